@@ -1,0 +1,1 @@
+//! Frames to files: stills, numbered frames and video.

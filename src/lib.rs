@@ -1,0 +1,29 @@
+//! A live-coding shader playground. Each module may import only those listed above it.
+
+pub mod diagnostic;
+
+pub mod files;
+
+pub mod picture;
+
+pub mod params;
+
+pub mod shader;
+
+pub mod scene;
+
+pub mod effect;
+
+pub mod project;
+
+pub mod gpu;
+
+pub mod engine;
+
+pub mod export;
+
+pub mod server;
+
+pub mod window;
+
+pub mod cli;

@@ -1,0 +1,1 @@
+//! What the rapier2d scenes share.

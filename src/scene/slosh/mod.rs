@@ -1,0 +1,3 @@
+use super::Kind;
+
+pub const KIND: Kind = Kind { name: "slosh", params: "", numbers: &[], buffers: &[], create: |_| todo!() };

@@ -1,0 +1,1 @@
+//! Shadertoy's GLSL, adapted until naga takes it.

@@ -1,0 +1,25 @@
+//! End-to-end tests: each starts the real binary on a real driver.
+
+mod support;
+
+mod access;
+mod api;
+mod bottle;
+mod cli;
+mod cut;
+mod engine;
+mod examples;
+mod export;
+mod flood;
+mod glsl;
+mod guard;
+mod liquid;
+mod manifest;
+mod meshes;
+mod osc;
+mod presets;
+mod reload;
+mod scripting;
+mod shaders;
+mod tuning;
+mod window;
