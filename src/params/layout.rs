@@ -1,6 +1,10 @@
 //! Where a shader expects each number in a buffer.
 
+use serde_json::Value as Json;
+
 use super::Value;
+
+const SCALAR_BYTES: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
@@ -14,10 +18,20 @@ pub enum Scalar {
 pub enum Layout {
     Scalar(Scalar),
     Vector(Scalar, usize),
-    Matrix { columns: usize, rows: usize },
+    Matrix {
+        columns: usize,
+        rows: usize,
+    },
     /// `count` is `None` where the buffer's size decides it.
-    Array { item: Box<Layout>, stride: usize, count: Option<usize> },
-    Struct { members: Vec<Member>, size: usize },
+    Array {
+        item: Box<Layout>,
+        stride: usize,
+        count: Option<usize>,
+    },
+    Struct {
+        members: Vec<Member>,
+        size: usize,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -27,20 +41,119 @@ pub struct Member {
     pub layout: Layout,
 }
 
+impl Scalar {
+    fn pack(self, number: f64, bytes: &mut [u8]) {
+        if let Some(slot) = bytes.first_chunk_mut() {
+            *slot = match self {
+                Self::F32 => (number as f32).to_le_bytes(),
+                Self::I32 => (number.round() as i32).to_le_bytes(),
+                Self::U32 => (number.round() as u32).to_le_bytes(),
+            };
+        }
+    }
+
+    fn pack_all(self, numbers: &[f64], len: usize, bytes: &mut [u8]) {
+        for (number, slot) in numbers.iter().zip(bytes.chunks_mut(SCALAR_BYTES)).take(len) {
+            self.pack(*number, slot);
+        }
+    }
+
+    /// `null` for what JSON cannot hold, and for bytes that are not there.
+    fn unpack(self, bytes: &[u8]) -> Json {
+        bytes.first_chunk().map_or(Json::Null, |&word| match self {
+            Self::F32 => shortest(f32::from_le_bytes(word)),
+            Self::I32 => i32::from_le_bytes(word).into(),
+            Self::U32 => u32::from_le_bytes(word).into(),
+        })
+    }
+
+    fn unpack_all(self, len: usize, bytes: &[u8]) -> impl Iterator<Item = Json> {
+        (0..len).map(move |index| self.unpack(tail(bytes, index * SCALAR_BYTES)))
+    }
+}
+
+/// With the fewest digits that give the same `f32` back: 0.3, not 0.30000001192092896.
+fn shortest(number: f32) -> Json {
+    let mut digits = std::io::Cursor::new([0; 32]);
+    let written = serde_json::to_writer(&mut digits, &number);
+    written
+        .and_then(|()| serde_json::from_slice(&digits.get_ref()[..digits.position() as usize]))
+        .unwrap_or_default()
+}
+
+fn tail(bytes: &[u8], offset: usize) -> &[u8] {
+    bytes.get(offset..).unwrap_or_default()
+}
+
+/// A matrix's column of three is aligned as one of four.
+fn column_stride(rows: usize) -> usize {
+    rows.next_power_of_two() * SCALAR_BYTES
+}
+
 impl Layout {
     /// The size when the array of open length, if there is one, has `count` items. Saturates.
-    pub fn size(&self, _count: usize) -> usize {
-        todo!()
+    pub fn size(&self, count: usize) -> usize {
+        match self {
+            Self::Scalar(_) => SCALAR_BYTES,
+            Self::Vector(_, len) => len * SCALAR_BYTES,
+            Self::Matrix { columns, rows } => columns * column_stride(*rows),
+            Self::Array { stride, count: fixed, .. } => stride.saturating_mul(fixed.unwrap_or(count)),
+            Self::Struct { members, size } => members
+                .last()
+                .map_or(0, |last| last.offset.saturating_add(last.layout.size(count)))
+                .max(*size),
+        }
     }
 
     /// Writes `value` at the start of `bytes`, members by name. What either side lacks is left alone: a
     /// vector of four fills a `vec2f` with its first two, and a list fills as many items as fit.
-    pub fn pack(&self, _value: &Value, _bytes: &mut [u8]) {
-        todo!()
+    pub fn pack(&self, value: &Value, bytes: &mut [u8]) {
+        match (self, value) {
+            (Self::Scalar(scalar), Value::Vector(numbers)) => scalar.pack_all(numbers, 1, bytes),
+            (Self::Vector(scalar, len), Value::Vector(numbers)) => scalar.pack_all(numbers, *len, bytes),
+            (Self::Scalar(scalar) | Self::Vector(scalar, _), _) => {
+                scalar.pack_all(value.number().as_slice(), 1, bytes)
+            }
+            (Self::Matrix { columns, rows }, Value::Vector(numbers)) => {
+                for (column, slot) in
+                    numbers.chunks(*rows).zip(bytes.chunks_mut(column_stride(*rows))).take(*columns)
+                {
+                    Scalar::F32.pack_all(column, *rows, slot);
+                }
+            }
+            (Self::Array { item, stride, count }, Value::List(items)) => {
+                let slots = bytes.chunks_mut(*stride).take(count.unwrap_or(usize::MAX));
+                items.leaves().flatten().zip(slots).for_each(|(value, slot)| item.pack(value, slot));
+            }
+            (Self::Struct { members, .. }, Value::Object(_)) => {
+                for member in members {
+                    if let Some((value, slot)) = value.part(&member.name).zip(bytes.get_mut(member.offset..))
+                    {
+                        member.layout.pack(value, slot);
+                    }
+                }
+            }
+            _ => {}
+        }
     }
 
     /// Reads `bytes` back; an array of open length takes all that is left.
-    pub fn unpack(&self, _bytes: &[u8]) -> serde_json::Value {
-        todo!()
+    pub fn unpack(&self, bytes: &[u8]) -> Json {
+        match self {
+            Self::Scalar(scalar) => scalar.unpack(bytes),
+            Self::Vector(scalar, len) => scalar.unpack_all(*len, bytes).collect(),
+            Self::Matrix { columns, rows } => (0..*columns)
+                .flat_map(|column| Scalar::F32.unpack_all(*rows, tail(bytes, column * column_stride(*rows))))
+                .collect(),
+            Self::Array { item, stride, count } => bytes
+                .chunks_exact(*stride)
+                .take(count.unwrap_or(usize::MAX))
+                .map(|slot| item.unpack(slot))
+                .collect(),
+            Self::Struct { members, .. } => members
+                .iter()
+                .map(|member| (&member.name, member.layout.unpack(tail(bytes, member.offset))))
+                .collect(),
+        }
     }
 }

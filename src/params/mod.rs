@@ -1,13 +1,31 @@
 //! Parameters: what they may hold, what they hold now, and how that reaches a shader as bytes.
 
+mod conform;
 mod declaration;
+mod ease;
+mod error;
+mod gate;
+mod json_schema;
+mod layers;
 mod layout;
+mod merge;
+mod path;
 mod schema;
+mod serialize;
+mod state;
 mod store;
+mod transition;
+mod update;
 mod value;
 
 pub use declaration::declared_in;
+pub use ease::Ease;
+pub use error::{Error, Misfit};
+pub use gate::Gate;
 pub use layout::{Layout, Member, Scalar};
-pub use schema::{Handle, Kind, Number, Schema};
-pub use store::{Ease, Error, Gate, Method, Misfit, Notice, Snapshot, Store, Transition, Update};
+pub use path::segments;
+pub use schema::{DEFAULT_MAX_ITEMS, Handle, Kind, Number, Schema};
+pub use store::{Notice, Snapshot, Store};
+pub use transition::Transition;
+pub use update::{Method, Update, Written};
 pub use value::Value;

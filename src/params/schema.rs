@@ -1,9 +1,15 @@
 //! What a parameter may hold.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 
-use super::{Error, Value};
-use crate::diagnostic::{Diagnostic, Location};
+use super::conform::Checker;
+use super::{Error, Value, path};
+use crate::diagnostic::Location;
+
+/// The length that a list may reach unless its declaration says otherwise.
+pub const DEFAULT_MAX_ITEMS: usize = 16384;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Schema {
@@ -12,6 +18,8 @@ pub struct Schema {
     /// `None` leaves it to the kind: the middle of a range or 1, `false`, the first choice, an empty list.
     pub default: Option<Value>,
     pub handle: Option<Handle>,
+    /// Choices beside it, by name, and the values that each must have for the panel to show this.
+    pub when: IndexMap<String, Vec<String>>,
     /// Set by an annotation or a TOML declaration. A bare member only binds to what an owner declares.
     pub owned: bool,
     pub location: Location,
@@ -20,15 +28,25 @@ pub struct Schema {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind {
     Number(Number),
-    Vector { number: Number, len: usize, color: bool },
+    Vector {
+        number: Number,
+        len: usize,
+        color: bool,
+    },
     Toggle,
     /// A name in JSON, and its index in shaders and arithmetic.
     Choice(Vec<String>),
     /// A path from the project's root, one of the `builtin` names, or empty.
-    File { builtin: Vec<String> },
+    File {
+        builtin: Vec<String>,
+    },
     Object(IndexMap<String, Schema>),
     /// A fixed-size array has `min == max`.
-    List { item: Box<Schema>, min: usize, max: usize },
+    List {
+        item: Box<Schema>,
+        min: usize,
+        max: usize,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -48,6 +66,8 @@ pub enum Handle {
     Radius,
     /// Full side lengths around the position beside it.
     Size,
+    /// Degrees, anticlockwise, about the position beside it.
+    Angle,
     /// On a list: a click adds an item where this target's alpha, a distance from the camera, says.
     Place { target: String },
 }
@@ -55,30 +75,116 @@ pub enum Handle {
 impl Schema {
     /// A bare declaration, without description, default or handle.
     pub fn new(kind: Kind, location: Location) -> Self {
-        Self { kind, description: String::new(), default: None, handle: None, owned: false, location }
+        Self {
+            kind,
+            description: String::new(),
+            default: None,
+            handle: None,
+            when: IndexMap::new(),
+            owned: false,
+            location,
+        }
     }
 
     pub fn empty() -> Self {
         Self::new(Kind::Object(IndexMap::new()), Location::default())
     }
 
-    /// Takes in another declaration. Objects and list items unite member by member; an owner wins over a bare
-    /// reader of a fitting type; two owners that disagree are an error that names both places.
-    pub fn merge(&mut self, _other: Schema) -> Result<(), Diagnostic> {
-        todo!()
-    }
-
     /// Checks `json` and makes it the default; an object's members that it leaves out keep theirs.
-    pub fn set_default(&mut self, _json: &serde_json::Value) -> Result<(), Error> {
-        todo!()
+    pub fn set_default(&mut self, json: &serde_json::Value) -> Result<(), Error> {
+        let before = self.default_value();
+        let mut value = before.clone();
+        Checker::strict().merge(self, &mut value, &before, json)?;
+        for (leaf, _) in path::leaves("", json) {
+            let member = path::segments(&leaf).try_fold(&mut *self, |schema, name| match &mut schema.kind {
+                Kind::Object(members) => members.get_mut(name),
+                _ => None,
+            });
+            if let Some(member) = member {
+                member.default = value.get(&leaf);
+            }
+        }
+        Ok(())
     }
 
     pub fn default_value(&self) -> Value {
-        todo!()
+        match (&self.kind, &self.default) {
+            (Kind::Object(members), _) => {
+                let defaults =
+                    members.iter().map(|(name, member)| (name.as_str().into(), member.default_value()));
+                Value::Object(Arc::new(defaults.collect()))
+            }
+            (_, Some(default)) => default.clone(),
+            (Kind::Number(number), _) => Value::Number(number.start()),
+            (Kind::Vector { number, len, .. }, _) => Value::Vector(vec![number.start(); *len].into()),
+            (Kind::Toggle, _) => Value::Toggle(false),
+            (Kind::Choice(names), _) => {
+                Value::Choice { index: 0, name: names.first().map_or("", |name| name).into() }
+            }
+            (Kind::File { .. }, _) => Value::Text("".into()),
+            (Kind::List { item, min, .. }, _) => {
+                Value::List(std::iter::repeat_n(item.default_value(), *min).collect())
+            }
+        }
     }
 
     /// The declaration at a path of member names and list indices.
-    pub fn at<S: AsRef<str>>(&self, _path: impl IntoIterator<Item = S>) -> Option<&Schema> {
-        todo!()
+    pub fn at<S: AsRef<str>>(&self, path: impl IntoIterator<Item = S>) -> Option<&Schema> {
+        path.into_iter().try_fold(self, |schema, segment| match &schema.kind {
+            Kind::Object(members) => members.get(segment.as_ref()),
+            Kind::List { item, .. } => path::index(segment.as_ref()).map(|_| &**item),
+            _ => None,
+        })
+    }
+
+    /// Every declaration that is not a group, by its path. A list counts as one.
+    pub(super) fn leaves(&self, at: &str) -> Vec<(String, &Schema)> {
+        match &self.kind {
+            Kind::Object(members) => {
+                members.iter().flat_map(|(name, member)| member.leaves(&path::join(at, name))).collect()
+            }
+            _ => vec![(at.to_owned(), self)],
+        }
+    }
+}
+
+impl Kind {
+    /// What a number, or each component of a vector, may hold.
+    pub fn number(&self) -> Option<Number> {
+        match *self {
+            Self::Vector { number, color: true, .. } => {
+                Some(Number { range: number.range.or(Some([0.0, 1.0])), ..number })
+            }
+            Self::Number(number) | Self::Vector { number, .. } => Some(number),
+            _ => None,
+        }
+    }
+}
+
+impl Number {
+    /// The range, within what a shader's 32 bits can hold.
+    pub fn bounds(&self) -> [f64; 2] {
+        let [least, most] = match (self.integer, self.unsigned) {
+            (true, true) => [0.0, u32::MAX.into()],
+            (true, false) => [i32::MIN.into(), i32::MAX.into()],
+            (false, _) => [f32::MIN.into(), f32::MAX.into()],
+        };
+        self.range.map_or([least, most], |[low, high]| [low.max(least), high.min(most)])
+    }
+
+    /// The allowed number that is nearest.
+    pub fn clamp(&self, number: f64) -> f64 {
+        let [low, high] = self.bounds();
+        if self.integer {
+            number.round().max(low.ceil()).min(high.floor())
+        } else {
+            number.max(low).min(high)
+        }
+    }
+
+    fn start(&self) -> f64 {
+        // Through decimal digits, so that the middle of 0.1 and 0.2 is 0.15.
+        let tidy = |middle: f64| format!("{middle:.14e}").parse().unwrap_or(middle);
+        self.clamp(self.range.map_or(1.0, |[low, high]| tidy(low.midpoint(high))))
     }
 }

@@ -4,43 +4,149 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::path;
+
+/// Up to this many members, comparing names is quicker than hashing one.
+const FEW_MEMBERS: usize = 12;
+
+/// Past this many changed items, a list is described as replaced.
+const FEW_ITEMS: usize = 64;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     Number(f64),
     /// A vector, a colour, or a matrix column by column.
     Vector(Arc<[f64]>),
     Toggle(bool),
-    Choice { index: u32, name: Arc<str> },
+    Choice {
+        index: u32,
+        name: Arc<str>,
+    },
     Text(Arc<str>),
     Object(Arc<IndexMap<Arc<str>, Value>>),
     List(imbl::Vector<Value>),
 }
 
+/// Where a member is in an object.
+pub(super) fn position(members: &IndexMap<Arc<str>, Value>, name: &str) -> Option<usize> {
+    if members.len() <= FEW_MEMBERS {
+        members.keys().position(|key| **key == *name)
+    } else {
+        members.get_index_of(name)
+    }
+}
+
 impl Value {
     /// The part at a path of member names and list indices.
-    pub fn at<S: AsRef<str>>(&self, _path: impl IntoIterator<Item = S>) -> Option<&Value> {
-        todo!()
+    pub fn at<S: AsRef<str>>(&self, path: impl IntoIterator<Item = S>) -> Option<&Value> {
+        path.into_iter().try_fold(self, |value, segment| value.part(segment.as_ref()))
+    }
+
+    /// A copy of the part at a path with slashes, which may end in a vector's component.
+    pub fn get(&self, path: &str) -> Option<Value> {
+        let mut parents = path::segments(path);
+        let Some(last) = parents.next_back() else { return Some(self.clone()) };
+        match self.at(parents)? {
+            Self::Vector(numbers) => numbers.get(path::index(last)?).copied().map(Self::Number),
+            parent => parent.part(last).cloned(),
+        }
+    }
+
+    /// Replaces the part at a path, if it is there. An index one past a list's end appends.
+    pub(super) fn set(&mut self, path: &str, value: Value) -> Option<()> {
+        let mut parents = path::segments(path);
+        let Some(last) = parents.next_back() else {
+            *self = value;
+            return Some(());
+        };
+        match parents.try_fold(self, Self::part_mut)? {
+            Self::Vector(numbers) => *Arc::make_mut(numbers).get_mut(path::index(last)?)? = value.number()?,
+            Self::List(items) if path::index(last) == Some(items.len()) => items.push_back(value),
+            parent => *parent.part_mut(last)? = value,
+        }
+        Some(())
+    }
+
+    /// Takes an item out of the list at a path.
+    pub(super) fn remove(&mut self, list: &str, index: usize) -> Option<Value> {
+        match path::segments(list).try_fold(self, Self::part_mut)? {
+            Self::List(items) if index < items.len() => Some(items.remove(index)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn part(&self, segment: &str) -> Option<&Value> {
+        match self {
+            Self::Object(members) => Some(&members[position(members, segment)?]),
+            Self::List(items) => items.get(path::index(segment)?),
+            _ => None,
+        }
+    }
+
+    pub(super) fn part_mut(&mut self, segment: &str) -> Option<&mut Value> {
+        match self {
+            Self::Object(members) => {
+                position(members, segment).map(|index| &mut Arc::make_mut(members)[index])
+            }
+            Self::List(items) => items.get_mut(path::index(segment)?),
+            _ => None,
+        }
     }
 
     /// A number, a toggle as 0 or 1, or a choice's index.
     pub fn number(&self) -> Option<f64> {
-        todo!()
+        match *self {
+            Self::Number(number) => Some(number),
+            Self::Toggle(on) => Some(u8::from(on).into()),
+            Self::Choice { index, .. } => Some(index.into()),
+            _ => None,
+        }
     }
 
     /// Equality that answers at once for parts that are shared.
-    pub fn same(&self, _other: &Value) -> bool {
-        todo!()
+    pub fn same(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Self::Object(a), Self::Object(b)) => {
+                let is_matched =
+                    |(name, value): (&Arc<str>, &Value)| other.part(name).is_some_and(|b| value.same(b));
+                Arc::ptr_eq(a, b) || (a.len() == b.len() && a.iter().all(is_matched))
+            }
+            (Self::List(a), Self::List(b)) => {
+                a.ptr_eq(b) || (a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.same(b)))
+            }
+            _ => self == other,
+        }
     }
 
-    /// The value as a Rust type with the shape of its JSON; members that the type lacks are skipped unread.
-    pub fn parse<T: serde::de::DeserializeOwned>(&self) -> Option<T> {
-        todo!()
+    /// The replacements, by path, that turn `older` into this value. An index one past a list's end appends.
+    pub fn changes_since(&self, older: &Value) -> Vec<(String, Value)> {
+        let mut changes = Vec::new();
+        self.collect_changes(Some(older), String::new(), &mut changes);
+        changes
     }
-}
 
-impl serde::Serialize for Value {
-    fn serialize<S: serde::Serializer>(&self, _serializer: S) -> Result<S::Ok, S::Error> {
-        todo!()
+    fn collect_changes(&self, older: Option<&Value>, at: String, changes: &mut Vec<(String, Value)>) {
+        match (self, older) {
+            (_, Some(older)) if self.same(older) => {}
+            (Self::Object(members), Some(Self::Object(before))) if members.keys().eq(before.keys()) => {
+                for ((name, value), older) in members.iter().zip(before.values()) {
+                    value.collect_changes(Some(older), path::join(&at, name), changes);
+                }
+            }
+            (Self::List(items), Some(Self::List(before))) if items.len() >= before.len() => {
+                let pairs =
+                    items.iter().zip(before.iter().map(Some).chain(std::iter::repeat(None))).enumerate();
+                let changed = pairs.filter(|(_, (item, older))| !older.is_some_and(|older| item.same(older)));
+                let changed: Vec<_> = changed.take(FEW_ITEMS + 1).collect();
+                if changed.len() > FEW_ITEMS {
+                    return changes.push((at, self.clone()));
+                }
+                for (index, (item, older)) in changed {
+                    item.collect_changes(older, path::join(&at, &index.to_string()), changes);
+                }
+            }
+            _ => changes.push((at, self.clone())),
+        }
     }
 }
 

@@ -1,0 +1,80 @@
+//! A schema as JSON Schema, with `x-` keys that say which control suits each value.
+
+use serde_json::{Value as Json, json};
+
+use super::{Handle, Kind, Number, Schema, Value};
+
+impl Schema {
+    pub fn json_schema(&self) -> Json {
+        let number = || number_schema(self.kind.number().unwrap_or_default());
+        let array =
+            |items, min, max| json!({"type": "array", "items": items, "minItems": min, "maxItems": max});
+        let (control, mut schema) = match &self.kind {
+            Kind::Number(_) => ("number", number()),
+            Kind::Vector { len, color, .. } => {
+                (if *color { "color" } else { "vector" }, array(number(), len, len))
+            }
+            Kind::Toggle => ("toggle", json!({"type": "boolean"})),
+            Kind::Choice(names) => ("choice", json!({"type": "string", "enum": names})),
+            Kind::File { builtin } => ("file", json!({"type": "string", "examples": builtin})),
+            Kind::Object(members) => {
+                let properties: Json =
+                    members.iter().map(|(name, member)| (name, member.json_schema())).collect();
+                ("group", json!({"type": "object", "properties": properties, "additionalProperties": false}))
+            }
+            Kind::List { item, min, max } => ("list", array(item.json_schema(), min, max)),
+        };
+        schema["x-control"] = control.into();
+        schema["default"] = self.default_value().json();
+        if !self.description.is_empty() {
+            schema["description"] = self.description.as_str().into();
+        }
+        if let Some(step) = self.kind.number().and_then(|number| number.step) {
+            schema["x-step"] = Value::Number(step).json();
+        }
+        if !self.when.is_empty() {
+            schema["x-when"] = json!(self.when);
+        }
+        match &self.handle {
+            Some(Handle::Place { target }) => schema["x-place"] = target.as_str().into(),
+            Some(handle) => schema["x-handle"] = handle.name().into(),
+            None => {}
+        }
+        schema
+    }
+}
+
+fn number_schema(number: Number) -> Json {
+    let mut schema = json!({"type": if number.integer { "integer" } else { "number" }});
+    let [low, high] = number.bounds().map(Value::Number);
+    if number.range.is_some() || number.unsigned {
+        schema["minimum"] = low.json();
+    }
+    if number.range.is_some() {
+        schema["maximum"] = high.json();
+    }
+    if let Some(step) = number.step {
+        schema["x-step"] = Value::Number(step).json();
+    }
+    schema
+}
+
+impl Handle {
+    /// The handle that an annotation or a declaration names. The error lists them.
+    pub fn named(name: &str) -> Result<Self, &'static str> {
+        let mut handles = [Self::Position, Self::Radius, Self::Size, Self::Angle].into_iter();
+        handles
+            .find(|handle| handle.name() == name)
+            .ok_or("a handle is `position`, `radius`, `size` or `angle`")
+    }
+
+    pub(super) fn name(&self) -> &'static str {
+        match self {
+            Self::Position => "position",
+            Self::Radius => "radius",
+            Self::Size => "size",
+            Self::Angle => "angle",
+            Self::Place { .. } => "place",
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! The config's values and the live ones, each a set of overrides by path.
+//!
+//! A layer keeps what it was given whether or not today's schema has room for it, since a parameter may come back.
+//! Lists and vectors are overridden whole.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde_json::Value as Json;
+
+use super::conform::Checker;
+use super::{Gate, Misfit, Schema, Value, gate, path};
+
+#[derive(Clone, Debug, PartialEq)]
+enum Override {
+    Checked(Value),
+    Unchecked(Arc<Json>),
+}
+
+impl Override {
+    fn json(&self) -> Json {
+        match self {
+            Self::Checked(value) => value.json(),
+            Self::Unchecked(json) => Json::clone(json),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Layer {
+    overrides: IndexMap<String, Override>,
+    /// What the last `lay_over` had no room for.
+    pub misfits: Vec<Misfit>,
+}
+
+impl Layer {
+    pub fn from_patch(patch: &Json) -> Self {
+        let leaves = path::leaves("", patch).into_iter();
+        let overrides = leaves.map(|(at, json)| (at, Override::Unchecked(Arc::new(json.clone())))).collect();
+        Self { overrides, misfits: Vec::new() }
+    }
+
+    pub fn to_patch(&self) -> Json {
+        path::nest(self.overrides.iter().map(|(at, value)| (at.clone(), value.json())))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.overrides.is_empty()
+    }
+
+    pub fn set(&mut self, at: &str, value: Value) {
+        let overlaps = |other: &str| path::is_within(other, at) || path::is_within(at, other);
+        self.misfits.retain(|misfit| !overlaps(&misfit.path));
+        if let Some(slot) = self.overrides.get_mut(at) {
+            *slot = Override::Checked(value);
+        } else {
+            self.overrides.retain(|other, _| !overlaps(other));
+            self.overrides.insert(at.to_owned(), Override::Checked(value));
+        }
+    }
+
+    /// Drops all at and under a path, and says whether there was any.
+    pub fn clear(&mut self, at: &str) -> bool {
+        let before = self.overrides.len();
+        self.misfits.retain(|misfit| !path::is_within(&misfit.path, at));
+        self.overrides.retain(|other, _| !path::is_within(other, at));
+        self.overrides.len() < before
+    }
+
+    /// The paths that `older` lacks or holds something else at, less those that do not fit.
+    pub fn changed_since(&self, older: &Layer) -> Vec<String> {
+        let changed = self.overrides.iter().filter(|(at, value)| older.overrides.get(*at) != Some(value));
+        changed.map(|(at, _)| at.clone()).filter(|at| self.takes_effect(at)).collect()
+    }
+
+    fn takes_effect(&self, at: &str) -> bool {
+        !self.misfits.iter().any(|misfit| path::is_within(at, &misfit.path))
+    }
+
+    /// Only what found room in `values`, which `lay_over` gave, and in the form that it has there.
+    pub fn fitted(&self, values: &Value) -> Self {
+        let fitting = self.overrides.keys().filter(|at| self.takes_effect(at));
+        let overrides =
+            fitting.filter_map(|at| Some((at.clone(), Override::Checked(values.get(at)?)))).collect();
+        Self { overrides, misfits: Vec::new() }
+    }
+
+    /// `below` with every override that the schema and the gate allow.
+    pub fn lay_over(&mut self, below: &Value, schema: &Schema, gate: &Gate) -> Value {
+        let values = self.lay_each(below, schema, |_, _| Ok(()));
+        if gate(&values).is_ok() {
+            return values;
+        }
+        self.lay_each(below, schema, |before, after| gate::admit(gate, schema, before, after))
+    }
+
+    fn lay_each(
+        &mut self,
+        below: &Value,
+        schema: &Schema,
+        admit: impl Fn(&Value, &Value) -> Result<(), Misfit>,
+    ) -> Value {
+        let mut values = below.clone();
+        self.misfits.clear();
+        for (at, value) in &self.overrides {
+            let (mut next, mut checker) = (values.clone(), Checker::lenient());
+            let merged = checker.merge(schema, &mut next, below, &path::nest([(at.clone(), value.json())]));
+            match merged.and_then(|()| admit(&values, &next)) {
+                Ok(()) => values = next,
+                Err(misfit) => self.misfits.push(Misfit::new(at, misfit.reason)),
+            }
+            self.misfits.extend(checker.skipped());
+        }
+        // The members of a group that is gone all give the same misfit.
+        self.misfits.dedup();
+        values
+    }
+}

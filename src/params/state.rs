@@ -1,0 +1,247 @@
+//! One effect's values: its defaults, under the config, under what was set live, on their way through transitions.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde_json::Value as Json;
+
+use super::layers::Layer;
+use super::transition::Motion;
+use super::update::{Place, not_found};
+use super::{Error, Gate, Method, Misfit, Schema, Snapshot, Transition, Update, Value, Written, gate, path};
+
+#[derive(Default)]
+pub struct State {
+    pub config: Layer,
+    pub live: Layer,
+    /// The last default that each parameter had, even if it has vanished since.
+    seen_defaults: HashMap<String, Value>,
+    /// `None` until the effect loads, and while its files are gone.
+    loaded: Option<Loaded>,
+    /// All that the effect held before live values were replaced, until listeners are told.
+    pub replaced: Option<Value>,
+}
+
+struct Loaded {
+    schema: Arc<Schema>,
+    gate: Gate,
+    /// The defaults under the config.
+    base: Value,
+    /// What is shown once every transition has ended.
+    destination: Value,
+    shown: Value,
+    motion: Motion,
+}
+
+pub fn no_such_effect(effect: &str) -> Error {
+    Error::NotFound(format!("there is no effect `{effect}`"))
+}
+
+impl State {
+    pub fn snapshot(&self, number: u64) -> Option<Snapshot> {
+        let Loaded { schema, shown, motion, .. } = self.loaded.as_ref()?;
+        Some(Snapshot {
+            number,
+            schema: schema.clone(),
+            values: shown.clone(),
+            in_transition: !motion.is_still(),
+        })
+    }
+
+    pub fn withdraw(&mut self) {
+        self.loaded = None;
+    }
+
+    /// Says whether live values were cleared.
+    pub fn declare(&mut self, schema: Arc<Schema>, gate: Gate) -> bool {
+        let edited = self.edited_defaults(&schema);
+        let all_fit = self.config.misfits.is_empty() && self.live.misfits.is_empty();
+        match &mut self.loaded {
+            Some(loaded) => {
+                // Most saves leave the parameters alone, and need not pay for checking thousands of holes again.
+                let is_alike =
+                    all_fit && edited.is_empty() && loaded.schema.json_schema() == schema.json_schema();
+                (loaded.schema, loaded.gate) = (schema, gate);
+                if is_alike && (loaded.gate)(&loaded.destination).is_ok() {
+                    return false;
+                }
+            }
+            None => {
+                let base = schema.default_value();
+                let (destination, shown) = (base.clone(), base.clone());
+                self.loaded =
+                    Some(Loaded { schema, gate, base, destination, shown, motion: Motion::default() });
+                self.resolve();
+            }
+        }
+        self.clear_live(&edited)
+    }
+
+    /// The paths whose written default is not the one last seen.
+    fn edited_defaults(&mut self, schema: &Schema) -> Vec<String> {
+        let mut edited = Vec::new();
+        for (at, leaf) in schema.leaves("") {
+            let seen = self.seen_defaults.entry(at.clone()).or_insert_with(|| leaf.default_value());
+            if let Some(default) = &leaf.default
+                && !agree(&std::mem::replace(seen, default.clone()), default)
+            {
+                edited.push(at);
+            }
+        }
+        edited
+    }
+
+    /// Says whether live values were cleared. The first config of a run clears none.
+    pub fn configure(&mut self, config: &Json, is_first: bool) -> bool {
+        let older = std::mem::replace(&mut self.config, Layer::from_patch(config));
+        self.resolve_base();
+        self.clear_live(&if is_first { Vec::new() } else { self.config.changed_since(&older) })
+    }
+
+    fn clear_live(&mut self, paths: &[String]) -> bool {
+        let before = self.destination();
+        let cleared = paths.iter().filter(|at| self.live.clear(at)).count() > 0;
+        self.resolve();
+        if cleared {
+            self.note_replaced(before);
+        }
+        cleared
+    }
+
+    fn destination(&self) -> Option<Value> {
+        self.loaded.as_ref().map(|loaded| loaded.destination.clone())
+    }
+
+    fn note_replaced(&mut self, before: Option<Value>) {
+        self.replaced = before.filter(|before| self.destination().is_some_and(|now| !now.same(before)));
+    }
+
+    fn resolve_base(&mut self) {
+        if let Some(Loaded { schema, gate, base, .. }) = &mut self.loaded {
+            *base = self.config.lay_over(&schema.default_value(), schema, gate);
+        }
+    }
+
+    /// Works the values out again from the layers.
+    pub fn resolve(&mut self) {
+        self.resolve_base();
+        if let Some(Loaded { schema, gate, base, destination, shown, motion }) = &mut self.loaded {
+            *destination = self.live.lay_over(base, schema, gate);
+            *shown = destination.clone();
+            motion.resume(shown);
+        }
+    }
+
+    pub fn replace(
+        &mut self,
+        effect: &str,
+        values: &Json,
+        over: Option<Transition>,
+    ) -> Result<Vec<Misfit>, Error> {
+        let loaded = self.loaded.as_mut().ok_or_else(|| no_such_effect(effect))?;
+        if !values.is_object() {
+            return Err(Misfit::new("", "a preset's values must be an object").refusal(effect));
+        }
+        let mut preset = Layer::from_patch(values);
+        let destination = preset.lay_over(&loaded.base, &loaded.schema, &loaded.gate);
+        let had_live = !std::mem::replace(&mut self.live, preset.fitted(&destination)).is_empty();
+        let before = std::mem::replace(&mut loaded.destination, destination);
+        loaded.show(&loaded.schema.clone(), "", "", over);
+        self.note_replaced(had_live.then_some(before));
+        Ok(preset.misfits)
+    }
+
+    pub fn write(&mut self, effect: &str, update: &Update) -> Result<Written, Error> {
+        let loaded = self.loaded.as_mut().ok_or_else(|| no_such_effect(effect))?;
+        let refusal = |misfit: Misfit| misfit.refusal(effect);
+        let schema = loaded.schema.clone();
+        let place = Place::find(&schema, &loaded.destination, &loaded.base, &update.path);
+        let place = place.map_err(|misfit| not_found(effect, misfit))?;
+        let (place, index) = match update.method {
+            Method::Post => place.append().map(|(place, index)| (place, Some(index))).map_err(refusal)?,
+            _ => (place, None),
+        };
+        let removal = place.item_of.as_ref().filter(|_| update.method == Method::Delete);
+
+        let mut after = loaded.destination.clone();
+        let value = if let Some((list, index)) = removal {
+            after.remove(list, *index);
+            place.value.clone()
+        } else {
+            let value = place.updated(update).map_err(refusal)?;
+            after.set(&place.path, value.clone());
+            value
+        };
+        gate::admit(&loaded.gate, &schema, &loaded.destination, &after).map_err(refusal)?;
+        let before = std::mem::replace(&mut loaded.destination, after);
+
+        match (removal, update.method) {
+            (Some((list, index)), _) => {
+                loaded.shown.remove(list, *index);
+                loaded.motion.remove_item(list, *index);
+            }
+            (_, Method::Patch) => path::leaves("", &update.value)
+                .iter()
+                .for_each(|(leaf, _)| loaded.show(&place.schema, &place.path, leaf, update.transition)),
+            _ => loaded.show(&place.schema, &place.path, "", update.transition),
+        }
+        if record(&mut self.live, &loaded.destination, &place, update) {
+            self.note_replaced(Some(before));
+        }
+        Ok(Written { value, index })
+    }
+
+    /// Says whether anything moved.
+    pub fn advance(&mut self, seconds: f64) -> bool {
+        let moving = self.loaded.as_mut().filter(|loaded| !loaded.motion.is_still());
+        moving.map(|loaded| loaded.motion.advance(seconds, &mut loaded.shown)).is_some()
+    }
+}
+
+impl Loaded {
+    /// Brings what is shown at `leaf` under `parent`, whose schema is given, to its destination.
+    fn show(&mut self, schema: &Schema, parent: &str, leaf: &str, over: Option<Transition>) {
+        let over = over.filter(|over| over.seconds > 0.0);
+        if over.is_none() && self.motion.is_still() {
+            self.shown = self.destination.clone();
+            return;
+        }
+        let at = path::join(parent, leaf);
+        let Some((mut value, schema)) = self.destination.get(&at).zip(schema.at(path::segments(leaf))) else {
+            return;
+        };
+        let motion = over.map(|over| Motion::between(schema, self.shown.get(&at).as_ref(), &value, over));
+        let mut motion = motion.unwrap_or_default();
+        motion.advance(0.0, &mut value);
+        self.shown.set(&at, value);
+        self.motion.replace(&at, motion);
+    }
+}
+
+/// Notes in the live layer what an update wrote. Says whether it reset any live value.
+fn record(live: &mut Layer, values: &Value, place: &Place, update: &Update) -> bool {
+    let keep = |live: &mut Layer, at: &str| values.get(at).into_iter().for_each(|value| live.set(at, value));
+    if let Some(container) = &place.container {
+        keep(live, container);
+        return false;
+    }
+    let json = if update.method == Method::Delete { &Json::Null } else { &update.value };
+    let mut has_reset = update.method == Method::Put && json.is_object() && live.clear(&place.path);
+    for (leaf, json) in path::leaves(&place.path, json) {
+        if json.is_null() { has_reset |= live.clear(&leaf) } else { keep(live, &leaf) }
+    }
+    // Only a reset of its own, or of everything, counts: a script that PUTs a group every frame loses nothing.
+    has_reset && (json.is_null() || place.path.is_empty())
+}
+
+/// Whether two defaults are the same in all that both have, so that a new member or choice is not an edit.
+fn agree(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Object(members), Value::Object(_)) => {
+            members.iter().all(|(name, a)| b.part(name).is_none_or(|b| agree(a, b)))
+        }
+        (Value::List(a), Value::List(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agree(a, b)),
+        (Value::Choice { name: a, .. }, Value::Choice { name: b, .. }) => a == b,
+        _ => a == b,
+    }
+}
