@@ -3,39 +3,27 @@
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostics, Location};
-use crate::files::Files;
 use crate::params::{Layout, Schema};
 
+mod annotations;
+mod compiler;
+mod entry;
 mod glsl;
+mod inputs;
+mod ir;
+mod limits;
+mod parsed;
+mod pasted;
+mod reflect;
+mod source;
+mod stages;
+mod tokens;
+mod validate;
+mod wgsl;
 
-/// Remembers each file's last text, to tell a change of numbers from a change of code.
-#[derive(Default)]
-pub struct Compiler {}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Options {
-    /// Loop rounds that one invocation may spend; `None` adds no guard.
-    pub loop_budget: Option<u32>,
-    /// Text to put first, as Shadertoy does with its Common tab.
-    pub common: Option<String>,
-}
-
-impl Compiler {
-    /// Compiles a `.wgsl` or `.glsl` file. Never panics or overflows the stack, whatever the text.
-    pub fn compile(&self, _path: &str, _files: &dyn Files, _options: &Options) -> Result<Arc<Shader>, Diagnostics> {
-        todo!()
-    }
-
-    /// Whether any shader now reads its literals from a buffer.
-    pub fn is_tuning(&self) -> bool {
-        todo!()
-    }
-
-    /// Makes the next compile of every file the plain one.
-    pub fn settle(&self) {
-        todo!()
-    }
-}
+pub use compiler::{Compiler, Options, full_screen_vertex};
+pub use inputs::Input;
+pub use parsed::{Comment, Parsed, SourceMap};
 
 #[derive(Debug)]
 pub struct Shader {
@@ -46,12 +34,6 @@ pub struct Shader {
     /// Every storage buffer that the file declares, used or not.
     pub buffers: Vec<(String, Layout)>,
     pub warnings: Diagnostics,
-}
-
-/// The vertex stage for a fragment shader that brings none: three vertices that cover the target, with
-/// `@location(0)` running from (0, 0) at the top left to (1, 1).
-pub fn full_screen_vertex() -> Arc<Entry> {
-    todo!()
 }
 
 /// One entry point, alone in its module.
@@ -83,14 +65,31 @@ pub struct Binding {
 
 #[derive(Clone, Debug)]
 pub enum Resource {
-    /// A struct's members, or a bare value as one field under the variable's name. Padding is left out.
-    Uniform { fields: Vec<Field>, size: usize },
-    Storage { layout: Layout, writable: bool },
+    /// A struct's members, or a bare value as one field under the variable's name. Padding, and inputs
+    /// that the entry point never reads, are left out.
+    Uniform {
+        fields: Vec<Field>,
+        size: usize,
+    },
+    /// `writable` is as declared; `written` is whether this entry point does write.
+    Storage {
+        layout: Layout,
+        writable: bool,
+        written: bool,
+    },
     /// A 2D texture. `sampled` is set where a sampler reads it, and not only `textureLoad`.
-    Texture { kind: naga::ScalarKind, sampled: bool },
-    StorageTexture { format: naga::StorageFormat, access: naga::StorageAccess },
+    Texture {
+        kind: naga::ScalarKind,
+        sampled: bool,
+    },
+    StorageTexture {
+        format: naga::StorageFormat,
+        access: naga::StorageAccess,
+    },
     /// `texture` names the first texture that it samples, whose filter and wrap it takes.
-    Sampler { texture: Option<String> },
+    Sampler {
+        texture: Option<String>,
+    },
     /// A uniform buffer that holds these bytes: the literals under edit.
     Literals(Vec<u8>),
     /// A writable storage buffer of one `u32`, zero until a loop is cut short.
@@ -103,23 +102,4 @@ pub struct Field {
     pub offset: usize,
     pub layout: Layout,
     pub input: Option<Input>,
-}
-
-/// What the engine fills in. A vector takes as many of the listed numbers as it has room for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Input {
-    Time,
-    DeltaTime,
-    Frame,
-    FrameRate,
-    /// The width and height of the pass's target (of the picture, in a compute pass), then 1.
-    Resolution,
-    /// Pixels from the top left, then 1 while the button is down, then 0.
-    Mouse,
-    /// `iMouse`: pixels from the bottom left, where the drag is or ended; then where it began, negated once over.
-    ShadertoyMouse,
-    /// `iDate`: a fixed year, month and day, then the clock's time, so that renders repeat.
-    Date,
-    /// Inputs with no meaning here, such as `iSampleRate`.
-    Zero,
 }

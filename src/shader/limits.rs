@@ -1,0 +1,158 @@
+//! Refuses shaders that would exhaust the stack, the memory or the patience of naga or a driver.
+
+use naga::{AddressSpace, Block, Module, Span, Statement, TypeInner};
+
+use super::ir;
+use super::parsed::SourceMap;
+use super::source::Source;
+use super::tokens::Kind;
+use crate::diagnostic::{Diagnostics, Location};
+
+/// Tokens in an expression, less those in its finished brackets and arguments: a bound on its tree's depth.
+const MAX_EXPRESSION_DEPTH: usize = 4096;
+/// Each `else if` counts as a level.
+const MAX_BLOCK_DEPTH: usize = 256;
+const MAX_CALL_DEPTH: usize = 64;
+/// Drivers inline every call, so this is what they are given to compile.
+const MAX_INLINED_EXPRESSIONS: usize = 250_000;
+const MAX_TYPE_DEPTH: usize = 32;
+const MAX_MEMBERS: usize = 4096;
+const MAX_WORKGROUP_THREADS: u64 = 1024;
+/// For a uniform, an item of a list parameter, and all of a shader's local or workgroup variables.
+pub const MAX_VALUE_BYTES: usize = 64 << 10;
+
+pub fn check_text(source: &Source) -> Result<(), Diagnostics> {
+    let mut opened = Vec::new();
+    let mut depth = 0;
+    for token in source.code() {
+        depth = match token.kind {
+            Kind::Symbol(b'(' | b'[') => {
+                opened.push(depth + 1);
+                depth + 1
+            }
+            Kind::Symbol(b')' | b']') => opened.pop().unwrap_or_default(),
+            Kind::Symbol(b',' | b';' | b'{' | b'}') => opened.last().copied().unwrap_or_default(),
+            _ => depth + 1,
+        };
+        if depth > MAX_EXPRESSION_DEPTH {
+            let message = "this expression is too long or nests too deeply; split it with `let`";
+            return Err(source.locate(token.range()).error(message).into());
+        }
+    }
+    Ok(())
+}
+
+/// What must hold before anything walks the module's types or blocks.
+pub fn check_module(module: &Module, source: &dyn SourceMap) -> Result<(), Diagnostics> {
+    let refuse = |span, message: String| Err(source.locate(span).error(message).into());
+    let mut shapes: Vec<(usize, usize)> = Vec::new();
+    for (handle, ty) in module.types.iter() {
+        let parts = match &ty.inner {
+            TypeInner::Struct { members, .. } => {
+                members.iter().map(|member| shapes[member.ty.index()]).collect()
+            }
+            TypeInner::Array { base, .. } => vec![shapes[base.index()]],
+            _ => Vec::new(),
+        };
+        let depth = parts.iter().map(|(depth, _)| depth + 1).max().unwrap_or(0);
+        let members = parts.iter().map(|(_, members)| members).sum::<usize>().max(1);
+        if depth > MAX_TYPE_DEPTH || members > MAX_MEMBERS {
+            let limits = format!("{MAX_TYPE_DEPTH} levels or {MAX_MEMBERS} members");
+            return refuse(module.types.get_span(handle), format!("this type has more than {limits} in all"));
+        }
+        shapes.push((depth, members));
+    }
+    for function in ir::functions(module) {
+        if let Some(span) = too_deep(&function.body, 0) {
+            return refuse(
+                span,
+                format!("blocks and `else if` arms nest more than {MAX_BLOCK_DEPTH} deep here"),
+            );
+        }
+    }
+    Ok(())
+}
+
+fn too_deep(block: &Block, depth: usize) -> Option<Span> {
+    block.span_iter().find_map(|(statement, span)| {
+        let inner = |block| if depth < MAX_BLOCK_DEPTH { too_deep(block, depth + 1) } else { Some(*span) };
+        ir::blocks(statement).into_iter().find_map(inner)
+    })
+}
+
+/// What a driver must be able to bear of a module with one entry point.
+pub fn check_entry(module: &Module, location: &Location, source: &dyn SourceMap) -> Result<(), Diagnostics> {
+    let threads = module.entry_points[0]
+        .workgroup_size
+        .iter()
+        .fold(1, |all, &side| u64::from(side).saturating_mul(all));
+    if threads > MAX_WORKGROUP_THREADS {
+        let message =
+            format!("a workgroup of {threads} threads is past the limit of {MAX_WORKGROUP_THREADS}");
+        return Err(location.error(message).into());
+    }
+    check_memory(module, source)?;
+    check_calls(module, source)
+}
+
+fn check_memory(module: &Module, source: &dyn SourceMap) -> Result<(), Diagnostics> {
+    let globals = |space| {
+        let globals = module.global_variables.iter().filter(move |(_, global)| global.space == space);
+        globals.map(|(handle, global)| (global.ty, module.global_variables.get_span(handle)))
+    };
+    let locals = ir::functions(module).flat_map(|function| {
+        let locals = &function.local_variables;
+        locals.iter().map(|(handle, local)| (local.ty, locals.get_span(handle)))
+    });
+    let check = |what: &str, values: &mut dyn Iterator<Item = (naga::Handle<naga::Type>, Span)>| {
+        let sized: Vec<_> =
+            values.map(|(ty, span)| (module.types[ty].inner.size(module.to_ctx()) as usize, span)).collect();
+        let total: usize = sized.iter().map(|(size, _)| size).sum();
+        let Some((_, span)) = sized.iter().max_by_key(|(size, _)| size).filter(|_| total > MAX_VALUE_BYTES)
+        else {
+            return Ok(());
+        };
+        let message =
+            format!("{what} {total} bytes, past the limit of {MAX_VALUE_BYTES}; use a storage buffer");
+        Err(Diagnostics::from(source.locate(*span).error(message)))
+    };
+    check("local and private variables take", &mut locals.chain(globals(AddressSpace::Private)))?;
+    check("workgroup variables take", &mut globals(AddressSpace::WorkGroup))?;
+    let arenas =
+        ir::functions(module).map(|function| &function.expressions).chain([&module.global_expressions]);
+    for arena in arenas {
+        for (handle, expression) in arena.iter() {
+            if let naga::Expression::ZeroValue(ty) | naga::Expression::Compose { ty, .. } = *expression
+                && module.types[ty].inner.size(module.to_ctx()) as usize > MAX_VALUE_BYTES
+            {
+                check("this value takes", &mut [(ty, arena.get_span(handle))].into_iter())?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn check_calls(module: &Module, source: &dyn SourceMap) -> Result<(), Diagnostics> {
+    // naga puts each function after those that it calls.
+    let mut inlined: Vec<(usize, usize)> = Vec::new();
+    for function in ir::functions(module) {
+        let (mut size, mut depth) = (function.expressions.len() + 1, 0);
+        for (statement, span) in ir::statements(&function.body) {
+            let Statement::Call { function: callee, .. } = statement else { continue };
+            let (callee_size, callee_depth) = inlined[callee.index()];
+            (size, depth) = (size + callee_size, depth.max(callee_depth + 1));
+            let message = if size > MAX_INLINED_EXPRESSIONS {
+                format!(
+                    "with every call written out, as a GPU needs, the shader passes {MAX_INLINED_EXPRESSIONS} expressions here; call from a loop"
+                )
+            } else if depth > MAX_CALL_DEPTH {
+                format!("calls nest more than {MAX_CALL_DEPTH} deep here")
+            } else {
+                continue;
+            };
+            return Err(source.locate(span).error(message).into());
+        }
+        inlined.push((size, depth));
+    }
+    Ok(())
+}

@@ -1,0 +1,45 @@
+//! What each dialect hands over: a naga module, and the way back from it to the user's text.
+
+use naga::Span;
+
+use crate::diagnostic::Location;
+
+pub struct Parsed {
+    /// Not yet validated. Its group and binding numbers mean nothing.
+    pub module: naga::Module,
+    pub source: Box<dyn SourceMap>,
+}
+
+pub trait SourceMap {
+    /// An undefined span stands for the file as a whole.
+    fn locate(&self, span: Span) -> Location;
+
+    /// The `///` lines on a global variable or a struct's member.
+    fn comments(&self, _declaration: Span) -> Vec<Comment> {
+        Vec::new()
+    }
+
+    /// The member `name` within a struct's declaration, since naga keeps no spans for members.
+    fn member(&self, declaration: Span, _name: &str) -> Span {
+        declaration
+    }
+
+    /// The name in the declaration of an entry point, for which naga keeps no span either.
+    fn function(&self, _name: &str) -> Option<Span> {
+        None
+    }
+
+    /// Whether the span lies in a built-in file that nobody has edited.
+    fn is_pristine(&self, _span: Span) -> bool {
+        false
+    }
+}
+
+/// One line of documentation.
+#[derive(Clone, Debug)]
+pub struct Comment {
+    /// Without its slashes.
+    pub text: String,
+    /// Where `text` begins.
+    pub location: Location,
+}

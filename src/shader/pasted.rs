@@ -1,0 +1,102 @@
+//! Says what to change in text that was written for another tool, or for an older WGSL.
+
+use naga::Span;
+
+use super::source::Source;
+use super::tokens::{Kind, Token};
+use crate::diagnostic::{Diagnostic, suggestion};
+
+/// Runs of tokens that no WGSL of today holds, with what to write in their place.
+const FOREIGN: &[(&[&str], &str)] = &[
+    (&["void", "mainImage"], "this is Shadertoy's GLSL; give the file a name that ends in `.glsl`"),
+    (&["void", "main"], "this is GLSL; give the file a name that ends in `.glsl`"),
+    (
+        &["[", "["],
+        "`[[...]]` attributes are obsolete; write `@location(0)` for `[[location(0)]]` and `@fragment` for `[[stage(fragment)]]`, and drop `[[block]]`",
+    ),
+    (&["@", "stage"], "`@stage(...)` is obsolete; write `@vertex`, `@fragment` or `@compute`"),
+    (
+        &["#", "import"],
+        "`#import` belongs to Bevy; copy what it names into a file, and write `#include \"that file.wgsl\"`",
+    ),
+    (&["#", "define"], "WGSL has no macros; write `const NAME = value;` or a function in place of `#define`"),
+    (&["#", "ifdef"], "WGSL has no `#ifdef`; keep one branch, or write `if` on a `const`"),
+    (
+        &["#", "ifndef"],
+        "WGSL has no `#ifndef`; keep one branch. A file is included only once, so it needs no guard",
+    ),
+    (&["#", "if"], "WGSL has no `#if`; keep one branch, or write `if` on a `const`"),
+    (
+        &["#", "storage"],
+        "`#storage` belongs to compute.toys; declare `@group(0) @binding(0) var<storage, read_write> name: Type;`, and list the buffer in an `effect.toml`",
+    ),
+    (
+        &["#", "workgroup_count"],
+        "`#workgroup_count` belongs to compute.toys; give the pass `workgroups` in an `effect.toml`",
+    ),
+    (&["#"], "the only directive is `#include \"file.wgsl\"`"),
+];
+
+const INPUTS: &str = "declare what you read, as in `struct Inputs { time: f32, resolution: vec2f, mouse: vec2f }` and \
+                      `@group(0) @binding(0) var<uniform> inputs: Inputs;`";
+
+/// Improves on naga's complaint about `span`, where the cause can be told.
+pub fn explain(source: &Source, span: Span, mut diagnostic: Diagnostic) -> Diagnostic {
+    let code: Vec<Token> = source.code().collect();
+    let words: Vec<&str> = code.iter().map(|token| token.text(&source.text)).collect();
+    for (run, advice) in FOREIGN {
+        if let Some(first) = words.windows(run.len()).position(|window| window == *run) {
+            return source.locate(code[first].start..code[first + run.len() - 1].end).error(advice);
+        }
+    }
+    let Some(range) = span.to_range() else { return diagnostic };
+    let at = code.partition_point(|token| token.start < range.start);
+    let Some(&word) = words.get(at) else { return diagnostic };
+    let advice = if diagnostic.message.starts_with("no definition in scope") {
+        unknown_name(word).unwrap_or_else(|| {
+            let names =
+                code.iter().zip(&words).filter(|(token, name)| token.kind == Kind::Word && **name != word);
+            suggestion(word, names.map(|(_, name)| *name))
+        })
+    } else {
+        old_syntax(word, &words[..at]).map_or_else(String::new, |advice| format!("; {advice}"))
+    };
+    diagnostic.message.push_str(&advice);
+    diagnostic
+}
+
+/// Names that other tools declare before the user's text.
+fn unknown_name(name: &str) -> Option<String> {
+    let declare =
+        |ty| format!("; declare `@group(0) @binding(0) var<uniform> {name}: {ty};` and it is filled in");
+    Some(match name {
+        "time" | "iTime" | "iTimeDelta" | "delta_time" | "u_time" => declare("f32"),
+        "frame" | "iFrame" => declare("u32"),
+        "resolution" | "u_resolution" | "mouse" | "u_mouse" => declare("vec2f"),
+        "iResolution" => declare("vec3f"),
+        "iMouse" => declare("vec4f"),
+        "uniforms" | "globals" | "custom" | "u" => format!("; no prelude is added here, so {INPUTS}"),
+        "screen" | "pass_in" | "pass_out" | "passLoad" | "passStore" => {
+            "; it comes from the prelude of compute.toys. Here, return the colour from a `@fragment` function"
+                .into()
+        }
+        "float" | "int" | "uint" | "float2" | "float3" | "float4" | "int2" | "int3" | "uint2" | "uint3" => {
+            "; WGSL's types are `f32`, `i32`, `u32`, `vec2f`, `vec3i` and so on".into()
+        }
+        _ => return None,
+    })
+}
+
+fn old_syntax(word: &str, before: &[&str]) -> Option<&'static str> {
+    let opened = before.iter().rposition(|word| matches!(*word, "{" | "}")).filter(|&at| before[at] == "{");
+    let count = |brace| before.iter().filter(|word| **word == brace).count();
+    match word {
+        ";" if opened.is_some_and(|at| at >= 2 && before[at - 2] == "struct") => {
+            Some("a struct's members are now parted by commas")
+        }
+        "let" if count("{") == count("}") => Some("outside a function, write `const` for `let`"),
+        "type" => Some("write `alias` to name a type"),
+        "elseif" => Some("write `else if`"),
+        _ => None,
+    }
+}
