@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::Value;
+use super::{Value, widen};
 
 const SCALAR_BYTES: usize = 4;
 
@@ -61,7 +61,7 @@ impl Scalar {
     /// `null` for what JSON cannot hold, and for bytes that are not there.
     fn unpack(self, bytes: &[u8]) -> Json {
         bytes.first_chunk().map_or(Json::Null, |&word| match self {
-            Self::F32 => shortest(f32::from_le_bytes(word)),
+            Self::F32 => widen(f32::from_le_bytes(word)).into(),
             Self::I32 => i32::from_le_bytes(word).into(),
             Self::U32 => u32::from_le_bytes(word).into(),
         })
@@ -70,15 +70,6 @@ impl Scalar {
     fn unpack_all(self, len: usize, bytes: &[u8]) -> impl Iterator<Item = Json> {
         (0..len).map(move |index| self.unpack(tail(bytes, index * SCALAR_BYTES)))
     }
-}
-
-/// With the fewest digits that give the same `f32` back: 0.3, not 0.30000001192092896.
-fn shortest(number: f32) -> Json {
-    let mut digits = std::io::Cursor::new([0; 32]);
-    let written = serde_json::to_writer(&mut digits, &number);
-    written
-        .and_then(|()| serde_json::from_slice(&digits.get_ref()[..digits.position() as usize]))
-        .unwrap_or_default()
 }
 
 fn tail(bytes: &[u8], offset: usize) -> &[u8] {

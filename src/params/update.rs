@@ -25,6 +25,21 @@ pub struct Update {
     pub transition: Option<Transition>,
 }
 
+impl Method {
+    /// A POST without a value appends the default item.
+    pub fn needs_value(self) -> bool {
+        matches!(self, Self::Patch | Self::Put)
+    }
+}
+
+impl Update {
+    /// The effect and the path within it, from an address in the whole tree: `/cut/holes/0`.
+    pub fn split_address(address: &str) -> (&str, &str) {
+        let address = address.trim_start_matches('/');
+        address.split_once('/').unwrap_or((address, ""))
+    }
+}
+
 /// What an update left behind.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Written {

@@ -150,6 +150,14 @@ impl Value {
     }
 }
 
+/// The number with the fewest digits that gives the same `f32` back: 0.3, not 0.30000001192092896.
+pub fn widen(number: f32) -> f64 {
+    let mut digits = std::io::Cursor::new([0; 32]);
+    let written = serde_json::to_writer(&mut digits, &number);
+    let read = written.and_then(|()| serde_json::from_slice(&digits.get_ref()[..digits.position() as usize]));
+    read.unwrap_or(number.into())
+}
+
 impl From<f32> for Value {
     fn from(number: f32) -> Self {
         Self::Number(number.into())

@@ -1,20 +1,85 @@
 //! HTTP, WebSocket and OSC over the engine.
 
+mod access;
+mod announce;
+mod app;
+mod bind;
+mod connections;
+mod extract;
+mod openapi;
+mod osc;
 mod panel;
+mod problem;
+mod routes;
+mod socket;
+
+use std::net::{SocketAddr, UdpSocket};
+use std::sync::Arc;
+
+use anyhow::Context;
+use axum::extract::DefaultBodyLimit;
+use axum::{Router, middleware};
+use tokio::net::TcpListener;
+use tokio::runtime::Runtime;
 
 use crate::engine::Engine;
 use crate::project::ServerConfig;
+use access::Access;
+use app::App;
+use connections::Connections;
+
+/// Requests are light and heavy work has threads of its own, so more would only compete with the renderer.
+const MAX_THREADS: usize = 4;
 
 /// Bound sockets, not yet answering.
-pub struct Server {}
+pub struct Server {
+    config: ServerConfig,
+    address: SocketAddr,
+    http: Vec<TcpListener>,
+    osc: Vec<UdpSocket>,
+    runtime: Runtime,
+}
 
 impl Server {
-    pub fn bind(_config: &ServerConfig) -> anyhow::Result<Self> {
-        todo!()
+    pub fn bind(config: &ServerConfig) -> anyhow::Result<Self> {
+        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(threads)
+            .thread_name("http")
+            .enable_all()
+            .build()?;
+        let http = runtime.block_on(async { bind::http(&config.listen) })?;
+        let osc = config.osc.as_deref().map(bind::osc).transpose()?.unwrap_or_default();
+        Ok(Self { config: config.clone(), address: http[0].local_addr()?, http, osc, runtime })
     }
 
     /// Answers on threads of its own, and prints the panel's URL on standard output.
-    pub fn serve(self, _engine: Engine) -> anyhow::Result<()> {
-        todo!()
+    pub fn serve(self, engine: Engine) -> anyhow::Result<()> {
+        let Self { config, address, http, osc, runtime } = self;
+        let token = match config.token.clone().filter(|token| !token.is_empty()) {
+            None if !address.ip().is_loopback() => {
+                Some(engine.keeper().token().context("cannot make a token")?)
+            }
+            given => given,
+        };
+        osc::serve(osc, engine.store())?;
+        let app = App::new(engine, Access::new(&config, address.port(), token.clone()));
+        let server = axum::serve(Connections::new(http), router(app).into_make_service());
+        std::thread::Builder::new()
+            .name("server".into())
+            .spawn(move || runtime.block_on(server.into_future()))?;
+        announce::print(address, token.as_deref());
+        Ok(())
     }
+}
+
+fn router(app: Arc<App>) -> Router {
+    let (api, description) = routes::all().split_for_parts();
+    let routes = api
+        .merge(openapi::routes(description, app.access.has_token()))
+        .merge(panel::routes())
+        .layer(DefaultBodyLimit::max(extract::MAX_BODY_BYTES))
+        .with_state(app.clone());
+    // Around the routing and not inside it, so that refusals come first and a 405 already has its `Allow`.
+    Router::new().fallback_service(routes).layer(middleware::from_fn_with_state(app, access::guard))
 }

@@ -1,0 +1,135 @@
+//! Accepts connections on every listener, up to a limit.
+
+use std::collections::HashMap;
+use std::io::{self, IoSlice, Write};
+use std::net::{IpAddr, SocketAddr};
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use axum::http::StatusCode;
+use axum::serve::Listener;
+use futures_util::future::select_all;
+use parking_lot::Mutex;
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::net::{TcpListener, TcpStream};
+
+use super::problem::{self, Problem};
+
+/// Leaves room for shaders and saves under the usual limit of 1,024 open files.
+const MAX_CONNECTIONS: usize = 512;
+
+/// So that one other device cannot take them all.
+const MAX_PER_DEVICE: usize = 128;
+
+type Counts = Arc<Mutex<HashMap<IpAddr, usize>>>;
+
+pub struct Connections {
+    listeners: Vec<TcpListener>,
+    open: Counts,
+}
+
+pub struct Connection {
+    stream: TcpStream,
+    _seat: Seat,
+}
+
+/// Counts toward the limits until it is dropped.
+struct Seat {
+    peer: IpAddr,
+    open: Counts,
+}
+
+impl Connections {
+    pub fn new(listeners: Vec<TcpListener>) -> Self {
+        Self { listeners, open: Counts::default() }
+    }
+
+    fn seat(&self, peer: IpAddr) -> Option<Seat> {
+        let mut open = self.open.lock();
+        let has_its_share = !peer.is_loopback() && open.get(&peer) >= Some(&MAX_PER_DEVICE);
+        if has_its_share || open.values().sum::<usize>() >= MAX_CONNECTIONS {
+            return None;
+        }
+        *open.entry(peer).or_default() += 1;
+        Some(Seat { peer, open: self.open.clone() })
+    }
+}
+
+impl Drop for Seat {
+    fn drop(&mut self) {
+        let mut open = self.open.lock();
+        if let Some(count @ 2..) = open.remove(&self.peer) {
+            open.insert(self.peer, count - 1);
+        }
+    }
+}
+
+impl Listener for Connections {
+    type Io = Connection;
+    type Addr = SocketAddr;
+
+    async fn accept(&mut self) -> (Connection, SocketAddr) {
+        loop {
+            let accepting = self.listeners.iter_mut().map(|listener| Box::pin(Listener::accept(listener)));
+            let (stream, peer) = select_all(accepting).await.0;
+            // Either fails only for a peer that has already gone.
+            match self.seat(peer.ip().to_canonical()) {
+                Some(seat) if stream.set_nodelay(true).is_ok() => {
+                    return (Connection { stream, _seat: seat }, peer);
+                }
+                _ => drop(turn_away(stream)),
+            }
+        }
+    }
+
+    fn local_addr(&self) -> io::Result<SocketAddr> {
+        self.listeners[0].local_addr()
+    }
+}
+
+fn turn_away(stream: TcpStream) -> io::Result<()> {
+    let detail = format!(
+        "too many connections: the limit is {MAX_CONNECTIONS}, and {MAX_PER_DEVICE} from one other device"
+    );
+    let status = StatusCode::SERVICE_UNAVAILABLE;
+    let body = serde_json::to_string(&Problem::new(status, detail))?;
+    let head = format!(
+        "content-type: {}\r\ncontent-length: {}\r\nconnection: close",
+        problem::MEDIA_TYPE,
+        body.len()
+    );
+    stream.into_std()?.write_all(format!("HTTP/1.1 {status}\r\n{head}\r\n\r\n{body}").as_bytes())
+}
+
+impl AsyncRead for Connection {
+    fn poll_read(mut self: Pin<&mut Self>, cx: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_read(cx, buffer)
+    }
+}
+
+impl AsyncWrite for Connection {
+    fn poll_write(mut self: Pin<&mut Self>, cx: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        Pin::new(&mut self.stream).poll_write(cx, bytes)
+    }
+
+    fn poll_write_vectored(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context,
+        parts: &[IoSlice],
+    ) -> Poll<io::Result<usize>> {
+        Pin::new(&mut self.stream).poll_write_vectored(cx, parts)
+    }
+
+    fn is_write_vectored(&self) -> bool {
+        self.stream.is_write_vectored()
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_flush(cx)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_shutdown(cx)
+    }
+}

@@ -1,0 +1,163 @@
+//! OSC over UDP: an address is a parameter's path, and the arguments are its value.
+//!
+//! A controller cannot hear a refusal, so numbers are clamped and types are converted wherever the meaning is plain.
+
+use std::collections::{HashSet, VecDeque};
+use std::net::UdpSocket;
+use std::sync::Arc;
+
+use rosc::{OscMessage, OscPacket, OscType};
+use serde_json::Value as Json;
+
+use crate::params::{Kind, Method, Schema, Store, Update, Value, widen};
+
+const MAX_PACKET_BYTES: usize = 1 << 16;
+
+/// rosc recurses into nested bundles and arrays, and one packet can hold thousands of levels.
+const STACK_BYTES: usize = 64 << 20;
+
+/// Each address is complained of once, and only this many are.
+const MAX_COMPLAINTS: usize = 256;
+
+pub fn serve(sockets: Vec<UdpSocket>, store: &Arc<Store>) -> std::io::Result<()> {
+    if let Some(socket) = sockets.first() {
+        tracing::info!("listening for OSC on UDP {}", socket.local_addr()?);
+    }
+    sockets.into_iter().try_for_each(|socket| {
+        let store = store.clone();
+        std::thread::Builder::new()
+            .name("osc".into())
+            .stack_size(STACK_BYTES)
+            .spawn(move || listen(&socket, &store))
+            .map(drop)
+    })
+}
+
+fn listen(socket: &UdpSocket, store: &Store) {
+    let (mut packet, mut complained) = (vec![0; MAX_PACKET_BYTES], HashSet::new());
+    let mut complain = |subject: String, reason: String| {
+        if complained.len() < MAX_COMPLAINTS && complained.insert(subject.clone()) {
+            tracing::warn!("OSC: ignored {subject}: {}", reason.replace(char::is_control, " "));
+        }
+    };
+    loop {
+        let Ok(length) = socket.recv(&mut packet) else { continue };
+        match rosc::decoder::decode_udp(&packet[..length]) {
+            Ok((_, packet)) => for_each_message(packet, &mut |OscMessage { addr, args }| {
+                apply(store, &addr, args).unwrap_or_else(|reason| complain(format!("{addr:.100?}"), reason));
+            }),
+            Err(error) => complain("a packet".to_owned(), error.to_string()),
+        }
+    }
+}
+
+/// In order and at once, whatever a bundle's time tag says.
+fn for_each_message(packet: OscPacket, visit: &mut impl FnMut(OscMessage)) {
+    match packet {
+        OscPacket::Message(message) => visit(message),
+        OscPacket::Bundle(bundle) => {
+            bundle.content.into_iter().for_each(|packet| for_each_message(packet, visit))
+        }
+    }
+}
+
+fn apply(store: &Store, address: &str, arguments: Vec<OscType>) -> Result<(), String> {
+    let (effect, path) = Update::split_address(address);
+    let mut rest = Arguments::default();
+    arguments.into_iter().try_for_each(|argument| rest.push(argument))?;
+    let value = store.inspect(effect, path, |schema, current| rest.take(schema, &current));
+    let value = value.map_err(|error| error.to_string())??;
+    if !rest.0.is_empty() {
+        return Err("it has more arguments than the parameter has numbers".to_owned());
+    }
+    let update = Update { method: Method::Patch, path: path.to_owned(), value, transition: None };
+    store.apply(effect, &update).map(drop).map_err(|error| error.to_string())
+}
+
+enum Argument {
+    Number(f64),
+    Text(String),
+    Color([u8; 4]),
+    Nil,
+}
+
+/// A message's arguments, with arrays spread out.
+#[derive(Default)]
+struct Arguments(VecDeque<Argument>);
+
+impl Arguments {
+    fn push(&mut self, argument: OscType) -> Result<(), String> {
+        self.0.push_back(match argument {
+            OscType::Int(number) => Argument::Number(number.into()),
+            OscType::Long(number) => Argument::Number(number as f64),
+            OscType::Float(number) => Argument::Number(widen(number)),
+            OscType::Double(number) => Argument::Number(number),
+            OscType::Bool(on) => Argument::Number(u8::from(on).into()),
+            OscType::String(text) => Argument::Text(text),
+            OscType::Nil => Argument::Nil,
+            OscType::Array(array) => {
+                return array.content.into_iter().try_for_each(|argument| self.push(argument));
+            }
+            OscType::Color(color) => Argument::Color([color.red, color.green, color.blue, color.alpha]),
+            _ => return Err("blobs, times, characters, impulses and MIDI are not values".to_owned()),
+        });
+        Ok(())
+    }
+
+    /// As many as `schema` has room for, in the order of its members. What they do not reach stays as it is.
+    fn take(&mut self, schema: &Schema, current: &Value) -> Result<Json, String> {
+        let number = schema.kind.number().unwrap_or_default();
+        match (&schema.kind, self.0.front(), current) {
+            (_, Some(Argument::Nil), _) => {
+                self.0.pop_front();
+                Ok(Json::Null)
+            }
+            (Kind::List { item, max, .. }, ..) => {
+                let (mut items, default) = (Vec::new(), item.default_value());
+                while !self.0.is_empty() && items.len() < *max {
+                    items.push(self.take(item, &default)?);
+                }
+                Ok(items.into())
+            }
+            (_, None, _) => Err("it has no arguments".to_owned()),
+            (Kind::Object(members), _, Value::Object(values)) => members
+                .iter()
+                .map_while(|(name, member)| {
+                    let current = values.get(name.as_str()).filter(|_| !self.0.is_empty())?;
+                    Some(self.take(member, current).map(|json| (name, json)))
+                })
+                .collect(),
+            (Kind::Vector { .. }, Some(&Argument::Color(channels)), Value::Vector(components)) => {
+                self.0.pop_front();
+                Ok(channels
+                    .iter()
+                    .take(components.len())
+                    .map(|byte| number.clamp(f64::from(*byte) / 255.0))
+                    .collect())
+            }
+            (Kind::Vector { .. }, _, Value::Vector(components)) => components
+                .iter()
+                .map(|kept| {
+                    if self.0.is_empty() { Ok(*kept) } else { self.number().map(|given| number.clamp(given)) }
+                })
+                .collect(),
+            (Kind::Choice(_) | Kind::File { .. }, Some(Argument::Text(text)), _) => {
+                let text = text.as_str().into();
+                self.0.pop_front();
+                Ok(text)
+            }
+            (Kind::Choice(names), ..) => {
+                Ok(names.get(self.number()?.round() as usize).or(names.last()).map(String::as_str).into())
+            }
+            (Kind::Toggle, ..) => Ok((self.number()? >= 0.5).into()),
+            _ => Ok(number.clamp(self.number()?).into()),
+        }
+    }
+
+    fn number(&mut self) -> Result<f64, String> {
+        match self.0.pop_front() {
+            Some(Argument::Number(number)) if !number.is_nan() => Ok(number),
+            _ => Err("expected a number".to_owned()),
+        }
+    }
+}

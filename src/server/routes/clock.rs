@@ -1,0 +1,69 @@
+//! The clock that shaders, simulations and transitions follow.
+
+use axum::Json;
+use axum::extract::State;
+use bytes::Bytes;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::{Routes, Shared};
+use crate::engine::{Clock, ClockChange};
+use crate::params::Number;
+use crate::server::extract;
+use crate::server::problem::Problem;
+
+/// Ten minutes of the clock.
+const MAX_FRAMES: f64 = 36_000.0;
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(get_clock, set_clock))
+        .routes(routes!(step_clock))
+        .routes(routes!(reset_clock))
+}
+
+#[derive(serde::Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Step {
+    /// Steps of 1/60 s; one by default.
+    #[schema(value_type = Option<u32>, maximum = 36_000)]
+    frames: Option<f64>,
+}
+
+/// Read the clock
+#[utoipa::path(get, path = "/api/clock", tag = "clock", responses((status = OK, description = "The clock", body = Clock)))]
+async fn get_clock(State(app): Shared) -> Json<Clock> {
+    Json(app.engine.clock())
+}
+
+/// Pause, resume, move or speed up the clock
+#[utoipa::path(patch, path = "/api/clock", tag = "clock", request_body = Option<ClockChange>,
+    responses((status = OK, description = "The clock as changed", body = Clock)))]
+async fn set_clock(State(app): Shared, body: Bytes) -> Result<Json<Clock>, Problem> {
+    let change = app.digest(body.len(), move |_| extract::object(&body)).await?;
+    Ok(Json(app.engine.set_clock(change).await?))
+}
+
+/// Run some steps
+#[utoipa::path(post, path = "/api/clock/step", tag = "clock", request_body = Option<Step>,
+    responses((status = OK, description = "The steps are done", body = Clock)))]
+async fn step_clock(State(app): Shared, body: Bytes) -> Result<Json<Clock>, Problem> {
+    let Step { frames } = app.digest(body.len(), move |_| extract::object(&body)).await?;
+    let frames = frames.unwrap_or(1.0);
+    if (Number { integer: true, range: Some([0.0, MAX_FRAMES]), ..Number::default() }).clamp(frames) != frames
+    {
+        return Err(Problem::invalid(format!(
+            "frames: expected a whole number from 0 to {MAX_FRAMES}, got {frames:?}"
+        )));
+    }
+    Ok(Json(app.engine.step(frames as u32).await?))
+}
+
+/// Go back to time zero
+///
+/// Simulations start again, and transitions finish.
+#[utoipa::path(post, path = "/api/clock/reset", tag = "clock",
+    responses((status = OK, description = "The clock at zero", body = Clock)))]
+async fn reset_clock(State(app): Shared) -> Result<Json<Clock>, Problem> {
+    Ok(Json(app.engine.reset().await?))
+}

@@ -1,0 +1,129 @@
+//! Pictures, pixels and buffers read back from the GPU.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::{Path, State};
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::routes;
+
+use super::{Routes, Shared};
+use crate::engine::{self, PassInfo, Resources, View};
+use crate::picture::{Picture, RawPicture};
+use crate::server::app::App;
+use crate::server::extract::Query;
+use crate::server::problem::Problem;
+
+const JPEG_QUALITY: u8 = 90;
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(get_png))
+        .routes(routes!(get_jpeg))
+        .routes(routes!(get_exr))
+        .routes(routes!(get_pixel))
+        .routes(routes!(list_targets))
+        .routes(routes!(list_passes))
+        .routes(routes!(get_buffer))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Which {
+    /// A name from `/api/targets`; the finished picture by default.
+    target: Option<String>,
+    /// Stops after this entry of `/api/passes`, and shows what it wrote.
+    pass: Option<u32>,
+}
+
+impl From<Which> for View {
+    fn from(Which { target, pass }: Which) -> Self {
+        Self { target, pass: pass.map(|pass| pass as usize) }
+    }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Position {
+    /// From 0 at the left to 1 at the right.
+    #[param(minimum = 0, maximum = 1)]
+    x: f64,
+    /// From 0 at the top to 1 at the bottom.
+    #[param(minimum = 0, maximum = 1)]
+    y: f64,
+}
+
+/// Takes something from the GPU when its turn comes, and encodes it aside.
+async fn capture<T: Send + 'static>(
+    app: &Arc<App>,
+    taking: impl Future<Output = Result<T, engine::Error>>,
+    media_type: &'static str,
+    encode: fn(&T) -> Vec<u8>,
+) -> Result<Response, Problem> {
+    let _turn = app.captures.acquire().await;
+    let taken = taking.await?;
+    let bytes = app.aside(move |_| Ok(encode(&taken))).await?;
+    Ok(([(header::CONTENT_TYPE, media_type)], bytes).into_response())
+}
+
+/// Take a frame as PNG
+///
+/// It includes every update that was acknowledged before the request.
+#[utoipa::path(get, path = "/api/frame.png", tag = "pictures", params(Which),
+    responses((status = OK, description = "The frame", content_type = "image/png")))]
+async fn get_png(State(app): Shared, Query(which): Query<Which>) -> Result<Response, Problem> {
+    capture(&app, app.engine.picture(which.into()), "image/png", Picture::png).await
+}
+
+/// Take a frame as JPEG
+#[utoipa::path(get, path = "/api/frame.jpg", tag = "pictures", params(Which),
+    responses((status = OK, description = "The frame", content_type = "image/jpeg")))]
+async fn get_jpeg(State(app): Shared, Query(which): Query<Which>) -> Result<Response, Problem> {
+    capture(&app, app.engine.picture(which.into()), "image/jpeg", |picture| picture.jpeg(JPEG_QUALITY)).await
+}
+
+/// Take a target's raw channels as OpenEXR
+#[utoipa::path(get, path = "/api/frame.exr", tag = "pictures", params(Which),
+    responses((status = OK, description = "32-bit floats, top row first", content_type = "image/x-exr")))]
+async fn get_exr(State(app): Shared, Query(which): Query<Which>) -> Result<Response, Problem> {
+    capture(&app, app.engine.raw_picture(which.into()), "image/x-exr", RawPicture::exr).await
+}
+
+/// Read one pixel
+#[utoipa::path(get, path = "/api/pixel", tag = "pictures", params(Position, Which),
+    responses((status = OK, description = "Its raw channels; `null` for one that is not finite", body = Vec<Option<f32>>)))]
+async fn get_pixel(
+    State(app): Shared,
+    Query(Position { x, y }): Query<Position>,
+    Query(which): Query<Which>,
+) -> Result<Json<Vec<f32>>, Problem> {
+    if ![x, y].iter().all(|share| (0.0..=1.0).contains(share)) {
+        return Err(Problem::invalid(format!("expected `x` and `y` from 0 to 1, got {x:?} and {y:?}")));
+    }
+    Ok(Json(app.engine.pixel(which.into(), [x as f32, y as f32]).await?))
+}
+
+/// List the active effect's targets and buffers
+#[utoipa::path(get, path = "/api/targets", tag = "pictures",
+    responses((status = OK, description = "Their names and sizes", body = Resources)))]
+async fn list_targets(State(app): Shared) -> Result<Json<Resources>, Problem> {
+    Ok(Json(app.engine.resources().await?))
+}
+
+/// List and time the active effect's draw passes
+#[utoipa::path(get, path = "/api/passes", tag = "pictures",
+    responses((status = OK, description = "In the order that they run", body = Vec<PassInfo>)))]
+async fn list_passes(State(app): Shared) -> Result<Json<Vec<PassInfo>>, Problem> {
+    Ok(Json(app.engine.passes().await?))
+}
+
+/// Read a buffer
+#[utoipa::path(get, path = "/api/buffers/{name}", tag = "pictures",
+    params(("name" = String, Path, description = "A name from `/api/targets`", example = "particles")),
+    responses((status = OK, description = "Its items", body = Vec<serde_json::Value>)))]
+async fn get_buffer(State(app): Shared, Path(name): Path<String>) -> Result<Response, Problem> {
+    capture(&app, app.engine.buffer(&name), "application/json", |contents| contents.json()).await
+}

@@ -1,0 +1,33 @@
+//! The HTTP routes. Each describes itself, and the OpenAPI document is made from that.
+
+mod clock;
+mod effects;
+mod files;
+mod inspect;
+mod params;
+mod presets;
+
+use std::sync::Arc;
+
+use utoipa::OpenApi;
+use utoipa_axum::router::OpenApiRouter;
+
+use super::app::App;
+use super::openapi::Description;
+
+type Routes = OpenApiRouter<Arc<App>>;
+
+type Shared = axum::extract::State<Arc<App>>;
+
+pub fn all() -> Routes {
+    let groups = [
+        effects::routes(),
+        params::routes(),
+        clock::routes(),
+        inspect::routes(),
+        presets::routes(),
+        files::routes(),
+    ];
+    let routes = groups.into_iter().fold(Routes::with_openapi(Description::openapi()), Routes::merge);
+    routes.merge(super::socket::routes())
+}

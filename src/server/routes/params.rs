@@ -1,0 +1,183 @@
+//! The tree of values, and its schemas.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::{Path, State};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::router::UtoipaMethodRouter;
+use utoipa_axum::routes;
+
+use super::{Routes, Shared};
+use crate::params::{Method, Update, Value, Written};
+use crate::server::app::App;
+use crate::server::extract::{self, Query, Timing};
+use crate::server::problem::Problem;
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(get_all_params))
+        .routes(for_whole_effects(routes!(get_params, patch_params, put_params, delete_params)))
+        .routes(routes!(get_params, patch_params, put_params, append_item, delete_params))
+        .routes(routes!(get_schema))
+}
+
+/// The same operations without their `path`.
+fn for_whole_effects(
+    (schemas, mut paths, router): UtoipaMethodRouter<Arc<App>>,
+) -> UtoipaMethodRouter<Arc<App>> {
+    if let Some((route, mut item)) = paths.paths.pop_first() {
+        for operation in
+            [&mut item.get, &mut item.patch, &mut item.put, &mut item.delete].into_iter().flatten()
+        {
+            operation.operation_id =
+                operation.operation_id.as_ref().map(|id| id.replace("params", "effect_params"));
+            operation.parameters.iter_mut().for_each(|parameters| drop(parameters.remove(1)));
+        }
+        paths.paths.insert(route.replace("/{*path}", ""), item);
+    }
+    (schemas, paths, router)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct Address {
+    #[param(example = "cut")]
+    effect: String,
+    /// Member names and indices between slashes, such as `holes/0/radius`.
+    #[serde(default)]
+    #[param(example = "fill_percent")]
+    path: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Appended {
+    /// Where the new item is in the list.
+    index: usize,
+}
+
+/// Read every effect's values
+#[utoipa::path(get, path = "/api/params", tag = "parameters",
+    responses((status = OK, description = "By effect, less those that have never loaded", body = Object)))]
+async fn get_all_params(State(app): Shared) -> Json<IndexMap<String, Value>> {
+    let snapshots = app.engine.effects().into_iter().filter_map(|effect| {
+        let values = app.engine.store().snapshot(&effect.name)?.values;
+        Some((effect.name, values))
+    });
+    Json(snapshots.collect())
+}
+
+/// Read values
+#[utoipa::path(get, path = "/api/params/{effect}/{*path}", tag = "parameters", params(Address),
+    responses((status = OK, description = "As they are now, part of the way through any transition", body = serde_json::Value)))]
+async fn get_params(State(app): Shared, Path(at): Path<Address>) -> Result<Json<Value>, Problem> {
+    app.require(&at.effect)?;
+    Ok(Json(app.engine.store().inspect(&at.effect, &at.path, |_, value| value)?))
+}
+
+/// Change some values
+///
+/// The body is a merge patch (RFC 7396), in which `null` resets to the default and a list replaces the whole list.
+#[utoipa::path(patch, path = "/api/params/{effect}/{*path}", tag = "parameters", params(Address, Timing),
+    request_body = serde_json::Value,
+    responses((status = OK, description = "The new values of the members named", body = serde_json::Value)))]
+async fn patch_params(
+    app: Shared,
+    at: Path<Address>,
+    timing: Query<Timing>,
+    body: Bytes,
+) -> Result<Response, Problem> {
+    write(Method::Patch, app, at, timing, body).await
+}
+
+/// Replace values
+///
+/// Members that are left out take their defaults.
+#[utoipa::path(put, path = "/api/params/{effect}/{*path}", tag = "parameters", params(Address, Timing),
+    request_body = serde_json::Value,
+    responses((status = OK, description = "The new value", body = serde_json::Value)))]
+async fn put_params(
+    app: Shared,
+    at: Path<Address>,
+    timing: Query<Timing>,
+    body: Bytes,
+) -> Result<Response, Problem> {
+    write(Method::Put, app, at, timing, body).await
+}
+
+/// Append an item to a list
+///
+/// Members that are left out take their defaults.
+#[utoipa::path(post, path = "/api/params/{effect}/{*path}", tag = "parameters", params(Address, Timing),
+    request_body = Option<serde_json::Value>,
+    responses((status = CREATED, description = "The item has been added", body = Appended)))]
+async fn append_item(
+    app: Shared,
+    at: Path<Address>,
+    timing: Query<Timing>,
+    body: Bytes,
+) -> Result<Response, Problem> {
+    write(Method::Post, app, at, timing, body).await
+}
+
+/// Reset to the default, or remove an item from a list
+#[utoipa::path(delete, path = "/api/params/{effect}/{*path}", tag = "parameters", params(Address, Timing),
+    responses((status = OK, description = "The default, or the item that was removed", body = serde_json::Value)))]
+async fn delete_params(app: Shared, at: Path<Address>, timing: Query<Timing>) -> Result<Response, Problem> {
+    write(Method::Delete, app, at, timing, Bytes::new()).await
+}
+
+async fn write(
+    method: Method,
+    State(app): Shared,
+    Path(Address { effect, path }): Path<Address>,
+    Query(timing): Query<Timing>,
+    body: Bytes,
+) -> Result<Response, Problem> {
+    let transition = timing.transition()?;
+    let answer = app.digest(body.len(), move |app| {
+        let value =
+            if body.is_empty() && !method.needs_value() { Default::default() } else { extract::json(&body)? };
+        let update = Update { method, path, value, transition };
+        Ok(match app.write(&effect, &update)? {
+            Written { index: Some(index), .. } => {
+                (StatusCode::CREATED, Json(Appended { index })).into_response()
+            }
+            Written { value, .. } if method == Method::Patch => {
+                Json(named_in(&update.value, &value)).into_response()
+            }
+            Written { value, .. } => Json(value).into_response(),
+        })
+    });
+    answer.await
+}
+
+/// The parts of `value` that a merge patch names.
+fn named_in(patch: &serde_json::Value, value: &Value) -> Value {
+    let (Some(patch), Value::Object(members)) = (patch.as_object(), value) else { return value.clone() };
+    let named = patch.iter().filter_map(|(name, patch)| {
+        let (name, member) = members.get_key_value(name.as_str())?;
+        Some((name.clone(), named_in(patch, member)))
+    });
+    Value::Object(Arc::new(named.collect()))
+}
+
+/// Describe an effect's parameters
+#[utoipa::path(get, path = "/api/schema/{effect}", tag = "parameters",
+    params(("effect" = String, Path, example = "cut")),
+    responses((status = OK, description = "JSON Schema, with ranges, defaults and descriptions", body = Object)))]
+async fn get_schema(
+    State(app): Shared,
+    Path(effect): Path<String>,
+) -> Result<Json<serde_json::Value>, Problem> {
+    app.require(&effect)?;
+    let mut schema = app.engine.store().inspect(&effect, "", |schema, _| schema.json_schema())?;
+    schema["$schema"] = "https://json-schema.org/draft/2020-12/schema".into();
+    schema["title"] = effect.into();
+    Ok(Json(schema))
+}

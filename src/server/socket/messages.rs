@@ -1,0 +1,65 @@
+//! The text messages, each a JSON object with a `type`.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use crate::diagnostic::Diagnostic;
+use crate::engine::{EffectInfo, Status};
+use crate::params::{Ease, Method, Value};
+use crate::scene::Pointer;
+use crate::server::problem::Problem;
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum FromServer {
+    Hello {
+        controls_only: bool,
+    },
+    Effects {
+        effects: Vec<EffectInfo>,
+    },
+    Status(Status),
+    Schema {
+        effect: String,
+        schema: Json,
+        values: Value,
+    },
+    Change {
+        effect: String,
+        changes: Vec<Change>,
+    },
+    Diagnostics {
+        diagnostics: Vec<Diagnostic>,
+    },
+    Files {
+        paths: Vec<String>,
+    },
+    Presets {
+        effect: String,
+    },
+    Done {
+        id: Json,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        index: Option<usize>,
+    },
+    Problem {
+        id: Option<Json>,
+        problem: Problem,
+    },
+}
+
+#[derive(Serialize)]
+pub struct Change {
+    pub path: String,
+    pub value: Value,
+}
+
+/// Less `id` and `value`, which are taken out first: one is needed to refuse the rest, and the other may be large.
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
+pub enum FromClient {
+    Update { method: Method, path: String, over: Option<f64>, ease: Option<Ease> },
+    Pointer(Pointer),
+    Zoom { by: f32 },
+    Frame,
+}

@@ -1,0 +1,74 @@
+//! The WebSocket: state goes out as it changes, and updates come in.
+//!
+//! Nothing is queued for a client but the answers that it asked for. It is sent the difference between what it last
+//! heard and what holds now, so one that stalls costs a single snapshot and delays nobody.
+
+mod incoming;
+mod messages;
+mod outgoing;
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
+use axum::response::Response;
+use futures_util::stream::SplitSink;
+use futures_util::{SinkExt, StreamExt};
+use tokio::sync::{Mutex, Notify, mpsc};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::app::App;
+use super::extract::MAX_BODY_BYTES;
+
+/// Past this many unread answers, a client's further updates wait until it reads.
+const MAX_ANSWERS: usize = 256;
+
+/// The library's 128 KiB would be cleared before every read of a message that has a few dozen bytes.
+const READ_BUFFER_BYTES: usize = 16 << 10;
+
+type Sink = Mutex<SplitSink<WebSocket, Message>>;
+
+pub fn routes() -> OpenApiRouter<Arc<App>> {
+    OpenApiRouter::new().routes(routes!(open_socket))
+}
+
+/// Open the WebSocket
+///
+/// It pushes changes, diagnostics and the status, takes updates, and sends previews on request. Its messages are
+/// described in docs/scripting.md.
+#[utoipa::path(get, path = "/api/ws", tag = "socket",
+    responses((status = SWITCHING_PROTOCOLS, description = "The connection is now a WebSocket")))]
+async fn open_socket(State(app): State<Arc<App>>, upgrade: WebSocketUpgrade) -> Response {
+    let upgrade = upgrade.max_message_size(MAX_BODY_BYTES).max_frame_size(MAX_BODY_BYTES);
+    upgrade.read_buffer_size(READ_BUFFER_BYTES).on_upgrade(|socket| converse(app, socket))
+}
+
+async fn converse(app: Arc<App>, socket: WebSocket) {
+    let (sink, stream) = socket.split();
+    let (sink, wants_preview) = (Mutex::new(sink), Notify::new());
+    let (answers, unsent_answers) = mpsc::channel(MAX_ANSWERS);
+    // What a client sent before it left still counts, so only the end of its messages ends the conversation.
+    let sending = async {
+        tokio::try_join!(
+            outgoing::run(&app, &sink, unsent_answers),
+            send_previews(&app, &sink, &wants_preview)
+        )
+        .ok();
+        std::future::pending().await
+    };
+    tokio::select! {
+        () = incoming::run(&app, stream, answers, &wants_preview) => {}
+        () = sending => {}
+    }
+}
+
+async fn send_previews(app: &App, sink: &Sink, wanted: &Notify) -> Result<(), axum::Error> {
+    let mut last = 0;
+    loop {
+        wanted.notified().await;
+        let preview = app.engine.preview(last).await;
+        last = preview.number;
+        sink.lock().await.send(Message::Binary(preview.jpeg)).await?;
+    }
+}

@@ -1,0 +1,164 @@
+//! Keeps one client up to date.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::ws::Message;
+use futures_util::SinkExt;
+use indexmap::IndexSet;
+use tokio::sync::mpsc;
+use tokio::time::{Instant, MissedTickBehavior};
+
+use super::messages::{Change, FromServer};
+use super::{MAX_ANSWERS, Sink};
+use crate::engine::{Engine, Event, Status};
+use crate::params::{Schema, Snapshot, is_within};
+use crate::server::app::App;
+
+const STATUS_PERIOD: Duration = Duration::from_millis(500);
+
+/// Changes that follow each other more closely than this are sent as one.
+const SHORTEST_PAUSE: Duration = Duration::from_millis(4);
+
+/// A long message earns a longer pause, so that thousands of moving holes do not swamp a phone.
+const PAUSE_PER_BYTE: Duration = Duration::from_nanos(100);
+
+pub async fn run(app: &App, sink: &Sink, mut answers: mpsc::Receiver<FromServer>) -> Result<(), axum::Error> {
+    let mut events = app.engine.events();
+    let mut values = app.values_changed.subscribe();
+    let mut presets = app.presets_changed.subscribe();
+    let mut ticks = tokio::time::interval(STATUS_PERIOD);
+    ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+
+    let mut client =
+        Client { engine: &app.engine, status: Status::default(), known: None, unsent: Vec::new() };
+    client.unsent.push(FromServer::Hello { controls_only: app.access.controls_only });
+    client.tell_all();
+    let mut answered = Vec::new();
+    loop {
+        let bytes = send(sink, client.unsent.drain(..).chain(answered.drain(..))).await?;
+        let rested = Instant::now() + SHORTEST_PAUSE.max(PAUSE_PER_BYTE * bytes as u32);
+        let values_changed = async {
+            if bytes > 0 {
+                tokio::time::sleep_until(rested).await;
+            }
+            values.changed().await
+        };
+        tokio::select! {
+            _ = values_changed => client.tell_values(),
+            1.. = answers.recv_many(&mut answered, MAX_ANSWERS) => client.tell_values(),
+            _ = ticks.tick() => client.tell_status(),
+            effect = presets.recv() => {
+                let effect = effect.unwrap_or_else(|_| client.status.effect.clone());
+                client.unsent.push(FromServer::Presets { effect });
+            }
+            event = events.recv() => match event {
+                Ok(event) => client.tell(event),
+                // It fell too far behind to know what it missed.
+                Err(_) => {
+                    client.tell_all();
+                    client.tell(Event::Files(vec![String::new()]));
+                }
+            },
+        }
+    }
+}
+
+/// Gives the number of bytes sent.
+async fn send(sink: &Sink, messages: impl Iterator<Item = FromServer>) -> Result<usize, axum::Error> {
+    let (mut sink, mut bytes) = (sink.lock().await, 0);
+    for message in messages {
+        let text = serde_json::to_string(&message).map_err(axum::Error::new)?;
+        bytes += text.len();
+        sink.feed(Message::text(text)).await?;
+    }
+    sink.flush().await.map(|()| bytes)
+}
+
+/// What a client has been told.
+struct Client<'a> {
+    engine: &'a Engine,
+    status: Status,
+    /// The active effect's name, its schema as JSON, and its values.
+    known: Option<(String, serde_json::Value, Snapshot)>,
+    unsent: Vec<FromServer>,
+}
+
+impl Client<'_> {
+    fn tell_all(&mut self) {
+        [Event::Effects, Event::Status, Event::Diagnostics].into_iter().for_each(|event| self.tell(event));
+    }
+
+    fn tell(&mut self, event: Event) {
+        match event {
+            Event::Status => self.tell_status(),
+            Event::Effects => self.unsent.push(FromServer::Effects { effects: self.engine.effects() }),
+            Event::Diagnostics => {
+                self.unsent.push(FromServer::Diagnostics { diagnostics: self.engine.diagnostics() })
+            }
+            Event::Files(changed) => {
+                let paths = self.sources_among(&changed);
+                self.unsent.extend((!paths.is_empty()).then_some(FromServer::Files { paths }));
+            }
+        }
+    }
+
+    fn tell_status(&mut self) {
+        let status = self.engine.status();
+        if status != self.status {
+            self.status = status.clone();
+            self.unsent.push(FromServer::Status(status));
+        }
+        self.tell_values();
+    }
+
+    fn tell_values(&mut self) {
+        let effect = self.status.effect.clone();
+        // An effect that has never loaded has no controls.
+        let now = self.engine.store().snapshot(&effect).unwrap_or_else(|| {
+            let schema = Schema::empty();
+            Snapshot {
+                number: 0,
+                values: schema.default_value(),
+                schema: schema.into(),
+                in_transition: false,
+            }
+        });
+        let schema = match self.known.take().filter(|(known, ..)| *known == effect) {
+            Some((_, schema, before))
+                if Arc::ptr_eq(&before.schema, &now.schema) || schema == now.schema.json_schema() =>
+            {
+                let changes = now.values.changes_since(&before.values);
+                if !changes.is_empty() {
+                    let changes = changes.into_iter().map(|(path, value)| Change { path, value }).collect();
+                    self.unsent.push(FromServer::Change { effect: effect.clone(), changes });
+                }
+                schema
+            }
+            _ => {
+                let (schema, values) = (now.schema.json_schema(), now.values.clone());
+                self.unsent.push(FromServer::Schema {
+                    effect: effect.clone(),
+                    schema: schema.clone(),
+                    values,
+                });
+                schema
+            }
+        };
+        self.known = Some((effect, schema, now));
+    }
+
+    /// As paths for `/api/files`. A folder stands for every file in use under it.
+    fn sources_among(&self, changed: &[String]) -> Vec<String> {
+        let folder = self.engine.project().source_folder();
+        let changed = changed.iter().filter_map(|path| match path.strip_prefix(folder) {
+            _ if is_within(folder, path) => Some(""),
+            rest => rest.filter(|_| is_within(path, folder)).map(|rest| rest.trim_start_matches('/')),
+        });
+        let changed: Vec<_> = changed.collect();
+        let in_use = self.engine.effects().into_iter().flat_map(|effect| effect.files);
+        let in_use = in_use.filter(|file| changed.iter().any(|path| is_within(file, path)));
+        let named = changed.iter().filter(|path| !path.is_empty()).map(|path| (*path).to_owned());
+        in_use.chain(named).collect::<IndexSet<_>>().into_iter().collect()
+    }
+}
