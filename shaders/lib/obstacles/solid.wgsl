@@ -2,6 +2,7 @@
 // Include it and write a vertex stage that returns `solid_corner(...)`.
 
 #include "lib/obstacles.wgsl"
+#include "lib/square.wgsl"
 
 struct Solid {
     @builtin(position) clip: vec4f,
@@ -15,10 +16,9 @@ struct Solid {
 
 // `pixel` is the side of a pixel in metres.
 fn solid_corner(obstacle: Obstacle, vertex: u32, color: vec3f, clip_from_world: mat4x4f, pixel: f32) -> Solid {
-    let corners = array(vec2f(-1, -1), vec2f(1, -1), vec2f(1, 1), vec2f(-1, -1), vec2f(1, 1), vec2f(-1, 1));
     let half_size = obstacle_half_size(obstacle);
     // One pixel more leaves room for the smooth edge.
-    let point = corners[vertex] * (half_size + pixel);
+    let point = square_corner(vertex) * (half_size + pixel);
     let world = obstacle.position + world_from_obstacle(obstacle) * point;
     return Solid(clip_from_world * vec4f(world, 0.0, 1.0), point, obstacle.shape, half_size, color, pixel);
 }

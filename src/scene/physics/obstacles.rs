@@ -1,7 +1,9 @@
 //! The fixed things, as rapier2d colliders. `shaders/lib/obstacles.wgsl` gives shaders the same shapes.
 
 use glam::Vec2;
-use rapier2d::prelude::{CoefficientCombineRule, ColliderBuilder, ColliderHandle, PhysicsWorld};
+use rapier2d::prelude::{
+    Aabb, CoefficientCombineRule, Collider, ColliderBuilder, ColliderHandle, PhysicsWorld,
+};
 
 use super::Stage;
 
@@ -43,6 +45,7 @@ impl Obstacle {
 pub struct Fixtures {
     built: Stage,
     handles: Vec<ColliderHandle>,
+    obstacles: Vec<(Aabb, Collider)>,
 }
 
 impl Fixtures {
@@ -60,8 +63,18 @@ impl Fixtures {
             let colliders =
                 walls(stage.tank.into()).into_iter().chain(stage.obstacles.iter().map(Obstacle::collider));
             self.handles.extend(colliders.map(|collider| world.insert_collider(neutral(collider), None)));
+            let colliders = stage.obstacles.iter().map(|obstacle| obstacle.collider().build());
+            self.obstacles = colliders.map(|collider| (collider.compute_aabb(), collider)).collect();
         }
         self.built = stage.clone();
+    }
+
+    /// Whether a point is in an obstacle, or within `margin` of one.
+    pub fn cover(&self, point: Vec2, margin: f32) -> bool {
+        self.obstacles.iter().any(|(bounds, collider)| {
+            (point.cmpge(bounds.mins - margin) & point.cmple(bounds.maxs + margin)).all()
+                && collider.shape().distance_to_point(collider.position(), point, true) <= margin
+        })
     }
 }
 

@@ -45,7 +45,8 @@ pub struct Hand {
 }
 
 impl Hand {
-    const TOP_SPEED: f32 = 12.0;
+    /// In heights of the picture per second.
+    const TOP_SPEED: f32 = 4.0;
     /// Pointer events do not come once per step, so the velocity is a running mean with this weight.
     const SMOOTHING: f32 = 0.4;
 
@@ -54,7 +55,7 @@ impl Hand {
         let position = view.world_from_picture(pointer.position);
         let velocity = if self.down && pointer.down {
             let latest = (position - self.position) / STEP as f32;
-            self.velocity.lerp(latest.clamp_length_max(Self::TOP_SPEED), Self::SMOOTHING)
+            self.velocity.lerp(latest.clamp_length_max(Self::TOP_SPEED * view.size.y), Self::SMOOTHING)
         } else {
             Vec2::ZERO
         };

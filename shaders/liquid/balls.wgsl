@@ -1,0 +1,43 @@
+// Draws each ball as a disc in the mask: a square of two triangles, with its corners left clear.
+// To see the balls themselves, look at the target `mask`, or apply the preset `marbles`.
+
+#include "lib/square.wgsl"
+
+struct Ball {
+    position: vec2f,
+    velocity: vec2f,
+    radius: f32,
+}
+
+struct Params {
+    clip_from_world: mat4x4f,
+    /// How much larger a ball is drawn than it is, to close the gaps between neighbours. @range(0.5, 4) @default(1.6)
+    swell: f32,
+    /// The speed at which a ball is all foam, in metres per second. @range(1, 30) @default(10)
+    foam_speed: f32,
+}
+@group(0) @binding(0) var<uniform> u: Params;
+@group(0) @binding(1) var<storage> balls: array<Ball>;
+
+struct Disc {
+    @builtin(position) clip: vec4f,
+    // From the centre, in radii.
+    @location(0) offset: vec2f,
+    @location(1) @interpolate(flat) foam: f32,
+}
+
+@vertex
+fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> Disc {
+    let ball = balls[instance];
+    let offset = square_corner(vertex);
+    let world = ball.position + offset * ball.radius * u.swell;
+    let foam = smoothstep(0.0, u.foam_speed, length(ball.velocity));
+    return Disc(u.clip_from_world * vec4f(world, 0.0, 1.0), offset, foam);
+}
+
+@fragment
+fn discs(in: Disc) -> @location(0) vec4f {
+    // The edge fades over one pixel, so that a slow ball does not make the surface flicker.
+    let coverage = saturate((1.0 - length(in.offset)) / fwidth(in.offset.x));
+    return vec4f(in.foam, 0.0, 0.0, 1.0) * coverage;
+}

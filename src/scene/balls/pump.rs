@@ -1,0 +1,67 @@
+//! Keeps the balls circulating.
+
+use glam::Vec2;
+use serde::Deserialize;
+
+use super::Settings;
+use super::pool::Pool;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+pub struct Spout {
+    pub position: [f32; 2],
+    velocity: [f32; 2],
+    width: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+pub struct Drain {
+    position: [f32; 2],
+    radius: f32,
+}
+
+#[derive(Default)]
+pub struct Pump {
+    /// How far the last row has come from the spout.
+    travelled: f32,
+}
+
+impl Pump {
+    /// Fills the stream, first with balls that the pool is short of, and then with those in the drain.
+    pub fn run(&mut self, pool: &mut Pool, settings: &Settings) {
+        let velocity = Vec2::from(settings.spout.velocity).clamp_length_max(pool.top_speed());
+        let mut drained = in_drain(pool, settings.drain).into_iter();
+        for site in self.stream(pool, settings.spout, velocity) {
+            if pool.balls().len() < settings.count {
+                pool.add(site, velocity);
+            } else if let Some(index) = drained.next() {
+                pool.place(index, site, velocity);
+            }
+        }
+    }
+
+    /// The free places in the rows that leave the spout during one step.
+    fn stream(&mut self, pool: &Pool, spout: Spout, velocity: Vec2) -> Vec<Vec2> {
+        let (along, speed) = velocity.normalize_and_length();
+        let spacing = pool.spacing();
+        let columns = (spout.width / spacing).ceil();
+        let mut sites = Vec::new();
+        self.travelled = self.travelled.min(spacing) + speed * pool.step_length();
+        while self.travelled > spacing {
+            self.travelled -= spacing;
+            let middle = Vec2::from(spout.position) + along * self.travelled;
+            let row = (0..columns as u32).map(|column| column as f32 - (columns - 1.0) / 2.0);
+            sites.extend(row.map(|offset| middle + along.perp() * offset * spacing));
+        }
+        sites.retain(|&site| pool.has_room(site));
+        sites
+    }
+}
+
+/// The indices of the balls that the drain reaches, nearest first.
+fn in_drain(pool: &Pool, drain: Drain) -> Vec<usize> {
+    let distances = pool.balls().iter().map(|ball| ball.position.distance(drain.position.into()));
+    let mut reached: Vec<_> =
+        distances.enumerate().filter(|&(_, distance)| distance < drain.radius).collect();
+    reached.sort_by(|a, b| a.1.total_cmp(&b.1));
+    reached.into_iter().map(|(index, _)| index).collect()
+}
