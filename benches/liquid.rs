@@ -37,8 +37,12 @@ struct Ours {
 struct NoFiles;
 
 impl Files for NoFiles {
-    fn read(&self, path: &str) -> Result<bytes::Bytes, FileError> {
-        unreachable!("the balls read {path}")
+    fn read(&self, path: &str, _limit: u64) -> Result<bytes::Bytes, FileError> {
+        Err(FileError::Missing(path.to_owned()))
+    }
+
+    fn is_pristine(&self, _path: &str, _text: &str) -> bool {
+        false
     }
 }
 
@@ -51,7 +55,8 @@ impl Ours {
         let kind = KINDS.iter().find(|kind| kind.name == "balls").unwrap();
         let mut schema = declared_in(kind.name, kind.params).unwrap();
         let spout = json!({ "position": [0, 4], "width": 0 });
-        let changes = json!({ "count": count, "tank": TANK.to_array(), "restitution": RESTITUTION, "spout": spout });
+        let changes =
+            json!({ "count": count, "tank": TANK.to_array(), "restitution": RESTITUTION, "spout": spout });
         schema.set_default(&changes).unwrap();
         let mut scene = (kind.create)(Host { files: Arc::new(NoFiles), wake: Arc::new(|| ()) });
         let (values, mut feed) = (schema.default_value(), Feed::default());
@@ -82,7 +87,8 @@ fn plain_rapier(balls: &[Ball], threads: usize) -> PhysicsWorld {
         world.insert_collider(slippery(wall), None);
     }
     for &(centre, radius) in balls {
-        world.insert(RigidBodyBuilder::dynamic().translation(centre), slippery(ColliderBuilder::ball(radius)));
+        world
+            .insert(RigidBodyBuilder::dynamic().translation(centre), slippery(ColliderBuilder::ball(radius)));
     }
     world
 }
@@ -93,7 +99,10 @@ impl Solver for PhysicsWorld {
     }
 
     fn balls(&self) -> Vec<Ball> {
-        self.colliders.iter().filter_map(|(_, c)| Some((c.translation(), c.shape().as_ball()?.radius))).collect()
+        self.colliders
+            .iter()
+            .filter_map(|(_, c)| Some((c.translation(), c.shape().as_ball()?.radius)))
+            .collect()
     }
 }
 
@@ -101,7 +110,8 @@ fn compression(mut balls: Vec<Ball>) -> f64 {
     balls.sort_by(|a, b| a.0.x.total_cmp(&b.0.x));
     let mut deepest = vec![0f32; balls.len()];
     for (i, &(centre, radius)) in balls.iter().enumerate() {
-        let near = balls.iter().enumerate().skip(i + 1).take_while(|(_, other)| other.0.x < centre.x + 3.0 * radius);
+        let near =
+            balls.iter().enumerate().skip(i + 1).take_while(|(_, other)| other.0.x < centre.x + 3.0 * radius);
         for (j, &(other_centre, other_radius)) in near {
             let overlap = 1.0 - centre.distance(other_centre) / (radius + other_radius);
             (deepest[i], deepest[j]) = (deepest[i].max(overlap), deepest[j].max(overlap));
@@ -146,7 +156,11 @@ fn main() -> ExitCode {
             (format!("rapier2d's defaults, {threads} threads"), parallel.balls()),
         ];
         for ((name, balls), Score { ms_per_step, compression }) in rows.iter().zip(scores) {
-            println!("| {count} | {name} | {ms_per_step:.1} | {:.1}% | {} |", compression * 100.0, balls.len());
+            println!(
+                "| {count} | {name} | {ms_per_step:.1} | {:.1}% | {} |",
+                compression * 100.0,
+                balls.len()
+            );
         }
         met &= speed_up >= TARGET && scores[0].compression <= scores[1].compression;
     }
