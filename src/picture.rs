@@ -1,7 +1,15 @@
 //! Pixels in memory, top row first, and the file formats that hold them.
 
+use std::io::Cursor;
+
+use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, WritableImage};
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageFormat, ImageReader};
+
 /// The longest side of a picture, target or image.
 pub const MAX_SIDE: u32 = 8192;
+
+const ENCODABLE: &str = "a picture within MAX_SIDE can be encoded in memory";
 
 /// Opaque 8-bit RGBA, as shown.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,23 +26,99 @@ pub struct RawPicture {
     pub values: Vec<f32>,
 }
 
+/// `size`, if a picture can have it.
+pub fn check_size(size: [u32; 2]) -> Result<[u32; 2], String> {
+    let fits = size.iter().all(|side| (1..=MAX_SIDE).contains(side));
+    fits.then_some(size).ok_or_else(|| format!("{}x{}: each side must be from 1 to {MAX_SIDE}", size[0], size[1]))
+}
+
+/// A size written as `1280x720`.
+pub fn parse_size(text: &str) -> Result<[u32; 2], String> {
+    let side = |side: &str| side.trim().parse().ok();
+    let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    check_size(size.ok_or("expected a width and a height, such as 1280x720")?)
+}
+
 impl Picture {
     /// A PNG or JPEG file, the right way up, with its own alpha. The error names the cause.
-    pub fn decode(_file: &[u8]) -> Result<Self, String> {
-        todo!()
+    pub fn decode(file: &[u8]) -> Result<Self, String> {
+        let format = image::guess_format(file).ok().filter(ImageFormat::reading_enabled);
+        let mut reader = ImageReader::with_format(Cursor::new(file), format.ok_or("not a PNG or JPEG file")?);
+        reader.no_limits();
+        let damaged = |error| format!("the image is damaged: {error}");
+        let mut decoder = reader.into_decoder().map_err(damaged)?;
+        check_size(decoder.dimensions().into()).map_err(|reason| format!("the image is {reason}"))?;
+        let orientation = decoder.orientation().map_err(damaged)?;
+        let mut image = DynamicImage::from_decoder(decoder).map_err(damaged)?;
+        image.apply_orientation(orientation);
+        Ok(Self { size: [image.width(), image.height()], rgba: image.into_rgba8().into_raw() })
     }
 
     pub fn png(&self) -> Vec<u8> {
-        todo!()
+        let mut file = Vec::new();
+        PngEncoder::new_with_quality(&mut file, CompressionType::Fast, FilterType::Up)
+            .write_image(&self.rgba, self.size[0], self.size[1], ExtendedColorType::Rgba8)
+            .expect(ENCODABLE);
+        file
     }
 
-    pub fn jpeg(&self, _quality: u8) -> Vec<u8> {
-        todo!()
+    pub fn jpeg(&self, quality: u8) -> Vec<u8> {
+        let mut file = Vec::new();
+        let [width, height] = self.size.map(|side| side as u16);
+        jpeg_encoder::Encoder::new(&mut file, quality)
+            .encode(&self.rgba, width, height, jpeg_encoder::ColorType::Rgba)
+            .expect(ENCODABLE);
+        file
     }
 }
 
 impl RawPicture {
+    /// Uncompressed 32-bit floats, in channels named R, G, B and A.
     pub fn exr(&self) -> Vec<u8> {
-        todo!()
+        let channels = ["R", "G", "B", "A"].into_iter().take(self.channels).enumerate().map(|(index, name)| {
+            let samples = self.values.chunks_exact(self.channels).map(|pixel| pixel[index]);
+            AnyChannel::new(name, FlatSamples::F32(samples.collect()))
+        });
+        let size = (self.size[0] as usize, self.size[1] as usize);
+        let channels = AnyChannels::sort(channels.collect());
+        let mut file = Cursor::new(Vec::with_capacity(size_of_val(&self.values[..]) + (1 << 18)));
+        exr::image::Image::from_encoded_channels(size, Encoding::UNCOMPRESSED, channels)
+            .write()
+            .to_buffered(&mut file)
+            .expect(ENCODABLE);
+        file.into_inner()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn gradient(size: [u32; 2]) -> Picture {
+        Picture { size, rgba: (0..size[0] * size[1]).flat_map(|index| [index as u8, 7, 200, 255]).collect() }
+    }
+
+    #[test]
+    fn png_holds_every_value() {
+        let picture = gradient([13, 7]);
+        assert_eq!(Picture::decode(&picture.png()), Ok(picture));
+    }
+
+    #[test]
+    fn a_photograph_taken_on_its_side_is_turned_upright() {
+        let quarter_turn = b"MM\0\x2a\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+        let mut file = Vec::new();
+        let mut encoder = jpeg_encoder::Encoder::new(&mut file, 90);
+        encoder.add_exif_metadata(quarter_turn).unwrap();
+        encoder.encode(&gradient([16, 8]).rgba, 16, 8, jpeg_encoder::ColorType::Rgba).unwrap();
+        assert_eq!(Picture::decode(&file).unwrap().size, [8, 16]);
+    }
+
+    #[test]
+    fn what_cannot_be_decoded_says_why() {
+        let reason = |file: &[u8]| Picture::decode(file).unwrap_err();
+        assert_eq!(reason(b"GIF89a"), "not a PNG or JPEG file");
+        assert!(reason(&gradient([9, 9]).png()[..60]).starts_with("the image is damaged"));
+        assert_eq!(reason(&gradient([8193, 1]).png()), "the image is 8193x1: each side must be from 1 to 8192");
     }
 }

@@ -1,14 +1,32 @@
 //! The user's folder: its config, files and presets, and the watcher over them.
 
-use std::collections::BTreeSet;
+mod builtin;
+mod config;
+pub mod disk;
+mod json;
+mod keeper;
+mod presets;
+mod sources;
+mod state;
+mod watch;
+
+use std::collections::HashSet;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bytes::Bytes;
+use parking_lot::Mutex;
 
-use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::files::{FileError, Files};
-use crate::params::{Misfit, Store, Transition};
+use crate::files::{FileError, Files, SHADERS};
+pub use builtin::Builtin;
+pub use config::{CONFIG, Config, EngineConfig, ServerConfig, WindowConfig};
+pub use json::parse_json;
+pub use keeper::{Keeper, Memory};
+pub use sources::Expect;
+pub use watch::Watcher;
+
+const MANIFEST: &str = "effect.toml";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -27,10 +45,35 @@ pub enum Error {
     Io(String),
 }
 
+impl Error {
+    pub fn cannot(verb: &str, path: &Path, error: &io::Error) -> Self {
+        Self::Io(format!("cannot {verb} `{}`: {}", path.display(), disk::reason(error)))
+    }
+}
+
+impl From<FileError> for Error {
+    fn from(error: FileError) -> Self {
+        let message = error.to_string();
+        match error {
+            FileError::Missing(_) => Self::NotFound(message),
+            FileError::Outside(_) | FileError::TooLarge { .. } => Self::Refused(message),
+            FileError::Unreadable { .. } => Self::Io(message),
+        }
+    }
+}
+
 /// A folder, or one shader file whose folder serves as the root. Cheap to clone.
 #[derive(Clone, Debug)]
 pub struct Project {
     root: PathBuf,
+    lone: Option<Arc<Lone>>,
+}
+
+#[derive(Debug)]
+struct Lone {
+    effect: EffectFile,
+    /// It and its includes. The files around it are none of an editor's business.
+    used: Mutex<HashSet<String>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,17 +84,45 @@ pub struct EffectFile {
     pub on_disk: bool,
 }
 
-/// What a write expects to find: `If-Match`, `If-None-Match: *`, or neither.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Expect {
-    Anything,
-    Nothing,
-    Tag(String),
+impl EffectFile {
+    /// The effect that a file at `path` would be. Editors' hidden, temporary and backup files are none.
+    fn at(path: &str, on_disk: bool) -> Option<Self> {
+        let entry = path.strip_prefix(SHADERS)?.strip_prefix('/')?;
+        let name = entry.split_once('/').map_or(shader_stem(entry), |(name, file)| (file == MANIFEST).then_some(name))?;
+        let temporary = name.is_empty() || name.starts_with(['.', '#', '~']) || name.ends_with('~');
+        (!temporary).then(|| Self { name: name.to_owned(), path: path.to_owned(), on_disk })
+    }
+}
+
+fn shader_stem(file: &str) -> Option<&str> {
+    file.strip_suffix(".wgsl").or_else(|| file.strip_suffix(".glsl"))
 }
 
 impl Project {
-    pub fn open(_path: &Path) -> Result<Self, Error> {
-        todo!()
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let real = path.canonicalize().map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => Error::NotFound(format!("there is no file or folder `{}`", path.display())),
+            _ => Error::cannot("open", path, &error),
+        })?;
+        if real.is_file() {
+            Self::around(path)
+        } else if real.join(MANIFEST).is_file() {
+            Self::around(&real.join(MANIFEST))
+        } else {
+            Ok(Self { root: real, lone: None })
+        }
+    }
+
+    fn around(file: &Path) -> Result<Self, Error> {
+        let folder = disk::folder_of(file);
+        let root = folder.canonicalize().map_err(|error| Error::cannot("open", folder, &error))?;
+        let path = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let name = if path == MANIFEST { root.file_name().and_then(|name| name.to_str()) } else { shader_stem(&path) };
+        let name = name.filter(|name| !name.is_empty()).map(str::to_owned).ok_or_else(|| {
+            Error::Refused(format!("`{}` is not an effect: expected a .wgsl or .glsl file, or an {MANIFEST}", file.display()))
+        })?;
+        let used = Mutex::new(HashSet::from([path.clone()]));
+        Ok(Self { root, lone: Some(Arc::new(Lone { effect: EffectFile { name, path, on_disk: true }, used })) })
     }
 
     pub fn root(&self) -> &Path {
@@ -60,169 +131,79 @@ impl Project {
 
     /// The project's own effects by name, then the built-in ones; for a lone file, only that.
     pub fn effects(&self) -> Vec<EffectFile> {
-        todo!()
+        if let Some(lone) = &self.lone {
+            return vec![lone.effect.clone()];
+        }
+        let mut effects = self.candidates();
+        effects.retain(|effect| self.root.join(&effect.path).is_file());
+        effects.extend(Builtin::effects());
+        let mut names = HashSet::new();
+        effects.retain(|effect| names.insert(effect.name.clone()));
+        effects
     }
 
-    /// The defaults where there is no `config.toml`.
-    pub fn config(&self) -> Result<Config, Diagnostic> {
-        todo!()
+    /// The effect whose file or folder is at a path from the working folder.
+    pub fn effect_at(&self, path: &Path) -> Option<EffectFile> {
+        let path = if path.is_dir() { path.join(MANIFEST) } else { path.to_owned() }.canonicalize().ok()?;
+        self.effects().into_iter().find(|effect| self.root.join(&effect.path).canonicalize().is_ok_and(|real| real == path))
     }
 
-    /// The folder that editors' paths start from: `shaders`, or the root (empty) for a lone file.
-    pub fn source_folder(&self) -> &str {
-        todo!()
-    }
-
-    /// A shader's or manifest's text and its tag. `path` runs from `source_folder`.
-    pub fn read_source(&self, _path: &str) -> Result<(String, String), Error> {
-        todo!()
-    }
-
-    /// Saves atomically, keeping symlinks, permissions and line ends, and gives the new tag.
-    pub fn write_source(&self, _path: &str, _text: &str, _expect: &Expect) -> Result<String, Error> {
-        todo!()
-    }
-
-    /// Reports paths whose save has finished, or that came or went, with no fixed delay. A folder's path stands
-    /// for all that is under it, and the empty path for everything.
-    pub fn watch(&self, _poll: bool, _on_change: impl Fn(Vec<String>) + Send + 'static) -> Result<Watcher, Error> {
-        todo!()
+    /// The shaders directly in `shaders/`, and the manifest that each folder there has or may yet get.
+    fn candidates(&self) -> Vec<EffectFile> {
+        let candidate = |name: String| {
+            let path = format!("{SHADERS}/{name}");
+            let is_file = || self.root.join(&path).is_file();
+            EffectFile::at(&path, true).or_else(|| EffectFile::at(&format!("{path}/{MANIFEST}"), true).filter(|_| !is_file()))
+        };
+        let mut candidates: Vec<_> = disk::names_in(&self.root.join(SHADERS)).filter_map(candidate).collect();
+        // Where two share a name, a manifest comes before WGSL, and WGSL before GLSL.
+        candidates.sort_by(|a, b| a.name.cmp(&b.name).then(b.path.cmp(&a.path)));
+        candidates
     }
 
     /// Writes a screenshot under a new name and gives its path.
-    pub fn save_screenshot(&self, _effect: &str, _png: &[u8]) -> Result<PathBuf, Error> {
-        todo!()
+    pub fn save_screenshot(&self, effect: &str, png: &[u8]) -> Result<PathBuf, Error> {
+        disk::create_numbered(&self.root.join("screenshots"), effect, "png", png)
+    }
+
+    /// Writes a file unless there is one already, and says whether it did.
+    pub fn create(&self, path: &str, bytes: &[u8]) -> Result<bool, Error> {
+        disk::create(&self.root.join(path), bytes)
+    }
+
+    fn read_from_disk(&self, path: &str, limit: u64) -> Result<Bytes, FileError> {
+        let failed = |error: io::Error| match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => FileError::Missing(path.to_owned()),
+            _ => FileError::Unreadable { path: path.to_owned(), reason: disk::reason(&error) },
+        };
+        let file = self.root.join(crate::files::join("", path)?);
+        let metadata = file.metadata().map_err(failed)?;
+        // Opening a pipe would block, and a device may never end.
+        if !metadata.is_file() {
+            return Err(failed(io::Error::other("it is not a file")));
+        }
+        if metadata.len() > limit {
+            return Err(FileError::TooLarge { path: path.to_owned(), limit });
+        }
+        let mut bytes = Vec::with_capacity(metadata.len() as usize);
+        std::fs::File::open(file).and_then(|file| file.take(limit).read_to_end(&mut bytes)).map_err(failed)?;
+        Ok(bytes.into())
     }
 }
 
 impl Files for Project {
-    fn read(&self, _path: &str, _limit: u64) -> Result<Bytes, FileError> {
-        todo!()
+    fn read(&self, path: &str, limit: u64) -> Result<Bytes, FileError> {
+        let bytes = match self.read_from_disk(path, limit) {
+            Err(FileError::Missing(_)) => Builtin.read(path, limit),
+            found => found,
+        }?;
+        if let Some(lone) = &self.lone {
+            lone.used.lock().insert(path.to_owned());
+        }
+        Ok(bytes)
     }
 
-    fn is_pristine(&self, _path: &str, _text: &str) -> bool {
-        todo!()
-    }
-}
-
-/// Watches `shaders/` and `config.toml` until dropped.
-pub struct Watcher {}
-
-impl Watcher {
-    /// Adds a file in use, present or not, wherever it is. Called just before each read; quick when known.
-    pub fn follow(&self, _path: &str) {
-        todo!()
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Config {
-    /// The effect to start with when none is remembered.
-    pub effect: Option<String>,
-    pub server: ServerConfig,
-    pub window: WindowConfig,
-    pub engine: EngineConfig,
-    /// `[params.EFFECT]`.
-    pub params: serde_json::Map<String, serde_json::Value>,
-}
-
-impl Config {
-    /// Points at the key in `config.toml`.
-    pub fn diagnose(&self, _effect: &str, _misfit: &Misfit) -> Diagnostic {
-        todo!()
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ServerConfig {
-    pub listen: String,
-    pub token: Option<String>,
-    pub controls_only: bool,
-    /// A port, or an address and a port.
-    pub osc: Option<String>,
-    pub hosts: Vec<String>,
-    pub origins: Vec<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct WindowConfig {
-    pub size: [u32; 2],
-    pub fullscreen: bool,
-    pub headless: bool,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct EngineConfig {
-    pub loop_budget: u32,
-    /// Look for changes on a timer, for mounts that send no events.
-    pub poll: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Memory {
-    /// Neither reads nor writes live values.
-    Fresh,
-    /// Reads them, and writes nothing at all.
-    Read,
-    Keep,
-}
-
-/// Presets, and the live values that outlast a run.
-pub struct Keeper {}
-
-impl Keeper {
-    /// Restores live values into the store, and from then on saves them and the preset `previous`.
-    pub fn open(_project: &Project, _store: &Arc<Store>, _memory: Memory) -> Arc<Self> {
-        todo!()
-    }
-
-    /// The effect that was active last time.
-    pub fn last_effect(&self) -> Option<String> {
-        todo!()
-    }
-
-    pub fn remember_effect(&self, _effect: &str) {
-        todo!()
-    }
-
-    /// Every effect has had its first load: sets aside, with a message, restored values that do not fit.
-    pub fn loaded(&self) {
-        todo!()
-    }
-
-    /// A frame was drawn with the restored values, so they are not what a crash would be blamed on.
-    pub fn survived(&self) {
-        todo!()
-    }
-
-    /// What was set aside or could not be saved.
-    pub fn diagnostics(&self) -> Diagnostics {
-        todo!()
-    }
-
-    /// Saves what is unsaved, before a clean exit.
-    pub fn close(&self) {
-        todo!()
-    }
-
-    /// This project's token: generated once, and kept where only the user can read it.
-    pub fn token(&self) -> Result<String, Error> {
-        todo!()
-    }
-
-    pub fn presets(&self, _effect: &str) -> BTreeSet<String> {
-        todo!()
-    }
-
-    pub fn save_preset(&self, _effect: &str, _name: &str) -> Result<(), Error> {
-        todo!()
-    }
-
-    pub fn delete_preset(&self, _effect: &str, _name: &str) -> Result<(), Error> {
-        todo!()
-    }
-
-    pub fn apply_preset(&self, _effect: &str, _name: &str, _over: Option<Transition>) -> Result<Vec<Misfit>, Error> {
-        todo!()
+    fn is_pristine(&self, path: &str, text: &str) -> bool {
+        Builtin.is_pristine(path, text)
     }
 }

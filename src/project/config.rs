@@ -1,0 +1,210 @@
+//! `config.toml`. A mistake in it names its key and its line.
+
+use std::ops::Range;
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
+use serde_json::{Map, Value as Json};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::Project;
+use crate::diagnostic::{Diagnostic, Location};
+use crate::files::{FileError, Files};
+use crate::params::Misfit;
+use crate::picture;
+
+pub const CONFIG: &str = "config.toml";
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// The effect to start with when none is remembered.
+    pub effect: Option<String>,
+    pub server: ServerConfig,
+    pub window: WindowConfig,
+    pub engine: EngineConfig,
+    /// `[params.EFFECT]`.
+    pub params: Map<String, Json>,
+    #[serde(skip)]
+    text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct ServerConfig {
+    #[serde(deserialize_with = "address")]
+    pub listen: String,
+    pub token: Option<String>,
+    pub controls_only: bool,
+    /// A port, or an address and a port.
+    #[serde(deserialize_with = "address")]
+    pub osc: Option<String>,
+    pub hosts: Vec<String>,
+    pub origins: Vec<String>,
+}
+
+impl Default for ServerConfig {
+    fn default() -> Self {
+        let listen = "127.0.0.1:7878".to_owned();
+        Self { listen, token: None, controls_only: false, osc: None, hosts: Vec::new(), origins: Vec::new() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct WindowConfig {
+    #[serde(deserialize_with = "size")]
+    pub size: [u32; 2],
+    pub fullscreen: bool,
+    pub headless: bool,
+}
+
+impl Default for WindowConfig {
+    fn default() -> Self {
+        Self { size: [1280, 720], fullscreen: false, headless: false }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct EngineConfig {
+    pub loop_budget: u32,
+    /// Look for changes on a timer, for mounts that send no events.
+    pub poll: bool,
+}
+
+impl Default for EngineConfig {
+    fn default() -> Self {
+        Self { loop_budget: 50_000, poll: false }
+    }
+}
+
+/// A port alone is one on loopback.
+fn address<'de, D: Deserializer<'de>, T: From<String>>(toml: D) -> Result<T, D::Error> {
+    let text = match toml::Value::deserialize(toml)? {
+        toml::Value::String(text) => text,
+        other => other.to_string(),
+    };
+    ServerConfig::address(&text).map(T::from).map_err(D::Error::custom)
+}
+
+fn size<'de, D: Deserializer<'de>>(toml: D) -> Result<[u32; 2], D::Error> {
+    let size = match toml::Value::deserialize(toml)? {
+        toml::Value::String(text) => picture::parse_size(&text),
+        other => match other.try_into::<Vec<u32>>().as_deref() {
+            Ok(&[width, height]) => picture::check_size([width, height]),
+            _ => Err("expected a width and a height in whole pixels, such as [1280, 720]".to_owned()),
+        },
+    };
+    size.map_err(D::Error::custom)
+}
+
+impl ServerConfig {
+    /// A host and a port, from those or from a port alone, which is then one on loopback.
+    pub fn address(text: &str) -> Result<String, String> {
+        let (host, port) = text.trim().rsplit_once(':').unwrap_or(("127.0.0.1", text.trim()));
+        let port = port.parse::<u16>().ok().filter(|_| !host.is_empty());
+        let port = port.ok_or("expected a port up to 65535, or an address and a port such as 127.0.0.1:7878")?;
+        Ok(format!("{host}:{port}"))
+    }
+}
+
+impl Project {
+    /// The defaults where there is no `config.toml`. A lone file has none: one beside it is another program's.
+    pub fn config(&self) -> Result<Config, Diagnostic> {
+        if self.lone.is_some() {
+            return Ok(Config::default());
+        }
+        match self.text(CONFIG) {
+            Ok(text) => Config::parse(text),
+            Err(FileError::Missing(_)) => Ok(Config::default()),
+            Err(error) => Err(Location::of_file(CONFIG).error(error)),
+        }
+    }
+}
+
+impl Config {
+    fn parse(text: String) -> Result<Self, Diagnostic> {
+        match toml::from_str(&text) {
+            Ok(config) => Ok(Self { text, ..config }),
+            Err(error) => {
+                let span = error.span().unwrap_or_default();
+                let key = key_at(&document(&text), span.start).map_or_else(String::new, |key| format!("`{key}`: "));
+                Err(Location::of_span(CONFIG, &text, span).error(format!("{key}{}", error.message())))
+            }
+        }
+    }
+
+    /// Points at the key in `config.toml`.
+    pub fn diagnose(&self, effect: &str, misfit: &Misfit) -> Diagnostic {
+        let within = misfit.path.split('/').filter(|part| !part.is_empty());
+        let keys: Vec<_> = ["params", effect].into_iter().chain(within).collect();
+        Diagnostic { effect: effect.to_owned(), ..self.mistake_at(&keys, &misfit.reason) }
+    }
+
+    /// An error at the last of `keys` that the file has.
+    pub fn mistake_at(&self, keys: &[&str], reason: &str) -> Diagnostic {
+        let span = span_of(&document(&self.text), keys).unwrap_or_default();
+        Location::of_span(CONFIG, &self.text, span).error(format!("`{}`: {reason}", keys.join(".")))
+    }
+}
+
+/// As much of `text` as can be parsed.
+fn document(text: &str) -> DeValue<'_> {
+    DeValue::Table(DeTable::parse_recoverable(text).0.into_inner())
+}
+
+/// The dotted key whose name or value holds the byte at `offset`.
+fn key_at(value: &DeValue, offset: usize) -> Option<String> {
+    value.as_table()?.iter().find_map(|(key, value)| {
+        let name = key.get_ref();
+        let holds = key.span().contains(&offset) || value.span().contains(&offset);
+        key_at(value.get_ref(), offset).map(|inner| format!("{name}.{inner}")).or(holds.then(|| name.to_string()))
+    })
+}
+
+fn span_of(value: &DeValue, keys: &[&str]) -> Option<Range<usize>> {
+    let (first, rest) = keys.split_first()?;
+    let (span, inner): (_, &Spanned<DeValue>) = match value {
+        DeValue::Table(table) => table.iter().find(|(key, _)| key.get_ref() == first).map(|(key, inner)| (key.span(), inner))?,
+        _ => value.get(first.parse::<usize>().ok()?).map(|item| (item.span(), item))?,
+    };
+    span_of(inner.get_ref(), rest).or(Some(span))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_commented_config_states_the_defaults() {
+        let config = Config::parse(include_str!("../../config.toml").to_owned()).unwrap();
+        assert_eq!(Config { text: String::new(), effect: None, ..config }, Config::default());
+    }
+
+    #[test]
+    fn a_mistake_names_its_key_and_line() {
+        for (text, line, start) in [
+            ("[window]\n\nfulscreen = true", 3, "`window.fulscreen`: unknown field `fulscreen`, expected one of"),
+            ("[window]\nheadless = 'yes'", 2, "`window.headless`: invalid type: string \"yes\", expected a boolean"),
+            ("[window]\nsize = [0, 9]", 2, "`window.size`: 0x9: each side must be from 1 to 8192"),
+            ("[window]\nsize = [1, 2, 3]", 2, "`window.size`: expected a width and a height"),
+            ("\nserver.listen = 'localhost'", 2, "`server.listen`: expected a port"),
+            ("[sever]", 1, "`sever`: unknown field"),
+            ("[server]\ntoken = abc", 2, "`server.token`: "),
+        ] {
+            let mistake = Config::parse(text.to_owned()).unwrap_err();
+            assert_eq!(mistake.location.line, line, "{mistake}");
+            assert!(mistake.message.starts_with(start), "{mistake}");
+        }
+    }
+
+    #[test]
+    fn a_misfit_is_found_inside_a_list() {
+        let config = Config::parse("[params.cut]\nholes = [\n  {},\n  { radius = -1 },\n]".to_owned()).unwrap();
+        let mistake = config.diagnose("cut", &Misfit { path: "holes/1/radius".into(), reason: "too small".into() });
+        assert_eq!(mistake.location.to_string(), "config.toml:4:5");
+        assert_eq!(mistake.message, "`params.cut.holes.1.radius`: too small");
+    }
+}

@@ -1,0 +1,104 @@
+//! Named sets of values, in `presets/EFFECT/NAME.json`.
+
+use std::collections::BTreeSet;
+
+use serde::Deserialize;
+use serde_json::{Map, Value as Json, json};
+
+use super::json::{parse_json, readable};
+use super::{Builtin, Error, Project, disk};
+use crate::diagnostic::{Diagnostic, Location, suggestion};
+use crate::files::{FileError, Files};
+
+const FORMAT: u32 = 1;
+const MAX_NAME_BYTES: usize = 128;
+
+/// The text of a file of stored values: a preset, or the live values of every effect.
+pub(super) fn write_values(values: Json) -> String {
+    readable(&json!({ "format": FORMAT, "values": values }))
+}
+
+pub(super) fn parse_values(file: &str, text: &str) -> Result<Map<String, Json>, Diagnostic> {
+    #[derive(Deserialize)]
+    #[serde(expecting = "an object with `format` and `values`")]
+    struct Versioned {
+        format: f64,
+    }
+    #[derive(Deserialize)]
+    struct Stored {
+        values: Map<String, Json>,
+    }
+    let shape = |mistake: Diagnostic| mistake.note(format!(r#"the form is {{"format": {FORMAT}, "values": {{...}}}}"#));
+    let Versioned { format } = parse_json(file, text).map_err(shape)?;
+    if format != f64::from(FORMAT) {
+        return Err(Location::of_file(file).error(format!("this is format {format}, and this version of Cutwater reads format {FORMAT}")));
+    }
+    parse_json(file, text).map(|Stored { values }| values).map_err(shape)
+}
+
+fn folder(effect: &str) -> String {
+    format!("presets/{effect}/")
+}
+
+/// Only names that every system takes as they are, so that a project can move between them.
+fn check_name(name: &str) -> Result<(), Error> {
+    let is_odd = |letter: char| letter.is_control() || r#"/\:*?"<>|"#.contains(letter);
+    if name.is_empty() || name.len() > MAX_NAME_BYTES || name.starts_with('.') || name.contains(is_odd) {
+        let rule = format!(r#"up to {MAX_NAME_BYTES} bytes, with no dot first and none of / \ : * ? " < > |"#);
+        return Err(Error::Refused(format!("`{name}` cannot name a preset: use {rule}")));
+    }
+    Ok(())
+}
+
+impl Project {
+    /// The names of an effect's presets, built-in ones included.
+    pub fn presets(&self, effect: &str) -> BTreeSet<String> {
+        let folder = folder(effect);
+        let builtin = Builtin::preset_paths().filter_map(|path| Some(path.strip_prefix(&folder)?.to_owned()));
+        let files = disk::names_in(&self.root.join(&folder)).chain(builtin);
+        let names = files.filter_map(|file| Some(file.strip_suffix(".json")?.to_owned()));
+        names.filter(|name| check_name(name).is_ok()).collect()
+    }
+
+    /// Where a preset is kept, from the project's root.
+    pub fn preset_path(effect: &str, name: &str) -> Result<String, Error> {
+        check_name(name)?;
+        Ok(crate::files::join("", &format!("{}{name}.json", folder(effect)))?)
+    }
+
+    /// The values in the preset file at `path`.
+    pub fn parse_preset(path: &str, text: &str) -> Result<Json, Diagnostic> {
+        parse_values(path, text).map(Json::Object)
+    }
+
+    /// A preset's values, as a merge patch.
+    pub fn preset(&self, effect: &str, name: &str) -> Result<Json, Error> {
+        let path = Self::preset_path(effect, name)?;
+        match self.text(&path) {
+            Err(FileError::Missing(_)) => Err(self.no_preset(effect, name)),
+            text => Self::parse_preset(&path, &text?)
+                .map_err(|mistake| Error::Damaged(format!("{}: {}", mistake.location, mistake.message))),
+        }
+    }
+
+    pub(super) fn write_preset(&self, effect: &str, name: &str, values: Json) -> Result<(), Error> {
+        disk::save(&self.root.join(Self::preset_path(effect, name)?), write_values(values).as_bytes())
+    }
+
+    pub(super) fn remove_preset(&self, effect: &str, name: &str) -> Result<(), Error> {
+        let path = Self::preset_path(effect, name)?;
+        match std::fs::remove_file(self.root.join(&path)) {
+            Ok(()) => Ok(()),
+            Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(Error::cannot("remove", path.as_ref(), &error)),
+            Err(_) if self.presets(effect).contains(name) => {
+                Err(Error::Refused(format!("`{name}` is built in and cannot be removed")))
+            }
+            Err(_) => Err(self.no_preset(effect, name)),
+        }
+    }
+
+    fn no_preset(&self, effect: &str, name: &str) -> Error {
+        let nearest = suggestion(name, self.presets(effect).iter().map(String::as_str));
+        Error::NotFound(format!("`{effect}` has no preset `{name}`{nearest}"))
+    }
+}

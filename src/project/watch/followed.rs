@@ -1,0 +1,141 @@
+//! One file in use: the way to it, and how far a save of it has got.
+
+use std::fs::Permissions;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+
+use notify::EventKind;
+use notify::event::{AccessKind, ModifyKind, RenameMode};
+
+use crate::project::disk;
+
+/// How long an empty file, or one that its writer keeps open, is taken for a save under way.
+pub const UNFINISHED: Duration = Duration::from_secs(2);
+/// Editors and version control remove a file before they write its successor.
+const MISSING: Duration = Duration::from_millis(300);
+/// For a change that was found by looking, whose writer may not be done.
+const FOUND: Duration = Duration::from_millis(50);
+/// Only Linux tells when a writer closes a file. Elsewhere a save has finished when its writes stop.
+const WRITTEN: Duration = if cfg!(target_os = "linux") { UNFINISHED } else { Duration::from_millis(8) };
+
+/// Polling compares the contents of files up to this size, since some mounts keep time in whole seconds.
+const MAX_COMPARED_BYTES: u64 = 256 << 10;
+
+pub struct Followed {
+    root: PathBuf,
+    path: PathBuf,
+    /// The real path of each folder entry that decides what `path` leads to.
+    entries: Vec<PathBuf>,
+    seen: Look,
+    /// When to report it, unless more is heard first.
+    pub due: Option<Instant>,
+}
+
+#[derive(PartialEq)]
+enum Look {
+    Missing,
+    Folder,
+    File { len: u64, times: [Option<SystemTime>; 2], permissions: Permissions, contents: Option<String> },
+}
+
+impl Look {
+    fn at(path: &Path, polling: bool) -> Self {
+        match path.metadata() {
+            Ok(file) if file.is_file() => {
+                let contents = (polling && file.len() <= MAX_COMPARED_BYTES).then(|| std::fs::read(path).ok());
+                Self::File {
+                    len: file.len(),
+                    times: [file.modified().ok(), file.created().ok()],
+                    permissions: file.permissions(),
+                    contents: contents.flatten().map(|bytes| disk::fingerprint(&bytes)),
+                }
+            }
+            Ok(_) => Self::Folder,
+            Err(_) => Self::Missing,
+        }
+    }
+
+    /// The least time to wait before believing it.
+    fn doubt(&self) -> Duration {
+        match self {
+            Self::Missing => MISSING,
+            Self::File { len: 0, .. } => UNFINISHED,
+            _ => Duration::ZERO,
+        }
+    }
+}
+
+impl Followed {
+    pub fn new(root: &Path, path: &str) -> Self {
+        let path = path.split('/').fold(root.to_owned(), |folder, name| folder.join(name));
+        let mut file = Self { root: root.to_owned(), path, entries: Vec::new(), seen: Look::Missing, due: None };
+        file.trace();
+        file
+    }
+
+    pub fn folders(&self) -> Vec<PathBuf> {
+        self.entries.iter().filter_map(|entry| Some(entry.parent()?.to_owned())).collect()
+    }
+
+    pub fn depends_on(&self, entry: &Path) -> bool {
+        self.entries.iter().any(|known| known == entry)
+    }
+
+    pub fn trace(&mut self) {
+        self.entries.clear();
+        self.trace_to(&self.path.clone());
+    }
+
+    /// Notes the file itself, each link on the way, the first thing missing, and each folder inside the project.
+    fn trace_to(&mut self, path: &Path) {
+        for step in path.ancestors() {
+            if step == self.root && step.exists() {
+                break;
+            }
+            let folder = step.parent().and_then(|folder| folder.canonicalize().ok()).filter(|folder| folder.is_dir());
+            let Some((folder, name)) = folder.zip(step.file_name()) else { continue };
+            let entry = folder.join(name);
+            let target = entry.read_link().ok();
+            let matters = step == path || target.is_some() || folder.starts_with(&self.root) || !entry.is_dir();
+            if matters && !self.depends_on(&entry) {
+                self.entries.push(entry);
+                if let Some(target) = target {
+                    self.trace_to(&folder.join(target));
+                }
+            }
+        }
+    }
+
+    pub fn hear(&mut self, kind: EventKind, entry: &Path) {
+        let look = Look::at(&self.path, false);
+        let wait = match kind {
+            // What a folder's coming or going means for this file is found by looking.
+            _ if entry.is_dir() || (look == Look::Missing && self.seen == Look::Missing) => return,
+            // A paired rename repeats two events that have been heard.
+            EventKind::Modify(ModifyKind::Metadata(_) | ModifyKind::Name(RenameMode::Both)) => return,
+            EventKind::Modify(ModifyKind::Name(RenameMode::To)) if look != Look::Missing => Duration::ZERO,
+            EventKind::Access(AccessKind::Close(_)) => look.doubt(),
+            EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(RenameMode::From)) => MISSING,
+            EventKind::Create(_) => look.doubt().max(WRITTEN.min(FOUND)),
+            _ => look.doubt().max(WRITTEN),
+        };
+        self.seen = look;
+        self.due = Some(Instant::now() + wait);
+    }
+
+    pub fn look(&mut self, polling: bool) {
+        let look = Look::at(&self.path, polling);
+        if look != self.seen {
+            let due = Some(Instant::now() + look.doubt().max(FOUND));
+            // Events know better than a look whether the writer still has the file open.
+            self.due = if polling || self.seen.doubt() > Duration::ZERO { due } else { due.max(self.due) };
+            self.seen = look;
+        }
+    }
+
+    /// Takes the file as it is now for what its readers have.
+    pub fn settle(&mut self, polling: bool) {
+        self.seen = Look::at(&self.path, polling);
+        self.due = None;
+    }
+}

@@ -1,0 +1,229 @@
+//! Tells when a save has finished.
+//!
+//! Only the folders on the way to files in use are watched, each without its subfolders. A save that the system
+//! says is complete is reported at once. Only a file that is missing, empty or still open is given time.
+
+mod followed;
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::{Duration, Instant};
+
+use notify::event::{Flag, ModifyKind};
+use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
+use parking_lot::{Condvar, Mutex, MutexGuard};
+
+use super::{CONFIG, EffectFile, Error, Project};
+use crate::files::SHADERS;
+use followed::{Followed, UNFINISHED};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Watches `shaders/` and `config.toml` until dropped.
+pub struct Watcher {
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    watch: Mutex<Watch>,
+    reported: Condvar,
+}
+
+struct Watch {
+    project: Project,
+    files: HashMap<String, Followed>,
+    /// Where `shaders/` really is.
+    shaders: Option<PathBuf>,
+    /// `None` while polling.
+    system: Option<RecommendedWatcher>,
+    folders: HashSet<PathBuf>,
+    /// `None` ends the thread.
+    events: Sender<Option<Event>>,
+}
+
+impl Project {
+    /// Reports paths whose save has finished, or that came or went, with no fixed delay. A folder's path stands
+    /// for all that is under it.
+    pub fn watch(&self, poll: bool, on_change: impl Fn(Vec<String>) + Send + 'static) -> Result<Watcher, Error> {
+        let (events, received) = channel();
+        let system = (!poll).then(|| system_watcher(events.clone()).inspect_err(warn_of_polling).ok()).flatten();
+        let mut watch =
+            Watch { project: self.clone(), files: HashMap::new(), shaders: None, system, folders: HashSet::new(), events };
+        watch.survey();
+        watch.files.values_mut().for_each(|file| file.due = None);
+        let shared = Arc::new(Shared { watch: Mutex::new(watch), reported: Condvar::new() });
+        let watcher = Watcher { shared: shared.clone() };
+        let thread = std::thread::Builder::new().name("watcher".into()).spawn(move || shared.run(&received, on_change));
+        thread.map(|_| watcher).map_err(|error| Error::cannot("watch", &self.root, &error))
+    }
+}
+
+fn system_watcher(events: Sender<Option<Event>>) -> notify::Result<RecommendedWatcher> {
+    let config = notify::Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
+    let forward = move |event: notify::Result<Event>| drop(events.send(Some(event.unwrap_or_else(|_| rescan()))));
+    RecommendedWatcher::new(forward, config.with_fsevent_latency(Duration::ZERO))
+}
+
+fn rescan() -> Event {
+    Event::new(EventKind::Other).set_flag(Flag::Rescan)
+}
+
+fn warn_of_polling(error: &notify::Error) {
+    tracing::warn!("cannot watch for saves ({error}), so files are polled");
+}
+
+impl Watcher {
+    /// Adds a file in use, present or not, wherever it is. Called just before each read; quick when known.
+    /// If a save of it is under way, waits for the end of that.
+    pub fn follow(&self, path: &str) {
+        let mut watch = self.shared.watch.lock();
+        if watch.files.contains_key(path) {
+            let unsettled = |watch: &mut Watch| watch.files[path].due.is_some();
+            self.shared.reported.wait_while_for(&mut watch, unsettled, UNFINISHED);
+            return;
+        }
+        let mut file = Followed::new(watch.project.root(), path);
+        // A folder made before its parent's watch began would go unnoticed, so look again until nothing is new.
+        while watch.add_folders(file.folders()) {
+            file.trace();
+        }
+        file.settle(watch.system.is_none());
+        watch.files.insert(path.to_owned(), file);
+    }
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        let _ = self.shared.watch.lock().events.send(None);
+    }
+}
+
+impl Shared {
+    fn run(&self, events: &Receiver<Option<Event>>, on_change: impl Fn(Vec<String>)) {
+        let mut watch = self.watch.lock();
+        loop {
+            let patience = watch.patience();
+            let first = MutexGuard::unlocked(&mut watch, || events.recv_timeout(patience).ok());
+            let mut layout_changed = false;
+            for event in first.into_iter().chain(events.try_iter()) {
+                let Some(event) = event else { return };
+                layout_changed |= watch.hear(&event);
+            }
+            if watch.system.is_none() {
+                watch.survey();
+            }
+            let finished = watch.take_finished();
+            if !finished.is_empty() {
+                self.reported.notify_all();
+                MutexGuard::unlocked(&mut watch, || on_change(finished));
+            }
+            if layout_changed {
+                watch.survey();
+            }
+        }
+    }
+}
+
+impl Watch {
+    fn patience(&self) -> Duration {
+        let next = self.files.values().filter_map(|file| file.due).min();
+        let until_next = next.map_or(Duration::MAX, |due| due.saturating_duration_since(Instant::now()));
+        if self.system.is_some() { until_next } else { POLL_INTERVAL }
+    }
+
+    /// Says whether folders, links or the list of effects may have changed.
+    fn hear(&mut self, event: &Event) -> bool {
+        let moves = matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)));
+        let writes = matches!(event.kind, EventKind::Access(_) | EventKind::Modify(ModifyKind::Data(_)));
+        if event.need_rescan() {
+            self.drop_folders(|_| true);
+            return true;
+        }
+        let mut matters = false;
+        for path in &event.paths {
+            if moves {
+                // A watch stays with the folder that went, and not with its name.
+                matters |= self.drop_folders(|folder| folder.starts_with(path));
+            }
+            if path.parent() == self.shaders.as_deref() {
+                matters = true;
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                if let Some(effect) = EffectFile::at(&format!("{SHADERS}/{name}"), true) {
+                    self.include(effect.path);
+                }
+            }
+            for file in self.files.values_mut().filter(|file| file.depends_on(path)) {
+                matters = true;
+                file.hear(event.kind, path);
+            }
+        }
+        matters && !writes
+    }
+
+    fn include(&mut self, path: String) {
+        self.files.entry(path).or_insert_with_key(|path| Followed::new(self.project.root(), path));
+    }
+
+    /// Finds new effects, brings the watches up to date, and looks for changes that no event told of.
+    fn survey(&mut self) {
+        loop {
+            if self.project.lone.is_none() {
+                self.shaders = self.project.root.join(SHADERS).canonicalize().ok();
+                let effects = self.project.candidates().into_iter().map(|effect| effect.path);
+                effects.chain([SHADERS, CONFIG].map(str::to_owned)).for_each(|path| self.include(path));
+            }
+            if self.system.is_none() {
+                break;
+            }
+            self.files.values_mut().for_each(Followed::trace);
+            let wanted: HashSet<_> = self.files.values().flat_map(Followed::folders).chain(self.shaders.clone()).collect();
+            self.drop_folders(|folder| !wanted.contains(folder));
+            if !self.add_folders(wanted) {
+                break;
+            }
+        }
+        let polling = self.system.is_none();
+        self.files.values_mut().for_each(|file| file.look(polling));
+    }
+
+    /// Says whether any was new.
+    fn add_folders(&mut self, folders: impl IntoIterator<Item = PathBuf>) -> bool {
+        let mut added = false;
+        for folder in folders {
+            let Some(system) = self.system.as_mut().filter(|_| !self.folders.contains(&folder)) else { continue };
+            added = true;
+            match system.watch(&folder, RecursiveMode::NonRecursive) {
+                Ok(()) => drop(self.folders.insert(folder)),
+                Err(error) if matches!(error.kind, notify::ErrorKind::PathNotFound) || !folder.exists() => {}
+                Err(error) => {
+                    warn_of_polling(&error);
+                    self.system = None;
+                    let _ = self.events.send(Some(rescan()));
+                }
+            }
+        }
+        added
+    }
+
+    /// Says whether there was any.
+    fn drop_folders(&mut self, unwanted: impl Fn(&Path) -> bool) -> bool {
+        let dropped: Vec<_> = self.folders.extract_if(|folder| unwanted(folder)).collect();
+        if let Some(system) = &mut self.system {
+            // The watch of a deleted folder has ended already.
+            dropped.iter().for_each(|folder| drop(system.unwatch(folder)));
+        }
+        !dropped.is_empty()
+    }
+
+    fn take_finished(&mut self) -> Vec<String> {
+        let (now, polling) = (Instant::now(), self.system.is_none());
+        let mut finished = Vec::new();
+        for (path, file) in self.files.iter_mut().filter(|(_, file)| file.due.is_some_and(|due| due <= now)) {
+            file.settle(polling);
+            finished.push(path.clone());
+        }
+        finished
+    }
+}
