@@ -29,13 +29,15 @@ pub struct RawPicture {
 /// `size`, if a picture can have it.
 pub fn check_size(size: [u32; 2]) -> Result<[u32; 2], String> {
     let fits = size.iter().all(|side| (1..=MAX_SIDE).contains(side));
-    fits.then_some(size).ok_or_else(|| format!("{}x{}: each side must be from 1 to {MAX_SIDE}", size[0], size[1]))
+    fits.then_some(size)
+        .ok_or_else(|| format!("{}x{}: each side must be from 1 to {MAX_SIDE}", size[0], size[1]))
 }
 
 /// A size written as `1280x720`.
 pub fn parse_size(text: &str) -> Result<[u32; 2], String> {
     let side = |side: &str| side.trim().parse().ok();
-    let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    let size =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     check_size(size.ok_or("expected a width and a height, such as 1280x720")?)
 }
 
@@ -75,10 +77,11 @@ impl Picture {
 impl RawPicture {
     /// Uncompressed 32-bit floats, in channels named R, G, B and A.
     pub fn exr(&self) -> Vec<u8> {
-        let channels = ["R", "G", "B", "A"].into_iter().take(self.channels).enumerate().map(|(index, name)| {
-            let samples = self.values.chunks_exact(self.channels).map(|pixel| pixel[index]);
-            AnyChannel::new(name, FlatSamples::F32(samples.collect()))
-        });
+        let channels =
+            ["R", "G", "B", "A"].into_iter().take(self.channels).enumerate().map(|(index, name)| {
+                let samples = self.values.chunks_exact(self.channels).map(|pixel| pixel[index]);
+                AnyChannel::new(name, FlatSamples::F32(samples.collect()))
+            });
         let size = (self.size[0] as usize, self.size[1] as usize);
         let channels = AnyChannels::sort(channels.collect());
         let mut file = Cursor::new(Vec::with_capacity(size_of_val(&self.values[..]) + (1 << 18)));
@@ -119,6 +122,9 @@ mod tests {
         let reason = |file: &[u8]| Picture::decode(file).unwrap_err();
         assert_eq!(reason(b"GIF89a"), "not a PNG or JPEG file");
         assert!(reason(&gradient([9, 9]).png()[..60]).starts_with("the image is damaged"));
-        assert_eq!(reason(&gradient([8193, 1]).png()), "the image is 8193x1: each side must be from 1 to 8192");
+        assert_eq!(
+            reason(&gradient([8193, 1]).png()),
+            "the image is 8193x1: each side must be from 1 to 8192"
+        );
     }
 }

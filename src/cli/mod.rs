@@ -1,5 +1,116 @@
 //! The command line.
 
-pub fn main() -> std::process::ExitCode {
-    todo!()
+mod check;
+mod log;
+mod profile;
+mod reads;
+mod render;
+mod run;
+mod scaffold;
+mod stage;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::diagnostic::{Diagnostic, suggestion};
+use crate::engine;
+use crate::project::Builtin;
+
+/// Save a shader and see it at once. Every value that it declares is a control on a web panel and in an API.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: run::Run,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Open the window and the server (the default)
+    Run(run::Run),
+    /// Write a small project to start from
+    New {
+        /// Where to write it
+        dir: PathBuf,
+    },
+    /// Copy a built-in effect and all that it uses into the project, to be edited
+    Copy {
+        effect: String,
+        /// The project's folder
+        #[arg(long, value_name = "DIR", default_value = ".")]
+        project: PathBuf,
+    },
+    /// Write a picture, numbered frames or a video
+    Render(render::Render),
+    /// Look for mistakes, without a GPU
+    Check(check::Check),
+    /// Time each pass and the whole frame
+    Profile(profile::Profile),
+    /// Print a script that completes commands and flags in your shell
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn main() -> ExitCode {
+    log::start();
+    if let Some(mistake) = std::env::args_os().nth(1).and_then(|word| mistaken_word(word.to_str()?)) {
+        Arguments::command().error(ErrorKind::InvalidSubcommand, mistake).exit();
+    }
+    let arguments = Arguments::parse();
+    let outcome = match arguments.command.unwrap_or(Command::Run(arguments.run)) {
+        Command::Run(run) => run.run(),
+        Command::New { dir } => scaffold::new(&dir),
+        Command::Copy { effect, project } => scaffold::copy(&effect, &project),
+        Command::Render(render) => render.run(),
+        Command::Check(check) => check.run(),
+        Command::Profile(profile) => profile.run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), env!("CARGO_PKG_NAME"), &mut script);
+            print(String::from_utf8_lossy(&script).trim_end())
+        }
+    };
+    outcome.inspect_err(log::failure).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+/// The first word may be a command or a path, so the parser alone cannot tell a slip in the one from the other.
+fn mistaken_word(word: &str) -> Option<String> {
+    let parser = Arguments::command();
+    let commands: Vec<_> = parser.get_subcommands().map(clap::Command::get_name).chain(["help"]).collect();
+    if word.starts_with('-')
+        || word.contains(['.', '/', '\\'])
+        || commands.contains(&word)
+        || Path::new(word).exists()
+    {
+        return None;
+    }
+    let is_effect = Builtin::effects().iter().any(|effect| effect.name == word);
+    let hint = if is_effect {
+        format!("; to start with that effect, use `--effect {word}`")
+    } else {
+        suggestion(word, commands)
+    };
+    Some(format!("`{word}` is not a command, a folder or a file{hint}"))
+}
+
+/// A line of the command's result. A reader that has left, as `head` does, is no failure.
+fn print(line: &str) -> Result<()> {
+    match writeln!(std::io::stdout(), "{line}") {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+fn broken(mistake: Diagnostic) -> engine::Error {
+    engine::Error::Broken(mistake.into())
+}
+
+fn plural(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

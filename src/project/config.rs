@@ -105,7 +105,8 @@ impl ServerConfig {
     pub fn address(text: &str) -> Result<String, String> {
         let (host, port) = text.trim().rsplit_once(':').unwrap_or(("127.0.0.1", text.trim()));
         let port = port.parse::<u16>().ok().filter(|_| !host.is_empty());
-        let port = port.ok_or("expected a port up to 65535, or an address and a port such as 127.0.0.1:7878")?;
+        let port =
+            port.ok_or("expected a port up to 65535, or an address and a port such as 127.0.0.1:7878")?;
         Ok(format!("{host}:{port}"))
     }
 }
@@ -130,7 +131,8 @@ impl Config {
             Ok(config) => Ok(Self { text, ..config }),
             Err(error) => {
                 let span = error.span().unwrap_or_default();
-                let key = key_at(&document(&text), span.start).map_or_else(String::new, |key| format!("`{key}`: "));
+                let key =
+                    key_at(&document(&text), span.start).map_or_else(String::new, |key| format!("`{key}`: "));
                 Err(Location::of_span(CONFIG, &text, span).error(format!("{key}{}", error.message())))
             }
         }
@@ -160,14 +162,18 @@ fn key_at(value: &DeValue, offset: usize) -> Option<String> {
     value.as_table()?.iter().find_map(|(key, value)| {
         let name = key.get_ref();
         let holds = key.span().contains(&offset) || value.span().contains(&offset);
-        key_at(value.get_ref(), offset).map(|inner| format!("{name}.{inner}")).or(holds.then(|| name.to_string()))
+        key_at(value.get_ref(), offset)
+            .map(|inner| format!("{name}.{inner}"))
+            .or(holds.then(|| name.to_string()))
     })
 }
 
 fn span_of(value: &DeValue, keys: &[&str]) -> Option<Range<usize>> {
     let (first, rest) = keys.split_first()?;
     let (span, inner): (_, &Spanned<DeValue>) = match value {
-        DeValue::Table(table) => table.iter().find(|(key, _)| key.get_ref() == first).map(|(key, inner)| (key.span(), inner))?,
+        DeValue::Table(table) => {
+            table.iter().find(|(key, _)| key.get_ref() == first).map(|(key, inner)| (key.span(), inner))?
+        }
         _ => value.get(first.parse::<usize>().ok()?).map(|item| (item.span(), item))?,
     };
     span_of(inner.get_ref(), rest).or(Some(span))
@@ -186,8 +192,16 @@ mod tests {
     #[test]
     fn a_mistake_names_its_key_and_line() {
         for (text, line, start) in [
-            ("[window]\n\nfulscreen = true", 3, "`window.fulscreen`: unknown field `fulscreen`, expected one of"),
-            ("[window]\nheadless = 'yes'", 2, "`window.headless`: invalid type: string \"yes\", expected a boolean"),
+            (
+                "[window]\n\nfulscreen = true",
+                3,
+                "`window.fulscreen`: unknown field `fulscreen`, expected one of",
+            ),
+            (
+                "[window]\nheadless = 'yes'",
+                2,
+                "`window.headless`: invalid type: string \"yes\", expected a boolean",
+            ),
             ("[window]\nsize = [0, 9]", 2, "`window.size`: 0x9: each side must be from 1 to 8192"),
             ("[window]\nsize = [1, 2, 3]", 2, "`window.size`: expected a width and a height"),
             ("\nserver.listen = 'localhost'", 2, "`server.listen`: expected a port"),
@@ -202,8 +216,10 @@ mod tests {
 
     #[test]
     fn a_misfit_is_found_inside_a_list() {
-        let config = Config::parse("[params.cut]\nholes = [\n  {},\n  { radius = -1 },\n]".to_owned()).unwrap();
-        let mistake = config.diagnose("cut", &Misfit { path: "holes/1/radius".into(), reason: "too small".into() });
+        let config =
+            Config::parse("[params.cut]\nholes = [\n  {},\n  { radius = -1 },\n]".to_owned()).unwrap();
+        let mistake =
+            config.diagnose("cut", &Misfit { path: "holes/1/radius".into(), reason: "too small".into() });
         assert_eq!(mistake.location.to_string(), "config.toml:4:5");
         assert_eq!(mistake.message, "`params.cut.holes.1.radius`: too small");
     }

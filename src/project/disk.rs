@@ -4,12 +4,12 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 
 use super::Error;
 
 /// What unfinished files and folders are named with. They are hidden, and are never taken for effects.
-pub const DRAFT_PREFIX: &str = ".cutwater-";
+const DRAFT_PREFIX: &str = ".cutwater-";
 
 /// The system's words for an error, without its number.
 pub fn reason(error: &io::Error) -> String {
@@ -22,7 +22,11 @@ pub fn folder_of(file: &Path) -> &Path {
 
 /// Nothing, where the folder is missing.
 pub(super) fn names_in(folder: &Path) -> impl Iterator<Item = String> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok())
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|entry| entry.file_name().into_string().ok())
 }
 
 /// The file that a write to `path` would replace, behind any symlinks, with its folder made.
@@ -58,7 +62,12 @@ pub(super) fn create(path: &Path, bytes: &[u8]) -> Result<bool, Error> {
 }
 
 /// Writes `STEM-1.EXTENSION`, or the first after it that is free.
-pub(super) fn create_numbered(folder: &Path, stem: &str, extension: &str, bytes: &[u8]) -> Result<PathBuf, Error> {
+pub(super) fn create_numbered(
+    folder: &Path,
+    stem: &str,
+    extension: &str,
+    bytes: &[u8],
+) -> Result<PathBuf, Error> {
     let mut number = 1;
     loop {
         let path = folder.join(format!("{stem}-{number}.{extension}"));
@@ -69,8 +78,17 @@ pub(super) fn create_numbered(folder: &Path, stem: &str, extension: &str, bytes:
     }
 }
 
+/// A place for files that will be moved into `folder` once they are whole.
+pub fn draft_folder(folder: &Path) -> io::Result<TempDir> {
+    let made = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempdir_in(folder);
+    // The library's error names the hidden folder, which the user never asked for.
+    made.map_err(|error| error.kind().into())
+}
+
 fn draft(file: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
-    let mut draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder_of(file), |path| File::create_new(path))?;
+    let mut draft = tempfile::Builder::new()
+        .prefix(DRAFT_PREFIX)
+        .make_in(folder_of(file), |path| File::create_new(path))?;
     if let Ok(old) = file.metadata() {
         // Only root may give a file away, and only root needs to. Some file systems have no permissions.
         #[cfg(unix)]

@@ -8,7 +8,8 @@ use crate::diagnostic::{Diagnostic, Location};
 /// Reads the text of `file`. A mistake is reported at its line and column.
 pub fn parse_json<'a, T: Deserialize<'a>>(file: &str, text: &'a str) -> Result<T, Diagnostic> {
     serde_json::from_str(text).map_err(|error| {
-        let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+        let line_start: usize =
+            text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let at = line_start + error.column().saturating_sub(1);
         let message = error.to_string();
         let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
@@ -27,10 +28,13 @@ fn block(json: &Json, newline: &str) -> String {
         format!("{open}{indented}{}{newline}{close}", lines.join(&format!(",{indented}")))
     };
     match json {
-        Json::Object(members) if !members.is_empty() => {
-            enclose(['{', '}'], members.iter().map(|(name, value)| member(name, &block(value, &indented))).collect())
+        Json::Object(members) if !members.is_empty() => enclose(
+            ['{', '}'],
+            members.iter().map(|(name, value)| member(name, &block(value, &indented))).collect(),
+        ),
+        Json::Array(items) if !items.iter().all(Json::is_number) => {
+            enclose(['[', ']'], items.iter().map(line).collect())
         }
-        Json::Array(items) if !items.iter().all(Json::is_number) => enclose(['[', ']'], items.iter().map(line).collect()),
         _ => line(json),
     }
 }

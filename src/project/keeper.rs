@@ -94,7 +94,9 @@ impl Keeper {
         let died = keeping && self.state.is_on_trial();
         self.last_effect = self.state.effect().filter(|_| !died);
         let trouble = match self.state.live() {
-            Ok(live) if died && !live.is_empty() => "the last run ended before it could draw its live values".to_owned(),
+            Ok(live) if died && !live.is_empty() => {
+                "the last run ended before it could draw its live values".to_owned()
+            }
             Ok(live) => {
                 let on_trial = keeping && (!live.is_empty() || self.last_effect.is_some());
                 self.on_trial = on_trial.into();
@@ -227,7 +229,10 @@ impl Keeper {
     }
 
     pub fn save_preset(&self, effect: &str, name: &str) -> Result<(), Error> {
-        let snapshot = self.store.snapshot(effect).ok_or_else(|| Error::NotFound(format!("`{effect}` is not loaded")))?;
+        let snapshot = self
+            .store
+            .snapshot(effect)
+            .ok_or_else(|| Error::NotFound(format!("`{effect}` is not loaded")))?;
         self.drop_unsaved(effect, name);
         self.project.write_preset(effect, name, json!(snapshot.values))
     }
@@ -240,7 +245,12 @@ impl Keeper {
         })
     }
 
-    pub fn apply_preset(&self, effect: &str, name: &str, over: Option<Transition>) -> Result<Vec<Misfit>, Error> {
+    pub fn apply_preset(
+        &self,
+        effect: &str,
+        name: &str,
+        over: Option<Transition>,
+    ) -> Result<Vec<Misfit>, Error> {
         let unsaved = self.unsaved.lock().previous.get(effect).filter(|_| name == PREVIOUS).cloned();
         let values = unsaved.map_or_else(|| self.project.preset(effect, name), |values| Ok(json!(values)))?;
         self.store.replace(effect, &values, over).map_err(|error| match error {

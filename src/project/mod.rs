@@ -23,10 +23,11 @@ pub use builtin::Builtin;
 pub use config::{CONFIG, Config, EngineConfig, ServerConfig, WindowConfig};
 pub use json::parse_json;
 pub use keeper::{Keeper, Memory};
+pub use presets::PRESETS;
 pub use sources::Expect;
 pub use watch::Watcher;
 
-const MANIFEST: &str = "effect.toml";
+pub const MANIFEST: &str = "effect.toml";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -88,7 +89,9 @@ impl EffectFile {
     /// The effect that a file at `path` would be. Editors' hidden, temporary and backup files are none.
     fn at(path: &str, on_disk: bool) -> Option<Self> {
         let entry = path.strip_prefix(SHADERS)?.strip_prefix('/')?;
-        let name = entry.split_once('/').map_or(shader_stem(entry), |(name, file)| (file == MANIFEST).then_some(name))?;
+        let name = entry
+            .split_once('/')
+            .map_or(shader_stem(entry), |(name, file)| (file == MANIFEST).then_some(name))?;
         let temporary = name.is_empty() || name.starts_with(['.', '#', '~']) || name.ends_with('~');
         (!temporary).then(|| Self { name: name.to_owned(), path: path.to_owned(), on_disk })
     }
@@ -101,7 +104,9 @@ fn shader_stem(file: &str) -> Option<&str> {
 impl Project {
     pub fn open(path: &Path) -> Result<Self, Error> {
         let real = path.canonicalize().map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => Error::NotFound(format!("there is no file or folder `{}`", path.display())),
+            io::ErrorKind::NotFound => {
+                Error::NotFound(format!("there is no file or folder `{}`", path.display()))
+            }
             _ => Error::cannot("open", path, &error),
         })?;
         if real.is_file() {
@@ -117,12 +122,22 @@ impl Project {
         let folder = disk::folder_of(file);
         let root = folder.canonicalize().map_err(|error| Error::cannot("open", folder, &error))?;
         let path = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let name = if path == MANIFEST { root.file_name().and_then(|name| name.to_str()) } else { shader_stem(&path) };
+        let name = if path == MANIFEST {
+            root.file_name().and_then(|name| name.to_str())
+        } else {
+            shader_stem(&path)
+        };
         let name = name.filter(|name| !name.is_empty()).map(str::to_owned).ok_or_else(|| {
-            Error::Refused(format!("`{}` is not an effect: expected a .wgsl or .glsl file, or an {MANIFEST}", file.display()))
+            Error::Refused(format!(
+                "`{}` is not an effect: expected a .wgsl or .glsl file, or an {MANIFEST}",
+                file.display()
+            ))
         })?;
         let used = Mutex::new(HashSet::from([path.clone()]));
-        Ok(Self { root, lone: Some(Arc::new(Lone { effect: EffectFile { name, path, on_disk: true }, used })) })
+        Ok(Self {
+            root,
+            lone: Some(Arc::new(Lone { effect: EffectFile { name, path, on_disk: true }, used })),
+        })
     }
 
     pub fn root(&self) -> &Path {
@@ -145,7 +160,9 @@ impl Project {
     /// The effect whose file or folder is at a path from the working folder.
     pub fn effect_at(&self, path: &Path) -> Option<EffectFile> {
         let path = if path.is_dir() { path.join(MANIFEST) } else { path.to_owned() }.canonicalize().ok()?;
-        self.effects().into_iter().find(|effect| self.root.join(&effect.path).canonicalize().is_ok_and(|real| real == path))
+        self.effects()
+            .into_iter()
+            .find(|effect| self.root.join(&effect.path).canonicalize().is_ok_and(|real| real == path))
     }
 
     /// The shaders directly in `shaders/`, and the manifest that each folder there has or may yet get.
@@ -153,7 +170,8 @@ impl Project {
         let candidate = |name: String| {
             let path = format!("{SHADERS}/{name}");
             let is_file = || self.root.join(&path).is_file();
-            EffectFile::at(&path, true).or_else(|| EffectFile::at(&format!("{path}/{MANIFEST}"), true).filter(|_| !is_file()))
+            EffectFile::at(&path, true)
+                .or_else(|| EffectFile::at(&format!("{path}/{MANIFEST}"), true).filter(|_| !is_file()))
         };
         let mut candidates: Vec<_> = disk::names_in(&self.root.join(SHADERS)).filter_map(candidate).collect();
         // Where two share a name, a manifest comes before WGSL, and WGSL before GLSL.
@@ -186,7 +204,9 @@ impl Project {
             return Err(FileError::TooLarge { path: path.to_owned(), limit });
         }
         let mut bytes = Vec::with_capacity(metadata.len() as usize);
-        std::fs::File::open(file).and_then(|file| file.take(limit).read_to_end(&mut bytes)).map_err(failed)?;
+        std::fs::File::open(file)
+            .and_then(|file| file.take(limit).read_to_end(&mut bytes))
+            .map_err(failed)?;
         Ok(bytes.into())
     }
 }

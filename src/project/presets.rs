@@ -10,6 +10,8 @@ use super::{Builtin, Error, Project, disk};
 use crate::diagnostic::{Diagnostic, Location, suggestion};
 use crate::files::{FileError, Files};
 
+pub const PRESETS: &str = "presets";
+
 const FORMAT: u32 = 1;
 const MAX_NAME_BYTES: usize = 128;
 
@@ -28,23 +30,27 @@ pub(super) fn parse_values(file: &str, text: &str) -> Result<Map<String, Json>, 
     struct Stored {
         values: Map<String, Json>,
     }
-    let shape = |mistake: Diagnostic| mistake.note(format!(r#"the form is {{"format": {FORMAT}, "values": {{...}}}}"#));
+    let shape = |mistake: Diagnostic| {
+        mistake.note(format!(r#"the form is {{"format": {FORMAT}, "values": {{...}}}}"#))
+    };
     let Versioned { format } = parse_json(file, text).map_err(shape)?;
     if format != f64::from(FORMAT) {
-        return Err(Location::of_file(file).error(format!("this is format {format}, and this version of Cutwater reads format {FORMAT}")));
+        return Err(Location::of_file(file)
+            .error(format!("this is format {format}, and this version of Cutwater reads format {FORMAT}")));
     }
     parse_json(file, text).map(|Stored { values }| values).map_err(shape)
 }
 
 fn folder(effect: &str) -> String {
-    format!("presets/{effect}/")
+    format!("{PRESETS}/{effect}/")
 }
 
 /// Only names that every system takes as they are, so that a project can move between them.
 fn check_name(name: &str) -> Result<(), Error> {
     let is_odd = |letter: char| letter.is_control() || r#"/\:*?"<>|"#.contains(letter);
     if name.is_empty() || name.len() > MAX_NAME_BYTES || name.starts_with('.') || name.contains(is_odd) {
-        let rule = format!(r#"up to {MAX_NAME_BYTES} bytes, with no dot first and none of / \ : * ? " < > |"#);
+        let rule =
+            format!(r#"up to {MAX_NAME_BYTES} bytes, with no dot first and none of / \ : * ? " < > |"#);
         return Err(Error::Refused(format!("`{name}` cannot name a preset: use {rule}")));
     }
     Ok(())
@@ -89,7 +95,9 @@ impl Project {
         let path = Self::preset_path(effect, name)?;
         match std::fs::remove_file(self.root.join(&path)) {
             Ok(()) => Ok(()),
-            Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(Error::cannot("remove", path.as_ref(), &error)),
+            Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
+                Err(Error::cannot("remove", path.as_ref(), &error))
+            }
             Err(_) if self.presets(effect).contains(name) => {
                 Err(Error::Refused(format!("`{name}` is built in and cannot be removed")))
             }

@@ -56,7 +56,8 @@ impl Project {
     fn source_path(&self, given: &str) -> Result<String, Error> {
         let within = files::join("", given)?;
         let is_source = [".wgsl", ".glsl", ".toml"].iter().any(|extension| within.ends_with(extension));
-        let is_odd = |part: &str| part.starts_with('.') || part.len() > 255 || part.contains(char::is_control);
+        let is_odd =
+            |part: &str| part.starts_with('.') || part.len() > 255 || part.contains(char::is_control);
         if !is_source || within.split('/').any(is_odd) {
             return Err(Error::Refused(format!("`{given}` is not the name of a .wgsl, .glsl or .toml file")));
         }

@@ -27,22 +27,31 @@ pub(super) struct State {
 
 fn state_home() -> PathBuf {
     let chosen = std::env::var_os("CUTWATER_STATE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    let usual = || dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_else(std::env::temp_dir).join("cutwater");
+    let usual = || {
+        dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_else(std::env::temp_dir).join("cutwater")
+    };
     chosen.unwrap_or_else(usual)
 }
 
 impl Project {
     /// The live values that the last run left for an effect.
     pub fn live_values(&self, effect: &str) -> Result<Option<Json>, Error> {
-        Ok(State::of(self).live()?.remove(effect).filter(|values| values.as_object().is_none_or(|set| !set.is_empty())))
+        Ok(State::of(self)
+            .live()?
+            .remove(effect)
+            .filter(|values| values.as_object().is_none_or(|set| !set.is_empty())))
     }
 }
 
 impl State {
     pub fn of(project: &Project) -> Self {
-        let path = project.lone.as_ref().map_or(project.root.clone(), |lone| project.root.join(&lone.effect.path));
+        let path =
+            project.lone.as_ref().map_or(project.root.clone(), |lone| project.root.join(&lone.effect.path));
         let name: String = path.file_name().unwrap_or_default().to_string_lossy().chars().take(40).collect();
-        Self { folder: state_home().join(format!("{name}-{}", disk::fingerprint(path.as_os_str().as_encoded_bytes()))) }
+        Self {
+            folder: state_home()
+                .join(format!("{name}-{}", disk::fingerprint(path.as_os_str().as_encoded_bytes()))),
+        }
     }
 
     pub fn live_path(&self) -> PathBuf {
@@ -64,9 +73,12 @@ impl State {
 
     pub fn live(&self) -> Result<Live, Error> {
         match fs::read(self.live_path()) {
-            Ok(bytes) => parse_values(LIVE, &decode(&bytes))
-                .map_err(|mistake| Error::Damaged(format!("the saved live values cannot be read ({})", mistake.message))),
-            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(Live::new()),
+            Ok(bytes) => parse_values(LIVE, &decode(&bytes)).map_err(|mistake| {
+                Error::Damaged(format!("the saved live values cannot be read ({})", mistake.message))
+            }),
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                Ok(Live::new())
+            }
             Err(error) => Err(Error::cannot("read", &self.live_path(), &error)),
         }
     }
@@ -77,7 +89,8 @@ impl State {
 
     /// Keeps a copy of the saved values under a new name, and gives its path.
     pub fn copy_aside(&self) -> Result<PathBuf, Error> {
-        let bytes = fs::read(self.live_path()).map_err(|error| Error::cannot("read", &self.live_path(), &error))?;
+        let bytes =
+            fs::read(self.live_path()).map_err(|error| Error::cannot("read", &self.live_path(), &error))?;
         disk::create_numbered(&self.folder, "set-aside", "json", &bytes)
     }
 

@@ -42,7 +42,8 @@ impl Look {
     fn at(path: &Path, polling: bool) -> Self {
         match path.metadata() {
             Ok(file) if file.is_file() => {
-                let contents = (polling && file.len() <= MAX_COMPARED_BYTES).then(|| std::fs::read(path).ok());
+                let contents =
+                    (polling && file.len() <= MAX_COMPARED_BYTES).then(|| std::fs::read(path).ok());
                 Self::File {
                     len: file.len(),
                     times: [file.modified().ok(), file.created().ok()],
@@ -68,7 +69,8 @@ impl Look {
 impl Followed {
     pub fn new(root: &Path, path: &str) -> Self {
         let path = path.split('/').fold(root.to_owned(), |folder, name| folder.join(name));
-        let mut file = Self { root: root.to_owned(), path, entries: Vec::new(), seen: Look::Missing, due: None };
+        let mut file =
+            Self { root: root.to_owned(), path, entries: Vec::new(), seen: Look::Missing, due: None };
         file.trace();
         file
     }
@@ -92,11 +94,13 @@ impl Followed {
             if step == self.root && step.exists() {
                 break;
             }
-            let folder = step.parent().and_then(|folder| folder.canonicalize().ok()).filter(|folder| folder.is_dir());
+            let folder =
+                step.parent().and_then(|folder| folder.canonicalize().ok()).filter(|folder| folder.is_dir());
             let Some((folder, name)) = folder.zip(step.file_name()) else { continue };
             let entry = folder.join(name);
             let target = entry.read_link().ok();
-            let matters = step == path || target.is_some() || folder.starts_with(&self.root) || !entry.is_dir();
+            let matters =
+                step == path || target.is_some() || folder.starts_with(&self.root) || !entry.is_dir();
             if matters && !self.depends_on(&entry) {
                 self.entries.push(entry);
                 if let Some(target) = target {

@@ -46,23 +46,38 @@ struct Watch {
 impl Project {
     /// Reports paths whose save has finished, or that came or went, with no fixed delay. A folder's path stands
     /// for all that is under it.
-    pub fn watch(&self, poll: bool, on_change: impl Fn(Vec<String>) + Send + 'static) -> Result<Watcher, Error> {
+    pub fn watch(
+        &self,
+        poll: bool,
+        on_change: impl Fn(Vec<String>) + Send + 'static,
+    ) -> Result<Watcher, Error> {
         let (events, received) = channel();
-        let system = (!poll).then(|| system_watcher(events.clone()).inspect_err(warn_of_polling).ok()).flatten();
-        let mut watch =
-            Watch { project: self.clone(), files: HashMap::new(), shaders: None, system, folders: HashSet::new(), events };
+        let system =
+            (!poll).then(|| system_watcher(events.clone()).inspect_err(warn_of_polling).ok()).flatten();
+        let mut watch = Watch {
+            project: self.clone(),
+            files: HashMap::new(),
+            shaders: None,
+            system,
+            folders: HashSet::new(),
+            events,
+        };
         watch.survey();
         watch.files.values_mut().for_each(|file| file.due = None);
         let shared = Arc::new(Shared { watch: Mutex::new(watch), reported: Condvar::new() });
         let watcher = Watcher { shared: shared.clone() };
-        let thread = std::thread::Builder::new().name("watcher".into()).spawn(move || shared.run(&received, on_change));
+        let thread = std::thread::Builder::new()
+            .name("watcher".into())
+            .spawn(move || shared.run(&received, on_change));
         thread.map(|_| watcher).map_err(|error| Error::cannot("watch", &self.root, &error))
     }
 }
 
 fn system_watcher(events: Sender<Option<Event>>) -> notify::Result<RecommendedWatcher> {
-    let config = notify::Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
-    let forward = move |event: notify::Result<Event>| drop(events.send(Some(event.unwrap_or_else(|_| rescan()))));
+    let config =
+        notify::Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
+    let forward =
+        move |event: notify::Result<Event>| drop(events.send(Some(event.unwrap_or_else(|_| rescan()))));
     RecommendedWatcher::new(forward, config.with_fsevent_latency(Duration::ZERO))
 }
 
@@ -178,7 +193,8 @@ impl Watch {
                 break;
             }
             self.files.values_mut().for_each(Followed::trace);
-            let wanted: HashSet<_> = self.files.values().flat_map(Followed::folders).chain(self.shaders.clone()).collect();
+            let wanted: HashSet<_> =
+                self.files.values().flat_map(Followed::folders).chain(self.shaders.clone()).collect();
             self.drop_folders(|folder| !wanted.contains(folder));
             if !self.add_folders(wanted) {
                 break;
@@ -192,7 +208,9 @@ impl Watch {
     fn add_folders(&mut self, folders: impl IntoIterator<Item = PathBuf>) -> bool {
         let mut added = false;
         for folder in folders {
-            let Some(system) = self.system.as_mut().filter(|_| !self.folders.contains(&folder)) else { continue };
+            let Some(system) = self.system.as_mut().filter(|_| !self.folders.contains(&folder)) else {
+                continue;
+            };
             added = true;
             match system.watch(&folder, RecursiveMode::NonRecursive) {
                 Ok(()) => drop(self.folders.insert(folder)),

@@ -1,0 +1,141 @@
+//! `cutwater run`: the window and the server.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use anyhow::Result;
+
+use super::broken;
+use crate::engine::{Engine, Options};
+use crate::picture::parse_size;
+use crate::project::{Config, Memory, Project, ServerConfig};
+use crate::server::Server;
+use crate::window::Desktop;
+
+/// What a project with no effect of its own starts with.
+const FIRST_SHOWN: &str = "cut";
+
+#[derive(clap::Args)]
+pub struct Run {
+    /// A project's folder, or one shader file
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// The effect to start with
+    #[arg(long, value_name = "NAME")]
+    effect: Option<String>,
+    /// Where the panel and the API listen; port 0 picks a free one [default: 127.0.0.1:7878]
+    #[arg(long, value_name = "ADDR", value_parser = ServerConfig::address)]
+    listen: Option<String>,
+    /// The picture's size [default: 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    size: Option<[u32; 2]>,
+    /// Open no window
+    #[arg(long)]
+    headless: bool,
+    /// Start with the clock stopped
+    #[arg(long)]
+    paused: bool,
+    /// Neither read nor save live values
+    #[arg(long)]
+    fresh: bool,
+    /// Fill the screen and hide the cursor
+    #[arg(long)]
+    fullscreen: bool,
+    /// Require this token of every request
+    #[arg(long, value_name = "TEXT")]
+    token: Option<String>,
+    /// Refuse writes to files and presets
+    #[arg(long)]
+    controls_only: bool,
+    /// Receive OSC on this UDP port of loopback, or address and port
+    #[arg(long, value_name = "ADDR", value_parser = ServerConfig::address)]
+    osc: Option<String>,
+    /// Look for saves on a timer, for folders that send no events
+    #[arg(long)]
+    poll: bool,
+}
+
+impl Run {
+    pub fn run(self) -> Result<()> {
+        let (project, named) = open(&self.path)?;
+        let config = self.over(project.config().map_err(broken)?, &project);
+        let server = Server::bind(&config.server)?;
+        let memory = if self.fresh { Memory::Fresh } else { Memory::Keep };
+        let options =
+            Options { effect: self.effect.or(named), size: config.window.size, paused: self.paused, memory };
+
+        let started = Arc::new(OnceLock::new());
+        close_on_signal(started.clone())?;
+        // Only the main thread may reach the desktop, and it does so while the GPU opens.
+        let (engine, desktop) = std::thread::scope(|scope| {
+            let engine = scope.spawn(|| Engine::start(project, &config, options));
+            let desktop = (!config.window.headless).then(Desktop::connect);
+            (engine.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), desktop)
+        });
+        let engine = engine?;
+        started.get_or_init(|| engine.clone());
+
+        let shown = server.serve(engine.clone()).and_then(|()| {
+            if let Some(effect) = engine.effects().iter().find(|effect| effect.active && effect.builtin) {
+                tracing::info!(
+                    "`{0}` is built in; `cutwater copy {0}` puts its files here for you to edit",
+                    effect.name
+                );
+            }
+            match desktop {
+                Some(Ok(desktop)) => return desktop.show(engine.clone(), &config.window),
+                Some(Err(reason)) => tracing::info!("Running headless, as there is no display: {reason:#}"),
+                None => {}
+            }
+            loop {
+                std::thread::park();
+            }
+        });
+        engine.close();
+        shown
+    }
+
+    /// The config, with the flags in place of what it says.
+    fn over(&self, mut config: Config, project: &Project) -> Config {
+        let Config { effect, server, window, engine, .. } = &mut config;
+        if effect.is_none() && project.effects().iter().all(|effect| !effect.on_disk) {
+            *effect =
+                project.effects().into_iter().map(|effect| effect.name).find(|name| name == FIRST_SHOWN);
+        }
+        server.listen = self.listen.as_ref().unwrap_or(&server.listen).clone();
+        server.token = self.token.clone().or(server.token.take());
+        server.osc = self.osc.clone().or(server.osc.take());
+        server.controls_only |= self.controls_only;
+        window.size = self.size.unwrap_or(window.size);
+        window.fullscreen |= self.fullscreen;
+        window.headless |= self.headless;
+        engine.poll |= self.poll;
+        config
+    }
+}
+
+/// The project at `path`. For an effect of the project in the working folder: that project, and the effect's name.
+fn open(path: &Path) -> Result<(Project, Option<String>)> {
+    if let Ok(here) = Project::open(Path::new("."))
+        && let Some(effect) = here.effect_at(path)
+    {
+        return Ok((here, Some(effect.name)));
+    }
+    Ok((Project::open(path)?, None))
+}
+
+/// Ctrl-C saves what is unsaved and ends the run. A second one waits for nothing.
+fn close_on_signal(engine: Arc<OnceLock<Engine>>) -> Result<()> {
+    let closing = AtomicBool::new(false);
+    Ok(ctrlc::set_handler(move || {
+        if closing.swap(true, Ordering::Relaxed) {
+            std::process::exit(super::render::INTERRUPTED);
+        }
+        let engine = engine.clone();
+        std::thread::spawn(move || {
+            engine.wait().close();
+            std::process::exit(0);
+        });
+    })?)
+}

@@ -1,0 +1,58 @@
+//! `cutwater new` and `cutwater copy`. Neither overwrites anything.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{print, reads};
+use crate::diagnostic::suggestion;
+use crate::engine;
+use crate::project::{self, Builtin, CONFIG, EngineConfig, Project};
+
+const STARTER: [(&str, &str); 3] = [
+    (CONFIG, include_str!("../../config.toml")),
+    ("shaders/ripples.wgsl", include_str!("starter/ripples.wgsl")),
+    ("presets/ripples/ember.json", include_str!("starter/ember.json")),
+];
+
+pub fn new(folder: &Path) -> Result<()> {
+    if let Some((path, _)) = STARTER.iter().find(|(path, _)| folder.join(path).exists()) {
+        bail!("`{}` exists already; name a new folder", folder.join(path).display());
+    }
+    std::fs::create_dir_all(folder).map_err(|error| project::Error::cannot("make", folder, &error))?;
+    let project = Project::open(folder)?;
+    for (path, text) in STARTER {
+        project.create(path, text.as_bytes())?;
+        print(&folder.join(path).display().to_string())?;
+    }
+    tracing::info!("Run `cutwater` in that folder, then edit shaders/ripples.wgsl and save");
+    Ok(())
+}
+
+pub fn copy(name: &str, folder: &Path) -> Result<()> {
+    let builtin = Builtin::effects();
+    let effect = builtin.iter().find(|effect| effect.name == name).with_context(|| {
+        let names: Vec<_> = builtin.iter().map(|effect| effect.name.as_str()).collect();
+        let hint = Some(suggestion(name, names.iter().copied())).filter(|hint| !hint.is_empty());
+        format!(
+            "there is no built-in effect `{name}`{}",
+            hint.unwrap_or(format!("; there are {}", names.join(", ")))
+        )
+    })?;
+    let project = Project::open(folder)?;
+    for own in project.effects().iter().filter(|own| own.name == name) {
+        ensure!(own.path == effect.path, "the project has an effect of that name already, in `{}`", own.path);
+    }
+    let (plan, mut files) = reads::load(&effect.path, &Builtin, EngineConfig::default().loop_budget);
+    plan.map_err(engine::Error::Broken)?;
+    // The effect's own file goes last, so that a running instance finds all the rest when it appears.
+    let main = files.remove_entry(&effect.path);
+    for (path, bytes) in files.into_iter().chain(main) {
+        if project.create(&path, &bytes)? {
+            print(&path)?;
+        } else {
+            tracing::info!("Kept your {path}");
+        }
+    }
+    Ok(())
+}
