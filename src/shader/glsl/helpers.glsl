@@ -1,0 +1,80 @@
+// flip__: Shadertoy's textures begin at the bottom, and ours at the top. Falling just short of 1 keeps
+// a point on the border between two rows in the upper one.
+vec2 flip__(vec2 uv) { return vec2(uv.x, 0.99999988 - uv.y); }
+
+// texture__
+vec4 texture__(texture2D t, sampler s, vec2 uv) { return texture(sampler2D(t, s), flip__(uv)); }
+vec4 texture__(texture2D t, sampler s, vec2 uv, float bias) { return texture(sampler2D(t, s), flip__(uv), bias); }
+
+// textureLod__
+vec4 textureLod__(texture2D t, sampler s, vec2 uv, float level) {
+    return textureLod(sampler2D(t, s), flip__(uv), level);
+}
+
+// textureGrad__
+vec4 textureGrad__(texture2D t, sampler s, vec2 uv, vec2 dx, vec2 dy) {
+    return textureGrad(sampler2D(t, s), flip__(uv), dx * vec2(1, -1), dy * vec2(1, -1));
+}
+
+// textureSize__
+ivec2 textureSize__(texture2D t, sampler s, int level) { return textureSize(t, level); }
+
+// textureOffset__
+vec4 textureOffset__(texture2D t, sampler s, vec2 uv, ivec2 offset) {
+    return texture__(t, s, uv + vec2(offset) / vec2(textureSize(t, 0)));
+}
+
+// textureLodOffset__
+vec4 textureLodOffset__(texture2D t, sampler s, vec2 uv, float level, ivec2 offset) {
+    int nearest = clamp(int(round(level)), 0, textureQueryLevels(t) - 1);
+    return textureLod__(t, s, uv + vec2(offset) / vec2(textureSize(t, nearest)), level);
+}
+
+// textureProj__
+vec4 textureProj__(texture2D t, sampler s, vec3 point) { return texture__(t, s, point.xy / point.z); }
+vec4 textureProj__(texture2D t, sampler s, vec4 point) { return texture__(t, s, point.xy / point.w); }
+
+// texelFetch__: WebGL reads zero outside the texture.
+vec4 texelFetch__(texture2D t, sampler s, ivec2 texel, int level) {
+    ivec2 size = textureSize(t, level);
+    bool inside = all(lessThan(uvec2(texel), uvec2(size)));
+    return mix(vec4(0), texelFetch(t, ivec2(texel.x, size.y - 1 - texel.y), level), bvec4(inside));
+}
+
+// texelFetchOffset__
+vec4 texelFetchOffset__(texture2D t, sampler s, ivec2 texel, int level, ivec2 offset) {
+    return texelFetch__(t, s, texel + offset, level);
+}
+
+// dFdy__
+#define FLIPPED__(T) T dFdy__(T value) { return -dFdy(value); }
+FLIPPED__(float) FLIPPED__(vec2) FLIPPED__(vec3) FLIPPED__(vec4)
+
+// modf__
+#define SPLIT__(T) T modf__(T value, out T whole) { whole = trunc(value); return value - whole; }
+SPLIT__(float) SPLIT__(vec2) SPLIT__(vec3) SPLIT__(vec4)
+
+// matrixCompMult__
+mat2 matrixCompMult__(mat2 a, mat2 b) { return mat2(a[0] * b[0], a[1] * b[1]); }
+mat3 matrixCompMult__(mat3 a, mat3 b) { return mat3(a[0] * b[0], a[1] * b[1], a[2] * b[2]); }
+mat4 matrixCompMult__(mat4 a, mat4 b) { return mat4(a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]); }
+
+// mat2_of__: naga takes a lone vec4 for a column.
+mat2 mat2_of__(vec4 cells) { return mat2(cells.xy, cells.zw); }
+#define TO_MAT2__(T) mat2 mat2_of__(T value) { return mat2(value); }
+TO_MAT2__(float) TO_MAT2__(mat2) TO_MAT2__(mat3) TO_MAT2__(mat4)
+
+// not_bool__: naga makes a scalar of `vec3(a < b)`.
+int not_bool__(bool value) { return int(value); }
+#define SAME__(T) T not_bool__(T value) { return value; }
+#define SAME_VECTORS__(A, B, C) SAME__(A) SAME__(B) SAME__(C)
+SAME__(float) SAME__(int) SAME__(uint) SAME__(mat2) SAME__(mat3) SAME__(mat4)
+SAME_VECTORS__(vec2, vec3, vec4) SAME_VECTORS__(ivec2, ivec3, ivec4) SAME_VECTORS__(uvec2, uvec3, uvec4)
+#define FROM_BOOLS__(B, I) I not_bool__(B value) { return I(value); }
+FROM_BOOLS__(bvec2, ivec2) FROM_BOOLS__(bvec3, ivec3) FROM_BOOLS__(bvec4, ivec4)
+
+// percent_sign__
+#define REMAINDER__(T, A, B) T percent_sign__(A a, B b) { return T(a) % T(b); }
+#define MIXED__(S, V) REMAINDER__(V, V, V) REMAINDER__(V, V, S) REMAINDER__(V, S, V)
+REMAINDER__(int, int, int) MIXED__(int, ivec2) MIXED__(int, ivec3) MIXED__(int, ivec4)
+REMAINDER__(uint, uint, uint) MIXED__(uint, uvec2) MIXED__(uint, uvec3) MIXED__(uint, uvec4)
