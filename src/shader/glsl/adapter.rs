@@ -49,6 +49,8 @@ pub struct Adapter {
     pub uniforms: Vec<Uniform>,
     pub scope: imbl::HashMap<String, Meaning>,
     pub structs: HashSet<String>,
+    /// Every word inside a struct's braces.
+    pub member_names: HashSet<String>,
     /// The shader's own functions, and whether any of that name has an `out` parameter.
     pub functions: HashMap<String, bool>,
     /// How many scopes are open.
@@ -66,7 +68,9 @@ pub fn adapt(mut tokens: &[Token], folding: Folding) -> Result<(Code, Vec<Unifor
     while let Some(first) = tokens.first() {
         let head = tokens.iter().position(|token| matches!(&*token.text, "(" | "=" | ";" | "{")).unwrap_or(0);
         match tokens.split_at(head) {
-            ([result @ .., name], [parameters, body, rest @ ..]) if parameters.is("(") && !result.is_empty() => {
+            ([result @ .., name], [parameters, body, rest @ ..])
+                if parameters.is("(") && !result.is_empty() =>
+            {
                 adapter.function(result, name, parameters, body)?;
                 entry = entry.or((name.is("mainImage") && body.is("{")).then_some(name));
                 tokens = rest;
@@ -89,7 +93,13 @@ pub fn adapt(mut tokens: &[Token], folding: Folding) -> Result<(Code, Vec<Unifor
 
 impl Adapter {
     /// `body` is a block, or the semicolon of a prototype.
-    fn function(&mut self, result: &[Token], name: &Token, list: &Token, body: &Token) -> Result<(), Mistake> {
+    fn function(
+        &mut self,
+        result: &[Token],
+        name: &Token,
+        list: &Token,
+        body: &Token,
+    ) -> Result<(), Mistake> {
         if !body.is("{") && !body.is(";") {
             return Err(body.mistake(format!("expected `{{` before `{}`", body.text)));
         }
@@ -103,7 +113,8 @@ impl Adapter {
         // naga allows no call without a value in `a(), b()` or `c ? a() : b()`, so every function gets one.
         let result = &result[usize::from(result[0].is("const"))..];
         self.returns_nothing = matches!(result, [only] if only.is("void"));
-        let result = if self.returns_nothing { Code::replacing(&result[0], "bool") } else { self.constant(result) };
+        let result =
+            if self.returns_nothing { Code::replacing(&result[0], "bool") } else { self.constant(result) };
         let function = self.scoped(|this| {
             let parameters = Code::join(items(&list.inside).map(|tokens| this.parameter(tokens)), ",");
             let head = code!("$ $ $", result.clone(), function_name(name), Code::enclose(list, parameters));
@@ -169,7 +180,8 @@ pub fn hidden(name: &str) -> String {
 
 /// `message` with the names that the user knows.
 pub fn as_written(message: &str) -> String {
-    let restored = message.replace("mat2_of__", "mat2").replace("percent_sign__", "%").replace("not_bool__", "vec");
+    let restored =
+        message.replace("mat2_of__", "mat2").replace("percent_sign__", "%").replace("not_bool__", "vec");
     // A unique name has its number between two marks.
     restored.split("__").filter(|part| part.parse::<usize>().is_err()).collect()
 }

@@ -27,7 +27,9 @@ impl Adapter {
         let (qualifier, tokens) = match tokens {
             [first, ..] if first.is("precision") => return Ok(Code::default()),
             [first, ..] if matches!(&*first.text, "in" | "out" | "varying" | "attribute" | "layout") => {
-                return Err(first.mistake("a Shadertoy shader has no inputs or outputs but those of `mainImage`"));
+                return Err(
+                    first.mistake("a Shadertoy shader has no inputs or outputs but those of `mainImage`")
+                );
             }
             [first, rest @ ..] if first.is("const") || first.is("uniform") => (&*first.text, rest),
             _ => ("", tokens),
@@ -75,9 +77,16 @@ impl Adapter {
         }
     }
 
-    fn structure(&mut self, keyword: &Token, name: Option<&Token>, members: &Token, code: &mut Code) -> String {
+    fn structure(
+        &mut self,
+        keyword: &Token,
+        name: Option<&Token>,
+        members: &Token,
+        code: &mut Code,
+    ) -> String {
         let name = name.map_or_else(|| self.unique("struct"), |name| name.text.clone());
         let mut fields = Code::default();
+        self.member_names.extend(members.inside.iter().map(|token| token.text.clone()));
         for (at, token) in members.inside.iter().enumerate() {
             fields.push(if token.is("[") { self.constant(&members.inside[at..=at]) } else { token.into() });
         }
@@ -120,7 +129,9 @@ impl Adapter {
     fn is_foldable(&self, variable: &Variable) -> bool {
         let is_integer = variable.base.starts_with(['i', 'u']);
         let is_wanted = is_number(variable.base) && (is_integer || self.folding == Folding::All);
-        is_wanted && !variable.is_array && variable.value.is_some_and(|value| self.is_arithmetic(value, is_integer))
+        is_wanted
+            && !variable.is_array
+            && variable.value.is_some_and(|value| self.is_arithmetic(value, is_integer))
     }
 
     fn is_arithmetic(&self, tokens: &[Token], may_call: bool) -> bool {
@@ -131,7 +142,9 @@ impl Adapter {
                 "(" => self.is_arithmetic(&token.inside, may_call),
                 "?" | "[" | "{" | "<" | ">" | "<=" | ">=" | "==" | "!=" => false,
                 _ if !token.is_word() || is_member => true,
-                "min" | "max" | "abs" | "floor" | "ceil" | "round" | "pow" | "exp2" | "sqrt" if is_call => may_call,
+                "min" | "max" | "abs" | "floor" | "ceil" | "round" | "pow" | "exp2" | "sqrt" if is_call => {
+                    may_call
+                }
                 word => is_number(word) || matches!(self.scope.get(word), Some(Meaning::Constant(_))),
             }
         })
@@ -156,8 +169,12 @@ impl Adapter {
             self.texture(Code::from(name), &name.text);
             return Ok(());
         }
-        if is_array || !(is_number(base) || base == "bool") {
-            return Err(name.mistake("a uniform is a `float`, `int`, `uint`, `bool`, vector or `sampler2D`"));
+        let is_toggle = base == "bool" && !is_array;
+        if !(is_number(base) || is_toggle || matches!(base, "mat3" | "mat4")) {
+            return Err(name.mistake("a uniform is a number, vector, `mat3`, `mat4`, `bool` or `sampler2D`"));
+        }
+        if is_array && value.is_some() {
+            return Err(name.mistake("give a uniform array its values with `/// @default(...)`"));
         }
         if self.uniforms.iter().any(|uniform| uniform.name == name.text) {
             return Err(name.mistake(format!("`{}` is already declared", name.text)));
@@ -167,7 +184,6 @@ impl Adapter {
             self.globals.push(code!("const $ $ = $;", ty.clone(), constant.clone(), self.constant(value)));
             constant
         });
-        let is_toggle = base == "bool";
         self.members.push(code!("$ $;", if is_toggle { code!("uint") } else { ty }, name));
         let member = format!("uniforms__.{}", name.text);
         let reading = if is_toggle { format!("({member} != 0u)") } else { member };

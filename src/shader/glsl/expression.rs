@@ -23,7 +23,8 @@ impl Adapter {
         let condition = self.assignment(left);
         match matching_colon(right) {
             Some(colon) => {
-                let (accept, reject) = (self.expression(&right[..colon]), self.assignment(&right[colon + 1..]));
+                let (accept, reject) =
+                    (self.expression(&right[..colon]), self.assignment(&right[colon + 1..]));
                 code!("$ $ $ : $", condition, sign, accept, reject)
             }
             None => code!("$ $ $", condition, sign, right),
@@ -33,7 +34,8 @@ impl Adapter {
     /// naga evaluates a place that is both read and written twice, so `a[i++]` gets its index beforehand.
     fn target(&mut self, tokens: &[Token], indices: &mut Code) -> Code {
         let is_place = tokens.iter().all(|token| token.is_word() || token.is(".") || token.is("["));
-        let Some(at) = tokens.iter().rposition(|token| is_place && token.is("[") && self.has_effects(&token.inside))
+        let Some(at) =
+            tokens.iter().rposition(|token| is_place && token.is("[") && self.has_effects(&token.inside))
         else {
             return self.assignment(tokens);
         };
@@ -62,7 +64,8 @@ impl Adapter {
     /// naga's `%` cannot mix a vector and a scalar.
     fn arithmetic(&mut self, tokens: &[Token]) -> Code {
         let mut finished = Code::default();
-        let mut operators = (1..tokens.len()).filter(|&at| is_binary(&tokens[at - 1], &tokens[at])).peekable();
+        let mut operators =
+            (1..tokens.len()).filter(|&at| is_binary(&tokens[at - 1], &tokens[at])).peekable();
         let mut product = self.operand(&tokens[..operators.peek().copied().unwrap_or(tokens.len())]);
         while let Some(at) = operators.next() {
             let right = self.operand(&tokens[at + 1..operators.peek().copied().unwrap_or(tokens.len())]);
@@ -82,13 +85,22 @@ impl Adapter {
         loop {
             let (part, rest) = match tokens {
                 [] => return code,
+                // naga cannot write to `matrix[0].y`.
+                [index, dot, member, rest @ ..]
+                    if index.is("[")
+                        && dot.is(".")
+                        && let Some(component) = self.component(member) =>
+                {
+                    (code!("$[$]", self.group(index), Code::replacing(member, component.to_string())), rest)
+                }
                 [dot, member, rest @ ..] if dot.is(".") => (code!("$ $", dot, member), rest),
                 [name, arguments, rest @ ..] if name.is_word() && arguments.is("(") => {
                     (self.call(name, arguments), rest)
                 }
-                [name, size, arguments, rest @ ..] if size.is("[") && arguments.is("(") => {
-                    (code!("$ $ $", name, self.constant(std::slice::from_ref(size)), self.group(arguments)), rest)
-                }
+                [name, size, arguments, rest @ ..] if size.is("[") && arguments.is("(") => (
+                    code!("$ $ $", name, self.constant(std::slice::from_ref(size)), self.group(arguments)),
+                    rest,
+                ),
                 [group, rest @ ..] if group.closer().is_some() => (self.group(group), rest),
                 [number, rest @ ..] if number.is_number() => (self.number(number), rest),
                 [name, rest @ ..] => (self.name(name), rest),
@@ -96,6 +108,12 @@ impl Adapter {
             code.push(part);
             tokens = rest;
         }
+    }
+
+    /// The index that `.member` means, if it can only be one component of a vector.
+    fn component(&self, member: &Token) -> Option<usize> {
+        let is_component = member.text.len() == 1 && !self.member_names.contains(&member.text);
+        "xyzwrgbastpq".find(&member.text).filter(|_| is_component).map(|index| index % 4)
     }
 
     fn group(&mut self, group: &Token) -> Code {
@@ -106,13 +124,16 @@ impl Adapter {
         let callee = function_name(name);
         if self.functions.get(&name.text).is_some_and(|writes_arguments| *writes_arguments) {
             let mut indices = Code::default();
-            let places = Code::join(items(&arguments.inside).map(|item| self.target(item, &mut indices)), ",");
+            let places =
+                Code::join(items(&arguments.inside).map(|item| self.target(item, &mut indices)), ",");
             return code!("($ $ $)", indices, callee, Code::enclose(arguments, places));
         }
         let is_single = items(&arguments.inside).count() == 1;
         let is_literal = matches!(&arguments.inside[..], [only] if only.is_number());
         match &*name.text {
-            "mat2" | "mat2x2" if is_single => code!("$ $", Code::replacing(name, "mat2_of__"), self.group(arguments)),
+            "mat2" | "mat2x2" if is_single => {
+                code!("$ $", Code::replacing(name, "mat2_of__"), self.group(arguments))
+            }
             vector if is_single && !is_literal && is_numeric_vector(vector) => {
                 code!("$(not_bool__ $)", callee, self.group(arguments))
             }

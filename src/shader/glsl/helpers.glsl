@@ -50,14 +50,26 @@ vec4 texelFetchOffset__(texture2D t, sampler s, ivec2 texel, int level, ivec2 of
 #define FLIPPED__(T) T dFdy__(T value) { return -dFdy(value); }
 FLIPPED__(float) FLIPPED__(vec2) FLIPPED__(vec3) FLIPPED__(vec4)
 
-// modf__
-#define SPLIT__(T) T modf__(T value, out T whole) { whole = trunc(value); return value - whole; }
+// modf
+#define SPLIT__(T) T modf(T value, out T whole) { whole = trunc(value); return value - whole; }
 SPLIT__(float) SPLIT__(vec2) SPLIT__(vec3) SPLIT__(vec4)
 
-// matrixCompMult__
-mat2 matrixCompMult__(mat2 a, mat2 b) { return mat2(a[0] * b[0], a[1] * b[1]); }
-mat3 matrixCompMult__(mat3 a, mat3 b) { return mat3(a[0] * b[0], a[1] * b[1], a[2] * b[2]); }
-mat4 matrixCompMult__(mat4 a, mat4 b) { return mat4(a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]); }
+// matrixCompMult
+mat2 matrixCompMult(mat2 a, mat2 b) { return mat2(a[0] * b[0], a[1] * b[1]); }
+mat3 matrixCompMult(mat3 a, mat3 b) { return mat3(a[0] * b[0], a[1] * b[1], a[2] * b[2]); }
+mat4 matrixCompMult(mat4 a, mat4 b) { return mat4(a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]); }
+
+// dot: naga has this and the next few only for vectors.
+float dot(float a, float b) { return a * b; }
+
+// normalize
+float normalize(float value) { return sign(value); }
+
+// reflect
+float reflect(float incident, float normal) { return reflect(vec2(incident, 0), vec2(normal, 0)).x; }
+
+// refract
+float refract(float incident, float normal, float eta) { return refract(vec2(incident, 0), vec2(normal, 0), eta).x; }
 
 // mat2_of__: naga takes a lone vec4 for a column.
 mat2 mat2_of__(vec4 cells) { return mat2(cells.xy, cells.zw); }

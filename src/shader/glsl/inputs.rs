@@ -53,7 +53,8 @@ impl Adapter {
             let Some(first_use) = find_channel(shader, index) else { continue };
             self.texture(Code::replacing(first_use, channel), channel);
             if find(shader, &|tokens| tokens[0].is("iChannelResolution")).is_some() {
-                self.startup.push(format!("iChannelResolution[{index}] = vec3(textureSize({channel}, 0), 1);"));
+                self.startup
+                    .push(format!("iChannelResolution[{index}] = vec3(textureSize({channel}, 0), 1);"));
             }
         }
     }

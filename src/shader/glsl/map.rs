@@ -80,23 +80,32 @@ impl SourceMap for Map {
 
     fn member(&self, _block: Span, name: &str) -> Span {
         let uniform = self.uniforms.iter().find(|(uniform, _)| uniform.name == name);
-        uniform.and_then(|(uniform, _)| self.origins.first_printed(&uniform.span)).map_or(Span::UNDEFINED, Span::from)
+        uniform
+            .and_then(|(uniform, _)| self.origins.first_printed(&uniform.span))
+            .map_or(Span::UNDEFINED, Span::from)
     }
 
     /// Those that the user wrote, and the annotations that the declaration implies.
     fn comments(&self, declaration: Span) -> Vec<Comment> {
         let name = self.origin(declaration);
-        let Some((uniform, default)) = self.uniforms.iter().find(|(uniform, _)| Some(&uniform.span) == name.as_ref())
+        let Some((uniform, default)) =
+            self.uniforms.iter().find(|(uniform, _)| Some(&uniform.span) == name.as_ref())
         else {
             return Vec::new();
         };
         let (source, name) = self.sources.within_part(uniform.span.clone());
         let end = source.text[name.end..].find(';').map_or(name.end, |semicolon| name.end + semicolon + 1);
         let mut comments = source.comments((name.start..end).into());
-        for (annotation, arguments) in [("@toggle", uniform.is_toggle.then_some("")), ("@default", default.as_deref())] {
+        for (annotation, arguments) in
+            [("@toggle", uniform.is_toggle.then_some("")), ("@default", default.as_deref())]
+        {
             let is_written = comments.iter().any(|comment| comment.text.contains(annotation));
             if let Some(arguments) = arguments.filter(|_| !is_written) {
-                let text = if arguments.is_empty() { annotation.to_owned() } else { format!("{annotation}({arguments})") };
+                let text = if arguments.is_empty() {
+                    annotation.to_owned()
+                } else {
+                    format!("{annotation}({arguments})")
+                };
                 comments.push(Comment { text, location: source.locate(name.clone()) });
             }
         }

@@ -45,7 +45,9 @@ fn parse(sources: &Sources, tokens: &[Token], folding: Folding) -> Result<Parsed
 fn explain(error: &Error, text: &str, map: &Map) -> Diagnostic {
     let location = map.locate(error.meta);
     let message = match &error.kind {
-        ErrorKind::InvalidToken(_, expected) if expected.iter().any(|token| token.to_string() == "Semicolon") => {
+        ErrorKind::InvalidToken(_, expected)
+            if expected.iter().any(|token| token.to_string() == "Semicolon") =>
+        {
             format!("expected `;` or an operator before `{}`", &text[error.meta])
         }
         ErrorKind::InvalidToken(..) => format!("unexpected `{}`", &text[error.meta]),

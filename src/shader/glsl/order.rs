@@ -2,13 +2,16 @@
 
 use std::collections::HashMap;
 
-use naga::{Arena, Block, Expression, Function, Handle, Module, Span, Statement};
+use naga::{Arena, Block, Expression, Function, Handle, Module, Span, Statement, Type};
 
 /// A function that cannot be put in order, and why.
 pub type Fault = (Span, &'static str);
 
 pub fn put_callees_first(module: &mut Module) -> Result<(), Fault> {
-    let mut sorter = Sorter { old: module.functions.take(), new: Arena::new(), moved: HashMap::new() };
+    let old = module.functions.take();
+    let results =
+        old.iter().filter_map(|(handle, function)| Some((handle, function.result.as_ref()?.ty))).collect();
+    let mut sorter = Sorter { old, new: Arena::new(), results, moved: HashMap::new() };
     for entry in &mut module.entry_points {
         sorter.redirect(&mut entry.function)?;
     }
@@ -24,6 +27,7 @@ pub fn put_callees_first(module: &mut Module) -> Result<(), Fault> {
 struct Sorter {
     old: Arena<Function>,
     new: Arena<Function>,
+    results: HashMap<Handle<Function>, Handle<Type>>,
     /// `None` while a function waits for those that it calls.
     moved: HashMap<Handle<Function>, Option<Handle<Function>>>,
 }
@@ -46,27 +50,34 @@ impl Sorter {
     }
 
     fn redirect(&mut self, function: &mut Function) -> Result<(), Fault> {
-        self.redirect_block(&mut function.body)?;
+        // naga drops a call that comes after a `return`, but keeps its result, and then objects to that.
         for (_, expression) in function.expressions.iter_mut() {
-            if let Expression::CallResult(callee) = expression {
-                *callee = self.place(*callee)?;
+            if let Expression::CallResult(callee) = *expression {
+                *expression = Expression::ZeroValue(self.results[&callee]);
             }
         }
-        Ok(())
+        self.redirect_block(&mut function.body, &mut function.expressions)
     }
 
-    fn redirect_block(&mut self, block: &mut Block) -> Result<(), Fault> {
+    fn redirect_block(
+        &mut self,
+        block: &mut Block,
+        expressions: &mut Arena<Expression>,
+    ) -> Result<(), Fault> {
         for statement in block.iter_mut() {
             match statement {
-                Statement::Call { function, .. } => *function = self.place(*function)?,
-                Statement::Block(inner) => self.redirect_block(inner)?,
+                Statement::Call { function, result, .. } => {
+                    *function = self.place(*function)?;
+                    result.iter().for_each(|&result| expressions[result] = Expression::CallResult(*function));
+                }
+                Statement::Block(inner) => self.redirect_block(inner, expressions)?,
                 Statement::If { accept: first, reject: second, .. }
                 | Statement::Loop { body: first, continuing: second, .. } => {
-                    self.redirect_block(first)?;
-                    self.redirect_block(second)?;
+                    self.redirect_block(first, expressions)?;
+                    self.redirect_block(second, expressions)?;
                 }
                 Statement::Switch { cases, .. } => {
-                    cases.iter_mut().try_for_each(|case| self.redirect_block(&mut case.body))?;
+                    cases.iter_mut().try_for_each(|case| self.redirect_block(&mut case.body, expressions))?;
                 }
                 _ => {}
             }

@@ -21,7 +21,10 @@ impl Adapter {
 
     /// Takes one statement from the front of `tokens`, which `first` leads.
     fn statement(&mut self, first: &Token, tokens: &mut &[Token]) -> Result<Code, Mistake> {
-        if !matches!(&*first.text, "{" | "if" | "for" | "while" | "do" | "switch" | "case" | "default" | "return") {
+        if !matches!(
+            &*first.text,
+            "{" | "if" | "for" | "while" | "do" | "switch" | "case" | "default" | "return"
+        ) {
             return self.simple(take_until(first, ";", tokens)?);
         }
         *tokens = &tokens[1..];

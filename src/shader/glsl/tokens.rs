@@ -10,6 +10,8 @@ const MAX_TOKENS: usize = 1_000_000;
 const MAX_BRACKETS: usize = 128;
 const MAX_EXPRESSION_TOKENS: usize = 4096;
 
+const CONTINUATION: [char; 3] = ['\\', '\r', '\n'];
+
 const DEFINES: [(&str, &str); 4] =
     [("GL_ES", "1"), ("GL_FRAGMENT_PRECISION_HIGH", "1"), ("HW_PERFORMANCE", "1"), ("__VERSION__", "300")];
 
@@ -89,7 +91,10 @@ fn preprocess(source: &str) -> Result<Vec<Token>, Mistake> {
             let span = if at.end > 0 { at.start as usize..at.end as usize } else { after_last..after_last };
             Mistake { span: Some(span), message: describe(&error).to_owned() }
         })?;
-        let span = token.location.start as usize..token.location.end as usize;
+        // A token's place can begin at a `\` that ends the line before it.
+        let start =
+            masked.len() - masked[token.location.start as usize..].trim_start_matches(CONTINUATION).len();
+        let span = start..(token.location.end as usize).max(start + 1);
         let text = match token.value {
             TokenValue::Ident(word) if matches!(&*word, "highp" | "mediump" | "lowp") => continue,
             TokenValue::Ident(word) => word,
@@ -100,7 +105,7 @@ fn preprocess(source: &str) -> Result<Vec<Token>, Mistake> {
             TokenValue::Punct(_) if !is_glsl(&source.as_bytes()[span.start]) => {
                 return Err(Mistake { span: Some(span), message: "GLSL has no such character".to_owned() });
             }
-            TokenValue::Punct(_) => masked[span.clone()].replace(['\\', '\r', '\n'], ""),
+            TokenValue::Punct(_) => masked[span.clone()].replace(CONTINUATION, ""),
             TokenValue::Version(_) | TokenValue::Extension(_) | TokenValue::Pragma(_) => continue,
         };
         let token = Token { text, span, inside: Vec::new() };
@@ -122,7 +127,9 @@ fn describe(error: &PreprocessorError) -> &'static str {
         Error::ErrorDirective => "the shader stops itself here with `#error`",
         Error::UnknownDirective => "unknown directive",
         Error::UnfinishedBlock => "this has no `#endif`",
-        Error::ElifOutsideOfBlock | Error::ElseOutsideOfBlock | Error::EndifOutsideOfBlock => "this has no `#if`",
+        Error::ElifOutsideOfBlock | Error::ElseOutsideOfBlock | Error::EndifOutsideOfBlock => {
+            "this has no `#if`"
+        }
         Error::ElifAfterElse | Error::MoreThanOneElse => "this comes after an `#else`",
         Error::UnexpectedHash => "`#` can only begin a line",
         Error::UnexpectedEndOfInput => "the file ends inside this macro's arguments",
@@ -172,7 +179,9 @@ fn expression_length(tokens: &[Token]) -> Result<usize, Mistake> {
             longest = longest.max(run.len() + expression_length(&token.inside)?);
             if longest > MAX_EXPRESSION_TOKENS {
                 let limit = MAX_EXPRESSION_TOKENS;
-                return Err(token.mistake(format!("this expression is longer than the limit of {limit} tokens")));
+                return Err(
+                    token.mistake(format!("this expression is longer than the limit of {limit} tokens"))
+                );
             }
         }
     }
