@@ -178,14 +178,6 @@ pub fn hidden(name: &str) -> String {
     format!("{name}__")
 }
 
-/// `message` with the names that the user knows.
-pub fn as_written(message: &str) -> String {
-    let restored =
-        message.replace("mat2_of__", "mat2").replace("percent_sign__", "%").replace("not_bool__", "vec");
-    // A unique name has its number between two marks.
-    restored.split("__").filter(|part| part.parse::<usize>().is_err()).collect()
-}
-
 /// Whether a name that WebGL leaves free is a keyword or a type to naga.
 pub fn is_reserved(name: &str) -> bool {
     matches!(name, "buffer" | "shared" | "sample" | "sampler" | "texture2D" | "texture3D" | "textureCube")

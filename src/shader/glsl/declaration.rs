@@ -35,6 +35,7 @@ impl Adapter {
             _ => ("", tokens),
         };
         let mut code = Code::default();
+        let Some(first) = tokens.first() else { return Ok(code) };
         let (base, tokens) = match tokens {
             [keyword, members, rest @ ..] if keyword.is("struct") && members.is("{") => {
                 (self.structure(keyword, None, members, &mut code), rest)
@@ -42,8 +43,7 @@ impl Adapter {
             [keyword, name, members, rest @ ..] if keyword.is("struct") => {
                 (self.structure(keyword, Some(name), members, &mut code), rest)
             }
-            [name, rest @ ..] => (name.text.clone(), rest),
-            [] => return Ok(code),
+            _ => (first.text.clone(), &tokens[1..]),
         };
         self.settle(&mut code);
 
@@ -58,7 +58,7 @@ impl Adapter {
             };
             let size = size.or(shared_size).map(|size| self.array_size(size, value));
             let is_array = size.is_some();
-            let ty = code!("$ $", Code::replacing(name, base.clone()), size.unwrap_or_default());
+            let ty = code!("$ $", Code::replacing(first, base.clone()), size.unwrap_or_default());
             let variable = Variable { base: &base, is_array, ty, name, value };
             match qualifier {
                 "uniform" => self.uniform(variable)?,

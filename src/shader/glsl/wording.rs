@@ -1,0 +1,74 @@
+//! naga's complaints, in the terms of someone who writes GLSL.
+
+use naga::front::glsl::{Error, ErrorKind};
+use naga::{Scalar, TypeInner, VectorSize};
+
+use crate::diagnostic::suggestion;
+
+const PHRASES: [(&str, &str); 8] = [
+    ("mat2_of__", "mat2"),
+    ("percent_sign__", "%"),
+    ("not_bool__", "vec"),
+    ("The type of doesn't match the type stored in", "this value's type is not the variable's"),
+    ("The pointer doesn't relate to a valid destination for a store", "this cannot be assigned to"),
+    ("Variable cannot be used in LHS position", "this cannot be assigned to"),
+    ("Composing expects", "this constructor expects"),
+    ("Can't lookup field on this type", "this value has no member, or cannot be written through it:"),
+];
+
+/// Why naga could not parse `text`.
+pub fn explain(error: &Error, text: &str) -> String {
+    let message = error.kind.to_string();
+    let unknown_function = message.strip_prefix("Unknown function ").map(|name| name.trim_matches('\''));
+    reword(&match (&error.kind, unknown_function) {
+        (ErrorKind::InvalidToken(..), _) => {
+            let found = &text[error.meta];
+            let may_end = message.split(", found").next().is_some_and(|expected| {
+                ["Semicolon", "RightParen"].iter().any(|ending| expected.contains(ending))
+            });
+            if may_end {
+                format!("expected `;` or an operator before `{found}`")
+            } else {
+                format!("unexpected `{found}`")
+            }
+        }
+        (ErrorKind::UnknownVariable(name), _) => {
+            let words = text.split([' ', ';', '.', '(']).filter(|word| word != name && !word.contains("__"));
+            format!("`{name}` is not declared{}", suggestion(name, words))
+        }
+        (_, Some(name)) if name.starts_with("tex") => {
+            format!("no function `{name}` takes these arguments; channels are 2D, never cube maps or volumes")
+        }
+        (_, Some(name)) => format!("no function `{name}` takes these arguments"),
+        _ if message.contains("Equal(Struct") || message.contains("Equal(Array") => {
+            "structs and arrays cannot be compared whole; compare their members".to_owned()
+        }
+        _ => message.clone(),
+    })
+}
+
+/// `message` with GLSL's names for types, and the user's own for all else.
+pub fn reword(message: &str) -> String {
+    let phrases = PHRASES.into_iter().map(|(theirs, ours)| (theirs.to_owned(), ours.to_owned()));
+    let types = types().flat_map(|(ty, name)| {
+        [format!("(of type {ty:?})"), format!("{ty:?}")].map(|theirs| (theirs, format!("`{name}`")))
+    });
+    let message =
+        phrases.chain(types).fold(message.to_owned(), |text, (theirs, ours)| text.replace(&theirs, &ours));
+    // A name that the adapter made unique has its number between two marks.
+    message.split("__").filter(|part| part.parse::<usize>().is_err()).collect()
+}
+
+fn types() -> impl Iterator<Item = (TypeInner, String)> {
+    let sizes = [VectorSize::Bi, VectorSize::Tri, VectorSize::Quad];
+    let scalars =
+        [(Scalar::F32, "float"), (Scalar::I32, "int"), (Scalar::U32, "uint"), (Scalar::BOOL, "bool")];
+    let vectors = scalars.into_iter().flat_map(move |(scalar, name)| {
+        let prefix = name[..1].trim_start_matches('f');
+        sizes.map(|size| (TypeInner::Vector { size, scalar }, format!("{prefix}vec{}", size as u8)))
+    });
+    let matrices = sizes.map(|size| {
+        (TypeInner::Matrix { columns: size, rows: size, scalar: Scalar::F32 }, format!("mat{}", size as u8))
+    });
+    vectors.chain(matrices).chain(scalars.map(|(scalar, name)| (TypeInner::Scalar(scalar), name.to_owned())))
+}
