@@ -179,6 +179,9 @@ impl Source<'_> {
         if number.range.is_some_and(|[low, high]| !(low.is_finite() && high.is_finite() && low <= high)) {
             return Err(self.error(node, "range", "a range is two finite numbers, the lower one first"));
         }
+        if integer && number.range.is_some_and(|[low, high]| low.ceil() > high) {
+            return Err(self.error(node, "range", "this range holds no whole number"));
+        }
         if number.step.is_some_and(|step| !(step.is_finite() && step > 0.0)) {
             return Err(self.error(node, "step", "a step must be above zero"));
         }

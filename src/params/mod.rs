@@ -14,6 +14,8 @@ mod schema;
 mod serialize;
 mod state;
 mod store;
+#[cfg(test)]
+mod tests;
 mod transition;
 mod update;
 mod value;
