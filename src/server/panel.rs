@@ -1,5 +1,70 @@
 //! The panel's files, embedded in the binary.
 
-pub fn routes<S: Clone + Send + Sync + 'static>() -> axum::Router<S> {
-    axum::Router::new()
+use std::borrow::Cow;
+
+use axum::Router;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+
+#[derive(rust_embed::Embed)]
+#[folder = "web/src"]
+struct Sources;
+
+const PAGE: &str = "index.html";
+
+/// The one source that imports from npm. Its bundle is served in its place.
+const LIBRARIES: &str = "editor/libraries.js";
+const BUNDLE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libraries.js"));
+
+pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
+    let mut router = Router::new().route("/", get(async || page()));
+    for path in Sources::iter().filter(|path| path != PAGE) {
+        router = router.route(&format!("/{path}"), get(move || async move { file(&path) }));
+    }
+    router
+}
+
+fn page() -> Response {
+    // The editor writes its own style sheet, which the nonce lets through.
+    let Ok(nonce) = getrandom::u64().map(|number| format!("{number:016x}")) else {
+        return StatusCode::SERVICE_UNAVAILABLE.into_response();
+    };
+    let policy = format!(
+        "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-{nonce}'; img-src 'self' data:; \
+         connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    );
+    let html = String::from_utf8_lossy(&source(PAGE)).replace("NONCE", &nonce);
+    // The page's address may hold the token, which no other site may hear.
+    let guards =
+        [(header::CONTENT_SECURITY_POLICY, policy.as_str()), (header::REFERRER_POLICY, "same-origin")];
+    (guards, typed(PAGE, html)).into_response()
+}
+
+fn file(path: &str) -> Response {
+    match path {
+        LIBRARIES if BUNDLE.is_empty() => StatusCode::NOT_FOUND.into_response(),
+        LIBRARIES => typed(path, BUNDLE),
+        _ => typed(path, source(path)),
+    }
+}
+
+fn source(path: &str) -> Cow<'static, [u8]> {
+    Sources::get(path).expect("only embedded files have routes").data
+}
+
+fn typed(path: &str, body: impl IntoResponse) -> Response {
+    let content_type = match path.rsplit('.').next() {
+        Some("html") => "text/html; charset=utf-8",
+        Some("js") => "text/javascript; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        _ => "application/octet-stream",
+    };
+    let headers = [
+        (header::CONTENT_TYPE, content_type),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::CACHE_CONTROL, "no-cache"),
+    ];
+    (headers, body).into_response()
 }

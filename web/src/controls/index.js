@@ -1,0 +1,47 @@
+// The Parameters pane, made from the active effect's schema.
+
+import { selection } from "../state/edits.js";
+import { params } from "../state/params.js";
+import { effect } from "../state/session.js";
+import { members, segments } from "../state/tree.js";
+import { h } from "../ui/dom.js";
+import { grid, group } from "./group.js";
+import { list } from "./list.js";
+import { number } from "./number.js";
+import { choice, color, file, toggle } from "./simple.js";
+import { vector } from "./vector.js";
+
+/** @import { Schema } from "../types.js" */
+/** @import { Control } from "./field.js" */
+/** @import { Build } from "./group.js" */
+
+const CONTROLS = { number, vector, color, toggle, choice, file, group, list };
+
+/** @type {Build} */
+const build = (parameter) => CONTROLS[parameter.schema["x-control"]](parameter, build);
+
+export function parameters() {
+  const element = h("div");
+  /** @type {Schema | undefined} */
+  let built;
+  /** @type {Control | undefined} */
+  let root;
+  params.watch((now) => {
+    if (now?.schema !== built) {
+      built = now?.schema;
+      root = built && grid({ name: "", path: "", schema: built }, build);
+      const hint = h(
+        "p",
+        { class: "hint" },
+        "No parameters yet. Each member of a uniform struct becomes a control here.",
+      );
+      element.replaceChildren(built && members(built).length === 0 ? hint : (root?.element ?? ""));
+    }
+    root?.show(now?.values);
+  });
+  selection.watch((path) => path && root?.reveal?.(segments(path)));
+  effect.watch(() => {
+    selection.value = null;
+  });
+  return element;
+}

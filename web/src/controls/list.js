@@ -1,0 +1,135 @@
+// A list: only the rows in sight exist, and only the chosen item has controls.
+
+import { add, remove, selection } from "../state/edits.js";
+import { defaultOf, itemOf, join } from "../state/tree.js";
+import { h, iconButton } from "../ui/dom.js";
+import { named } from "./field.js";
+import { grid, section } from "./group.js";
+
+/** @import { Value } from "../types.js" */
+/** @import { Control, Parameter } from "./field.js" */
+/** @import { Build } from "./group.js" */
+
+const ROW_HEIGHT = 30;
+const ROWS_SHOWN = 5;
+
+/**
+ * @param {Value} value
+ * @returns {string}
+ */
+function summary(value) {
+  if (typeof value === "number") return String(Number(value.toFixed(2)));
+  if (Array.isArray(value)) return `(${value.slice(0, 4).map(summary).join(", ")})`;
+  if (typeof value === "object") return Object.values(value).slice(0, 3).map(summary).join("  ");
+  return String(value);
+}
+
+/**
+ * @param {Parameter} parameter
+ * @param {Build} build
+ * @returns {Control}
+ */
+export function list(parameter, build) {
+  const { name, path, schema } = parameter;
+  const item = itemOf(schema);
+  /** @type {Value[]} */
+  let items = [];
+  let chosen = -1;
+  /** @type {Control | undefined} */
+  let detail;
+
+  const sheet = h("div");
+  const rows = h(
+    "div",
+    { class: "rows", role: "listbox", tabindex: 0, ...named(parameter), onscroll: drawRows },
+    sheet,
+  );
+  rows.style.setProperty("--row-height", `${ROW_HEIGHT}px`);
+  rows.style.maxHeight = `${ROW_HEIGHT * ROWS_SHOWN}px`;
+  const slot = h("div", { class: "item", role: "group" });
+  const count = h("span", { class: "count" });
+  const plus = iconButton(`Add to ${name}`, "plus", () => add(path, defaultOf(item)));
+  const minus = iconButton(`Remove from ${name}`, "minus", () => remove(path, chosen));
+  const isFixed = schema.minItems !== undefined && schema.minItems === schema.maxItems;
+  const body = h("div", { class: "list" }, rows, slot);
+  const { element, unfold } = section(parameter, body, count, !isFixed && plus, !isFixed && minus);
+
+  function drawRows() {
+    const first = Math.floor(rows.scrollTop / ROW_HEIGHT);
+    const visible = items.slice(first, first + ROWS_SHOWN + 2);
+    // Rows are reused, so that one is not replaced between a press and its click.
+    while (sheet.children.length > visible.length) sheet.lastChild?.remove();
+    for (const [offset, value] of visible.entries()) {
+      const index = first + offset;
+      const row =
+        sheet.children[offset] ?? sheet.appendChild(h("div", { role: "option" }, h("b"), " ", h("span")));
+      row.id = `item/${join(path, index)}`;
+      row.setAttribute("aria-selected", String(index === chosen));
+      row.setAttribute("aria-posinset", String(index + 1));
+      row.setAttribute("aria-setsize", String(items.length));
+      row.children[0].textContent = String(index);
+      row.children[1].textContent = summary(value);
+    }
+    sheet.style.paddingTop = `${first * ROW_HEIGHT}px`;
+    sheet.style.height = `${items.length * ROW_HEIGHT}px`;
+  }
+
+  /** @param {number} wanted */
+  function choose(wanted) {
+    const index = Math.min(items.length - 1, Math.max(0, wanted));
+    if (index !== chosen) {
+      chosen = index;
+      const inner = { name: `${name} ${index}`, path: join(path, index), schema: item };
+      detail = index < 0 ? undefined : (item["x-control"] === "group" ? grid : build)(inner, build);
+      slot.replaceChildren(detail?.element ?? "");
+      slot.setAttribute("aria-label", inner.name);
+      rows.setAttribute("aria-activedescendant", `item/${inner.path}`);
+    }
+    detail?.show(items[chosen]);
+    drawRows();
+  }
+
+  /** @param {number} index */
+  const select = (index) => {
+    selection.value = join(path, Math.min(items.length - 1, Math.max(0, index)));
+  };
+  rows.addEventListener("click", ({ clientY }) =>
+    select(Math.floor((clientY - sheet.getBoundingClientRect().top) / ROW_HEIGHT)),
+  );
+  rows.addEventListener("keydown", (event) => {
+    const moves = {
+      ArrowDown: 1,
+      ArrowUp: -1,
+      PageDown: ROWS_SHOWN,
+      PageUp: -ROWS_SHOWN,
+      End: Infinity,
+      Home: -Infinity,
+    };
+    const by = moves[/** @type {keyof typeof moves} */ (event.key)];
+    if (by) select(chosen + by);
+    else if (event.key === "Delete" && !isFixed) minus.click();
+    else return;
+    event.preventDefault();
+  });
+
+  return {
+    element,
+    show(value) {
+      items = value;
+      count.textContent = items.length.toLocaleString("en");
+      plus.disabled = items.length >= (schema.maxItems ?? Infinity);
+      minus.disabled = items.length <= (schema.minItems ?? 0);
+      body.classList.toggle("empty", items.length === 0);
+      choose(chosen);
+    },
+    reveal([key, ...rest]) {
+      unfold(true);
+      choose(Number(key));
+      const top = chosen * ROW_HEIGHT;
+      rows.scrollTop = Math.min(top, Math.max(rows.scrollTop, top - (ROWS_SHOWN - 1) * ROW_HEIGHT));
+      drawRows();
+      body.scrollIntoView({ block: "nearest" });
+      detail?.reveal?.(rest);
+    },
+  };
+}

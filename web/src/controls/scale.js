@@ -1,0 +1,80 @@
+// How a number maps to a place along a slider or a pad.
+
+/** @import { Schema } from "../types.js" */
+
+/** A range whose ends differ by this factor gets a logarithmic slider. */
+const WIDE = 500;
+
+/**
+ * `value` on the nearest multiple of `step`, without binary noise in its digits, and within the schema's range.
+ * @param {number} value
+ * @param {Schema} schema
+ * @param {number} step For schemas that set none.
+ */
+export function snap(value, schema, step) {
+  const unit = schema["x-step"] ?? (schema.type === "integer" ? Math.max(1, step) : step);
+  const snapped = Number((Math.round(value / unit) * unit).toPrecision(12));
+  return Math.min(schema.maximum ?? Infinity, Math.max(schema.minimum ?? -Infinity, snapped));
+}
+
+/**
+ * The largest power of ten that is no more than `size`.
+ * @param {number} size
+ */
+export const decade = (size) => 10 ** Math.floor(Math.log10(size || 1));
+
+export class Scale {
+  #schema;
+  #bounded;
+
+  /** @param {Schema} schema */
+  constructor(schema) {
+    this.#schema = schema;
+    const { minimum = -Infinity, maximum = Infinity } = schema;
+    // The limits of a 32-bit type are no range to slide over.
+    this.#bounded = maximum - minimum < 2 ** 31;
+    this.low = this.#bounded ? minimum : 0;
+    this.high = this.#bounded ? maximum : 0;
+    this.logarithmic = this.low > 0 && this.high / this.low >= WIDE;
+  }
+
+  /**
+   * Gives a number without a range enough room around `value`.
+   * @param {number} value
+   * @param {boolean} [signed]
+   */
+  include(value, signed = value < 0) {
+    if (this.#bounded || (value >= this.low && value < this.high)) return;
+    const least = Math.max(2 * Math.abs(value) || 1, this.#schema.type === "integer" ? 10 : 0);
+    this.high = Math.max(this.high, Math.ceil(least / decade(least)) * decade(least));
+    this.low = signed || this.low < 0 ? Math.max(-this.high, this.#schema.minimum ?? -Infinity) : 0;
+  }
+
+  /**
+   * From 0 to 1.
+   * @param {number} value
+   */
+  placeOf(value) {
+    const { low, high } = this;
+    return (
+      (this.logarithmic ? Math.log(value / low) / Math.log(high / low) : (value - low) / (high - low)) || 0
+    );
+  }
+
+  /** @param {number} place */
+  valueAt(place) {
+    const { low, high } = this;
+    if (place <= 0 || place >= 1) return place <= 0 ? low : high;
+    return this.round(this.logarithmic ? low * (high / low) ** place : low + place * (high - low));
+  }
+
+  /** @param {number} value */
+  round(value) {
+    return snap(value, this.#schema, decade((this.logarithmic ? value : this.high - this.low) / 100));
+  }
+
+  /** The least change that the schema asks for, if any. */
+  get step() {
+    return this.#schema["x-step"] ?? (this.#schema.type === "integer" ? 1 : undefined);
+  }
+}

@@ -1,0 +1,93 @@
+// Colours, toggles, choices and files.
+
+import { current, set } from "../state/edits.js";
+import { settle } from "../state/history.js";
+import { h, iconButton } from "../ui/dom.js";
+import { openMenu, toast } from "../ui/popups.js";
+import { commit, field, named, typed } from "./field.js";
+import { slider } from "./number.js";
+
+/** @import { Parameter } from "./field.js" */
+
+const TEXT = { type: "text", autocomplete: "off", autocapitalize: "none", spellcheck: "false" };
+
+/** @param {number[]} channels */
+function hexOf(channels) {
+  const bytes = channels.slice(0, 3).map((channel) => Math.round(255 * Math.min(1, Math.max(0, channel))));
+  return `#${bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("")}`;
+}
+
+/** @param {Parameter} parameter */
+export function color(parameter) {
+  const { path, schema } = parameter;
+  /** @param {string} text */
+  function paint(text) {
+    const digits = text
+      .trim()
+      .replace(/^#/, "")
+      .replace(/^(.)(.)(.)$/, "$1$1$2$2$3$3");
+    const pairs = digits.match(/^([\da-f]{2})([\da-f]{2})([\da-f]{2})$/i)?.slice(1);
+    if (!pairs) return toast("Write a colour as six hex digits, such as #ff8000.", "error");
+    const channels = pairs.map((pair) => Number((Number.parseInt(pair, 16) / 255).toFixed(3)));
+    set(path, [...channels, ...current(path).slice(3)]);
+  }
+  /** @type {HTMLInputElement} */
+  const swatch = h("input", {
+    type: "color",
+    ...named(parameter),
+    oninput: () => paint(swatch.value),
+    onchange: settle,
+  });
+  const hex = typed(h("input", { ...TEXT, ...named(parameter) }), (text) => {
+    paint(text);
+    settle();
+  });
+  const alpha =
+    schema.maxItems === 4
+      ? slider(named(parameter, "alpha"), { "x-control": "number", minimum: 0, maximum: 1 }, (value) =>
+          set(path, current(path).with(3, value)),
+        )
+      : null;
+  /** @param {number[]} value */
+  const show = (value) => {
+    swatch.value = hexOf(value);
+    hex.show(hexOf(value));
+    alpha?.show(value[3]);
+  };
+  return field(parameter, show, swatch, alpha?.element, hex.element);
+}
+
+/** @param {Parameter} parameter */
+export function toggle(parameter) {
+  const input = h("input", { type: "checkbox", role: "switch", ...named(parameter) });
+  input.addEventListener("change", () => commit(parameter.path, input.checked));
+  /** @param {boolean} value */
+  const show = (value) => {
+    input.checked = value;
+  };
+  return field(parameter, show, input);
+}
+
+/** @param {Parameter} parameter */
+export function choice(parameter) {
+  const choices = (parameter.schema.enum ?? []).map((value) => h("option", { value }, value));
+  const select = h("select", named(parameter), ...choices);
+  select.addEventListener("change", () => commit(parameter.path, select.value));
+  /** @param {string} value */
+  const show = (value) => {
+    select.value = value;
+  };
+  return field(parameter, show, select);
+}
+
+/** @param {Parameter} parameter */
+export function file(parameter) {
+  const { name, path, schema } = parameter;
+  const attributes = { ...TEXT, ...named(parameter), placeholder: "A path in the project" };
+  const input = typed(h("input", attributes), (text) => commit(path, text.trim()));
+  const builtin = (schema.examples ?? []).map((value) => [value, () => commit(path, value)]);
+  const browse = iconButton(`Built-in choices for ${name}`, "down", () =>
+    openMenu(browse, Object.fromEntries(builtin)),
+  );
+  return field(parameter, input.show, input.element, builtin.length > 0 && browse);
+}

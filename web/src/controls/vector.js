@@ -1,0 +1,93 @@
+// A typed value for each component, and a pad where there are two.
+
+import { current, set } from "../state/edits.js";
+import { settle } from "../state/history.js";
+import { status } from "../state/session.js";
+import { itemOf } from "../state/tree.js";
+import { arrow, follow, h } from "../ui/dom.js";
+import { commit, field, named } from "./field.js";
+import { numberInput } from "./number.js";
+import { decade, Scale, snap } from "./scale.js";
+
+/** @import { Parameter } from "./field.js" */
+
+const AXES = ["x", "y", "z", "w"];
+
+/** @param {Parameter} parameter */
+export function vector(parameter) {
+  const { path, schema } = parameter;
+  const item = { ...itemOf(schema), "x-step": itemOf(schema)["x-step"] ?? schema["x-step"] };
+  const axes = AXES.slice(0, schema.maxItems);
+  const inputs = axes.map((axis, index) =>
+    numberInput(named(parameter, axis), item, (value) => commit(path, current(path).with(index, value))),
+  );
+  const components = inputs.map(({ element }, index) => {
+    const grip = h("span", { class: "axis", title: "Drag to change" }, axes[index]);
+    grip.addEventListener("pointerdown", (press) => {
+      const start = current(path)[index];
+      const step = Math.max(new Scale(item).step ?? 0.01, decade(Math.abs(start)) / 100);
+      /** @param {PointerEvent} event */
+      const move = ({ clientX }) =>
+        set(path, current(path).with(index, snap(start + (clientX - press.clientX) * step, item, step)));
+      follow(grip, press, move, settle);
+    });
+    return h("div", { class: "component" }, grip, element);
+  });
+  const square = axes.length === 2 ? pad({ ...parameter, schema: { ...schema, items: item } }) : null;
+  /** @param {number[]} value */
+  const show = (value) => {
+    for (const [index, input] of inputs.entries()) input.show(value[index]);
+    square?.show(value);
+  };
+  const control = field(parameter, show, square?.element, ...components);
+  control.element.classList.toggle("with-pad", square !== null);
+  return control;
+}
+
+/** @param {Parameter} parameter */
+function pad(parameter) {
+  const { path, schema } = parameter;
+  const scale = new Scale(itemOf(schema));
+  const element = h("div", { class: "pad", role: "slider", tabindex: 0, ...named(parameter) }, h("i"));
+  // A position on a picture without a world counts from the top; all else has +Y up.
+  /** @param {number} place */
+  const upright = (place) => (schema["x-handle"] === "position" && !status.value?.view ? place : 1 - place);
+  let held = false;
+
+  /** @param {number[]} value */
+  function show(value) {
+    if (!held) for (const part of value) scale.include(part, true);
+    element.setAttribute("aria-valuetext", value.join(", "));
+    element.style.setProperty("--x", `${100 * scale.placeOf(value[0])}%`);
+    element.style.setProperty("--y", `${100 * upright(scale.placeOf(value[1]))}%`);
+  }
+
+  /** @param {PointerEvent} event */
+  function move({ clientX, clientY }) {
+    const { left, top, width, height } = element.getBoundingClientRect();
+    set(path, [scale.valueAt((clientX - left) / width), scale.valueAt(upright((clientY - top) / height))]);
+  }
+
+  element.addEventListener("pointerdown", (press) => {
+    held = true;
+    move(press);
+    follow(element, press, move, () => {
+      held = false;
+      settle();
+    });
+  });
+  element.addEventListener("keydown", (event) => {
+    const way = arrow(event);
+    if (!way) return;
+    event.preventDefault();
+    const step = Math.max(scale.step ?? 0, decade((scale.high - scale.low) / 30));
+    const by = [way[0], upright(way[1]) - upright(0)];
+    /** @type {number[]} */
+    const value = current(path);
+    commit(
+      path,
+      value.map((part, axis) => (by[axis] ? snap(part + by[axis] * step, itemOf(schema), step) : part)),
+    );
+  });
+  return { element, show };
+}

@@ -1,0 +1,108 @@
+// Changing a number in the text by dragging it sideways, or with Ctrl and the up and down keys.
+
+import { follow } from "../ui/dom.js";
+import { Annotation, EditorView, isolateHistory, keymap, syntaxTree, Transaction } from "./libraries.js";
+
+/** @import { EditorState } from "@codemirror/state" */
+
+const PIXELS_PER_STEP = 4;
+
+const scrubbing = Annotation.define();
+
+/** @param {Transaction} transaction */
+export const isScrub = (transaction) => transaction.annotation(scrubbing) === true;
+
+/**
+ * The decimal literal that touches `position`, and what it becomes when its last digit moves by some steps.
+ * @param {EditorState} state
+ * @param {number} position
+ */
+function literalAt(state, position) {
+  const nodes = /** @type {const} */ ([1, -1]).map((side) => syntaxTree(state).resolveInner(position, side));
+  const node = nodes.find(({ name }) => name === "number");
+  const parts =
+    node && state.sliceDoc(node.from, node.to).match(/^(-?\d*(?:\.(\d*))?)((?:e[+-]?\d+)?[fhiu]?)$/i);
+  if (!parts) return null;
+  const [, digits, fraction, suffix] = parts;
+  const before = state.sliceDoc(Math.max(0, node.from - 40), node.from);
+  // A minus belongs to the number unless it subtracts it from something.
+  const isNegated = /(^|[^\w)\].\s]|\breturn)\s*-$/.test(before);
+  const decimals = fraction === undefined ? 0 : Math.max(fraction.length, 2);
+  const start = Number(digits) * (isNegated ? -1 : 1);
+
+  /** @param {number} steps */
+  function moved(steps) {
+    const value = Math.round(start * 10 ** decimals + steps) / 10 ** decimals;
+    if (value < 0 && /u/i.test(suffix)) return `0${suffix}`;
+    const gap = value < 0 && !isNegated && before.endsWith("-") ? " " : "";
+    return gap + value.toFixed(decimals) + suffix;
+  }
+
+  return { from: node.from - Number(isNegated), to: node.to, moved };
+}
+
+/**
+ * @param {PointerEvent} press
+ * @param {EditorView} view
+ */
+function pointerdown(press, view) {
+  const isPlain = press.button === 0 && !press.shiftKey && !press.ctrlKey && !press.metaKey;
+  const token = /** @type {Element} */ (press.target).closest(".literal");
+  const literal = isPlain && token && literalAt(view.state, view.posAtDOM(token));
+  if (!literal) return;
+  const { from } = literal;
+  let text = view.state.sliceDoc(from, literal.to);
+  let steps = 0;
+  let isFirst = true;
+  // One time stamp makes the whole drag one step to undo.
+  const stamp = Transaction.time.of(Date.now());
+
+  follow(view.scrollDOM, press, ({ clientX, shiftKey }) => {
+    const now = Math.trunc((clientX - press.clientX) / PIXELS_PER_STEP) * (shiftKey ? 10 : 1);
+    const to = from + text.length;
+    // A change from the disk may have moved the number away.
+    if (now === steps || view.state.sliceDoc(from, to) !== text) return;
+    steps = now;
+    text = literal.moved(steps);
+    const annotations = [scrubbing.of(true), stamp, ...(isFirst ? [isolateHistory.of("before")] : [])];
+    view.dispatch({ changes: { from, to, insert: text }, annotations });
+    isFirst = false;
+  });
+}
+
+/**
+ * A single press on a number places the cursor, but starts no selection.
+ * @param {MouseEvent} press
+ * @param {EditorView} view
+ */
+function mousedown(press, view) {
+  const anchor = view.posAtCoords({ x: press.clientX, y: press.clientY });
+  const isOnNumber = document.elementFromPoint(press.clientX, press.clientY)?.closest(".literal");
+  if (!isOnNumber || anchor === null || press.detail > 1 || press.shiftKey || press.button !== 0)
+    return false;
+  view.dispatch({ selection: { anchor } });
+  view.focus();
+  return true;
+}
+
+/** @param {number} steps */
+const nudge = (steps) => (/** @type {EditorView} */ view) => {
+  const literal = literalAt(view.state, view.state.selection.main.head);
+  if (!literal) return false;
+  const { from, to } = literal;
+  const insert = literal.moved(steps);
+  view.dispatch({
+    changes: { from, to, insert },
+    selection: { anchor: from + insert.length },
+    annotations: scrubbing.of(true),
+  });
+  return true;
+};
+
+export const scrub = [
+  EditorView.domEventHandlers({ pointerdown, mousedown }),
+  keymap.of([
+    { key: "Mod-ArrowUp", run: nudge(1), shift: nudge(10) },
+    { key: "Mod-ArrowDown", run: nudge(-1), shift: nudge(-10) },
+  ]),
+];

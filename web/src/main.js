@@ -1,0 +1,47 @@
+// Puts the panel together.
+
+import { parameters } from "./controls/index.js";
+import { codePane, reveal } from "./editor/pane.js";
+import { connect, outage } from "./server/socket.js";
+import { inspector } from "./stage/inspector.js";
+import { stage, stageTools } from "./stage/stage.js";
+import { redo, undo } from "./state/history.js";
+import { h } from "./ui/dom.js";
+import { header } from "./ui/header.js";
+import { codeToggle, dock, splitter } from "./ui/layout.js";
+import { toast, toasts } from "./ui/popups.js";
+import { presets } from "./ui/presets.js";
+import { problems } from "./ui/problems.js";
+import { transport } from "./ui/transport.js";
+
+const needsServer = [
+  header(),
+  transport(...stageTools(), codeToggle()),
+  stage(),
+  ...dock({ Parameters: parameters(), Presets: presets(), Passes: inspector() }),
+];
+const banner = h("p", { class: "outage", role: "alert" });
+document.body.replaceChildren(...needsServer, splitter(), codePane(), problems(reveal), banner, toasts);
+
+outage.watch((reason) => {
+  banner.textContent = reason;
+  // The tabs stay alive, since they lead to the code, which can be edited meanwhile.
+  for (const element of needsServer) element.inert = Boolean(reason) && !element.matches(".tabs");
+});
+
+// Every action is a promise, and any that fails tells the user here.
+addEventListener("unhandledrejection", (event) => {
+  event.preventDefault();
+  toast(event.reason.message, "error");
+});
+
+addEventListener("keydown", (event) => {
+  const isTyping = /** @type {Element} */ (event.target).closest(".code, form, input[type=text]");
+  if (isTyping || !(event.ctrlKey || event.metaKey)) return;
+  const action = { z: event.shiftKey ? redo : undo, y: redo }[event.key.toLowerCase()];
+  if (!action) return;
+  event.preventDefault();
+  action();
+});
+
+connect();

@@ -1,0 +1,97 @@
+// The WebSocket, opened again whenever it is lost.
+
+import { Signal } from "../state/signal.js";
+import { apiUrl, Refusal, request, token } from "./http.js";
+
+/** @import { Messages } from "../types.js" */
+
+const RETRY_MS = 1000;
+/** A network that drops closes nothing, so a line that is quiet for this long gets checked. */
+const QUIET_MS = 5000;
+const PATIENCE_MS = 10_000;
+const GONE = "The server is gone. Waiting for it to come back.";
+
+/** Why the server cannot be reached; empty while it can. */
+export const outage = new Signal("");
+
+/** @type {Map<string, ((message: any) => void)[]>} */
+const listeners = new Map();
+/** @type {WebSocket | undefined} */
+let socket;
+
+/**
+ * @template {keyof Messages} Type
+ * @param {Type} type
+ * @param {(message: Messages[Type]) => void} listener
+ */
+export function on(type, listener) {
+  listeners.set(type, [...(listeners.get(type) ?? []), listener]);
+}
+
+/**
+ * @param {{type: string} & Record<string, unknown>} message
+ * @returns {boolean} Whether there was a line to send it on.
+ */
+export function send(message) {
+  if (socket?.readyState !== WebSocket.OPEN) return false;
+  socket.send(JSON.stringify(message));
+  return true;
+}
+
+export function connect() {
+  const url = apiUrl("ws", { token });
+  url.protocol = url.protocol.replace("http", "ws");
+  const line = new WebSocket(url);
+  socket = line;
+  let heard = false;
+
+  const watchdog = setInterval(async () => {
+    if (heard) heard = false;
+    else if (await diagnose()) drop();
+  }, QUIET_MS);
+
+  async function drop() {
+    if (socket !== line) return;
+    socket = undefined;
+    clearInterval(watchdog);
+    line.onmessage = null;
+    line.close();
+    emit("close");
+    outage.value ||= GONE;
+    outage.value = (await diagnose()) || outage.value;
+    setTimeout(connect, RETRY_MS);
+  }
+
+  line.onclose = drop;
+  line.onopen = () => {
+    outage.value = "";
+    emit("open");
+  };
+  line.onmessage = ({ data }) => {
+    heard = true;
+    if (data instanceof Blob) return emit("preview", data);
+    const message = JSON.parse(data);
+    emit(message.type, message);
+  };
+}
+
+/** What is wrong, if anything. A WebSocket never tells why it was refused, but a plain request does. */
+async function diagnose() {
+  try {
+    await request(apiUrl("clock"), { signal: AbortSignal.timeout(PATIENCE_MS) });
+    return "";
+  } catch (error) {
+    if (!(error instanceof Refusal)) return GONE;
+    return error.status === 401
+      ? "This server needs its token. Open the address that it printed."
+      : error.message;
+  }
+}
+
+/**
+ * @param {string} type
+ * @param {unknown} [message]
+ */
+function emit(type, message) {
+  for (const listener of listeners.get(type) ?? []) listener(message);
+}

@@ -1,0 +1,60 @@
+// The canvas, and the previews that fill it.
+
+import { on, send } from "../server/socket.js";
+import { oneAtATime, Signal } from "../state/signal.js";
+import { h } from "../ui/dom.js";
+
+export const canvas = h("canvas", { width: 16, height: 9 });
+/** The size in pixels of what the canvas shows. */
+export const shownSize = new Signal([16, 9]);
+/** Fetches what to show in place of the finished picture, each time that one changes. */
+export const standIn = new Signal(/** @type {(() => Promise<Blob>) | null} */ (null));
+
+const context = /** @type {ImageBitmapRenderingContext} */ (
+  canvas.getContext("bitmaprenderer", { alpha: false })
+);
+/** @type {Blob | undefined} */
+let preview;
+let asked = false;
+
+/**
+ * Where a pointer is, from (0, 0) at the picture's top left to (1, 1).
+ * @param {{clientX: number, clientY: number}} event
+ */
+export function placeOf({ clientX, clientY }) {
+  const { left, top, width, height } = canvas.getBoundingClientRect();
+  return [(clientX - left) / width, (clientY - top) / height];
+}
+
+/** The next preview is asked for only when the last is on show, so a slow or hidden page skips frames. */
+function ask() {
+  if (!asked && !document.hidden) asked = send({ type: "frame" });
+}
+
+const draw = oneAtATime(async () => {
+  try {
+    const blob = (await standIn.value?.().catch(() => null)) ?? preview;
+    if (!blob) return;
+    const bitmap = await createImageBitmap(blob, { colorSpaceConversion: "none" });
+    if (bitmap.width !== canvas.width || bitmap.height !== canvas.height) {
+      canvas.width = bitmap.width;
+      canvas.height = bitmap.height;
+      shownSize.value = [bitmap.width, bitmap.height];
+    }
+    context.transferFromImageBitmap(bitmap);
+  } finally {
+    ask();
+  }
+});
+
+on("preview", (blob) => {
+  preview = blob;
+  asked = false;
+  draw();
+});
+on("open", () => {
+  asked = false;
+  ask();
+});
+document.addEventListener("visibilitychange", ask);
+standIn.watch(draw);

@@ -1,0 +1,56 @@
+// The raw value under the pointer, while the Passes pane is open.
+
+import { apiUrl, call } from "../server/http.js";
+import { on } from "../server/socket.js";
+import { oneAtATime, watchAll } from "../state/signal.js";
+import { h } from "../ui/dom.js";
+import { pane } from "../ui/layout.js";
+import { inspected } from "./inspector.js";
+import { canvas, placeOf, shownSize } from "./picture.js";
+
+/** Each reading costs the renderer a frame, so a moving picture is read only this often. */
+const PAUSE_MS = 100;
+
+/** @param {number | null} value JSON has no infinity or NaN. */
+function digits(value) {
+  if (value === null) return "not finite";
+  return String(Number.isInteger(value) ? value : Number(value.toPrecision(5)));
+}
+
+export function probe() {
+  const element = h("output", {
+    class: "probe",
+    "aria-label": "Value under the pointer",
+    "aria-live": "off",
+  });
+  /** @type {number[]} */
+  let place = [0.5, 0.5];
+
+  const read = oneAtATime(async () => {
+    element.hidden = pane.value !== "Passes";
+    if (element.hidden) return;
+    const [x, y] = place;
+    /** @type {(number | null)[]} */
+    const channels = await call("GET", apiUrl("pixel", { x, y, ...inspected.value })).catch(() => []);
+    const texel = shownSize.value.map((side, axis) => Math.min(side - 1, Math.floor(side * [x, y][axis])));
+    element.replaceChildren(
+      h("span", {}, texel.join(", ")),
+      ...channels.flatMap((value, index) => [
+        " ",
+        h("span", {}, h("b", {}, "RGBA"[index]), ` ${digits(value)}`),
+      ]),
+    );
+    await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+  });
+
+  /** @param {PointerEvent} event */
+  const track = (event) => {
+    place = placeOf(event).map((part) => Math.min(1, Math.max(0, part)));
+    read();
+  };
+  canvas.addEventListener("pointermove", track);
+  canvas.addEventListener("pointerdown", track);
+  on("preview", read);
+  watchAll([pane, inspected, shownSize], read);
+  return element;
+}

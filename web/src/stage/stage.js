@@ -1,0 +1,38 @@
+// The picture in its frame, with all that lies over it.
+
+import { h, iconButton } from "../ui/dom.js";
+import { listenForGestures } from "./gestures.js";
+import { handles, handlesShown, hasHandles } from "./handles.js";
+import { inspectedBadge } from "./inspector.js";
+import { canvas, shownSize, standIn } from "./picture.js";
+import { probe } from "./probe.js";
+
+const frame = h("div", { class: "frame" });
+const element = h("main", { class: "stage" }, frame);
+
+export function stage() {
+  canvas.tabIndex = 0;
+  canvas.setAttribute("role", "application");
+  canvas.setAttribute("aria-label", "Picture");
+  canvas.setAttribute(
+    "aria-description",
+    "Arrow keys drag, plus and minus zoom, Enter clicks the centre, Space pauses.",
+  );
+  frame.append(canvas, handles(), probe(), inspectedBadge());
+  listenForGestures(frame);
+  shownSize.watch(([width, height]) => document.body.style.setProperty("--aspect", String(width / height)));
+  standIn.watch((source) => frame.classList.toggle("inspected", source !== null));
+  return element;
+}
+
+export function stageTools() {
+  const grips = iconButton("Handles", "handles", () => {
+    handlesShown.value = !handlesShown.value;
+  });
+  handlesShown.watch((shown) => grips.setAttribute("aria-pressed", String(shown)));
+  hasHandles.watch((any) => grips.toggleAttribute("hidden", !any && handlesShown.value));
+  return [
+    document.fullscreenEnabled && iconButton("Full screen", "expand", () => element.requestFullscreen()),
+    grips,
+  ];
+}

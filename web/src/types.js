@@ -1,0 +1,79 @@
+// The shapes of what the server sends.
+
+/**
+ * A parameter's value, whose shape only its schema knows.
+ * @typedef {any} Value
+ */
+
+/**
+ * @typedef {{
+ *   type?: string,
+ *   description?: string,
+ *   default?: Value,
+ *   minimum?: number,
+ *   maximum?: number,
+ *   enum?: string[],
+ *   examples?: string[],
+ *   properties?: Record<string, Schema>,
+ *   items?: Schema,
+ *   minItems?: number,
+ *   maxItems?: number,
+ *   "x-control": "number" | "vector" | "color" | "toggle" | "choice" | "file" | "group" | "list",
+ *   "x-step"?: number,
+ *   "x-handle"?: "position" | "radius" | "size" | "angle",
+ *   "x-place"?: string,
+ *   "x-when"?: Record<string, string[]>,
+ * }} Schema
+ */
+
+/**
+ * @typedef {object} Status
+ * @property {string} adapter
+ * @property {string} effect
+ * @property {[number, number]} size
+ * @property {number} time
+ * @property {boolean} paused
+ * @property {number} speed
+ * @property {number} fps
+ * @property {{name: string, ms: number}[]} passes
+ * @property {number[] | null} view From the world to clip space, column by column.
+ */
+
+/**
+ * @typedef {object} Diagnostic
+ * @property {string} effect
+ * @property {string} file From the project's root.
+ * @property {number} line
+ * @property {number} column In characters, from 1.
+ * @property {number} length
+ * @property {string} source
+ * @property {"error" | "warning"} severity
+ * @property {string} message
+ * @property {string[]} notes
+ */
+
+/** @typedef {{name: string, description: string, builtin: boolean, files: string[]}} Effect */
+/** @typedef {{name: string, targets: string[], ms: number}} Pass */
+/** @typedef {{name: string, size: [number, number], format: string}} Target */
+/** @typedef {{status: number, detail: string}} Problem */
+/** @typedef {{path: string, value: Value}} Change */
+
+/**
+ * The WebSocket's messages by type. `open`, `close` and `preview` stand for its own events.
+ * @typedef {object} Messages
+ * @property {undefined} open
+ * @property {undefined} close
+ * @property {Blob} preview
+ * @property {{controls_only: boolean}} hello
+ * @property {{effects: Effect[]}} effects
+ * @property {Status} status
+ * @property {{effect: string, schema: Schema, values: Value}} schema
+ * @property {{effect: string, changes: Change[]}} change
+ * @property {{diagnostics: Diagnostic[]}} diagnostics
+ * @property {{paths: string[]}} files
+ * @property {{effect: string}} presets
+ * @property {{id: number, index?: number}} done
+ * @property {{id?: number, problem: Problem}} problem
+ */
+
+export {};

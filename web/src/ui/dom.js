@@ -1,0 +1,82 @@
+// Building elements. Strings become text nodes, never markup.
+
+import { icon } from "./icons.js";
+
+/** @typedef {Node | string | false | null | undefined} Child */
+/** @typedef {Record<string, string | number | boolean | undefined | ((event: any) => unknown)>} Attributes */
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes} [attributes] A function under `onclick` listens for `click`.
+ * @param {Child[]} children
+ */
+export function h(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name.slice(2), value);
+    else if (typeof value === "boolean") element.toggleAttribute(name, value);
+    else if (value !== undefined) element.setAttribute(name, String(value));
+  }
+  element.append(...children.flatMap((child) => child || []));
+  return element;
+}
+
+/**
+ * @param {string} label
+ * @param {Parameters<typeof icon>[0]} name
+ * @param {(event: MouseEvent) => unknown} onclick
+ */
+export function iconButton(label, name, onclick) {
+  return h(
+    "button",
+    { type: "button", class: "icon", "aria-label": label, title: label, onclick },
+    icon(name),
+  );
+}
+
+/**
+ * Follows a pointer from its press until it is let go or taken away.
+ * @param {HTMLElement} element
+ * @param {PointerEvent} press
+ * @param {(event: PointerEvent) => void} move
+ * @param {(event: PointerEvent) => void} [end]
+ */
+export function follow(element, press, move, end) {
+  const over = new AbortController();
+  /** @type {(type: "pointermove" | "pointerup" | "pointercancel", listener: (event: PointerEvent) => void) => void} */
+  const listen = (type, listener) =>
+    addEventListener(type, (event) => event.pointerId === press.pointerId && listener(event), {
+      signal: over.signal,
+    });
+  /** @param {PointerEvent} event */
+  const finish = (event) => {
+    over.abort();
+    end?.(event);
+  };
+  element.setPointerCapture(press.pointerId);
+  listen("pointermove", move);
+  listen("pointerup", finish);
+  listen("pointercancel", finish);
+}
+
+/**
+ * The way that an arrow key points on the screen, ten times as far with Shift.
+ * @param {KeyboardEvent} event
+ */
+export function arrow({ key, shiftKey }) {
+  const way = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[key];
+  return way?.map((part) => part * (shiftKey ? 10 : 1));
+}
+
+/** @param {string} text */
+export async function copy(text) {
+  if (navigator.clipboard) return navigator.clipboard.writeText(text);
+  // Plain HTTP to another machine has no clipboard API.
+  const focused = /** @type {HTMLElement | null} */ (document.activeElement);
+  const field = document.body.appendChild(h("textarea", { class: "unseen", readonly: true }, text));
+  field.select();
+  document.execCommand("copy");
+  field.remove();
+  focused?.focus();
+}

@@ -1,0 +1,90 @@
+// Which panes are on show. A wide screen has the code beside the rest; a narrow one has it as a tab.
+
+import { future, past, redo, undo } from "../state/history.js";
+import { controlsOnly } from "../state/session.js";
+import { Signal, watchAll } from "../state/signal.js";
+import { recall, remember } from "../state/storage.js";
+import { arrow, follow, h, iconButton } from "./dom.js";
+
+/** @typedef {"Parameters" | "Presets" | "Passes" | "Code"} Pane */
+
+const wide = matchMedia("(min-width: 1000px)");
+const codeBeside = new Signal(/** @type {boolean} */ (recall("code") ?? true));
+
+export const pane = new Signal(/** @type {Pane} */ ("Parameters"));
+export const codeShown = new Signal(false);
+
+export function showCode() {
+  if (wide.matches) codeBeside.value = true;
+  else pane.value = "Code";
+}
+
+function arrange() {
+  if (pane.value === "Code" && (wide.matches || controlsOnly.value)) pane.value = "Parameters";
+  const shown = !controlsOnly.value && (wide.matches ? codeBeside.value : pane.value === "Code");
+  document.body.classList.toggle("with-code", shown);
+  document.body.classList.toggle("controls-only", controlsOnly.value);
+  codeShown.value = shown;
+}
+
+watchAll([pane, codeBeside, controlsOnly], arrange);
+wide.addEventListener("change", arrange);
+codeBeside.watch((shown) => remember("code", shown));
+
+export function codeToggle() {
+  const button = iconButton("Code", "code", () => {
+    codeBeside.value = !codeBeside.value;
+  });
+  button.classList.add("wide-only", "writes");
+  codeBeside.watch((shown) => button.setAttribute("aria-pressed", String(shown)));
+  return button;
+}
+
+/**
+ * The row of tabs, followed by their panes.
+ * @param {Record<Exclude<Pane, "Code">, HTMLElement>} panes
+ */
+export function dock(panes) {
+  const names = /** @type {Pane[]} */ ([...Object.keys(panes), "Code"]);
+  const tabs = names.map((name) => {
+    const onclick = () => {
+      pane.value = name;
+    };
+    const kind = name === "Code" ? "narrow-only writes" : undefined;
+    const tab = h("button", { type: "button", role: "tab", class: kind, onclick }, name);
+    pane.watch((shown) => tab.setAttribute("aria-selected", String(shown === name)));
+    return tab;
+  });
+  const panels = Object.entries(panes).map(([name, content]) => {
+    const panel = h("section", { class: "pane", role: "tabpanel", "aria-label": name }, content);
+    pane.watch((shown) => panel.toggleAttribute("hidden", shown !== name));
+    return panel;
+  });
+  const back = iconButton("Undo", "undo", undo);
+  const forth = iconButton("Redo", "redo", redo);
+  past.watch((steps) => back.setAttribute("aria-disabled", String(steps.length === 0)));
+  future.watch((steps) => forth.setAttribute("aria-disabled", String(steps.length === 0)));
+  return [h("nav", { class: "tabs" }, h("div", { role: "tablist" }, ...tabs), back, forth), ...panels];
+}
+
+/** The edge between the picture and the code. */
+export function splitter() {
+  const element = h("div", { class: "splitter wide-only", role: "separator", tabindex: 0 });
+  element.setAttribute("aria-label", "Width of the code");
+  element.setAttribute("aria-orientation", "vertical");
+  const percent = new Signal(/** @type {number} */ (recall("split") ?? 40));
+  /** @param {number} wanted */
+  const resize = (wanted) => {
+    percent.value = Math.min(65, Math.max(25, wanted));
+  };
+  percent.watch((width) => {
+    document.body.style.setProperty("--code-width", `${width}vw`);
+    element.setAttribute("aria-valuenow", width.toFixed());
+    remember("split", width);
+  });
+  element.addEventListener("keydown", (event) => resize(percent.value - (arrow(event)?.[0] ?? 0)));
+  element.addEventListener("pointerdown", (press) =>
+    follow(element, press, ({ clientX }) => resize(100 - (100 * clientX) / innerWidth)),
+  );
+  return element;
+}

@@ -1,0 +1,36 @@
+// The list of diagnostics.
+
+import { diagnostics, effect } from "../state/session.js";
+import { watchAll } from "../state/signal.js";
+import { h } from "./dom.js";
+
+/** @import { Diagnostic } from "../types.js" */
+
+/** @param {(diagnostic: Diagnostic) => unknown} reveal */
+export function problems(reveal) {
+  const list = h("ul");
+
+  /** @param {Diagnostic} diagnostic */
+  function row(diagnostic) {
+    const { file, line, column, severity, message, source, notes } = diagnostic;
+    return h(
+      "li",
+      { class: severity },
+      h("button", { type: "button", onclick: () => reveal(diagnostic) }, `${file}:${line}:${column}`),
+      h("span", {}, message),
+      source.trim() && h("code", {}, source.trim()),
+      ...notes.map((note) => h("small", {}, note)),
+    );
+  }
+
+  watchAll([diagnostics, effect], () => {
+    const mine = diagnostics.value.filter((each) => [effect.value, ""].includes(each.effect));
+    const others = diagnostics.value.filter((each) => each.severity === "error" && !mine.includes(each));
+    // A mistake in a shared file comes once for each effect that includes it.
+    const distinct = new Map(
+      [...mine, ...others].map((each) => [JSON.stringify({ ...each, effect: "" }), each]),
+    );
+    list.replaceChildren(...[...distinct.values()].map(row));
+  });
+  return h("section", { class: "problems", "aria-label": "Diagnostics", "aria-live": "polite" }, list);
+}

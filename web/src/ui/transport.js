@@ -1,0 +1,68 @@
+// The clock's buttons and readings.
+
+import { apiUrl, call, request } from "../server/http.js";
+import { effect, status } from "../state/session.js";
+import { h, iconButton } from "./dom.js";
+import { icon } from "./icons.js";
+
+/** @import { Child } from "./dom.js" */
+
+const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4];
+
+/** @param {{paused?: boolean, speed?: number}} change */
+const setClock = (change) => call("PATCH", apiUrl("clock"), change);
+
+export const togglePause = () => setClock({ paused: !status.value?.paused });
+
+async function step() {
+  await setClock({ paused: true });
+  await call("POST", apiUrl("clock/step"), { frames: 1 });
+}
+
+async function screenshot() {
+  const href = URL.createObjectURL(await (await request(apiUrl("frame.png"))).blob());
+  const stamp = new Date().toISOString().slice(0, 19).replace(/\D/g, "-");
+  h("a", { href, download: `${effect.value}-${stamp}.png` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** @param {Child[]} tools Buttons for the far end. */
+export function transport(...tools) {
+  const pause = iconButton("Pause", "pause", togglePause);
+  /** @type {HTMLSelectElement} */
+  const speed = h("select", {
+    "aria-label": "Speed",
+    onchange: () => setClock({ speed: Number(speed.value) }),
+  });
+  const time = h("span", { class: "time", role: "timer", "aria-label": "Time" });
+  const rate = h("span", { class: "rate" });
+  status.watch((now) => {
+    if (!now) return;
+    const label = now.paused ? "Play" : "Pause";
+    if (pause.title !== label) {
+      pause.replaceChildren(icon(now.paused ? "play" : "pause"));
+      pause.title = label;
+      pause.setAttribute("aria-label", label);
+    }
+    if (speed.dataset.shown !== String(now.speed)) {
+      const speeds = [...new Set([...SPEEDS, now.speed])].sort((a, b) => a - b);
+      speed.replaceChildren(...speeds.map((value) => h("option", { value }, `${value}×`)));
+      speed.value = speed.dataset.shown = String(now.speed);
+    }
+    time.textContent = `${now.time.toFixed(2)} s`;
+    rate.textContent = now.fps > 0 ? `${now.fps.toFixed()} fps` : "still";
+    rate.title = `${now.size.join(" × ")} on ${now.adapter}`;
+  });
+  return h(
+    "div",
+    { class: "transport", role: "group", "aria-label": "Clock and picture" },
+    iconButton("Reset the clock", "rewind", () => call("POST", apiUrl("clock/reset"))),
+    pause,
+    iconButton("Step one frame", "step", step),
+    speed,
+    time,
+    rate,
+    iconButton("Screenshot", "camera", screenshot),
+    ...tools,
+  );
+}
