@@ -1,3 +1,179 @@
-use super::Kind;
+//! The level of a liquid in a moving container: a damped swing, and ripples that fade.
+//!
+//! The container moves by the `velocity` parameter, and by a drag that the camera does not take.
 
-pub const KIND: Kind = Kind { name: "slosh", params: "", numbers: &[], buffers: &[], create: |_| todo!() };
+use std::f32::consts::TAU;
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde::Deserialize;
+
+use super::camera::{self, Camera};
+use super::{Feed, Gesture, Kind, Moment, STEP, Scene};
+
+pub const KIND: Kind = Kind {
+    name: "slosh",
+    params: include_str!("params.toml"),
+    numbers: &["slosh_slope", "slosh_ripple", "slosh_phase", "slosh_offset"],
+    buffers: &[],
+    create: |_| Box::new(Slosh::default()),
+};
+
+const SECONDS: f32 = STEP as f32;
+/// How fast the slope starts to change, per radian a second of swing and per unit of sudden speed.
+const SWING_PER_JOLT: f32 = 0.3;
+const STEEPEST_SLOPE: f32 = 0.9;
+const RIPPLE_PER_JOLT: f32 = 0.012;
+const HIGHEST_RIPPLE: f32 = 0.03;
+/// How far the container goes for a drag across the picture's height.
+const DRAG_REACH: f32 = 2.5;
+/// The spring that draws the container after the hand, in radians a second.
+const GRIP: f32 = 14.0;
+/// Less motion than this cannot be seen, and is ended so that the picture is drawn no more.
+const STILL: f32 = 2e-4;
+
+#[derive(Clone, Copy, Default, Deserialize)]
+struct Settings {
+    velocity: [f32; 3],
+    slosh: Liquid,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+struct Liquid {
+    frequency: f32,
+    damping: f32,
+    ripples: f32,
+}
+
+/// A damped oscillator along x and z.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Spring {
+    at: Vec2,
+    speed: Vec2,
+}
+
+impl Spring {
+    fn step(&mut self, rest: Vec2, stiffness: f32, damping: f32) {
+        self.speed += (rest - self.at) * stiffness * stiffness * SECONDS;
+        self.speed *= (-2.0 * damping * SECONDS).exp();
+        self.at += self.speed * SECONDS;
+        if self.at.distance(rest).max(self.speed.length() / stiffness) < STILL {
+            *self = Self { at: rest, speed: Vec2::ZERO };
+        }
+    }
+}
+
+#[derive(Default)]
+struct Slosh {
+    settings: Settings,
+    /// Where a drag holds the container, and where the container has got to.
+    hand: Vec2,
+    container: Spring,
+    /// The container's velocity in the last step.
+    velocity: Vec3,
+    slope: Spring,
+    ripple: f32,
+    /// Wraps, so that it never outgrows a shader's 32 bits.
+    phase: f32,
+}
+
+impl Slosh {
+    fn advance(&mut self) {
+        let Liquid { frequency, damping, ripples } = self.settings.slosh;
+        self.container.step(self.hand, GRIP, GRIP);
+        let velocity = Vec3::from(self.settings.velocity) + on_floor(self.container.speed);
+        let jolt = velocity - std::mem::replace(&mut self.velocity, velocity);
+
+        // The liquid lags, so it piles up behind.
+        let swing = TAU * frequency;
+        self.slope.speed -= jolt.xz() * swing * SWING_PER_JOLT;
+        self.slope.step(Vec2::ZERO, swing, damping);
+
+        let raised = (self.ripple + jolt.length() * ripples * RIPPLE_PER_JOLT).min(ripples * HIGHEST_RIPPLE);
+        self.ripple = if raised < STILL { 0.0 } else { raised * (-damping * SECONDS).exp() };
+        self.phase = if self.ripple == 0.0 { 0.0 } else { (self.phase + 0.5 * swing * SECONDS) % TAU };
+    }
+
+    fn feed(&self, feed: &mut Feed) {
+        let steepness = STEEPEST_SLOPE * (self.slope.at.length() / STEEPEST_SLOPE).tanh();
+        feed.set_number("slosh_slope", (self.slope.at.normalize_or_zero() * steepness).to_array());
+        feed.set_number("slosh_ripple", self.ripple);
+        feed.set_number("slosh_phase", self.phase);
+        feed.set_number("slosh_offset", on_floor(self.container.at).to_array());
+    }
+}
+
+fn on_floor(xz: Vec2) -> Vec3 {
+    Vec3::new(xz.x, 0.0, xz.y)
+}
+
+impl Scene for Slosh {
+    fn update(&mut self, now: Moment, feed: &mut Feed) {
+        self.settings = now.values.parse().unwrap_or(self.settings);
+        if !now.pointer.down {
+            self.hand = Vec2::ZERO;
+        }
+        self.feed(feed);
+    }
+
+    fn reset(&mut self, _now: Moment) {
+        *self = Self::default();
+    }
+
+    fn is_moving(&self) -> bool {
+        self.velocity != self.settings.velocity.into()
+            || self.container != Spring { at: self.hand, speed: Vec2::ZERO }
+            || self.slope != Spring::default()
+            || self.ripple != 0.0
+    }
+
+    fn step(&mut self, _now: Moment, _read: &[u8], feed: &mut Feed) {
+        self.advance();
+        self.feed(feed);
+    }
+
+    fn gesture(&mut self, now: Moment, gesture: Gesture) -> Option<serde_json::Value> {
+        if let (Gesture::Drag { by }, false) = (gesture, camera::orbits(now)) {
+            let right = Camera::of(now).map_or(Vec2::X, |camera| camera.axes()[0].xz());
+            let moved = (right * by[0] * camera::aspect(now) + right.perp() * by[1]) * DRAG_REACH;
+            if moved.is_finite() {
+                self.hand = (self.hand + moved).clamp_length_max(DRAG_REACH);
+            }
+        }
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn pushed(velocity: [f32; 3], frequency: f32, damping: f32) -> Slosh {
+        let slosh = Liquid { frequency, damping, ripples: 1.0 };
+        Slosh { settings: Settings { velocity, slosh }, ..Slosh::default() }
+    }
+
+    #[test]
+    fn the_level_piles_up_behind_and_swings_back_at_its_frequency() {
+        let mut slosh = pushed([1.0, 0.0, 0.0], 1.0, 0.5);
+        let mut step = || {
+            slosh.advance();
+            slosh.slope.at.x
+        };
+        let behind = (0..60).take_while(|_| step() < 0.0).count();
+        assert!((29..=31).contains(&behind), "half a swing took {behind} steps");
+    }
+
+    proptest! {
+        #[test]
+        fn any_push_comes_to_rest(
+            velocity in prop::array::uniform3(-50f32..50.0), frequency in 0.5f32..5.0, damping in 0.5f32..20.0
+        ) {
+            let mut slosh = pushed(velocity, frequency, damping);
+            prop_assert!(slosh.is_moving());
+            (0..3600).for_each(|_| slosh.advance());
+            prop_assert!(!slosh.is_moving());
+        }
+    }
+}

@@ -1,0 +1,170 @@
+// The `mesh` scene: triangles to draw, and a tree of boxes around them for casting rays.
+// Ask for it with `scenes = ["camera", "mesh"]` in effect.toml. The mesh is centred, and 2 long at its longest.
+
+#include "camera.wgsl"
+
+struct Mesh {
+    mesh_half_size: vec3f,
+    // Of a ball around the origin that holds it all.
+    mesh_radius: f32,
+    mesh_node_count: u32,
+    // 1 if it has no gaps.
+    mesh_closed: u32,
+}
+@group(3) @binding(1) var<uniform> mesh: Mesh;
+
+struct MeshCorner {
+    position: vec3f,
+    packed_normal: u32,
+}
+// Three to a triangle, anticlockwise from outside.
+@group(3) @binding(2) var<storage> mesh_corners: array<MeshCorner>;
+
+// Each box comes before the boxes inside it, and links past them, so a walk needs no stack.
+@group(3) @binding(3) var<storage> mesh_nodes: array<vec4u>;
+
+const FAR = 1e30;
+// Boxes are kept in 16 bits a side, on a grid that is a little larger than the mesh.
+const NODE_GRID_STEP = 1.0 / 32000.0;
+const NODE_GRID_START = -32768.0 * NODE_GRID_STEP;
+
+struct MeshNode {
+    low: vec3f,
+    high: vec3f,
+    // A leaf's first triangle; or else the node to go on with when this box is missed.
+    link: u32,
+    // Zero for all but leaves.
+    triangles: u32,
+}
+
+fn mesh_node(index: u32) -> MeshNode {
+    let words = mesh_nodes[index];
+    return MeshNode(vec3f(vec3i(words.xyz & vec3u(0xffff))), vec3f(vec3i(words.xyz >> vec3u(16))), words.w >> 4, words.w & 15);
+}
+
+fn node_after(index: u32, node: MeshNode, is_hit: bool) -> u32 {
+    return select(node.link, index + 1, is_hit || node.triangles > 0);
+}
+
+/// A triangle's corners, as columns.
+fn mesh_triangle(triangle: u32) -> mat3x3f {
+    let first = 3 * triangle;
+    return mat3x3f(mesh_corners[first].position, mesh_corners[first + 1].position, mesh_corners[first + 2].position);
+}
+
+/// Folds a square back into an octahedron, and rounds that into a sphere.
+fn unpack_normal(packed: u32) -> vec3f {
+    let square = unpack2x16snorm(packed);
+    let z = 1.0 - abs(square.x) - abs(square.y);
+    return normalize(vec3f(square + sign(square) * min(z, 0.0), z));
+}
+
+/// The shading normal, where the corners have these weights.
+fn mesh_normal(triangle: u32, weights: vec3f) -> vec3f {
+    var normal = vec3f(0.0);
+    for (var corner = 0u; corner < 3; corner++) {
+        normal += weights[corner] * unpack_normal(mesh_corners[3 * triangle + corner].packed_normal);
+    }
+    return normalize(normal);
+}
+
+/// Right-handed axes, as columns, of which the third is the unit vector `z`.
+fn axes_around(z: vec3f) -> mat3x3f {
+    let x = normalize(cross(select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, 0.0, -1.0), abs(z.y) > 0.999), z));
+    return mat3x3f(x, cross(z, x), z);
+}
+
+struct Crossing {
+    // +1 where the ray goes in, -1 where it comes out, 0 where it passes the triangle by.
+    turn: f32,
+    t: f32,
+    weights: vec3f,
+}
+
+/// Looks along the ray, so that it is a point, and asks on which side of each edge that lies. Neighbours
+/// compare the same two products for the edge that they share, so no ray meets both of them or neither.
+fn cross_triangle(origin: vec3f, ray_axes: mat3x3f, triangle: u32) -> Crossing {
+    let corners = mesh_triangle(triangle);
+    let seen = transpose(mat3x3f(
+        (corners[0] - origin) * ray_axes,
+        (corners[1] - origin) * ray_axes,
+        (corners[2] - origin) * ray_axes,
+    ));
+    let x = seen[0];
+    let y = seen[1];
+    let one_way = x.yzx * y.zxy;
+    let other_way = y.yzx * x.zxy;
+    let on_a_tie = select(y.zxy > y.yzx, x.zxy < x.yzx, y.zxy == y.yzx);
+    let is_left = select(one_way > other_way, on_a_tie, one_way == other_way);
+
+    let areas = one_way - other_way;
+    let area = areas.x + areas.y + areas.z;
+    let turn = select(f32(!any(is_left)) - f32(all(is_left)), 0.0, area == 0.0);
+    let weights = areas * (1.0 / area);
+    return Crossing(turn, dot(weights, seen[2]), weights);
+}
+
+/// What lies ahead of a point on a ray.
+struct Crossings {
+    // The nearest four, in order. `t` is FAR where there are fewer.
+    t: vec4f,
+    turns: vec4f,
+    triangles: vec4u,
+    // Of all of them.
+    count: u32,
+    total_turn: f32,
+}
+
+fn keep_nearest(found: Crossings, crossing: Crossing, triangle: u32) -> Crossings {
+    // Those that are farther move up one place, and the new one takes the gap.
+    let is_farther = found.t > vec4f(crossing.t);
+    let moves_up = vec4(false, is_farther.xyz);
+    return Crossings(
+        select(found.t, select(vec4f(crossing.t), found.t.xxyz, moves_up), is_farther),
+        select(found.turns, select(vec4f(crossing.turn), found.turns.xxyz, moves_up), is_farther),
+        select(found.triangles, select(vec4u(triangle), found.triangles.xxyz, moves_up), is_farther),
+        found.count + 1,
+        found.total_turn + crossing.turn,
+    );
+}
+
+/// Every crossing of the mesh that is farther along the ray than `start`.
+fn mesh_crossings(ray: Ray, start: f32) -> Crossings {
+    let ray_axes = axes_around(ray.direction);
+    let t_per_unit = 1.0 / select(ray.direction, vec3f(1e-12), abs(ray.direction) < vec3f(1e-12));
+    let t_per_step = t_per_unit * NODE_GRID_STEP;
+    let t_at_grid = t_per_unit * (NODE_GRID_START - ray.origin);
+    let node_count = mesh.mesh_node_count;
+
+    var found = Crossings(vec4f(FAR), vec4f(0.0), vec4u(0), 0, 0.0);
+    var index = 0u;
+    var triangle = 0u;
+    var end = 0u;
+    while index < node_count || triangle < end {
+        // Boxes and triangles have a loop each, so that neighbouring rays do the same kind of work together.
+        while index < node_count && triangle == end {
+            let node = mesh_node(index);
+            let to_low = node.low * t_per_step + t_at_grid;
+            let to_high = node.high * t_per_step + t_at_grid;
+            let enter = min(to_low, to_high);
+            let leave = max(to_low, to_high);
+            let is_hit = max(max(enter.x, enter.y), max(enter.z, start)) <= min(min(leave.x, leave.y), leave.z);
+            triangle = node.link;
+            end = node.link + select(0, node.triangles, is_hit);
+            index = node_after(index, node, is_hit);
+        }
+        for (; triangle < end; triangle++) {
+            let crossing = cross_triangle(ray.origin, ray_axes, triangle);
+            if crossing.turn != 0.0 && crossing.t > start {
+                found = keep_nearest(found, crossing, triangle);
+            }
+        }
+    }
+    return found;
+}
+
+/// The shading normal where a ray crosses a triangle, on the side that the ray comes from.
+fn crossing_normal(ray: Ray, triangle: u32) -> vec3f {
+    let crossing = cross_triangle(ray.origin, axes_around(ray.direction), triangle);
+    return select(1.0, -1.0, crossing.turn < 0.0) * mesh_normal(triangle, crossing.weights);
+}

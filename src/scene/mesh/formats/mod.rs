@@ -1,0 +1,90 @@
+//! Mesh files, told apart by their endings.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use glam::DVec3;
+use parking_lot::Mutex;
+
+use super::soup::Soup;
+use crate::diagnostic::{Diagnostic, Location};
+use crate::files::{self, FileError, Files};
+
+mod gltf;
+mod obj;
+mod ply;
+mod stl;
+
+/// Room for the most triangles in the wordiest format, ASCII STL.
+const MAX_FILE_BYTES: u64 = 1 << 30;
+
+/// The first bytes of archives that people rename or forget to unpack.
+const ARCHIVES: [(&[u8], &str); 3] =
+    [(b"\x1f\x8b\x08", "gzip"), (b"PK\x03\x04", "zip"), (b"\x28\xb5\x2f\xfd", "zstd")];
+
+/// Reads files and remembers which, found or not, so that saving one of them loads the mesh again.
+#[derive(Clone)]
+pub struct Sources {
+    files: Arc<dyn Files>,
+    paths: Arc<Mutex<Vec<String>>>,
+}
+
+impl Sources {
+    pub fn new(files: Arc<dyn Files>) -> Self {
+        Self { files, paths: Arc::default() }
+    }
+
+    pub fn includes(&self, path: &str) -> bool {
+        self.paths.lock().iter().any(|source| source == path)
+    }
+
+    fn read(&self, folder: &str, name: &str) -> Result<Bytes, FileError> {
+        let path = files::join(folder, name)?;
+        self.paths.lock().push(path.clone());
+        self.files.read(&path, MAX_FILE_BYTES)
+    }
+}
+
+pub fn read(path: &str, sources: &Sources) -> Result<Soup, Diagnostic> {
+    let whole_file = |cause: String| Location::of_file(path).error(cause);
+    let bytes = sources.read("", path).map_err(|error| whole_file(error.to_string()))?;
+    if let Some((_, archive)) = ARCHIVES.iter().find(|(magic, _)| bytes.starts_with(magic)) {
+        return Err(whole_file(format!("the file is compressed with {archive}; unpack it first")));
+    }
+    if bytes.starts_with(b"version https://git-lfs") {
+        return Err(whole_file("this is a Git LFS pointer and not the mesh; run `git lfs pull`".into()));
+    }
+    match path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase().as_str() {
+        "obj" => obj::read(path, &bytes),
+        "stl" => stl::read(path, &bytes),
+        "ply" => ply::read(&bytes).map_err(whole_file),
+        "gltf" | "glb" => {
+            gltf::read(&bytes, |name| sources.read(files::folder_of(path), name)).map_err(whole_file)
+        }
+        _ => Err(whole_file("the name of a mesh must end in .gltf, .glb, .obj, .stl or .ply".into())),
+    }
+}
+
+/// Hands `read` the words of each line of a text file, and says on which line it failed.
+fn read_lines(
+    path: &str,
+    text: &str,
+    mut read: impl FnMut(&mut dyn Iterator<Item = &str>) -> Result<(), String>,
+) -> Result<(), Diagnostic> {
+    let mut start = 0;
+    for line in text.split(['\n', '\r']) {
+        let mut words = line.split_whitespace().take_while(|word| !word.starts_with('#'));
+        read(&mut words)
+            .map_err(|cause| Location::of_span(path, text, start..start + line.len()).error(cause))?;
+        start += line.len() + 1;
+    }
+    Ok(())
+}
+
+fn three_numbers(words: &mut dyn Iterator<Item = &str>) -> Result<DVec3, String> {
+    let mut number = || {
+        let word = words.next().ok_or("expected three numbers")?;
+        word.parse().map_err(|_| format!("`{word:.40}` is not a number"))
+    };
+    Ok(DVec3::new(number()?, number()?, number()?))
+}

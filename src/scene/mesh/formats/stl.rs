@@ -1,0 +1,66 @@
+//! STL, binary and ASCII. Its normals are only those of the faces, and often wrong, so they are not read.
+
+use glam::Vec3;
+
+use super::super::soup::{Corner, Soup, check_size};
+use super::{read_lines, three_numbers};
+use crate::diagnostic::{Diagnostic, Location};
+use crate::files::decode;
+
+/// A comment of 80 bytes, then the number of triangles.
+const HEADER_BYTES: usize = 84;
+/// A normal, three vertices and two spare bytes.
+const TRIANGLE_BYTES: usize = 50;
+
+pub fn read(path: &str, bytes: &[u8]) -> Result<Soup, Diagnostic> {
+    match bytes.split_first_chunk::<HEADER_BYTES>() {
+        // Binary files may begin with `solid` too, but no text has a count below 2^24: it ends in a zero
+        // byte. In UTF-16 every other byte is zero, so that goes by its byte-order mark.
+        Some((&[.., a, b, c, 0], body)) if encoding_rs::Encoding::for_bom(bytes).is_none() => {
+            binary(u32::from_le_bytes([a, b, c, 0]) as usize, body)
+                .map_err(|cause| Location::of_file(path).error(cause))
+        }
+        _ => ascii(path, &decode(bytes)),
+    }
+}
+
+fn binary(count: usize, body: &[u8]) -> Result<Soup, String> {
+    check_size(count)?;
+    let records = body.as_chunks::<TRIANGLE_BYTES>().0;
+    if records.len() < count {
+        return Err(format!("the file is cut short: it holds {} of its {count} triangles", records.len()));
+    }
+    let mut soup = Soup::default();
+    for record in &records[..count] {
+        let vertices: [Vec3; 3] = bytemuck::pod_read_unaligned(&record[12..48]);
+        let [a, b, c] = vertices.map(|vertex| soup.add_point(vertex.into()).map(Corner::from));
+        soup.add_face(&[a?, b?, c?])?;
+    }
+    Ok(soup)
+}
+
+fn ascii(path: &str, text: &str) -> Result<Soup, Diagnostic> {
+    let (mut soup, mut face, mut ended) = (Soup::default(), Vec::new(), false);
+    read_lines(path, text, |words| {
+        let Some(keyword) = words.next() else { return Ok(()) };
+        let is = |name: &str| keyword.eq_ignore_ascii_case(name);
+        if is("vertex") {
+            face.push(soup.add_point(three_numbers(words)?)?.into());
+            ended = false;
+        } else if is("endloop") {
+            if face.len() < 3 {
+                return Err("a facet needs three vertices".into());
+            }
+            soup.add_face(&face)?;
+            face.clear();
+        }
+        ended |= is("endsolid") || is("end");
+        Ok(())
+    })?;
+    if !ended {
+        return Err(
+            Location::of_file(path).error("the file is cut short, or is not STL: it has no `endsolid`")
+        );
+    }
+    Ok(soup)
+}
