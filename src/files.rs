@@ -2,7 +2,12 @@
 //!
 //! A path runs from the project's root, with forward slashes and no `.` or `..` left in it.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use bytes::Bytes;
+use indexmap::IndexMap;
+use parking_lot::Mutex;
 
 /// The folder that effects and includes are looked up in.
 pub const SHADERS: &str = "shaders";
@@ -68,6 +73,47 @@ pub fn join(folder: &str, relative: &str) -> Result<String, FileError> {
         }
     }
     Ok(parts.join("/"))
+}
+
+/// Notes every path that is asked for, found or not: a change to any of them may change the result.
+pub struct Recorder {
+    files: Arc<dyn Files>,
+    asked: Mutex<IndexMap<String, bool>>,
+}
+
+impl Recorder {
+    pub fn new(files: Arc<dyn Files>) -> Self {
+        Self { files, asked: Mutex::default() }
+    }
+
+    /// The paths that were there, in the order of their first use.
+    pub fn found(&self) -> Vec<String> {
+        self.asked.lock().iter().filter(|(_, found)| **found).map(|(path, _)| path.clone()).collect()
+    }
+
+    /// The paths asked for that lie at or under one of `changed`.
+    pub fn touched_by(&self, changed: &[String]) -> Vec<String> {
+        self.asked.lock().keys().filter(|path| is_among(path, changed)).cloned().collect()
+    }
+}
+
+impl Files for Recorder {
+    fn read(&self, path: &str, limit: u64) -> Result<Bytes, FileError> {
+        // Noted before the read too, so that a save during a slow read is not missed.
+        self.asked.lock().entry(path.to_owned()).or_default();
+        let result = self.files.read(path, limit);
+        self.asked.lock()[path] = !matches!(result, Err(FileError::Missing(_)));
+        result
+    }
+
+    fn is_pristine(&self, path: &str, text: &str) -> bool {
+        self.files.is_pristine(path, text)
+    }
+}
+
+/// Whether `path` is one of `places`, or lies under one.
+pub fn is_among(path: &str, places: &[String]) -> bool {
+    places.iter().any(|place| Path::new(path).starts_with(place))
 }
 
 /// Files held in memory, for tests of whatever reads them.

@@ -1,20 +1,22 @@
 //! A manifest and its shaders to a plan of passes, as plain data.
+//!
+//! `manifest` is the text, a `Plan` has its names resolved, and a `Schedule` has its numbers too.
 
-use std::sync::Arc;
+mod formula;
+mod load;
+mod manifest;
+mod names;
+mod pass;
+mod plan;
+mod resources;
+mod schedule;
+mod uniforms;
+mod unroll;
 
-use crate::diagnostic::Diagnostics;
-use crate::files::Files;
-use crate::params::Schema;
-use crate::shader::Compiler;
-
-pub struct Plan {
-    pub schema: Arc<Schema>,
-    pub warnings: Diagnostics,
-}
-
-impl Plan {
-    /// Loads a lone shader or an `effect.toml`. Needs no GPU.
-    pub fn load(_path: &str, _files: &dyn Files, _compiler: &Compiler, _loop_budget: u32) -> Result<Self, Diagnostics> {
-        todo!()
-    }
-}
+pub use plan::{
+    Blend, Contents, Cull, Filter, Format, ImageFile, PICTURE, Pass, Phase, Plan, Raster, ResourceKind,
+    Sampling, Work, Wrap,
+};
+pub use schedule::Schedule;
+pub use uniforms::{Mouse, World};
+pub use unroll::{Argument, Call, Shape, Slot};

@@ -3,6 +3,33 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::gpu::Fault;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    /// No such effect, target, buffer or pass.
+    #[error("{0}")]
+    NotFound(String),
+    #[error("{0}")]
+    Invalid(String),
+    /// The effect has never loaded or cannot be drawn.
+    #[error("{}", .0.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n"))]
+    Broken(Diagnostics),
+    /// There is no GPU to be had just now.
+    #[error("{0}")]
+    Unavailable(String),
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Unfit(diagnostic) | Fault::Endless(diagnostic) => Self::Broken(vec![diagnostic]),
+            Fault::Lost | Fault::Refused(_) => Self::Unavailable(fault.to_string()),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, ToSchema)]
 pub struct Status {
     pub version: String,

@@ -1,1 +1,23 @@
-//! Runs a plan.
+//! Runs a plan: pipelines, targets, read-back and timing. The only user of wgpu.
+//!
+//! Nothing here panics on what a user wrote: every call into wgpu that can fail is inside `Gpu::checked`.
+
+mod bindings;
+mod blit;
+mod device;
+mod encode;
+mod frame;
+mod programs;
+mod readback;
+mod runner;
+mod screen;
+mod storage;
+mod timer;
+
+pub use device::{Fault, Gpu};
+pub use frame::Frame;
+pub use programs::Build;
+pub use readback::{Pixels, Readback};
+pub use runner::{Run, Runner};
+pub use screen::Screen;
+pub use storage::Images;

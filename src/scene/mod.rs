@@ -117,7 +117,7 @@ pub trait Scene: Send {
 #[derive(Default)]
 pub struct Feed {
     numbers: HashMap<&'static str, Value>,
-    buffers: HashMap<&'static str, (u64, Bytes)>,
+    buffers: HashMap<&'static str, Bytes>,
     revision: u64,
 }
 
@@ -133,15 +133,14 @@ impl Feed {
     /// Every call means an upload and a redraw.
     pub fn set_buffer<T: bytemuck::Pod + Send + Sync>(&mut self, name: &'static str, items: impl Into<Arc<[T]>>) {
         self.revision += 1;
-        self.buffers.insert(name, (self.revision, Bytes::from_owner(Items(items.into()))));
+        self.buffers.insert(name, Bytes::from_owner(Items(items.into())));
     }
 
     pub fn number(&self, name: &str) -> Option<&Value> {
         self.numbers.get(name)
     }
 
-    /// A buffer, with the revision at which it was set.
-    pub fn buffer(&self, name: &str) -> Option<&(u64, Bytes)> {
+    pub fn buffer(&self, name: &str) -> Option<&Bytes> {
         self.buffers.get(name)
     }
 

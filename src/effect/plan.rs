@@ -1,0 +1,295 @@
+//! What an effect is, with every name resolved and only its numbers left open.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use super::formula::Formula;
+use super::uniforms::Block;
+use crate::diagnostic::{Diagnostic, Diagnostics, Location};
+use crate::params::{Layout, Schema};
+use crate::scene;
+use crate::shader::Entry;
+
+/// The target that is shown.
+pub const PICTURE: &str = "picture";
+
+#[derive(Debug)]
+pub struct Plan {
+    /// Its manifest, or its lone shader.
+    pub location: Location,
+    pub description: String,
+    pub schema: Arc<Schema>,
+    pub warnings: Diagnostics,
+    pub scenes: Vec<&'static scene::Kind>,
+    /// Paths of the parameters whose change resets the simulation.
+    pub reset_on: Vec<String>,
+    pub resources: Vec<Resource>,
+    pub passes: Vec<Pass>,
+    pub(super) phases: [Vec<Node>; 3],
+    pub(super) blocks: Vec<Block>,
+    pub(super) inputs: Vec<Source>,
+}
+
+impl Plan {
+    pub fn has_steps(&self) -> bool {
+        !self.phases[Phase::Step as usize].is_empty()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Reset,
+    Step,
+    Draw,
+}
+
+impl Phase {
+    pub const ALL: [Self; 3] = [Self::Reset, Self::Step, Self::Draw];
+}
+
+/// Where a number in a formula comes from.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Source {
+    Side(usize),
+    Frame,
+    Param { path: Vec<String>, component: Option<usize> },
+    Scene { name: &'static str, component: Option<usize> },
+}
+
+/// A formula, and the place to blame for a result that cannot be used.
+#[derive(Clone, Debug)]
+pub struct Amount {
+    pub formula: Formula,
+    pub location: Location,
+}
+
+impl Amount {
+    pub(super) fn whole(
+        &self,
+        what: &str,
+        max: u32,
+        inputs: &[f64],
+        indices: &[f64],
+    ) -> Result<u32, Diagnostic> {
+        match self.formula.evaluate(inputs, indices).round() {
+            number if (0.0..=max.into()).contains(&number) => Ok(number as u32),
+            number => {
+                Err(self.location.error(format!("{what} comes to {number}, and must be from 0 to {max}")))
+            }
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Resource {
+    pub name: String,
+    pub location: Location,
+    pub levels: Option<Amount>,
+    /// Written by `reset` or `step`, and so kept from frame to frame.
+    pub lasting: bool,
+    pub kind: ResourceKind,
+}
+
+#[derive(Debug)]
+pub enum ResourceKind {
+    Target {
+        size: [Amount; 2],
+        format: Format,
+        sampling: Sampling,
+        storage: bool,
+    },
+    Image {
+        file: ImageFile,
+        sampling: Sampling,
+    },
+    /// `layouts` holds each way that shaders see it, first the one to show.
+    Buffer {
+        contents: Contents,
+        layouts: Vec<Layout>,
+    },
+}
+
+#[derive(Debug)]
+pub enum ImageFile {
+    Path(String),
+    /// The path of the parameter that names it.
+    Param(String),
+    Black,
+}
+
+#[derive(Debug)]
+pub enum Contents {
+    Computed {
+        count: Amount,
+        live: Option<String>,
+    },
+    /// The list parameter at this path, in the first layout.
+    List(String),
+    Scene(&'static str),
+}
+
+#[derive(Clone, Debug)]
+pub struct Reference {
+    pub resource: usize,
+    pub level: Option<Amount>,
+}
+
+#[derive(Debug)]
+pub enum Node {
+    Pass(usize),
+    When { condition: Amount, body: Vec<Node> },
+    Repeat { times: Amount, from: Amount, down: bool, body: Vec<Node> },
+}
+
+#[derive(Debug)]
+pub struct Pass {
+    pub name: String,
+    pub location: Location,
+    pub work: Work,
+    /// By bind group: the compute or fragment stage, then the vertex stage.
+    pub stages: Vec<Stage>,
+}
+
+#[derive(Debug)]
+pub enum Work {
+    Zero(Reference),
+    /// Each count is divided by `per_workgroup` along its axis.
+    Compute {
+        counts: Vec<Amount>,
+        per_workgroup: [u32; 3],
+    },
+    Draw {
+        targets: Vec<Reference>,
+        vertices: Amount,
+        instances: Amount,
+        clear: Clearing,
+        raster: Raster,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Clearing {
+    /// To zero, if this is the frame's first write to the target.
+    First,
+    Never,
+    To([f64; 4]),
+}
+
+/// All that a render pipeline depends on, besides its shaders.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Raster {
+    pub formats: Vec<Format>,
+    pub blend: Blend,
+    pub cull: Cull,
+    pub depth: bool,
+    pub strip: bool,
+}
+
+#[derive(Debug)]
+pub struct Stage {
+    pub entry: Arc<Entry>,
+    /// One for each of the entry's bindings.
+    pub bindings: Vec<Bound>,
+}
+
+#[derive(Debug)]
+pub enum Bound {
+    /// `given` holds a list of formulas for each field of the block that the plan fills.
+    Uniform {
+        block: usize,
+        given: Vec<Vec<Formula>>,
+    },
+    Resource {
+        reference: Reference,
+        writable: bool,
+    },
+    Sampler(Sampling),
+    Guard,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    R8Unorm,
+    Rg8Unorm,
+    Rgba8Unorm,
+    R16Float,
+    Rg16Float,
+    Rgba16Float,
+    R32Float,
+    Rg32Float,
+    Rgba32Float,
+    R32Uint,
+    Rg32Uint,
+    Rgba32Uint,
+    R32Sint,
+}
+
+impl Format {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    /// The one that a shader's storage texture has, if targets can have it. naga spells them as we do.
+    pub fn of_storage(format: naga::StorageFormat) -> Option<Self> {
+        Self::deserialize(serde_json::Value::String(format!("{format:?}").to_lowercase())).ok()
+    }
+
+    pub fn scalar(self) -> naga::ScalarKind {
+        match self {
+            Self::R32Uint | Self::Rg32Uint | Self::Rgba32Uint => naga::ScalarKind::Uint,
+            Self::R32Sint => naga::ScalarKind::Sint,
+            _ => naga::ScalarKind::Float,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Sampling {
+    pub filter: Filter,
+    pub wrap: Wrap,
+}
+
+impl Sampling {
+    pub fn with(self, filter: Option<Filter>, wrap: Option<Wrap>) -> Self {
+        Self { filter: filter.unwrap_or(self.filter), wrap: wrap.unwrap_or(self.wrap) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Filter {
+    #[default]
+    Linear,
+    Nearest,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Wrap {
+    #[default]
+    Clamp,
+    Repeat,
+    Mirror,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Blend {
+    #[default]
+    None,
+    Alpha,
+    Premultiplied,
+    Add,
+    Max,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Cull {
+    #[default]
+    None,
+    Back,
+    Front,
+}

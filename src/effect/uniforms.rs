@@ -1,0 +1,163 @@
+//! Fills uniform buffers: the one place where values, scenes and the clock become bytes.
+
+use super::plan::{Plan, Source};
+use crate::params::{Layout, Value};
+use crate::scene::{Feed, Pointer, STEP};
+use crate::shader::Input;
+
+/// Every adapter accepts uniform offsets that are a multiple of this.
+pub const ALIGNMENT: usize = 256;
+
+/// What a list's name takes to mean its length.
+pub const COUNT_SUFFIX: &str = "_count";
+
+/// One uniform variable.
+#[derive(Debug, PartialEq)]
+pub struct Block {
+    /// The bytes before any field is written.
+    pub initial: Vec<u8>,
+    pub fields: Vec<(usize, Layout, Fill)>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Fill {
+    /// The next of the pass's given numbers.
+    Given,
+    Scene(&'static str),
+    Input(Input),
+    Param(String),
+}
+
+/// A block as some calls of a schedule need it.
+#[derive(Debug)]
+pub struct Uniform {
+    pub block: usize,
+    pub offset: usize,
+    pub given: Vec<Value>,
+    pub resolution: [u32; 2],
+}
+
+/// All that passes can read, at one moment.
+#[derive(Clone, Copy)]
+pub struct World<'a> {
+    pub values: &'a Value,
+    pub feed: &'a Feed,
+    pub size: [u32; 2],
+    pub time: f64,
+    pub frame: u64,
+    pub mouse: Mouse,
+}
+
+/// The pointer, and its last drag.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Mouse {
+    pub pointer: Pointer,
+    /// Where it began, and where it is or ended.
+    pub drag: Option<[[f32; 2]; 2]>,
+}
+
+impl Mouse {
+    pub fn follow(&mut self, pointer: Pointer) {
+        if pointer.down {
+            let start = self.drag.filter(|_| self.pointer.down).map_or(pointer.position, |[start, _]| start);
+            self.drag = Some([start, pointer.position]);
+        }
+        self.pointer = pointer;
+    }
+}
+
+impl World<'_> {
+    fn input(&self, input: Input, resolution: [u32; 2]) -> [f64; 4] {
+        let [width, height] = resolution.map(f64::from);
+        let pixels = |[x, y]: [f32; 2]| [f64::from(x) * width, f64::from(y) * height];
+        let down = self.mouse.pointer.down;
+        match input {
+            Input::Time => [self.time; 4],
+            Input::DeltaTime => [STEP; 4],
+            Input::Frame => [(self.frame & i32::MAX as u64) as f64; 4],
+            Input::FrameRate => [STEP.recip(); 4],
+            Input::Resolution => [width, height, 1.0, 0.0],
+            Input::Mouse => {
+                let [x, y] = pixels(self.mouse.pointer.position);
+                [x, y, f64::from(u8::from(down)), 0.0]
+            }
+            Input::ShadertoyMouse => self.mouse.drag.map_or([0.0; 4], |drag| {
+                let [[start_x, start_y], [x, y]] = drag.map(pixels);
+                let sign = if down { 1.0 } else { -1.0 };
+                [x, height - y, sign * start_x, sign * (height - start_y)]
+            }),
+            Input::Date => [2000.0, 0.0, 1.0, self.time],
+            Input::Zero => [0.0; 4],
+        }
+    }
+
+    /// The number that a formula reads; not a number where there is none.
+    pub(super) fn number(&self, source: &Source) -> f64 {
+        let (value, component) = match source {
+            Source::Side(axis) => return self.size[*axis].into(),
+            Source::Frame => return self.frame as f64,
+            Source::Param { path, component } => (self.values.at(path), component),
+            Source::Scene { name, component } => (self.feed.number(name), component),
+        };
+        let number = value.and_then(|value| match (value, component) {
+            (Value::Vector(numbers), Some(component)) => numbers.get(*component).copied(),
+            (Value::List(items), None) => Some(items.len() as f64),
+            _ => value.number(),
+        });
+        number.unwrap_or(f64::NAN)
+    }
+
+    fn param(&self, name: &str) -> Option<Value> {
+        self.values.at([name]).cloned().or_else(|| {
+            match self.values.at([name.strip_suffix(COUNT_SUFFIX)?])? {
+                Value::List(items) => Some(Value::Number(items.len() as f64)),
+                _ => None,
+            }
+        })
+    }
+}
+
+impl Plan {
+    /// The bytes of all `uniforms`, each at its offset.
+    pub fn pack(&self, uniforms: &[Uniform], world: &World) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        for uniform in uniforms {
+            let block = &self.blocks[uniform.block];
+            bytes.resize(uniform.offset, 0);
+            bytes.extend(&block.initial);
+            let mut given = uniform.given.iter();
+            for (offset, layout, fill) in &block.fields {
+                let value = match fill {
+                    Fill::Given => given.next().cloned(),
+                    Fill::Scene(name) => world.feed.number(name).cloned(),
+                    Fill::Param(name) => world.param(name),
+                    Fill::Input(input) => {
+                        let numbers = world.input(*input, uniform.resolution);
+                        Some(match layout {
+                            Layout::Scalar(_) => Value::Number(numbers[0]),
+                            _ => Value::Vector(numbers.into()),
+                        })
+                    }
+                };
+                if let Some(value) = value {
+                    layout.pack(&value, &mut bytes[uniform.offset + offset..]);
+                }
+            }
+        }
+        bytes
+    }
+
+    /// Whether the picture can change with the clock alone.
+    pub fn reads_time(&self) -> bool {
+        self.reads(&[Input::Time, Input::Frame, Input::Date]) || self.inputs.contains(&Source::Frame)
+    }
+
+    pub fn reads_mouse(&self) -> bool {
+        self.reads(&[Input::Mouse, Input::ShadertoyMouse])
+    }
+
+    fn reads(&self, inputs: &[Input]) -> bool {
+        let mut fields = self.blocks.iter().flat_map(|block| &block.fields);
+        fields.any(|(_, _, fill)| matches!(fill, Fill::Input(input) if inputs.contains(input)))
+    }
+}

@@ -1,0 +1,287 @@
+//! Unrolls a phase's repeats into a flat list of calls on slots.
+
+use std::collections::HashMap;
+
+use super::formula::Formula;
+use super::plan::*;
+use super::uniforms::{ALIGNMENT, Uniform};
+use crate::diagnostic::Diagnostic;
+use crate::params::{Layout, Value};
+
+/// Passes run, and rounds of repeats, in one phase.
+const MAX_CALLS: usize = 65_536;
+const MAX_WORKGROUPS: u32 = 65_535;
+const MAX_VERTICES: u64 = 1 << 30;
+
+/// One level of one resource.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Slot {
+    pub name: String,
+    pub resource: usize,
+    pub lasting: bool,
+    pub shape: Shape,
+}
+
+/// Slots of one name and shape can take over each other's contents.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    Target {
+        size: [u32; 2],
+        format: Format,
+        storage: bool,
+    },
+    Buffer {
+        bytes: u64,
+        layout: Option<Layout>,
+    },
+    /// An image, a list or a scene's buffer, whose contents decide its size.
+    Supplied,
+}
+
+#[derive(Debug, Default)]
+pub struct Calls {
+    pub calls: Vec<Call>,
+    pub uniforms: Vec<Uniform>,
+}
+
+/// One run of a pass.
+#[derive(Debug)]
+pub struct Call {
+    pub pass: usize,
+    pub indices: Vec<f64>,
+    /// Workgroups along each axis, or vertices and instances.
+    pub counts: [u32; 3],
+    pub groups: Vec<Vec<Argument>>,
+    /// The slots that it draws to or zeroes, each with the colour to clear it to first.
+    pub targets: Vec<(usize, Option<[f64; 4]>)>,
+    pub clears_depth: bool,
+    /// All the slots that it may write.
+    pub writes: Vec<usize>,
+    /// Those that it also reads: it writes their twins, which then take their place.
+    pub swaps: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Argument {
+    Uniform { offset: usize, size: usize },
+    Slot { slot: usize, writable: bool },
+    Sampler(Sampling),
+    Guard,
+}
+
+pub struct Unroller<'a> {
+    plan: &'a Plan,
+    inputs: &'a [f64],
+    slots: &'a [Slot],
+    size: [u32; 2],
+    indices: Vec<f64>,
+    rounds: usize,
+    written: Vec<bool>,
+    has_depth: Vec<bool>,
+    /// Where each distinct uniform is, so that calls with the same numbers share one.
+    offsets: HashMap<(usize, Vec<u64>, [u32; 2]), usize>,
+    next_offset: usize,
+    out: Calls,
+}
+
+impl<'a> Unroller<'a> {
+    pub fn new(plan: &'a Plan, inputs: &'a [f64], slots: &'a [Slot], size: [u32; 2]) -> Self {
+        let (indices, offsets, out) = Default::default();
+        let (written, has_depth) = (vec![false; slots.len()], vec![false; slots.len()]);
+        Self {
+            plan,
+            inputs,
+            slots,
+            size,
+            indices,
+            rounds: 0,
+            written,
+            has_depth,
+            offsets,
+            next_offset: 0,
+            out,
+        }
+    }
+
+    pub fn run(mut self, phase: Phase) -> Result<Calls, Diagnostic> {
+        self.nodes(&self.plan.phases[phase as usize])?;
+        if phase == Phase::Draw {
+            self.refuse_feedback()?;
+        }
+        Ok(self.out)
+    }
+
+    /// A target read before the frame writes it would hold the last frame, which depends on the frame rate.
+    fn refuse_feedback(&self) -> Result<(), Diagnostic> {
+        let mut pending = self.written.clone();
+        for call in &self.out.calls {
+            let stale = reads(&call.groups)
+                .find(|&slot| pending[slot] && matches!(self.slots[slot].shape, Shape::Target { .. }));
+            if let Some(slot) = stale {
+                let message = format!(
+                    "this pass reads `{}` before any draw pass has written it",
+                    self.slots[slot].name
+                );
+                return Err(self.plan.passes[call.pass]
+                    .location
+                    .error(message)
+                    .note("feedback belongs in `[[step]]`"));
+            }
+            call.writes.iter().for_each(|&slot| pending[slot] = false);
+        }
+        Ok(())
+    }
+
+    fn number(&self, amount: &Amount) -> f64 {
+        amount.formula.evaluate(self.inputs, &self.indices)
+    }
+
+    fn whole(&self, amount: &Amount, what: &str, max: u32) -> Result<u32, Diagnostic> {
+        amount.whole(what, max, self.inputs, &self.indices)
+    }
+
+    fn nodes(&mut self, nodes: &[Node]) -> Result<(), Diagnostic> {
+        for node in nodes {
+            match node {
+                Node::Pass(pass) => self.call(*pass)?,
+                Node::When { condition, body } if self.number(condition) != 0.0 => self.nodes(body)?,
+                Node::When { .. } => {}
+                Node::Repeat { times, from, down, body } => {
+                    let (count, from) = (self.number(times).round().max(0.0) as usize, self.number(from));
+                    for round in 0..count {
+                        self.rounds += 1;
+                        if self.rounds.max(self.out.calls.len()) > MAX_CALLS {
+                            return Err(times
+                                .location
+                                .error(format!("a phase runs at most {MAX_CALLS} passes")));
+                        }
+                        self.indices.push(from + if *down { count - 1 - round } else { round } as f64);
+                        self.nodes(body)?;
+                        self.indices.pop();
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn slot(&self, reference: &Reference) -> Result<usize, Diagnostic> {
+        let first = self.slots.partition_point(|slot| slot.resource < reference.resource);
+        let Some(amount) = &reference.level else { return Ok(first) };
+        let levels = self.slots[first..].partition_point(|slot| slot.resource == reference.resource);
+        match self.number(amount).round() {
+            level if (0.0..levels as f64).contains(&level) => Ok(first + level as usize),
+            level => {
+                let name = &self.plan.resources[reference.resource].name;
+                Err(amount
+                    .location
+                    .error(format!("`{name}` has {levels} levels, so there is no `{name}[{level}]`")))
+            }
+        }
+    }
+
+    fn call(&mut self, index: usize) -> Result<(), Diagnostic> {
+        let pass = &self.plan.passes[index];
+        let (counts, references, clearing, depth) = match &pass.work {
+            Work::Zero(buffer) => ([1; 3], std::slice::from_ref(buffer), Clearing::Never, false),
+            Work::Compute { counts, per_workgroup } => {
+                (self.workgroups(counts, per_workgroup)?, &[][..], Clearing::Never, false)
+            }
+            Work::Draw { targets, vertices, instances, clear, raster } => {
+                let vertices = self.whole(vertices, "the number of vertices", MAX_VERTICES as u32)?;
+                let most = MAX_VERTICES / u64::from(vertices.max(1));
+                (
+                    [vertices, self.whole(instances, "the number of instances", most as u32)?, 1],
+                    &targets[..],
+                    *clear,
+                    raster.depth,
+                )
+            }
+        };
+        let targets = references.iter().map(|target| self.slot(target)).collect::<Result<Vec<_>, _>>()?;
+        let resolution = match targets.first().map(|&slot| &self.slots[slot].shape) {
+            Some(Shape::Target { size, .. }) => *size,
+            _ => self.size,
+        };
+        let mut groups = Vec::new();
+        for stage in &pass.stages {
+            groups.push(
+                stage
+                    .bindings
+                    .iter()
+                    .map(|bound| self.argument(bound, resolution))
+                    .collect::<Result<Vec<_>, _>>()?,
+            );
+        }
+        let stored = groups.iter().flatten().filter_map(|argument| match argument {
+            Argument::Slot { slot, writable: true } => Some(*slot),
+            _ => None,
+        });
+        let mut writes: Vec<_> = targets.iter().copied().chain(stored).collect();
+        writes.sort_unstable();
+        writes.dedup();
+        let swaps: Vec<_> =
+            writes.iter().copied().filter(|&slot| reads(&groups).any(|read| read == slot)).collect();
+        let clear = |slot: usize| match clearing {
+            Clearing::To(color) => Some(color),
+            Clearing::First if !self.written[slot] => Some([0.0; 4]),
+            _ => swaps.contains(&slot).then_some([0.0; 4]),
+        };
+        let targets: Vec<_> = targets.into_iter().map(|slot| (slot, clear(slot))).collect();
+        let clears_depth = depth && !std::mem::replace(&mut self.has_depth[targets[0].0], true);
+        writes.iter().for_each(|&slot| self.written[slot] = true);
+        self.out.calls.push(Call {
+            pass: index,
+            indices: self.indices.clone(),
+            counts,
+            groups,
+            targets,
+            clears_depth,
+            writes,
+            swaps,
+        });
+        Ok(())
+    }
+
+    fn workgroups(&self, counts: &[Amount], per_workgroup: &[u32; 3]) -> Result<[u32; 3], Diagnostic> {
+        let mut groups = [1; 3];
+        for (axis, count) in counts.iter().enumerate() {
+            let most = if counts.len() == 1 { i32::MAX as u32 } else { MAX_WORKGROUPS * per_workgroup[axis] };
+            groups[axis] = self.whole(count, "this count", most)?.div_ceil(per_workgroup[axis]);
+        }
+        let rows = groups[0].div_ceil(MAX_WORKGROUPS);
+        Ok(if rows > 1 { [groups[0].div_ceil(rows), rows, 1] } else { groups })
+    }
+
+    fn argument(&mut self, bound: &Bound, resolution: [u32; 2]) -> Result<Argument, Diagnostic> {
+        let (block, given) = match bound {
+            Bound::Resource { reference, writable } => {
+                return Ok(Argument::Slot { slot: self.slot(reference)?, writable: *writable });
+            }
+            Bound::Sampler(sampling) => return Ok(Argument::Sampler(*sampling)),
+            Bound::Guard => return Ok(Argument::Guard),
+            Bound::Uniform { block, given } => (*block, given),
+        };
+        let evaluate = |formula: &Formula| formula.evaluate(self.inputs, &self.indices);
+        let bits = given.iter().flatten().map(|formula| evaluate(formula).to_bits()).collect();
+        let size = self.plan.blocks[block].initial.len();
+        let offset = *self.offsets.entry((block, bits, resolution)).or_insert_with(|| {
+            let given = given.iter().map(|formulas| match formulas.as_slice() {
+                [only] => Value::Number(evaluate(only)),
+                _ => Value::Vector(formulas.iter().map(evaluate).collect()),
+            });
+            let offset = self.next_offset;
+            self.next_offset += size.next_multiple_of(ALIGNMENT);
+            self.out.uniforms.push(Uniform { block, offset, given: given.collect(), resolution });
+            offset
+        });
+        Ok(Argument::Uniform { offset, size })
+    }
+}
+
+fn reads(groups: &[Vec<Argument>]) -> impl Iterator<Item = usize> {
+    groups.iter().flatten().filter_map(|argument| match argument {
+        Argument::Slot { slot, writable: false } => Some(*slot),
+        _ => None,
+    })
+}

@@ -1,0 +1,193 @@
+//! The open device, and how its failures are caught.
+
+use std::error::Error;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use parking_lot::Mutex;
+use pollster::block_on;
+
+use super::blit::Blitter;
+use super::programs::Programs;
+use super::readback::StagingPool;
+use crate::diagnostic::Diagnostic;
+
+/// Used where the adapter has them. The built-in effects need none.
+const OPTIONAL_FEATURES: wgpu::Features = wgpu::Features::TIMESTAMP_QUERY
+    .union(wgpu::Features::FLOAT32_FILTERABLE)
+    .union(wgpu::Features::FLOAT32_BLENDABLE)
+    .union(wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES)
+    .union(wgpu::Features::VERTEX_WRITABLE_STORAGE)
+    .union(wgpu::Features::SHADER_F16)
+    .union(wgpu::Features::SUBGROUP);
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("the GPU was lost")]
+    Lost,
+    /// wgpu or the driver refused, for a reason that no one place in a file is known to cause.
+    #[error("{0}")]
+    Refused(String),
+    /// The effect cannot run with these values.
+    #[error("{0}")]
+    Unfit(Diagnostic),
+    /// A loop was cut short.
+    #[error("{0}")]
+    Endless(Diagnostic),
+}
+
+pub struct Gpu {
+    pub(super) instance: wgpu::Instance,
+    pub(super) adapter: wgpu::Adapter,
+    pub(super) device: wgpu::Device,
+    pub(super) queue: wgpu::Queue,
+    /// Held to submit. Configuring a surface holds it too, as that fails unless the queue stays idle.
+    pub(super) submitting: Mutex<()>,
+    pub(super) programs: Programs,
+    pub(super) blitter: Blitter,
+    pub(super) staging: StagingPool,
+    lost: Arc<AtomicBool>,
+}
+
+impl Gpu {
+    pub fn open() -> Result<Arc<Self>, String> {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let power_preference =
+            wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
+        let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+        let adapter = block_on(instance.request_adapter(&options)).map_err(|_| {
+            "no GPU driver was found: Cutwater needs Vulkan, Metal or DirectX 12. On Debian or Ubuntu, the packages \
+             libvulkan1 and mesa-vulkan-drivers bring one that works even without a GPU"
+        })?;
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("cutwater"),
+            required_features: adapter.features() & OPTIONAL_FEATURES,
+            required_limits: adapter.limits(),
+            ..Default::default()
+        };
+        let (device, queue) = block_on(adapter.request_device(&descriptor))
+            .map_err(|error| format!("cannot open {}: {error}", adapter.get_info().name))?;
+
+        let lost = Arc::new(AtomicBool::new(false));
+        let flag = lost.clone();
+        device.set_device_lost_callback(move |_, _| flag.store(true, Ordering::Relaxed));
+        device.on_uncaptured_error(Arc::new(|error| tracing::error!("{}", reason(&error))));
+        let (submitting, programs, blitter, staging) = Default::default();
+        Ok(Arc::new(Self { instance, adapter, device, queue, submitting, programs, blitter, staging, lost }))
+    }
+
+    pub fn name(&self) -> String {
+        self.adapter.get_info().name
+    }
+
+    /// The size of the largest buffer that a shader can bind.
+    pub fn max_buffer(&self) -> u64 {
+        let limits = self.device.limits();
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)
+    }
+
+    /// How many pipelines the driver has been asked to compile.
+    pub fn compiled(&self) -> u64 {
+        self.programs.compiled()
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.lost.load(Ordering::Relaxed)
+    }
+
+    /// What a driver's reset looks like from here.
+    #[cfg(test)]
+    pub fn lose(&self) {
+        self.device.destroy();
+        let _ = self.wait(None);
+    }
+
+    /// Runs `work`, and turns whatever wgpu reports or panics with meanwhile into a fault.
+    pub(super) fn checked<T>(&self, work: impl FnOnce() -> T) -> Result<T, Fault> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let scopes = [OutOfMemory, Internal, Validation].map(|filter| self.device.push_error_scope(filter));
+        let outcome = catch_unwind(AssertUnwindSafe(work));
+        let mut errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| block_on(scope.pop())).collect();
+        match (outcome, errors.pop()) {
+            _ if self.is_lost() => Err(Fault::Lost),
+            (_, Some(error)) => Err(Fault::Refused(reason(&error))),
+            (Err(_), None) => Err(Fault::Refused("the GPU library failed on it".into())),
+            (Ok(value), None) => Ok(value),
+        }
+    }
+
+    pub(super) fn submit(
+        &self,
+        label: &str,
+        record: impl FnOnce(&mut wgpu::CommandEncoder),
+    ) -> Result<wgpu::SubmissionIndex, Fault> {
+        let submitted = self.checked(|| {
+            let mut encoder =
+                self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) });
+            record(&mut encoder);
+            let commands = encoder.finish();
+            let _turn = self.submitting.lock();
+            self.queue.submit([commands])
+        });
+        submitted?.ok_or(Fault::Lost)
+    }
+
+    /// Waits for a submission, or for all so far.
+    pub(super) fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<(), Fault> {
+        let poll = || self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+        match catch_unwind(AssertUnwindSafe(poll)) {
+            Ok(Ok(_)) if !self.is_lost() => Ok(()),
+            Ok(Err(error)) if !self.is_lost() => Err(Fault::Refused(error.to_string())),
+            _ => {
+                self.lost.store(true, Ordering::Relaxed);
+                Err(Fault::Lost)
+            }
+        }
+    }
+
+    pub(super) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// A texture that can be drawn to, read and copied, and used in the `also` ways.
+    pub(super) fn texture(
+        &self,
+        label: &str,
+        [width, height]: [u32; 2],
+        format: wgpu::TextureFormat,
+        mip_level_count: u32,
+        also: wgpu::TextureUsages,
+    ) -> wgpu::TextureView {
+        use wgpu::TextureUsages as Usage;
+        let texture = self.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some(label),
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            mip_level_count,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: Usage::RENDER_ATTACHMENT
+                | Usage::TEXTURE_BINDING
+                | Usage::COPY_SRC
+                | Usage::COPY_DST
+                | also,
+            view_formats: &[],
+            texture_binding_view_dimension: None,
+        });
+        texture.create_view(&Default::default())
+    }
+}
+
+/// The causes of an error on one line, without the outer ones that only say which call it was.
+fn reason(error: &wgpu::Error) -> String {
+    let causes = std::iter::successors(error.source(), |&cause| cause.source()).map(ToString::to_string);
+    let causes: Vec<_> = causes.filter(|cause| !cause.starts_with("In ")).collect();
+    let text = if causes.is_empty() { error.to_string() } else { causes.join(": ") };
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,291 @@
+//! Pipelines, compiled in parallel and remembered by what they were made from.
+
+use std::borrow::Cow;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use indexmap::IndexMap;
+use parking_lot::Mutex;
+
+use super::device::{Fault, Gpu};
+use super::storage::{DEPTH_FORMAT, texture_format};
+use crate::diagnostic::Diagnostic;
+use crate::effect::{Blend, Cull, Format, Pass, Plan, Raster, Work};
+use crate::shader::{Binding, Entry, Resource};
+
+/// Enough for a few large effects and a long run of undos. What a running effect holds stays alive regardless.
+const REMEMBERED: usize = 96;
+
+/// Drivers and naga's back ends recurse over a shader's nesting.
+const COMPILER_STACK: usize = 64 << 20;
+
+pub struct Program {
+    pub pipeline: Pipeline,
+    pub layouts: Vec<wgpu::BindGroupLayout>,
+}
+
+pub enum Pipeline {
+    Compute(wgpu::ComputePipeline),
+    Render(wgpu::RenderPipeline),
+}
+
+type Key = (Vec<u64>, Option<Raster>);
+type Compiled = Result<Arc<Program>, Fault>;
+
+/// The least recently used first. An entry is empty while its compile runs, so that others wait for it.
+#[derive(Default)]
+pub struct Programs {
+    known: Mutex<IndexMap<Key, Arc<OnceLock<Compiled>>>>,
+    compiled: AtomicU64,
+}
+
+impl Programs {
+    pub fn compiled(&self) -> u64 {
+        self.compiled.load(Ordering::Relaxed)
+    }
+
+    fn cell(&self, pass: &Pass) -> Arc<OnceLock<Compiled>> {
+        let key = key(pass);
+        let mut known = self.known.lock();
+        let cell = known.shift_remove(&key).unwrap_or_default();
+        known.insert(key, cell.clone());
+        if known.len() > REMEMBERED {
+            known.shift_remove_index(0);
+        }
+        cell
+    }
+}
+
+fn key(pass: &Pass) -> Key {
+    let raster = match &pass.work {
+        Work::Draw { raster, .. } => Some(raster.clone()),
+        _ => None,
+    };
+    (pass.stages.iter().map(|stage| stage.entry.key).collect(), raster)
+}
+
+/// A plan with every pipeline built.
+pub struct Build {
+    pub plan: Arc<Plan>,
+    pub gpu: Arc<Gpu>,
+    /// By pass; none for one that runs no shader.
+    programs: Vec<Option<Arc<Program>>>,
+}
+
+impl Build {
+    /// Compiles what is not remembered. Gives `None` if `is_wanted` stops holding before that is done.
+    pub fn new(
+        gpu: &Arc<Gpu>,
+        plan: &Arc<Plan>,
+        is_wanted: &(dyn Fn() -> bool + Sync),
+    ) -> Option<Result<Self, Diagnostic>> {
+        let cells: Vec<_> = plan
+            .passes
+            .iter()
+            .map(|pass| (!pass.stages.is_empty()).then(|| gpu.programs.cell(pass)))
+            .collect();
+        let missing = cells.iter().zip(&plan.passes).filter_map(|(cell, pass)| Some((cell.as_ref()?, pass)));
+        let missing: Vec<_> = missing.filter(|(cell, _)| cell.get().is_none()).collect();
+        let next = AtomicUsize::new(0);
+        let work = || {
+            while is_wanted()
+                && let Some((cell, pass)) = missing.get(next.fetch_add(1, Ordering::Relaxed))
+            {
+                cell.get_or_init(|| {
+                    gpu.programs.compiled.fetch_add(1, Ordering::Relaxed);
+                    gpu.checked(|| Arc::new(compile(&gpu.device, pass)))
+                });
+            }
+        };
+        // Not on the shared pool, where a long compile would hold up the physics.
+        std::thread::scope(|scope| {
+            for _ in 0..missing.len().min(std::thread::available_parallelism().map_or(1, usize::from)) {
+                let thread = std::thread::Builder::new().name("compiler".into()).stack_size(COMPILER_STACK);
+                thread.spawn_scoped(scope, work).expect("the system can start a thread");
+            }
+        });
+
+        let mut programs = Vec::new();
+        for (cell, pass) in cells.iter().zip(&plan.passes) {
+            programs.push(match cell.as_ref().map(|cell| cell.get()) {
+                None => None,
+                Some(None) => return None,
+                Some(Some(Ok(program))) => Some(program.clone()),
+                Some(Some(Err(fault))) => {
+                    let message = format!("the GPU cannot run the pass `{}`: {fault}", pass.name);
+                    return Some(Err(pass.stages[0].entry.location.error(message)));
+                }
+            });
+        }
+        Some(Ok(Self { plan: plan.clone(), gpu: gpu.clone(), programs }))
+    }
+
+    pub(super) fn program(&self, pass: usize) -> &Program {
+        self.programs[pass].as_ref().expect("a pass with a shader has a program")
+    }
+}
+
+fn compile(device: &wgpu::Device, pass: &Pass) -> Program {
+    let label = Some(pass.name.as_str());
+    let entries: Vec<&Entry> = pass.stages.iter().map(|stage| &*stage.entry).collect();
+    let modules: Vec<_> = entries.iter().map(|entry| module(device, entry)).collect();
+    let layouts: Vec<_> = entries.iter().map(|entry| layout(device, entry)).collect();
+    let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        label,
+        bind_group_layouts: &layouts.iter().map(Some).collect::<Vec<_>>(),
+        immediate_size: 0,
+    });
+    let pipeline = match &pass.work {
+        Work::Draw { raster, .. } => {
+            let stages = [(&modules[1], None), (&modules[0], None)];
+            let formats: Vec<_> = raster.formats.iter().map(|&format| texture_format(format)).collect();
+            Pipeline::Render(render_pipeline(device, &pass.name, Some(&layout), stages, &formats, raster))
+        }
+        _ => Pipeline::Compute(device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label,
+            layout: Some(&layout),
+            module: &modules[0],
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        })),
+    };
+    Program { pipeline, layouts }
+}
+
+fn module(device: &wgpu::Device, entry: &Entry) -> wgpu::ShaderModule {
+    let source = wgpu::ShaderSource::Naga(Cow::Owned(entry.module.clone()));
+    let checks =
+        wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
+    // SAFETY: this drops only wgpu's own counter in each loop, which is sound where every loop ends. An entry's
+    // loops are proven to, are built in, or carry our guard.
+    unsafe {
+        device.create_shader_module_trusted(
+            wgpu::ShaderModuleDescriptor { label: Some(&entry.name), source },
+            checks,
+        )
+    }
+}
+
+fn layout(device: &wgpu::Device, entry: &Entry) -> wgpu::BindGroupLayout {
+    let visibility = match entry.stage {
+        naga::ShaderStage::Vertex => wgpu::ShaderStages::VERTEX,
+        naga::ShaderStage::Fragment => wgpu::ShaderStages::FRAGMENT,
+        _ => wgpu::ShaderStages::COMPUTE,
+    };
+    let entries = (0..).zip(&entry.bindings);
+    let entries = entries.map(|(binding, bound)| wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility,
+        ty: binding_type(bound),
+        count: None,
+    });
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+        label: Some(&entry.name),
+        entries: &entries.collect::<Vec<_>>(),
+    })
+}
+
+fn binding_type(binding: &Binding) -> wgpu::BindingType {
+    use wgpu::{BindingType, BufferBindingType, StorageTextureAccess, TextureSampleType};
+    let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+    let view_dimension = wgpu::TextureViewDimension::D2;
+    match binding.resource {
+        Resource::Uniform { .. } | Resource::Literals(_) => buffer(BufferBindingType::Uniform),
+        Resource::Storage { writable, .. } => buffer(BufferBindingType::Storage { read_only: !writable }),
+        Resource::Guard => buffer(BufferBindingType::Storage { read_only: false }),
+        Resource::Sampler { .. } => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+        Resource::Texture { kind, sampled } => {
+            let sample_type = match kind {
+                naga::ScalarKind::Uint => TextureSampleType::Uint,
+                naga::ScalarKind::Sint => TextureSampleType::Sint,
+                _ => TextureSampleType::Float { filterable: sampled },
+            };
+            BindingType::Texture { sample_type, view_dimension, multisampled: false }
+        }
+        Resource::StorageTexture { format, access } => {
+            let access = match access {
+                _ if access.contains(naga::StorageAccess::ATOMIC) => StorageTextureAccess::Atomic,
+                naga::StorageAccess::LOAD => StorageTextureAccess::ReadOnly,
+                naga::StorageAccess::STORE => StorageTextureAccess::WriteOnly,
+                _ => StorageTextureAccess::ReadWrite,
+            };
+            let format = Format::of_storage(format).expect("it was matched with a target's format");
+            BindingType::StorageTexture { access, format: texture_format(format), view_dimension }
+        }
+    }
+}
+
+/// `stages` is the vertex stage and the fragment stage, each with its entry point where the module has several.
+pub fn render_pipeline(
+    device: &wgpu::Device,
+    label: &str,
+    layout: Option<&wgpu::PipelineLayout>,
+    [vertex, fragment]: [(&wgpu::ShaderModule, Option<&str>); 2],
+    formats: &[wgpu::TextureFormat],
+    raster: &Raster,
+) -> wgpu::RenderPipeline {
+    let target = |&format| {
+        Some(wgpu::ColorTargetState {
+            format,
+            blend: blend(raster.blend),
+            write_mask: wgpu::ColorWrites::ALL,
+        })
+    };
+    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some(label),
+        layout,
+        vertex: wgpu::VertexState {
+            module: vertex.0,
+            entry_point: vertex.1,
+            compilation_options: Default::default(),
+            buffers: &[],
+        },
+        fragment: Some(wgpu::FragmentState {
+            module: fragment.0,
+            entry_point: fragment.1,
+            compilation_options: Default::default(),
+            targets: &formats.iter().map(target).collect::<Vec<_>>(),
+        }),
+        primitive: wgpu::PrimitiveState {
+            topology: match raster.strip {
+                true => wgpu::PrimitiveTopology::TriangleStrip,
+                false => wgpu::PrimitiveTopology::TriangleList,
+            },
+            cull_mode: match raster.cull {
+                Cull::None => None,
+                Cull::Back => Some(wgpu::Face::Back),
+                Cull::Front => Some(wgpu::Face::Front),
+            },
+            ..Default::default()
+        },
+        depth_stencil: raster.depth.then(|| wgpu::DepthStencilState {
+            format: DEPTH_FORMAT,
+            depth_write_enabled: Some(true),
+            depth_compare: Some(wgpu::CompareFunction::LessEqual),
+            stencil: Default::default(),
+            bias: Default::default(),
+        }),
+        multisample: Default::default(),
+        multiview_mask: None,
+        cache: None,
+    })
+}
+
+fn blend(blend: Blend) -> Option<wgpu::BlendState> {
+    let combine = |operation| {
+        let part = wgpu::BlendComponent {
+            src_factor: wgpu::BlendFactor::One,
+            dst_factor: wgpu::BlendFactor::One,
+            operation,
+        };
+        wgpu::BlendState { color: part, alpha: part }
+    };
+    match blend {
+        Blend::None => None,
+        Blend::Alpha => Some(wgpu::BlendState::ALPHA_BLENDING),
+        Blend::Premultiplied => Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+        Blend::Add => Some(combine(wgpu::BlendOperation::Add)),
+        Blend::Max => Some(combine(wgpu::BlendOperation::Max)),
+    }
+}

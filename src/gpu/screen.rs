@@ -1,0 +1,102 @@
+//! Puts frames in a window.
+
+use std::sync::Arc;
+
+use super::blit::Blit;
+use super::device::{Fault, Gpu};
+use super::frame::Frame;
+
+pub struct Screen {
+    window: Arc<dyn wgpu::DisplayAndWindowHandle>,
+    attached: Option<Attached>,
+}
+
+struct Attached {
+    surface: wgpu::Surface<'static>,
+    gpu: Arc<Gpu>,
+    configured: Option<[u32; 2]>,
+}
+
+impl Screen {
+    pub fn new(window: Arc<impl wgpu::DisplayAndWindowHandle + 'static>) -> Self {
+        Self { window, attached: None }
+    }
+
+    /// Stretches `frame` over a window of `size` pixels. A window that is hidden or has no size is left alone,
+    /// and so is one whose GPU was lost: the next frame comes with another.
+    pub fn show(&mut self, frame: &Frame, size: [u32; 2]) -> Result<(), Fault> {
+        if size.contains(&0) {
+            return Ok(());
+        }
+        // A window has one surface at a time, so the old one goes first.
+        let kept = self.attached.take().filter(|attached| Arc::ptr_eq(&attached.gpu, &frame.gpu));
+        let mut attached = kept.map_or_else(|| self.attach(&frame.gpu), Ok)?;
+        match attached.present(frame, size) {
+            Ok(()) => self.attached = Some(attached),
+            Err(Fault::Lost) => {}
+            Err(fault) => return Err(fault),
+        }
+        Ok(())
+    }
+
+    fn attach(&self, gpu: &Arc<Gpu>) -> Result<Attached, Fault> {
+        let surface = gpu
+            .instance
+            .create_surface(self.window.clone())
+            .map_err(|error| Fault::Refused(error.to_string()))?;
+        Ok(Attached { surface, gpu: gpu.clone(), configured: None })
+    }
+}
+
+impl Attached {
+    fn present(&mut self, frame: &Frame, size: [u32; 2]) -> Result<(), Fault> {
+        use wgpu::CurrentSurfaceTexture as Current;
+        // A second try is for a surface that went out of date since it was configured.
+        for _ in 0..2 {
+            if self.configured != Some(size) {
+                self.configure(size)?;
+            }
+            match self.gpu.checked(|| self.surface.get_current_texture())? {
+                Current::Success(image) | Current::Suboptimal(image) => {
+                    let view = image.texture.create_view(&Default::default());
+                    let drawn = self.gpu.submit("window", |encoder| {
+                        self.gpu.blit(encoder, Blit::Opaque, &frame.view, &view)
+                    })?;
+                    self.gpu.checked(|| self.gpu.queue.present(image))?;
+                    // Waiting also frees what the frame used, which nothing else would while the picture is still.
+                    return self.gpu.wait(Some(drawn));
+                }
+                Current::Outdated => self.configured = None,
+                Current::Lost => return Err(Fault::Lost),
+                Current::Timeout | Current::Occluded | Current::Validation => break,
+            }
+        }
+        Ok(())
+    }
+
+    fn configure(&mut self, size: [u32; 2]) -> Result<(), Fault> {
+        use wgpu::TextureFormat::{Bgra8Unorm, Rgba8Unorm};
+        let Gpu { adapter, device, submitting, .. } = &*self.gpu;
+        let offered = self.surface.get_capabilities(adapter);
+        // A format without sRGB encoding shows the shader's numbers as they are.
+        let format = offered.formats.iter().copied().find(|format| matches!(format, Bgra8Unorm | Rgba8Unorm));
+        let (Some(format), Some(default)) =
+            (format, self.surface.get_default_config(adapter, size[0], size[1]))
+        else {
+            return Err(Fault::Refused(format!(
+                "{} cannot draw to this window; try --headless",
+                self.gpu.name()
+            )));
+        };
+        // Presenting holds up the whole device, so prefer the mode that never waits for the display.
+        let never_waits =
+            offered.present_modes.iter().copied().find(|&mode| mode == wgpu::PresentMode::Mailbox);
+        let present_mode = never_waits.unwrap_or(wgpu::PresentMode::Fifo);
+        let _turn = submitting.lock();
+        self.gpu.checked(|| {
+            self.surface.configure(device, &wgpu::SurfaceConfiguration { format, present_mode, ..default })
+        })?;
+        self.configured = Some(size);
+        Ok(())
+    }
+}

@@ -1,0 +1,62 @@
+//! Timestamps around each call of a phase.
+
+use std::sync::Arc;
+
+use super::device::{Fault, Gpu};
+use super::readback::Readback;
+
+const CALLS_PER_SET: usize = wgpu::QUERY_SET_MAX_QUERIES as usize / 2;
+const BYTES_PER_CALL: u64 = 2 * wgpu::QUERY_SIZE as u64;
+
+pub struct Timer {
+    sets: Vec<wgpu::QuerySet>,
+    calls: usize,
+}
+
+impl Timer {
+    /// `None` where the adapter cannot tell the time.
+    pub fn new(gpu: &Gpu, calls: usize) -> Option<Self> {
+        let set = |first: usize| {
+            let count = 2 * (calls - first).min(CALLS_PER_SET) as u32;
+            gpu.device.create_query_set(&wgpu::QuerySetDescriptor {
+                label: Some("timer"),
+                ty: wgpu::QueryType::Timestamp,
+                count,
+            })
+        };
+        let can = calls > 0 && gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
+        can.then(|| Self { sets: (0..calls).step_by(CALLS_PER_SET).map(set).collect(), calls })
+    }
+
+    /// The set, and the indices for a call's beginning and end.
+    pub fn stamps(&self, call: usize) -> (&wgpu::QuerySet, Option<u32>, Option<u32>) {
+        let first = 2 * (call % CALLS_PER_SET) as u32;
+        (&self.sets[call / CALLS_PER_SET], Some(first), Some(first + 1))
+    }
+
+    /// Waits for the calls, and gives each one's milliseconds.
+    pub fn read(self, gpu: &Arc<Gpu>) -> Result<Vec<f64>, Fault> {
+        let bytes = self.calls as u64 * BYTES_PER_CALL;
+        let readback = Readback::start(gpu, bytes, |encoder, staging| {
+            let resolved =
+                gpu.buffer("timer", bytes, wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC);
+            for (index, set) in self.sets.iter().enumerate() {
+                encoder.resolve_query_set(
+                    set,
+                    0..set.count(),
+                    &resolved,
+                    (index * CALLS_PER_SET) as u64 * BYTES_PER_CALL,
+                );
+            }
+            encoder.copy_buffer_to_buffer(&resolved, 0, staging, 0, bytes);
+        })?;
+        let milliseconds_per_tick = f64::from(gpu.queue.get_timestamp_period()) / 1e6;
+        readback.wait(|bytes| {
+            let stamps: Vec<[u64; 2]> = bytemuck::pod_collect_to_vec(bytes);
+            stamps
+                .iter()
+                .map(|[start, end]| end.saturating_sub(*start) as f64 * milliseconds_per_tick)
+                .collect()
+        })
+    }
+}
