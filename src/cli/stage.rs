@@ -107,12 +107,12 @@ impl Staging {
 
         if self.live {
             let values = project.live_values(&effect)?;
-            values.map_or(Ok(()), |values| script.replace("live values", &values, None))?;
+            values.map_or(Ok(()), |values| script.replace("live values", values))?;
         } else if project.live_values(&effect).is_ok_and(|values| values.is_some()) {
             tracing::info!("`{effect}` has values that were set live; they are left out without `--live`");
         }
         if let Some(name) = &self.preset {
-            script.replace(&format!("preset `{name}`"), &project.preset(&effect, name)?, None)?;
+            script.replace(&format!("preset `{name}`"), project.preset(&effect, name)?)?;
         }
         let patch = |path: &str, value: Json| {
             let path = path_within(&store, &effect, path);
@@ -132,6 +132,7 @@ impl Staging {
         }
         if let Some(file) = &self.timeline {
             script.load(&project, &file.to_string_lossy(), read_json(file)?)?;
+            script.rehearse(&config)?;
         }
         Ok(Stage { offline, script, view: View { target: self.target.clone(), pass: None } })
     }

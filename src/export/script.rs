@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use crate::params::{Ease, Method, Misfit, Store, Transition, Update, segments};
-use crate::project::Project;
+use crate::project::{Config, Project};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an update such as {\"at\": 1, \"path\": \"radius\", \"value\": 2}")]
@@ -105,20 +105,40 @@ impl Script {
     }
 
     pub fn play_next(&mut self) -> Result<()> {
-        let Some(Cue { origin, action, .. }) = self.cues.pop_front() else { return Ok(()) };
-        match action {
-            Action::Update(update) => self.store.apply(&self.effect, &update).map(drop).context(origin),
-            Action::Preset(values, over) => self.replace(&origin, &values, over),
-        }
+        self.cues.pop_front().map_or(Ok(()), |cue| self.perform(&cue))
     }
 
-    /// Puts stored values in place of all that was set, and says which no longer fit.
-    pub fn replace(&self, origin: &str, values: &Json, over: Option<Transition>) -> Result<()> {
-        for Misfit { path, reason } in
-            self.store.replace(&self.effect, values, over).context(origin.to_owned())?
-        {
-            tracing::warn!("{origin}: skipped `{path}`: {reason}");
+    /// Puts stored values in place of all that was set.
+    pub fn replace(&self, origin: &str, values: Json) -> Result<()> {
+        self.perform(&Cue { at: 0.0, origin: origin.to_owned(), action: Action::Preset(values, None) })
+    }
+
+    fn perform(&self, cue: &Cue) -> Result<()> {
+        for Misfit { path, reason } in cue.play(&self.store, &self.effect)? {
+            tracing::warn!("{}: skipped `{path}`: {reason}", cue.origin);
         }
         Ok(())
+    }
+
+    /// Plays the whole timeline on a copy of the values, so that a mistake does not end an hour's render.
+    pub fn rehearse(&self, config: &Config) -> Result<()> {
+        let copy = Store::default();
+        copy.configure(&config.params);
+        copy.restore(self.store.live());
+        if let Some(now) = self.store.snapshot(&self.effect) {
+            copy.declare(&self.effect, now.schema, Arc::new(|_| Ok(())));
+        }
+        self.cues.iter().try_for_each(|cue| cue.play(&copy, &self.effect).map(drop))
+    }
+}
+
+impl Cue {
+    /// Gives what a preset had to skip.
+    fn play(&self, store: &Store, effect: &str) -> Result<Vec<Misfit>> {
+        let played = match &self.action {
+            Action::Update(update) => store.apply(effect, update).map(|_| Vec::new()),
+            Action::Preset(values, over) => store.replace(effect, values, *over),
+        };
+        played.with_context(|| self.origin.clone())
     }
 }

@@ -69,6 +69,7 @@ impl Default for WindowConfig {
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 pub struct EngineConfig {
+    #[serde(deserialize_with = "loop_budget")]
     pub loop_budget: u32,
     /// Look for changes on a timer, for mounts that send no events.
     pub poll: bool,
@@ -98,6 +99,11 @@ fn size<'de, D: Deserializer<'de>>(toml: D) -> Result<[u32; 2], D::Error> {
         },
     };
     size.map_err(D::Error::custom)
+}
+
+fn loop_budget<'de, D: Deserializer<'de>>(toml: D) -> Result<u32, D::Error> {
+    let rounds = Some(f64::deserialize(toml)?).filter(|rounds| (1.0..=f64::from(1 << 30)).contains(rounds));
+    rounds.map(|rounds| rounds as u32).ok_or_else(|| D::Error::custom("expected a number from 1 to 2^30"))
 }
 
 impl ServerConfig {

@@ -1,1 +1,246 @@
+//! Presets, and the live values that outlast a run.
 
+use std::fs;
+use std::path::PathBuf;
+
+use serde_json::{Value as Json, json};
+
+use crate::support::*;
+
+const SHADER: &str = "
+struct Params {
+    /// @range(0, 1) @default(0.25)
+    red: f32,
+    /// @range(0, 1) @default(0.5)
+    green: f32,
+    /// @color @default(0, 0, 1)
+    tint: vec3f,
+}
+@group(0) @binding(0) var<uniform> u: Params;
+@fragment fn main() -> @location(0) vec4f { return vec4f(u.red, u.green, u.tint.b, 1.0); }";
+
+const FILE: &str = "shaders/glow.wgsl";
+const VALUES: &str = "/api/params/glow";
+
+fn project() -> Project {
+    Project::new().write(FILE, SHADER).clone()
+}
+
+fn state_file(project: &Project, name: &str) -> PathBuf {
+    fs::read_dir(project.state()).unwrap().next().unwrap().unwrap().path().join(name)
+}
+
+fn values_in(file: PathBuf) -> Option<Json> {
+    Some(serde_json::from_slice::<Json>(&fs::read(file).ok()?).unwrap()["values"].take())
+}
+
+/// Sets values, and kills the server once they are saved.
+fn leave(project: &Project, values: Json) {
+    let server = project.serve(&["--paused"]);
+    server.patch(&format!("{VALUES}?over=100"), &values);
+    let is_saved = || values_in(state_file(project, "live.json")).filter(|saved| saved["glow"] == values);
+    eventually("the values are saved", is_saved);
+}
+
+fn apply(server: &Server, name: &str) -> Json {
+    server.post(&format!("/api/presets/glow/{name}/apply"), "")
+}
+
+#[test]
+fn a_preset_is_a_readable_file_that_brings_its_values_back() {
+    let project = project();
+    let server = project.serve(&["--paused"]);
+    server.patch(VALUES, json!({ "red": 0.3, "tint": [1, 0.1, 0] }));
+    server.put("/api/presets/glow/Gl%C3%BCh%20warm", "");
+    let text = fs::read_to_string(project.path("presets/glow/Glüh warm.json")).unwrap();
+    assert_eq!(
+        text,
+        "{\n  \"format\": 1,\n  \"values\": {\n    \"red\": 0.3,\n    \"green\": 0.5,\n    \"tint\": [1, 0.1, 0]\n  }\n}\n"
+    );
+    assert_eq!(server.get("/api/presets/glow"), json!(["Glüh warm"]));
+
+    server.patch(VALUES, json!({ "red": 1, "green": 1 }));
+    assert_eq!(apply(&server, "Gl%C3%BCh%20warm"), json!({ "skipped": [] }));
+    assert_eq!(server.get(VALUES), json!({ "red": 0.3, "green": 0.5, "tint": [1, 0.1, 0] }));
+    assert_close(project.render(&["glow", "--preset", "Glüh warm"]).centre(), &[0.3, 0.5, 0.0], 0.004);
+
+    assert_eq!(server.request("DELETE", "/api/presets/glow/Gl%C3%BCh%20warm", "").status, 204);
+    assert_eq!(server.get("/api/presets/glow"), json!(["previous"]));
+}
+
+#[test]
+fn an_old_preset_applies_what_still_fits() {
+    let project = project();
+    project.write(
+        "presets/glow/old.json",
+        "\u{feff}{\"format\": 1.0,\r\n\t\"values\": {\"red\": 1, \"green\": 7, \"gone\": 1}}",
+    );
+    let server = project.serve(&["--paused"]);
+    let skipped = apply(&server, "old")["skipped"].take();
+    assert_eq!(json!([skipped[0]["path"], skipped[1]["path"]]), json!(["green", "gone"]));
+    assert_eq!(server.get(VALUES), json!({ "red": 1, "green": 0.5, "tint": [0, 0, 1] }));
+}
+
+#[test]
+fn a_preset_that_cannot_be_used_says_why_and_changes_nothing() {
+    let project = project();
+    project.write("presets/glow/torn.json", "{\"format\": 1,\n \"values\": {\"red\": }}");
+    project.write("presets/glow/future.json", r#"{"format": 2, "layers": []}"#);
+    let server = project.serve(&["--paused"]);
+    server.put("/api/params/glow/red", 1);
+    for (name, status, cause) in [
+        ("torn", 409, "presets/glow/torn.json:2:20"),
+        ("future", 409, "format 2"),
+        ("tron", 404, "did you mean `torn`"),
+        ("..%2F..%2Fconfig", 422, "cannot name a preset"),
+    ] {
+        let reply = server.request("POST", &format!("/api/presets/glow/{name}/apply"), "");
+        assert!(reply.status == status && reply.text().contains(cause), "{name}: {}", reply.text());
+    }
+    assert_eq!(server.get(VALUES)["red"], 1);
+}
+
+#[test]
+fn what_a_preset_a_reset_or_an_edited_default_replaces_is_kept_as_previous() {
+    let project = project();
+    let server =
+        project.write("presets/glow/plain.json", r#"{"format": 1, "values": {}}"#).serve(&["--paused"]);
+    let replacements: [&dyn Fn(); 3] = [
+        &|| _ = apply(&server, "plain"),
+        &|| assert_eq!(server.request("DELETE", VALUES, "").status, 200),
+        &|| _ = project.write(FILE, SHADER.replace("0.25", "0.125")),
+    ];
+    for (replace, red) in replacements.into_iter().zip([0.7, 0.8, 0.9]) {
+        server.put("/api/params/glow/red", red);
+        replace();
+        eventually("the value is replaced", || (server.get(VALUES)["red"] != red).then_some(()));
+        eventually("`previous` is on disk", || {
+            values_in(project.path("presets/glow/previous.json")).filter(|kept| kept["red"] == red)
+        });
+        apply(&server, "previous");
+        assert_eq!(server.get(VALUES)["red"], red);
+    }
+}
+
+#[test]
+fn previous_works_where_it_cannot_be_written() {
+    let server = project().write("presets", "a file in the folder's place").serve(&["--paused"]);
+    server.put("/api/params/glow/red", 1);
+    server.request("DELETE", VALUES, "");
+    assert_eq!(server.get("/api/presets/glow"), json!(["previous"]));
+    apply(&server, "previous");
+    assert_eq!(server.get(VALUES)["red"], 1);
+}
+
+#[test]
+fn live_values_and_the_active_effect_survive_being_killed() {
+    let project = project();
+    leave(&project, json!({ "red": 1 }));
+    let server = project.write("shaders/second.wgsl", SHADER).serve(&["--paused"]);
+    assert_eq!(server.get(VALUES)["red"], 1, "a transition is saved as its destination");
+    server.put("/api/active", json!({ "effect": "second" }));
+    eventually("the effect is saved", || {
+        fs::read(state_file(&project, "effect")).ok().filter(|name| name == b"second")
+    });
+    drop(server);
+
+    let server = project.serve(&["--paused"]);
+    assert_eq!(json!([server.get("/api/status")["effect"], server.get(VALUES)["red"]]), json!(["second", 1]));
+    assert_eq!(server.get("/api/diagnostics"), json!([]));
+}
+
+#[test]
+#[cfg(unix)]
+fn ctrl_c_saves_at_once() {
+    let project = project();
+    let mut server = project.serve(&["--paused"]);
+    server.put("/api/params/glow/red", 0.75);
+    interrupt(server.pid());
+    assert!(server.exit().success());
+    assert_eq!(values_in(state_file(&project, "live.json")), Some(json!({ "glow": { "red": 0.75 } })));
+}
+
+#[test]
+fn a_broken_start_keeps_the_live_values_for_later() {
+    let project = project();
+    leave(&project, json!({ "red": 1 }));
+    let server = project.write(FILE, "broken").serve(&["--paused"]);
+    eventually("the values are cleared of blame", || (!state_file(&project, "trial").exists()).then_some(()));
+    drop(server);
+    assert_eq!(project.write(FILE, SHADER).serve(&["--paused"]).get(VALUES)["red"], 1);
+}
+
+#[test]
+fn fresh_runs_and_plain_renders_leave_live_values_out() {
+    let project = project();
+    leave(&project, json!({ "red": 1 }));
+    let fresh = project.serve(&["--paused", "--fresh"]);
+    assert_eq!(fresh.get(VALUES)["red"], 0.25);
+    fresh.put("/api/params/glow/green", 0);
+
+    let plain = project.run(&["render", "glow", "--size", "8x8", "-o", "plain.png"]);
+    assert!(String::from_utf8_lossy(&plain.stderr).contains("left out without `--live`"));
+    assert_close(Image::decode(&fs::read(project.path("plain.png")).unwrap()).centre(), &[0.25, 0.5], 0.004);
+    assert_close(project.render(&["glow", "--live"]).centre(), &[1.0, 0.5], 0.004);
+}
+
+#[test]
+fn a_second_instance_says_that_it_does_not_save() {
+    let project = project();
+    leave(&project, json!({ "red": 1 }));
+    let first = project.serve(&["--paused"]);
+    let second = project.serve(&["--paused"]);
+    assert!(second.log().contains("another instance") && !first.log().contains("another instance"));
+    assert_eq!(second.get(VALUES)["red"], 1);
+    second.put("/api/params/glow/red", 0);
+    first.put("/api/params/glow/green", 0);
+    let saved = eventually("a save", || {
+        values_in(state_file(&project, "live.json")).filter(|saved| saved["glow"]["green"] == 0)
+    });
+    assert_eq!(saved["glow"]["red"], 1);
+}
+
+#[test]
+fn live_values_that_cannot_be_used_are_set_aside_and_never_stop_a_start() {
+    let project = project();
+    leave(&project, json!({ "red": 1 }));
+    let stored = |values: Json| json!({ "format": 1, "values": { "glow": values } }).to_string();
+    let cases = [
+        ("{\"format\": 1, \"val\0\0".to_owned(), false, "cannot be read", 0.25),
+        (stored(json!({ "red": 0.75, "green": 9, "gone": { "x": 1 } })), false, "glow/green", 0.75),
+        (stored(json!(5)), false, "no longer fit", 0.25),
+        (stored(json!({ "red": 0.75 })), true, "the last run ended", 0.25),
+    ];
+    for ((text, died, message, red), number) in cases.into_iter().zip(1..) {
+        let live = state_file(&project, "live.json");
+        fs::write(&live, &text).unwrap();
+        if died {
+            fs::write(state_file(&project, "trial"), "").unwrap();
+        }
+        let server = project.serve(&["--paused"]);
+        assert_eq!(server.get(VALUES), json!({ "red": red, "green": 0.5, "tint": [0, 0, 1] }));
+        assert!(
+            server.get("/api/diagnostics").to_string().contains(message),
+            "{}",
+            server.get("/api/diagnostics")
+        );
+        eventually("the terminal says so", || server.log().contains(message).then_some(()));
+        assert_eq!(
+            fs::read_to_string(state_file(&project, &format!("set-aside-{number}.json"))).unwrap(),
+            text
+        );
+        eventually("what fits is saved alone", || (fs::read_to_string(&live).unwrap() != text).then_some(()));
+        drop(server);
+        assert_eq!(project.serve(&["--paused"]).get("/api/diagnostics"), json!([]), "it is said once");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_state_folder_follows_xdg() {
+    let project = project();
+    let mut command = project.command();
+    command.env_remove("CUTWATER_STATE").env("XDG_STATE_HOME", project.beside("xdg"));
+    let _server = Server::start(&project, command.args(["--headless", "--listen", "0", "--size", "8x8"]));
+    assert_eq!(fs::read_dir(project.beside("xdg/cutwater")).unwrap().count(), 1);
+}

@@ -102,3 +102,19 @@ fn with_defaults<'a>(args: &[&'a str], defaults: &[&[&'a str]]) -> Vec<&'a str> 
     let missing = defaults.iter().filter(|flag| !args.contains(&flag[0]));
     args.iter().chain(missing.copied().flatten()).copied().collect()
 }
+
+/// The command ended with `code` and one error, which holds `message`.
+#[track_caller]
+pub fn assert_fails(output: &Output, code: i32, message: &str) {
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        said.contains(message) && said.matches("error: ").count() == 1,
+        "expected `{message}` in:\n{said}"
+    );
+    assert_eq!(output.status.code(), Some(code), "{said}");
+}
+
+/// What Ctrl-C does.
+pub fn interrupt(pid: u32) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -INT {pid}")]).status().unwrap().success());
+}
