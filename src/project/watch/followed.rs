@@ -110,13 +110,30 @@ impl Followed {
         }
     }
 
-    pub fn hear(&mut self, kind: EventKind, entry: &Path) {
+    /// Says whether the way to the file has changed. What that means for the file is then found by looking.
+    pub fn hear(&mut self, kind: EventKind, entry: &Path) -> bool {
+        if entry.is_dir() {
+            return true;
+        }
+        match kind {
+            // A paired rename repeats two events that have been heard.
+            EventKind::Modify(ModifyKind::Name(RenameMode::Both)) => {}
+            EventKind::Modify(ModifyKind::Metadata(_)) => self.look(false),
+            _ => self.expect(kind),
+        }
+        if matches!(kind, EventKind::Access(_) | EventKind::Modify(ModifyKind::Data(_))) {
+            return false;
+        }
+        let before = std::mem::take(&mut self.entries);
+        self.trace();
+        self.entries != before
+    }
+
+    /// Sets when the save that an event is part of can be taken as finished.
+    fn expect(&mut self, kind: EventKind) {
         let look = Look::at(&self.path, false);
         let wait = match kind {
-            // What a folder's coming or going means for this file is found by looking.
-            _ if entry.is_dir() || (look == Look::Missing && self.seen == Look::Missing) => return,
-            // A paired rename repeats two events that have been heard.
-            EventKind::Modify(ModifyKind::Metadata(_) | ModifyKind::Name(RenameMode::Both)) => return,
+            _ if look == Look::Missing && self.seen == Look::Missing => return,
             EventKind::Modify(ModifyKind::Name(RenameMode::To)) if look != Look::Missing => Duration::ZERO,
             EventKind::Access(AccessKind::Close(_)) => look.doubt(),
             EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(RenameMode::From)) => MISSING,

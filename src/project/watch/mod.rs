@@ -148,33 +148,30 @@ impl Watch {
         if self.system.is_some() { until_next } else { POLL_INTERVAL }
     }
 
-    /// Says whether folders, links or the list of effects may have changed.
+    /// Says whether folders or links have changed. A plain save, by rename or not, changes neither.
     fn hear(&mut self, event: &Event) -> bool {
-        let moves = matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)));
-        let writes = matches!(event.kind, EventKind::Access(_) | EventKind::Modify(ModifyKind::Data(_)));
         if event.need_rescan() {
             self.drop_folders(|_| true);
             return true;
         }
-        let mut matters = false;
+        let mut layout_changed = false;
         for path in &event.paths {
-            if moves {
+            if matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))) {
                 // A watch stays with the folder that went, and not with its name.
-                matters |= self.drop_folders(|folder| folder.starts_with(path));
+                layout_changed |= self.drop_folders(|folder| folder.starts_with(path));
             }
             if path.parent() == self.shaders.as_deref() {
-                matters = true;
+                layout_changed |= path.is_dir() || path.is_symlink();
                 let name = path.file_name().unwrap_or_default().to_string_lossy();
                 if let Some(effect) = EffectFile::at(&format!("{SHADERS}/{name}"), true) {
                     self.include(effect.path);
                 }
             }
             for file in self.files.values_mut().filter(|file| file.depends_on(path)) {
-                matters = true;
-                file.hear(event.kind, path);
+                layout_changed |= file.hear(event.kind, path);
             }
         }
-        matters && !writes
+        layout_changed
     }
 
     fn include(&mut self, path: String) {
