@@ -108,6 +108,7 @@ impl Arguments {
     fn take(&mut self, schema: &Schema, current: &Value) -> Result<Json, String> {
         let number = schema.kind.number().unwrap_or_default();
         match (&schema.kind, self.0.front(), current) {
+            (_, None, _) => Err("it has no arguments".to_owned()),
             (_, Some(Argument::Nil), _) => {
                 self.0.pop_front();
                 Ok(Json::Null)
@@ -119,7 +120,6 @@ impl Arguments {
                 }
                 Ok(items.into())
             }
-            (_, None, _) => Err("it has no arguments".to_owned()),
             (Kind::Object(members), _, Value::Object(values)) => members
                 .iter()
                 .map_while(|(name, member)| {

@@ -11,7 +11,7 @@ use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use super::{Routes, Shared};
-use crate::engine::{self, PassInfo, Resources, View};
+use crate::engine::{self, BufferContents, PassInfo, Resources, View};
 use crate::picture::{Picture, RawPicture};
 use crate::server::app::App;
 use crate::server::extract::Query;
@@ -54,6 +54,14 @@ struct Position {
     /// From 0 at the top to 1 at the bottom.
     #[param(minimum = 0, maximum = 1)]
     y: f64,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Form {
+    /// Gives the bytes as shaders see them, which is far quicker for millions of items.
+    #[serde(default)]
+    raw: bool,
 }
 
 /// Takes something from the GPU when its turn comes, and encodes it aside.
@@ -122,8 +130,18 @@ async fn list_passes(State(app): Shared) -> Result<Json<Vec<PassInfo>>, Problem>
 
 /// Read a buffer
 #[utoipa::path(get, path = "/api/buffers/{name}", tag = "pictures",
-    params(("name" = String, Path, description = "A name from `/api/targets`", example = "particles")),
-    responses((status = OK, description = "Its items", body = Vec<serde_json::Value>)))]
-async fn get_buffer(State(app): Shared, Path(name): Path<String>) -> Result<Response, Problem> {
-    capture(&app, app.engine.buffer(&name), "application/json", |contents| contents.json()).await
+    params(("name" = String, Path, description = "A name from `/api/targets`", example = "particles"), Form),
+    responses((status = OK, description = "Its live items, or all of its bytes",
+        content((Vec<serde_json::Value> = "application/json"), ("application/octet-stream")))))]
+async fn get_buffer(
+    State(app): Shared,
+    Path(name): Path<String>,
+    Query(form): Query<Form>,
+) -> Result<Response, Problem> {
+    let reading = app.engine.buffer(&name);
+    if form.raw {
+        capture(&app, reading, "application/octet-stream", |contents| contents.bytes().to_vec()).await
+    } else {
+        capture(&app, reading, "application/json", BufferContents::json).await
+    }
 }

@@ -144,6 +144,14 @@ impl Server {
         self.process.log()
     }
 
+    /// Where a server that was started with `--osc 0` listens.
+    #[track_caller]
+    pub fn osc_address(&self) -> std::net::SocketAddr {
+        let log = self.log();
+        let (_, rest) = log.split_once("OSC on UDP ").expect("the log names the address");
+        rest.split_whitespace().next().unwrap().parse().unwrap()
+    }
+
     pub fn pid(&self) -> u32 {
         self.process.child.id()
     }

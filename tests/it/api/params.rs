@@ -1,0 +1,139 @@
+use serde_json::json;
+
+use super::*;
+
+#[test]
+fn each_method_changes_the_next_frame_and_answers_with_what_it_wrote() {
+    let server = serve_dots(&dots_project(), &[]);
+    assert_shows(&server, [0.2, 0.0, 0.0]);
+
+    let patch = json!({"level": 0.3, "holes": [{"position": [1, 2], "radius": 0.1}]});
+    assert_eq!(server.patch("/api/params/dots", &patch), patch);
+    assert_shows(&server, [0.3, 0.1, 0.0]);
+
+    let appended = server.request("POST", "/api/params/dots/holes", "{}");
+    assert_eq!((appended.status, appended.json()), (201, json!({"index": 1})));
+    assert_eq!(server.put("/api/params/dots/holes/0/radius", 0.45), 0.45);
+    assert_eq!(server.put("/api/params/dots/tint/2", 1), 1);
+    assert_shows(&server, [0.3, 0.7, 1.0]);
+
+    let removed = server.request("DELETE", "/api/params/dots/holes/0", "");
+    assert_eq!(removed.json(), json!({"position": [1, 2], "radius": 0.45}));
+    assert_eq!(server.request("DELETE", "/api/params/dots/level", "").json(), 0.2);
+    assert_shows(&server, [0.2, 0.25, 1.0]);
+
+    let all = server.put("/api/params/dots", json!({"rings": 7}));
+    let expected = r#"{"level":0.2,"rings":7,"lit":false,"shape":"ball","tint":[0,0,0],"holes":[]}"#;
+    assert_eq!(server.request("GET", "/api/params/dots", "").text(), expected);
+    assert_eq!(server.get("/api/params")["dots"], all);
+}
+
+#[test]
+fn an_inactive_effect_takes_values_and_shows_them_when_it_is_picked() {
+    let server = dots_project().serve(&["--effect", "plain"]);
+    server.put("/api/params/dots/level", 1);
+    assert_shows(&server, [0.0, 0.0, 1.0]);
+    server.put("/api/active", json!({"effect": "dots"}));
+    assert_shows(&server, [1.0, 0.0, 0.0]);
+
+    assert_eq!(server.get("/api/active"), json!({"effect": "dots"}));
+    let effects = server.get("/api/effects");
+    let active: Vec<_> =
+        effects.as_array().unwrap().iter().filter(|effect| effect["active"] == true).collect();
+    assert_eq!((active.len(), &active[0]["files"]), (1, &json!(["dots.wgsl"])));
+    let level = json!({
+        "type": "number", "minimum": 0, "maximum": 1, "default": 0.2, "description": "How red.", "x-control": "number",
+    });
+    assert_eq!(server.get("/api/schema/dots")["properties"]["level"], level);
+}
+
+#[test]
+fn transitions_pause_step_and_finish_with_the_clock() {
+    let server = serve_dots(&dots_project(), &[]);
+    let patch = json!({"level": 1, "shape": "box", "holes": [{"position": [1, 1], "radius": 0.8}]});
+    assert_eq!(server.patch("/api/params/dots?over=1&ease=linear", &patch), patch);
+    assert_eq!(server.get("/api/params/dots/shape"), "box");
+    assert_shows(&server, [0.2, 0.0, 0.0]);
+
+    server.step(30);
+    assert_shows(&server, [0.6, 0.4, 0.0]);
+    assert!((server.get("/api/params/dots/level").as_f64().unwrap() - 0.6).abs() < 1e-9);
+
+    server.put("/api/params/dots/level", 0.1);
+    server.step(15);
+    assert_shows(&server, [0.1, 0.6, 0.0]);
+    server.post("/api/clock/reset", "");
+    assert_eq!(server.get("/api/params/dots/holes/0/radius"), 0.8);
+
+    server.put("/api/params/dots/level?over=0.2&ease=bounce", 0.9);
+    server.patch("/api/clock", json!({"paused": false}));
+    eventually("the level arrives with nobody watching", || {
+        (server.get("/api/params/dots/level") == 0.9).then_some(())
+    });
+}
+
+#[test]
+fn sixteen_clients_appending_at_once_lose_nothing() {
+    const EACH: usize = 64;
+    let server = &serve_dots(&dots_project(), &[]);
+    let append = |client: usize, hole: usize| {
+        let position = json!([client, hole]);
+        (
+            server.post("/api/params/dots/holes", json!({ "position": position }))["index"].as_u64().unwrap(),
+            position,
+        )
+    };
+    let appended: Vec<_> = std::thread::scope(|scope| {
+        let clients = (0..16).map(|client| {
+            scope.spawn(move || (0..EACH).map(|hole| append(client, hole)).collect::<Vec<_>>())
+        });
+        clients.collect::<Vec<_>>().into_iter().flat_map(|client| client.join().unwrap()).collect()
+    });
+    let holes = server.get("/api/params/dots/holes");
+    assert_eq!(holes.as_array().unwrap().len(), 16 * EACH);
+    for (index, position) in appended {
+        assert_eq!(holes[index as usize]["position"], position);
+    }
+}
+
+#[test]
+fn a_body_is_read_however_it_was_saved_or_labelled() {
+    let server = serve_dots(&dots_project(), &[]);
+    let text = "\u{feff}{\r\n\t\"rings\": 5.0\r\n}\r\n";
+    let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (body, label) in [(text.as_bytes(), "application/x-www-form-urlencoded"), (&utf16, "text/plain")] {
+        let reply = server.request_with("PATCH", "/api/params/dots", &[("Content-Type", label)], body);
+        assert_eq!(reply.text(), r#"{"rings":5}"#);
+    }
+}
+
+#[test]
+fn frames_and_pixels_agree_in_every_format() {
+    let server = serve_dots(&dots_project(), &[]);
+    for (ending, media_type) in [("png", "image/png"), ("jpg", "image/jpeg"), ("exr", "image/x-exr")] {
+        let reply = server.request("GET", &format!("/api/frame.{ending}"), "");
+        assert_eq!(reply.header("content-type"), media_type);
+        // JPEG rounds twice on the way through luma and chroma.
+        assert_close(&Image::decode(&reply.body).centre()[..3], &[0.2, 0.0, 0.0], 3.0 * BYTE);
+    }
+    assert_eq!(server.get("/api/pixel?x=1&y=0"), json!([0.2, 0.0, 0.0, 1.0]));
+    assert_eq!(server.get("/api/targets")["targets"][0]["size"], json!([64, 48]));
+    assert_eq!(server.get("/api/passes")[0]["targets"], json!(["picture"]));
+}
+
+#[test]
+fn a_buffer_reads_as_structs_or_as_bytes() {
+    let project = Project::new();
+    let manifest = "buffers.cells.count = 2\nreset = [{ shader = 'all.wgsl', entry = 'fill', threads = 2 }]\n\
+                    draw = [{ shader = 'all.wgsl', entry = 'main' }]";
+    let shader = "struct Cell { heat: f32, id: u32 }
+        @group(0) @binding(0) var<storage, read_write> cells: array<Cell>;
+        @compute @workgroup_size(1) fn fill(@builtin(global_invocation_id) id: vec3u) { cells[id.x] = Cell(0.3, id.x); }";
+    project
+        .write("shaders/grid/effect.toml", manifest)
+        .write("shaders/grid/all.wgsl", [shader, PLAIN].concat());
+    let server = project.serve(&["--effect", "grid"]);
+    assert_eq!(server.get("/api/buffers/cells"), json!([{"heat": 0.3, "id": 0}, {"heat": 0.3, "id": 1}]));
+    let bytes = [0.3f32.to_bits(), 0, 0.3f32.to_bits(), 1].map(u32::to_le_bytes).concat();
+    assert_eq!(server.request("GET", "/api/buffers/cells?raw=true", "").body, bytes);
+}

@@ -1,0 +1,132 @@
+use serde_json::json;
+
+use super::*;
+
+fn update(id: u32, method: &str, path: &str, value: Json) -> Json {
+    json!({"type": "update", "id": id, "method": method, "path": path, "value": value})
+}
+
+#[test]
+fn a_new_client_hears_the_whole_state() {
+    let server = serve_dots(&dots_project(), &[]);
+    let mut socket = server.socket();
+    assert_eq!(socket.until("the first message", |_| true), json!({"type": "hello", "controls_only": false}));
+    assert_eq!(socket.expect("effects")["effects"], server.get("/api/effects"));
+    assert_eq!(socket.expect("status")["effect"], "dots");
+    let schema = socket.expect("schema");
+    assert_eq!(schema["schema"]["properties"], server.get("/api/schema/dots")["properties"]);
+    assert_eq!(schema["values"], server.get("/api/params/dots"));
+    assert_eq!(socket.expect("diagnostics")["diagnostics"], json!([]));
+}
+
+#[test]
+fn two_clients_and_a_script_stay_in_step() {
+    let server = serve_dots(&dots_project(), &[]);
+    let [mut writer, mut watcher] = [server.socket(), server.socket()];
+    watcher.expect("schema");
+
+    writer.send(update(1, "POST", "dots/holes", json!({"radius": 0.5})));
+    let changes = json!([{"path": "holes/0", "value": {"position": [0, 0], "radius": 0.5}}]);
+    assert_eq!(writer.expect("change")["changes"], changes);
+    assert_eq!(writer.expect("done"), json!({"type": "done", "id": 1, "index": 0}));
+    assert_eq!(watcher.expect("change")["changes"], changes);
+    assert_close(&watcher.preview().centre()[..3], &[0.2, 0.5, 0.0], 3.0 * BYTE);
+
+    server.put("/api/params/dots/holes/0/radius", 0.3);
+    for socket in [&mut writer, &mut watcher] {
+        assert_eq!(socket.expect("change")["changes"], json!([{"path": "holes/0/radius", "value": 0.3}]));
+    }
+    server.put("/api/presets/dots/one", "");
+    assert_eq!(watcher.expect("presets")["effect"], "dots");
+    server.put("/api/active", json!({"effect": "plain"}));
+    assert_eq!(watcher.expect("schema")["effect"], "plain");
+}
+
+#[test]
+fn saves_are_pushed() {
+    let project = dots_project();
+    let server = serve_dots(&project, &[]);
+    let mut socket = server.socket();
+    socket.expect("diagnostics");
+
+    project.write("shaders/dots.wgsl", DOTS.replace("rings", "loops"));
+    assert!(socket.expect("schema")["values"]["loops"].is_number());
+    project.write("shaders/dots.wgsl", "fn main( {");
+    socket.until("the mistake", |message| message["diagnostics"][0]["file"] == "shaders/dots.wgsl");
+    project.write("shaders/plain.wgsl", DOTS);
+    socket.until("the other file", |message| {
+        message["paths"].as_array().is_some_and(|p| p.contains(&json!("plain.wgsl")))
+    });
+}
+
+#[test]
+fn a_bad_message_gets_a_problem_and_the_connection_goes_on() {
+    let server = serve_dots(&dots_project(), &[]);
+    let mut socket = server.socket();
+    for (message, id, status) in [
+        ("{".to_owned(), Json::Null, 400),
+        ("[]".to_owned(), Json::Null, 422),
+        (json!({"type": "dance", "id": "a"}).to_string(), json!("a"), 422),
+        (
+            json!({"type": "update", "id": 1, "method": "PUT", "path": "dots/level"}).to_string(),
+            json!(1),
+            422,
+        ),
+        (update(2, "PUT", "dots/level", json!(9)).to_string(), json!(2), 422),
+        (update(3, "PUT", "nothing/level", json!(1)).to_string(), json!(3), 404),
+    ] {
+        socket.send(&message);
+        let answer = socket.expect("problem");
+        assert_eq!((&answer["id"], &answer["problem"]["status"]), (&id, &json!(status)), "{message}");
+    }
+    socket.send(json!({"type": "pointer", "position": [1e300, -1e300], "down": true}));
+    socket.send(json!({"type": "zoom", "by": 0}));
+    socket.send(
+        json!({"type": "update", "id": 4, "method": "PUT", "path": "/dots/level", "value": 1, "over": 1}),
+    );
+    assert_eq!(socket.expect("done")["id"], 4);
+    server.step(30);
+    assert_shows(&server, [0.6, 0.0, 0.0]);
+}
+
+#[test]
+fn a_client_that_stops_reading_is_owed_no_backlog_and_holds_nobody_up() {
+    const ROUNDS: usize = 150;
+    let server = serve_dots(&dots_project(), &[]);
+    let mut stalled = server.socket();
+    stalled.expect("schema");
+
+    // Each round is half a megabyte, so the kernel's buffers are full after a few.
+    let digits = 0.123_456_789_012_345;
+    let list = json!(vec![json!({"position": [digits, "ROUND"], "radius": digits}); 8000]).to_string();
+    for round in 1..=ROUNDS {
+        let reply =
+            server.request("PUT", "/api/params/dots/holes", list.replace("\"ROUND\"", &round.to_string()));
+        assert_eq!(reply.status, 200);
+    }
+    stalled.send(json!({"type": "update", "method": "PUT", "path": "dots/rings", "value": 9}));
+    eventually("its own update counts", || (server.get("/api/params/dots/rings") == 9).then_some(()));
+
+    let mut heard = 0;
+    stalled.until("the last round", |message| {
+        heard += usize::from(message["type"] == "change");
+        message["changes"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .any(|change| change["value"][0]["position"][1] == ROUNDS)
+    });
+    assert!(heard < ROUNDS / 2, "{heard} changes were kept for it");
+}
+
+#[test]
+fn updates_sent_just_before_leaving_all_count() {
+    let server = serve_dots(&dots_project(), &[]);
+    let mut socket = server.socket();
+    for _ in 0..500 {
+        socket.send(json!({"type": "update", "method": "POST", "path": "dots/holes"}));
+    }
+    socket.0.close(None).unwrap();
+    while socket.0.read().is_ok() {}
+    assert_eq!(server.get("/api/params/dots/holes").as_array().unwrap().len(), 500);
+}
