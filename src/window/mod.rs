@@ -1,19 +1,179 @@
-//! The native window.
+//! The native window: shows each picture as soon as it is finished, and passes keys and the pointer to the engine.
+//!
+//! It wakes only for events. The engine never waits for it, so a hidden window holds nothing up.
+
+mod actions;
+mod input;
+mod title;
+
+use std::sync::Arc;
+
+use anyhow::Context;
+use winit::application::ApplicationHandler;
+use winit::dpi::PhysicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::window::{Fullscreen, Window, WindowId};
 
 use crate::engine::Engine;
+use crate::gpu::Screen;
 use crate::project::WindowConfig;
+use actions::Actions;
+use input::{Input, Intent};
+use title::Title;
 
 /// A connection to the desktop. It must be made on the main thread.
-pub struct Desktop {}
+pub struct Desktop {
+    event_loop: EventLoop<Title>,
+}
 
 impl Desktop {
     /// The error says why there is no display.
     pub fn connect() -> anyhow::Result<Self> {
-        todo!()
+        let event_loop = EventLoop::with_user_event().build().map_err(|error| {
+            // winit puts a place in its own source before the reason.
+            let message = error.to_string();
+            anyhow::anyhow!(message.split_once(": ").map_or(&*message, |(_, reason)| reason).to_owned())
+        })?;
+        Ok(Self { event_loop })
     }
 
     /// Shows the engine's picture until the window is closed.
-    pub fn show(self, _engine: Engine, _config: &WindowConfig) -> anyhow::Result<()> {
-        todo!()
+    pub fn show(self, engine: Engine, config: &WindowConfig) -> anyhow::Result<()> {
+        let proxy = self.event_loop.create_proxy();
+        title::follow(engine.clone(), move |title| proxy.send_event(title).is_ok());
+        let mut app = App { engine, config, viewer: None };
+        self.event_loop.run_app(&mut app).context("the window failed")?;
+        app.viewer.transpose().context("cannot open a window").map(drop)
+    }
+}
+
+struct App<'a> {
+    engine: Engine,
+    config: &'a WindowConfig,
+    viewer: Option<anyhow::Result<Viewer>>,
+}
+
+impl ApplicationHandler<Title> for App<'_> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        let open = || Viewer::open(event_loop, self.engine.clone(), self.config);
+        if self.viewer.get_or_insert_with(open).is_err() {
+            event_loop.exit();
+        }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, title: Title) {
+        if let Some(Ok(viewer)) = &self.viewer {
+            viewer.window.set_title(&title.0);
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        match (&mut self.viewer, event) {
+            (_, WindowEvent::CloseRequested | WindowEvent::Destroyed) => event_loop.exit(),
+            (Some(Ok(viewer)), event) => viewer.handle(&event),
+            _ => {}
+        }
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // The surface must go while the display is still there.
+        self.viewer.take_if(|viewer| viewer.is_ok());
+    }
+}
+
+struct Viewer {
+    engine: Engine,
+    screen: Screen,
+    window: Arc<Window>,
+    /// In pixels.
+    size: [u32; 2],
+    hidden: bool,
+    /// A fault that comes with every frame is logged once.
+    failing: bool,
+    input: Input,
+    actions: Actions,
+}
+
+impl Viewer {
+    fn open(event_loop: &ActiveEventLoop, engine: Engine, config: &WindowConfig) -> anyhow::Result<Self> {
+        let attributes = Window::default_attributes()
+            .with_title(Title::of(&engine).0)
+            .with_inner_size(PhysicalSize::<u32>::from(config.size));
+        let window = Arc::new(event_loop.create_window(attributes)?);
+        let screen = Screen::new(window.clone());
+
+        let shown = Arc::downgrade(&window);
+        engine.on_frame(move || shown.upgrade().iter().for_each(|window| window.request_redraw()));
+
+        let actions = Actions::start(engine.clone());
+        let mut viewer = Self {
+            engine,
+            screen,
+            window,
+            size: [0, 0],
+            hidden: false,
+            failing: false,
+            input: Input::default(),
+            actions,
+        };
+        viewer.set_fullscreen(config.fullscreen);
+        viewer.fit();
+        Ok(viewer)
+    }
+
+    fn handle(&mut self, event: &WindowEvent) {
+        match event {
+            WindowEvent::RedrawRequested => self.present(),
+            WindowEvent::Resized(_) => self.fit(),
+            WindowEvent::Moved(_) => self.follow_monitor(),
+            WindowEvent::Occluded(hidden) => {
+                self.hidden = *hidden;
+                self.window.request_redraw();
+            }
+            _ => match self.input.read(event, self.size) {
+                Some(Intent::Point(pointer)) => self.engine.point(pointer),
+                Some(Intent::Gesture(gesture)) => self.engine.gesture(gesture),
+                Some(Intent::Act(action)) => self.actions.queue(action),
+                Some(Intent::ToggleFullscreen) => self.set_fullscreen(self.window.fullscreen().is_none()),
+                Some(Intent::LeaveFullscreen) => self.set_fullscreen(false),
+                None => {}
+            },
+        }
+    }
+
+    fn present(&mut self) {
+        let Some(frame) = self.engine.latest().filter(|_| !self.hidden) else {
+            return;
+        };
+        // Wayland then holds back the next redraw until the window can be seen.
+        self.window.pre_present_notify();
+        let shown = self.screen.show(&frame, self.size);
+        if let (Err(fault), false) = (&shown, self.failing) {
+            tracing::error!("{fault}");
+        }
+        self.failing = shown.is_err();
+    }
+
+    fn fit(&mut self) {
+        self.size = self.window.inner_size().into();
+        self.engine.resize(self.size);
+        // The desktop has its own ways into full screen and out of it.
+        self.window.set_cursor_visible(self.window.fullscreen().is_none());
+        self.follow_monitor();
+        self.window.request_redraw();
+    }
+
+    fn follow_monitor(&self) {
+        if let Some(millihertz) =
+            self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz())
+        {
+            self.engine.set_refresh_rate(f64::from(millihertz) / 1000.0);
+        }
+    }
+
+    fn set_fullscreen(&self, on: bool) {
+        self.window.set_fullscreen(on.then_some(Fullscreen::Borderless(None)));
+        self.window.set_cursor_visible(!on);
     }
 }

@@ -1,1 +1,255 @@
+//! A real window on a private X server, worked with xdotool and seen with ffmpeg.
+#![cfg(target_os = "linux")]
 
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+
+use serde_json::json;
+
+use crate::support::{Image, Project, Server, assert_close, eventually};
+
+/// Every pixel differs from its neighbours, so that a shift, a flip or a gamma curve shows.
+const GRADIENT: &str = "
+struct Params { resolution: vec2f }
+@group(0) @binding(0) var<uniform> u: Params;
+@fragment fn main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    return vec4f(pixel.xy / u.resolution, fract(pixel.x / 7.0), 0.5);
+}";
+
+fn flat(color: &str) -> String {
+    format!("@fragment fn main() -> @location(0) vec4f {{\n    return vec4f({color}, 1.0);\n}}\n")
+}
+
+struct Display {
+    xvfb: Child,
+    name: String,
+}
+
+impl Display {
+    fn start() -> Self {
+        let mut xvfb = Command::new("Xvfb")
+            .args(["-displayfd", "1", "-screen", "0", "400x300x24", "-nolisten", "tcp", "-noreset"])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .expect("Xvfb is missing; `./dev test` installs it");
+        let number =
+            BufReader::new(xvfb.stdout.take().unwrap()).lines().next().expect("Xvfb did not start").unwrap();
+        Self { xvfb, name: format!(":{number}") }
+    }
+
+    /// The program's output, if it succeeded.
+    fn run(&self, program: &str, line: &str) -> Option<Vec<u8>> {
+        let output =
+            Command::new(program).env("DISPLAY", &self.name).args(line.split(' ')).output().expect(program);
+        output.status.success().then_some(output.stdout)
+    }
+}
+
+impl Drop for Display {
+    fn drop(&mut self) {
+        // Asked, not killed, so that it removes its socket.
+        Command::new("sh").args(["-c", &format!("kill {}", self.xvfb.id())]).status().unwrap();
+        self.xvfb.wait().unwrap();
+    }
+}
+
+struct Window {
+    server: Server,
+    display: Display,
+    id: String,
+}
+
+impl Window {
+    /// 160x120, at the screen's top left, with the pointer away from it.
+    fn open(project: &Project, args: &[&str], scale: &str) -> Self {
+        let display = Display::start();
+        let mut command = project.command();
+        command.env("DISPLAY", &display.name).env("WINIT_X11_SCALE_FACTOR", scale);
+        let server =
+            Server::start(project, command.args(["--listen", "127.0.0.1:0", "--size", "160x120"]).args(args));
+        let id =
+            eventually("a window opens", || display.run("xdotool", "search --onlyvisible --name Cutwater"));
+        let window = Self { server, display, id: String::from_utf8(id).unwrap().trim().to_owned() };
+        window.xdotool("windowmove ID 0 0 windowfocus ID mousemove 399 299");
+        window
+    }
+
+    #[track_caller]
+    fn xdotool(&self, line: &str) -> String {
+        let output = self.display.run("xdotool", &line.replace("ID", &self.id)).expect(line);
+        String::from_utf8(output).unwrap().trim().to_owned()
+    }
+
+    /// What is on the screen where the window is, the cursor included.
+    fn look(&self, width: usize, height: usize) -> Image {
+        let grab = format!("-f x11grab -video_size {width}x{height} -i {}", self.display.name);
+        Image::decode(
+            &self.display.run("ffmpeg", &format!("{grab} -frames:v 1 -c:v png -f image2pipe -")).unwrap(),
+        )
+    }
+
+    fn shows_the_frame(&self) -> bool {
+        let frame = self.server.frame();
+        self.look(frame.width, frame.height) == frame
+    }
+
+    #[track_caller]
+    fn until(&self, what: &str, holds: impl Fn(&Self) -> bool) {
+        eventually(what, || holds(self).then_some(()));
+    }
+
+    #[track_caller]
+    fn until_color(&self, color: [f32; 3]) {
+        self.until("the window has the colour", |window| window.look(160, 120).centre()[..3] == color);
+    }
+
+    #[track_caller]
+    fn until_status(&self, member: &str, value: serde_json::Value) {
+        self.until(&format!("{member} is {value}"), |window| {
+            window.server.get("/api/status")[member] == value
+        });
+    }
+
+    #[track_caller]
+    fn until_title(&self, start: &str) {
+        self.until(start, |window| window.xdotool("getwindowname ID").starts_with(start));
+    }
+}
+
+#[test]
+fn the_window_and_the_png_agree_at_any_size() {
+    let project = Project::new();
+    project.write("shaders/a.wgsl", GRADIENT);
+    let window = Window::open(&project, &["--effect", "a"], "1");
+    window.until("the window shows the frame", Window::shows_the_frame);
+    for [width, height] in [[301, 77], [1, 1], [97, 203]] {
+        window.xdotool(&format!("windowsize ID {width} {height}"));
+        window.until_status("size", json!([width, height]));
+        window.until("the resized window shows the frame", Window::shows_the_frame);
+    }
+}
+
+#[test]
+fn a_save_shows_and_a_broken_one_is_named_in_the_title() {
+    let project = Project::new();
+    project.write("shaders/a.wgsl", flat("1.0, 0.0, 0.0"));
+    let window = Window::open(&project, &["--effect", "a"], "1");
+    window.until_color([1.0, 0.0, 0.0]);
+
+    project.write("shaders/a.wgsl", flat("nonsense"));
+    window.until_title("shaders/a.wgsl:2:18");
+    assert_close(window.look(160, 120).centre(), &[1.0, 0.0, 0.0], 0.0);
+
+    project.write("shaders/a.wgsl", flat("0.0, 1.0, 0.0"));
+    window.until_color([0.0, 1.0, 0.0]);
+    window.until_title("a - Cutwater");
+}
+
+#[test]
+fn keys_pause_step_reset_switch_and_take_a_screenshot() {
+    let project = Project::new();
+    project.write("shaders/a1.wgsl", GRADIENT).write("shaders/a3.wgsl", flat("0.0, 0.0, 1.0"));
+    let window = Window::open(&project, &["--effect", "a1"], "1");
+
+    window.xdotool("key space");
+    window.until_title("a1 (paused)");
+    window.xdotool("key r");
+    window.until_status("frame", json!(0));
+    window.xdotool("key period period");
+    window.until_status("frame", json!(2));
+
+    window.xdotool("key s");
+    let saved = eventually("a screenshot is saved", || {
+        Some(window.server.log().lines().find_map(|line| line.split_once("Saved "))?.1.to_owned())
+    });
+    assert_eq!(Image::decode(&std::fs::read(project.path(saved)).unwrap()), window.server.frame());
+
+    project.write("shaders/a2.wgsl", "broken from the start");
+    window.until_title("shaders/a2.wgsl");
+    window.xdotool("key n");
+    window.until_color([0.0, 0.0, 1.0]);
+    window.xdotool("key shift+Tab");
+    window.until_status("effect", json!("a1"));
+    window.xdotool("key space");
+    window.until_status("paused", json!(false));
+}
+
+#[test]
+fn the_mouse_is_where_it_points_on_a_dense_display() {
+    let project = Project::new();
+    project.write(
+        "shaders/a.wgsl",
+        "struct Params { mouse: vec2f }
+        @group(0) @binding(0) var<uniform> u: Params;
+        @fragment fn main() -> @location(0) vec4f { return vec4f(u.mouse / 255.0, 0.0, 1.0); }",
+    );
+    let window = Window::open(&project, &["--effect", "a"], "2");
+    window.until_status("size", json!([160, 120]));
+    window.xdotool("mousemove 120 30 mousedown 1");
+    window.until("the shader has the pointer's pixel", |window| {
+        window.server.frame().centre()[..2]
+            .iter()
+            .zip([120.0, 30.0])
+            .all(|(a, b)| (a * 255.0 - b).abs() < 1.5)
+    });
+}
+
+#[test]
+fn a_drag_orbits_and_the_wheel_zooms() {
+    let project = Project::new();
+    project
+        .write("shaders/a/effect.toml", "scenes = [\"camera\"]\n[[draw]]\nshader = \"a.wgsl\"\n")
+        .write("shaders/a/a.wgsl", GRADIENT);
+    let window = Window::open(&project, &["--effect", "a"], "1");
+    let camera = |window: &Window| {
+        let point = |name| {
+            let json = window.server.get(&format!("/api/params/a/camera/{name}"));
+            glam::Vec3::from_array(serde_json::from_value(json).unwrap())
+        };
+        point("position") - point("target")
+    };
+    let start = camera(&window);
+    window.xdotool("mousemove 40 60 mousedown 1 mousemove 80 60 mouseup 1");
+    window.until("the camera goes round", |window| camera(window).angle_between(start) > 0.1);
+    window.xdotool("click 4 click 4");
+    window.until("the camera comes nearer", |window| camera(window).length() < 0.9 * start.length());
+}
+
+#[test]
+fn full_screen_hides_the_cursor() {
+    let project = Project::new();
+    project.write("shaders/a.wgsl", GRADIENT);
+    let window = Window::open(&project, &["--effect", "a", "--fullscreen"], "1");
+    window.xdotool("mousemove 80 60");
+    window.until("there is no cursor", Window::shows_the_frame);
+    window.xdotool("key Escape");
+    window.until("the cursor is back", |window| !window.shows_the_frame());
+    window.xdotool("key f");
+    window.until("the cursor is gone again", Window::shows_the_frame);
+}
+
+#[test]
+fn a_hidden_window_holds_nothing_up_and_catches_up() {
+    let project = Project::new();
+    project.write("shaders/a.wgsl", flat("1.0, 0.0, 0.0"));
+    let window = Window::open(&project, &["--effect", "a"], "1");
+    window.until_color([1.0, 0.0, 0.0]);
+    window.xdotool("windowunmap --sync ID");
+
+    project.write("shaders/a.wgsl", flat("0.0, 1.0, 0.0"));
+    window.until("the API has the new picture", |window| window.server.frame().centre()[1] == 1.0);
+    window.server.step(30);
+    window.xdotool("windowmap ID");
+    window.until_color([0.0, 1.0, 0.0]);
+}
+
+#[test]
+fn closing_the_window_ends_the_program() {
+    let project = Project::new();
+    project.write("shaders/a.wgsl", flat("1.0, 0.0, 0.0"));
+    let mut window = Window::open(&project, &["--effect", "a"], "1");
+    window.until_color([1.0, 0.0, 0.0]);
+    window.xdotool("windowclose ID");
+    assert!(window.server.exit().success());
+}

@@ -1,0 +1,92 @@
+//! What keys, the mouse and touches mean.
+
+use winit::dpi::PhysicalPosition;
+use winit::event::{MouseButton, MouseScrollDelta, TouchPhase, WindowEvent};
+use winit::keyboard::{Key, ModifiersState, NamedKey};
+
+use super::actions::Action;
+use crate::scene::{Gesture, Pointer};
+
+const ZOOM_PER_LINE: f32 = 1.1;
+const PIXELS_PER_LINE: f32 = 40.0;
+
+#[derive(Debug, PartialEq)]
+pub enum Intent {
+    Point(Pointer),
+    Gesture(Gesture),
+    Act(Action),
+    ToggleFullscreen,
+    LeaveFullscreen,
+}
+
+#[derive(Default)]
+pub struct Input {
+    pointer: Pointer,
+    modifiers: ModifiersState,
+    /// The touch that moves the pointer. Others are ignored until it ends.
+    finger: Option<u64>,
+}
+
+impl Input {
+    /// `size` is the window's, in the same physical pixels as the event.
+    pub fn read(&mut self, event: &WindowEvent, size: [u32; 2]) -> Option<Intent> {
+        let within = |at: &PhysicalPosition<f64>| {
+            [at.x as f32 / size[0].max(1) as f32, at.y as f32 / size[1].max(1) as f32]
+        };
+        match event {
+            WindowEvent::CursorMoved { position, .. } => self.point(within(position), self.pointer.down),
+            WindowEvent::MouseInput { button: MouseButton::Left, state, .. } => {
+                self.point(self.pointer.position, state.is_pressed())
+            }
+            // The release will go to another window.
+            WindowEvent::Focused(false) => self.point(self.pointer.position, false),
+            WindowEvent::Touch(touch) if self.finger.is_none_or(|finger| finger == touch.id) => {
+                let down = matches!(touch.phase, TouchPhase::Started | TouchPhase::Moved);
+                self.finger = down.then_some(touch.id);
+                self.point(within(&touch.location), down)
+            }
+            WindowEvent::MouseWheel { delta, .. } => zoom(ZOOM_PER_LINE.powf(match delta {
+                MouseScrollDelta::LineDelta(_, lines) => *lines,
+                MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / PIXELS_PER_LINE,
+            })),
+            WindowEvent::PinchGesture { delta, .. } => zoom(delta.exp() as f32),
+            WindowEvent::ModifiersChanged(modifiers) => {
+                self.modifiers = modifiers.state();
+                None
+            }
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
+                let intent = shortcut(&event.logical_key, self.modifiers)?;
+                (!event.repeat || intent == Intent::Act(Action::Step)).then_some(intent)
+            }
+            _ => None,
+        }
+    }
+
+    fn point(&mut self, position: [f32; 2], down: bool) -> Option<Intent> {
+        let pointer = Pointer { position, down };
+        (std::mem::replace(&mut self.pointer, pointer) != pointer).then_some(Intent::Point(pointer))
+    }
+}
+
+fn zoom(by: f32) -> Option<Intent> {
+    by.is_normal().then_some(Intent::Gesture(Gesture::Zoom { by }))
+}
+
+fn shortcut(key: &Key, modifiers: ModifiersState) -> Option<Intent> {
+    // These belong to the desktop.
+    if modifiers.control_key() || modifiers.alt_key() || modifiers.super_key() {
+        return None;
+    }
+    Some(match key.as_ref() {
+        Key::Named(NamedKey::Space) => Intent::Act(Action::Pause),
+        Key::Character(".") => Intent::Act(Action::Step),
+        Key::Character("r" | "R") => Intent::Act(Action::Reset),
+        Key::Character("n" | "N") | Key::Named(NamedKey::Tab) => {
+            Intent::Act(Action::Switch { backward: modifiers.shift_key() })
+        }
+        Key::Character("s" | "S") => Intent::Act(Action::Screenshot),
+        Key::Character("f" | "F") | Key::Named(NamedKey::F11) => Intent::ToggleFullscreen,
+        Key::Named(NamedKey::Escape) => Intent::LeaveFullscreen,
+        _ => return None,
+    })
+}
