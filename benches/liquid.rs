@@ -73,7 +73,7 @@ impl Solver for Ours {
     }
 
     fn balls(&self) -> Vec<Ball> {
-        let items: &[[f32; 6]] = bytemuck::cast_slice(&self.feed.buffer("balls").unwrap());
+        let items: &[[f32; 6]] = bytemuck::cast_slice(self.feed.buffer("balls").unwrap());
         items.iter().map(|&[x, y, _, _, radius, _]| (Vec2::new(x, y), radius)).collect()
     }
 }

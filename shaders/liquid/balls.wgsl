@@ -11,6 +11,7 @@ struct Ball {
 
 struct Params {
     clip_from_world: mat4x4f,
+    tank: vec2f,
     /// How much larger a ball is drawn than it is, to close the gaps between neighbours. @range(0.5, 4) @default(1.6)
     swell: f32,
     /// The speed at which a ball is all foam, in metres per second. @range(1, 30) @default(10)
@@ -24,6 +25,7 @@ struct Disc {
     // From the centre, in radii.
     @location(0) offset: vec2f,
     @location(1) @interpolate(flat) foam: f32,
+    @location(2) @interpolate(flat) depth: f32,
 }
 
 @vertex
@@ -32,12 +34,13 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance:
     let offset = square_corner(vertex);
     let world = ball.position + offset * ball.radius * u.swell;
     let foam = smoothstep(0.0, u.foam_speed, length(ball.velocity));
-    return Disc(u.clip_from_world * vec4f(world, 0.0, 1.0), offset, foam);
+    let depth = 1.0 - smoothstep(0.0, u.tank.y / 3.0, ball.position.y);
+    return Disc(u.clip_from_world * vec4f(world, 0.0, 1.0), offset, foam, depth);
 }
 
 @fragment
 fn discs(in: Disc) -> @location(0) vec4f {
     // The edge fades over one pixel, so that a slow ball does not make the surface flicker.
     let coverage = saturate((1.0 - length(in.offset)) / fwidth(in.offset.x));
-    return vec4f(in.foam, 0.0, 0.0, 1.0) * coverage;
+    return vec4f(in.foam, in.depth, 1.0, 1.0) * coverage;
 }

@@ -1,1 +1,309 @@
+//! The effect `liquid`: its four steps, its pump, and its answer to every value.
 
+use glam::Vec2;
+use serde_json::{Value as Json, json};
+
+use crate::support::{Image, Project, Server, assert_close};
+
+const PARAMS: &str = "/api/params/liquid";
+const TANK: Vec2 = Vec2::new(16.0, 9.0);
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+struct Ball {
+    position: [f32; 2],
+    velocity: [f32; 2],
+    radius: f32,
+}
+
+/// A few large balls and a small mask, so that steps and frames are quick. Paused at time zero.
+fn serve(changes: Json) -> Server {
+    let server = Project::new().serve(&["--effect", "liquid", "--paused", "--size", "320x180"]);
+    server.patch(PARAMS, json!({ "count": 400, "radius": 0.12, "blur": { "resolution": 360 } }));
+    restart(&server, changes);
+    server
+}
+
+fn restart(server: &Server, changes: Json) {
+    server.patch(PARAMS, changes);
+    server.post("/api/clock/reset", "");
+}
+
+/// No obstacles, and the pump off.
+fn plain_tank() -> Json {
+    json!({ "obstacles": [], "spout": { "width": 0 } })
+}
+
+fn balls(server: &Server) -> Vec<Ball> {
+    serde_json::from_value(server.get("/api/buffers/balls")).unwrap()
+}
+
+fn mean(balls: &[Ball], of: impl Fn(&Ball) -> Vec2) -> Vec2 {
+    balls.iter().map(of).sum::<Vec2>() / balls.len() as f32
+}
+
+fn centre(server: &Server) -> Vec2 {
+    mean(&balls(server), |ball| ball.position.into())
+}
+
+/// The pixel that shows a point of the tank.
+fn pixel_at(image: &Image, point: Vec2) -> &[f32] {
+    let at = point / TANK;
+    image.at((at.x * image.width as f32) as usize, ((1.0 - at.y) * image.height as f32) as usize)
+}
+
+/// One channel at a place given in texels, bilinear and clamped at the edges.
+fn sample(image: &Image, at: Vec2, channel: usize) -> f32 {
+    let (corner, weight) = ((at - 0.5).floor(), (at - 0.5).fract_gl());
+    let texel = |right: f32, down: f32| {
+        let (x, y) = ((corner.x + right) as usize, (corner.y + down) as usize);
+        image.at(x.min(image.width - 1), y.min(image.height - 1))[channel]
+    };
+    let row = |down| texel(0.0, down) * (1.0 - weight.x) + texel(1.0, down) * weight.x;
+    row(0.0) * (1.0 - weight.y) + row(1.0) * weight.y
+}
+
+/// The mean of four taps on the diagonals, `reach` texels of the source away.
+fn four_taps(source: &Image, [width, height]: [usize; 2], reach: f32) -> Image {
+    let scale = Vec2::new(source.width as f32 / width as f32, source.height as f32 / height as f32);
+    let diagonals = [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]].map(Vec2::from);
+    let values = (0..width * height * 4).map(|index| {
+        let at = (Vec2::new((index / 4 % width) as f32, (index / 4 / width) as f32) + 0.5) * scale;
+        diagonals.iter().map(|&diagonal| sample(source, at + diagonal * reach, index % 4)).sum::<f32>() / 4.0
+    });
+    Image { width, height, channels: 4, values: values.collect() }
+}
+
+#[test]
+fn the_mask_holds_the_balls_alone_whatever_the_size_of_the_picture() {
+    let server = serve(json!({ "swell": 1 }));
+    let mask = server.raw("mask");
+    assert_eq!((mask.width, mask.height), (640, 360));
+    let balls = balls(&server);
+    assert_eq!(balls.len(), 400);
+    assert!(balls.iter().all(|ball| pixel_at(&mask, ball.position.into())[3] == 1.0));
+    let covered = mask.pixels().map(|pixel| pixel[3]).sum::<f32>() * (TANK.y / 360.0).powi(2);
+    let area = balls.iter().map(|ball| std::f32::consts::PI * ball.radius.powi(2)).sum::<f32>();
+    assert_close(&[covered / area], &[1.0], 0.03);
+
+    let render = |size| Project::new().render_raw(&["liquid", "--target", "blurred", "--size", size]);
+    assert_eq!(render("64x36"), render("480x270"));
+}
+
+#[test]
+fn the_blur_matches_a_cpu_reference() {
+    let server = serve(json!({}));
+    server.step(40);
+    for (resolution, downsample, iterations, spread) in
+        [(360, 4, 7, 0.6), (360, 4, 0, 0.6), (121, 3, 2, 1.7), (90, 1, 1, 0.0), (16, 16, 32, 4.0)]
+    {
+        let blur = json!({ "resolution": resolution, "downsample": downsample, "iterations": iterations, "spread": spread });
+        server.patch(&format!("{PARAMS}/blur"), &blur);
+        let mask = server.raw("mask");
+        let size = [mask.width / downsample, mask.height / downsample];
+        let expected = (0..iterations)
+            .fold(four_taps(&mask, size, 1.0), |image, i| four_taps(&image, size, 0.5 + i as f32 * spread));
+        let distance = server.raw("blurred").distance(&expected);
+        // Samplers weigh texels in 8 bits, and each pass rounds to 16.
+        assert!(distance < 0.01, "{blur} is off by {distance}");
+    }
+}
+
+#[test]
+fn the_picture_is_three_bands_of_the_blur_with_smooth_edges() {
+    let server = serve(json!({
+        "obstacles": [], "cutoff": 0.3, "stroke": 0.6, "shine": 0, "foam": 0, "murk": 0,
+        "background": [1, 0, 0], "stroke_color": [0, 1, 0], "color": [0, 0, 1],
+    }));
+    let (picture, blurred) = (server.frame(), server.raw("blurred"));
+    let mut seen = [0; 4];
+    for (index, pixel) in picture.pixels().enumerate() {
+        let at = Vec2::new((index % 320) as f32, (index / 320) as f32) + 0.5;
+        let band = |offset: Vec2| {
+            let coverage = sample(&blurred, (at + offset) * blurred.width as f32 / 320.0, 3);
+            usize::from(coverage >= 0.3) + usize::from(coverage >= 0.6)
+        };
+        if [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].map(band) == [band(Vec2::ZERO); 4] {
+            assert_eq!(pixel[band(Vec2::ZERO)], 1.0, "at {at}");
+            seen[band(Vec2::ZERO)] += 1;
+        } else if !pixel[..3].contains(&1.0) {
+            seen[3] += 1;
+        }
+    }
+    assert!(seen.iter().all(|&pixels| pixels > 100), "background, stroke, body and blended: {seen:?}");
+}
+
+#[test]
+fn balls_rest_on_each_obstacle_where_it_is_drawn() {
+    let server = serve(json!({ "obstacle_color": [1, 0, 0], "spout": { "position": [8, 9], "width": 0 } }));
+    for obstacle in [
+        json!({ "shape": "ball", "position": [8, 1], "radius": 2 }),
+        json!({ "shape": "box", "position": [8, 1], "size": [6, 2], "angle": 25 }),
+        json!({ "shape": "ramp", "position": [8, 1.5], "size": [8, 3] }),
+        json!({ "shape": "ramp", "position": [8, 1.5], "size": [8, 3], "flip": true, "angle": -10 }),
+    ] {
+        restart(&server, json!({ "obstacles": [obstacle] }));
+        server.step(150);
+        let picture = server.frame();
+        let is_solid = |point: Vec2| point.y > 0.01 && pixel_at(&picture, point)[2] == 0.0;
+        let centres: Vec<Vec2> = balls(&server).iter().map(|ball| ball.position.into()).collect();
+        assert_eq!(centres.len(), 400, "{obstacle}");
+        assert!(!centres.iter().any(|&centre| is_solid(centre)), "a ball is inside {obstacle}");
+        assert!(
+            centres.iter().any(|&centre| is_solid(centre - 0.25 * Vec2::Y)),
+            "no ball touches {obstacle}"
+        );
+    }
+}
+
+#[test]
+fn the_default_scene_keeps_circulating_and_loses_no_ball() {
+    let server = Project::new().serve(&["--effect", "liquid", "--paused"]);
+    for _ in 0..3 {
+        server.step(300);
+        let balls = balls(&server);
+        assert!((3990..=4000).contains(&balls.len()), "{} balls", balls.len());
+        assert!(balls.iter().filter(|ball| ball.position[1] > TANK.y / 2.0).count() > 300);
+    }
+}
+
+#[test]
+fn gravity_count_and_radius_change_without_a_reset() {
+    let server = serve(plain_tank());
+    server.step(200);
+    assert!(centre(&server).y < 1.0);
+    let before = balls(&server);
+
+    server.patch(PARAMS, json!({ "count": 500 }));
+    assert_eq!((balls(&server).len(), &balls(&server)[..400]), (500, &before[..]));
+    server.patch(PARAMS, json!({ "count": 100, "radius": 0.06, "gravity": [9, 9] }));
+    server.step(300);
+    assert_eq!(balls(&server).len(), 100);
+    assert!(balls(&server).iter().all(|ball| ball.radius < 0.07));
+    assert!(centre(&server).distance(TANK) < 1.5, "{}", centre(&server));
+}
+
+#[test]
+fn friction_slows_the_balls_and_restitution_keeps_them_bouncing() {
+    let server = serve(plain_tank());
+    let speed_with = |start: Json, live: Json| {
+        restart(&server, start);
+        server.step(1);
+        server.patch(PARAMS, live);
+        server.step(180);
+        mean(&balls(&server), |ball| Vec2::from(ball.velocity).abs())
+    };
+    let plain = json!({ "friction": 0, "restitution": 0 });
+    let slippery = speed_with(plain.clone(), json!({}));
+    assert!(speed_with(plain.clone(), json!({ "friction": 1 })).x < slippery.x / 2.0);
+    assert!(speed_with(plain, json!({ "restitution": 1 })).y > slippery.y * 2.0);
+}
+
+#[test]
+fn the_balls_follow_a_drag() {
+    let server = serve(plain_tank());
+    server.step(200);
+    let mut socket = server.socket();
+    let near_hand =
+        |hand: Vec2| balls(&server).iter().filter(|ball| hand.distance(ball.position.into()) < 1.2).count();
+    let (from, to) = (Vec2::new(8.0, 0.5), Vec2::new(11.0, 5.0));
+    assert_eq!(near_hand(to), 0);
+    for step in 0..=60 {
+        let at = from.lerp(to, step as f32 / 60.0) / TANK;
+        socket.send(json!({ "type": "pointer", "position": [at.x, 1.0 - at.y], "down": true }));
+        // Messages are handled in order, so the answer to this one says that the pointer has moved.
+        socket.send(
+            json!({ "type": "update", "id": step, "method": "PUT", "path": "liquid/count", "value": 400 }),
+        );
+        socket.expect("done");
+        server.step(1);
+    }
+    assert!(near_hand(to) > 15, "{} balls came along", near_hand(to));
+}
+
+#[test]
+fn a_run_repeats_bit_for_bit_whatever_is_drawn_on_the_way() {
+    let server = serve(json!({}));
+    server.step(120);
+    let (first, picture) = (balls(&server), server.frame());
+    restart(&server, json!({}));
+    for shine in [0.1, 0.2, 0.3] {
+        server.step(40);
+        server.patch(PARAMS, json!({ "shine": shine }));
+        server.frame();
+    }
+    server.patch(PARAMS, json!({ "shine": null }));
+    assert_eq!((balls(&server), server.frame()), (first, picture));
+
+    let render = || Project::new().render(&["liquid", "--time", "1", "--size", "160x90"]);
+    assert_eq!(render(), render());
+}
+
+/// A value that the schema allows, and most often one at an end of its range.
+fn extreme(schema: &Json, random: &mut fastrand::Rng) -> Json {
+    if let Some(choices) = schema["enum"].as_array() {
+        return random.choice(choices).unwrap().clone();
+    }
+    let bound = |key: &str, otherwise| schema[key].as_f64().unwrap_or(otherwise);
+    match schema["type"].as_str().unwrap() {
+        "object" => {
+            let members = schema["properties"].as_object().unwrap().iter();
+            members.map(|(name, member)| (name.clone(), extreme(member, random))).collect()
+        }
+        "array" => {
+            let length =
+                random.usize(bound("minItems", 0.0) as usize..=bound("maxItems", 0.0).min(6.0) as usize);
+            (0..length).map(|_| extreme(&schema["items"], random)).collect()
+        }
+        "boolean" => random.bool().into(),
+        kind => {
+            let (low, high) = (bound("minimum", 0.0), bound("maximum", 1.0));
+            let number = [low, high, low + (high - low) * random.f64()][random.usize(..3)];
+            if kind == "integer" { json!(number as i64) } else { json!(number) }
+        }
+    }
+}
+
+#[test]
+fn no_allowed_value_breaks_it() {
+    let server = serve(json!({}));
+    let mut schema = server.get("/api/schema/liquid");
+    // Only to keep the test short.
+    schema["properties"]["count"]["maximum"] = json!(1500);
+    schema["properties"]["blur"]["properties"]["resolution"]["maximum"] = json!(200);
+    let mut random = fastrand::Rng::with_seed(7);
+    for _ in 0..30 {
+        let values = extreme(&schema, &mut random);
+        server.patch(PARAMS, &values);
+        server.step(15);
+        let tank = Vec2::from_array(serde_json::from_value(values["tank"].clone()).unwrap());
+        for ball in balls(&server) {
+            let position = Vec2::from(ball.position);
+            assert_eq!(position.clamp(Vec2::ZERO, tank), position, "{values}");
+        }
+        assert!(server.raw("blurred").values.iter().all(|value| (0.0..=1.001).contains(value)), "{values}");
+    }
+    assert_eq!(server.get("/api/diagnostics"), json!([]));
+}
+
+#[test]
+fn balls_that_an_obstacle_swallows_come_back() {
+    let server = serve(json!({}));
+    server.patch(PARAMS, json!({ "obstacles": [{ "position": [8, 4.5], "size": [20, 20] }] }));
+    server.step(5);
+    assert_eq!(server.get("/api/status")["scenes"]["balls"]["count"], 0);
+    server.patch(PARAMS, json!({ "obstacles": [] }));
+    assert_eq!(balls(&server).len(), 400);
+}
+
+#[test]
+fn every_preset_applies_whole() {
+    let server = Project::new().serve(&["--effect", "liquid", "--paused"]);
+    let presets = server.get("/api/presets/liquid");
+    assert!(presets.as_array().unwrap().len() >= 3);
+    for name in presets.as_array().unwrap() {
+        let before = server.frame();
+        let answer = server.post(&format!("/api/presets/liquid/{}/apply", name.as_str().unwrap()), "");
+        assert_eq!(answer["skipped"], json!([]), "{name}");
+        assert_ne!(server.frame(), before, "{name}");
+    }
+}
