@@ -24,12 +24,13 @@ pub fn json(body: &[u8]) -> Result<Json, Problem> {
     })
 }
 
-/// An object with the members of `T`. No body at all counts as `{}`.
+/// An object with the members of `T`. `null`, or no body at all, counts as `{}`.
 pub fn object<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problem> {
-    let json = if body.is_empty() { Json::Object(Default::default()) } else { json(body)? };
-    if !json.is_object() {
-        return Err(Problem::invalid("expected a JSON object"));
-    }
+    let json = match if body.is_empty() { Json::Null } else { json(body)? } {
+        Json::Null => Json::Object(Default::default()),
+        object @ Json::Object(_) => object,
+        _ => return Err(Problem::invalid("expected a JSON object")),
+    };
     // axum's reader names the member at fault, which serde_json's does not.
     axum::Json::from_bytes(json.to_string().as_bytes())
         .map(|parsed| parsed.0)

@@ -91,6 +91,23 @@ fn a_token_is_needed_on_loopback_too_and_stays_out_of_the_log() {
 }
 
 #[test]
+fn listening_beyond_loopback_makes_a_token_and_keeps_it() {
+    let project = dots_project();
+    let token_of = |project: &Project| {
+        let server = serve_dots(project, &["--listen", "0.0.0.0:0"]);
+        problem(&server.request_with("GET", "/api/status", &[], ""), 401, "needs its token");
+        assert_eq!(server.get("/api/status")["effect"], "dots");
+        let token = server.token.clone().unwrap();
+        assert!(token.len() >= 22 && !server.log().contains(&token));
+        token
+    };
+    let first = token_of(&project);
+    assert_eq!(token_of(&project), first);
+    assert_ne!(token_of(&dots_project()), first);
+    assert_eq!(serve_dots(&project, &[]).token, None);
+}
+
+#[test]
 fn the_config_lets_in_a_proxy_and_another_web_app() {
     let project = dots_project();
     let config = "[server]\ntoken = 'key'\nhosts = ['show.example']\norigins = ['https://desk.example/']";

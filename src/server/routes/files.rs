@@ -22,7 +22,7 @@ pub fn routes() -> Routes {
 #[into_params(parameter_in = Path)]
 struct Source {
     /// From `shaders/`, with slashes.
-    #[param(example = "lib/noise.wgsl")]
+    #[param(example = "lib/noise.wgsl", pattern = r"\.(wgsl|glsl|toml)$")]
     path: String,
 }
 

@@ -29,7 +29,7 @@ pub fn routes() -> Routes {
 struct Preset {
     #[param(example = "cut")]
     effect: String,
-    #[param(example = "opening")]
+    #[param(example = "opening", max_length = 128, pattern = r#"^[^./\\:*?"<>|][^/\\:*?"<>|]*$"#)]
     name: String,
 }
 

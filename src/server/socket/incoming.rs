@@ -30,17 +30,19 @@ enum Outcome {
     Preview,
 }
 
+/// Ends with the connection, or with a message that cannot be read, such as one past the limit.
 pub async fn run(
     app: &Arc<App>,
     mut stream: SplitStream<WebSocket>,
     answers: mpsc::Sender<FromServer>,
     wants_preview: &Notify,
-) {
+) -> Result<(), axum::Error> {
     let mut pointer = Pointer::default();
-    while let Some(Ok(message)) = stream.next().await {
-        let bytes = match message {
-            Message::Text(_) | Message::Binary(_) => message.into_data(),
-            _ => continue,
+    let ending = loop {
+        let bytes = match stream.next().await {
+            Some(Ok(message @ (Message::Text(_) | Message::Binary(_)))) => message.into_data(),
+            Some(Ok(_)) => continue,
+            ending => break ending.transpose().map(drop),
         };
         let handled = app.digest(bytes.len(), move |app| {
             let (id, message) = open(&bytes)?;
@@ -66,10 +68,11 @@ pub async fn run(
             (id, Err(problem)) => drop(answers.send(FromServer::Problem { id, problem }).await),
             (Some(id), Ok(index)) => drop(answers.send(FromServer::Done { id, index }).await),
         }
-    }
+    };
     if pointer.down {
         app.engine.point(Pointer { down: false, ..pointer });
     }
+    ending
 }
 
 /// A message's `id`, and the rest of it.

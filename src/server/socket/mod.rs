@@ -8,9 +8,10 @@ mod messages;
 mod outgoing;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::extract::State;
-use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
+use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code};
 use axum::response::Response;
 use futures_util::stream::SplitSink;
 use futures_util::{SinkExt, StreamExt};
@@ -26,6 +27,12 @@ const MAX_ANSWERS: usize = 256;
 
 /// The library's 128 KiB would be cleared before every read of a message that has a few dozen bytes.
 const READ_BUFFER_BYTES: usize = 16 << 10;
+
+/// What fits in a closing frame.
+const MAX_REASON_BYTES: usize = 123;
+
+/// How long a client is given to take the closing frame.
+const FAREWELL_TIME: Duration = Duration::from_secs(1);
 
 type Sink = Mutex<SplitSink<WebSocket, Message>>;
 
@@ -57,10 +64,18 @@ async fn converse(app: Arc<App>, socket: WebSocket) {
         .ok();
         std::future::pending().await
     };
-    tokio::select! {
-        () = incoming::run(&app, stream, answers, &wants_preview) => {}
-        () = sending => {}
-    }
+    let ending = tokio::select! {
+        ending = incoming::run(&app, stream, answers, &wants_preview) => ending,
+        ending = sending => ending,
+    };
+    let farewell = ending.err().map(|error| {
+        let reason = error.to_string();
+        CloseFrame {
+            code: close_code::POLICY,
+            reason: reason[..reason.floor_char_boundary(MAX_REASON_BYTES)].into(),
+        }
+    });
+    tokio::time::timeout(FAREWELL_TIME, sink.into_inner().send(Message::Close(farewell))).await.ok();
 }
 
 async fn send_previews(app: &App, sink: &Sink, wanted: &Notify) -> Result<(), axum::Error> {

@@ -58,6 +58,20 @@ fn only_sources_inside_the_project_can_be_reached() {
 }
 
 #[test]
+fn a_path_that_no_file_can_have_is_the_clients_mistake() {
+    let project = dots_project();
+    project.write("shaders/folder.wgsl/inner.wgsl", "");
+    let server = serve_dots(&project, &[]);
+    let too_long = format!("{}a.wgsl", "folder/".repeat(700));
+    for path in ["dots.wgsl/inner.wgsl", "folder.wgsl", "a%00.wgsl", &"a.wgsl".repeat(50), &too_long] {
+        for method in ["GET", "PUT"] {
+            let reply = server.request(method, &format!("/api/files/{path}"), "");
+            assert!((400..500).contains(&reply.status), "{method}: {}", reply.text());
+        }
+    }
+}
+
+#[test]
 fn presets_are_saved_listed_applied_and_removed() {
     let project = dots_project();
     project.write("presets/dots/old.json", r#"{"format": 1, "values": {"level": 1, "gone": 3}}"#);

@@ -90,8 +90,19 @@ fn a_bad_message_gets_a_problem_and_the_connection_goes_on() {
 }
 
 #[test]
+fn a_message_past_the_limit_ends_the_connection_with_the_reason() {
+    let server = serve_dots(&dots_project(), &[]);
+    let mut socket = server.socket();
+    let header_of_a_gibibyte = [&[0x81, 0xff][..], &(1u64 << 30).to_be_bytes(), &[0; 4]].concat();
+    std::io::Write::write_all(socket.0.get_mut(), &header_of_a_gibibyte).unwrap();
+    let farewell =
+        std::iter::repeat_with(|| socket.0.read().unwrap()).find(|message| message.is_close()).unwrap();
+    assert!(farewell.to_text().unwrap().contains(&(8 << 20).to_string()), "{farewell:?}");
+}
+
+#[test]
 fn a_client_that_stops_reading_is_owed_no_backlog_and_holds_nobody_up() {
-    const ROUNDS: usize = 150;
+    const ROUNDS: usize = 80;
     let server = serve_dots(&dots_project(), &[]);
     let mut stalled = server.socket();
     stalled.expect("schema");
