@@ -7,9 +7,10 @@ use anyhow::{Result, ensure};
 use indexmap::IndexSet;
 use rayon::prelude::*;
 
-use super::{plural, print, reads};
+use super::{plural, print};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location, suggestion};
-use crate::files::{Files, SHADERS};
+use crate::effect::Plan;
+use crate::files::{Files, Recorder, SHADERS};
 use crate::params::Store;
 use crate::project::{CONFIG, Config, EffectFile, PRESETS, Project};
 use crate::shader::{self, Compiler};
@@ -40,7 +41,7 @@ impl Check {
         let distinct: IndexSet<_> =
             found.iter().map(|(root, diagnostic)| as_seen_from_here(root, diagnostic)).collect();
         if !self.json {
-            distinct.iter().for_each(|diagnostic| tracing::warn!("{diagnostic}"));
+            distinct.iter().for_each(Diagnostic::log);
         }
         let errors = distinct.iter().filter(|diagnostic| diagnostic.is_error()).count() as u64;
         ensure!(errors == 0, "found {}", plural(errors, "error"));
@@ -125,8 +126,9 @@ fn check_effect(
     is_asked: &(dyn Fn(&str) -> bool + Sync),
 ) -> Option<Diagnostics> {
     let name = effect.name.as_str();
-    let (plan, files) = reads::load(&effect.path, project, config.engine.loop_budget);
-    let is_used = is_asked(&effect.path) || files.keys().any(|file| is_asked(file));
+    let files = Recorder::new(Arc::new(project.clone()));
+    let plan = Plan::load(&effect.path, &files, &Compiler::default(), config.engine.loop_budget);
+    let is_used = files.found().iter().any(|file| is_asked(file));
     let store = Store::default();
     store.configure(&config.params);
     let mut found = match plan {

@@ -11,6 +11,7 @@ use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::registry::LookupSpan;
 use tracing_subscriber::util::SubscriberInitExt;
 
+use crate::diagnostic::Diagnostic;
 use crate::engine;
 
 pub fn start() {
@@ -25,9 +26,7 @@ pub fn start() {
 
 pub fn failure(error: &anyhow::Error) {
     match error.downcast_ref() {
-        Some(engine::Error::Broken(diagnostics)) => {
-            diagnostics.iter().for_each(|each| tracing::error!("{each}"))
-        }
+        Some(engine::Error::Broken(diagnostics)) => diagnostics.iter().for_each(Diagnostic::log),
         _ => tracing::error!("{error:#}"),
     }
 }

@@ -3,7 +3,6 @@
 mod check;
 mod log;
 mod profile;
-mod reads;
 mod render;
 mod run;
 mod scaffold;
@@ -58,6 +57,8 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    #[cfg(target_os = "linux")]
+    quieten_mesa();
     log::start();
     if let Some(mistake) = std::env::args_os().nth(1).and_then(|word| mistaken_word(word.to_str()?)) {
         Arguments::command().error(ErrorKind::InvalidSubcommand, mistake).exit();
@@ -77,6 +78,18 @@ pub fn main() -> ExitCode {
         }
     };
     outcome.inspect_err(log::failure).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+/// Outside a desktop session, Mesa's layer for choosing a GPU prints errors about Wayland that mean nothing.
+#[cfg(target_os = "linux")]
+fn quieten_mesa() {
+    if ["XDG_RUNTIME_DIR", "MESA_VK_DEVICE_SELECT", "DRI_PRIME"]
+        .iter()
+        .all(|name| std::env::var_os(name).is_none())
+    {
+        // SAFETY: no other thread exists yet.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
 }
 
 /// The first word may be a command or a path, so the parser alone cannot tell a slip in the one from the other.

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::print;
 use super::stage::Staging;
+use crate::diagnostic::Diagnostic;
 use crate::engine::PassTime;
 use crate::export::{Moments, Stage};
 
@@ -73,7 +74,7 @@ impl Profile {
         }
 
         let offline = frames.stage.offline;
-        offline.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
+        offline.warnings().iter().for_each(Diagnostic::log);
         let passes: Vec<_> =
             passes.into_iter().map(|(name, times)| PassTime { name, ms: median(times) }).collect();
         let (adapter, frame_ms) = (offline.adapter(), median(whole));

@@ -8,6 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::plural;
 use super::stage::Staging;
+use crate::diagnostic::Diagnostic;
 use crate::export::{Export, Moments, Output};
 
 /// The exit code that shells give to Ctrl-C.
@@ -39,7 +40,7 @@ impl Render {
         let exported = export.run(&mut stage, &|| bar.inc(1));
         bar.finish_and_clear();
         exported?;
-        stage.offline.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
+        stage.offline.warnings().iter().for_each(Diagnostic::log);
         tracing::info!("Wrote {name}: {} in {:.2} s", plural(count, "frame"), start.elapsed().as_secs_f64());
         Ok(())
     }

@@ -76,22 +76,25 @@ impl Run {
         let engine = engine?;
         started.get_or_init(|| engine.clone());
 
-        let shown = server.serve(engine.clone()).and_then(|()| {
-            if let Some(effect) = engine.effects().iter().find(|effect| effect.active && effect.builtin) {
-                tracing::info!(
-                    "`{0}` is built in; `cutwater copy {0}` puts its files here for you to edit",
-                    effect.name
-                );
+        let desktop = desktop.and_then(|desktop| {
+            desktop
+                .inspect_err(|reason| tracing::info!("Running headless, as there is no display: {reason:#}"))
+                .ok()
+        });
+        let serving = engine.clone();
+        std::thread::spawn(move || {
+            if let Err(error) = serve(server, &serving) {
+                super::log::failure(&error);
+                serving.close();
+                std::process::exit(1);
             }
-            match desktop {
-                Some(Ok(desktop)) => return desktop.show(engine.clone(), &config.window),
-                Some(Err(reason)) => tracing::info!("Running headless, as there is no display: {reason:#}"),
-                None => {}
-            }
+        });
+        let Some(desktop) = desktop else {
             loop {
                 std::thread::park();
             }
-        });
+        };
+        let shown = desktop.show(engine.clone(), &config.window);
         engine.close();
         shown
     }
@@ -113,6 +116,17 @@ impl Run {
         engine.poll |= self.poll;
         config
     }
+}
+
+fn serve(server: Server, engine: &Engine) -> Result<()> {
+    if let Some(effect) = engine.effects().iter().find(|effect| effect.active && effect.builtin) {
+        tracing::info!(
+            "`{0}` is built in; `cutwater copy {0}` puts its files here for you to edit",
+            effect.name
+        );
+    }
+    engine.keeper().wait_until_safe();
+    server.serve(engine.clone())
 }
 
 /// The project at `path`. For an effect of the project in the working folder: that project, and the effect's name.

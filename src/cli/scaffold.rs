@@ -1,13 +1,17 @@
 //! `cutwater new` and `cutwater copy`. Neither overwrites anything.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{print, reads};
+use super::print;
 use crate::diagnostic::suggestion;
+use crate::effect::Plan;
 use crate::engine;
+use crate::files::{Files, Recorder};
 use crate::project::{self, Builtin, CONFIG, EngineConfig, Project};
+use crate::shader::Compiler;
 
 const STARTER: [(&str, &str); 3] = [
     (CONFIG, include_str!("../../config.toml")),
@@ -43,12 +47,12 @@ pub fn copy(name: &str, folder: &Path) -> Result<()> {
     for own in project.effects().iter().filter(|own| own.name == name) {
         ensure!(own.path == effect.path, "the project has an effect of that name already, in `{}`", own.path);
     }
-    let (plan, mut files) = reads::load(&effect.path, &Builtin, EngineConfig::default().loop_budget);
-    plan.map_err(engine::Error::Broken)?;
+    let files = Recorder::new(Arc::new(Builtin));
+    Plan::load(&effect.path, &files, &Compiler::default(), EngineConfig::default().loop_budget)
+        .map_err(engine::Error::Broken)?;
     // The effect's own file goes last, so that a running instance finds all the rest when it appears.
-    let main = files.remove_entry(&effect.path);
-    for (path, bytes) in files.into_iter().chain(main) {
-        if project.create(&path, &bytes)? {
+    for path in files.found().into_iter().rev() {
+        if project.create(&path, &Builtin.read(&path, u64::MAX)?)? {
             print(&path)?;
         } else {
             tracing::info!("Kept your {path}");

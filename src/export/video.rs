@@ -95,7 +95,7 @@ impl Encoder {
                 tracing::warn!("a GIF plays at most {MAX_GIF_FPS} frames a second, so some are left out");
                 rate = format!("fps={MAX_GIF_FPS}:round=up");
             }
-            let filter = format!("[0]{rate}[frames];[frames][1]paletteuse=dither=bayer:diff_mode=rectangle");
+            let filter = format!("[0]{rate}[frames];[frames][1]paletteuse=diff_mode=rectangle");
             Ffmpeg::start(
                 &self.folder,
                 &format!("-i frames.nut -i palette.png -lavfi {filter} -f gif video"),

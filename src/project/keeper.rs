@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex};
 use serde_json::{Value as Json, json};
 
 use super::state::{Live, State};
@@ -37,7 +36,8 @@ pub struct Keeper {
     memory: Memory,
     _lock: Option<File>,
     last_effect: Option<String>,
-    on_trial: AtomicBool,
+    on_trial: Mutex<bool>,
+    verdict: Condvar,
     unsaved: Mutex<Unsaved>,
     /// Held through a save, so that an older one never lands on a newer. Holds its failure, to report each once.
     saving: Mutex<Option<String>>,
@@ -67,7 +67,8 @@ impl Keeper {
             memory,
             _lock: lock,
             last_effect: None,
-            on_trial: AtomicBool::new(false),
+            on_trial: Mutex::new(false),
+            verdict: Condvar::new(),
             unsaved: Mutex::default(),
             saving: Mutex::default(),
             wake_saver,
@@ -202,9 +203,17 @@ impl Keeper {
 
     /// A frame was drawn with the restored values, so they are not what a crash would be blamed on.
     pub fn survived(&self) {
-        if self.on_trial.swap(false, Ordering::Relaxed) {
+        let mut on_trial = self.on_trial.lock();
+        if std::mem::take(&mut *on_trial) {
             self.state.set_on_trial(false);
+            self.verdict.notify_all();
         }
+    }
+
+    /// Waits for `survived`, after which being killed costs nothing that was restored.
+    pub fn wait_until_safe(&self) {
+        const SLOWEST_FIRST_FRAME: Duration = Duration::from_secs(20);
+        self.verdict.wait_while_for(&mut self.on_trial.lock(), |on_trial| *on_trial, SLOWEST_FIRST_FRAME);
     }
 
     /// What was set aside.

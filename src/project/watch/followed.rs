@@ -12,7 +12,7 @@ use crate::project::disk;
 /// How long an empty file, or one that its writer keeps open, is taken for a save under way.
 pub const UNFINISHED: Duration = Duration::from_secs(2);
 /// Editors and version control remove a file before they write its successor.
-const MISSING: Duration = Duration::from_millis(300);
+pub const MISSING: Duration = Duration::from_millis(300);
 /// For a change that was found by looking, whose writer may not be done.
 const FOUND: Duration = Duration::from_millis(50);
 /// Only Linux tells when a writer closes a file. Elsewhere a save has finished when its writes stop.

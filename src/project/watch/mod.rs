@@ -17,7 +17,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::{CONFIG, EffectFile, Error, Project};
 use crate::files::SHADERS;
-use followed::{Followed, UNFINISHED};
+use followed::{Followed, MISSING, UNFINISHED};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -39,6 +39,8 @@ struct Watch {
     /// `None` while polling.
     system: Option<RecommendedWatcher>,
     folders: HashSet<PathBuf>,
+    /// When to watch the outermost folders afresh. The removal of one that is a working folder sends no event.
+    renew_at: Option<Instant>,
     /// `None` ends the thread.
     events: Sender<Option<Event>>,
 }
@@ -60,6 +62,7 @@ impl Project {
             shaders: None,
             system,
             folders: HashSet::new(),
+            renew_at: None,
             events,
         };
         watch.survey();
@@ -121,7 +124,7 @@ impl Shared {
         loop {
             let patience = watch.patience();
             let first = MutexGuard::unlocked(&mut watch, || events.recv_timeout(patience).ok());
-            let mut layout_changed = false;
+            let mut layout_changed = watch.drop_outermost_if_due();
             for event in first.into_iter().chain(events.try_iter()) {
                 let Some(event) = event else { return };
                 layout_changed |= watch.hear(&event);
@@ -143,7 +146,7 @@ impl Shared {
 
 impl Watch {
     fn patience(&self) -> Duration {
-        let next = self.files.values().filter_map(|file| file.due).min();
+        let next = self.files.values().filter_map(|file| file.due).chain(self.renew_at).min();
         let until_next = next.map_or(Duration::MAX, |due| due.saturating_duration_since(Instant::now()));
         if self.system.is_some() { until_next } else { POLL_INTERVAL }
     }
@@ -153,6 +156,9 @@ impl Watch {
         if event.need_rescan() {
             self.drop_folders(|_| true);
             return true;
+        }
+        if event.kind.is_remove() {
+            self.renew_at = Some(Instant::now() + MISSING);
         }
         let mut layout_changed = false;
         for path in &event.paths {
@@ -230,6 +236,13 @@ impl Watch {
             dropped.iter().for_each(|folder| drop(system.unwatch(folder)));
         }
         !dropped.is_empty()
+    }
+
+    fn drop_outermost_if_due(&mut self) -> bool {
+        self.renew_at.take_if(|due| *due <= Instant::now()).is_some() && {
+            let watched = self.folders.clone();
+            self.drop_folders(|folder| folder.parent().is_none_or(|parent| !watched.contains(parent)))
+        }
     }
 
     fn take_finished(&mut self) -> Vec<String> {
