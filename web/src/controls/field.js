@@ -4,7 +4,7 @@ import { apiUrl, asCurl } from "../server/http.js";
 import { current, reset, set } from "../state/edits.js";
 import { settle } from "../state/history.js";
 import { effect } from "../state/session.js";
-import { defaultOf, join, same } from "../state/tree.js";
+import { join, same } from "../state/tree.js";
 import { copy, h, iconButton } from "../ui/dom.js";
 import { openMenu, toast } from "../ui/popups.js";
 
@@ -49,7 +49,7 @@ export function options({ name, path, schema }) {
     toast("Copied.");
   };
   // Resetting a list's item would remove it.
-  const restore = () => (/(^|\/)\d+$/.test(path) ? commit(path, defaultOf(schema)) : reset(path));
+  const restore = () => (/(^|\/)\d+$/.test(path) ? commit(path, schema.default) : reset(path));
   const button = iconButton(`Options for ${name}`, "more", () =>
     openMenu(
       button,

@@ -1,7 +1,7 @@
 // A list: only the rows in sight exist, and only the chosen item has controls.
 
 import { add, remove, selection } from "../state/edits.js";
-import { defaultOf, itemOf, join } from "../state/tree.js";
+import { itemOf, join } from "../state/tree.js";
 import { h, iconButton } from "../ui/dom.js";
 import { named } from "./field.js";
 import { grid, section } from "./group.js";
@@ -48,7 +48,7 @@ export function list(parameter, build) {
   rows.style.maxHeight = `${ROW_HEIGHT * ROWS_SHOWN}px`;
   const slot = h("div", { class: "item", role: "group" });
   const count = h("span", { class: "count" });
-  const plus = iconButton(`Add to ${name}`, "plus", () => add(path, defaultOf(item)));
+  const plus = iconButton(`Add to ${name}`, "plus", () => add(path, item.default));
   const minus = iconButton(`Remove from ${name}`, "minus", () => remove(path, chosen));
   const isFixed = schema.minItems !== undefined && schema.minItems === schema.maxItems;
   const body = h("div", { class: "list" }, rows, slot);

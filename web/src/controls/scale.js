@@ -31,8 +31,7 @@ export class Scale {
   constructor(schema) {
     this.#schema = schema;
     const { minimum = -Infinity, maximum = Infinity } = schema;
-    // The limits of a 32-bit type are no range to slide over.
-    this.#bounded = maximum - minimum < 2 ** 31;
+    this.#bounded = Number.isFinite(maximum - minimum);
     this.low = this.#bounded ? minimum : 0;
     this.high = this.#bounded ? maximum : 0;
     this.logarithmic = this.low > 0 && this.high / this.low >= WIDE;

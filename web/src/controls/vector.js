@@ -16,7 +16,7 @@ const AXES = ["x", "y", "z", "w"];
 /** @param {Parameter} parameter */
 export function vector(parameter) {
   const { path, schema } = parameter;
-  const item = { ...itemOf(schema), "x-step": itemOf(schema)["x-step"] ?? schema["x-step"] };
+  const item = itemOf(schema);
   const axes = AXES.slice(0, schema.maxItems);
   const inputs = axes.map((axis, index) =>
     numberInput(named(parameter, axis), item, (value) => commit(path, current(path).with(index, value))),
@@ -33,7 +33,7 @@ export function vector(parameter) {
     });
     return h("div", { class: "component" }, grip, element);
   });
-  const square = axes.length === 2 ? pad({ ...parameter, schema: { ...schema, items: item } }) : null;
+  const square = axes.length === 2 ? pad(parameter) : null;
   /** @param {number[]} value */
   const show = (value) => {
     for (const [index, input] of inputs.entries()) input.show(value[index]);

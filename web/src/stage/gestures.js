@@ -23,7 +23,7 @@ const CENTRE = [0.5, 0.5];
  * @param {boolean} down
  */
 function point(position, down) {
-  send({ type: "pointer", position: position.map((part) => Math.min(1, Math.max(0, part))), down });
+  send({ type: "pointer", position, down });
 }
 
 /** @param {number} by */

@@ -50,16 +50,6 @@ export const members = (schema) => Object.entries(schema.properties ?? {});
 export const itemOf = (schema) => /** @type {Schema} */ (schema.items);
 
 /**
- * @param {Schema} schema
- * @returns {Value}
- */
-export function defaultOf(schema) {
-  return (
-    schema.default ?? Object.fromEntries(members(schema).map(([name, member]) => [name, defaultOf(member)]))
-  );
-}
-
-/**
  * Whether a member means anything, given the choices beside it.
  * @param {Schema} schema
  * @param {Value} siblings

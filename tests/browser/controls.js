@@ -1,0 +1,153 @@
+// The controls that a schema gives.
+
+import assert from "node:assert/strict";
+import { execSync } from "node:child_process";
+import { grey, kinds, shader } from "./support/effects.js";
+import { becomes, eventually, nears, scenario } from "./support/panel.js";
+
+scenario(
+  "a slider changes the preview, and two panels and a script stay in step",
+  grey,
+  async (panel, server, another) => {
+    const slider = panel.find("slider", "level");
+    await nears(() => panel.colour(), [0.25, 0.25, 0.25], 0.02);
+    await panel.drag(await panel.spot(slider, [0.25, 0.5]), await panel.spot(slider, [1.2, 0.5]));
+    await nears(() => panel.colour(), [1, 1, 1], 0.02);
+
+    const other = await another();
+    await other.enter("spinbutton", "level", "0.3");
+    await becomes(() => panel.find("spinbutton", "level").inputValue(), "0.3");
+    await server.call("PUT", "params/grey/level", 0.6);
+    for (const each of [panel, other]) {
+      await becomes(() => each.find("slider", "level").inputValue(), "0.6");
+      await nears(() => each.colour(), [0.6, 0.6, 0.6], 0.02);
+    }
+  },
+);
+
+scenario("pushed values do not fight the hand", grey, async (panel, server) => {
+  const [slider, field] = [panel.find("slider", "level"), panel.find("spinbutton", "level")];
+  await panel.drag(await panel.spot(slider, [0.25, 0.5]), await panel.spot(slider, [1.2, 0.5]), async () => {
+    await becomes(() => server.get("params/grey/level"), 1);
+    await server.call("PUT", "params/grey/level", 0.1);
+    await becomes(() => field.inputValue(), "0.1");
+    assert.equal(await slider.inputValue(), "1");
+  });
+  await field.fill("0.7");
+  await server.call("PUT", "params/grey/level", 0.2);
+  await becomes(() => slider.inputValue(), "0.2");
+  assert.equal(await field.inputValue(), "0.7");
+});
+
+scenario("each type has its control, under its parameter's name", kinds, async (panel, server) => {
+  assert.equal(await panel.find("slider", "level").getAttribute("aria-description"), "How light it is.");
+  await panel.find("switch", "lit").check();
+  assert.equal(await panel.find("slider", "edge").count(), 0);
+  await panel.find("combobox", "mode").selectOption("hard");
+  await panel.enter("spinbutton", "edge", "-7.5");
+  await panel.enter("spinbutton", "axis z", "2");
+  await panel.page.locator("input[type=color]").fill("#0000ff");
+  await nears(() => panel.colour(), [0, 0, 1], 0.03);
+  await panel.enter("textbox", "tint", "#0f0");
+  await panel.press("Built-in choices for model");
+  await panel.find("menuitem", "sphere").click();
+  await panel.find("group", "blur").getByRole("slider", { name: "rounds" }).press("ArrowRight");
+  await panel.find("slider", "count").press("End");
+  await panel.find("slider", "free").press("Home");
+  const pad = panel.find("slider", "wind");
+  await panel.drag(await panel.spot(pad), await panel.spot(pad, [-0.5, -0.5]));
+  await becomes(() => server.get("params/kinds"), {
+    tint: [0, 1, 0],
+    level: 0.25,
+    count: 1e6,
+    free: 0,
+    lit: true,
+    mode: "hard",
+    edge: -7.5,
+    wind: [-1, 1],
+    axis: [0, 1, 2],
+    model: "sphere",
+    blur: { rounds: 3 },
+    lamps: [],
+  });
+});
+
+scenario("a refused value is explained and taken back", grey, async (panel) => {
+  await panel.enter("spinbutton", "level", "7");
+  await eventually(async () =>
+    assert.match(await panel.find("status", "Messages").innerText(), /level.*\b1\b/),
+  );
+  await becomes(() => panel.find("spinbutton", "level").inputValue(), "0.25");
+  assert.ok(await panel.find("button", "Undo").isDisabled());
+});
+
+scenario("reset, undo and redo take whole gestures", grey, async (panel, server) => {
+  const level = () => server.get("params/grey/level");
+  const slider = panel.find("slider", "level");
+  await panel.drag(await panel.spot(slider, [0.25, 0.5]), await panel.spot(slider, [1.2, 0.5]));
+  await panel.press("Options for level");
+  await panel.find("menuitem", "Reset").click();
+  await becomes(() => slider.inputValue(), "0.25");
+  for (const [keys, expected] of [
+    ["Control+z", 1],
+    ["Control+z", 0.25],
+    ["Control+Shift+z", 1],
+  ]) {
+    await panel.page.keyboard.press(keys);
+    await becomes(level, expected);
+  }
+  await panel.press("Redo");
+  await becomes(level, 0.25);
+});
+
+const quoted = {
+  effect: "it's $HOME é",
+  files: { "shaders/it's $HOME é.wgsl": shader("level: f32,", "vec3f(u.level)") },
+  flags: ["--token", "a-token-for-this-test"],
+};
+
+scenario("copy as curl gives a command that works as pasted", quoted, async (panel, server) => {
+  const path = `params/${encodeURIComponent(quoted.effect)}/level`;
+  await panel.enter("spinbutton", "level", "0.5");
+  await becomes(() => server.get(path), 0.5);
+  await panel.press("Options for level");
+  await panel.find("menuitem", "Copy as curl").click();
+  await panel.says("Copied.");
+  await server.call("PUT", path, 0);
+  execSync(await panel.page.evaluate(() => navigator.clipboard.readText()), {
+    stdio: "pipe",
+    env: { ...process.env, no_proxy: "*" },
+  });
+  assert.equal(await server.get(path), 0.5);
+});
+
+scenario("items are added and removed, and undo spares what others added", kinds, async (panel, server) => {
+  const powers = async () => (await server.get("params/kinds/lamps")).map(({ power }) => power);
+  await panel.press("Add to lamps");
+  await panel.enter("spinbutton", "power", "5");
+  await panel.press("Remove from lamps");
+  await becomes(() => panel.find("button", "Remove from lamps").isDisabled(), true);
+  await server.call("POST", "params/kinds/lamps", { power: 9 });
+  await becomes(() => panel.find("spinbutton", "power").inputValue(), "9");
+  for (const expected of [[5, 9], [1, 9], [9]]) {
+    await panel.press("Undo");
+    await becomes(powers, expected);
+  }
+});
+
+scenario("a list of 4,096 shows a few rows and reaches them all", kinds, async (panel, server) => {
+  await server.call(
+    "PUT",
+    "params/kinds/lamps",
+    Array.from({ length: 4096 }, (_, power) => ({ power })),
+  );
+  const list = panel.find("listbox", "lamps");
+  await list.press("End");
+  await becomes(() => panel.find("spinbutton", "power").inputValue(), "4095");
+  assert.ok((await list.getByRole("option").count()) < 10);
+  await panel.find("option", "4093 4093").click();
+  await panel.enter("spinbutton", "power", "7");
+  await becomes(() => server.get("params/kinds/lamps/4093"), { power: 7 });
+  await list.press("Delete");
+  await becomes(() => server.get("params/kinds/lamps/4093"), { power: 4094 });
+});

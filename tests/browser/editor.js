@@ -1,0 +1,154 @@
+// The code editor.
+
+import assert from "node:assert/strict";
+import { chmodSync, lstatSync, renameSync, statSync, symlinkSync } from "node:fs";
+import { GREY, grey } from "./support/effects.js";
+import { becomes, eventually, nears, scenario } from "./support/panel.js";
+
+/** @import { Panel } from "./support/panel.js" */
+
+const FILE = "shaders/grey.wgsl";
+
+/** @param {Panel} panel */
+const code = (panel) => panel.find("textbox", "grey.wgsl");
+
+/** @param {Panel} panel */
+const textOf = async (panel) => (await code(panel).locator(".cm-line").allTextContents()).join("\n");
+
+/**
+ * @param {Panel} panel
+ * @param {string} text
+ */
+async function append(panel, text) {
+  await code(panel).press("Control+End");
+  await panel.page.keyboard.type(text);
+}
+
+/** @param {Panel} panel */
+const applyByHand = (panel) => panel.find("switch", "Apply as you type").uncheck();
+
+scenario(
+  "typing applies itself, and a mistake shows in place while the picture stays",
+  grey,
+  async (panel, server) => {
+    await code(panel)
+      .getByText("1.00")
+      .dblclick({ position: { x: 2, y: 5 } });
+    await panel.page.keyboard.type("3");
+    await nears(() => panel.colour(), [0.75, 0.75, 0.75], 0.02);
+    assert.equal(server.read(FILE), GREY.replace("1.00", "3.00"));
+
+    await append(panel, "/* é😀 */ const a = missing;");
+    await panel.press("shaders/grey.wgsl:11:20");
+    await becomes(() => code(panel).locator(".cm-lintRange-error").allTextContents(), ["missing"]);
+    await nears(() => panel.colour(), [0.75, 0.75, 0.75], 0.02);
+    await panel.page.keyboard.type("1; // ");
+    await becomes(() => panel.find("region", "Diagnostics").textContent(), "");
+    await becomes(() => code(panel).locator(".cm-lintRange-error").count(), 0);
+  },
+);
+
+scenario("WGSL and GLSL are highlighted and completed", grey, async (panel, server) => {
+  await applyByHand(panel);
+  assert.equal(await code(panel).locator(".keyword").first().innerText(), "struct");
+  await append(panel, "u.le");
+  await panel.page.getByRole("option", { name: /level.*parameter/ }).waitFor();
+  await append(panel, " smoo");
+  await panel.page.getByRole("option", { name: /smoothstep/ }).click();
+  assert.equal(await textOf(panel), `${GREY}u.le smoothstep`);
+
+  server.write("shaders/toy.glsl", "void mainImage(out vec4 color, in vec2 pixel) { color = vec4(1.0); }\n");
+  await panel.find("combobox", "Effect").selectOption("toy");
+  const toy = panel.find("textbox", "toy.glsl");
+  await becomes(() => toy.locator(".keyword").allTextContents(), ["out", "in"]);
+  await toy.pressSequentially("iRes");
+  await panel.page.getByRole("option", { name: /iResolution/ }).waitFor();
+});
+
+scenario("dragging a number scrubs it, through zero, as one step to undo", grey, async (panel, server) => {
+  const from = await panel.spot(code(panel).getByText("1.00"));
+  await panel.drag(from, { ...from, x: from.x + 202 }, () =>
+    nears(() => panel.colour(), [0.375, 0.375, 0.375], 0.02),
+  );
+  await becomes(() => server.read(FILE), GREY.replace("1.00", "1.50"));
+  await panel.drag(from, { ...from, x: from.x - 642 });
+  await becomes(() => server.read(FILE), GREY.replace("1.00", "-0.10"));
+  await panel.page.keyboard.press("Control+z");
+  await becomes(() => server.read(FILE), GREY.replace("1.00", "1.50"));
+  await code(panel).getByText("1.50").click();
+  await panel.page.keyboard.press("Control+ArrowUp");
+  await becomes(() => server.read(FILE), GREY.replace("1.00", "1.51"));
+});
+
+scenario("a change on disk appears, and joins unsent text", grey, async (panel, server) => {
+  await applyByHand(panel);
+  await append(panel, "// mine");
+  server.write(FILE, `// theirs\n${GREY}`);
+  await becomes(() => textOf(panel), `// theirs\n${GREY}// mine`);
+  assert.equal(server.read(FILE), `// theirs\n${GREY}`);
+  await panel.page.keyboard.press("Control+s");
+  await becomes(() => server.read(FILE), `// theirs\n${GREY}// mine`);
+});
+
+scenario("a save that races a change to the same line loses neither", grey, async (panel, server) => {
+  await applyByHand(panel);
+  await append(panel, "// mine");
+  await panel.page.route("**/api/files/*", async (route) => {
+    if (route.request().method() === "PUT") server.write(FILE, `${GREY}// theirs`);
+    await route.continue();
+  });
+  await panel.press("Apply");
+  await panel.says("The same lines changed here and on disk.");
+  await panel.page.unrouteAll({ behavior: "wait" });
+  assert.equal(server.read(FILE), `${GREY}// theirs`);
+  await panel.press("Keep both");
+  await becomes(() => server.read(FILE), `${GREY}// mine\n// theirs\n`);
+});
+
+scenario(
+  "unsent text survives a reload of the page, and waits to be applied",
+  grey,
+  async (panel, server) => {
+    await applyByHand(panel);
+    await append(panel, "// draft");
+    await panel.page.reload();
+    await panel.says("This text was never applied.");
+    assert.equal(await textOf(panel), `${GREY}// draft`);
+    assert.equal(server.read(FILE), GREY);
+    await panel.press("Discard");
+    await panel.page.reload();
+    await becomes(() => textOf(panel), GREY);
+  },
+);
+
+scenario(
+  "a save keeps a symlink, permissions, line ends and a byte-order mark",
+  grey,
+  async (panel, server) => {
+    const windows = (/** @type {string} */ text) => `\ufeff${text.replaceAll("\n", "\r\n")}`;
+    server.write("kept/real.wgsl", windows(`// linked\n${GREY}`));
+    chmodSync(server.path("kept/real.wgsl"), 0o640);
+    symlinkSync(server.path("kept/real.wgsl"), server.path("link"));
+    renameSync(server.path("link"), server.path(FILE));
+    await becomes(() => textOf(panel), `// linked\n${GREY}`);
+    await append(panel, "// more\n");
+    await becomes(() => server.read("kept/real.wgsl"), windows(`// linked\n${GREY}// more\n`));
+    assert.ok(lstatSync(server.path(FILE)).isSymbolicLink());
+    assert.equal(statSync(server.path(FILE)).mode & 0o777, 0o640);
+  },
+);
+
+scenario("a broken effect that is not active opens from its diagnostic", grey, async (panel, server) => {
+  server.write("shaders/other.wgsl", `oops\n${GREY}`);
+  await panel.press("shaders/other.wgsl:1:1");
+  await panel.find("textbox", "other.wgsl").pressSequentially("// ");
+  await becomes(() => server.get("diagnostics"), []);
+});
+
+scenario("without its bundle only the editor is missing, and says why", grey, async (panel, server) => {
+  await panel.page.route("**/editor/libraries.js", (route) => route.fulfill({ status: 404 }));
+  await panel.page.reload();
+  await eventually(async () => assert.match(await panel.find("region", "Editor").innerText(), /Node\.js/));
+  await panel.enter("spinbutton", "level", "0.5");
+  await becomes(() => server.get("params/grey/level"), 0.5);
+});

@@ -1,0 +1,12 @@
+// All of the panel's tests, in one process so that they share one browser.
+
+import { after } from "node:test";
+import { closeBrowser } from "./support/panel.js";
+import "./logic.js";
+import "./controls.js";
+import "./session.js";
+import "./editor.js";
+import "./picture.js";
+import "./access.js";
+
+after(closeBrowser);

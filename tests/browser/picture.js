@@ -1,0 +1,135 @@
+// Handling things on the picture, and the pass inspector.
+
+import assert from "node:assert/strict";
+import { shader } from "./support/effects.js";
+import { becomes, eventually, nears, scenario } from "./support/panel.js";
+
+const sphere = {
+  effect: "cut",
+  files: { "config.toml": '[params.cut]\nmesh = "sphere"\nfill_percent = 100\nholes = []\n' },
+};
+
+scenario(
+  "a click drills a hole on the surface, which can be dragged, resized and removed",
+  sphere,
+  async (panel, server) => {
+    const holes = () => server.get("params/cut/holes");
+    const aim = await panel.spot(panel.picture, [0.56, 0.42]);
+    const corner = await panel.spot(panel.picture, [0.02, 0.02]);
+    await panel.page.mouse.click(corner.x, corner.y);
+    await panel.page.mouse.click(aim.x, aim.y);
+    const grip = panel.find("button", "holes 0 position");
+    const gripAt = async () => Object.values(await panel.spot(grip));
+    await nears(gripAt, [aim.x, aim.y], 2);
+    const [hole, ...others] = await holes();
+    assert.deepEqual(others, [], "the background takes no hole");
+    await nears(async () => Math.hypot(...hole.position), 1, 0.02);
+
+    const to = { x: aim.x - 60, y: aim.y + 30 };
+    await panel.drag(aim, to);
+    await nears(gripAt, [to.x, to.y], 2);
+    await eventually(async () => assert.notDeepEqual((await holes())[0].position, hole.position));
+
+    const rim = await panel.spot(panel.find("button", "holes 0 radius"));
+    await panel.drag(rim, { ...rim, x: 2 * rim.x - to.x });
+    await nears(async () => (await holes())[0].radius / hole.radius, 2, 0.1);
+
+    await grip.press("Delete");
+    await becomes(holes, []);
+  },
+);
+
+scenario("a drag orbits and the wheel zooms, and neither drills", sphere, async (panel, server) => {
+  const camera = () => server.get("params/cut/camera");
+  const reach = ({ position, target }) => Math.hypot(...position.map((part, axis) => part - target[axis]));
+  const before = await camera();
+  await panel.drag(await panel.spot(panel.picture), await panel.spot(panel.picture, [0.7, 0.5]));
+  await eventually(async () => assert.notDeepEqual((await camera()).position, before.position));
+  await panel.page.mouse.wheel(0, -300);
+  await eventually(async () => assert.ok(reach(await camera()) < 0.9 * reach(before)));
+  assert.deepEqual(await server.get("params/cut/holes"), []);
+});
+
+const box = {
+  effect: "liquid",
+  flags: ["--paused"],
+  files: {
+    "config.toml": '[params.liquid]\nobstacles = [{ shape = "box", position = [2, 1.5], size = [1, 0.5] }]\n',
+  },
+};
+
+scenario("an obstacle is moved, sized and turned in its own world", box, async (panel, server) => {
+  const obstacle = (/** @type {string} */ member) => server.get(`params/liquid/obstacles/0/${member}`);
+  const grip = (/** @type {string} */ member) => panel.spot(panel.find("button", `obstacles 0 ${member}`));
+  await panel.find("button", "obstacles 0 position").click();
+  const [centre, corner] = [await grip("position"), await grip("size")];
+  const metre = 2 * (corner.x - centre.x);
+  assert.equal(await panel.find("button", "obstacles 0 radius").count(), 0);
+  await panel.drag(corner, { x: corner.x + metre / 2, y: corner.y });
+  await nears(() => obstacle("size"), [2, 0.5], 0.03);
+  await panel.drag(await grip("angle"), { x: centre.x - metre, y: centre.y });
+  await nears(() => obstacle("angle"), 90, 1);
+  await panel.drag(centre, { x: centre.x + metre, y: centre.y - metre / 2 });
+  await nears(() => obstacle("position"), [3, 2], 0.03);
+});
+
+const spot = {
+  effect: "spot",
+  files: {
+    "shaders/spot.wgsl": shader(
+      "resolution: vec2f,\nmouse: vec4f,\n/// @handle(position) @default(0.5, 0.5)\ncentre: vec2f,",
+      "vec3f(u.mouse.xy / u.resolution, u.centre.x)",
+    ),
+  },
+};
+
+scenario(
+  "a user's shader gets handles from its annotations, and all other drags",
+  spot,
+  async (panel, server) => {
+    await panel.drag(
+      await panel.spot(panel.find("button", "centre")),
+      await panel.spot(panel.picture, [0.25, 0.75]),
+    );
+    await nears(() => server.get("params/spot/centre"), [0.25, 0.75], 0.005);
+    await panel.drag(await panel.spot(panel.picture), await panel.spot(panel.picture, [0.8, 0.2]), () =>
+      nears(() => panel.colour(), [0.8, 0.2, 0.25], 0.03),
+    );
+  },
+);
+
+const layers = {
+  effect: "layers",
+  files: {
+    "shaders/layers/add.wgsl": shader("i: f32,", "vec3f(0.25, 3.0 * u.i, 0.0)"),
+    "shaders/layers/show.wgsl": `@group(0) @binding(0) var sum: texture_2d<f32>;
+      @fragment fn main() -> @location(0) vec4f { return vec4f(0.0, 0.0, textureLoad(sum, vec2u(), 0).r, 1.0); }`,
+    "shaders/layers/effect.toml": `
+      targets.sum = { size = [40, 30] }
+      draw = [{ shader = "add.wgsl", name = "add", target = "sum", blend = "add", repeat = 3 }, { shader = "show.wgsl", name = "show" }]
+    `,
+  },
+};
+
+scenario(
+  "the inspector steps through each run of a pass, with times and raw values",
+  layers,
+  async (panel) => {
+    const probe = panel.find("status", "Value under the pointer");
+    const reads = (/** @type {RegExp} */ values) =>
+      eventually(async () => assert.match(await probe.textContent(), values));
+    await panel.find("tab", "Passes").click();
+    assert.match(await panel.find("button", "add 2").innerText(), /\d ms/);
+    await panel.press("Next pass");
+    await nears(() => panel.colour(), [0.25, 0, 0], 0.01);
+    await panel.press("Next pass");
+    await nears(() => panel.colour(), [0.5, 1, 0], 0.01);
+    const { x, y } = await panel.spot(panel.picture, [0.26, 0.11]);
+    await panel.page.mouse.move(x, y);
+    await reads(/^10, 3 R 0.5 G 3 B 0/);
+    await panel.press("sum");
+    await reads(/R 0.75 G 9 B 0/);
+    await panel.press("Back to the picture");
+    await nears(() => panel.colour(), [0, 0, 0.75], 0.02);
+  },
+);

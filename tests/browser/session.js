@@ -1,0 +1,114 @@
+// Effects, the clock, presets, diagnostics and the line to the server.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { GREY, grey, shader } from "./support/effects.js";
+import { becomes, eventually, nears, scenario } from "./support/panel.js";
+
+scenario("the picker switches effects, and follows a script", grey, async (panel, server) => {
+  server.write("shaders/red.wgsl", shader("heat: f32,", "vec3f(u.heat, 0.0, 0.0)"));
+  await panel.find("combobox", "Effect").selectOption("red");
+  await nears(() => panel.colour(), [1, 0, 0], 0.03);
+  await panel.find("slider", "heat").waitFor();
+  await panel.find("textbox", "red.wgsl").waitFor();
+  await server.call("PUT", "active", { effect: "grey" });
+  await panel.find("slider", "level").waitFor();
+  assert.equal(await panel.find("combobox", "Effect").inputValue(), "grey");
+});
+
+scenario("a new effect starts in either language, and overwrites nothing", grey, async (panel, server) => {
+  await panel.press("New effect");
+  await panel.enter("textbox", "Name", "grey");
+  await panel.says("There is already an effect grey.");
+  await panel.press("Cancel");
+  assert.equal(server.read("shaders/grey.wgsl"), GREY);
+  for (const ending of ["wgsl", "glsl"]) {
+    const name = `mön ${ending}`;
+    await panel.press("New effect");
+    await panel.find("combobox", "Language").selectOption(ending);
+    await panel.enter("textbox", "Name", name);
+    await panel.find("textbox", `${name}.${ending}`).waitFor();
+    await panel.find("slider", "rings").waitFor();
+    assert.deepEqual(await server.get("diagnostics"), []);
+    assert.equal((await server.get("status")).effect, name);
+  }
+});
+
+scenario(
+  "the clock pauses, steps, speeds up and resets, and a screenshot downloads",
+  grey,
+  async (panel, server) => {
+    await panel.press("Pause");
+    await panel.find("button", "Play").waitFor();
+    await panel.press("Reset the clock");
+    await becomes(async () => (await server.get("clock")).time, 0);
+    await panel.press("Step one frame");
+    await becomes(() => panel.find("timer", "Time").innerText(), "0.02 s");
+    await panel.find("combobox", "Speed").selectOption("2");
+    await panel.press("Play");
+    await eventually(async () => {
+      const { paused, speed } = await server.get("clock");
+      assert.deepEqual({ paused, speed }, { paused: false, speed: 2 });
+    });
+    const [download] = await Promise.all([panel.page.waitForEvent("download"), panel.press("Screenshot")]);
+    assert.match(download.suggestedFilename(), /^grey-.*\.png$/);
+    assert.equal(readFileSync(await download.path()).readUInt32BE(16), 160, "the PNG's width");
+  },
+);
+
+scenario("presets are saved, applied, faded to, undone and deleted", grey, async (panel, server) => {
+  const level = () => server.get("params/grey/level");
+  await server.call("PATCH", "clock", { paused: true });
+  await server.call("PUT", "params/grey/level", 1);
+  await panel.find("tab", "Presets").click();
+  await panel.enter("textbox", "Preset name", "high noon");
+  await panel.find("button", "high noon").waitFor();
+  await server.call("PUT", "params/grey/level", 0);
+  await nears(() => panel.colour(), [0, 0, 0], 0.02);
+  await panel.press("high noon");
+  await becomes(level, 1);
+  await panel.press("Undo");
+  await becomes(level, 0);
+
+  await panel.find("combobox", "Fade").selectOption("1");
+  await Promise.all([panel.page.waitForResponse(/apply/), panel.press("high noon")]);
+  await server.call("POST", "clock/step", { frames: 30 });
+  await nears(level, 0.5, 0.05);
+
+  await panel.press("Delete high noon");
+  await panel.press("Delete");
+  await becomes(async () => (await server.get("presets/grey")).includes("high noon"), false);
+  await panel.find("button", "high noon").waitFor({ state: "detached" });
+});
+
+scenario("it shows when the server is gone, and catches up when it is back", grey, async (panel, server) => {
+  const code = panel.find("textbox", "grey.wgsl");
+  await code.waitFor();
+  await server.stop();
+  await panel.says("The server is gone");
+  await code.press("Control+End");
+  await panel.page.keyboard.type("// offline");
+  await panel.says("Not saved");
+  const brighter = GREY.replace("0.25", "0.75");
+  server.write("shaders/grey.wgsl", brighter);
+  await server.start();
+  await becomes(() => panel.find("spinbutton", "level").inputValue(), "0.75");
+  await nears(() => panel.colour(), [0.75, 0.75, 0.75], 0.02);
+  await becomes(() => server.read("shaders/grey.wgsl"), `${brighter}// offline`);
+  assert.equal(await panel.page.getByText(/The server is gone|Not saved/).count(), 0);
+});
+
+const MARKUP = "<img src=x onerror=alert(1)>";
+const markedUp = {
+  effect: MARKUP,
+  files: { [`shaders/${MARKUP}.wgsl`]: shader(`/// ${MARKUP}\nlevel: f32,`, "vec3f(u.level)") },
+};
+
+scenario("text from shaders and file names stays text", markedUp, async (panel, server) => {
+  await panel.find("tab", `${MARKUP}.wgsl`).waitFor();
+  await panel.press("Options for level");
+  assert.ok((await panel.page.getByRole("menu").innerText()).includes(MARKUP));
+  server.write(`shaders/${MARKUP}.wgsl`, MARKUP);
+  await panel.find("button", `shaders/${MARKUP}.wgsl:1:1`).waitFor();
+  assert.equal(await panel.page.locator("img[src=x]").count(), 0);
+});
