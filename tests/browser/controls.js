@@ -46,9 +46,9 @@ scenario("each type has its control, under its parameter's name", kinds, async (
   await panel.find("combobox", "mode").selectOption("hard");
   await panel.enter("spinbutton", "edge", "-7.5");
   await panel.enter("spinbutton", "axis z", "2");
-  await panel.page.locator("input[type=color]").fill("#0000ff");
+  await panel.find("textbox", "tint").fill("#0000ff");
   await nears(() => panel.colour(), [0, 0, 1], 0.03);
-  await panel.enter("textbox", "tint", "#0f0");
+  await panel.enter("textbox", "tint hex", "#0f0");
   await panel.press("Built-in choices for model");
   await panel.find("menuitem", "sphere").click();
   await panel.find("group", "blur").getByRole("slider", { name: "rounds" }).press("ArrowRight");

@@ -16,7 +16,8 @@ import { transport } from "./ui/transport.js";
 
 const needsServer = [
   header(),
-  transport(...stageTools(), codeToggle()),
+  transport(),
+  h("div", { class: "tools" }, ...stageTools(), codeToggle()),
   stage(),
   ...dock({ Parameters: parameters(), Presets: presets(), Passes: inspector() }),
 ];

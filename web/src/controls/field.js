@@ -42,6 +42,15 @@ export function commit(path, value) {
   settle();
 }
 
+/**
+ * The attributes by which the line under the controls knows what is being pointed at.
+ * @param {Parameter} parameter
+ */
+export const explained = ({ name, schema }) => ({
+  "data-name": name,
+  "data-description": schema.description ?? "",
+});
+
 /** @param {Parameter} parameter */
 export function options({ name, path, schema }) {
   const copyAsCurl = async () => {
@@ -64,15 +73,6 @@ export function options({ name, path, schema }) {
 }
 
 /**
- * The line over a control.
- * @param {Parameter} parameter
- */
-export function caption({ name, schema }) {
-  const { description } = schema;
-  return [h("span", { class: "name" }, name), h("span", { class: "about", title: description }, description)];
-}
-
-/**
  * A parameter's inputs under its caption.
  * @param {Parameter} parameter
  * @param {(value: Value) => void} show
@@ -82,8 +82,8 @@ export function caption({ name, schema }) {
 export function field(parameter, show, ...inputs) {
   const element = h(
     "div",
-    { class: `field ${parameter.schema["x-control"]}` },
-    h("div", { class: "caption" }, ...caption(parameter), options(parameter)),
+    { class: `field ${parameter.schema["x-control"]}`, ...explained(parameter) },
+    h("div", { class: "caption" }, h("span", { class: "name" }, parameter.name), options(parameter)),
     h("div", { class: "inputs" }, ...inputs),
   );
   return {

@@ -4,7 +4,7 @@ import { effect } from "../state/session.js";
 import { applies, join, members } from "../state/tree.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
-import { caption, options } from "./field.js";
+import { explained, options } from "./field.js";
 
 /** @import { Value } from "../types.js" */
 /** @import { Child } from "../ui/dom.js" */
@@ -61,12 +61,12 @@ export function section(parameter, body, ...tools) {
   const onclick = () => unfold(folded.has(key));
   const heading = h(
     "button",
-    { type: "button", "aria-label": parameter.name, onclick },
+    { type: "button", onclick },
     icon("down"),
-    ...caption(parameter),
+    h("span", { class: "name" }, parameter.name),
   );
   unfold(!folded.has(key));
-  const top = h("div", { class: "heading" }, heading, ...tools, options(parameter));
+  const top = h("div", { class: "heading", ...explained(parameter) }, heading, ...tools, options(parameter));
   return {
     element: h("div", { class: "section", role: "group", "aria-label": parameter.name }, top, body),
     unfold,

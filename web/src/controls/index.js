@@ -2,7 +2,8 @@
 
 import { selection } from "../state/edits.js";
 import { params } from "../state/params.js";
-import { effect } from "../state/session.js";
+import { activeEffect, effect, effects } from "../state/session.js";
+import { watchAll } from "../state/signal.js";
 import { members, segments } from "../state/tree.js";
 import { h } from "../ui/dom.js";
 import { grid, group } from "./group.js";
@@ -43,5 +44,25 @@ export function parameters() {
   effect.watch(() => {
     selection.value = null;
   });
-  return element;
+  return h("div", { class: "parameters" }, element, explanation(element));
+}
+
+/**
+ * Describes the control under the pointer or the focus, and otherwise the effect.
+ * @param {HTMLElement} controls
+ */
+function explanation(controls) {
+  const line = h("p");
+  /** @param {Event} [event] */
+  const explain = (event) => {
+    const control = event?.target instanceof Element ? event.target.closest("[data-name]") : null;
+    const { name = "", description = "" } =
+      control instanceof HTMLElement ? control.dataset : (activeEffect() ?? {});
+    line.replaceChildren(h("b", {}, name), description);
+  };
+  controls.addEventListener("pointerover", explain);
+  controls.addEventListener("focusin", explain);
+  controls.addEventListener("mouseleave", explain);
+  watchAll([effect, effects], () => explain());
+  return h("footer", { "aria-hidden": "true" }, line);
 }

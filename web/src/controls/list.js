@@ -1,12 +1,12 @@
 // A list: only the rows in sight exist, and only the chosen item has controls.
 
 import { add, remove, selection } from "../state/edits.js";
-import { itemOf, join } from "../state/tree.js";
+import { applies, itemOf, join, members } from "../state/tree.js";
 import { h, iconButton } from "../ui/dom.js";
 import { named } from "./field.js";
 import { grid, section } from "./group.js";
 
-/** @import { Value } from "../types.js" */
+/** @import { Schema, Value } from "../types.js" */
 /** @import { Control, Parameter } from "./field.js" */
 /** @import { Build } from "./group.js" */
 
@@ -15,13 +15,21 @@ const ROWS_SHOWN = 5;
 
 /**
  * @param {Value} value
+ * @param {Schema} schema
  * @returns {string}
  */
-function summary(value) {
+function summary(value, schema) {
   if (typeof value === "number") return String(Number(value.toFixed(2)));
-  if (Array.isArray(value)) return `(${value.slice(0, 4).map(summary).join(", ")})`;
-  if (typeof value === "object") return Object.values(value).slice(0, 3).map(summary).join("  ");
-  return String(value);
+  if (Array.isArray(value))
+    return `(${value
+      .slice(0, 4)
+      .map((part) => summary(part, itemOf(schema)))
+      .join(", ")})`;
+  if (typeof value !== "object") return String(value);
+  const telling = members(schema)
+    .filter(([, member]) => applies(member, value))
+    .slice(0, 3);
+  return telling.map(([name, member]) => summary(value[name], member)).join("  ");
 }
 
 /**
@@ -68,7 +76,7 @@ export function list(parameter, build) {
       row.setAttribute("aria-posinset", String(index + 1));
       row.setAttribute("aria-setsize", String(items.length));
       row.children[0].textContent = String(index);
-      row.children[1].textContent = summary(value);
+      row.children[1].textContent = summary(value, item);
     }
     sheet.style.paddingTop = `${first * ROW_HEIGHT}px`;
     sheet.style.height = `${items.length * ROW_HEIGHT}px`;

@@ -38,7 +38,7 @@ export function color(parameter) {
     oninput: () => paint(swatch.value),
     onchange: settle,
   });
-  const hex = typed(h("input", { ...TEXT, ...named(parameter) }), (text) => {
+  const hex = typed(h("input", { ...TEXT, ...named(parameter, "hex") }), (text) => {
     paint(text);
     settle();
   });

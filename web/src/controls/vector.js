@@ -58,8 +58,15 @@ function pad(parameter) {
   function show(value) {
     if (!held) for (const part of value) scale.include(part, true);
     element.setAttribute("aria-valuetext", value.join(", "));
-    element.style.setProperty("--x", `${100 * scale.placeOf(value[0])}%`);
-    element.style.setProperty("--y", `${100 * upright(scale.placeOf(value[1]))}%`);
+    const [x, y, zero] = [...value, 0].map((part) => Math.max(-1, scale.placeOf(part)));
+    for (const [name, place] of Object.entries({
+      x,
+      y: upright(y),
+      "zero-x": zero,
+      "zero-y": upright(zero),
+    })) {
+      element.style.setProperty(`--${name}`, `${100 * place}%`);
+    }
   }
 
   /** @param {PointerEvent} event */

@@ -16,6 +16,13 @@ const TYPING_MS = 200;
 export const applyAsTyped = new Signal(/** @type {boolean} */ (recall("live") ?? true));
 applyAsTyped.watch((live) => remember("live", live));
 
+/**
+ * The unsent text that the browser keeps for a file, and the text on disk that it grew from.
+ * @param {string} path
+ * @returns {{text: string, base: string} | null}
+ */
+export const draftOf = (path) => recall(`draft/${path}`);
+
 /** @param {string} path */
 async function read(path) {
   const response = await request(apiUrl(`files/${path}`));
@@ -60,8 +67,7 @@ export class OpenFile {
     this.#base = disk.text;
     this.#etag = disk.etag;
     this.#onChange = onChange;
-    /** @type {{text: string, base: string} | null} */
-    const draft = recall(`draft/${path}`);
+    const draft = draftOf(path);
     this.#kept = draft?.text;
     const text = draft ? merge(draft.text, draft.base, disk.text) : disk.text;
     this.view = createView(path, text, (update) => this.#edited(update));
@@ -106,6 +112,7 @@ export class OpenFile {
 
   /** @param {string} text */
   #replace(text) {
+    if (text === this.text) return;
     this.view.dispatch({
       changes: changesBetween(this.text, text),
       annotations: isolateHistory.of("full"),
@@ -129,7 +136,7 @@ export class OpenFile {
     const { text, unsent } = this;
     this.atRisk = unsent && !remember(key, { text, base: this.#base });
     // Another tab's draft of the same file is not ours to forget.
-    if (!unsent && recall(key)?.text === this.#kept) remember(key, null);
+    if (!unsent && draftOf(this.path)?.text === this.#kept) remember(key, null);
     this.#kept = unsent ? text : undefined;
   }
 

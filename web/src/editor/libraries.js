@@ -21,6 +21,7 @@ export { lintKeymap, setDiagnostics } from "@codemirror/lint";
 export { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
 export { Annotation, EditorState, Transaction } from "@codemirror/state";
 export {
+  Decoration,
   drawSelection,
   EditorView,
   highlightActiveLine,
@@ -28,6 +29,7 @@ export {
   highlightSpecialChars,
   keymap,
   lineNumbers,
+  ViewPlugin,
 } from "@codemirror/view";
 export { tags } from "@lezer/highlight";
 export { diff3Merge, diffIndices } from "node-diff3";

@@ -3,6 +3,7 @@
 import { languageOf } from "./languages.js";
 import * as cm from "./libraries.js";
 import { scrub } from "./scrub.js";
+import { wrapping } from "./wrapping.js";
 
 /** @import { EditorView, ViewUpdate } from "@codemirror/view" */
 /** @import { Diagnostic } from "../types.js" */
@@ -27,6 +28,7 @@ export function createView(path, text, onEdit) {
     cm.indentUnit.of(/^\t/m.test(text) ? "\t" : "    "),
     languageOf(path),
     scrub,
+    wrapping,
     cm.lineNumbers(),
     cm.history(),
     cm.drawSelection(),
@@ -48,7 +50,13 @@ export function createView(path, text, onEdit) {
       ...cm.lintKeymap,
     ]),
   ];
-  return new cm.EditorView({ doc: text, extensions });
+  const view = new cm.EditorView({ doc: text, extensions });
+  // Diagnostics and a phone's keyboard take room from below, and must not hide the line being typed.
+  new ResizeObserver(() => {
+    if (view.hasFocus)
+      view.dispatch({ effects: cm.EditorView.scrollIntoView(view.state.selection.main.head) });
+  }).observe(view.dom);
+  return view;
 }
 
 /**

@@ -1,11 +1,13 @@
 // The editor's tabs, and what it says about the file on show.
 
 import { on } from "../server/socket.js";
-import { diagnostics, effect, effects } from "../state/session.js";
+import { activeEffect, diagnostics, effect, effects } from "../state/session.js";
 import { watchAll } from "../state/signal.js";
+import { recall, remember } from "../state/storage.js";
 import { same } from "../state/tree.js";
-import { h } from "../ui/dom.js";
-import { applyAsTyped, OpenFile } from "./file.js";
+import { h, iconButton } from "../ui/dom.js";
+import { openMenu } from "../ui/popups.js";
+import { applyAsTyped, draftOf, OpenFile } from "./file.js";
 import { goTo, mark } from "./view.js";
 
 /** @import { Diagnostic } from "../types.js" */
@@ -16,12 +18,20 @@ const SHADERS = /^shaders\//;
 /** @param {string} path */
 const diagnosticsOf = (path) => diagnostics.value.filter(({ file }) => file.replace(SHADERS, "") === path);
 
+/** @param {string} path */
+const isOwn = (path) => path.startsWith(`${effect.value}/`);
+
+/** @param {string} path */
+const label = (path) => (isOwn(path) ? path.slice(effect.value.length + 1) : path);
+
 /**
  * What the user must know about a file, and what they can do about it.
  * @param {OpenFile | undefined} file
  * @returns {[string, Record<string, () => unknown>] | null}
  */
 function noticeFor(file) {
+  if (file?.restored)
+    return ["This text was never applied.", { Apply: () => file.save(), Discard: () => file.discard() }];
   if (file?.conflicted) {
     const choices = {
       "Keep mine": () => file.resolve("mine"),
@@ -30,8 +40,6 @@ function noticeFor(file) {
     };
     return ["The same lines changed here and on disk. Both versions are below.", choices];
   }
-  if (file?.restored)
-    return ["This text was never applied.", { Apply: () => file.save(), Discard: () => file.discard() }];
   if (file?.failure && file.unsent) return [`Not saved. ${file.failure}`, { "Try again": () => file.save() }];
   return null;
 }
@@ -42,8 +50,7 @@ export function workspace(parent) {
   const opening = new Map();
   /** @type {Set<OpenFile>} */
   const files = new Set();
-  /** The file last on show for each effect. @type {Map<string, string>} */
-  const lastShown = new Map();
+
   /** @type {WeakMap<OpenFile, Diagnostic[]>} */
   const marked = new WeakMap();
   let wanted = "";
@@ -52,7 +59,10 @@ export function workspace(parent) {
   /** @type {string[]} */
   let listed = [];
 
-  const tabs = h("div", { class: "files", role: "tablist", "aria-label": "Files" });
+  const tabs = h("div", { role: "tablist", "aria-label": "Files" });
+  const all = iconButton("All files", "down", () =>
+    openMenu(all, Object.fromEntries(listed.map((path) => [path, () => show(path)]))),
+  );
   const notice = h("div", { class: "notice", role: "alert" });
   const views = h("div", { class: "views" });
   const state = h("span", { class: "about" });
@@ -64,22 +74,19 @@ export function workspace(parent) {
     draw();
   });
   parent.replaceChildren(
-    tabs,
+    h("div", { class: "files" }, tabs, all),
     notice,
     views,
     h("footer", {}, state, apply, h("label", {}, "Apply as you type", live)),
   );
 
-  const active = () => effects.value.find(({ name }) => name === effect.value);
-
   function drawTabs() {
     const unsent = [...files].filter((file) => file.unsent).map(({ path }) => path);
-    const paths = [...new Set([...(active()?.files ?? []), ...unsent, wanted])].filter(Boolean);
+    const paths = [...new Set([...(activeEffect()?.files ?? []), ...unsent, wanted])].filter(Boolean);
+    paths.sort((a, b) => Number(isOwn(b)) - Number(isOwn(a)));
     if (!same(paths, listed)) {
       listed = paths;
-      /** @param {string} path */
-      const label = (path) =>
-        path.startsWith(`${effect.value}/`) ? path.slice(effect.value.length + 1) : path;
+      all.hidden = paths.length < 3;
       tabs.replaceChildren(
         ...paths.map((path) =>
           h("button", { type: "button", role: "tab", title: path, onclick: () => show(path) }, label(path)),
@@ -89,7 +96,7 @@ export function workspace(parent) {
     for (const [index, path] of paths.entries()) {
       const tab = tabs.children[index];
       tab.setAttribute("aria-selected", String(path === wanted));
-      tab.classList.toggle("unsent", unsent.includes(path));
+      tab.classList.toggle("unsent", opening.has(path) ? unsent.includes(path) : draftOf(path) !== null);
       tab.classList.toggle(
         "broken",
         diagnosticsOf(path).some(({ severity }) => severity === "error"),
@@ -139,18 +146,23 @@ export function workspace(parent) {
   /** @param {string} path */
   async function show(path) {
     wanted = path;
-    lastShown.set(effect.value, path);
+
     if (!opening.has(path)) opening.set(path, open(path));
     const file = await opening.get(path);
     if (wanted !== path) return;
     shown = file;
+    remember(`file/${effect.value}`, path);
     draw();
     tabs.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
+  let shownFor = "";
   watchAll([effect, effects], () => {
-    const path = lastShown.get(effect.value) ?? active()?.files[0];
-    if (path && path !== shown?.path) show(path);
+    const paths = activeEffect()?.files ?? [];
+    if (paths.length > 0 && shownFor !== effect.value) {
+      shownFor = effect.value;
+      show(paths.find((path) => path === recall(`file/${effect.value}`)) ?? paths[0]);
+    }
     draw();
   });
   diagnostics.watch(draw);
@@ -158,6 +170,7 @@ export function workspace(parent) {
     for (const file of files) if (paths.includes(file.path)) file.refresh();
   });
   on("open", () => {
+    if (wanted && !opening.has(wanted)) show(wanted);
     for (const file of files) file.refresh();
   });
   addEventListener("keydown", (event) => {

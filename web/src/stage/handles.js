@@ -126,12 +126,12 @@ class Handle {
 }
 
 /**
- * The circle or rectangle of the selected body, as SVG path data in the picture's units.
+ * The circle, rectangle and lever of the selected body, as SVG path data in the picture's units.
  * @param {Body} body
  * @param {Projection} view
  */
 function outline(body, view) {
-  const { position, radius, size } = body;
+  const { position, radius, size, angle } = body;
   const [u, v] = view.place(position.value);
   let path = "";
   if (radius) {
@@ -144,6 +144,7 @@ function outline(body, view) {
     const corner = (/** @type {number[]} */ offset) => view.place(around(body, offset));
     path += `M${corner([x, y])}L${corner([-x, y])}L${corner([-x, -y])}L${corner([x, -y])}Z`;
   }
+  if (angle) path += `M${u},${v}L${view.place(gripsOf(body, view, aspect()).at(-1)?.at ?? position.value)}`;
   return path;
 }
 

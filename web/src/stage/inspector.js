@@ -15,6 +15,9 @@ import { standIn } from "./picture.js";
 
 const REFRESH_MS = 1000;
 
+/** @type {Pass[]} */
+let passes = [];
+
 /** What the canvas shows; `null` for the finished picture. */
 export const inspected = new Signal(/** @type {View | null} */ (null));
 
@@ -78,8 +81,6 @@ function table(title, ...tools) {
 }
 
 export function inspector() {
-  /** @type {Pass[]} */
-  let passes = [];
   /** @param {number} by */
   const stepBy = (by) => {
     // The finished picture comes between the last pass and the first.
@@ -138,7 +139,8 @@ export function inspectedBadge() {
   const element = h("div", { class: "badge" }, label, back);
   inspected.watch((view) => {
     element.hidden = view === null;
-    label.textContent = view?.target ?? `After pass ${(view?.pass ?? 0) + 1}`;
+    const pass = passes[view?.pass ?? -1];
+    label.textContent = pass ? `${pass.targets[0] ?? "picture"} after ${pass.name}` : (view?.target ?? "");
   });
   return element;
 }

@@ -1,5 +1,7 @@
 // The picture in its frame, with all that lies over it.
 
+import { apiUrl, request } from "../server/http.js";
+import { effect, status } from "../state/session.js";
 import { h, iconButton } from "../ui/dom.js";
 import { listenForGestures } from "./gestures.js";
 import { handles, handlesShown, hasHandles } from "./handles.js";
@@ -20,9 +22,20 @@ export function stage() {
   );
   frame.append(canvas, handles(), probe(), inspectedBadge());
   listenForGestures(frame);
-  shownSize.watch(([width, height]) => document.body.style.setProperty("--aspect", String(width / height)));
+  shownSize.watch(([width, height]) => frame.style.setProperty("--aspect", String(width / height)));
+  // The layout follows the finished picture, and so stays put while targets of other shapes are inspected.
+  status.watch(
+    (now) => now && document.body.style.setProperty("--aspect", String(now.size[0] / now.size[1])),
+  );
   standIn.watch((source) => frame.classList.toggle("inspected", source !== null));
   return element;
+}
+
+async function screenshot() {
+  const href = URL.createObjectURL(await (await request(apiUrl("frame.png"))).blob());
+  const stamp = new Date().toISOString().slice(0, 19).replace(/\D/g, "-");
+  h("a", { href, download: `${effect.value}-${stamp}.png` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 export function stageTools() {
@@ -32,7 +45,8 @@ export function stageTools() {
   handlesShown.watch((shown) => grips.setAttribute("aria-pressed", String(shown)));
   hasHandles.watch((any) => grips.toggleAttribute("hidden", !any && handlesShown.value));
   return [
-    document.fullscreenEnabled && iconButton("Full screen", "expand", () => element.requestFullscreen()),
     grips,
+    iconButton("Screenshot", "camera", screenshot),
+    document.fullscreenEnabled && iconButton("Full screen", "expand", () => element.requestFullscreen()),
   ];
 }

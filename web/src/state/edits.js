@@ -1,6 +1,6 @@
 // The changes that a user can make to values, each with its way back.
 
-import { record } from "./history.js";
+import { forget, record } from "./history.js";
 import { params, submit } from "./params.js";
 import { Signal } from "./signal.js";
 import { join, same, valueAt } from "./tree.js";
@@ -27,8 +27,12 @@ const put = (path, value) => submit({ method: "PUT", path, value });
 export function set(path, value) {
   const before = current(path);
   if (same(before, value)) return;
-  put(path, value);
-  record({ gesture: path, undo: () => put(path, before), redo: () => put(path, value) });
+  const step = { gesture: path, undo: () => put(path, before), redo: () => put(path, value) };
+  record(step);
+  put(path, value).catch((error) => {
+    forget(step);
+    throw error;
+  });
 }
 
 /**

@@ -23,6 +23,14 @@ export function record(step) {
   future.value = [];
 }
 
+/**
+ * Drops a step that turned out to change nothing.
+ * @param {Step} step
+ */
+export function forget(step) {
+  past.value = past.value.filter((other) => other !== step);
+}
+
 /** Ends a drag, so that the next change is a step of its own. */
 export function settle() {
   delete past.value.at(-1)?.gesture;

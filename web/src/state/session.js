@@ -13,6 +13,8 @@ export const diagnostics = new Signal(/** @type {Diagnostic[]} */ ([]));
 /** Whether files and presets are closed to writing. */
 export const controlsOnly = new Signal(false);
 
+export const activeEffect = () => effects.value.find(({ name }) => name === effect.value);
+
 on("hello", (message) => {
   controlsOnly.value = message.controls_only;
 });

@@ -13,11 +13,10 @@ const activate = (name) => call("PUT", apiUrl("active"), { effect: name });
 
 export function header() {
   const picker = h("select", { class: "picker", "aria-label": "Effect" });
-  const about = h("span", { class: "about" });
+
   const showActive = () => {
     picker.value = effect.value;
-    about.textContent = effects.value.find(({ name }) => name === effect.value)?.description ?? "";
-    about.title = about.textContent;
+
     document.title = effect.value ? `${effect.value} · Cutwater` : "Cutwater";
   };
   effects.watch((all) => {
@@ -34,7 +33,7 @@ export function header() {
   );
   const create = iconButton("New effect", "plus", askForEffect);
   create.classList.add("writes");
-  return h("header", {}, h("img", { src: "icon.svg", alt: "Cutwater" }), picker, create, about);
+  return h("header", {}, h("img", { src: "icon.svg", alt: "Cutwater" }), picker, create);
 }
 
 function askForEffect() {

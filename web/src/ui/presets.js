@@ -20,7 +20,7 @@ export function presets() {
   const fade = h("select", {}, ...fades);
   const field = h("input", {
     required: true,
-    placeholder: "Name",
+    placeholder: "New preset",
     "aria-label": "Preset name",
     autocomplete: "off",
   });
@@ -75,6 +75,6 @@ export function presets() {
   on("presets", refresh);
   on("open", refresh);
 
-  const saving = h("form", { class: "writes", onsubmit }, field, h("button", {}, "Save current values"));
+  const saving = h("form", { class: "writes", onsubmit }, field, h("button", {}, "Save"));
   return h("div", {}, h("div", { class: "toolbar" }, saving, h("label", {}, "Fade", fade)), list);
 }

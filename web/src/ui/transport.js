@@ -1,11 +1,9 @@
 // The clock's buttons and readings.
 
-import { apiUrl, call, request } from "../server/http.js";
-import { effect, status } from "../state/session.js";
+import { apiUrl, call } from "../server/http.js";
+import { status } from "../state/session.js";
 import { h, iconButton } from "./dom.js";
 import { icon } from "./icons.js";
-
-/** @import { Child } from "./dom.js" */
 
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4];
 
@@ -19,15 +17,7 @@ async function step() {
   await call("POST", apiUrl("clock/step"), { frames: 1 });
 }
 
-async function screenshot() {
-  const href = URL.createObjectURL(await (await request(apiUrl("frame.png"))).blob());
-  const stamp = new Date().toISOString().slice(0, 19).replace(/\D/g, "-");
-  h("a", { href, download: `${effect.value}-${stamp}.png` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
-
-/** @param {Child[]} tools Buttons for the far end. */
-export function transport(...tools) {
+export function transport() {
   const pause = iconButton("Pause", "pause", togglePause);
   /** @type {HTMLSelectElement} */
   const speed = h("select", {
@@ -55,14 +45,12 @@ export function transport(...tools) {
   });
   return h(
     "div",
-    { class: "transport", role: "group", "aria-label": "Clock and picture" },
+    { class: "transport", role: "group", "aria-label": "Clock" },
     iconButton("Reset the clock", "rewind", () => call("POST", apiUrl("clock/reset"))),
     pause,
     iconButton("Step one frame", "step", step),
     speed,
     time,
     rate,
-    iconButton("Screenshot", "camera", screenshot),
-    ...tools,
   );
 }
