@@ -33,7 +33,9 @@ pub(super) fn names_in(folder: &Path) -> impl Iterator<Item = String> + use<> {
 pub fn destination(path: &Path) -> io::Result<PathBuf> {
     match path.metadata() {
         Ok(found) if !found.is_file() => return Err(io::Error::other("it is not a file")),
-        Ok(found) if found.permissions().readonly() => return Err(io::Error::other("it is read-only")),
+        Ok(found) if found.permissions().readonly() => {
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+        }
         Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
         _ => {}
     }
@@ -44,21 +46,19 @@ pub fn destination(path: &Path) -> io::Result<PathBuf> {
 }
 
 /// Replaces a file in one step, keeping its symlinks, permissions and owner.
-pub(super) fn save(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let save = || {
-        let file = destination(path)?;
-        draft(&file, bytes)?.persist(&file).map_err(|failed| failed.error)
-    };
-    save().map(drop).map_err(|error| Error::cannot("write", path, &error))
+pub(super) fn save(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let file = destination(path)?;
+    draft(&file, bytes)?.persist(&file)?;
+    Ok(())
 }
 
 /// Writes a file unless there is one already, and says whether it did.
-pub(super) fn create(path: &Path, bytes: &[u8]) -> Result<bool, Error> {
+pub(super) fn create(path: &Path, bytes: &[u8]) -> io::Result<bool> {
     if path.symlink_metadata().is_ok() {
         return Ok(false);
     }
-    let create = || draft(&destination(path)?, bytes)?.persist_noclobber(path).map_err(|failed| failed.error);
-    create().map(|_| true).map_err(|error| Error::cannot("write", path, &error))
+    draft(&destination(path)?, bytes)?.persist_noclobber(path)?;
+    Ok(true)
 }
 
 /// Writes `STEM-1.EXTENSION`, or the first after it that is free.
@@ -71,7 +71,7 @@ pub(super) fn create_numbered(
     let mut number = 1;
     loop {
         let path = folder.join(format!("{stem}-{number}.{extension}"));
-        if create(&path, bytes)? {
+        if create(&path, bytes).map_err(|error| Error::cannot("write", &path, &error))? {
             return Ok(path);
         }
         number += 1;

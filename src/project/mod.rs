@@ -48,7 +48,14 @@ pub enum Error {
 
 impl Error {
     pub fn cannot(verb: &str, path: &Path, error: &io::Error) -> Self {
-        Self::Io(format!("cannot {verb} `{}`: {}", path.display(), disk::reason(error)))
+        let message = format!("cannot {verb} `{}`: {}", path.display(), disk::reason(error));
+        match error.kind() {
+            io::ErrorKind::PermissionDenied
+            | io::ErrorKind::ReadOnlyFilesystem
+            | io::ErrorKind::NotADirectory
+            | io::ErrorKind::InvalidFilename => Self::Refused(message),
+            _ => Self::Io(message),
+        }
     }
 }
 
@@ -187,6 +194,13 @@ impl Project {
     /// Writes a file unless there is one already, and says whether it did.
     pub fn create(&self, path: &str, bytes: &[u8]) -> Result<bool, Error> {
         disk::create(&self.root.join(path), bytes)
+            .map_err(|error| Error::cannot("write", path.as_ref(), &error))
+    }
+
+    /// Errors give the path from the root alone, since remote clients read them.
+    fn save(&self, path: &str, text: &str) -> Result<(), Error> {
+        disk::save(&self.root.join(path), text.as_bytes())
+            .map_err(|error| Error::cannot("write", path.as_ref(), &error))
     }
 
     fn read_from_disk(&self, path: &str, limit: u64) -> Result<Bytes, FileError> {

@@ -88,7 +88,7 @@ impl Project {
     }
 
     pub(super) fn write_preset(&self, effect: &str, name: &str, values: Json) -> Result<(), Error> {
-        disk::save(&self.root.join(Self::preset_path(effect, name)?), write_values(values).as_bytes())
+        self.save(&Self::preset_path(effect, name)?, &write_values(values))
     }
 
     pub(super) fn remove_preset(&self, effect: &str, name: &str) -> Result<(), Error> {

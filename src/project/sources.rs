@@ -5,6 +5,7 @@ use parking_lot::Mutex;
 use super::{Error, Project, disk};
 use crate::files::{self, FileError, Files, MAX_TEXT_BYTES, SHADERS};
 
+const MAX_PATH_BYTES: usize = 1024;
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// What a write expects to find: `If-Match`, `If-None-Match: *`, or neither.
@@ -49,11 +50,14 @@ impl Project {
         if text.len() as u64 > MAX_TEXT_BYTES {
             return Err(FileError::TooLarge { path, limit: MAX_TEXT_BYTES }.into());
         }
-        disk::save(&self.root.join(path), text.as_bytes())?;
+        self.save(&path, &text)?;
         Ok(disk::fingerprint(text.as_bytes()))
     }
 
     fn source_path(&self, given: &str) -> Result<String, Error> {
+        if given.len() > MAX_PATH_BYTES {
+            return Err(Error::Refused(format!("a path can have at most {MAX_PATH_BYTES} bytes")));
+        }
         let within = files::join("", given)?;
         let is_source = [".wgsl", ".glsl", ".toml"].iter().any(|extension| within.ends_with(extension));
         let is_odd =
@@ -64,7 +68,11 @@ impl Project {
         if let Some(lone) = self.lone.as_ref().filter(|lone| !lone.used.lock().contains(&within)) {
             return Err(Error::NotFound(format!("`{given}` is not a file that `{}` uses", lone.effect.path)));
         }
-        Ok(files::join(self.source_folder(), &within)?)
+        let path = files::join(self.source_folder(), &within)?;
+        if self.root.join(&path).is_dir() {
+            return Err(Error::Refused(format!("`{given}` is a folder")));
+        }
+        Ok(path)
     }
 }
 

@@ -84,7 +84,7 @@ impl State {
     }
 
     pub fn save_live(&self, live: Live) -> Result<(), Error> {
-        disk::save(&self.live_path(), write_values(live.into()).as_bytes())
+        self.save(LIVE, &write_values(live.into()))
     }
 
     /// Keeps a copy of the saved values under a new name, and gives its path.
@@ -99,7 +99,12 @@ impl State {
     }
 
     pub fn save_effect(&self, effect: &str) -> Result<(), Error> {
-        disk::save(&self.folder.join(EFFECT), effect.as_bytes())
+        self.save(EFFECT, effect)
+    }
+
+    fn save(&self, name: &str, text: &str) -> Result<(), Error> {
+        let path = self.folder.join(name);
+        disk::save(&path, text.as_bytes()).map_err(|error| Error::cannot("write", &path, &error))
     }
 
     pub fn is_on_trial(&self) -> bool {
