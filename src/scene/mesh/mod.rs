@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::{Feed, Host, Kind, Moment, Scene};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
+use crate::files::Recorder;
 use crate::params::Value;
 use model::Model;
 
@@ -35,14 +36,14 @@ struct Mesh {
     stale: bool,
     running: Option<mpsc::Receiver<Result<Model, Diagnostic>>>,
     /// Every file that the latest load has asked for.
-    sources: formats::Sources,
+    sources: Arc<Recorder>,
     shown: Model,
     problem: Option<Diagnostic>,
 }
 
 impl Mesh {
     fn new(host: Host) -> Self {
-        let sources = formats::Sources::new(host.files.clone());
+        let sources = Arc::new(Recorder::new(host.files.clone()));
         Self {
             host,
             wanted: None,
@@ -55,7 +56,7 @@ impl Mesh {
     }
 
     fn start_loading(&mut self, name: Arc<str>) {
-        self.sources = formats::Sources::new(self.host.files.clone());
+        self.sources = Arc::new(Recorder::new(self.host.files.clone()));
         let (sources, wake) = (self.sources.clone(), self.host.wake.clone());
         let (sender, receiver) = mpsc::channel();
         std::thread::spawn(move || {
@@ -96,7 +97,7 @@ impl Mesh {
     }
 }
 
-fn load(name: &str, sources: &formats::Sources) -> Result<Model, Diagnostic> {
+fn load(name: &str, sources: &Recorder) -> Result<Model, Diagnostic> {
     if name.is_empty() {
         return Ok(Model::default());
     }
@@ -125,7 +126,7 @@ impl Scene for Mesh {
     }
 
     fn file_changed(&mut self, path: &str) {
-        self.stale |= self.sources.includes(path);
+        self.stale |= !self.sources.touched_by(&[path.to_owned()]).is_empty();
     }
 
     fn is_loading(&self) -> bool {

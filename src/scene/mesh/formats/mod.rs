@@ -1,14 +1,10 @@
 //! Mesh files, told apart by their endings.
 
-use std::sync::Arc;
-
-use bytes::Bytes;
 use glam::DVec3;
-use parking_lot::Mutex;
 
 use super::soup::Soup;
 use crate::diagnostic::{Diagnostic, Location};
-use crate::files::{self, FileError, Files};
+use crate::files::{self, Files};
 
 mod gltf;
 mod obj;
@@ -22,32 +18,10 @@ const MAX_FILE_BYTES: u64 = 1 << 30;
 const ARCHIVES: [(&[u8], &str); 3] =
     [(b"\x1f\x8b\x08", "gzip"), (b"PK\x03\x04", "zip"), (b"\x28\xb5\x2f\xfd", "zstd")];
 
-/// Reads files and remembers which, found or not, so that saving one of them loads the mesh again.
-#[derive(Clone)]
-pub struct Sources {
-    files: Arc<dyn Files>,
-    paths: Arc<Mutex<Vec<String>>>,
-}
-
-impl Sources {
-    pub fn new(files: Arc<dyn Files>) -> Self {
-        Self { files, paths: Arc::default() }
-    }
-
-    pub fn includes(&self, path: &str) -> bool {
-        self.paths.lock().iter().any(|source| source == path)
-    }
-
-    fn read(&self, folder: &str, name: &str) -> Result<Bytes, FileError> {
-        let path = files::join(folder, name)?;
-        self.paths.lock().push(path.clone());
-        self.files.read(&path, MAX_FILE_BYTES)
-    }
-}
-
-pub fn read(path: &str, sources: &Sources) -> Result<Soup, Diagnostic> {
+pub fn read(path: &str, project: &dyn Files) -> Result<Soup, Diagnostic> {
+    let read_in = |folder: &str, name: &str| project.read(&files::join(folder, name)?, MAX_FILE_BYTES);
     let whole_file = |cause: String| Location::of_file(path).error(cause);
-    let bytes = sources.read("", path).map_err(|error| whole_file(error.to_string()))?;
+    let bytes = read_in("", path).map_err(|error| whole_file(error.to_string()))?;
     if let Some((_, archive)) = ARCHIVES.iter().find(|(magic, _)| bytes.starts_with(magic)) {
         return Err(whole_file(format!("the file is compressed with {archive}; unpack it first")));
     }
@@ -59,7 +33,7 @@ pub fn read(path: &str, sources: &Sources) -> Result<Soup, Diagnostic> {
         "stl" => stl::read(path, &bytes),
         "ply" => ply::read(&bytes).map_err(whole_file),
         "gltf" | "glb" => {
-            gltf::read(&bytes, |name| sources.read(files::folder_of(path), name)).map_err(whole_file)
+            gltf::read(&bytes, |name| read_in(files::folder_of(path), name)).map_err(whole_file)
         }
         _ => Err(whole_file("the name of a mesh must end in .gltf, .glb, .obj, .stl or .ply".into())),
     }

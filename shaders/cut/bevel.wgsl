@@ -1,0 +1,85 @@
+// Eases the rim where a cut meets the surface. A point of the solid has a depth under each of the two,
+// and the bevel takes the corner off the square that those depths span.
+
+#include "holes.wgsl"
+#include "level.wgsl"
+
+struct Bevel {
+    /// The bevel's profile. @choices(round, chamfer)
+    bevel_shape: u32,
+}
+@group(2) @binding(5) var<uniform> profile: Bevel;
+
+const CHAMFER = 1u;
+
+struct Rim {
+    // Positive for a point that the bevel removes: about how far the solid is.
+    excess: f32,
+    // 1 where the rim runs into the cut, and 0 where it runs into the surface.
+    cut_share: f32,
+    normal: vec3f,
+    is_cap: bool,
+    is_near: bool,
+}
+
+/// The weights of a triangle's corners at its nearest point to the origin.
+fn nearest_on_triangle(corners: mat3x3f) -> vec3f {
+    let normal = cross(corners[1] - corners[0], corners[2] - corners[0]);
+    let areas = normal * mat3x3f(cross(corners[1], corners[2]), cross(corners[2], corners[0]), cross(corners[0], corners[1]));
+    if all(areas > vec3f(0.0)) {
+        return areas / (areas.x + areas.y + areas.z);
+    }
+    let edges = mat3x3f(corners[1] - corners[0], corners[2] - corners[1], corners[0] - corners[2]);
+    let along = saturate(-vec3f(dot(corners[0], edges[0]), dot(corners[1], edges[1]), dot(corners[2], edges[2]))
+        / vec3f(dot(edges[0], edges[0]), dot(edges[1], edges[1]), dot(edges[2], edges[2])));
+    let on_edges = mat3x3f(vec3f(1.0 - along.x, along.x, 0.0), vec3f(0.0, 1.0 - along.y, along.y), vec3f(along.z, 0.0, 1.0 - along.z));
+    let points = corners * on_edges;
+    let away = vec3f(dot(points[0], points[0]), dot(points[1], points[1]), dot(points[2], points[2]));
+    return select(select(on_edges[2], on_edges[1], away.y < away.z), on_edges[0], away.x < min(away.y, away.z));
+}
+
+/// The normal at the mesh's nearest point, and its distance, or `within` if that is less.
+fn nearest_surface(point: vec3f, within: f32) -> vec4f {
+    let on_grid = (point - NODE_GRID_START) / NODE_GRID_STEP;
+    var distance = within;
+    var nearest = 0u;
+    var weights = vec3f(1.0);
+    for (var index = 0u; index < mesh.mesh_node_count;) {
+        let node = mesh_node(index);
+        let is_near = length(on_grid - clamp(on_grid, node.low, node.high)) * NODE_GRID_STEP < distance;
+        for (var triangle = node.link; is_near && triangle < node.link + node.triangles; triangle++) {
+            let corners = mesh_triangle(triangle) - mat3x3f(point, point, point);
+            let candidate = nearest_on_triangle(corners);
+            let away = length(corners * candidate);
+            if away < distance {
+                distance = away;
+                nearest = triangle;
+                weights = candidate;
+            }
+        }
+        index = node_after(index, node, is_near);
+    }
+    return vec4f(mesh_normal(nearest, weights), distance);
+}
+
+fn rim_at(level: Level, point: vec3f) -> Rim {
+    let size = grid.bevel;
+    let under_cap = -height_over_ripples(level, point);
+    let wall = nearest_wall(point, size);
+    let under_cut = min(under_cap, wall.distance);
+    if under_cut >= size {
+        return Rim();
+    }
+    let surface = nearest_surface(point, size);
+    let into_corner = size - vec2f(surface.w, under_cut);
+    var shares = normalize(into_corner);
+    var excess = length(into_corner) - size;
+    if profile.bevel_shape == CHAMFER {
+        shares = vec2f(sqrt(0.5));
+        excess = (into_corner.x + into_corner.y - size) * shares.x;
+    }
+    let is_cap = under_cap < wall.distance;
+    let cut_normal = select(wall_normal(cutters[wall.hole], point), cap_normal(level, point), is_cap);
+    let normal = normalize(shares.x * surface.xyz + shares.y * cut_normal + 1e-6);
+    return Rim(excess, shares.y * shares.y, normal, is_cap, surface.w < size);
+}

@@ -1,0 +1,116 @@
+// Gives the surface, the walls and the cap each their material, and lights them.
+
+#include "level.wgsl"
+#include "studio.wgsl"
+
+struct Materials {
+    /// The mesh's own surface. @color @default(0.93, 0.9, 0.85)
+    color: vec3f,
+    /// @range(0, 1) @default(0.85)
+    gloss: f32,
+    /// The walls of the holes. @color @default(0.96, 0.36, 0.2)
+    wall_color: vec3f,
+    /// @range(0, 1) @default(0.45)
+    wall_gloss: f32,
+    /// The top, at the fill level. It tints `cap_image`. @color @default(0.1, 0.66, 0.68)
+    cap_color: vec3f,
+    /// @range(0, 1) @default(0.6)
+    cap_gloss: f32,
+    /// Drawn on the cap while it has no image. @choices(plain, hatch, grid, rings, checker) @default(hatch)
+    cap_pattern: u32,
+    /// The size of the pattern or the image, which spans the mesh's box at 1. @range(0.05, 8) @default(1)
+    cap_scale: f32,
+    sample: u32,
+}
+@group(0) @binding(0) var<uniform> u: Materials;
+@group(0) @binding(1) var geometry: texture_2d<f32>;
+@group(0) @binding(2) var parts: texture_2d<f32>;
+@group(0) @binding(3) var visibility: texture_2d<f32>;
+@group(0) @binding(4) var cap_picture: texture_2d<f32>;
+@group(0) @binding(5) var cap_sampler: sampler;
+@group(0) @binding(6) var lit: texture_storage_2d<rgba16float, write>;
+
+const PATTERN_REPEATS = 28.0;
+
+/// The mean over a 4 by 4 block, of those pixels that show the same stretch of surface.
+fn smooth_visibility(pixel: vec2i, hit: vec4f, footprint: f32) -> vec2f {
+    let last = vec2i(textureDimensions(geometry)) - 1;
+    var sum = vec3f(0.0);
+    for (var tap = 0; tap < 16; tap++) {
+        let other = clamp(pixel + vec2i(tap & 3, tap >> 2) - 2, vec2i(0), last);
+        let other_hit = textureLoad(geometry, other, 0);
+        if dot(other_hit.xyz, hit.xyz) > 0.8 && abs(other_hit.a - hit.a) < 4.0 * footprint {
+            sum += vec3f(textureLoad(visibility, other, 0).xy, 1.0);
+        }
+    }
+    return sum.xy / max(sum.z, 1.0);
+}
+
+/// Lines of some width at each whole number, as a pixel `blur` wide sees them.
+fn lines(at: vec2f, width: f32, blur: f32) -> vec2f {
+    let sharp = saturate((0.5 * width - abs(at - round(at))) / blur + 0.5);
+    return mix(sharp, vec2f(width), saturate(2.0 * blur - 0.5));
+}
+
+fn cap_pattern(uv: vec2f, uv_per_pixel: f32) -> f32 {
+    let at = (uv - 0.5) * PATTERN_REPEATS;
+    let blur = uv_per_pixel * PATTERN_REPEATS;
+    let slanted_and_round = lines(vec2f(0.7071 * (at.x + at.y), length(at)), 0.25, blur);
+    let ruled = lines(at, 0.12, blur);
+    let bands = lines(0.25 * at + 0.25, 0.5, 0.25 * blur);
+    switch u.cap_pattern {
+        case 1: { return slanted_and_round.x; }
+        case 2: { return max(ruled.x, ruled.y); }
+        case 3: { return slanted_and_round.y; }
+        case 4: { return mix(bands.x, 1.0 - bands.x, bands.y); }
+        default: { return 0.0; }
+    }
+}
+
+/// In sRGB.
+fn cap_paint(point: vec3f, footprint: f32) -> vec3f {
+    let uv_per_unit = 0.5 / u.cap_scale;
+    let uv = 0.5 + level_from_world(fill_level(), point).xy * vec2f(uv_per_unit, -uv_per_unit);
+    let size = textureDimensions(cap_picture);
+    let detail = log2(footprint * uv_per_unit * f32(max(size.x, size.y))) - 0.5;
+    let image = textureSampleLevel(cap_picture, cap_sampler, uv, detail);
+    let pattern = select(0.0, cap_pattern(uv, footprint * uv_per_unit), all(size == vec2u(1)));
+    return u.cap_color * mix(vec3f(1.0), image.rgb, image.a) * (1.0 - 0.25 * pattern);
+}
+
+fn light_solid(pixel: vec2i, ray: Ray, hit: vec4f) -> vec3f {
+    let point = point_on(ray, hit.a);
+    let normal = hit.xyz;
+    let facing = abs(dot(normal, ray.direction));
+    // How much of the surface one pixel covers.
+    let footprint = pixel_width_at(hit.a, f32(textureDimensions(geometry).y)) / max(facing, 0.1);
+
+    let part = textureLoad(parts, pixel, 0).rgb;
+    let paint = linear_from_srgb(mat3x3f(u.color, u.wall_color, cap_paint(point, footprint)) * part);
+    let roughness = 1.0 - dot(vec3f(u.gloss, u.wall_gloss, u.cap_gloss), part);
+
+    var visible = smooth_visibility(pixel, hit, footprint);
+    let near_floor = f32(studio.show_floor) * saturate(1.0 - 2.5 * (point.y - floor_height()));
+    visible.y *= 1.0 - near_floor * near_floor * saturate(0.25 - 0.6 * normal.y);
+    // What hides the sky is lit itself, and of the same colour, so hollows glow and do not go grey.
+    let sky = visible.y / (1.0 - 0.65 * paint * (1.0 - visible.y)) + 0.06 * paint;
+    let lamp = saturate(dot(normal, toward_lamp()));
+
+    let matt = paint * (LAMP * lamp * visible.x + ambient(normal) * sky);
+    visible.x *= saturate(8.0 * lamp);
+    let mirrored = reflection(reflect(ray.direction, normal), roughness, visible);
+    return tone_map(mix(matt, mirrored, fresnel(facing + 0.4 * roughness)));
+}
+
+@compute @workgroup_size(8, 8)
+fn shade(@builtin(global_invocation_id) id: vec3u) {
+    let size = textureDimensions(geometry);
+    let pixel = vec2i(min(id.xy, size - 1));
+    let ray = eye_ray(pixel, size, u.sample);
+    let hit = textureLoad(geometry, pixel, 0);
+    var light = backdrop(ray, vec3f(0.0));
+    if hit.a > 0.0 {
+        light = light_solid(pixel, ray, hit);
+    }
+    textureStore(lit, pixel, with_brightness(light));
+}
