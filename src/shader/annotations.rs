@@ -66,6 +66,11 @@ impl Annotations {
     }
 }
 
+pub fn seems_annotated(comment: &str) -> bool {
+    let telling = ["@range(", "@default(", "@choices(", "@color", "@toggle"];
+    next_mark(comment).is_some_and(|at| telling.iter().any(|start| comment[at..].starts_with(start)))
+}
+
 /// The next `@` that begins a word, which leaves out mail addresses and quoted code.
 fn next_mark(text: &str) -> Option<usize> {
     text.match_indices('@').map(|(at, _)| at).find(|&at| {

@@ -1,14 +1,14 @@
-//! The steps from a file to its entry points, and what is remembered between saves.
+//! Compiles files, and remembers enough of each to make the next save cheap.
 
 use std::collections::HashMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::entry::Shared;
-use super::parsed::{Parsed, SourceMap};
+use super::build::Plain;
+use super::literals::{History, Numbers};
 use super::source::Source;
-use super::{Entry, Shader, glsl, limits, reflect, stages, validate, wgsl};
+use super::{Parsed, Shader, glsl, wgsl};
 use crate::diagnostic::{Diagnostics, Location};
 use crate::files::Files;
 
@@ -18,12 +18,15 @@ const STACK_BYTES: usize = 256 << 20;
 /// Remembers each file's last text, to tell a change of numbers from a change of code.
 #[derive(Default)]
 pub struct Compiler {
-    last: Mutex<HashMap<(String, Options), Arc<Compiled>>>,
+    last_good: Mutex<HashMap<(String, Options), Compiled>>,
 }
 
 struct Compiled {
     source: Source,
-    shader: Arc<Shader>,
+    plain: Arc<Shader>,
+    /// The form that runs while its numbers are under edit.
+    lifted: Option<Arc<Shader>>,
+    history: History,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -45,27 +48,52 @@ impl Compiler {
         if path.ends_with(".glsl") {
             return contained(path, || {
                 let Parsed { module, source } = glsl::translate(path, files, options.common.as_deref())?;
-                build(module, &*source).map(Arc::new)
+                Ok(Plain::new(module, &*source, options.loop_budget)?.shader)
             });
         }
         let source = Source::load(path, files)?;
         let key = (path.to_owned(), options.clone());
-        let last = self.last.lock().get(&key).cloned();
-        if let Some(last) = last.as_ref().filter(|last| last.source == source) {
-            return Ok(last.shader.clone());
-        }
-        let shader = Arc::new(contained(path, || build(wgsl::parse(&source)?, &source))?);
-        self.last.lock().insert(key, Arc::new(Compiled { source, shader: shader.clone() }));
+        let history = match self.last_good.lock().get(&key) {
+            Some(last) if last.source == source => return Ok(last.shader()),
+            last => last.map(|last| last.history.clone()).unwrap_or_default(),
+        };
+        let compiled = contained(path, || Compiled::new(source, history, options))?;
+        let shader = compiled.shader();
+        self.last_good.lock().insert(key, compiled);
         Ok(shader)
     }
 
     /// Whether any shader now reads its literals from a buffer.
     pub fn is_tuning(&self) -> bool {
-        false
+        self.last_good.lock().values().any(|compiled| compiled.lifted.is_some())
     }
 
-    /// Makes the next compile of every file the plain one.
-    pub fn settle(&self) {}
+    /// Makes the next compile of every unchanged file the plain one.
+    pub fn settle(&self) {
+        for compiled in self.last_good.lock().values_mut() {
+            compiled.lifted = None;
+            compiled.history.settle();
+        }
+    }
+}
+
+impl Compiled {
+    /// The plain form is always built: it decides what is an error, and serves the entry points that an edit misses.
+    fn new(source: Source, mut history: History, options: &Options) -> Result<Self, Diagnostics> {
+        let plain = Plain::new(wgsl::parse(&source)?, &source, options.loop_budget)?;
+        let numbers = Numbers::of(&source);
+        let lifted = history.choices(&numbers).into_iter().find_map(|choice| {
+            let chosen: Vec<_> = choice.iter().map(|&index| &numbers.literals[index]).collect();
+            Some((Arc::new(plain.lift(&source, &chosen)?), choice))
+        });
+        let (lifted, choice) = lifted.unzip();
+        history.record(numbers, choice.unwrap_or_default());
+        Ok(Self { source, plain: plain.shader, lifted, history })
+    }
+
+    fn shader(&self) -> Arc<Shader> {
+        self.lifted.as_ref().unwrap_or(&self.plain).clone()
+    }
 }
 
 /// Runs `work` on a deep stack, and turns a panic into a diagnostic.
@@ -84,43 +112,4 @@ fn contained<T: Send>(
             fail(formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("it panicked"))
         })?
     })
-}
-
-fn build(mut module: naga::Module, source: &dyn SourceMap) -> Result<Shader, Diagnostics> {
-    limits::check_module(&module, source)?;
-    validate::renumber(&mut module, 0);
-    validate::validate(&module, source)?;
-    if module.entry_points.is_empty() {
-        let message = "there is no entry point; add a function such as \
-                       `@fragment fn main(@builtin(position) pixel: vec4f) -> @location(0) vec4f`";
-        return Err(source.locate(naga::Span::UNDEFINED).error(message).into());
-    }
-    let declarations = reflect::reflect(&module, source)?;
-    let fitted_vertex = stages::fitted_vertex(&module);
-    let points = std::mem::take(&mut module.entry_points);
-    let shared = Shared { module: &module, source, declarations: &declarations };
-    let mut entries =
-        points.into_iter().map(|point| shared.entry(point).map(Arc::new)).collect::<Result<Vec<_>, _>>()?;
-    if let Some(text) = fitted_vertex {
-        entries.push(supplied(&text)?);
-    }
-    let reflect::Declarations { params, buffers, warnings, .. } = declarations;
-    Ok(Shader { entries, params, buffers, warnings })
-}
-
-/// The one entry point of a text that we wrote ourselves.
-fn supplied(text: &str) -> Result<Arc<Entry>, Diagnostics> {
-    const PATH: &str = "full-screen vertex stage";
-    let source = Source::load(PATH, &HashMap::from([(PATH, text)]))?;
-    Ok(build(wgsl::parse(&source)?, &source)?.entries.remove(0))
-}
-
-/// The vertex stage for a fragment shader that brings none: three vertices that cover the target, with
-/// `@location(0)` running from (0, 0) at the top left to (1, 1).
-pub fn full_screen_vertex() -> Arc<Entry> {
-    static ENTRY: LazyLock<Arc<Entry>> = LazyLock::new(|| {
-        supplied(&stages::full_screen_text("@location(0) uv: vec2f", "uv"))
-            .expect("the text is fixed, and valid")
-    });
-    ENTRY.clone()
 }

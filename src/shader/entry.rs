@@ -1,7 +1,5 @@
 //! Cuts a module into one per entry point, and lists what each needs bound.
 
-use std::hash::{DefaultHasher, Hasher};
-
 use naga::back::pipeline_constants::process_overrides;
 use naga::compact::{KeepUnused, compact};
 use naga::valid::{GlobalUse, ModuleInfo};
@@ -10,10 +8,11 @@ use naga::{
     ShaderStage, StorageAccess, TypeInner,
 };
 
+use super::key::key;
 use super::parsed::SourceMap;
 use super::reflect::{Declarations, name_of};
 use super::validate::{renumber, validate};
-use super::{Binding, Entry, Resource, ir, limits, stages};
+use super::{Binding, Entry, Resource, guard, ir, limits, literals, stages};
 use crate::diagnostic::{Diagnostics, Location};
 
 /// What the entry points of one file have in common.
@@ -22,6 +21,9 @@ pub struct Shared<'a> {
     pub module: &'a Module,
     pub source: &'a dyn SourceMap,
     pub declarations: &'a Declarations,
+    pub loop_budget: Option<u32>,
+    /// The values of the lifted literals, if there are any.
+    pub literals: Option<&'a [u8]>,
 }
 
 impl Shared<'_> {
@@ -35,20 +37,38 @@ impl Shared<'_> {
         let mut module = self.isolate(point, &location)?;
         limits::check_entry(&module, &location, self.source)?;
         stages::check(&module, &location)?;
+        // One edited file can make any loop endless, through what it passes or returns.
+        let budget = self.loop_budget.filter(|_| !self.source.is_pristine());
+        let guard = budget.and_then(|budget| guard::install(&mut module, budget));
         renumber(&mut module, u32::from(stage == ShaderStage::Vertex));
         let info = validate(&module, self.source)?;
-        let resources = module.global_variables.iter().filter(|(_, global)| global.binding.is_some());
-        let bindings = resources.map(|(handle, _)| self.binding(&module, handle, &info));
+        limits::check_memory(&module, &info, self.source)?;
+        let mut resources: Vec<_> =
+            module.global_variables.iter().filter(|(_, global)| global.binding.is_some()).collect();
+        resources.sort_by_key(|(_, global)| &global.binding);
+        let bindings = resources.into_iter().map(|(handle, global)| match &guard {
+            Some(guard) if guard.buffer == handle => Ok(Binding {
+                name: name_of(&module, global),
+                resource: Resource::Guard,
+                location: location.clone(),
+            }),
+            _ => self.binding(&module, handle, &info),
+        });
+        let bindings = bindings.collect::<Result<_, _>>()?;
         Ok(Entry {
             name,
             stage,
             location,
             key: key(&module),
-            bindings: bindings.collect::<Result<_, _>>()?,
+            bindings,
             workgroup_size: module.entry_points[0].workgroup_size,
             outputs: stages::outputs(&module),
             vertices: stages::vertices(&module),
-            loops: Vec::new(),
+            loops: guard
+                .iter()
+                .flat_map(|guard| &guard.loops)
+                .map(|span| self.source.locate(*span))
+                .collect(),
             module,
         })
     }
@@ -84,6 +104,9 @@ impl Shared<'_> {
         let location = self.source.locate(module.global_variables.get_span(handle));
         let inner = &module.types[global.ty].inner;
         let resource = match (global.space, inner) {
+            _ if let Some(bytes) = self.literals.filter(|_| name == literals::BUFFER) => {
+                Resource::Literals(bytes.to_vec())
+            }
             (AddressSpace::Uniform, _) => Resource::Uniform {
                 fields: self.declarations.uniforms[&name]
                     .iter()
@@ -127,8 +150,7 @@ fn reads(module: &Module, info: &ModuleInfo, uniform: Handle<GlobalVariable>, of
     let TypeInner::Struct { members, .. } = &module.types[module.global_variables[uniform].ty].inner else {
         return true;
     };
-    let infos = module.functions.iter().map(|(handle, _)| &info[handle]).chain([info.get_entry_point(0)]);
-    ir::functions(module).zip(infos).any(|(function, info)| {
+    ir::with_info(module, info).any(|(function, info)| {
         let expressions = &function.expressions;
         let is_uniform = |handle| matches!(expressions[handle], Expression::GlobalVariable(global) if global == uniform);
         let uses: usize = expressions.iter().filter(|(handle, _)| is_uniform(*handle)).map(|(handle, _)| info[handle].ref_count).sum();
@@ -141,14 +163,4 @@ fn reads(module: &Module, info: &ModuleInfo, uniform: Handle<GlobalVariable>, of
 
 fn unbindable(location: &Location) -> Diagnostics {
     location.error("only buffers, `texture_2d`, `texture_storage_2d` and `sampler` can be bound").into()
-}
-
-/// naga leaves spans out of what it serialises, so comments and spacing do not count.
-fn key(module: &Module) -> u64 {
-    let Module { types, constants, global_variables, global_expressions, functions, entry_points, .. } =
-        module;
-    let code = (types, constants, global_variables, global_expressions, functions, entry_points);
-    let mut hasher = DefaultHasher::new();
-    hasher.write(&serde_json::to_vec(&code).expect("the keys of these parts' maps are numbers"));
-    hasher.finish()
 }

@@ -1,5 +1,6 @@
 //! Walks over naga's representation.
 
+use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{Block, Function, Module, Span, Statement};
 
 /// Each function after those that it calls, and the entry points last.
@@ -8,12 +9,31 @@ pub fn functions(module: &Module) -> impl Iterator<Item = &Function> {
     helpers.chain(module.entry_points.iter().map(|entry| &entry.function))
 }
 
+/// [`functions`] of a module with one entry point, each with what the validator found.
+pub fn with_info<'a>(
+    module: &'a Module,
+    info: &'a ModuleInfo,
+) -> impl Iterator<Item = (&'a Function, &'a FunctionInfo)> {
+    functions(module)
+        .zip(module.functions.iter().map(|(handle, _)| &info[handle]).chain([info.get_entry_point(0)]))
+}
+
 /// The blocks directly inside a statement.
 pub fn blocks(statement: &Statement) -> Vec<&Block> {
     match statement {
         Statement::Block(block) => vec![block],
         Statement::If { accept, reject, .. } => vec![accept, reject],
         Statement::Switch { cases, .. } => cases.iter().map(|case| &case.body).collect(),
+        Statement::Loop { body, continuing, .. } => vec![body, continuing],
+        _ => Vec::new(),
+    }
+}
+
+pub fn blocks_mut(statement: &mut Statement) -> Vec<&mut Block> {
+    match statement {
+        Statement::Block(block) => vec![block],
+        Statement::If { accept, reject, .. } => vec![accept, reject],
+        Statement::Switch { cases, .. } => cases.iter_mut().map(|case| &mut case.body).collect(),
         Statement::Loop { body, continuing, .. } => vec![body, continuing],
         _ => Vec::new(),
     }

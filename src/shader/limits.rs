@@ -1,15 +1,19 @@
 //! Refuses shaders that would exhaust the stack, the memory or the patience of naga or a driver.
 
+use std::collections::HashMap;
+
+use naga::valid::ModuleInfo;
 use naga::{AddressSpace, Block, Module, Span, Statement, TypeInner};
 
 use super::ir;
 use super::parsed::SourceMap;
 use super::source::Source;
-use super::tokens::Kind;
+use super::tokens::{Kind, Token};
 use crate::diagnostic::{Diagnostics, Location};
 
 /// Tokens in an expression, less those in its finished brackets and arguments: a bound on its tree's depth.
 const MAX_EXPRESSION_DEPTH: usize = 4096;
+const MAX_CONSTANT_TOKENS: usize = 1 << 18;
 /// Each `else if` counts as a level.
 const MAX_BLOCK_DEPTH: usize = 256;
 const MAX_CALL_DEPTH: usize = 64;
@@ -22,6 +26,58 @@ const MAX_WORKGROUP_THREADS: u64 = 1024;
 pub const MAX_VALUE_BYTES: usize = 64 << 10;
 
 pub fn check_text(source: &Source) -> Result<(), Diagnostics> {
+    check_depth(source)?;
+    check_constants(source)
+}
+
+/// naga writes a constant out wherever it is named, so arrays of arrays can double with each line.
+fn check_constants(source: &Source) -> Result<(), Diagnostics> {
+    let code: Vec<Token> = source.code().collect();
+    let mut constants = HashMap::<&str, Vec<&[Token]>>::new();
+    for statement in code.split(|token| matches!(token.kind, Kind::Symbol(b';' | b'{' | b'}'))) {
+        if let [keyword, name, ..] = statement
+            && keyword.text(&source.text) == "const"
+        {
+            constants.entry(name.text(&source.text)).or_default().push(&statement[1..]);
+        }
+    }
+    let mut sizes = ConstantSizes { text: &source.text, constants: &constants, known: HashMap::new() };
+    let too_large = constants.iter().filter(|(name, _)| sizes.of(name) > MAX_CONSTANT_TOKENS);
+    too_large.map(|(_, declarations)| declarations[0][0]).min_by_key(|name| name.start).map_or(Ok(()), |name| {
+        let message = "this constant is too large once those that it is made of are written out; use a storage buffer";
+        Err(source.locate(name.range()).error(message).into())
+    })
+}
+
+struct ConstantSizes<'a> {
+    text: &'a str,
+    /// By name: each declaration, from the name on.
+    constants: &'a HashMap<&'a str, Vec<&'a [Token]>>,
+    known: HashMap<&'a str, usize>,
+}
+
+impl<'a> ConstantSizes<'a> {
+    /// In tokens. Only whole arguments count, since arithmetic on a constant makes nothing larger.
+    fn of(&mut self, name: &'a str) -> usize {
+        let Some(declarations) = self.constants.get(name) else { return 0 };
+        if let Some(&size) = self.known.get(name) {
+            return size;
+        }
+        self.known.insert(name, 0);
+        let is_argument = |three: &&[Token]| {
+            matches!((three[0].kind, three[2].kind), (Kind::Symbol(b'(' | b','), Kind::Symbol(b')' | b',')))
+        };
+        let mut size = 0;
+        for tokens in declarations {
+            let arguments = tokens.windows(3).filter(is_argument).map(|three| three[1].text(self.text));
+            size = size.max(arguments.fold(tokens.len(), |size, name| size.saturating_add(self.of(name))));
+        }
+        self.known.insert(name, size);
+        size
+    }
+}
+
+fn check_depth(source: &Source) -> Result<(), Diagnostics> {
     let mut opened = Vec::new();
     let mut depth = 0;
     for token in source.code() {
@@ -91,11 +147,10 @@ pub fn check_entry(module: &Module, location: &Location, source: &dyn SourceMap)
             format!("a workgroup of {threads} threads is past the limit of {MAX_WORKGROUP_THREADS}");
         return Err(location.error(message).into());
     }
-    check_memory(module, source)?;
     check_calls(module, source)
 }
 
-fn check_memory(module: &Module, source: &dyn SourceMap) -> Result<(), Diagnostics> {
+pub fn check_memory(module: &Module, info: &ModuleInfo, source: &dyn SourceMap) -> Result<(), Diagnostics> {
     let globals = |space| {
         let globals = module.global_variables.iter().filter(move |(_, global)| global.space == space);
         globals.map(|(handle, global)| (global.ty, module.global_variables.get_span(handle)))
@@ -118,14 +173,13 @@ fn check_memory(module: &Module, source: &dyn SourceMap) -> Result<(), Diagnosti
     };
     check("local and private variables take", &mut locals.chain(globals(AddressSpace::Private)))?;
     check("workgroup variables take", &mut globals(AddressSpace::WorkGroup))?;
-    let arenas =
-        ir::functions(module).map(|function| &function.expressions).chain([&module.global_expressions]);
-    for arena in arenas {
-        for (handle, expression) in arena.iter() {
-            if let naga::Expression::ZeroValue(ty) | naga::Expression::Compose { ty, .. } = *expression
-                && module.types[ty].inner.size(module.to_ctx()) as usize > MAX_VALUE_BYTES
+    for (function, info) in ir::with_info(module, info) {
+        for (value, _) in function.expressions.iter() {
+            // Every part of a whole that is loaded or built takes a register, however briefly.
+            if let Some(ty) = info[value].ty.handle()
+                && matches!(module.types[ty].inner, TypeInner::Array { .. } | TypeInner::Struct { .. })
             {
-                check("this value takes", &mut [(ty, arena.get_span(handle))].into_iter())?;
+                check("this value takes", &mut [(ty, function.expressions.get_span(value))].into_iter())?;
             }
         }
     }

@@ -6,12 +6,16 @@ use crate::diagnostic::{Diagnostics, Location};
 use crate::params::{Layout, Schema};
 
 mod annotations;
+mod build;
 mod compiler;
 mod entry;
 mod glsl;
+mod guard;
 mod inputs;
 mod ir;
+mod key;
 mod limits;
+mod literals;
 mod parsed;
 mod pasted;
 mod reflect;
@@ -21,11 +25,12 @@ mod tokens;
 mod validate;
 mod wgsl;
 
-pub use compiler::{Compiler, Options, full_screen_vertex};
+pub use build::full_screen_vertex;
+pub use compiler::{Compiler, Options};
 pub use inputs::Input;
 pub use parsed::{Comment, Parsed, SourceMap};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Shader {
     pub entries: Vec<Arc<Entry>>,
     /// An object of all that would be a parameter, used by an entry point or not: uniform members that are no
@@ -103,3 +108,6 @@ pub struct Field {
     pub layout: Layout,
     pub input: Option<Input>,
 }
+
+#[cfg(test)]
+mod tests;

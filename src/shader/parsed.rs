@@ -2,7 +2,7 @@
 
 use naga::Span;
 
-use crate::diagnostic::Location;
+use crate::diagnostic::{Diagnostics, Location};
 
 pub struct Parsed {
     /// Not yet validated. Its group and binding numbers mean nothing.
@@ -29,9 +29,19 @@ pub trait SourceMap {
         None
     }
 
-    /// Whether the span lies in a built-in file that nobody has edited.
-    fn is_pristine(&self, _span: Span) -> bool {
+    /// Whether all of the text comes from built-in files that nobody has edited.
+    fn is_pristine(&self) -> bool {
         false
+    }
+
+    /// What is suspect in the text, though the module shows no trace of it.
+    fn warnings(&self) -> Diagnostics {
+        Vec::new()
+    }
+
+    /// One of the validator's messages in the dialect's own terms.
+    fn reword(&self, message: String) -> String {
+        message
     }
 }
 

@@ -59,7 +59,7 @@ pub fn explain(source: &Source, span: Span, mut diagnostic: Diagnostic) -> Diagn
             suggestion(word, names.map(|(_, name)| *name))
         })
     } else {
-        old_syntax(word, &words[..at]).map_or_else(String::new, |advice| format!("; {advice}"))
+        other_syntax(word, &words[..at]).map_or_else(String::new, |advice| format!("; {advice}"))
     };
     diagnostic.message.push_str(&advice);
     diagnostic
@@ -83,11 +83,14 @@ fn unknown_name(name: &str) -> Option<String> {
         "float" | "int" | "uint" | "float2" | "float3" | "float4" | "int2" | "int3" | "uint2" | "uint3" => {
             "; WGSL's types are `f32`, `i32`, `u32`, `vec2f`, `vec3i` and so on".into()
         }
+        "mod" => "; write `x - y * floor(x / y)`, or `x % y` where neither is negative".into(),
+        "lerp" => "; write `mix`".into(),
+        "texture" | "texture2D" => "; write `textureSample(image, a_sampler, uv)`".into(),
         _ => return None,
     })
 }
 
-fn old_syntax(word: &str, before: &[&str]) -> Option<&'static str> {
+fn other_syntax(word: &str, before: &[&str]) -> Option<&'static str> {
     let opened = before.iter().rposition(|word| matches!(*word, "{" | "}")).filter(|&at| before[at] == "{");
     let count = |brace| before.iter().filter(|word| **word == brace).count();
     match word {
@@ -96,6 +99,7 @@ fn old_syntax(word: &str, before: &[&str]) -> Option<&'static str> {
         }
         "let" if count("{") == count("}") => Some("outside a function, write `const` for `let`"),
         "type" => Some("write `alias` to name a type"),
+        "?" => Some("WGSL has no `?:`, so write `select(if_false, if_true, test)`"),
         "elseif" => Some("write `else if`"),
         _ => None,
     }

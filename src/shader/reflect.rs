@@ -26,7 +26,7 @@ pub fn reflect(module: &Module, source: &dyn SourceMap) -> Result<Declarations, 
         params: Schema::empty(),
         buffers: Vec::new(),
         uniforms: HashMap::new(),
-        warnings: Vec::new(),
+        warnings: source.warnings(),
     };
     let mut reflector = Reflector { module, source, found };
     let globals = &module.global_variables;

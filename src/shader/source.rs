@@ -6,6 +6,7 @@ use naga::Span;
 
 use super::parsed::{Comment, SourceMap};
 use super::tokens::{Kind, Token, line_end, tokens};
+use super::{annotations, wgsl};
 use crate::diagnostic::{Diagnostics, Location};
 use crate::files::Files;
 
@@ -52,14 +53,10 @@ impl Source {
 
     /// Where the bytes `range` of the text were written.
     pub fn locate(&self, range: Range<usize>) -> Location {
-        let piece = self.piece_at(range.start);
+        let piece = self.pieces[self.pieces.partition_point(|piece| piece.start <= range.start) - 1];
         let file = &self.files[piece.file];
         let start = (piece.offset + range.start - piece.start).min(file.text.len());
         file.locate(start..start + range.len())
-    }
-
-    fn piece_at(&self, offset: usize) -> Piece {
-        self.pieces[self.pieces.partition_point(|piece| piece.start <= offset) - 1]
     }
 
     fn splice(
@@ -178,8 +175,22 @@ impl SourceMap for Source {
         self.tokens.windows(2).find(declares).map(|pair| pair[1].range().into())
     }
 
-    fn is_pristine(&self, span: Span) -> bool {
-        span.to_range().is_some_and(|range| self.files[self.piece_at(range.start).file].pristine)
+    fn warnings(&self) -> Diagnostics {
+        let is_overlooked = |token: &&Token| {
+            let text = token.text(&self.text);
+            text.starts_with("//") && !text.contains("///") && annotations::seems_annotated(text)
+        };
+        let message = "an annotation is read only from a comment with three slashes";
+        let first = self.tokens.iter().find(is_overlooked);
+        first.map(|token| self.locate(token.range()).warning(message)).into_iter().collect()
+    }
+
+    fn reword(&self, message: String) -> String {
+        wgsl::reword(message)
+    }
+
+    fn is_pristine(&self) -> bool {
+        self.files.iter().all(|file| file.pristine)
     }
 }
 

@@ -72,7 +72,7 @@ pub fn full_screen_text(members: &str, values: &str) -> String {
     format!(
         "struct Corner {{ @builtin(position) position: vec4f, {members} }}
         @vertex fn full_screen(@builtin(vertex_index) index: u32) -> Corner {{
-            let uv = vec2f(vec2u(index / 2, index % 2) * 2);
+            let uv = vec2f(vec2u(u32(index == 2), u32(index == 1)) * 2);
             return Corner(vec4f(uv.x * 2 - 1, 1 - uv.y * 2, 0, 1), {values});
         }}"
     )

@@ -2,17 +2,27 @@
 
 use std::error::Error;
 
-use naga::valid::{Capabilities, ModuleInfo, ValidationError, ValidationFlags, Validator};
-use naga::{AddressSpace, Module, ResourceBinding, Span, WithSpan};
+use naga::front::Typifier;
+use naga::proc::ResolveContext;
+use naga::valid::{
+    Capabilities, EntryPointError, ExpressionError, FunctionError, GlobalVariableError, ModuleInfo,
+    ValidationError, ValidationFlags, Validator,
+};
+use naga::{
+    AddressSpace, Expression, Function, Handle, Module, ResourceBinding, Span, Statement, TypeInner, WithSpan,
+};
 
+use super::ir;
 use super::parsed::SourceMap;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 
-/// Numbers the resources from zero, since they are bound by name and includes may reuse numbers.
+/// Numbers the resources by name, since that is how they are bound and includes may reuse numbers.
 pub fn renumber(module: &mut Module, group: u32) {
     let resources = module.global_variables.iter_mut().map(|(_, global)| global).filter(|global| {
         matches!(global.space, AddressSpace::Uniform | AddressSpace::Storage { .. } | AddressSpace::Handle)
     });
+    let mut resources: Vec<_> = resources.collect();
+    resources.sort_by(|a, b| a.name.cmp(&b.name));
     for (binding, global) in (0..).zip(resources) {
         global.binding = Some(ResourceBinding { group, binding });
     }
@@ -21,25 +31,89 @@ pub fn renumber(module: &mut Module, group: u32) {
 pub fn validate(module: &Module, source: &dyn SourceMap) -> Result<ModuleInfo, Diagnostics> {
     let capabilities = Capabilities::default() | Capabilities::LINEAR_INTERPOLATION | Capabilities::SUBGROUP;
     let mut validator = Validator::new(ValidationFlags::all(), capabilities);
-    validator.validate(module).map_err(|error| describe(&error, source).into())
+    validator.validate(module).map_err(|error| describe(&error, module, source).into())
 }
 
-fn describe(error: &WithSpan<ValidationError>, source: &dyn SourceMap) -> Diagnostic {
-    // Both the causes and the spans run from the whole function down to the mistake itself.
+fn describe(error: &WithSpan<ValidationError>, module: &Module, source: &dyn SourceMap) -> Diagnostic {
+    let (function, in_function) = match error.as_inner() {
+        ValidationError::Function { handle, source, .. } => (Some(&module.functions[*handle]), Some(source)),
+        ValidationError::EntryPoint { name, source, .. } => (
+            module.entry_points.iter().find(|point| point.name == *name).map(|point| &point.function),
+            if let EntryPointError::Function(source) = source { Some(source) } else { None },
+        ),
+        _ => (None, None),
+    };
+    // Both the causes and the spans run from the whole declaration down to the mistake itself.
     let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&error| error.source());
     let mut causes: Vec<String> = causes.map(|cause| without_handles(&cause.to_string())).collect();
-    let outermost = (causes.len() > 1).then(|| causes.remove(0));
+    causes.drain(..usize::from(causes.len() > 1));
     causes.retain(|cause| cause != "Expression is invalid");
-    let spans: Vec<Span> = error.spans().map(|(span, _)| *span).filter(Span::is_defined).collect();
-    let location = source.locate(spans.last().copied().unwrap_or_default());
-    let mut diagnostic = location.error(causes.join(": "));
-    diagnostic.notes.extend(outermost);
-    for other in
-        spans.iter().skip(1).map(|span| source.locate(*span)).filter(|other| other.line != location.line)
+    let innermost = error.spans().map(|(span, _)| *span).filter(Span::is_defined).last();
+    let declaration = function.and_then(|function| source.function(function.name.as_ref()?));
+
+    let plainer =
+        function.zip(in_function).and_then(|(function, error)| in_plain_words(module, function, error));
+    let (message, statement) = plainer.unwrap_or((causes.join(": "), None));
+    let span = statement.filter(Span::is_defined).or(innermost).or(declaration).unwrap_or_default();
+    let mut diagnostic = source.locate(span).error(source.reword(message));
+    if let ValidationError::GlobalVariable {
+        source: GlobalVariableError::Alignment(AddressSpace::Uniform, ..),
+        ..
+    } = error.as_inner()
     {
-        diagnostic = diagnostic.note(format!("see also {other}"));
+        diagnostic.message = diagnostic.message.replace(" by:", ":");
+        diagnostic = diagnostic.note(
+            "a uniform holds no `bool` (use a `u32` with `@toggle`), its arrays have items of 16 bytes or a multiple, \
+             and a nested struct and the member after it need `@align(16)`",
+        );
     }
     diagnostic
+}
+
+/// The commonest mistakes, for which naga names no types or marks the wrong place. Types are left for
+/// [`SourceMap::reword`] to spell.
+fn in_plain_words(
+    module: &Module,
+    function: &Function,
+    error: &FunctionError,
+) -> Option<(String, Option<Span>)> {
+    let type_of = |expression: Handle<Expression>| {
+        let context = ResolveContext::with_locals(module, &function.local_variables, &function.arguments);
+        let mut typifier = Typifier::new();
+        typifier.grow(expression, &function.expressions, &context).ok()?;
+        let inner = match *typifier.get(expression, &module.types) {
+            TypeInner::Pointer { base, .. } => module.types[base].inner.clone(),
+            TypeInner::ValuePointer { size: None, scalar, .. } => TypeInner::Scalar(scalar),
+            TypeInner::ValuePointer { size: Some(size), scalar, .. } => TypeInner::Vector { size, scalar },
+            ref inner => inner.clone(),
+        };
+        inner.scalar().is_some().then(|| format!("{inner:?}"))
+    };
+    let find = |is_it: &dyn Fn(&Statement) -> bool| {
+        ir::statements(&function.body)
+            .into_iter()
+            .find(|(statement, _)| is_it(statement))
+            .map(|(_, span)| span)
+    };
+    Some(match *error {
+        FunctionError::InvalidStoreTypes { pointer, value } => (
+            format!("cannot assign {} to {}", type_of(value)?, type_of(pointer)?),
+            find(
+                &|statement| matches!(*statement, Statement::Store { pointer: to, value: from } if (to, from) == (pointer, value)),
+            ),
+        ),
+        FunctionError::InvalidIfType(tested) => (
+            format!("a condition must be a `bool`, and this one is {}", type_of(tested)?),
+            find(&|statement| matches!(*statement, Statement::If { condition, .. } if condition == tested)),
+        ),
+        FunctionError::InvalidReturnType { expression: None, .. } => {
+            ("this function can end without returning a value".to_owned(), None)
+        }
+        FunctionError::Expression { source: ExpressionError::InvalidIndexType(index), .. } => {
+            (format!("an index must be an integer, and this one is {}", type_of(index)?), None)
+        }
+        _ => return None,
+    })
 }
 
 /// naga names expressions and types by index, as in `[12]`, which tells a user nothing.

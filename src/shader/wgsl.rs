@@ -1,24 +1,60 @@
 //! WGSL text to a naga module.
 
+use naga::common::wgsl::TypeContext;
+use naga::front::wgsl::ParseError;
+use naga::proc::TypeResolution;
+use naga::{Module, Scalar, TypeInner};
+
 use super::parsed::SourceMap;
 use super::source::Source;
 use super::{limits, pasted};
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Diagnostic, Diagnostics};
 
-pub fn parse(source: &Source) -> Result<naga::Module, Diagnostics> {
+pub fn parse(source: &Source) -> Result<Module, Diagnostics> {
     limits::check_text(source)?;
-    naga::front::wgsl::parse_str(&source.text).map_err(|error| {
-        let mut labels = error.labels().filter(|(span, _)| span.is_defined());
-        let (span, label) = labels.next().unwrap_or_default();
-        let message = error.message().replace("internal WGSL front end error", "the shader nests too deeply");
-        let mut diagnostic = SourceMap::locate(source, span).error(&message);
-        if !message.contains(label) {
-            diagnostic = diagnostic.note(label);
-        }
-        for (span, label) in labels.filter(|(_, label)| !label.is_empty()) {
-            diagnostic = diagnostic.note(format!("{}: {label}", SourceMap::locate(source, span)));
-        }
-        diagnostic.notes.extend(error.notes().map(str::to_owned));
-        pasted::explain(source, span, diagnostic).into()
+    naga::front::wgsl::parse_str(&source.text).map_err(|error| describe(&error, source).into())
+}
+
+fn describe(error: &ParseError, source: &Source) -> Diagnostic {
+    let mut labels: Vec<_> = error.labels().filter(|(span, _)| span.is_defined()).collect();
+    if error.message().starts_with("expected `") {
+        // A value of the wrong type is marked where it was declared, which may be far from the mistake.
+        labels.sort_by_key(|(_, label)| !label.ends_with("is required here"));
+    }
+    let (span, label) = labels.first().copied().unwrap_or_default();
+    let message = error.message().replace("internal WGSL front end error", "the shader nests too deeply");
+    let mut diagnostic = SourceMap::locate(source, span).error(&message);
+    if !message.contains(label) {
+        diagnostic = diagnostic.note(label);
+    }
+    for (span, label) in labels.iter().skip(1).filter(|(_, label)| !label.is_empty()) {
+        diagnostic = diagnostic.note(format!("{}: {label}", SourceMap::locate(source, *span)));
+    }
+    // naga gives each overload's type a note of its own.
+    let (types, notes): (Vec<_>, Vec<_>) = error.notes().partition(|note| note.starts_with("allowed type: "));
+    let types = types.iter().filter_map(|note| note.strip_prefix("allowed type: "));
+    let mut types: Vec<_> = types.filter(|ty| !ty.contains("Abstract") && !ty.contains("f16")).collect();
+    types.dedup();
+    diagnostic
+        .notes
+        .extend(notes.into_iter().map(str::to_owned).chain((!types.is_empty()).then(|| types.join(", "))));
+    pasted::explain(source, span, diagnostic)
+}
+
+/// Spells as WGSL the types that the validator prints as Rust.
+pub fn reword(message: String) -> String {
+    let sizes = || naga::proc::vector_sizes();
+    let scalars = [Scalar::F32, Scalar::I32, Scalar::U32, Scalar::BOOL];
+    let vectors =
+        scalars.into_iter().flat_map(|scalar| sizes().map(move |size| TypeInner::Vector { size, scalar }));
+    let matrices = sizes().flat_map(|columns| {
+        sizes().map(move |rows| TypeInner::Matrix { columns, rows, scalar: Scalar::F32 })
+    });
+    vectors.chain(matrices).chain(scalars.map(TypeInner::Scalar)).fold(message, |message, ty| {
+        let name = format!(
+            "`{}`",
+            Module::default().to_ctx().type_resolution_to_string(&TypeResolution::Value(ty.clone()))
+        );
+        message.replace(&format!("(of type {ty:?})"), &name).replace(&format!("{ty:?}"), &name)
     })
 }

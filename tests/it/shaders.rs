@@ -1,1 +1,184 @@
+//! WGSL as people write and paste it, through the binary.
 
+use serde_json::{Value as Json, json};
+
+use crate::support::*;
+
+const STEP: f32 = 1.0 / 255.0;
+
+fn render(text: &str, args: &[&str]) -> Image {
+    Project::new().write("shaders/pasted.wgsl", text).render(&[&["pasted"], args].concat())
+}
+
+/// A fragment shader on one line, with the pixel's position in `p`.
+pub fn fragment(body: &str) -> String {
+    format!("@fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f {{ {body} }}")
+}
+
+/// Saves a file as the panel's editor does, which answers once the reload is done.
+#[track_caller]
+pub fn save(server: &Server, file: &str, text: &str) {
+    let path = format!("/api/files/{file}");
+    let read = server.request("GET", &path, "");
+    let reply = server.request_with("PUT", &path, &[("If-Match", read.header("etag"))], text);
+    assert_eq!(reply.status, 204, "{}", reply.text());
+}
+
+#[test]
+fn a_vertex_stage_of_its_own_covers_the_picture() {
+    for corner in [
+        "array(vec2f(-1, -1), vec2f(3, -1), vec2f(-1, 3))[i]",
+        "vec2f(f32((i << 1u) & 2u), f32(i & 2u)) * 2 - 1",
+        "vec2f(f32(i % 2u), f32(i / 2u)) * 2 - 1",
+        "array(vec2f(-1, -1), vec2f(1, -1), vec2f(-1, 1), vec2f(1, 1))[i]",
+        "array(vec2f(1, 1), vec2f(1, -1), vec2f(-1, -1), vec2f(1, 1), vec2f(-1, -1), vec2f(-1, 1))[i]",
+    ] {
+        let text = format!(
+            "struct Out {{ @builtin(position) at: vec4f, @location(3) shade: f32 }}
+            @vertex fn vs_main(@builtin(vertex_index) i: u32) -> Out {{ return Out(vec4f({corner}, 0, 1), 1); }}
+            @fragment fn fs_main(in: Out) -> @location(0) vec4f {{ return vec4f(0, in.shade, 0, 1); }}"
+        );
+        assert!(render(&text, &[]).pixels().all(|pixel| pixel == [0.0, 1.0, 0.0, 1.0]), "{corner}");
+    }
+}
+
+#[test]
+fn fragment_inputs_need_no_vertex_stage() {
+    for inputs in [
+        "@location(0) uv: vec2f",
+        "@location(2) uv: vec2<f32>, @location(0) @interpolate(flat) id: u32",
+        "@builtin(position) p: vec4f, @location(1) @interpolate(linear) uv: vec4f",
+    ] {
+        let text =
+            format!("@fragment fn main({inputs}) -> @location(0) vec4f {{ return vec4f(uv.xy, 0, 1); }}");
+        assert_close(render(&text, &[]).at(15, 35), &[15.5 / 64.0, 35.5 / 48.0, 0.0], STEP);
+    }
+}
+
+#[test]
+fn inputs_are_filled_under_their_usual_names_and_types() {
+    for (members, read) in [
+        ("time: f32, resolution: vec2f, frame: u32", "u.time, u.resolution.x, f32(u.frame)"),
+        (
+            "iResolution: vec3f, iTime: f32, iFrame: i32",
+            "u.iTime, u.iResolution.x * u.iResolution.z, f32(u.iFrame)",
+        ),
+        (
+            "elapsed: f32, _pad: f32, window_size: vec2u, frameCount: f32",
+            "u.elapsed, f32(u.window_size.x), u.frameCount",
+        ),
+    ] {
+        let body = fragment(&format!("return vec4f(vec3f({read}) / vec3f(1, 256, 40), 1);"));
+        let text = format!("struct U {{ {members} }}; @group(1) @binding(7) var<uniform> u: U; {body}");
+        assert_close(render(&text, &["--time", "0.5"]).centre(), &[0.5, 0.25, 0.75], STEP);
+    }
+}
+
+#[test]
+fn bare_uniforms_are_inputs_or_parameters() {
+    let text = format!(
+        "@group(0) @binding(0) var<uniform> u_time: f32;
+        /// @default(0.25)
+        @group(0) @binding(1) var<uniform> green: f32;
+        @group(0) @binding(1) var<uniform> tint: vec3f;
+        {}",
+        fragment("return vec4f(u_time, green, tint.z, 1);")
+    );
+    assert_close(
+        render(&text, &["--time", "0.5", "--set", "tint=[0,0,0.75]"]).centre(),
+        &[0.5, 0.25, 0.75],
+        STEP,
+    );
+}
+
+#[test]
+fn annotations_reach_the_schema_and_values_reach_the_shader() {
+    let project = Project::new();
+    project.write(
+        "shaders/knobs.wgsl",
+        format!(
+            "struct Params {{
+                /// @color @default(0, 0.5, 0)
+                tint: vec3f,
+                /// How red. @range(0, 0.5) @step(0.05)
+                red: f32,
+                /// @choices(off, on)
+                lamps: u32,
+            }}
+            @group(0) @binding(0) var<uniform> u: Params;
+            /// @param @default(0.75)
+            @group(0) @binding(1) var<storage> levels: array<f32>;
+            {}",
+            fragment("return vec4f(u.tint + vec3f(u.red, 0, f32(u.lamps) * levels[0]), 1);")
+        ),
+    );
+    let server = project.serve(&["--effect", "knobs"]);
+    let red = &server.get("/api/schema/knobs")["properties"]["red"];
+    assert_eq!(
+        [&red["description"], &red["maximum"], &red["x-step"]],
+        [&json!("How red."), &json!(0.5), &json!(0.05)]
+    );
+    assert_close(server.frame().centre(), &[0.25, 0.5, 0.0], STEP);
+    server.patch("/api/params/knobs", json!({"lamps": "on", "levels": [1]}));
+    assert_close(server.frame().centre(), &[0.25, 0.5, 1.0], STEP);
+}
+
+#[test]
+fn a_mistake_in_an_include_is_reported_there() {
+    let project = Project::new();
+    project.write(
+        "shaders/main.wgsl",
+        format!("#include \"parts/größe 1.wgsl\"\n{}", fragment("return size();")),
+    );
+    project.write(
+        "shaders/parts/größe 1.wgsl",
+        "\u{feff}#include \"lib/noise.wgsl\"\r\n\r\nfn size() -> vec4f {\r\n\t/* ü */ return big;\r\n}",
+    );
+    let output = project.run(&["check", "--json", "shaders/main.wgsl"]);
+    let found = &serde_json::from_slice::<Json>(&output.stdout).unwrap()[0];
+    assert_eq!(
+        json!([found["file"], found["line"], found["column"]]),
+        json!(["shaders/parts/größe 1.wgsl", 4, 17])
+    );
+    assert_eq!(output.status.code(), Some(1));
+}
+
+#[test]
+fn a_hostile_shader_is_reported_and_the_last_good_picture_stays() {
+    let project = Project::new();
+    project.write("shaders/main.wgsl", fragment("return vec4f(0, 1, 0, 1);"));
+    let server = project.serve(&["--effect", "main"]);
+    assert_close(server.frame().centre(), &[0.0, 1.0, 0.0], 0.0);
+    let doubling = (1..30).map(|n| format!("fn g{n}(x: vec4f) -> vec4f {{ return g{0}(g{0}(x)); }}", n - 1));
+    for (declarations, body) in [
+        (String::new(), format!("return {}p{};", "(".repeat(50_000), ")".repeat(50_000))),
+        (String::new(), format!("return p{};", " + p".repeat(50_000))),
+        (String::new(), "var a: array<vec4f, 10000000>; return a[u32(p.x)];".to_owned()),
+        (
+            doubling.collect::<String>() + "fn g0(x: vec4f) -> vec4f { return sin(x); }",
+            "return g29(p);".to_owned(),
+        ),
+        // Valid to naga, but more uniform buffers than any adapter binds.
+        (
+            (0..2000).map(|n| format!("@group(0) @binding(0) var<uniform> u{n}: f32;\n")).collect(),
+            format!(
+                "var x = p; {} return x;",
+                (0..2000).map(|n| format!("x += u{n};\n")).collect::<String>()
+            ),
+        ),
+    ] {
+        save(&server, "main.wgsl", &format!("{declarations}\n{}", fragment(&body)));
+        assert_eq!(server.get("/api/diagnostics")[0]["severity"], "error", "{body:.80}");
+        assert_close(server.frame().centre(), &[0.0, 1.0, 0.0], 0.0);
+    }
+}
+
+#[test]
+fn the_deepest_shader_that_is_allowed_draws() {
+    let arms: String = (0..200).map(|n| format!("if p.x < {n} {{ x = {n}; }} else ")).collect();
+    let body = format!(
+        "var x = 0.0; {arms} {{}} return vec4f(x / 255, (p.w{}) / 2000, 0, 1);",
+        " + p.w".repeat(999)
+    );
+    assert_close(render(&fragment(&body), &[]).at(9, 0), &[10.0 / 255.0, 0.5], STEP);
+}
