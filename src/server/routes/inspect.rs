@@ -10,9 +10,10 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
+use super::channel::Channel;
 use super::{Routes, Shared};
-use crate::engine::{self, BufferContents, PassInfo, Resources, View};
-use crate::picture::{Picture, RawPicture};
+use crate::engine::{self, PassInfo, Resources, View};
+use crate::picture::Picture;
 use crate::server::app::App;
 use crate::server::extract::Query;
 use crate::server::problem::Problem;
@@ -64,40 +65,72 @@ struct Form {
     raw: bool,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Only {
+    /// Shows just this channel, in grey, from black at its least value to white at its greatest.
+    #[param(inline)]
+    channel: Option<Channel>,
+}
+
 /// Takes something from the GPU when its turn comes, and encodes it aside.
 async fn capture<T: Send + 'static>(
     app: &Arc<App>,
     taking: impl Future<Output = Result<T, engine::Error>>,
     media_type: &'static str,
-    encode: fn(&T) -> Vec<u8>,
+    encode: impl FnOnce(&T) -> Result<Vec<u8>, Problem> + Send + 'static,
 ) -> Result<Response, Problem> {
     let _turn = app.captures.acquire().await;
     let taken = taking.await?;
-    let bytes = app.aside(move |_| Ok(encode(&taken))).await?;
+    let bytes = app.aside(move |_| encode(&taken)).await?;
     Ok(([(header::CONTENT_TYPE, media_type)], bytes).into_response())
+}
+
+async fn frame(
+    app: &Arc<App>,
+    view: View,
+    only: Only,
+    media_type: &'static str,
+    encode: fn(&Picture) -> Vec<u8>,
+) -> Result<Response, Problem> {
+    match only.channel {
+        None => capture(app, app.engine.picture(view), media_type, move |picture| Ok(encode(picture))).await,
+        Some(channel) => {
+            capture(app, app.engine.raw_picture(view), media_type, move |raw| Ok(encode(&channel.of(raw)?)))
+                .await
+        }
+    }
 }
 
 /// Take a frame as PNG
 ///
 /// It includes every update that was acknowledged before the request.
-#[utoipa::path(get, path = "/api/frame.png", tag = "pictures", params(Which),
+#[utoipa::path(get, path = "/api/frame.png", tag = "pictures", params(Which, Only),
     responses((status = OK, description = "The frame", content_type = "image/png")))]
-async fn get_png(State(app): Shared, Query(which): Query<Which>) -> Result<Response, Problem> {
-    capture(&app, app.engine.picture(which.into()), "image/png", Picture::png).await
+async fn get_png(
+    State(app): Shared,
+    Query(which): Query<Which>,
+    Query(only): Query<Only>,
+) -> Result<Response, Problem> {
+    frame(&app, which.into(), only, "image/png", Picture::png).await
 }
 
 /// Take a frame as JPEG
-#[utoipa::path(get, path = "/api/frame.jpg", tag = "pictures", params(Which),
+#[utoipa::path(get, path = "/api/frame.jpg", tag = "pictures", params(Which, Only),
     responses((status = OK, description = "The frame", content_type = "image/jpeg")))]
-async fn get_jpeg(State(app): Shared, Query(which): Query<Which>) -> Result<Response, Problem> {
-    capture(&app, app.engine.picture(which.into()), "image/jpeg", |picture| picture.jpeg(JPEG_QUALITY)).await
+async fn get_jpeg(
+    State(app): Shared,
+    Query(which): Query<Which>,
+    Query(only): Query<Only>,
+) -> Result<Response, Problem> {
+    frame(&app, which.into(), only, "image/jpeg", |picture| picture.jpeg(JPEG_QUALITY)).await
 }
 
 /// Take a target's raw channels as OpenEXR
 #[utoipa::path(get, path = "/api/frame.exr", tag = "pictures", params(Which),
     responses((status = OK, description = "32-bit floats, top row first", content_type = "image/x-exr")))]
 async fn get_exr(State(app): Shared, Query(which): Query<Which>) -> Result<Response, Problem> {
-    capture(&app, app.engine.raw_picture(which.into()), "image/x-exr", RawPicture::exr).await
+    capture(&app, app.engine.raw_picture(which.into()), "image/x-exr", |raw| Ok(raw.exr())).await
 }
 
 /// Read one pixel
@@ -140,8 +173,8 @@ async fn get_buffer(
 ) -> Result<Response, Problem> {
     let reading = app.engine.buffer(&name);
     if form.raw {
-        capture(&app, reading, "application/octet-stream", |contents| contents.bytes().to_vec()).await
+        capture(&app, reading, "application/octet-stream", |contents| Ok(contents.bytes().to_vec())).await
     } else {
-        capture(&app, reading, "application/json", BufferContents::json).await
+        capture(&app, reading, "application/json", |contents| Ok(contents.json())).await
     }
 }

@@ -1,5 +1,6 @@
 //! The HTTP routes. Each describes itself, and the OpenAPI document is made from that.
 
+mod channel;
 mod clock;
 mod effects;
 mod files;

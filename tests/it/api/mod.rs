@@ -3,6 +3,7 @@
 mod description;
 mod errors;
 mod params;
+mod pictures;
 mod project;
 mod socket;
 

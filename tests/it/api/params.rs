@@ -106,34 +106,3 @@ fn a_body_is_read_however_it_was_saved_or_labelled() {
         assert_eq!(reply.text(), r#"{"rings":5}"#);
     }
 }
-
-#[test]
-fn frames_and_pixels_agree_in_every_format() {
-    let server = serve_dots(&dots_project(), &[]);
-    for (ending, media_type) in [("png", "image/png"), ("jpg", "image/jpeg"), ("exr", "image/x-exr")] {
-        let reply = server.request("GET", &format!("/api/frame.{ending}"), "");
-        assert_eq!(reply.header("content-type"), media_type);
-        // JPEG rounds twice on the way through luma and chroma.
-        assert_close(&Image::decode(&reply.body).centre()[..3], &[0.2, 0.0, 0.0], 3.0 * BYTE);
-    }
-    assert_eq!(server.get("/api/pixel?x=1&y=0"), json!([0.2, 0.0, 0.0, 1.0]));
-    assert_eq!(server.get("/api/targets")["targets"][0]["size"], json!([64, 48]));
-    assert_eq!(server.get("/api/passes")[0]["targets"], json!(["picture"]));
-}
-
-#[test]
-fn a_buffer_reads_as_structs_or_as_bytes() {
-    let project = Project::new();
-    let manifest = "buffers.cells.count = 2\nreset = [{ shader = 'all.wgsl', entry = 'fill', threads = 2 }]\n\
-                    draw = [{ shader = 'all.wgsl', entry = 'main' }]";
-    let shader = "struct Cell { heat: f32, id: u32 }
-        @group(0) @binding(0) var<storage, read_write> cells: array<Cell>;
-        @compute @workgroup_size(1) fn fill(@builtin(global_invocation_id) id: vec3u) { cells[id.x] = Cell(0.3, id.x); }";
-    project
-        .write("shaders/grid/effect.toml", manifest)
-        .write("shaders/grid/all.wgsl", [shader, PLAIN].concat());
-    let server = project.serve(&["--effect", "grid"]);
-    assert_eq!(server.get("/api/buffers/cells"), json!([{"heat": 0.3, "id": 0}, {"heat": 0.3, "id": 1}]));
-    let bytes = [0.3f32.to_bits(), 0, 0.3f32.to_bits(), 1].map(u32::to_le_bytes).concat();
-    assert_eq!(server.request("GET", "/api/buffers/cells?raw=true", "").body, bytes);
-}

@@ -1,0 +1,33 @@
+//! One channel of a target as a grey picture, so that depth or coverage in alpha can be seen.
+
+use crate::picture::{Picture, RawPicture};
+use crate::server::problem::Problem;
+
+#[derive(Clone, Copy, serde::Deserialize, utoipa::ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Channel {
+    R,
+    G,
+    B,
+    A,
+}
+
+impl Channel {
+    /// Stretched from black at its least finite value to white at its greatest. One that is the same
+    /// everywhere is shown as it is.
+    pub fn of(self, raw: &RawPicture) -> Result<Picture, Problem> {
+        if self as usize >= raw.channels {
+            return Err(Problem::invalid(format!(
+                "channel: this target has only `{}`",
+                &"rgba"[..raw.channels]
+            )));
+        }
+        let values = raw.values.chunks_exact(raw.channels).map(|pixel| f64::from(pixel[self as usize]));
+        let finite = values.clone().filter(|value| value.is_finite());
+        let (least, most) =
+            finite.fold((f64::MAX, f64::MIN), |(least, most), value| (least.min(value), most.max(value)));
+        let (black, white) = if least < most { (least, most) } else { (0.0, 1.0) };
+        let greys = values.map(|value| ((value - black) / (white - black) * 255.0).round() as u8);
+        Ok(Picture { size: raw.size, rgba: greys.flat_map(|grey| [grey, grey, grey, 255]).collect() })
+    }
+}
