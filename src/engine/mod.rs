@@ -16,6 +16,8 @@ mod report;
 mod scenes;
 mod shared;
 mod start;
+#[cfg(test)]
+mod tests;
 
 pub use handle::{Engine, Preview};
 pub use inspect::{BufferContents, Pending, View};

@@ -96,13 +96,6 @@ impl Gpu {
         self.lost.load(Ordering::Relaxed)
     }
 
-    /// What a driver's reset looks like from here.
-    #[cfg(test)]
-    pub fn lose(&self) {
-        self.device.destroy();
-        let _ = self.wait(None);
-    }
-
     /// Runs `work`, and turns whatever wgpu reports or panics with meanwhile into a fault.
     pub(super) fn checked<T>(&self, work: impl FnOnce() -> T) -> Result<T, Fault> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};

@@ -45,6 +45,13 @@ impl Frame {
         Ok((frame, copied))
     }
 
+    /// What a driver's reset looks like from here.
+    #[cfg(test)]
+    pub fn lose_device(&self) {
+        self.gpu.device.destroy();
+        let _ = self.gpu.wait(None);
+    }
+
     pub fn pixels(&self, at: Option<[f32; 2]>) -> Result<Pixels, Fault> {
         Pixels::start(&self.gpu, self.view.texture(), at)
     }

@@ -1,0 +1,5 @@
+//! What an `effect.toml` can say.
+
+mod mistakes;
+mod multigrid;
+mod passes;
