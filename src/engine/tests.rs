@@ -34,7 +34,9 @@ async fn a_lost_device_is_rebuilt_and_a_source_that_loses_it_twice_waits_for_a_s
     assert_eq!(engine.diagnostics(), []);
 
     engine.latest().unwrap().lose_device();
-    assert!(shown(&engine).await.unwrap_err().to_string().contains("the GPU was lost while running this effect"));
+    assert!(
+        shown(&engine).await.unwrap_err().to_string().contains("the GPU was lost while running this effect")
+    );
     assert!(engine.activate("grey").await.is_err());
 
     std::fs::write(&path, GREY.replace("(grey)", "(2 * grey)")).unwrap();

@@ -12,32 +12,31 @@ pub struct Encoder<'a> {
     pub stored: &'a mut [Stored],
     pub bindings: &'a mut Bindings,
     pub timer: Option<&'a Timer>,
+    /// How many GPU passes it has recorded. With a timer, each call is one.
+    pub passes: usize,
 }
 
 impl Encoder<'_> {
-    pub fn encode(mut self, commands: &mut wgpu::CommandEncoder, calls: &[Call]) {
+    pub fn encode(&mut self, commands: &mut wgpu::CommandEncoder, calls: &[Call]) {
         let passes = &self.build.plan.passes;
         // Dispatches in a row share a compute pass, which is much cheaper; but only whole passes can be timed.
         let shares =
             |call: &Call| self.timer.is_none() && matches!(passes[call.pass].work, Work::Compute { .. });
         let runs: Vec<_> = calls.chunk_by(|a, b| shares(a) && shares(b)).collect();
-        for (index, run) in runs.into_iter().enumerate() {
+        for run in runs {
             match &passes[run[0].pass].work {
-                Work::Compute { .. } => self.dispatch(commands, run, index),
-                Work::Draw { raster, .. } => self.draw(commands, &run[0], raster.depth, index),
-                Work::Zero(_) => self.zero(commands, &run[0], index),
+                Work::Compute { .. } => self.dispatch(commands, run),
+                Work::Draw { raster, .. } => self.draw(commands, &run[0], raster.depth),
+                Work::Zero(_) => self.zero(commands, &run[0]),
             }
+            self.passes += 1;
         }
     }
 
-    fn compute_pass<'c>(
-        &self,
-        commands: &'c mut wgpu::CommandEncoder,
-        call: &Call,
-        index: usize,
-    ) -> wgpu::ComputePass<'c> {
+    fn compute_pass<'c>(&self, commands: &'c mut wgpu::CommandEncoder, call: &Call) -> wgpu::ComputePass<'c> {
         let timestamp_writes = self.timer.map(|timer| {
-            let (query_set, beginning_of_pass_write_index, end_of_pass_write_index) = timer.stamps(index);
+            let (query_set, beginning_of_pass_write_index, end_of_pass_write_index) =
+                timer.stamps(self.passes);
             wgpu::ComputePassTimestampWrites {
                 query_set,
                 beginning_of_pass_write_index,
@@ -48,8 +47,8 @@ impl Encoder<'_> {
         commands.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes })
     }
 
-    fn dispatch(&mut self, commands: &mut wgpu::CommandEncoder, calls: &[Call], index: usize) {
-        let mut pass = self.compute_pass(commands, &calls[0], index);
+    fn dispatch(&mut self, commands: &mut wgpu::CommandEncoder, calls: &[Call]) {
+        let mut pass = self.compute_pass(commands, &calls[0]);
         for call in calls {
             let Pipeline::Compute(pipeline) = &self.build.program(call.pass).pipeline else { unreachable!() };
             let [x, y, z] = call.counts;
@@ -60,7 +59,7 @@ impl Encoder<'_> {
         }
     }
 
-    fn draw(&mut self, commands: &mut wgpu::CommandEncoder, call: &Call, depth: bool, index: usize) {
+    fn draw(&mut self, commands: &mut wgpu::CommandEncoder, call: &Call, depth: bool) {
         let Pipeline::Render(pipeline) = &self.build.program(call.pass).pipeline else { unreachable!() };
         let gpu = &self.build.gpu;
         let mut view = |&(slot, _): &(usize, _)| {
@@ -83,7 +82,8 @@ impl Encoder<'_> {
                 stencil_ops: None,
             }),
             timestamp_writes: self.timer.map(|timer| {
-                let (query_set, beginning_of_pass_write_index, end_of_pass_write_index) = timer.stamps(index);
+                let (query_set, beginning_of_pass_write_index, end_of_pass_write_index) =
+                    timer.stamps(self.passes);
                 wgpu::RenderPassTimestampWrites {
                     query_set,
                     beginning_of_pass_write_index,
@@ -104,14 +104,14 @@ impl Encoder<'_> {
         self.swap(call);
     }
 
-    fn zero(&mut self, commands: &mut wgpu::CommandEncoder, call: &Call, index: usize) {
+    fn zero(&mut self, commands: &mut wgpu::CommandEncoder, call: &Call) {
         let Memory::Buffer(buffer) = self.stored[call.targets[0].0].contents(&self.build.gpu) else {
             unreachable!()
         };
         commands.clear_buffer(&buffer, 0, None);
         // A clear is no pass and cannot be timed, but every query must be written before it is read.
         if self.timer.is_some() {
-            self.compute_pass(commands, call, index);
+            self.compute_pass(commands, call);
         }
     }
 

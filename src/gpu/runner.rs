@@ -16,6 +16,9 @@ use crate::effect::{PICTURE, Phase, Schedule, Shape, Slot, World};
 /// Phases submitted and not yet done: enough to keep the GPU busy, too few to form a backlog.
 const IN_FLIGHT: usize = 4;
 
+/// Calls to a submission, so that the GPU works on the start of a long phase while the rest is recorded.
+const BATCH: usize = 96;
+
 pub struct Runner {
     build: Arc<Build>,
     schedule: Option<Schedule>,
@@ -114,17 +117,14 @@ impl Runner {
             return Ok(Vec::new());
         }
         let timer = how.timed.then(|| Timer::new(gpu, calls.len())).flatten();
-        let submitted = gpu.submit(&format!("{phase:?}"), |commands| {
-            self.bindings.set_uniforms(gpu, &self.build.plan.pack(&all.uniforms, world));
-            Encoder {
-                build: &self.build,
-                stored: &mut self.stored,
-                bindings: &mut self.bindings,
-                timer: timer.as_ref(),
-            }
-            .encode(commands, calls);
-        });
-        self.in_flight.push_back(submitted?);
+        gpu.checked(|| self.bindings.set_uniforms(gpu, &self.build.plan.pack(&all.uniforms, world)))?;
+        let (stored, bindings) = (&mut self.stored, &mut self.bindings);
+        let mut encoder = Encoder { build: &self.build, stored, bindings, timer: timer.as_ref(), passes: 0 };
+        let mut last = None;
+        for batch in calls.chunks(BATCH) {
+            last = Some(gpu.submit("passes", |commands| encoder.encode(commands, batch))?);
+        }
+        self.in_flight.extend(last);
         if self.in_flight.len() > IN_FLIGHT {
             gpu.wait(self.in_flight.pop_front())?;
         }

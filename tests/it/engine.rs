@@ -46,7 +46,11 @@ fn steps_add_up_exactly_and_time_stays_fine_after_a_year() {
 
 #[test]
 fn a_render_skips_to_a_late_time_where_there_is_nothing_to_replay() {
-    assert_close(clock_project().render_raw(&["clock", "--time", "100000.25"]).centre(), &[2800.25, 6_000_015.0], 0.0);
+    assert_close(
+        clock_project().render_raw(&["clock", "--time", "100000.25"]).centre(),
+        &[2800.25, 6_000_015.0],
+        0.0,
+    );
 }
 
 #[test]
@@ -74,7 +78,8 @@ fn only_the_passes_that_an_edit_reaches_are_compiled() {
         )
     };
     let project = Project::new();
-    let manifest = "draw = [{ shader = 'two.wgsl', entry = 'first' }, { shader = 'two.wgsl', entry = 'second' }]";
+    let manifest =
+        "draw = [{ shader = 'two.wgsl', entry = 'first' }, { shader = 'two.wgsl', entry = 'second' }]";
     project.write("shaders/two/effect.toml", manifest).write("shaders/two/two.wgsl", shader("vec4f()"));
     let server = project.serve(&["--effect", "two"]);
     assert_eq!(count(&server, "compiled"), 2);
@@ -90,10 +95,14 @@ fn what_wgpu_refuses_leaves_the_last_good_effect_running() {
     let server = project.serve(&["--effect", "clock", "--paused"]);
     server.step(30);
     // naga has no quarrel with whole numbers for a target of floats.
-    server.put("/api/files/clock/clock.wgsl", "@fragment fn main() -> @location(0) vec4u { return vec4u(); }");
+    server
+        .put("/api/files/clock/clock.wgsl", "@fragment fn main() -> @location(0) vec4u { return vec4u(); }");
     let diagnostics = server.get("/api/diagnostics");
     assert_eq!(diagnostics[0]["file"], "shaders/clock/clock.wgsl");
-    assert!(diagnostics[0]["message"].as_str().unwrap().starts_with("the GPU cannot run the pass `clock`"), "{diagnostics}");
+    assert!(
+        diagnostics[0]["message"].as_str().unwrap().starts_with("the GPU cannot run the pass `clock`"),
+        "{diagnostics}"
+    );
     server.step(30);
     assert_close(server.raw("picture").centre(), &[1.0, 60.0], 0.0);
 

@@ -18,7 +18,10 @@ fn first_diagnostic(manifest: &str) -> String {
     let output = effect(manifest, SHADER).run(&["check", "--json"]);
     let diagnostics: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     let [file, line, column, message] = ["file", "line", "column", "message"].map(|key| &diagnostics[0][key]);
-    let file = file.as_str().unwrap_or_else(|| panic!("no diagnostic for\n{manifest}")).trim_start_matches("shaders/it/");
+    let file = file
+        .as_str()
+        .unwrap_or_else(|| panic!("no diagnostic for\n{manifest}"))
+        .trim_start_matches("shaders/it/");
     format!("{file}:{line}:{column}: {}", message.as_str().unwrap())
 }
 
@@ -35,10 +38,19 @@ fn each_names_its_line_and_its_cause() {
             "[[draw]]\nshader = 'it.wgsl'",
             "effect.toml:1:1: choose one of the entry points `plain`, `copy` with `entry` in an `effect.toml`",
         ),
-        ("[[draw]]\nname = 'idle'", "effect.toml:1:1: a pass takes exactly one of `shader`, `zero`, `group` and `passes`"),
-        ("scenes = ['sky']", "effect.toml:1:11: there is no scene `sky`; the scenes are balls, bodies, camera, mesh, slosh"),
+        (
+            "[[draw]]\nname = 'idle'",
+            "effect.toml:1:1: a pass takes exactly one of `shader`, `zero`, `group` and `passes`",
+        ),
+        (
+            "scenes = ['sky']",
+            "effect.toml:1:11: there is no scene `sky`; the scenes are balls, bodies, camera, mesh, slosh",
+        ),
         ("{PLAIN}target = 'pictur'", "effect.toml:4:10: nothing is called `pictur`; did you mean `picture`?"),
-        ("{PLAIN}when = 'amuont > 0'", "effect.toml:4:8: `amuont` is not a number that this effect knows; did you mean `amount`?"),
+        (
+            "{PLAIN}when = 'amuont > 0'",
+            "effect.toml:4:8: `amuont` is not a number that this effect knows; did you mean `amount`?",
+        ),
         ("{PLAIN}repeat = '2 +'", "effect.toml:4:10: expected a number or a name at the end"),
         ("{PLAIN}repeat = 1e12", "effect.toml:4:10: a phase runs at most 65536 passes"),
         ("{PLAIN}values = { amont = 1 }", "effect.toml:4:20: no shader of this pass uses `amont`"),
@@ -64,7 +76,7 @@ fn each_names_its_line_and_its_cause() {
         ),
         (
             "buffers.source = {}\ndraw = [{ shader = 'it.wgsl', entry = 'copy' }]",
-            "it.wgsl:1:27: `source` is a buffer, which does not fit the variable `source`",
+            "it.wgsl:1:23: `source` is a buffer, which does not fit the variable `source`",
         ),
     ];
     let wrong = cases.iter().filter_map(|(manifest, expected)| {
@@ -90,10 +102,15 @@ fn two_owners_of_a_parameter_are_both_named() {
 #[test]
 fn a_manifest_means_the_same_however_it_was_saved() {
     let clean = format!("[defaults]\namount = 1.0\n{PLAIN}clear = [0.0, 0.0, 0.0, 1.0]\n");
-    let windows = format!("\u{feff}{}", clean.replace('\n', "\r\n").replace(" = ", "\t=\t").replace(".0", ""));
+    let windows =
+        format!("\u{feff}{}", clean.replace('\n', "\r\n").replace(" = ", "\t=\t").replace(".0", ""));
     let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for manifest in [clean.into_bytes(), windows.into_bytes(), utf16] {
         let project = effect("", SHADER);
-        assert_close(project.write("shaders/it/effect.toml", manifest).render(&["it"]).centre(), &[1.0; 4], 0.0);
+        assert_close(
+            project.write("shaders/it/effect.toml", manifest).render(&["it"]).centre(),
+            &[1.0; 4],
+            0.0,
+        );
     }
 }

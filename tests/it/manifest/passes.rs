@@ -135,7 +135,8 @@ fn the_inspector_stops_after_any_round_of_a_repeat() {
     ";
     let server = effect(manifest, shader).serve(&["--effect", "it"]);
     let passes = server.get("/api/passes");
-    let names: Vec<_> = passes.as_array().unwrap().iter().map(|pass| pass["name"].as_str().unwrap()).collect();
+    let names: Vec<_> =
+        passes.as_array().unwrap().iter().map(|pass| pass["name"].as_str().unwrap()).collect();
     assert_eq!(names, ["zero", "append 3", "append 2", "append 1"]);
     for (pass, sum) in [(2, 32.0), (0, 0.0), (3, 321.0), (1, 3.0)] {
         assert_eq!(server.get(&format!("/api/pixel?x=0.5&y=0.5&pass={pass}"))[0].as_f64(), Some(sum));
@@ -175,7 +176,10 @@ fn an_image_has_mipmaps_and_follows_its_file() {
         @fragment fn main() -> @location(0) vec4f { return textureSampleLevel(photo, smoothly, vec2f(1.0625), level); }
     ";
     let project = effect(manifest, shader);
-    project.write("shaders/it/photo.png", png(|x, y| [if x < 2 { 255 } else { 0 }, if y < 4 { 255 } else { 0 }, 0, 255]));
+    project.write(
+        "shaders/it/photo.png",
+        png(|x, y| [if x < 2 { 255 } else { 0 }, if y < 4 { 255 } else { 0 }, 0, 255]),
+    );
     let server = project.serve(&["--effect", "it"]);
     server.put("/api/params/it/level", 0);
     assert_close(server.frame().centre(), &[1.0, 1.0, 0.0], 0.005);
