@@ -98,6 +98,14 @@ scenario("reset, undo and redo take whole gestures", grey, async (panel, server)
   }
   await panel.press("Redo");
   await becomes(level, 0.25);
+
+  await panel.enter("spinbutton", "level", "0.5");
+  await becomes(level, 0.5);
+  await panel.press("Options for all parameters");
+  await panel.find("menuitem", "Reset").click();
+  await becomes(level, 0.25);
+  await panel.press("Undo");
+  await becomes(level, 0.5);
 });
 
 const quoted = {

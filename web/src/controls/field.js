@@ -17,7 +17,7 @@ import { openMenu, toast } from "../ui/popups.js";
  * @typedef {object} Control
  * @property {HTMLElement} element
  * @property {(value: Value) => void} show
- * @property {(keys: string[]) => void} [reveal] Brings the part at a path below it into view.
+ * @property {(keys: string[]) => void} reveal Brings the part at a path below it into view.
  */
 
 /**
@@ -92,6 +92,7 @@ export function field(parameter, show, ...inputs) {
       element.classList.toggle("modified", !same(value, parameter.schema.default));
       show(value);
     },
+    reveal: () => element.scrollIntoView({ block: "nearest" }),
   };
 }
 

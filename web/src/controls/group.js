@@ -40,7 +40,7 @@ export function grid({ path, schema }, build) {
       }
       shown = value;
     },
-    reveal: ([key, ...rest]) => parts.find(({ name }) => name === key)?.control.reveal?.(rest),
+    reveal: ([key, ...rest]) => parts.find(({ name }) => name === key)?.control.reveal(rest),
   };
 }
 
@@ -80,5 +80,13 @@ export function section(parameter, body, ...tools) {
  */
 export function group(parameter, build) {
   const body = grid(parameter, build);
-  return { ...body, element: section(parameter, body.element).element };
+  const { element, unfold } = section(parameter, body.element);
+  return {
+    element,
+    show: body.show,
+    reveal(keys) {
+      unfold(true);
+      body.reveal(keys);
+    },
+  };
 }

@@ -6,6 +6,7 @@ import { activeEffect, effect, effects } from "../state/session.js";
 import { watchAll } from "../state/signal.js";
 import { members, segments } from "../state/tree.js";
 import { h } from "../ui/dom.js";
+import { options } from "./field.js";
 import { grid, group } from "./group.js";
 import { list } from "./list.js";
 import { number } from "./number.js";
@@ -40,7 +41,7 @@ export function parameters() {
     }
     root?.show(now?.values);
   });
-  selection.watch((path) => path && root?.reveal?.(segments(path)));
+  selection.watch((path) => path && root?.reveal(segments(path)));
   effect.watch(() => {
     selection.value = null;
   });
@@ -52,7 +53,7 @@ export function parameters() {
  * @param {HTMLElement} controls
  */
 function explanation(controls) {
-  const line = h("p");
+  const line = h("p", { "aria-hidden": "true" });
   /** @param {Event} [event] */
   const explain = (event) => {
     const control = event?.target instanceof Element ? event.target.closest("[data-name]") : null;
@@ -64,5 +65,6 @@ function explanation(controls) {
   controls.addEventListener("focusin", explain);
   controls.addEventListener("mouseleave", explain);
   watchAll([effect, effects], () => explain());
-  return h("footer", { "aria-hidden": "true" }, line);
+  const everything = options({ name: "all parameters", path: "", schema: { "x-control": "group" } });
+  return h("footer", {}, line, everything);
 }

@@ -136,8 +136,8 @@ export function list(parameter, build) {
       const top = chosen * ROW_HEIGHT;
       rows.scrollTop = Math.min(top, Math.max(rows.scrollTop, top - (ROWS_SHOWN - 1) * ROW_HEIGHT));
       drawRows();
-      body.scrollIntoView({ block: "nearest" });
-      detail?.reveal?.(rest);
+      element.scrollIntoView({ block: "nearest" });
+      detail?.reveal(rest);
     },
   };
 }

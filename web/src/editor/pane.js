@@ -20,7 +20,11 @@ async function load() {
   } catch (error) {
     const isBuilt = (await fetch("editor/libraries.js").catch(() => null))?.status !== 404;
     element.replaceChildren(
-      h("p", { class: "hint" }, isBuilt ? `The editor did not load. ${error}` : MISSING),
+      h(
+        "p",
+        { class: "hint" },
+        isBuilt ? `The editor did not load; reload the page to try again. ${error}` : MISSING,
+      ),
     );
   }
 }
