@@ -18,7 +18,15 @@ impl Adapter {
         if !sign.is("?") {
             let mut indices = Code::default();
             let target = self.target(left, &mut indices);
-            return code!("($ $ $ $)", indices, target, sign, self.assignment(right));
+            let value = self.assignment(right);
+            return match &*sign.text {
+                "%=" => code!("($ $ = $)", indices, target.clone(), remainder(target, sign, value)),
+                // Shaders that write `a *= a = b` count on the drivers that read `a` last.
+                _ if assigns_to(left, right) => {
+                    code!("($ $, $ $ $)", indices, value, target.clone(), sign, target)
+                }
+                _ => code!("($ $ $ $)", indices, target, sign, value),
+            };
         }
         let condition = self.assignment(left);
         match matching_colon(right) {
@@ -61,7 +69,6 @@ impl Adapter {
         }
     }
 
-    /// naga's `%` cannot mix a vector and a scalar.
     fn arithmetic(&mut self, tokens: &[Token]) -> Code {
         let mut finished = Code::default();
         let mut operators =
@@ -71,7 +78,7 @@ impl Adapter {
             let right = self.operand(&tokens[at + 1..operators.peek().copied().unwrap_or(tokens.len())]);
             let sign = &tokens[at];
             match &*sign.text {
-                "%" => product = code!("$($, $)", Code::replacing(sign, "percent_sign__"), product, right),
+                "%" => product = remainder(product, sign, right),
                 "*" | "/" => product.push(code!("$ $", sign, right)),
                 _ => finished.push(code!("$ $", std::mem::replace(&mut product, right), sign)),
             }
@@ -183,6 +190,17 @@ impl Adapter {
 pub fn function_name(name: &Token) -> Code {
     let is_taken = name.is("main") || helpers::replaces(&name.text) || is_reserved(&name.text);
     if is_taken { Code::replacing(name, hidden(&name.text)) } else { name.into() }
+}
+
+/// naga's `%` cannot mix a vector and a scalar.
+fn remainder(left: Code, sign: &Token, right: Code) -> Code {
+    code!("$($, $)", Code::replacing(sign, "percent_sign__"), left, right)
+}
+
+/// Whether `expression` is an assignment to `place`, a variable or a part of one.
+fn assigns_to(place: &[Token], expression: &[Token]) -> bool {
+    let is_same = place.iter().zip(expression).all(|(a, b)| a.is(&b.text) && a.closer().is_none());
+    is_same && expression.get(place.len()).is_some_and(Token::is_assignment)
 }
 
 fn matching_colon(tokens: &[Token]) -> Option<usize> {

@@ -78,6 +78,10 @@ impl SourceMap for Map {
         self.sources.locate(self.origin(span))
     }
 
+    fn reword(&self, message: String) -> String {
+        super::wording::reword(&message)
+    }
+
     fn member(&self, _block: Span, name: &str) -> Span {
         let uniform = self.uniforms.iter().find(|(uniform, _)| uniform.name == name);
         uniform

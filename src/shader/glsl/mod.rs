@@ -4,13 +4,14 @@
 //! naga's spans to the user's files.
 
 mod adapter;
+mod calls;
 mod code;
 mod declaration;
 mod expression;
 mod helpers;
 mod inputs;
 mod map;
-mod order;
+
 mod statement;
 mod tokens;
 mod wording;
@@ -40,7 +41,7 @@ fn parse(sources: &Sources, tokens: &[Token], folding: Folding) -> Result<Parsed
         let first = &failure.errors[0];
         map.locate(first.meta).error(wording::explain(first, &text))
     })?;
-    order::put_callees_first(&mut module).map_err(|(span, message)| map.locate(span).error(message))?;
+    calls::repair(&mut module).map_err(|(span, message)| map.locate(span).error(message))?;
     map.read_defaults(&module);
     Ok(Parsed { module, source: Box::new(map) })
 }
