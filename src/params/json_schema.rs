@@ -5,6 +5,12 @@ use serde_json::{Value as Json, json};
 use super::{Handle, Kind, Number, Schema, Value};
 
 impl Schema {
+    /// Whether both declare the same things in the same order, wherever in their files they do it.
+    pub fn is_alike(&self, other: &Self) -> bool {
+        let text = |schema: &Self| schema.json_schema().to_string();
+        std::ptr::eq(self, other) || text(self) == text(other)
+    }
+
     pub fn json_schema(&self) -> Json {
         let number = || number_schema(self.kind.number().unwrap_or_default());
         let array =

@@ -59,8 +59,7 @@ impl State {
         match &mut self.loaded {
             Some(loaded) => {
                 // Most saves leave the parameters alone, and need not pay for checking thousands of holes again.
-                let is_alike =
-                    all_fit && edited.is_empty() && loaded.schema.json_schema() == schema.json_schema();
+                let is_alike = all_fit && edited.is_empty() && loaded.schema.is_alike(&schema);
                 (loaded.schema, loaded.gate) = (schema, gate);
                 if is_alike && (loaded.gate)(&loaded.destination).is_ok() {
                     return false;

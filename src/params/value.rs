@@ -111,9 +111,7 @@ impl Value {
                     |(name, value): (&Arc<str>, &Value)| other.part(name).is_some_and(|b| value.same(b));
                 Arc::ptr_eq(a, b) || (a.len() == b.len() && a.iter().all(is_matched))
             }
-            (Self::List(a), Self::List(b)) => {
-                a.ptr_eq(b) || (a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.same(b)))
-            }
+            (Self::List(a), Self::List(b)) => a.len() == b.len() && differences(a, b).next().is_none(),
             _ => self == other,
         }
     }
@@ -134,20 +132,44 @@ impl Value {
                 }
             }
             (Self::List(items), Some(Self::List(before))) if items.len() >= before.len() => {
-                let pairs =
-                    items.iter().zip(before.iter().map(Some).chain(std::iter::repeat(None))).enumerate();
-                let changed = pairs.filter(|(_, (item, older))| !older.is_some_and(|older| item.same(older)));
+                let changed = differences(items, before).chain(before.len()..items.len());
                 let changed: Vec<_> = changed.take(FEW_ITEMS + 1).collect();
                 if changed.len() > FEW_ITEMS {
                     return changes.push((at, self.clone()));
                 }
-                for (index, (item, older)) in changed {
-                    item.collect_changes(older, path::join(&at, &index.to_string()), changes);
+                for index in changed {
+                    items[index].collect_changes(
+                        before.get(index),
+                        path::join(&at, &index.to_string()),
+                        changes,
+                    );
                 }
             }
             _ => changes.push((at, self.clone())),
         }
     }
+}
+
+/// The indices that both lists have and differ at. Runs of items that they share are skipped unread.
+fn differences<'a>(
+    a: &'a imbl::Vector<Value>,
+    b: &'a imbl::Vector<Value>,
+) -> impl Iterator<Item = usize> + 'a {
+    let (len, mut next) = (a.len().min(b.len()), 0);
+    let (mut a, mut b) = (a.focus(), b.focus());
+    std::iter::from_fn(move || {
+        while next < len {
+            let index = next;
+            let ((run, these), (other_run, those)) = (a.chunk_at(index), b.chunk_at(index));
+            let (this, that) = (&these[index - run.start], &those[index - other_run.start]);
+            let is_shared = std::ptr::eq(this, that);
+            next = if is_shared { run.end.min(other_run.end) } else { index + 1 };
+            if !is_shared && !this.same(that) {
+                return Some(index);
+            }
+        }
+        None
+    })
 }
 
 /// The number with the fewest digits that gives the same `f32` back: 0.3, not 0.30000001192092896.

@@ -1,10 +1,13 @@
 //! Reads bodies and queries. A body is taken for what the route expects, whatever its `Content-Type` says.
 
 use std::error::Error;
+use std::time::Duration;
 
-use axum::extract::FromRequestParts;
-use axum::http::StatusCode;
+use axum::body::HttpBody;
+use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use futures_util::StreamExt;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value as Json;
 use utoipa::IntoParams;
@@ -15,6 +18,35 @@ use crate::params::{Ease, Transition};
 
 /// Of a request or a WebSocket message.
 pub const MAX_BODY_BYTES: usize = 8 << 20;
+
+/// Many clients read no answer until they have sent everything, so too large a body is discarded for this long.
+const DISCARDING_TIME: Duration = Duration::from_secs(2);
+
+pub struct Body(pub Vec<u8>);
+
+impl<S: Sync> FromRequest<S> for Body {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, _state: &S) -> Result<Self, Problem> {
+        let waits_for_leave = request.headers().contains_key(header::EXPECT);
+        let announced = request.body().size_hint().lower();
+        let (mut chunks, mut body) = (request.into_body().into_data_stream(), Vec::new());
+        while announced.max(body.len() as u64) <= MAX_BODY_BYTES as u64 {
+            match chunks.next().await {
+                Some(Ok(chunk)) => body.extend_from_slice(&chunk),
+                Some(Err(error)) => return Err(Problem::new(StatusCode::BAD_REQUEST, error)),
+                None => return Ok(Self(body)),
+            }
+        }
+        if !(waits_for_leave && body.is_empty()) {
+            tokio::time::timeout(DISCARDING_TIME, chunks.all(|chunk| std::future::ready(chunk.is_ok())))
+                .await
+                .ok();
+        }
+        let detail = format!("the body is larger than the limit of {} MiB", MAX_BODY_BYTES >> 20);
+        Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail))
+    }
+}
 
 pub fn json(body: &[u8]) -> Result<Json, Problem> {
     let text = files::decode(body);

@@ -17,7 +17,6 @@ use std::net::{SocketAddr, UdpSocket};
 use std::sync::Arc;
 
 use anyhow::Context;
-use axum::extract::DefaultBodyLimit;
 use axum::{Router, middleware};
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
@@ -78,7 +77,6 @@ fn router(app: Arc<App>) -> Router {
     let routes = api
         .merge(openapi::routes(description, app.access.has_token()))
         .merge(panel::routes())
-        .layer(DefaultBodyLimit::max(extract::MAX_BODY_BYTES))
         .with_state(app.clone());
     // Around the routing and not inside it, so that refusals come first and a 405 already has its `Allow`.
     Router::new().fallback_service(routes).layer(middleware::from_fn_with_state(app, access::guard))

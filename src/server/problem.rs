@@ -106,9 +106,6 @@ pub async fn from_plain_error(response: Response, method: &Method, path: &str) -
         (StatusCode::METHOD_NOT_ALLOWED, Some(methods)) => {
             format!("`{path}` does not take {method}; it takes {}", methods.replace(',', ", "))
         }
-        (StatusCode::PAYLOAD_TOO_LARGE, _) => {
-            format!("the body is larger than the limit of {} MiB", MAX_BODY_BYTES >> 20)
-        }
         _ => String::from_utf8_lossy(&axum::body::to_bytes(body, MAX_BODY_BYTES).await.unwrap_or_default())
             .into_owned(),
     };

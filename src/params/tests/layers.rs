@@ -44,6 +44,14 @@ fn edits_that_change_no_written_default_clear_nothing() {
 }
 
 #[test]
+fn values_follow_the_order_of_their_declarations() {
+    let (cut, lines) = (Effect::undeclared(), ["params.a.type = 'toggle'", "params.b.type = 'toggle'"]);
+    cut.declare(&lines.join("\n"));
+    cut.declare(&[lines[1], lines[0]].join("\n"));
+    assert_eq!(cut.get("").to_string(), r#"{"b":false,"a":false}"#);
+}
+
+#[test]
 fn a_changed_config_value_clears_its_live_value_and_a_removed_or_wrong_one_does_not() {
     let cut = Effect::undeclared();
     cut.store.restore(json!({"cut": {"fill": 30, "count": 5, "lit": true}}).as_object().unwrap().clone());

@@ -162,6 +162,25 @@ proptest! {
     }
 
     #[test]
+    fn changes_are_found_in_long_lists_that_share_their_parts(edits in prop::collection::vec((0..3u8, 0..5000usize), 0..8)) {
+        let before: imbl::Vector<_> = (0..5000u16).map(|number| Value::Number(number.into())).collect();
+        let mut after = before.clone();
+        for (edit, index) in edits {
+            match edit {
+                0 => after.push_back(Value::Toggle(true)),
+                1 => drop(after.set(index % after.len(), Value::Toggle(false))),
+                _ => drop(after.remove(index % after.len())),
+            }
+        }
+        let (mut follower, after) = (Value::List(before), Value::List(after));
+        prop_assert_eq!(follower.same(&after), follower == after);
+        for (path, value) in after.changes_since(&follower) {
+            follower.set(&path, value).unwrap();
+        }
+        prop_assert!(follower == after);
+    }
+
+    #[test]
     fn whatever_was_stored_gives_values_that_fit(stored in any_json(), config in any_json()) {
         let cut = Effect::undeclared();
         cut.configure(config);

@@ -2,14 +2,13 @@
 
 use axum::Json;
 use axum::extract::State;
-use bytes::Bytes;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::{Routes, Shared};
 use crate::engine::{Clock, ClockChange};
 use crate::params::Number;
-use crate::server::extract;
+use crate::server::extract::{self, Body};
 use crate::server::problem::Problem;
 
 /// Ten minutes of the clock.
@@ -39,7 +38,7 @@ async fn get_clock(State(app): Shared) -> Json<Clock> {
 /// Pause, resume, move or speed up the clock
 #[utoipa::path(patch, path = "/api/clock", tag = "clock", request_body = Option<ClockChange>,
     responses((status = OK, description = "The clock as changed", body = Clock)))]
-async fn set_clock(State(app): Shared, body: Bytes) -> Result<Json<Clock>, Problem> {
+async fn set_clock(State(app): Shared, Body(body): Body) -> Result<Json<Clock>, Problem> {
     let change = app.digest(body.len(), move |_| extract::object(&body)).await?;
     Ok(Json(app.engine.set_clock(change).await?))
 }
@@ -47,7 +46,7 @@ async fn set_clock(State(app): Shared, body: Bytes) -> Result<Json<Clock>, Probl
 /// Run some steps
 #[utoipa::path(post, path = "/api/clock/step", tag = "clock", request_body = Option<Step>,
     responses((status = OK, description = "The steps are done", body = Clock)))]
-async fn step_clock(State(app): Shared, body: Bytes) -> Result<Json<Clock>, Problem> {
+async fn step_clock(State(app): Shared, Body(body): Body) -> Result<Json<Clock>, Problem> {
     let Step { frames } = app.digest(body.len(), move |_| extract::object(&body)).await?;
     let frames = frames.unwrap_or(1.0);
     if (Number { integer: true, range: Some([0.0, MAX_FRAMES]), ..Number::default() }).clamp(frames) != frames

@@ -2,7 +2,6 @@
 
 use axum::Json;
 use axum::extract::State;
-use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -10,7 +9,7 @@ use utoipa_axum::routes;
 use super::{Routes, Shared};
 use crate::diagnostic::Diagnostic;
 use crate::engine::{EffectInfo, Status};
-use crate::server::extract;
+use crate::server::extract::{self, Body};
 use crate::server::problem::Problem;
 
 pub fn routes() -> Routes {
@@ -50,7 +49,7 @@ async fn get_active(State(app): Shared) -> Json<Active> {
 /// Switch to another effect
 #[utoipa::path(put, path = "/api/active", tag = "effects", request_body = Active,
     responses((status = OK, description = "The switch has been made", body = Active)))]
-async fn set_active(State(app): Shared, body: Bytes) -> Result<Json<Active>, Problem> {
+async fn set_active(State(app): Shared, Body(body): Body) -> Result<Json<Active>, Problem> {
     let active: Active = app.digest(body.len(), move |_| extract::object(&body)).await?;
     app.engine.activate(&active.effect).await?;
     Ok(Json(active))

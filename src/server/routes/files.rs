@@ -3,7 +3,6 @@
 use axum::extract::{Path, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use bytes::Bytes;
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
@@ -12,6 +11,7 @@ use super::{Routes, Shared};
 use crate::files;
 use crate::project::{Expect, Project};
 use crate::server::access;
+use crate::server::extract::Body;
 use crate::server::problem::{self, Problem};
 
 pub fn routes() -> Routes {
@@ -54,7 +54,7 @@ async fn save_file(
     State(app): Shared,
     Path(Source { path }): Path<Source>,
     headers: HeaderMap,
-    body: Bytes,
+    Body(body): Body,
 ) -> Result<Response, Problem> {
     app.access.may_write("files")?;
     let saved = app.aside(move |app| {

@@ -6,7 +6,6 @@ use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use bytes::Bytes;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -16,7 +15,7 @@ use utoipa_axum::routes;
 use super::{Routes, Shared};
 use crate::params::{Method, Update, Value, Written};
 use crate::server::app::App;
-use crate::server::extract::{self, Query, Timing};
+use crate::server::extract::{self, Body, Query, Timing};
 use crate::server::problem::Problem;
 
 pub fn routes() -> Routes {
@@ -90,7 +89,7 @@ async fn patch_params(
     app: Shared,
     at: Path<Address>,
     timing: Query<Timing>,
-    body: Bytes,
+    body: Body,
 ) -> Result<Response, Problem> {
     write(Method::Patch, app, at, timing, body).await
 }
@@ -105,7 +104,7 @@ async fn put_params(
     app: Shared,
     at: Path<Address>,
     timing: Query<Timing>,
-    body: Bytes,
+    body: Body,
 ) -> Result<Response, Problem> {
     write(Method::Put, app, at, timing, body).await
 }
@@ -120,7 +119,7 @@ async fn append_item(
     app: Shared,
     at: Path<Address>,
     timing: Query<Timing>,
-    body: Bytes,
+    body: Body,
 ) -> Result<Response, Problem> {
     write(Method::Post, app, at, timing, body).await
 }
@@ -129,7 +128,7 @@ async fn append_item(
 #[utoipa::path(delete, path = "/api/params/{effect}/{*path}", tag = "parameters", params(Address, Timing),
     responses((status = OK, description = "The default, or the item that was removed", body = serde_json::Value)))]
 async fn delete_params(app: Shared, at: Path<Address>, timing: Query<Timing>) -> Result<Response, Problem> {
-    write(Method::Delete, app, at, timing, Bytes::new()).await
+    write(Method::Delete, app, at, timing, Body(Vec::new())).await
 }
 
 async fn write(
@@ -137,7 +136,7 @@ async fn write(
     State(app): Shared,
     Path(Address { effect, path }): Path<Address>,
     Query(timing): Query<Timing>,
-    body: Bytes,
+    Body(body): Body,
 ) -> Result<Response, Problem> {
     let transition = timing.transition()?;
     let answer = app.digest(body.len(), move |app| {

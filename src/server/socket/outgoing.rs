@@ -1,6 +1,5 @@
 //! Keeps one client up to date.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use axum::extract::ws::Message;
@@ -79,8 +78,8 @@ async fn send(sink: &Sink, messages: impl Iterator<Item = FromServer>) -> Result
 struct Client<'a> {
     engine: &'a Engine,
     status: Status,
-    /// The active effect's name, its schema as JSON, and its values.
-    known: Option<(String, serde_json::Value, Snapshot)>,
+    /// The active effect's name, and its schema and values.
+    known: Option<(String, Snapshot)>,
     unsent: Vec<FromServer>,
 }
 
@@ -124,28 +123,18 @@ impl Client<'_> {
                 in_transition: false,
             }
         });
-        let schema = match self.known.take().filter(|(known, ..)| *known == effect) {
-            Some((_, schema, before))
-                if Arc::ptr_eq(&before.schema, &now.schema) || schema == now.schema.json_schema() =>
-            {
-                let changes = now.values.changes_since(&before.values);
-                if !changes.is_empty() {
-                    let changes = changes.into_iter().map(|(path, value)| Change { path, value }).collect();
-                    self.unsent.push(FromServer::Change { effect: effect.clone(), changes });
-                }
-                schema
+        match self.known.replace((effect.clone(), now.clone())) {
+            Some((known, before)) if known == effect && before.schema.is_alike(&now.schema) => {
+                let changes = now.values.changes_since(&before.values).into_iter();
+                let changes: Vec<_> = changes.map(|(path, value)| Change { path, value }).collect();
+                self.unsent.extend((!changes.is_empty()).then_some(FromServer::Change { effect, changes }));
             }
-            _ => {
-                let (schema, values) = (now.schema.json_schema(), now.values.clone());
-                self.unsent.push(FromServer::Schema {
-                    effect: effect.clone(),
-                    schema: schema.clone(),
-                    values,
-                });
-                schema
-            }
-        };
-        self.known = Some((effect, schema, now));
+            _ => self.unsent.push(FromServer::Schema {
+                effect,
+                schema: now.schema.json_schema(),
+                values: now.values,
+            }),
+        }
     }
 
     /// As paths for `/api/files`. A folder stands for every file in use under it.

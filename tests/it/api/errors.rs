@@ -1,4 +1,4 @@
-use std::io::Read;
+use std::io::{Read, Write};
 use std::net::TcpStream;
 
 use super::*;
@@ -59,7 +59,15 @@ fn a_body_past_the_limit_is_refused() {
     let server = serve_dots(&dots_project(), &[]);
     let padded = |bytes: usize| " ".repeat(bytes - 1) + "1";
     assert_eq!(server.put("/api/params/dots/level", padded(8 << 20)), 1);
-    problem(&server.request("PUT", "/api/params/dots/level", padded((8 << 20) + 1)), 413, "8 MiB");
+    for bytes in [(8 << 20) + 1, 24 << 20] {
+        problem(&server.request("PUT", "/api/params/dots/level", padded(bytes)), 413, "8 MiB");
+    }
+
+    let mut asking = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
+    let head = "PUT /api/params/dots HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 9000000000\r\n\r\n";
+    let mut status_line = [0; 12];
+    asking.write_all(head.as_bytes()).and_then(|()| asking.read_exact(&mut status_line)).unwrap();
+    assert_eq!(&status_line, b"HTTP/1.1 413");
 }
 
 #[test]
