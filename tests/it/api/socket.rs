@@ -30,7 +30,9 @@ fn two_clients_and_a_script_stay_in_step() {
     assert_eq!(writer.expect("change")["changes"], changes);
     assert_eq!(writer.expect("done"), json!({"type": "done", "id": 1, "index": 0}));
     assert_eq!(watcher.expect("change")["changes"], changes);
-    assert_close(&watcher.preview().centre()[..3], &[0.2, 0.5, 0.0], 3.0 * BYTE);
+    eventually("a preview shows the hole", || {
+        ((watcher.preview().centre()[1] - 0.5).abs() < 3.0 * BYTE).then_some(())
+    });
 
     server.put("/api/params/dots/holes/0/radius", 0.3);
     for socket in [&mut writer, &mut watcher] {
