@@ -15,7 +15,7 @@ use rapier2d::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder};
 use serde_json::json;
 
 const TANK: Vec2 = Vec2::new(16.0, 9.0);
-const RESTITUTION: f32 = 0.1;
+const RESTITUTION: f32 = 0.3;
 const STEPS: usize = 300;
 const STEPS_PER_TURN: usize = 10;
 const TARGET: f64 = 2.5;

@@ -12,7 +12,9 @@ struct Ball {
 struct Params {
     clip_from_world: mat4x4f,
     tank: vec2f,
-    /// How much larger a ball is drawn than it is, to close the gaps between neighbours. @range(0.5, 4) @default(1.6)
+    // The side of one of the mask's texels, in metres.
+    texel: f32,
+    /// How much larger a ball is drawn than it is, to close the gaps between neighbours. @range(0.5, 4) @default(2)
     swell: f32,
     /// The speed at which a ball is all foam, in metres per second. @range(1, 30) @default(10)
     foam_speed: f32,
@@ -22,25 +24,27 @@ struct Params {
 
 struct Disc {
     @builtin(position) clip: vec4f,
-    // From the centre, in radii.
+    // From the centre, in texels, like the radius.
     @location(0) offset: vec2f,
-    @location(1) @interpolate(flat) foam: f32,
-    @location(2) @interpolate(flat) depth: f32,
+    @location(1) @interpolate(flat) radius: f32,
+    @location(2) @interpolate(flat) foam: f32,
+    @location(3) @interpolate(flat) depth: f32,
 }
 
 @vertex
 fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> Disc {
     let ball = balls[instance];
-    let offset = square_corner(vertex);
-    let world = ball.position + offset * ball.radius * u.swell;
+    let radius = ball.radius * u.swell / u.texel;
+    let offset = square_corner(vertex) * (radius + 0.5);
+    let world = ball.position + offset * u.texel;
     let foam = smoothstep(0.0, u.foam_speed, length(ball.velocity));
     let depth = 1.0 - smoothstep(0.0, u.tank.y / 3.0, ball.position.y);
-    return Disc(u.clip_from_world * vec4f(world, 0.0, 1.0), offset, foam, depth);
+    return Disc(u.clip_from_world * vec4f(world, 0.0, 1.0), offset, radius, foam, depth);
 }
 
 @fragment
 fn discs(in: Disc) -> @location(0) vec4f {
-    // The edge fades over one pixel, so that a slow ball does not make the surface flicker.
-    let coverage = saturate((1.0 - length(in.offset)) / fwidth(in.offset.x));
+    // The edge fades over one texel, so that a slow ball does not make the surface flicker.
+    let coverage = saturate(in.radius + 0.5 - length(in.offset));
     return vec4f(in.foam, in.depth, 1.0, 1.0) * coverage;
 }

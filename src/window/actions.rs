@@ -22,16 +22,17 @@ impl Actions {
     /// A key that is held down must not run on after it is let go.
     const MOST_WAITING: usize = 8;
 
-    pub fn start(engine: Engine) -> Self {
+    pub fn start(engine: Engine) -> std::io::Result<Self> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
         let (sender, actions) = mpsc::sync_channel(Self::MOST_WAITING);
         std::thread::spawn(move || {
             for action in actions {
-                if let Err(error) = pollster::block_on(perform(&engine, action)) {
+                if let Err(error) = runtime.block_on(perform(&engine, action)) {
                     tracing::error!("{error:#}");
                 }
             }
         });
-        Self(sender)
+        Ok(Self(sender))
     }
 
     pub fn queue(&self, action: Action) {

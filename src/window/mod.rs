@@ -106,7 +106,7 @@ impl Viewer {
         let shown = Arc::downgrade(&window);
         engine.on_frame(move || shown.upgrade().iter().for_each(|window| window.request_redraw()));
 
-        let actions = Actions::start(engine.clone());
+        let actions = Actions::start(engine.clone())?;
         let mut viewer = Self {
             engine,
             screen,

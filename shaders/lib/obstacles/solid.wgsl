@@ -4,6 +4,11 @@
 #include "lib/obstacles.wgsl"
 #include "lib/square.wgsl"
 
+// The width of the rounded rim, as a share of the picture's height.
+const BEVEL = 0.014;
+// The light is at the upper left. Pixel rows run downward.
+const TO_LIGHT = vec2f(-0.5, -0.866);
+
 struct Solid {
     @builtin(position) clip: vec4f,
     // Along the solid's own axes, in metres.
@@ -12,6 +17,7 @@ struct Solid {
     @location(2) @interpolate(flat) half_size: vec2f,
     @location(3) @interpolate(flat) color: vec3f,
     @location(4) @interpolate(flat) pixel: f32,
+    @location(5) @interpolate(flat) bevel: f32,
 }
 
 // `pixel` is the side of a pixel in metres.
@@ -20,7 +26,8 @@ fn solid_corner(obstacle: Obstacle, vertex: u32, color: vec3f, clip_from_world: 
     // One pixel more leaves room for the smooth edge.
     let point = square_corner(vertex) * (half_size + pixel);
     let world = obstacle.position + world_from_obstacle(obstacle) * point;
-    return Solid(clip_from_world * vec4f(world, 0.0, 1.0), point, obstacle.shape, half_size, color, pixel);
+    let bevel = BEVEL * 2.0 / clip_from_world[1].y;
+    return Solid(clip_from_world * vec4f(world, 0.0, 1.0), point, obstacle.shape, half_size, color, pixel, bevel);
 }
 
 @fragment
@@ -28,9 +35,9 @@ fn solid(in: Solid) -> @location(0) vec4f {
     let distance = outline_distance(in.shape, in.half_size, in.point);
     let coverage = saturate(0.5 - distance / in.pixel);
 
-    // A narrow bevel, bright where it faces the light at the upper left. Pixel rows run downward.
-    let outward = vec2f(dpdx(distance), -dpdy(distance)) / in.pixel;
-    let bevel = saturate(0.5 + (distance + 0.016) / in.pixel);
-    let light = 1.0 + 0.3 * bevel * dot(outward, vec2f(-0.45, 0.9));
-    return vec4f(in.color * light, 1.0) * coverage;
+    // The rim leans outward, more and more toward the edge, and so catches the light or turns from it.
+    let outward = vec2f(dpdx(distance), dpdy(distance)) / in.pixel;
+    let lean = saturate(1.0 + distance / in.bevel);
+    let light = 1.0 + 0.3 * lean * lean * dot(outward, TO_LIGHT);
+    return vec4f(saturate(in.color * light), 1.0) * coverage;
 }

@@ -57,11 +57,8 @@ impl Pump {
     }
 }
 
-/// The indices of the balls that the drain reaches, nearest first.
+/// The indices of the balls that the drain reaches. Their order is as good as random, so no hollow forms.
 fn in_drain(pool: &Pool, drain: Drain) -> Vec<usize> {
-    let distances = pool.balls().iter().map(|ball| ball.position.distance(drain.position.into()));
-    let mut reached: Vec<_> =
-        distances.enumerate().filter(|&(_, distance)| distance < drain.radius).collect();
-    reached.sort_by(|a, b| a.1.total_cmp(&b.1));
-    reached.into_iter().map(|(index, _)| index).collect()
+    let reached = |&index: &usize| pool.balls()[index].position.distance(drain.position.into()) < drain.radius;
+    (0..pool.balls().len()).filter(reached).collect()
 }
