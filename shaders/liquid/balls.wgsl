@@ -14,7 +14,7 @@ struct Params {
     tank: vec2f,
     // The side of one of the mask's texels, in metres.
     texel: f32,
-    /// How much larger a ball is drawn than it is, to close the gaps between neighbours. @range(0.5, 4) @default(2)
+    /// How much larger a ball is drawn than it is, to close the gaps between neighbours. @range(0.5, 4) @default(1.85)
     swell: f32,
     /// The speed at which a ball is all foam, in metres per second. @range(1, 30) @default(10)
     foam_speed: f32,
@@ -32,10 +32,10 @@ struct Disc {
 }
 
 @vertex
-fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> Disc {
-    let ball = balls[instance];
+fn corner(@builtin(vertex_index) vertex: u32) -> Disc {
+    let ball = balls[vertex / 6u];
     let radius = ball.radius * u.swell / u.texel;
-    let offset = square_corner(vertex) * (radius + 0.5);
+    let offset = square_corner(vertex % 6u) * (radius + 0.5);
     let world = ball.position + offset * u.texel;
     let foam = smoothstep(0.0, u.foam_speed, length(ball.velocity));
     let depth = 1.0 - smoothstep(0.0, u.tank.y / 3.0, ball.position.y);
