@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use super::{plural, print};
-use crate::diagnostic::{Diagnostic, Diagnostics, Location, suggestion};
+use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::effect::Plan;
 use crate::files::{Files, Recorder, SHADERS};
 use crate::params::Store;
@@ -76,7 +76,7 @@ fn check(path: &Path) -> Result<(PathBuf, Diagnostics)> {
     let config = config.unwrap_or_default();
     let effects = project.effects();
     if is_asked(CONFIG) {
-        found.extend(strangers(&config, &effects));
+        found.extend(config.unknown_effects(&effects.iter().map(|effect| &*effect.name).collect::<Vec<_>>()));
     }
 
     // An effect's own file concerns no other, and need not wait for them to load.
@@ -84,7 +84,7 @@ fn check(path: &Path) -> Result<(PathBuf, Diagnostics)> {
     let outcomes =
         named.unwrap_or(&effects).par_iter().map(|effect| check_effect(&project, &config, effect, &is_asked));
     let outcomes: Vec<_> = outcomes.flatten().collect();
-    if outcomes.is_empty() && part.starts_with(SHADERS) && path.is_file() {
+    if outcomes.is_empty() && !is_asked(CONFIG) && path.is_file() {
         found.extend(check_unused(&project, &part));
     }
     ensure!(
@@ -108,16 +108,6 @@ fn enclosing_project(path: &Path) -> Option<(PathBuf, String)> {
     Some((root.to_owned(), part))
 }
 
-/// Effects that the config names and the project lacks.
-fn strangers(config: &Config, effects: &[EffectFile]) -> Diagnostics {
-    let names = || effects.iter().map(|effect| effect.name.as_str());
-    let named = config.params.keys().map(|name| (name, vec!["params", name]));
-    let named = named.chain(config.effect.iter().map(|name| (name, vec!["effect"])));
-    let unknown = named.filter(|(name, _)| !names().any(|known| known == *name));
-    let mistake = |name: &str| format!("there is no effect `{name}`{}", suggestion(name, names()));
-    unknown.map(|(name, keys)| config.mistake_at(&keys, &mistake(name))).collect()
-}
-
 /// `None` if nothing that was asked about concerns the effect.
 fn check_effect(
     project: &Project,
@@ -128,13 +118,14 @@ fn check_effect(
     let name = effect.name.as_str();
     let files = Recorder::new(Arc::new(project.clone()));
     let plan = Plan::load(&effect.path, &files, &Compiler::default(), config.engine.loop_budget);
-    let is_used = files.found().iter().any(|file| is_asked(file));
+    let mut is_used = files.found().iter().any(|file| is_asked(file));
     let store = Store::default();
     store.configure(&config.params);
     let mut found = match plan {
         Ok(plan) => {
-            store.declare(name, plan.schema.clone(), Arc::new(|_| Ok(())));
-            plan.warnings
+            let (schema, warnings, size) = (plan.schema.clone(), plan.warnings.clone(), config.window.size);
+            store.declare(name, schema, Arc::new(move |values| plan.admits(values, size, u64::MAX)));
+            warnings
         }
         Err(mistakes) => mistakes,
     };
@@ -145,6 +136,7 @@ fn check_effect(
     let presets =
         project.presets(name).into_iter().filter_map(|preset| Project::preset_path(name, &preset).ok());
     for path in presets.filter(|path| is_asked(path) && project.root().join(path).exists()) {
+        is_used = true;
         found.extend(check_preset(project, &store, name, &path).unwrap_or_else(Diagnostics::from));
     }
     found.iter_mut().for_each(|diagnostic| diagnostic.effect = name.to_owned());

@@ -6,6 +6,7 @@ mod profile;
 mod render;
 mod run;
 mod scaffold;
+mod signal;
 mod stage;
 
 use std::io::Write;

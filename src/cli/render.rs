@@ -7,12 +7,10 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::plural;
+use super::signal::{INTERRUPTED, on_stop};
 use super::stage::Staging;
 use crate::diagnostic::Diagnostic;
 use crate::export::{Export, Moments, Output};
-
-/// The exit code that shells give to Ctrl-C.
-pub const INTERRUPTED: i32 = 130;
 
 #[derive(clap::Args)]
 pub struct Render {
@@ -54,7 +52,7 @@ fn progress_bar(frames: u64) -> Result<ProgressBar> {
 
 /// Ctrl-C waits for no frame and no encoder: all that is unfinished is in `drafts`.
 fn abandon_on_signal(drafts: PathBuf, bar: ProgressBar) -> Result<()> {
-    Ok(ctrlc::set_handler(move || {
+    Ok(on_stop(move || {
         bar.finish_and_clear();
         // Held to the end, so that the failures which this causes in other threads go unsaid.
         let _terminal = std::io::stderr().lock();

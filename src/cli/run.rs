@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::Result;
 
 use super::broken;
+use super::signal::{INTERRUPTED, on_stop};
 use crate::engine::{Engine, Options};
 use crate::picture::parse_size;
 use crate::project::{Config, Memory, Project, ServerConfig};
@@ -142,9 +143,9 @@ fn open(path: &Path) -> Result<(Project, Option<String>)> {
 /// Ctrl-C saves what is unsaved and ends the run. A second one waits for nothing.
 fn close_on_signal(engine: Arc<OnceLock<Engine>>) -> Result<()> {
     let closing = AtomicBool::new(false);
-    Ok(ctrlc::set_handler(move || {
+    Ok(on_stop(move || {
         if closing.swap(true, Ordering::Relaxed) {
-            std::process::exit(super::render::INTERRUPTED);
+            std::process::exit(INTERRUPTED);
         }
         let engine = engine.clone();
         std::thread::spawn(move || {

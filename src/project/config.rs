@@ -9,7 +9,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::Project;
-use crate::diagnostic::{Diagnostic, Location};
+use crate::diagnostic::{Diagnostic, Diagnostics, Location, suggestion};
 use crate::files::{FileError, Files};
 use crate::params::Misfit;
 use crate::picture;
@@ -124,7 +124,7 @@ impl Project {
             return Ok(Config::default());
         }
         match self.text(CONFIG) {
-            Ok(text) => Config::parse(text),
+            Ok(text) => Config::parse(&text),
             Err(FileError::Missing(_)) => Ok(Config::default()),
             Err(error) => Err(Location::of_file(CONFIG).error(error)),
         }
@@ -132,16 +132,16 @@ impl Project {
 }
 
 impl Config {
-    fn parse(text: String) -> Result<Self, Diagnostic> {
-        match toml::from_str(&text) {
-            Ok(config) => Ok(Self { text, ..config }),
-            Err(error) => {
-                let span = error.span().unwrap_or_default();
-                let key =
-                    key_at(&document(&text), span.start).map_or_else(String::new, |key| format!("`{key}`: "));
-                Err(Location::of_span(CONFIG, &text, span).error(format!("{key}{}", error.message())))
-            }
-        }
+    fn parse(text: &str) -> Result<Self, Diagnostic> {
+        let document = document(text);
+        let (span, message) = match (toml::from_str(text), not_finite(&document)) {
+            (Err(error), _) => (error.span().unwrap_or_default(), error.message().to_owned()),
+            // As JSON it would be `null`, and quietly mean the default.
+            (Ok(_), Some(span)) => (span, "expected a finite number".to_owned()),
+            (Ok(config), None) => return Ok(Self { text: text.to_owned(), ..config }),
+        };
+        let key = key_at(&document, span.start).map_or_else(String::new, |key| format!("`{key}`: "));
+        Err(Location::of_span(CONFIG, text, span).error(format!("{key}{message}")))
     }
 
     /// Points at the key in `config.toml`.
@@ -149,6 +149,15 @@ impl Config {
         let within = misfit.path.split('/').filter(|part| !part.is_empty());
         let keys: Vec<_> = ["params", effect].into_iter().chain(within).collect();
         Diagnostic { effect: effect.to_owned(), ..self.mistake_at(&keys, &misfit.reason) }
+    }
+
+    /// An error for each effect that the config names and `known` lacks.
+    pub fn unknown_effects(&self, known: &[&str]) -> Diagnostics {
+        let named = self.params.keys().map(|name| (name, vec!["params", name]));
+        let named = named.chain(self.effect.iter().map(|name| (name, vec!["effect"])));
+        let unknown = named.filter(|(name, _)| !known.contains(&name.as_str()));
+        let reason = |name| format!("there is no effect `{name}`{}", suggestion(name, known.iter().copied()));
+        unknown.map(|(name, keys)| self.mistake_at(&keys, &reason(name.as_str()))).collect()
     }
 
     /// An error at the last of `keys` that the file has.
@@ -174,6 +183,17 @@ fn key_at(value: &DeValue, offset: usize) -> Option<String> {
     })
 }
 
+fn not_finite(value: &DeValue) -> Option<Range<usize>> {
+    let items = value.as_array().into_iter().flat_map(|items| items.iter());
+    items.chain(value.as_table().into_iter().flat_map(DeTable::values)).find_map(|inner| {
+        let number = inner.get_ref().as_float().and_then(|number| number.as_str().parse::<f64>().ok());
+        number
+            .filter(|number| !number.is_finite())
+            .map(|_| inner.span())
+            .or_else(|| not_finite(inner.get_ref()))
+    })
+}
+
 fn span_of(value: &DeValue, keys: &[&str]) -> Option<Range<usize>> {
     let (first, rest) = keys.split_first()?;
     let (span, inner): (_, &Spanned<DeValue>) = match value {
@@ -191,7 +211,7 @@ mod tests {
 
     #[test]
     fn the_commented_config_states_the_defaults() {
-        let config = Config::parse(include_str!("../../config.toml").to_owned()).unwrap();
+        let config = Config::parse(include_str!("../../config.toml")).unwrap();
         assert_eq!(Config { text: String::new(), effect: None, ..config }, Config::default());
     }
 
@@ -211,10 +231,11 @@ mod tests {
             ("[window]\nsize = [0, 9]", 2, "`window.size`: 0x9: each side must be from 1 to 8192"),
             ("[window]\nsize = [1, 2, 3]", 2, "`window.size`: expected a width and a height"),
             ("\nserver.listen = 'localhost'", 2, "`server.listen`: expected a port"),
+            ("[params.cut]\nlight = [0, nan]", 2, "`params.cut.light`: expected a finite number"),
             ("[sever]", 1, "`sever`: unknown field"),
             ("[server]\ntoken = abc", 2, "`server.token`: "),
         ] {
-            let mistake = Config::parse(text.to_owned()).unwrap_err();
+            let mistake = Config::parse(text).unwrap_err();
             assert_eq!(mistake.location.line, line, "{mistake}");
             assert!(mistake.message.starts_with(start), "{mistake}");
         }
@@ -222,8 +243,7 @@ mod tests {
 
     #[test]
     fn a_misfit_is_found_inside_a_list() {
-        let config =
-            Config::parse("[params.cut]\nholes = [\n  {},\n  { radius = -1 },\n]".to_owned()).unwrap();
+        let config = Config::parse("[params.cut]\nholes = [\n  {},\n  { radius = -1 },\n]").unwrap();
         let mistake =
             config.diagnose("cut", &Misfit { path: "holes/1/radius".into(), reason: "too small".into() });
         assert_eq!(mistake.location.to_string(), "config.toml:4:5");

@@ -13,7 +13,12 @@ pub fn parse_json<'a, T: Deserialize<'a>>(file: &str, text: &'a str) -> Result<T
         let at = line_start + error.column().saturating_sub(1);
         let message = error.to_string();
         let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
-        Location::of_span(file, text, at..at + 1).error(message)
+        let is_comment = matches!(text.as_bytes().get(at), Some(b'/' | b'#'));
+        Location::of_span(file, text, at..at + 1).error(if is_comment {
+            "JSON has no comments"
+        } else {
+            message
+        })
     })
 }
 
@@ -52,4 +57,34 @@ fn line(json: &Json) -> String {
 
 fn member(name: &str, value: &str) -> String {
     format!("{}: {value}", Json::from(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn any_json(random: &mut fastrand::Rng, depth: usize) -> Json {
+        let text = |random: &mut fastrand::Rng| (0..4).map(|_| random.char('\0'..'ÿ')).collect::<String>();
+        match random.u8(..if depth == 0 { 3 } else { 5 }) {
+            0 => random.bool().into(),
+            1 => (random.f64() * 1e3).into(),
+            2 => text(random).into(),
+            3 => (0..random.u8(..4)).map(|_| any_json(random, depth - 1)).collect(),
+            _ => (0..random.u8(..4)).map(|_| (text(random), any_json(random, depth - 1))).collect(),
+        }
+    }
+
+    #[test]
+    fn readable_text_reads_back_the_same() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for json in (0..500).map(|_| any_json(&mut random, 4)) {
+            assert_eq!(parse_json("a.json", &readable(&json)), Ok(json));
+        }
+    }
+
+    #[test]
+    fn a_mistake_is_placed_by_characters() {
+        let mistake = parse_json::<Json>("a.json", "{\r\n\"é\": 1, // one\r\n}").unwrap_err();
+        assert_eq!(format!("{}: {}", mistake.location, mistake.message), "a.json:2:9: JSON has no comments");
+    }
 }

@@ -176,6 +176,7 @@ fn check_finds_the_mistakes_of_a_project_or_of_one_file() {
     project.write("shaders/duo/pass.wgsl", SHADER).write("shaders/lib/unused.wgsl", "\n\n\nfn f() { x(); }");
     project.write("config.toml", "[params.glow]\nred = 2\n[params.glo]").write("../loose.wgsl", "\nlet");
     project.write("presets/glow/old.json", r#"{"format": 1, "values": {"gone": 1}}"#);
+    project.write("presets/stray.wgsl", "let");
 
     let (manifest, preset) = ("error shaders/duo/effect.toml:3", "warning presets/glow/old.json:1");
     let config = ["error config.toml:3", "error config.toml:2"];
@@ -186,6 +187,7 @@ fn check_finds_the_mistakes_of_a_project_or_of_one_file() {
         ("shaders/lib/unused.wgsl", 1, &["error shaders/lib/unused.wgsl:4"]),
         ("config.toml", 1, &config),
         ("presets", 0, &[preset]),
+        ("presets/stray.wgsl", 1, &["error presets/stray.wgsl:1"]),
         ("../loose.wgsl", 1, &["error loose.wgsl:2"]),
     ] {
         let (exit, places) = check(&project, path);
@@ -235,4 +237,20 @@ fn profile_times_every_pass_and_plays_a_timeline() {
     );
     let table = profile(&[]);
     assert!(table.contains("always") && table.contains("whole frame") && !table.contains("later"), "{table}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn under_nohup_a_closed_terminal_is_ignored() {
+    let project = project();
+    let mut nohup = std::process::Command::new("nohup");
+    nohup
+        .current_dir(project.root())
+        .env("CUTWATER_STATE", project.state())
+        .arg(env!("CARGO_BIN_EXE_cutwater"));
+    let server =
+        Server::start(&project, nohup.args(["--headless", "--listen", "0", "--size", "8x8", "--paused"]));
+    let status = fs::read_to_string(format!("/proc/{}/status", server.pid())).unwrap();
+    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:")).unwrap();
+    assert_eq!(u64::from_str_radix(ignored.trim(), 16).unwrap() & 1, 1, "the lowest bit is SIGHUP");
 }

@@ -91,7 +91,7 @@ impl Followed {
     /// Notes the file itself, each link on the way, the first thing missing, and each folder inside the project.
     fn trace_to(&mut self, path: &Path) {
         for step in path.ancestors() {
-            if step == self.root && step.exists() {
+            if step == self.root && step.symlink_metadata().is_ok_and(|root| root.is_dir()) {
                 break;
             }
             let folder =
@@ -99,8 +99,7 @@ impl Followed {
             let Some((folder, name)) = folder.zip(step.file_name()) else { continue };
             let entry = folder.join(name);
             let target = entry.read_link().ok();
-            let matters =
-                step == path || target.is_some() || folder.starts_with(&self.root) || !entry.is_dir();
+            let matters = step == path || target.is_some() || step.starts_with(&self.root) || !entry.is_dir();
             if matters && !self.depends_on(&entry) {
                 self.entries.push(entry);
                 if let Some(target) = target {
@@ -133,7 +132,6 @@ impl Followed {
     fn expect(&mut self, kind: EventKind) {
         let look = Look::at(&self.path, false);
         let wait = match kind {
-            _ if look == Look::Missing && self.seen == Look::Missing => return,
             EventKind::Modify(ModifyKind::Name(RenameMode::To)) if look != Look::Missing => Duration::ZERO,
             EventKind::Access(AccessKind::Close(_)) => look.doubt(),
             EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(RenameMode::From)) => MISSING,

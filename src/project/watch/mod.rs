@@ -4,6 +4,8 @@
 //! says is complete is reported at once. Only a file that is missing, empty or still open is given time.
 
 mod followed;
+#[cfg(all(test, unix))]
+mod tests;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -97,7 +99,13 @@ impl Watcher {
     /// If a save of it is under way, waits for the end of that.
     pub fn follow(&self, path: &str) {
         let mut watch = self.shared.watch.lock();
-        if watch.files.contains_key(path) {
+        let polling = watch.system.is_none();
+        if let Some(file) = watch.files.get_mut(path) {
+            // The events of a save that has only just begun may still be on their way.
+            file.look(polling);
+            if file.due.is_some() {
+                let _ = watch.events.send(Some(Event::new(EventKind::Other)));
+            }
             let unsettled = |watch: &mut Watch| watch.files[path].due.is_some();
             self.shared.reported.wait_while_for(&mut watch, unsettled, UNFINISHED);
             return;
