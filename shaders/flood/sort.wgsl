@@ -1,0 +1,45 @@
+// Copies the live particles to `movers`, with those of each 4 x 4 cells together, so that neighbouring threads
+// touch the same memory. The order within a bin is left to chance, and nothing that follows depends on it.
+
+#include "grid.wgsl"
+
+@group(0) @binding(1) var<storage> particles: array<Particle>;
+// First how many particles a bin has, and then where its next one goes.
+@group(0) @binding(2) var<storage, read_write> bins: array<atomic<u32>>;
+@group(0) @binding(3) var<storage, read_write> mover_count: atomic<u32>;
+@group(0) @binding(4) var<storage, read_write> movers: array<Mover>;
+
+const BIN = 4;
+
+fn is_alive(index: u32) -> bool {
+    return index < arrayLength(&particles) && particles[index].alive != 0u;
+}
+
+fn bin_index(position: vec2f) -> i32 {
+    return clamped_index(vec2i(point_from_position(position)) / BIN, tile_counts() * (TILE / BIN));
+}
+
+@compute @workgroup_size(PARTICLE_THREADS)
+fn count_bins(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
+    let index = flat_index(id, workgroups);
+    if is_alive(index) {
+        atomicAdd(&bins[bin_index(particles[index].position)], 1u);
+    }
+}
+
+@compute @workgroup_size(PARTICLE_THREADS)
+fn place_bins(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
+    let bin = flat_index(id, workgroups);
+    if bin < arrayLength(&bins) && atomicLoad(&bins[bin]) > 0u {
+        atomicStore(&bins[bin], atomicAdd(&mover_count, atomicLoad(&bins[bin])));
+    }
+}
+
+@compute @workgroup_size(PARTICLE_THREADS)
+fn fill_bins(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
+    let index = flat_index(id, workgroups);
+    if is_alive(index) {
+        let particle = particles[index];
+        movers[atomicAdd(&bins[bin_index(particle.position)], 1u)] = Mover(particle.position, particle.velocity, index);
+    }
+}

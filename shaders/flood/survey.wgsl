@@ -1,0 +1,127 @@
+// The start of a substep: turns the particles' sums into velocities, adds the forces, and finds the solids.
+// To add a force of your own, edit `accelerate`.
+
+#include "solids.wgsl"
+
+struct Stir {
+    radius: f32,
+}
+
+struct Params {
+    hand_position: vec2f,
+    hand_velocity: vec2f,
+    hand_down: f32,
+    /// Friction against walls and obstacles. @range(0, 0.5) @default(0.005)
+    wall_drag: f32,
+    @align(16) stir: Stir,
+}
+@group(0) @binding(1) var<uniform> u: Params;
+@group(0) @binding(2) var<storage> obstacles: array<Obstacle>;
+@group(0) @binding(3) var<storage> awake: array<u32>;
+// The weight and the momentum of the west face, then of the south face.
+@group(0) @binding(4) var<storage> sums: array<vec4i>;
+@group(0) @binding(5) var<storage> solution: array<vec2f>;
+@group(0) @binding(6) var<storage, read_write> cells: array<Cell>;
+@group(0) @binding(7) var<storage, read_write> flow: array<Flow>;
+
+// The velocity of the liquid at a position, one substep later, but for pressure.
+fn accelerate(position: vec2f, velocity: vec2f) -> vec2f {
+    let grip = u.hand_down * smoothstep(0.0, 0.5, 1.0 - distance(position, u.hand_position) / u.stir.radius);
+    let stirred = mix(velocity, u.hand_velocity, 1.0 - exp(-60.0 * grip * grid.dt));
+    return stirred + grid.gravity * grid.dt;
+}
+
+// The share of the particles that count toward a cell's density which lie on the near side of a straight surface.
+// Each particle spreads as a tent over the faces, and a cell takes the mean of four faces.
+fn room_within(cells_away: f32) -> f32 {
+    let reach = clamp(cells_away + vec3f(-0.5, 0.0, 0.5), vec3f(-1.0), vec3f(1.0));
+    return dot(0.5 + reach - reach * abs(reach) / 2.0, vec3f(0.25, 0.5, 0.25));
+}
+
+fn add_fixed_solid(state: ptr<function, Cell>, contact: Contact) {
+    state.room *= room_within(contact.distance / grid.cell_size);
+    state.roofed |= u32(contact.distance < grid.cell_size && is_roof(contact.normal));
+}
+
+// The pressure solver treats a body as liquid of another density, which is what keeps light bodies stable. It must
+// do so only for the change in pressure, or the body would leak; so the last pressure's effect is taken out here.
+// Against a wall it is left in, and the leak lets pressure seep under a box that lies flat.
+fn add_bodies(state: ptr<function, Cell>, cell: vec2i, at_wall: bool) {
+    let centre = position_from_point(vec2f(cell) + 0.5);
+    let behind = vec2f(solution[cell_index(cell - EAST)].x, solution[cell_index(cell - NORTH)].x);
+    let last_rise = select(0.98, 0.0, at_wall) * (solution[cell_index(cell)].x - behind);
+    var nearest = 6.0 * grid.cell_size;
+    for (var i = 0u; i < grid.bodies_count; i++) {
+        let body = body_states[i];
+        if distance(centre, body.position) > body_reach(body) + 6.0 * grid.cell_size {
+            continue;
+        }
+        let covered = covered_shares(body, cell);
+        let velocity = velocity_at(body.expected, centre - body.position);
+        state.open = max(state.open - covered, vec2f(0.0));
+        state.flux += covered * (velocity + last_rise / body.density);
+        state.give += covered / body.density;
+
+        let away = body_distance(body, centre);
+        state.room = max(state.room - room_within(-away / grid.cell_size), 0.0);
+        if away < nearest {
+            nearest = away;
+            state.body = i + 1u;
+        }
+    }
+}
+
+fn survey_cell(cell: vec2i) {
+    let index = cell_index(cell);
+    let centre = position_from_point(vec2f(cell) + 0.5);
+    let own = vec4f(sums[index]);
+    let opposite = vec4f(vec4i(sums[cell_index(cell + EAST)].xy, sums[cell_index(cell + NORTH)].zw));
+    let full = WEIGHT_UNITS * grid.cell_size * grid.cell_size / grid.particle_area;
+
+    var state: Cell;
+    state.mass = own.xz / full;
+    state.density = (own.x + own.z + opposite.x + opposite.z) / (4.0 * full);
+    state.open = open_shares(cell);
+    state.room = 1.0;
+    add_fixed_solid(&state, wall_contact(centre, EAST));
+    add_fixed_solid(&state, wall_contact(centre, NORTH));
+    add_fixed_solid(&state, obstacle_contact(centre));
+    let at_wall = state.room < 0.95;
+    if grid.bodies_count > 0u {
+        add_bodies(&state, cell, at_wall);
+    }
+
+    // A face that no particle reached borrows from the one across the cell.
+    let known = select(own, opposite, own.xxzz == vec4f(0.0));
+    var velocity = known.yw / (max(known.xz, vec2f(1.0)) * SPEED_UNITS);
+    if at_wall {
+        velocity /= 1.0 + u.wall_drag * length(velocity) * grid.dt / grid.cell_size;
+    }
+    velocity = accelerate(centre, velocity);
+    state.flux += state.open * velocity;
+    cells[index] = state;
+    flow[index].velocity = velocity;
+}
+
+@compute @workgroup_size(TILE, TILE_THREADS_Y)
+fn survey(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_id) thread: vec3u) {
+    if awake[tile_index(vec2i(tile.xy))] == 0u {
+        return;
+    }
+    for (var row = 0; row < TILE; row += TILE_THREADS_Y) {
+        survey_cell(cell_of_thread(tile, thread, row));
+    }
+}
+
+// Once a step, so that no later pass has to loop over the obstacles.
+@compute @workgroup_size(TILE, TILE_THREADS_Y)
+fn measure_clearance(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_id) thread: vec3u) {
+    for (var row = 0; row < TILE; row += TILE_THREADS_Y) {
+        let corner = cell_of_thread(tile, thread, row);
+        var nearest = 100.0;
+        for (var i = 0u; i < grid.obstacles_count; i++) {
+            nearest = min(nearest, obstacle_distance(thickened(obstacles[i]), position_from_point(vec2f(corner))));
+        }
+        clearance[cell_index(corner)] = nearest;
+    }
+}
