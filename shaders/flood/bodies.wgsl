@@ -30,7 +30,7 @@ fn impulse_from_cell(body: Body, cell: vec2i) -> vec3f {
 
 // The lowest cell that a body may touch, and how many cells it may span.
 fn bounds(body: Body) -> mat2x2f {
-    let last = vec2f(tile_counts() * TILE - 1);
+    let last = vec2f(grid.tiles * TILE - 1);
     let low = clamp(floor(point_from_position(body.position - body_reach(body))) - 1.0, vec2f(0.0), last);
     let high = clamp(ceil(point_from_position(body.position + body_reach(body))), low, last);
     return mat2x2f(low, high - low + 1.0);

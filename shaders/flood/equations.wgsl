@@ -70,7 +70,7 @@ fn write_equation(cell: vec2i) {
     let to_liquid = select(vec4f(0.0), conductance, fills > vec4f(SURFACE));
 
     // A trace of leak gives liquid that is sealed in an answer too.
-    let longest_side = f32(TILE * max(grid.tile_columns, grid.tile_rows));
+    let longest_side = f32(TILE * max(grid.tiles.x, grid.tiles.y));
     var leak = dot(conductance - to_liquid, vec4f(1.0)) + 0.002 / (longest_side * longest_side);
     // A roof can push on the liquid, but where it would have to pull, air gets in and the liquid falls.
     if cells[index].roofed != 0u && pressure < 0.0 {

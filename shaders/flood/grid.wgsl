@@ -16,8 +16,7 @@ struct Grid {
     dt: f32,
     cell_size: f32,
     particle_area: f32,
-    tile_columns: i32,
-    tile_rows: i32,
+    tiles: vec2i,
     obstacles_count: u32,
     bodies_count: u32,
 }
@@ -93,21 +92,17 @@ fn position_from_point(point: vec2f) -> vec2f {
     return (point - MARGIN) * grid.cell_size;
 }
 
-fn tile_counts() -> vec2i {
-    return vec2i(grid.tile_columns, grid.tile_rows);
-}
-
 fn clamped_index(place: vec2i, size: vec2i) -> i32 {
     let inside = clamp(place, vec2i(0), size - 1);
     return inside.x + inside.y * size.x;
 }
 
 fn tile_index(tile: vec2i) -> i32 {
-    return clamped_index(tile, tile_counts());
+    return clamped_index(tile, grid.tiles);
 }
 
 fn cell_index(cell: vec2i) -> i32 {
-    return clamped_index(cell, tile_counts() * TILE);
+    return clamped_index(cell, grid.tiles * TILE);
 }
 
 // `row` runs from 0 to TILE in strides of TILE_THREADS_Y.

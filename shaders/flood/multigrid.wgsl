@@ -48,7 +48,7 @@ struct Block {
 }
 
 fn level_size(level: u32) -> vec2i {
-    return ((tile_counts() + (1 << level) - 1) >> vec2u(level)) * TILE;
+    return ((grid.tiles + (1 << level) - 1) >> vec2u(level)) * TILE;
 }
 
 // Coarse levels are so small that it is quicker not to ask.

@@ -5,8 +5,7 @@
 
 struct Canvas {
     texel_size: f32,
-    canvas_width: i32,
-    canvas_height: i32,
+    texels: vec2i,
     /// How far light reaches into the liquid, in metres. @range(0.05, 5) @default(0.9)
     clarity: f32,
 }
@@ -25,7 +24,7 @@ const LIGHT_TAPS = 16;
 
 // Texel (0, 0) is centred on the tank's corner.
 fn splat_index(texel: vec2i) -> i32 {
-    return clamped_index(texel, vec2i(u.canvas_width, u.canvas_height));
+    return clamped_index(texel, u.texels);
 }
 
 @compute @workgroup_size(PARTICLE_THREADS)
@@ -69,13 +68,13 @@ fn depth_at(texel: vec2i) -> f32 {
 @compute @workgroup_size(16, 16)
 fn shade(@builtin(global_invocation_id) id: vec3u) {
     let texel = vec2i(id.xy);
-    if texel.x >= u.canvas_width || texel.y >= u.canvas_height {
+    if any(texel >= u.texels) {
         return;
     }
     var channels = vec4f(0.0);
     if weight_at(texel) > 0.0 {
         let foam = f32(atomicLoad(&splats[splat_index(texel)].foam)) / weight_at(texel);
-        channels = vec4f(foam, depth_at(texel), 0.0, 1.0) * coverage_at(texel);
+        channels = vec4f(foam, depth_at(texel), 1.0, 1.0) * coverage_at(texel);
     }
     textureStore(canvas, texel, channels);
 }

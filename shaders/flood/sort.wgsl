@@ -16,7 +16,7 @@ fn is_alive(index: u32) -> bool {
 }
 
 fn bin_index(position: vec2f) -> i32 {
-    return clamped_index(vec2i(point_from_position(position)) / BIN, tile_counts() * (TILE / BIN));
+    return clamped_index(vec2i(point_from_position(position)) / BIN, grid.tiles * (TILE / BIN));
 }
 
 @compute @workgroup_size(PARTICLE_THREADS)

@@ -8,8 +8,7 @@
 struct Params {
     frame: u32,
     seeds: u32,
-    column_size_x: f32,
-    column_size_y: f32,
+    seeded: vec2f,
     emitters_count: u32,
     drains_count: u32,
     /// How long foam lasts, in seconds. @range(0.05, 10) @default(0.7)
@@ -48,7 +47,7 @@ fn create(index: u32, position: vec2f, velocity: vec2f) {
 fn seed(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
     let index = flat_index(id, workgroups);
     let share = vec2f(golden(index + 1u), (f32(index) + 0.5) / f32(u.seeds));
-    let position = share * vec2f(u.column_size_x, u.column_size_y);
+    let position = share * u.seeded;
     if index < u.seeds && is_free(position) {
         create(index, position, vec2f(0.0));
     }

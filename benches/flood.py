@@ -1,0 +1,196 @@
+#!/usr/bin/env python3
+"""Measures the accuracy and the speed of `flood` through the real binary. Needs numpy.
+
+    cargo build --release && python3 benches/flood.py --counts 16000 1000000
+
+Exits with 1 if the liquid misses an accuracy target. Times depend on the adapter, so they are only reported.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+Json = dict[str, Any]
+
+TANK = (4.0, 3.0)
+COLUMN = (1.0, 2.0)
+GRAVITY = 9.81
+FRAMES = 300
+EMPTY: Json = {"tank": TANK, "obstacles": [], "emitters": [], "drains": [], "bodies": []}
+
+# The front of a collapsing column twice as high as wide: time T = t * sqrt(2 g / width) against distance in widths.
+# Measured by J. C. Martin and W. J. Moyce, Phil. Trans. R. Soc. A 244 (1952), as the Ocellaris solver tabulates it.
+FRONT_TIMES = np.array([0.41, 0.84, 1.19, 1.43, 1.63, 1.83, 1.98, 2.2, 2.32, 2.51, 2.65])
+FRONT_DISTANCES = np.array([1.11, 1.22, 1.44, 1.67, 1.89, 2.11, 2.33, 2.56, 2.78, 3.0, 3.22])
+# Their gate took time to lift, so a simulation's T is shifted by this much.
+GATE_DELAY = 0.175
+
+# `Particle` of shaders/flood/grid.wgsl.
+PARTICLE = np.dtype([("position", "<f4", 2), ("velocity", "<f4", 2), ("foam", "<f4"), ("alive", "<u4")])
+
+
+@dataclass
+class Server:
+    url: str
+
+    def call(self, method: str, path: str, body: Json | None = None, accept: str = "application/json") -> bytes:
+        data = None if body is None else json.dumps(body).encode()
+        request = urllib.request.Request(f"{self.url}/api/{path}", data, {"Accept": accept}, method=method)
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as answer:
+            return answer.read()
+
+    def start(self, params: Json) -> None:
+        self.call("PATCH", "params/flood", EMPTY | params)
+        self.call("POST", "clock/reset")
+
+    def step(self, frames: int) -> None:
+        self.call("POST", "clock/step", {"frames": frames})
+
+    def particles(self) -> np.ndarray:
+        places = np.frombuffer(self.call("GET", "buffers/particles", accept="application/octet-stream"), PARTICLE)
+        return places[places["alive"] != 0]
+
+    def bodies(self) -> list[Json]:
+        return json.loads(self.call("GET", "buffers/body_states"))
+
+
+@contextmanager
+def serve(binary: str, project: str) -> Iterator[Server]:
+    flags = "--effect flood --headless --paused --fresh --size 64x48 --listen 127.0.0.1:0".split()
+    with subprocess.Popen([binary, "run", project, *flags], stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stdout
+            yield Server(next(word for word in process.stdout.readline().split() if "://" in word).rstrip("/"))
+        finally:
+            process.terminate()
+
+
+def compression(positions: np.ndarray, particle_area: float) -> float:
+    """The share of the particles that are in excess of what their squares should hold, about 256 each."""
+    shape = np.maximum(np.round(np.array(TANK) / np.sqrt(256 * particle_area)), 1).astype(int)
+    squares = np.minimum((positions / TANK * shape).astype(int), shape - 1)
+    counts = np.bincount(squares[:, 0] * shape[1] + squares[:, 1])
+    full = TANK[0] * TANK[1] / shape.prod() / particle_area
+    return float(np.maximum(counts - full, 0).sum() / len(positions))
+
+
+def dam_break(server: Server, params: Json) -> Json:
+    server.start({"column": COLUMN} | params)
+    seeded = len(server.particles())
+    times, fronts = [GATE_DELAY], [COLUMN[0]]
+    highest, worst_compression, frame = 0.0, 0.0, 0
+    while frame < FRAMES:
+        before_the_wall = fronts[-1] < 0.95 * TANK[0]
+        stride = 2 if before_the_wall else 10 - frame % 10
+        server.step(stride)
+        frame += stride
+        positions = server.particles()["position"]
+        worst_compression = max(worst_compression, compression(positions, COLUMN[0] * COLUMN[1] / seeded))
+        if before_the_wall:
+            times.append(frame / 60 * np.sqrt(2 * GRAVITY / COLUMN[0]) + GATE_DELAY)
+            fronts.append(float(positions[:, 0].max()))
+            highest = max(highest, float(positions[:, 1].max()))
+    errors = np.interp(FRONT_TIMES, times, fronts) / COLUMN[0] / FRONT_DISTANCES - 1
+    return {
+        "front error": float(np.abs(errors).max()),
+        "compression": worst_compression,
+        "lost": seeded - int(((positions >= 0) & (positions <= TANK)).all(axis=1).sum()),
+        "above the column": max(highest - COLUMN[1], 0),
+        "on the ceiling": int((positions[:, 1] > TANK[1] - 0.05).sum()),
+    }
+
+
+def still_water(server: Server, params: Json) -> Json:
+    depth = 0.5
+    server.start({"column": [TANK[0], depth]} | params)
+    server.step(FRAMES)
+    particles = server.particles()
+    return {
+        "still level": abs(2 * float(particles["position"][:, 1].mean(dtype=float)) / depth - 1),
+        "still speed": float(np.linalg.norm(particles["velocity"], axis=1).max()),
+    }
+
+
+def floating_balls(server: Server, params: Json) -> Json:
+    radius, depth, densities = 0.25, 1.0, [0.25, 0.5, 0.75]
+    places = [[0.8 + 1.2 * i, depth] for i in range(3)]
+    balls = [{"position": at, "radius": radius, "density": density} for at, density in zip(places, densities)]
+    server.start({"column": [TANK[0], depth], "bodies": balls} | params)
+    liquid_area = len(server.particles()) * TANK[0] * depth / params["count"]
+    server.step(FRAMES)
+    heights = []
+    for _ in range(30):
+        server.step(4)
+        heights.append([body["position"][1] for body in server.bodies()])
+    level = (liquid_area + sum(densities) * np.pi * radius**2) / TANK[0]
+    half_angles = np.arccos(np.clip((np.mean(heights, axis=0) - level) / radius, -1, 1))
+    shares_under = (half_angles - np.sin(2 * half_angles) / 2) / np.pi
+    return {"floating error": float(np.abs(shares_under - densities).max())}
+
+
+TARGETS = {
+    "front error": 0.1,
+    "compression": 0.01,
+    "lost": 0,
+    "above the column": 0,
+    "on the ceiling": 0,
+    "still level": 0.02,
+    "still speed": 0.05,
+    "floating error": 0.05,
+}
+
+
+def step_ms(server: Server, params: Json) -> float:
+    """The mean wall time of a step of the dam break, with nothing drawn."""
+    server.start({"column": COLUMN} | params)
+    server.step(1)
+    server.bodies()
+    start = time.perf_counter()
+    server.step(FRAMES)
+    server.bodies()
+    return (time.perf_counter() - start) * 1000 / FRAMES
+
+
+def frame_ms(binary: str, project: str, params: Json) -> float:
+    """The median wall time of a step of the dam break and its picture, at 1080p."""
+    settings = [f"--set={name}={json.dumps(value)}" for name, value in (EMPTY | {"column": COLUMN} | params).items()]
+    flags = ["--project", project, "--size", "1920x1080", "--frames", f"0..{FRAMES}", "--json", *settings]
+    return json.loads(subprocess.check_output([binary, "profile", "flood", *flags]))["frame_ms"]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--binary", default=os.path.join("target", "release", "cutwater"))
+    parser.add_argument("--counts", type=int, nargs="+", default=[16000])
+    parser.add_argument("--params", type=json.loads, default={}, help="more parameters, as JSON")
+    arguments = parser.parse_args()
+
+    missed = False
+    with tempfile.TemporaryDirectory() as project, serve(arguments.binary, project) as server:
+        print(json.loads(server.call("GET", "status"))["adapter"])
+        for count in arguments.counts:
+            params = arguments.params | {"count": count}
+            print(f"\n{count:,} particles")
+            for trial in (dam_break, still_water, floating_balls):
+                for name, value in trial(server, params).items():
+                    met = value <= TARGETS[name]
+                    missed |= not met
+                    print(f"  {name:<18}{value:>9.3g}   target {TARGETS[name]}{'' if met else '   MISSED'}")
+            print(f"  {'step, ms':<18}{step_ms(server, params):>9.2f}")
+            print(f"  {'1080p frame, ms':<18}{frame_ms(arguments.binary, project, params):>9.2f}", flush=True)
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
