@@ -44,9 +44,9 @@ PARTICLE = np.dtype([("position", "<f4", 2), ("velocity", "<f4", 2), ("foam", "<
 class Server:
     url: str
 
-    def call(self, method: str, path: str, body: Json | None = None, accept: str = "application/json") -> bytes:
+    def call(self, method: str, path: str, body: Json | None = None) -> bytes:
         data = None if body is None else json.dumps(body).encode()
-        request = urllib.request.Request(f"{self.url}/api/{path}", data, {"Accept": accept}, method=method)
+        request = urllib.request.Request(f"{self.url}/api/{path}", data, method=method)
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as answer:
             return answer.read()
 
@@ -58,7 +58,7 @@ class Server:
         self.call("POST", "clock/step", {"frames": frames})
 
     def particles(self) -> np.ndarray:
-        places = np.frombuffer(self.call("GET", "buffers/particles", accept="application/octet-stream"), PARTICLE)
+        places = np.frombuffer(self.call("GET", "buffers/particles?raw=true"), PARTICLE)
         return places[places["alive"] != 0]
 
     def bodies(self) -> list[Json]:
