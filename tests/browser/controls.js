@@ -52,6 +52,8 @@ scenario("each type has its control, under its parameter's name", kinds, async (
   await panel.press("Built-in choices for model");
   await panel.find("menuitem", "sphere").click();
   await panel.find("group", "blur").getByRole("slider", { name: "rounds" }).press("ArrowRight");
+  await panel.find("slider", "count").press("ArrowRight");
+  await nears(() => server.get("params/kinds/count"), 130, 20);
   await panel.find("slider", "count").press("End");
   await panel.find("slider", "free").press("Home");
   const pad = panel.find("slider", "wind");

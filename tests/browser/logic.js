@@ -78,7 +78,9 @@ test("a slider gives only values that its schema allows", () => {
     const unit = type === "integer" ? 1 : 10 ** -below(5);
     const minimum = (below(20) - 5) * unit;
     const maximum = minimum + (1 + below(10 ** (1 + below(6)))) * unit;
-    const value = new Scale({ type, minimum, maximum }).valueAt(below(1001) / 1000);
+    const value = new Scale({ type, minimum, maximum, default: minimum + below(2) * unit }).valueAt(
+      below(1001) / 1000,
+    );
     assert.ok(value >= minimum && value <= maximum, `${value} in ${minimum}..${maximum}`);
     assert.ok(type === "number" || Number.isInteger(value), `${value}`);
   }

@@ -129,6 +129,8 @@ scenario(
     await reads(/^10, 3 R 0.5 G 3 B 0/);
     await panel.press("sum");
     await reads(/R 0.75 G 9 B 0/);
+    await panel.press("Channel R alone");
+    await nears(() => panel.colour(), [0.75, 0.75, 0.75], 0.01);
     await panel.press("Back to the picture");
     await nears(() => panel.colour(), [0, 0, 0.75], 0.02);
   },

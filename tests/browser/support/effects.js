@@ -31,7 +31,7 @@ export const kinds = {
     "shaders/kinds/effect.toml": `
       [params]
       level = { type = "number", range = [0, 1], default = 0.25, description = "How light it is." }
-      count = { type = "integer", range = [1, 1000000], default = 1 }
+      count = { type = "integer", range = [1, 1000000], default = 100 }
       free = { type = "number", default = 3 }
       lit = { type = "toggle" }
       mode = { type = "choice", choices = ["soft", "hard"] }

@@ -33,9 +33,8 @@ export function numberInput(naming, schema, enter) {
  */
 export function slider(naming, schema, slide) {
   const scale = new Scale(schema);
-  const element = h("input", { type: "range", ...naming, step: (!scale.logarithmic && scale.step) || "any" });
-  const read = () =>
-    scale.logarithmic ? scale.valueAt(element.valueAsNumber) : scale.round(element.valueAsNumber);
+  const element = h("input", { type: "range", ...naming, step: (!scale.bent && scale.step) || "any" });
+  const read = () => (scale.bent ? scale.valueAt(element.valueAsNumber) : scale.round(element.valueAsNumber));
   let held = false;
   let latest = 0;
 
@@ -44,10 +43,10 @@ export function slider(naming, schema, slide) {
     latest = value;
     if (!held) {
       scale.include(value);
-      element.min = String(scale.logarithmic ? 0 : scale.low);
-      element.max = String(scale.logarithmic ? 1 : scale.high);
+      element.min = String(scale.bent ? 0 : scale.low);
+      element.max = String(scale.bent ? 1 : scale.high);
       // A thumb that already means this value stays, or small key steps would be rounded away.
-      if (read() !== value) element.value = String(scale.logarithmic ? scale.placeOf(value) : value);
+      if (read() !== value) element.value = String(scale.bent ? scale.placeOf(value) : value);
     }
     element.setAttribute("aria-valuetext", String(value));
     element.style.setProperty("--filled", `${100 * scale.placeOf(held ? read() : value)}%`);

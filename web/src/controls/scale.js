@@ -2,8 +2,8 @@
 
 /** @import { Schema } from "../types.js" */
 
-/** A range whose ends differ by this factor gets a logarithmic slider. */
-const WIDE = 500;
+/** A slider is bent if that brings its default up to this place, so that a generous range stays usable. */
+const LOWEST_DEFAULT = 0.2;
 
 /**
  * `value` on the nearest multiple of `step`, without binary noise in its digits, and within the schema's range.
@@ -26,6 +26,8 @@ export const decade = (size) => 10 ** Math.floor(Math.log10(size || 1));
 export class Scale {
   #schema;
   #bounded;
+  /** The power of the place that the value grows with. */
+  #bend = 1;
 
   /** @param {Schema} schema */
   constructor(schema) {
@@ -34,7 +36,14 @@ export class Scale {
     this.#bounded = Number.isFinite(maximum - minimum);
     this.low = this.#bounded ? minimum : 0;
     this.high = this.#bounded ? maximum : 0;
-    this.logarithmic = this.low > 0 && this.high / this.low >= WIDE;
+    const share = (schema.default - this.low) / (this.high - this.low);
+    if (this.#bounded && this.low >= 0 && share > 0 && share < LOWEST_DEFAULT / 2) {
+      this.#bend = Math.log(share) / Math.log(LOWEST_DEFAULT);
+    }
+  }
+
+  get bent() {
+    return this.#bend !== 1;
   }
 
   /**
@@ -55,21 +64,19 @@ export class Scale {
    */
   placeOf(value) {
     const { low, high } = this;
-    return (
-      (this.logarithmic ? Math.log(value / low) / Math.log(high / low) : (value - low) / (high - low)) || 0
-    );
+    return ((value - low) / (high - low)) ** (1 / this.#bend) || 0;
   }
 
   /** @param {number} place */
   valueAt(place) {
     const { low, high } = this;
     if (place <= 0 || place >= 1) return place <= 0 ? low : high;
-    return this.round(this.logarithmic ? low * (high / low) ** place : low + place * (high - low));
+    return this.round(low + place ** this.#bend * (high - low));
   }
 
   /** @param {number} value */
   round(value) {
-    return snap(value, this.#schema, decade((this.logarithmic ? value : this.high - this.low) / 100));
+    return snap(value, this.#schema, decade((this.bent ? value : this.high - this.low) / 100));
   }
 
   /** The least change that the schema asks for, if any. */

@@ -58,7 +58,7 @@ function pad(parameter) {
   function show(value) {
     if (!held) for (const part of value) scale.include(part, true);
     element.setAttribute("aria-valuetext", value.join(", "));
-    const [x, y, zero] = [...value, 0].map((part) => Math.max(-1, scale.placeOf(part)));
+    const [x, y, zero] = [...value, 0].map((part) => scale.placeOf(part));
     for (const [name, place] of Object.entries({
       x,
       y: upright(y),

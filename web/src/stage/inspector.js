@@ -1,29 +1,14 @@
 // The Passes pane: the frame as it stands after each pass, and every target.
 
-import { apiUrl, call, request } from "../server/http.js";
-import { effect, status } from "../state/session.js";
-import { oneAtATime, Signal, watchAll } from "../state/signal.js";
+import { status } from "../state/session.js";
+import { watchAll } from "../state/signal.js";
 import { same } from "../state/tree.js";
 import { h, iconButton } from "../ui/dom.js";
-import { pane } from "../ui/layout.js";
-import { standIn } from "./picture.js";
+import { frame, inspected } from "./inspection.js";
 
-/** @import { Pass, Target } from "../types.js" */
+/** @import { View } from "./inspection.js" */
 
-/** @typedef {{pass?: number, target?: string}} View */
 /** @typedef {{name: string, note: string, view?: View, ms?: number}} Row */
-
-const REFRESH_MS = 1000;
-
-/** @type {Pass[]} */
-let passes = [];
-
-/** What the canvas shows; `null` for the finished picture. */
-export const inspected = new Signal(/** @type {View | null} */ (null));
-
-inspected.watch((view) => {
-  standIn.value = view && (async () => (await request(apiUrl("frame.png", view))).blob());
-});
 
 /**
  * A titled list whose rows stay in place while their times change.
@@ -73,16 +58,13 @@ function table(title, ...tools) {
     }
   }
 
-  inspected.watch(() => {
-    show(rows);
-    list.querySelector("[aria-pressed=true]")?.scrollIntoView({ block: "nearest" });
-  });
   return { element, show };
 }
 
 export function inspector() {
   /** @param {number} by */
   const stepBy = (by) => {
+    const { passes } = frame.value;
     // The finished picture comes between the last pass and the first.
     const stops = passes.length + 1;
     const pass = ((inspected.value?.pass ?? passes.length) + by + stops) % stops;
@@ -96,51 +78,28 @@ export function inspector() {
   const targets = table("Targets");
   const steps = table("Simulation");
 
-  const refresh = oneAtATime(async () => {
-    if (pane.value !== "Passes" || document.hidden) return;
-    // An effect that cannot be drawn has neither, and the diagnostics say why.
-    passes = await call("GET", apiUrl("passes")).catch(() => []);
-    /** @type {{targets: Target[]}} */
-    const resources = await call("GET", apiUrl("targets")).catch(() => ({ targets: [] }));
+  watchAll([frame, inspected], () => {
+    const { passes, targets: all } = frame.value;
     draws.show(
       passes.map(({ name, targets, ms }, pass) => ({ name, note: targets.join(", "), view: { pass }, ms })),
     );
     targets.show(
-      resources.targets.map(({ name, size, format }) => ({
+      all.map(({ name, size, format }) => ({
         name,
         note: `${size.join(" × ")}  ${format}`,
         view: { target: name },
       })),
     );
     const drawn = new Set(passes.flatMap(({ name }) => [name, name.replace(/( \d+)+$/, "")]));
-    steps.show(
-      (status.value?.passes ?? [])
-        .filter(({ name }) => !drawn.has(name))
-        .map((pass) => ({ ...pass, note: "" })),
-    );
-    const { pass = -1, target } = inspected.value ?? {};
-    if (pass >= passes.length || (target && !resources.targets.some(({ name }) => name === target)))
-      inspected.value = null;
+    const simulated = (status.value?.passes ?? []).filter(({ name }) => !drawn.has(name));
+    steps.show(simulated.map((pass) => ({ ...pass, note: "" })));
   });
-  watchAll([pane, effect], refresh);
-  effect.watch(() => {
-    inspected.value = null;
-  });
-  setInterval(refresh, REFRESH_MS);
-  return h("div", { class: "inspector" }, draws.element, h("div", {}, targets.element, steps.element));
-}
-
-/** Says on the picture that it is not the finished one, and leads back to that. */
-export function inspectedBadge() {
-  const label = h("span");
-  const back = iconButton("Back to the picture", "close", () => {
-    inspected.value = null;
-  });
-  const element = h("div", { class: "badge" }, label, back);
-  inspected.watch((view) => {
-    element.hidden = view === null;
-    const pass = passes[view?.pass ?? -1];
-    label.textContent = pass ? `${pass.targets[0] ?? "picture"} after ${pass.name}` : (view?.target ?? "");
-  });
+  const element = h(
+    "div",
+    { class: "inspector" },
+    draws.element,
+    h("div", {}, targets.element, steps.element),
+  );
+  inspected.watch(() => element.querySelector("[aria-pressed=true]")?.scrollIntoView({ block: "nearest" }));
   return element;
 }

@@ -2,10 +2,11 @@
 
 import { apiUrl, call } from "../server/http.js";
 import { on } from "../server/socket.js";
+import { status } from "../state/session.js";
 import { oneAtATime, watchAll } from "../state/signal.js";
 import { h } from "../ui/dom.js";
 import { pane } from "../ui/layout.js";
-import { inspected } from "./inspector.js";
+import { inspected } from "./inspection.js";
 import { canvas, placeOf, shownSize } from "./picture.js";
 
 /** Each reading costs the renderer a frame, so a moving picture is read only this often. */
@@ -32,7 +33,9 @@ export function probe() {
     const [x, y] = place;
     /** @type {(number | null)[]} */
     const channels = await call("GET", apiUrl("pixel", { x, y, ...inspected.value })).catch(() => []);
-    const texel = shownSize.value.map((side, axis) => Math.min(side - 1, Math.floor(side * [x, y][axis])));
+    // The preview of a large picture is smaller than the picture.
+    const size = inspected.value || !status.value ? shownSize.value : status.value.size;
+    const texel = size.map((side, axis) => Math.min(side - 1, Math.floor(side * [x, y][axis])));
     element.replaceChildren(
       h("span", {}, texel.join(", ")),
       ...channels.flatMap((value, index) => [

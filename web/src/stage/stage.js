@@ -5,7 +5,7 @@ import { effect, status } from "../state/session.js";
 import { h, iconButton } from "../ui/dom.js";
 import { listenForGestures } from "./gestures.js";
 import { handles, handlesShown, hasHandles } from "./handles.js";
-import { inspectedBadge } from "./inspector.js";
+import { inspectedBadge } from "./inspection.js";
 import { canvas, shownSize, standIn } from "./picture.js";
 import { probe } from "./probe.js";
 
