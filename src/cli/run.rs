@@ -1,8 +1,8 @@
 //! `cutwater run`: the window and the server.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -140,17 +140,16 @@ fn open(path: &Path) -> Result<(Project, Option<String>)> {
     Ok((Project::open(path)?, None))
 }
 
-/// Ctrl-C saves what is unsaved and ends the run. A second one waits for nothing.
+/// Ctrl-C saves what is unsaved and ends the run, even if the engine never gets as far as starting.
 fn close_on_signal(engine: Arc<OnceLock<Engine>>) -> Result<()> {
-    let closing = AtomicBool::new(false);
+    const PATIENCE: Duration = Duration::from_secs(10);
     Ok(on_stop(move || {
-        if closing.swap(true, Ordering::Relaxed) {
-            std::process::exit(INTERRUPTED);
-        }
         let engine = engine.clone();
         std::thread::spawn(move || {
             engine.wait().close();
             std::process::exit(0);
         });
+        std::thread::sleep(PATIENCE);
+        std::process::exit(INTERRUPTED);
     })?)
 }
