@@ -73,6 +73,50 @@ scenario("an obstacle is moved, sized and turned in its own world", box, async (
   await nears(() => obstacle("position"), [3, 2], 0.03);
 });
 
+const weightless = {
+  effect: "liquid",
+  files: {
+    "config.toml":
+      "[params.liquid]\ncount = 200\ngravity = [0, 0]\nobstacles = []\nstir.radius = 4\nspout.width = 0\n",
+  },
+};
+
+scenario("a drag stirs the liquid", weightless, async (panel, server) => {
+  const rise = async () =>
+    Math.max(...(await server.get("buffers/balls")).map(({ velocity }) => velocity[1]));
+
+  assert.ok((await rise()) < 1);
+  const [low, high] = [
+    await panel.spot(panel.picture, [0.3, 0.95]),
+    await panel.spot(panel.picture, [0.3, 0.6]),
+  ];
+  await eventually(async () => {
+    await panel.drag(low, high);
+    assert.ok((await rise()) > 2);
+  });
+});
+
+const floating = {
+  effect: "flood",
+  flags: ["--paused"],
+  files: { "config.toml": "[params.flood]\ncount = 1000\nbodies = [{ position = [3, 2] }]\n" },
+};
+
+scenario("a body goes where its handle is dragged", floating, async (panel, server) => {
+  const [width, height] = await server.get("params/flood/tank");
+  await panel.drag(
+    await panel.spot(panel.find("button", "bodies 0 position")),
+    await panel.spot(panel.picture),
+  );
+  await nears(() => server.get("params/flood/bodies/0/position"), [width / 2, height / 2], 0.03);
+  await server.call("POST", "clock/step", { frames: 1 });
+  await nears(
+    async () => (await server.get("buffers/body_states"))[0].position,
+    [width / 2, height / 2],
+    0.05,
+  );
+});
+
 const spot = {
   effect: "spot",
   files: {

@@ -1,6 +1,7 @@
 // Which pass or target the picture shows in place of the finished frame.
 
 import { apiUrl, call, request } from "../server/http.js";
+import { on } from "../server/socket.js";
 import { effect } from "../state/session.js";
 import { oneAtATime, Signal, watchAll } from "../state/signal.js";
 import { h, iconButton } from "../ui/dom.js";
@@ -12,6 +13,8 @@ import { standIn } from "./picture.js";
 /** @typedef {{pass?: number, target?: string}} View */
 
 const REFRESH_MS = 1000;
+/** Timing draws a frame, so a slow effect is timed seldom: the rest is this many times as long as the timing took. */
+const REST_FACTOR = 10;
 
 /** What a frame is made of. It is kept fresh only while the Passes pane is open. */
 export const frame = new Signal(
@@ -30,17 +33,24 @@ function targetOf(view) {
 
 const channels = () => targetOf(inspected.value)?.format.match(/^[rgba]+/)?.[0] ?? "";
 
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let timer;
+
 const refresh = oneAtATime(async () => {
+  clearTimeout(timer);
   if (pane.value !== "Passes" || document.hidden) return;
+  const start = performance.now();
   // An effect that cannot be drawn has neither, and the diagnostics say why.
   const passes = await call("GET", apiUrl("passes")).catch(() => []);
   const { targets } = await call("GET", apiUrl("targets")).catch(() => ({ targets: [] }));
   frame.value = { passes, targets };
+  timer = setTimeout(refresh, Math.max(REFRESH_MS, REST_FACTOR * (performance.now() - start)));
   if ((inspected.value?.pass ?? -1) >= passes.length || !targetOf(inspected.value)) inspected.value = null;
 });
 
 watchAll([pane, effect], refresh);
-setInterval(refresh, REFRESH_MS);
+on("files", refresh);
+document.addEventListener("visibilitychange", refresh);
 effect.watch(() => {
   inspected.value = null;
 });
