@@ -26,7 +26,7 @@ pub enum Folding {
 pub enum Meaning {
     Variable(String),
     Constant(String),
-    Texture,
+    Texture(String),
 }
 
 pub struct Uniform {
@@ -71,8 +71,11 @@ pub fn adapt(mut tokens: &[Token], folding: Folding) -> Result<(Code, Vec<Unifor
             ([result @ .., name], [parameters, body, rest @ ..])
                 if parameters.is("(") && !result.is_empty() =>
             {
-                adapter.function(result, name, parameters, body)?;
-                entry = entry.or((name.is("mainImage") && body.is("{")).then_some(name));
+                let is_entry = body.is("{") && (name.is("mainImage") || name.is("from_macro__"));
+                if entry.is_none() || !name.is("from_macro__") {
+                    adapter.function(result, name, parameters, body)?;
+                }
+                entry = entry.or(is_entry.then_some(name));
                 tokens = rest;
             }
             _ => drop(adapter.declaration(take_until(first, ";", &mut tokens)?)?),
@@ -136,9 +139,9 @@ impl Adapter {
         let start = tokens.iter().position(|token| !is_qualifier(token)).unwrap_or(tokens.len());
         match &tokens[start..] {
             [ty, name @ ..] if ty.is("sampler2D") => {
-                let name = name.first().map_or_else(|| self.unique("texture"), |name| name.text.clone());
-                code.push(Code::replacing(ty, format!("texture2D {name}, sampler {name}_sampler")));
-                self.scope.insert(name, Meaning::Texture);
+                let written = self.unique("texture");
+                code.push(Code::replacing(ty, format!("texture2D {written}, sampler {written}_sampler")));
+                self.scope.extend(name.first().map(|name| (name.text.clone(), Meaning::Texture(written))));
             }
             [ty, rest @ ..] => {
                 code.push(ty);

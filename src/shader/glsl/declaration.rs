@@ -196,7 +196,7 @@ impl Adapter {
     pub fn texture(&mut self, written: Code, name: &str) {
         self.globals.push(code!("layout(binding = 0) uniform texture2D $;", written));
         self.globals.push(code!("layout(binding = 0) uniform sampler $;", format!("{name}_sampler")));
-        self.scope.insert(name.to_owned(), Meaning::Texture);
+        self.scope.insert(name.to_owned(), Meaning::Texture(name.to_owned()));
     }
 }
 

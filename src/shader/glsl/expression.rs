@@ -160,7 +160,7 @@ impl Adapter {
     fn name(&self, token: &Token) -> Code {
         match self.scope.get(&token.text) {
             Some(Meaning::Variable(name) | Meaning::Constant(name)) => Code::replacing(token, name.clone()),
-            Some(Meaning::Texture) => Code::replacing(token, format!("{0}, {0}_sampler", token.text)),
+            Some(Meaning::Texture(name)) => Code::replacing(token, format!("{name}, {name}_sampler")),
             None => token.into(),
         }
     }

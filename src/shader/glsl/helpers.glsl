@@ -1,19 +1,25 @@
-// flip__: Shadertoy's textures begin at the bottom, and ours at the top. Falling just short of 1 keeps
-// a point on the border between two rows in the upper one.
-vec2 flip__(vec2 uv) { return vec2(uv.x, 0.99999988 - uv.y); }
+// flip__: Shadertoy's textures begin at the bottom, and ours at the top. A point stays exactly on the middle
+// of a row, where it reads that row alone; one on the border between two rows stays in the upper.
+vec2 flip__(texture2D t, vec2 uv) {
+    float rows = float(textureSize(t, 0).y);
+    float halves = 2.0 * rows * uv.y;
+    float nearest = round(halves);
+    if (abs(halves - nearest) < 0.002) halves = nearest + 0.002 * (1.0 - mod(nearest, 2.0));
+    return vec2(uv.x, (rows - 0.5 * halves) / rows);
+}
 
 // texture__
-vec4 texture__(texture2D t, sampler s, vec2 uv) { return texture(sampler2D(t, s), flip__(uv)); }
-vec4 texture__(texture2D t, sampler s, vec2 uv, float bias) { return texture(sampler2D(t, s), flip__(uv), bias); }
+vec4 texture__(texture2D t, sampler s, vec2 uv) { return texture(sampler2D(t, s), flip__(t, uv)); }
+vec4 texture__(texture2D t, sampler s, vec2 uv, float bias) { return texture(sampler2D(t, s), flip__(t, uv), bias); }
 
 // textureLod__
 vec4 textureLod__(texture2D t, sampler s, vec2 uv, float level) {
-    return textureLod(sampler2D(t, s), flip__(uv), level);
+    return textureLod(sampler2D(t, s), flip__(t, uv), level);
 }
 
 // textureGrad__
 vec4 textureGrad__(texture2D t, sampler s, vec2 uv, vec2 dx, vec2 dy) {
-    return textureGrad(sampler2D(t, s), flip__(uv), dx * vec2(1, -1), dy * vec2(1, -1));
+    return textureGrad(sampler2D(t, s), flip__(t, uv), dx * vec2(1, -1), dy * vec2(1, -1));
 }
 
 // textureSize__

@@ -27,10 +27,14 @@ const AFTER: &str = "
     void main() {
         frag_coord__ = vec4(gl_FragCoord.x, inputs__.iResolution.y - gl_FragCoord.y, 0.5, 1.0);
         $
-        vec4 color;
-        $(color, frag_coord__.xy);
-        color__ = color;
+        $(color__, frag_coord__.xy);
     }";
+
+/// Goes after the user's text, for shaders whose `mainImage` is a macro.
+pub const EPILOGUE: &str = "
+    #ifdef mainImage
+    void from_macro__(out vec4 o__, vec2 p__) { mainImage(o__, p__); }
+    #endif";
 
 const CHANNELS: [&str; 4] = ["iChannel0", "iChannel1", "iChannel2", "iChannel3"];
 

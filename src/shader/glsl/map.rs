@@ -6,6 +6,7 @@ use naga::{Expression, Handle, Literal, Module, Span};
 
 use super::adapter::Uniform;
 use super::code::Origins;
+use super::inputs::EPILOGUE;
 use super::tokens::Mistake;
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::files::Files;
@@ -30,6 +31,7 @@ impl Sources {
             sources.text.extend([&source.text, "\n"]);
             sources.parts.push((start, source));
         }
+        sources.text.push_str(EPILOGUE);
         Ok(sources)
     }
 

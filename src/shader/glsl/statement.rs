@@ -51,10 +51,15 @@ impl Adapter {
                 let keyword = Code::replacing(first, "for");
                 code!("$ (bool again__ = true; again__; again__ = ($)) $", keyword, condition, body)
             }
-            // naga wants a statement after the last label.
+            // naga gives a `switch` no scope, and wants a statement after its last label.
             "switch" => {
                 let selector = self.expression(&take(first, "(", tokens)?.inside);
-                code!("$ ($) { $ break; }", first, selector, self.block(&take(first, "{", tokens)?.inside)?)
+                code!(
+                    "{ $ ($) { $ break; } }",
+                    first,
+                    selector,
+                    self.block(&take(first, "{", tokens)?.inside)?
+                )
             }
             "case" | "default" => code!("$ $ :", first, self.constant(take_until(first, ":", tokens)?)),
             _ => match take_until(first, ";", tokens)? {

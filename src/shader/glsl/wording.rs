@@ -5,11 +5,10 @@ use naga::{Scalar, TypeInner, VectorSize};
 
 use crate::diagnostic::suggestion;
 
-const PHRASES: [(&str, &str); 8] = [
+const PHRASES: [(&str, &str); 7] = [
     ("mat2_of__", "mat2"),
     ("percent_sign__", "%"),
     ("not_bool__", "vec"),
-    ("The type of doesn't match the type stored in", "this value's type is not the variable's"),
     ("The pointer doesn't relate to a valid destination for a store", "this cannot be assigned to"),
     ("Variable cannot be used in LHS position", "this cannot be assigned to"),
     ("Composing expects", "this constructor expects"),

@@ -123,6 +123,23 @@ fn local_constants_size_arrays_and_label_cases() {
 }
 
 #[test]
+fn a_switch_has_a_scope_of_its_own() {
+    gives("float t = 1.;", "switch (int(iTime)) { case 2: float t = 5.; o.x = t; } o.y = t;", &[5.0, 1.0]);
+}
+
+#[test]
+fn main_image_may_be_a_macro_or_be_renamed_by_one() {
+    let wrapper =
+        "void inner(out vec4 o, vec2 p); void mainImage(out vec4 o, vec2 p) { inner(o, p); o /= 2.; }";
+    for text in [
+        "#define mainImage(o, p) o = vec4(.5)".to_owned(),
+        shader(&format!("{wrapper}\n#define mainImage inner"), "o = vec4(1);"),
+    ] {
+        assert_close(toy(&text, ONE_PASS).render_raw(&["toy"]).centre(), &[0.5; 4], 0.0);
+    }
+}
+
+#[test]
 fn constant_tables_are_indexed_at_run_time() {
     gives(
         "const vec2[] T = vec2[](vec2(1), vec2(2), vec2(sqrt(9.), 4));",
