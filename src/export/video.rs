@@ -80,7 +80,7 @@ impl Encoder {
             }
             // One palette for all frames takes two passes. In one, ffmpeg would hold every frame in memory.
             Video::Gif => {
-                "-c:v utvideo -pix_fmt gbrp frames.nut -vf palettegen -update 1 palette.png".to_owned()
+                "-c:v ffv1 -pix_fmt bgr0 frames.nut -vf palettegen -update 1 palette.png".to_owned()
             }
         };
         format!("{input} {output}")

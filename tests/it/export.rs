@@ -96,6 +96,15 @@ fn every_format_has_the_size_and_colours_of_the_png() {
 }
 
 #[test]
+fn a_video_can_be_one_pixel() {
+    let project = project();
+    for file in ["dot.mp4", "dot.webm", "dot.gif"] {
+        render(&project, &format!("glow --size 1x1 --frames 0..1 --set green=1 -o {file}"));
+        assert_close(frames_of(&project, file)[0].centre(), &[0.0, 1.0, 0.0], 0.02);
+    }
+}
+
+#[test]
 fn a_video_is_the_same_each_time_and_in_order() {
     let project = project();
     for format in ["mp4", "webm", "gif"] {

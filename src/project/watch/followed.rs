@@ -134,8 +134,10 @@ impl Followed {
         let wait = match kind {
             EventKind::Modify(ModifyKind::Name(RenameMode::To)) if look != Look::Missing => Duration::ZERO,
             EventKind::Access(AccessKind::Close(_)) => look.doubt(),
-            EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(RenameMode::From)) => MISSING,
-            EventKind::Create(_) => look.doubt().max(WRITTEN.min(FOUND)),
+            // Links are made without a write. If there is a writer, its own events follow.
+            EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)) => {
+                look.doubt().max(WRITTEN.min(FOUND))
+            }
             _ => look.doubt().max(WRITTEN),
         };
         self.seen = look;
