@@ -119,6 +119,9 @@ impl Adapter {
         let result =
             if self.returns_nothing { Code::replacing(&result[0], "bool") } else { self.constant(result) };
         let function = self.scoped(|this| {
+            if let Some(ty) = list.inside.iter().find(|ty| ty.is("samplerCube") || ty.is("sampler3D")) {
+                return Err(ty.mistake("channels are 2D, never cube maps or volumes"));
+            }
             let parameters = Code::join(items(&list.inside).map(|tokens| this.parameter(tokens)), ",");
             let head = code!("$ $ $", result.clone(), function_name(name), Code::enclose(list, parameters));
             if body.is(";") {

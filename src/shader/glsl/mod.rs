@@ -8,6 +8,7 @@ mod calls;
 mod code;
 mod declaration;
 mod expression;
+mod growth;
 mod helpers;
 mod inputs;
 mod map;

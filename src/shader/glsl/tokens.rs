@@ -70,6 +70,7 @@ pub fn items(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
 }
 
 pub fn read(source: &str) -> Result<Vec<Token>, Mistake> {
+    super::growth::check(source)?;
     let tokens = nest(preprocess(source)?)?;
     expression_length(&tokens)?;
     Ok(tokens)

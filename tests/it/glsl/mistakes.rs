@@ -48,6 +48,7 @@ fn mistakes_in_the_whole() {
             shader("float f(); float f() { return f(); }", "o.x = f();"),
             "1:1 this function comes to call itself, which GLSL does not allow",
         ),
+        (shader("void f(samplerCube sky) {}", ""), "1:8 channels are 2D, never cube maps or volumes"),
         (shader("float late = nothing;", ""), "1:14 `nothing` is not declared"),
     ] {
         assert_eq!(complaint(&toy(&text, ONE_PASS)), format!("image.glsl:{expected}"));
@@ -78,6 +79,8 @@ fn text_past_a_limit_is_refused() {
         shader("", &format!("o.x = 1.{};", "+p.x".repeat(50_000))),
         shader("", &"if (p.x > 1.) o.x++; else ".repeat(20_000)),
         shader(&doubling, "A40"),
+        shader(&format!("#define A0\n{doubling}"), "A40"),
+        shader("#define TWICE(x) x x", &format!("{}1{}", "TWICE(".repeat(40), ")".repeat(40))),
     ] {
         assert!(complaint(&toy(&text, ONE_PASS)).contains("the limit of"));
     }
