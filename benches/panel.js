@@ -6,6 +6,7 @@
 
 import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
+import { WebSocket } from "ws";
 import { launch } from "../tests/browser/support/browser.js";
 import { GREY, kinds, shader } from "../tests/browser/support/effects.js";
 import { Server } from "../tests/browser/support/server.js";
@@ -88,46 +89,38 @@ function processorTime(server) {
 }
 
 /**
- * In the page: viewers that take every preview they can. They decode none, as if on other machines.
- * @param {number} count
- */
-function watch(count) {
-  for (const socket of window.viewers ?? []) socket.close();
-  window.previews = 0;
-  window.viewers = Array.from({ length: count }, () => {
-    const socket = new WebSocket(`ws://${location.host}/api/ws`);
-    socket.binaryType = "arraybuffer";
-    const ask = () => socket.send('{"type":"frame"}');
-    socket.onopen = ask;
-    socket.onmessage = ({ data }) => {
-      if (typeof data === "string") return;
-      window.previews++;
-      ask();
-    };
-    return socket;
-  });
-}
-
-/**
- * @param {Page} page
+ * A viewer that takes every preview it can. It decodes none, as if it were on another machine.
  * @param {Server} server
  */
-async function viewers(page, server) {
-  await page.goto(new URL("icon.svg", server.url).href);
-  await server.call("PUT", "active", { effect: "waves" });
-  const sample = async () => ({
-    drawn: (await server.get("status")).drawn,
-    previews: await page.evaluate(() => window.previews),
-    ...processorTime(server),
+function viewer(server) {
+  const socket = Object.assign(new WebSocket(`ws://${server.url.host}/api/ws`), { previews: 0 });
+  const ask = () => socket.send('{"type":"frame"}');
+  socket.on("open", ask);
+  socket.on("message", (_, isPreview) => {
+    if (!isPreview) return;
+    socket.previews++;
+    ask();
   });
+  return socket;
+}
+
+/** @param {Server} server */
+async function viewers(server) {
+  await server.call("PUT", "active", { effect: "waves" });
   const rounds = { 1: [], 8: [] };
   for (let round = 0; round < 2 * ROUNDS; round++) {
     const count = round % 2 ? 8 : 1;
-    await page.evaluate(watch, count);
-    await setTimeout(300);
+    const sockets = Array.from({ length: count }, () => viewer(server));
+    const sample = async () => ({
+      drawn: (await server.get("status")).drawn,
+      previews: sockets.reduce((sum, { previews }) => sum + previews, 0),
+      ...processorTime(server),
+    });
+    await setTimeout(500);
     const before = await sample();
     await setTimeout(ROUND_MS);
     const after = await sample();
+    for (const socket of sockets) socket.terminate();
     const rise = (/** @type {string} */ key) => after[key] - before[key];
     rounds[count].push({
       "frames drawn a second": (1000 * rise("drawn")) / ROUND_MS,
@@ -175,7 +168,8 @@ try {
   await page.goto(server.url.href);
   await sliderToPreview(page);
   await longLists(page, server);
-  await viewers(page, server);
+  await page.close();
+  await viewers(server);
 } finally {
   await browser.close();
   await server.dispose();
