@@ -124,6 +124,8 @@ fn race<const N: usize>(mut entrants: [(&str, Operation); N]) -> [f64; N] {
     let mut random = fastrand::Rng::with_seed(2);
     for round in 0..ROUNDS {
         for ((_, operation), times) in entrants.iter_mut().zip(&mut times) {
+            // Untimed, since a picture must first be drawn with what the others have changed.
+            operation(0.03);
             let (start, mut count) = (Instant::now(), 0);
             while start.elapsed() < ROUND {
                 count += operation(0.02 + random.f64() / 50.0);

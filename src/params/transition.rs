@@ -1,7 +1,6 @@
 //! Moves numbers to their new values over time. Each number has a track of its own, so a later write ends only
 //! what it touches.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Ease, Error, Handle, Kind, Number, Schema, Value, path};
@@ -71,7 +70,8 @@ impl From<&str> for Step {
 #[derive(Debug, Default)]
 pub struct Motion {
     track: Option<Track>,
-    parts: BTreeMap<Step, Motion>,
+    /// Sorted. Every frame walks all of them, which is quickest when they lie side by side.
+    parts: Vec<(Step, Motion)>,
 }
 
 impl Motion {
@@ -89,7 +89,7 @@ impl Motion {
                 let limits = Number { range: Some([low.min(from), high.max(from)]), ..number };
                 Track { from, to, limits, elapsed: 0.0, over }
             });
-            Self { track, parts: BTreeMap::new() }
+            Self { track, parts: Vec::new() }
         };
         match (&schema.kind, from, to) {
             (_, Some(from), _) if from.same(to) => Self::default(),
@@ -115,7 +115,9 @@ impl Motion {
     }
 
     fn of_parts(parts: impl Iterator<Item = (Step, Self)>) -> Self {
-        Self { track: None, parts: parts.filter(|(_, motion)| !motion.is_still()).collect() }
+        let mut parts: Vec<_> = parts.filter(|(_, motion)| !motion.is_still()).collect();
+        parts.sort_by(|(a, _), (b, _)| a.cmp(b));
+        Self { track: None, parts }
     }
 
     /// Puts `motion` in place of whatever moved at a path.
@@ -137,10 +139,13 @@ impl Motion {
 
     fn edit<'a>(&mut self, mut at: impl Iterator<Item = &'a str>, change: impl FnOnce(&mut Self)) {
         let Some(step) = at.next().map(Step::from) else { return change(self) };
-        let mut part = self.parts.remove(&step).unwrap_or_default();
-        part.edit(at, change);
-        if !part.is_still() {
-            self.parts.insert(step, part);
+        let index = self.parts.binary_search_by(|(other, _)| other.cmp(&step)).unwrap_or_else(|index| {
+            self.parts.insert(index, (step, Self::default()));
+            index
+        });
+        self.parts[index].1.edit(at, change);
+        if self.parts[index].1.is_still() {
+            self.parts.remove(index);
         }
     }
 
@@ -158,8 +163,8 @@ impl Motion {
     fn visit(&mut self, value: &mut Value, keep: &mut impl FnMut(&mut Track, &mut f64) -> bool) {
         self.track
             .take_if(|track| !(if let Value::Number(number) = value { keep(track, number) } else { false }));
-        self.parts.retain(|step, motion| {
-            let part = match (step, &mut *value) {
+        self.parts.retain_mut(|(step, motion)| {
+            let part = match (&*step, &mut *value) {
                 (Step::Index(index), Value::Vector(numbers)) => {
                     let component = motion.track.as_mut().zip(Arc::make_mut(numbers).get_mut(*index));
                     return component.is_some_and(|(track, number)| keep(track, number));
