@@ -27,6 +27,8 @@ TANK = (4.0, 3.0)
 COLUMN = (1.0, 2.0)
 GRAVITY = 9.81
 FRAMES = 300
+# Splashes reach the ceiling, but a particle that stays within 2 cm of it for longer than this is hanging there.
+HANGING_FRAMES = 30
 EMPTY: Json = {"tank": TANK, "obstacles": [], "emitters": [], "drains": [], "bodies": []}
 
 # The front of a collapsing column twice as high as wide: time T = t * sqrt(2 g / width) against distance in widths.
@@ -89,7 +91,8 @@ def dam_break(server: Server, params: Json) -> Json:
     server.start({"column": COLUMN} | params)
     seeded = len(server.particles())
     times, fronts = [GATE_DELAY], [COLUMN[0]]
-    highest, worst_compression, frame = 0.0, 0.0, 0
+    highest, worst_compression, hanging, frame = 0.0, 0.0, 0, 0
+    frames_at_the_ceiling = np.zeros(seeded, int)
     while frame < FRAMES:
         before_the_wall = fronts[-1] < 0.95 * TANK[0]
         stride = 2 if before_the_wall else 10 - frame % 10
@@ -97,6 +100,8 @@ def dam_break(server: Server, params: Json) -> Json:
         frame += stride
         positions = server.particles()["position"]
         worst_compression = max(worst_compression, compression(positions, COLUMN[0] * COLUMN[1] / seeded))
+        frames_at_the_ceiling = (frames_at_the_ceiling + stride) * (positions[:, 1] > TANK[1] - 0.02)
+        hanging = max(hanging, int((frames_at_the_ceiling > HANGING_FRAMES).sum()))
         if before_the_wall:
             times.append(frame / 60 * np.sqrt(2 * GRAVITY / COLUMN[0]) + GATE_DELAY)
             fronts.append(float(positions[:, 0].max()))
@@ -107,7 +112,7 @@ def dam_break(server: Server, params: Json) -> Json:
         "compression": worst_compression,
         "lost": seeded - int(((positions >= 0) & (positions <= TANK)).all(axis=1).sum()),
         "above the column": max(highest - COLUMN[1], 0),
-        "on the ceiling": int((positions[:, 1] > TANK[1] - 0.05).sum()),
+        "on the ceiling": hanging,
     }
 
 

@@ -72,12 +72,7 @@ fn travel(start: vec2f, journey: vec2f) -> vec2f {
     return clamp(finite_or(position, start), vec2f(0.0), grid.tank);
 }
 
-@compute @workgroup_size(PARTICLE_THREADS)
-fn advect(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
-    let index = flat_index(id, workgroups);
-    if index >= mover_count {
-        return;
-    }
+fn advect_mover(index: u32) {
     let start = movers[index].position;
     let x = gather_from_faces(0u, point_from_position(start) - WEST_FACE);
     let y = gather_from_faces(1u, point_from_position(start) - SOUTH_FACE);
@@ -87,4 +82,13 @@ fn advect(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) wor
     movers[index].position = position;
     movers[index].velocity = velocity;
     scatter(position, velocity, mat2x2f(x.slope, y.slope) * (1.0 - u.viscosity));
+}
+
+@compute @workgroup_size(PARTICLE_THREADS)
+fn advect(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
+    let index = flat_index(id, workgroups);
+    if index < mover_count {
+        advect_mover(index);
+    }
+    finish_scattering(index % PARTICLE_THREADS);
 }

@@ -23,114 +23,144 @@ struct Level {
 
 const BORDER = 4;
 const THREADS = TILE / 2 + BORDER;
-// One more cell all round stays zero.
-const STRIDE = 2 * THREADS + 2;
-var<workgroup> values: array<vec2f, STRIDE * STRIDE>;
+
+// A thread's four cells. Like the squares of a chessboard, cells of one colour never touch, so they can all be
+// relaxed at once. `corner ^ 1` is the cell beside a corner, and `corner ^ 2` the one above or below it.
+//
+//     2 3
+//     0 1
+const RED = vec2u(0u, 3u);
+const BLACK = vec2u(1u, 2u);
 
 struct Unknown {
-    // In this level's buffers, and in `values`.
     index: i32,
-    slot: i32,
-    // West, south, east, north.
-    conductance: vec4f,
+    // The conductances along x and y to the thread's own cells, and to other threads'.
+    inward: vec2f,
+    outward: vec2f,
     leak: f32,
     // One over the sum of those five, or zero in the air.
     resistance: f32,
     wanted: vec2f,
+    value: vec2f,
 }
+var<private> block: array<Unknown, 4>;
 
-// Like the squares of a chessboard, cells of one colour never touch, so they can all be relaxed at once.
-struct Block {
-    red_low: Unknown,
-    black_low: Unknown,
-    black_high: Unknown,
-    red_high: Unknown,
-}
+// Every thread's values, corner by corner, with a frame of zeros round them.
+const STRIDE = THREADS + 2;
+var<workgroup> values: array<array<vec2f, STRIDE * STRIDE>, 4>;
+var<private> slot: i32;
 
 fn level_size(level: u32) -> vec2i {
     return ((grid.tiles + (1 << level) - 1) >> vec2u(level)) * TILE;
 }
 
-// Coarse levels are so small that it is quicker not to ask.
+// A tile covers 1, 4 or 16 of the finest. Coarser levels are so small that it is quicker not to ask.
 fn is_awake(tile: vec3u) -> bool {
     if u.level > 2u {
         return true;
     }
     let side = 1 << u.level;
     var any_awake = 0u;
-    for (var i = 0; i < min(side * side, 16); i++) {
-        any_awake |= awake[tile_index(vec2i(tile.xy) * side + vec2i(i & (side - 1), i >> u.level))];
+    for (var i = 0; i < 16; i++) {
+        if i < side * side {
+            any_awake |= awake[tile_index(vec2i(tile.xy) * side + vec2i(i & (side - 1), i >> u.level))];
+        }
     }
     return any_awake != 0u;
 }
 
-// The cells on a level's edge are wall or have no pipe outward, so it does no harm that indices clamp there.
-fn load_unknown(tile: vec3u, local: vec2i) -> Unknown {
-    let size = level_size(u.level);
-    let cell = vec2i(tile.xy) * TILE + local - BORDER;
-    let index = clamped_index(cell, size);
-    let own = equations[index];
-    let onward = vec2f(equations[clamped_index(cell + EAST, size)].west, equations[clamped_index(cell + NORTH, size)].south);
-    let conductance = vec4f(own.west, own.south, select(vec2f(0.0), onward, cell + 1 < size));
-    let is_liquid = own.leak > 0.0 && all(cell >= vec2i(0)) && all(cell < size);
-    let resistance = select(0.0, 1.0 / (own.leak + dot(conductance, vec4f(1.0))), is_liquid);
-    return Unknown(index, local.x + 1 + (local.y + 1) * STRIDE, conductance, own.leak, resistance, residual[index]);
+fn offset_of(corner: u32) -> vec2i {
+    return vec2i(vec2u(corner & 1u, corner >> 1u));
 }
 
-fn load_block(tile: vec3u, thread: vec3u) -> Block {
-    let corner = 2 * vec2i(thread.xy);
-    return Block(
-        load_unknown(tile, corner),
-        load_unknown(tile, corner + EAST),
-        load_unknown(tile, corner + NORTH),
-        load_unknown(tile, corner + NORTH + EAST),
+// Every liquid cell has some leak, and no other cell has any.
+fn load_unknown(first_cell: vec2i, corner: u32) -> Unknown {
+    let size = level_size(u.level);
+    let cell = first_cell + offset_of(corner);
+    let index = clamped_index(cell, size);
+    let own = equations[index];
+    let east = equations[clamped_index(cell + EAST, size)].west;
+    let north = equations[clamped_index(cell + NORTH, size)].south;
+
+    let back = vec2f(own.west, own.south);
+    let onward = select(vec2f(0.0), vec2f(east, north), cell + 1 < size);
+    let is_last = offset_of(corner) == vec2i(1);
+    let is_liquid = own.leak > 0.0 && all(cell >= vec2i(0)) && all(cell < size);
+    let resistance = select(0.0, 1.0 / (own.leak + dot(back + onward, vec2f(1.0))), is_liquid);
+    return Unknown(
+        index, select(onward, back, is_last), select(back, onward, is_last), own.leak, resistance, residual[index], vec2f(0.0),
     );
 }
 
+fn load_block(tile: vec3u, thread: vec3u) {
+    let first_cell = vec2i(tile.xy) * TILE + 2 * vec2i(thread.xy) - BORDER;
+    block[0] = load_unknown(first_cell, 0u);
+    block[1] = load_unknown(first_cell, 1u);
+    block[2] = load_unknown(first_cell, 2u);
+    block[3] = load_unknown(first_cell, 3u);
+    slot = i32(thread.x) + 1 + (i32(thread.y) + 1) * STRIDE;
+}
+
 fn is_in_tile(thread: vec3u) -> bool {
-    let corner = 2 * vec2i(thread.xy) - BORDER;
-    return all(corner >= vec2i(0)) && all(corner < vec2i(TILE));
+    let first_cell = 2 * vec2i(thread.xy) - BORDER;
+    return all(first_cell >= vec2i(0)) && all(first_cell < vec2i(TILE));
 }
 
 fn coarse_index(tile: vec3u, thread: vec3u) -> i32 {
     return clamped_index(vec2i(tile.xy) * (TILE / 2) + vec2i(thread.xy) - BORDER / 2, level_size(u.level + 1u));
 }
 
-fn neighbours(cell: Unknown) -> mat4x2f {
-    return mat4x2f(values[cell.slot - 1], values[cell.slot - STRIDE], values[cell.slot + 1], values[cell.slot + STRIDE]);
-}
-
 // The value that would satisfy a cell's equation if its neighbours kept theirs.
-fn balanced(cell: Unknown) -> vec2f {
-    return (cell.wanted + neighbours(cell) * cell.conductance) * cell.resistance;
+fn balanced(corner: u32) -> vec2f {
+    let cell = block[corner];
+    let away = (2 * offset_of(corner) - 1) * vec2i(1, STRIDE);
+    let inner = mat2x2f(block[corner ^ 1u].value, block[corner ^ 2u].value);
+    let outer = mat2x2f(values[corner ^ 1u][slot + away.x], values[corner ^ 2u][slot + away.y]);
+    return (cell.wanted + inner * cell.inward + outer * cell.outward) * cell.resistance;
 }
 
-fn relax(first: Unknown, second: Unknown) {
-    values[first.slot] = balanced(first);
-    values[second.slot] = balanced(second);
+fn share(colour: vec2u, first: vec2f, second: vec2f) {
+    block[colour.x].value = first;
+    block[colour.y].value = second;
+    values[colour.x][slot] = first;
+    values[colour.y][slot] = second;
     workgroupBarrier();
 }
 
-fn overshoot(first: Unknown, second: Unknown, factor: f32) {
-    values[first.slot] = mix(values[first.slot], balanced(first), factor);
-    values[second.slot] = mix(values[second.slot], balanced(second), factor);
-    workgroupBarrier();
+fn relax(colour: vec2u) {
+    share(colour, balanced(colour.x), balanced(colour.y));
 }
 
-fn shortfall(cell: Unknown) -> vec2f {
-    return select(vec2f(0.0), (balanced(cell) - values[cell.slot]) / cell.resistance, cell.resistance > 0.0);
+fn overshoot(colour: vec2u) {
+    let first = mix(block[colour.x].value, balanced(colour.x), 1.75);
+    let second = mix(block[colour.y].value, balanced(colour.y), 1.75);
+    share(colour, first, second);
+}
+
+fn shortfall(corner: u32) -> vec2f {
+    let cell = block[corner];
+    return select(vec2f(0.0), (balanced(corner) - cell.value) / cell.resistance, cell.resistance > 0.0);
 }
 
 // Two pipes side by side, each twice as long. Where all four cells are liquid, the way to the air is half a cell
 // longer too.
-fn coarsen(block: Block) -> Equation {
-    let leaks = vec4f(block.red_low.leak, block.black_low.leak, block.black_high.leak, block.red_high.leak);
+fn coarsened() -> Equation {
+    let leaks = vec4f(block[0].leak, block[1].leak, block[2].leak, block[3].leak);
     let detour = select(0.0, 0.5, all(leaks > vec4f(0.0)));
     return Equation(
-        (block.red_low.conductance.x + block.black_high.conductance.x) / 2.0,
-        (block.red_low.conductance.y + block.black_low.conductance.y) / 2.0,
+        (block[0].outward.x + block[2].outward.x) / 2.0,
+        (block[0].outward.y + block[1].outward.y) / 2.0,
         dot(leaks / (1.0 + detour * leaks), vec4f(1.0)),
     );
+}
+
+fn store_correction(thread: vec3u) {
+    if is_in_tile(thread) {
+        correction[block[0].index] = block[0].value;
+        correction[block[1].index] = block[1].value;
+        correction[block[2].index] = block[2].value;
+        correction[block[3].index] = block[3].value;
+    }
 }
 
 @compute @workgroup_size(THREADS, THREADS)
@@ -138,39 +168,31 @@ fn descend(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_id) thr
     if !is_awake(tile) {
         return;
     }
-    let block = load_block(tile, thread);
-    for (var sweep = 0; sweep < 2; sweep++) {
-        relax(block.red_low, block.red_high);
-        relax(block.black_low, block.black_high);
-    }
+    load_block(tile, thread);
+    relax(RED);
+    relax(BLACK);
+    relax(RED);
+    relax(BLACK);
     if is_in_tile(thread) {
         // The black cells went last, so they lack nothing; and the way up starts by working them out afresh.
-        smoothed[block.red_low.index] = values[block.red_low.slot];
-        smoothed[block.red_high.index] = values[block.red_high.slot];
-        coarse_residual[coarse_index(tile, thread)] = shortfall(block.red_low) + shortfall(block.red_high);
-        coarse_equations[coarse_index(tile, thread)] = coarsen(block);
+        smoothed[block[RED.x].index / 2] = block[RED.x].value;
+        smoothed[block[RED.y].index / 2] = block[RED.y].value;
+        coarse_residual[coarse_index(tile, thread)] = shortfall(RED.x) + shortfall(RED.y);
+        coarse_equations[coarse_index(tile, thread)] = coarsened();
     }
-}
-
-fn store_correction(block: Block) {
-    correction[block.red_low.index] = values[block.red_low.slot];
-    correction[block.black_low.index] = values[block.black_low.slot];
-    correction[block.black_high.index] = values[block.black_high.slot];
-    correction[block.red_high.index] = values[block.red_high.slot];
 }
 
 // The whole level is one tile. Overshooting (successive over-relaxation) carries news across it in few sweeps.
 @compute @workgroup_size(THREADS, THREADS)
 fn solve_coarsest(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_id) thread: vec3u) {
-    let block = load_block(tile, thread);
-    for (var sweep = 0; sweep < 32; sweep++) {
-        let factor = select(1.8, 1.0, sweep >= 30);
-        overshoot(block.red_low, block.red_high, factor);
-        overshoot(block.black_low, block.black_high, factor);
+    load_block(tile, thread);
+    for (var sweep = 0; sweep < 24; sweep++) {
+        overshoot(RED);
+        overshoot(BLACK);
     }
-    if is_in_tile(thread) {
-        store_correction(block);
-    }
+    relax(RED);
+    relax(BLACK);
+    store_correction(thread);
 }
 
 // The colours go in the opposite order to `descend`'s. That makes the cycle symmetric, as conjugate gradients need.
@@ -179,16 +201,12 @@ fn ascend(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_id) thre
     if !is_awake(tile) {
         return;
     }
-    let block = load_block(tile, thread);
+    load_block(tile, thread);
     let coarse = coarse_correction[coarse_index(tile, thread)];
-    values[block.red_low.slot] = smoothed[block.red_low.index] + coarse;
-    values[block.red_high.slot] = smoothed[block.red_high.index] + coarse;
-    workgroupBarrier();
-    for (var sweep = 0; sweep < 2; sweep++) {
-        relax(block.black_low, block.black_high);
-        relax(block.red_low, block.red_high);
-    }
-    if is_in_tile(thread) {
-        store_correction(block);
-    }
+    share(RED, smoothed[block[RED.x].index / 2] + coarse, smoothed[block[RED.y].index / 2] + coarse);
+    relax(BLACK);
+    relax(RED);
+    relax(BLACK);
+    relax(RED);
+    store_correction(thread);
 }

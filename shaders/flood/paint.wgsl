@@ -34,12 +34,15 @@ fn splat(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) work
         return;
     }
     let point = particles[index].position / u.texel_size;
+    let foam = particles[index].foam;
     for (var corner = 0u; corner < 4u; corner++) {
         let texel = floor(point) + vec2f(vec2u(corner & 1u, corner >> 1u));
         let nearness = 1.0 - abs(texel - point);
         let weight = nearness.x * nearness.y * WEIGHT_UNITS;
         atomicAdd(&splats[splat_index(vec2i(texel))].weight, u32(weight));
-        atomicAdd(&splats[splat_index(vec2i(texel))].foam, u32(weight * particles[index].foam));
+        if foam > 0.01 {
+            atomicAdd(&splats[splat_index(vec2i(texel))].foam, u32(weight * foam));
+        }
     }
 }
 

@@ -3,13 +3,45 @@
 
 #include "grid.wgsl"
 
-struct FaceSums {
-    weight: atomic<i32>,
-    momentum: atomic<i32>,
-}
-// The west face and the south face of each cell.
-@group(1) @binding(0) var<storage, read_write> sums: array<array<FaceSums, 2>>;
+// The weight and the momentum of the west face, then of the south face.
+alias Sums = array<atomic<i32>, 4>;
+@group(1) @binding(0) var<storage, read_write> sums: array<Sums>;
 @group(1) @binding(1) var<storage, read_write> awake: array<atomic<u32>>;
+
+// A workgroup's particles mostly share a few dozen cells, and adding in workgroup memory is several times quicker.
+// Cells that are 16 apart share a slot: the first to ask has it, and the others add straight to the grid.
+const CACHE_SIDE = 16;
+var<workgroup> cached_sums: array<array<atomic<i32>, PARTICLE_THREADS>, 4>;
+// One more than the index of the cell that has each slot.
+var<workgroup> owners: array<atomic<i32>, PARTICLE_THREADS>;
+
+fn add_to_face(cell: vec2i, axis: u32, weight: i32, momentum: i32) {
+    let index = cell_index(cell);
+    let slot = (cell.x & (CACHE_SIDE - 1)) + (cell.y & (CACHE_SIDE - 1)) * CACHE_SIDE;
+    var owner = atomicLoad(&owners[slot]);
+    if owner == 0 {
+        let claim = atomicCompareExchangeWeak(&owners[slot], 0, index + 1);
+        owner = select(claim.old_value, index + 1, claim.exchanged);
+    }
+    if owner == index + 1 {
+        atomicAdd(&cached_sums[2u * axis][slot], weight);
+        atomicAdd(&cached_sums[2u * axis + 1u][slot], momentum);
+    } else {
+        atomicAdd(&sums[index][2u * axis], weight);
+        atomicAdd(&sums[index][2u * axis + 1u], momentum);
+    }
+}
+
+// Every thread of a workgroup that scatters must call this last.
+fn finish_scattering(thread: u32) {
+    workgroupBarrier();
+    let owner = atomicLoad(&owners[thread]);
+    if owner != 0 {
+        for (var part = 0u; part < 4u; part++) {
+            atomicAdd(&sums[owner - 1][part], atomicLoad(&cached_sums[part][thread]));
+        }
+    }
+}
 
 // `slope` is the change of `speed` from one cell to the next.
 fn scatter_to_faces(axis: u32, point: vec2f, speed: f32, slope: vec2f) {
@@ -19,9 +51,7 @@ fn scatter_to_faces(axis: u32, point: vec2f, speed: f32, slope: vec2f) {
         let nearness = 1.0 - abs(face - point);
         let weight = max(round(nearness.x * nearness.y * WEIGHT_UNITS), 1.0);
         let speed_there = clamp(speed + dot(slope, face - point), -TOP_SPEED, TOP_SPEED);
-        let index = cell_index(vec2i(face));
-        atomicAdd(&sums[index][axis].weight, i32(weight));
-        atomicAdd(&sums[index][axis].momentum, i32(round(weight * speed_there * SPEED_UNITS)));
+        add_to_face(vec2i(face), axis, i32(weight), i32(round(weight * speed_there * SPEED_UNITS)));
     }
 }
 

@@ -51,6 +51,7 @@ fn seed(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workg
     if index < u.seeds && is_free(position) {
         create(index, position, vec2f(0.0));
     }
+    finish_scattering(index % PARTICLE_THREADS);
 }
 
 // How many particles fill the length of jet that leaves in this step. The fraction is made up over several steps.
@@ -83,10 +84,11 @@ fn emit(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workg
     for (var i = 0u; i < u.emitters_count && lane < lanes; i++) {
         if birth < births(emitters[i]) {
             emit_one(emitters[i], birth, lane, lanes);
-            return;
+            break;
         }
         birth -= births(emitters[i]);
     }
+    finish_scattering(lane % PARTICLE_THREADS);
 }
 
 // Foam forms where fast liquid is jolted, or is mixed with air.

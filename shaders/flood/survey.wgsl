@@ -11,7 +11,7 @@ struct Params {
     hand_position: vec2f,
     hand_velocity: vec2f,
     hand_down: f32,
-    /// Friction against walls and obstacles. @range(0, 0.5) @default(0.005)
+    /// Friction against walls and obstacles. @range(0, 0.5) @default(0.02)
     wall_drag: f32,
     @align(16) stir: Stir,
 }
@@ -23,6 +23,9 @@ struct Params {
 @group(0) @binding(5) var<storage> solution: array<vec2f>;
 @group(0) @binding(6) var<storage, read_write> cells: array<Cell>;
 @group(0) @binding(7) var<storage, read_write> flow: array<Flow>;
+
+// Particles within this many cells of a body look out for it.
+const NEAR = 6.0;
 
 // The velocity of the liquid at a position, one substep later, but for pressure.
 fn accelerate(position: vec2f, velocity: vec2f) -> vec2f {
@@ -50,10 +53,11 @@ fn add_bodies(state: ptr<function, Cell>, cell: vec2i, at_wall: bool) {
     let centre = position_from_point(vec2f(cell) + 0.5);
     let behind = vec2f(solution[cell_index(cell - EAST)].x, solution[cell_index(cell - NORTH)].x);
     let last_rise = select(0.98, 0.0, at_wall) * (solution[cell_index(cell)].x - behind);
-    var nearest = 6.0 * grid.cell_size;
+    var nearest = NEAR * grid.cell_size;
+    var touching = u32(at_wall);
     for (var i = 0u; i < grid.bodies_count; i++) {
         let body = body_states[i];
-        if distance(centre, body.position) > body_reach(body) + 6.0 * grid.cell_size {
+        if distance(centre, body.position) > body_reach(body) + NEAR * grid.cell_size {
             continue;
         }
         let covered = covered_shares(body, cell);
@@ -64,10 +68,15 @@ fn add_bodies(state: ptr<function, Cell>, cell: vec2i, at_wall: bool) {
 
         let away = body_distance(body, centre);
         state.room = max(state.room - room_within(-away / grid.cell_size), 0.0);
+        touching += u32(away < grid.cell_size);
         if away < nearest {
             nearest = away;
             state.body = i + 1u;
         }
+    }
+    // A crack between two solids may be too narrow to hold a particle. Under pressure, it is wet all the same.
+    if touching > 1u && solution[cell_index(cell)].x > length(grid.gravity) * grid.dt {
+        state.density = max(state.density, state.room);
     }
 }
 
