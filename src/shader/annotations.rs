@@ -9,6 +9,8 @@ use crate::params::{self, Handle, Kind, Number, Schema};
 /// In the order that they are applied: the kind first, and the default once all that limits it is known.
 const NAMES: [&str; 11] =
     ["param", "toggle", "choices", "color", "range", "step", "handle", "max", "place", "when", "default"];
+const MAX_WARNINGS: usize = 256;
+const MAX_CHOICES: usize = 256;
 pub const MAX_LIST_ITEMS: usize = 1 << 20;
 
 /// All that the comments on one declaration say.
@@ -31,6 +33,12 @@ impl Annotations {
         for comment in comments {
             let mut rest = comment.text.as_str();
             while let Some(at) = next_mark(rest) {
+                if warnings.len() > MAX_WARNINGS {
+                    return Err(comment
+                        .location
+                        .error("too many unknown annotations; quote such words, as in `` `@word` ``")
+                        .into());
+                }
                 prose.push_str(&rest[..at]);
                 let (annotation, after) = Annotation::parse(comment, &rest[at..])?;
                 let Annotation { name, location, .. } = &annotation;
@@ -41,7 +49,11 @@ impl Annotations {
                 } else {
                     let near = suggestion(name, NAMES);
                     let warning = location.warning(format!("`@{name}` is no annotation{near}"));
-                    warnings.push(warning.note(format!("the annotations are @{}", NAMES.join(", @"))));
+                    let warning = warning.note(format!("the annotations are @{}", NAMES.join(", @")));
+                    // A struct that is used twice is read twice.
+                    if !warnings.contains(&warning) {
+                        warnings.push(warning);
+                    }
                     prose.push_str(&rest[at..rest.len() - after.len()]);
                 }
                 rest = after;
@@ -183,8 +195,8 @@ impl Annotation {
 }
 
 fn choices(names: &[String]) -> Result<Vec<String>, String> {
-    if names.is_empty() {
-        return Err("takes names, as in `@choices(soft, hard)`".into());
+    if !(1..=MAX_CHOICES).contains(&names.len()) {
+        return Err(format!("takes 1 to {MAX_CHOICES} names, as in `@choices(soft, hard)`"));
     }
     match names.iter().enumerate().find(|(index, name)| names[..*index].contains(name)) {
         Some((_, name)) => Err(format!("lists `{name}` twice")),

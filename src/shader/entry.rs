@@ -12,7 +12,7 @@ use super::key::key;
 use super::parsed::SourceMap;
 use super::reflect::{Declarations, name_of};
 use super::validate::{renumber, validate};
-use super::{Binding, Entry, Resource, guard, ir, limits, literals, stages};
+use super::{Binding, Entry, Resource, guard, ir, limits, literals, stages, uniforms};
 use crate::diagnostic::{Diagnostics, Location};
 
 /// What the entry points of one file have in common.
@@ -40,21 +40,27 @@ impl Shared<'_> {
         // One edited file can make any loop endless, through what it passes or returns.
         let budget = self.loop_budget.filter(|_| !self.source.is_pristine());
         let guard = budget.and_then(|budget| guard::install(&mut module, budget));
-        renumber(&mut module, u32::from(stage == ShaderStage::Vertex));
+        let group = u32::from(stage == ShaderStage::Vertex);
+        renumber(&mut module, group);
         let info = validate(&module, self.source)?;
         limits::check_memory(&module, &info, self.source)?;
         let mut resources: Vec<_> =
             module.global_variables.iter().filter(|(_, global)| global.binding.is_some()).collect();
         resources.sort_by_key(|(_, global)| &global.binding);
-        let bindings = resources.into_iter().map(|(handle, global)| match &guard {
-            Some(guard) if guard.buffer == handle => Ok(Binding {
-                name: name_of(&module, global),
-                resource: Resource::Guard,
-                location: location.clone(),
-            }),
-            _ => self.binding(&module, handle, &info),
-        });
-        let bindings = bindings.collect::<Result<_, _>>()?;
+        let bind = |(handle, global)| match &guard {
+            Some(guard) if guard.buffer == handle => Ok((
+                handle,
+                Binding {
+                    name: name_of(&module, global),
+                    resource: Resource::Guard,
+                    location: location.clone(),
+                },
+            )),
+            _ => self.binding(&module, handle, &info).map(|binding| (handle, binding)),
+        };
+        let bound = resources.into_iter().map(bind).collect::<Result<_, _>>()?;
+        let bindings = uniforms::merge(&mut module, bound);
+        renumber(&mut module, group);
         Ok(Entry {
             name,
             stage,

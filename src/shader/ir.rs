@@ -9,6 +9,11 @@ pub fn functions(module: &Module) -> impl Iterator<Item = &Function> {
     helpers.chain(module.entry_points.iter().map(|entry| &entry.function))
 }
 
+pub fn functions_mut(module: &mut Module) -> impl Iterator<Item = &mut Function> {
+    let helpers = module.functions.iter_mut().map(|(_, function)| function);
+    helpers.chain(module.entry_points.iter_mut().map(|entry| &mut entry.function))
+}
+
 /// [`functions`] of a module with one entry point, each with what the validator found.
 pub fn with_info<'a>(
     module: &'a Module,

@@ -19,6 +19,7 @@ const MAX_BLOCK_DEPTH: usize = 256;
 const MAX_CALL_DEPTH: usize = 64;
 /// Drivers inline every call, so this is what they are given to compile.
 const MAX_INLINED_EXPRESSIONS: usize = 250_000;
+const MAX_ENTRY_POINTS: usize = 256;
 const MAX_TYPE_DEPTH: usize = 32;
 const MAX_MEMBERS: usize = 4096;
 const MAX_WORKGROUP_THREADS: u64 = 1024;
@@ -101,6 +102,9 @@ fn check_depth(source: &Source) -> Result<(), Diagnostics> {
 /// What must hold before anything walks the module's types or blocks.
 pub fn check_module(module: &Module, source: &dyn SourceMap) -> Result<(), Diagnostics> {
     let refuse = |span, message: String| Err(source.locate(span).error(message).into());
+    if module.entry_points.len() > MAX_ENTRY_POINTS {
+        return refuse(Span::UNDEFINED, format!("a file may have at most {MAX_ENTRY_POINTS} entry points"));
+    }
     let mut shapes: Vec<(usize, usize)> = Vec::new();
     for (handle, ty) in module.types.iter() {
         let parts = match &ty.inner {
@@ -172,6 +176,7 @@ pub fn check_memory(module: &Module, info: &ModuleInfo, source: &dyn SourceMap) 
         Err(Diagnostics::from(source.locate(*span).error(message)))
     };
     check("local and private variables take", &mut locals.chain(globals(AddressSpace::Private)))?;
+    check("uniforms take", &mut globals(AddressSpace::Uniform))?;
     check("workgroup variables take", &mut globals(AddressSpace::WorkGroup))?;
     for (function, info) in ir::with_info(module, info) {
         for (value, _) in function.expressions.iter() {

@@ -22,6 +22,7 @@ mod reflect;
 mod source;
 mod stages;
 mod tokens;
+mod uniforms;
 mod validate;
 mod wgsl;
 
@@ -70,7 +71,8 @@ pub struct Binding {
 
 #[derive(Clone, Debug)]
 pub enum Resource {
-    /// A struct's members, or a bare value as one field under the variable's name. Padding, and inputs
+    /// All the entry point's uniforms: each struct's members, and each bare value under its variable's name.
+    /// Padding, and inputs
     /// that the entry point never reads, are left out.
     Uniform {
         fields: Vec<Field>,

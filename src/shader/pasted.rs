@@ -37,6 +37,9 @@ const FOREIGN: &[(&[&str], &str)] = &[
     (&["#"], "the only directive is `#include \"file.wgsl\"`"),
 ];
 
+/// Looking for a name near a longer one would take too long.
+const MAX_NAME_BYTES: usize = 128;
+
 const INPUTS: &str = "declare what you read, as in `struct Inputs { time: f32, resolution: vec2f, mouse: vec2f }` and \
                       `@group(0) @binding(0) var<uniform> inputs: Inputs;`";
 
@@ -51,7 +54,7 @@ pub fn explain(source: &Source, span: Span, mut diagnostic: Diagnostic) -> Diagn
     }
     let Some(range) = span.to_range() else { return diagnostic };
     let at = code.partition_point(|token| token.start < range.start);
-    let Some(&word) = words.get(at) else { return diagnostic };
+    let Some(&word) = words.get(at).filter(|word| word.len() <= MAX_NAME_BYTES) else { return diagnostic };
     let advice = if diagnostic.message.starts_with("no definition in scope") {
         unknown_name(word).unwrap_or_else(|| {
             let names =

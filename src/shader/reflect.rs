@@ -13,6 +13,8 @@ use super::{Field, Input};
 use crate::diagnostic::Diagnostics;
 use crate::params::{DEFAULT_MAX_ITEMS, Kind, Layout, Member, Number, Scalar, Schema, Value};
 
+const MAX_MEMBERS: usize = 16384;
+
 pub struct Declarations {
     pub params: Schema,
     pub buffers: Vec<(String, Layout)>,
@@ -28,7 +30,7 @@ pub fn reflect(module: &Module, source: &dyn SourceMap) -> Result<Declarations, 
         uniforms: HashMap::new(),
         warnings: source.warnings(),
     };
-    let mut reflector = Reflector { module, source, found };
+    let mut reflector = Reflector { module, source, found, members_read: 0 };
     let globals = &module.global_variables;
     let mut globals: Vec<_> =
         globals.iter().map(|(handle, global)| (global, globals.get_span(handle))).collect();
@@ -53,6 +55,7 @@ struct Reflector<'a> {
     module: &'a Module,
     source: &'a dyn SourceMap,
     found: Declarations,
+    members_read: usize,
 }
 
 /// A struct's member, or a variable that stands alone.
@@ -68,8 +71,13 @@ impl Reflector<'_> {
         let name = name_of(self.module, global);
         self.check_size("a uniform", global.ty, span)?;
         let alone = || vec![Declared { name: name.clone(), ty: global.ty, offset: 0, span }];
+        let members = self.members(global.ty);
+        // Refuses annotations that belong on a member. The blocks that GLSL's adapter makes up end in `__`.
+        if members.is_some() && !name.ends_with("__") {
+            self.annotations(span)?.apply(&mut Schema::empty())?;
+        }
         let mut fields = Vec::new();
-        for member in self.members(global.ty).unwrap_or_else(alone) {
+        for member in members.unwrap_or_else(alone) {
             let annotations = self.annotations(member.span)?;
             if annotations.is_empty() && is_padding(&member.name) {
                 continue;
@@ -111,6 +119,11 @@ impl Reflector<'_> {
     }
 
     fn annotations(&mut self, span: Span) -> Result<Annotations, Diagnostics> {
+        self.members_read += 1;
+        if self.members_read > MAX_MEMBERS {
+            let message = format!("a shader may declare at most {MAX_MEMBERS} uniform and parameter members");
+            return Err(self.source.locate(span).error(message).into());
+        }
         Annotations::parse(&self.source.comments(span), &mut self.found.warnings)
     }
 

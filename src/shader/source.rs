@@ -11,6 +11,7 @@ use crate::diagnostic::{Diagnostics, Location};
 use crate::files::Files;
 
 const MAX_BYTES: usize = 2 << 20;
+const MAX_QUOTED_BYTES: usize = 4096;
 const MAX_INCLUDE_DEPTH: usize = 32;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -205,7 +206,9 @@ impl File {
         let start = self.line_starts[line - 1];
         let within =
             Location::of_span(&self.path, &self.text[start..], range.start - start..range.end - start);
-        Location { line: line as u32, ..within }
+        // Every member, binding and loop keeps a location, so a minified file would be copied for each.
+        let source = if within.source.len() > MAX_QUOTED_BYTES { String::new() } else { within.source };
+        Location { line: line as u32, source, ..within }
     }
 
     fn next_include(&self, from: usize) -> Result<Option<Include>, Diagnostics> {

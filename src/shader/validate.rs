@@ -29,7 +29,10 @@ pub fn renumber(module: &mut Module, group: u32) {
 }
 
 pub fn validate(module: &Module, source: &dyn SourceMap) -> Result<ModuleInfo, Diagnostics> {
-    let capabilities = Capabilities::default() | Capabilities::LINEAR_INTERPOLATION | Capabilities::SUBGROUP;
+    let capabilities = Capabilities::default()
+        | Capabilities::LINEAR_INTERPOLATION
+        | Capabilities::SUBGROUP
+        | Capabilities::SHADER_FLOAT16;
     let mut validator = Validator::new(ValidationFlags::all(), capabilities);
     validator.validate(module).map_err(|error| describe(&error, module, source).into())
 }

@@ -158,16 +158,17 @@ fn a_hostile_shader_is_reported_and_the_last_good_picture_stays() {
             doubling.collect::<String>() + "fn g0(x: vec4f) -> vec4f { return sin(x); }",
             "return g29(p);".to_owned(),
         ),
-        // Valid to naga, but more uniform buffers than any adapter binds.
+        // Valid to naga, but no pipeline can hand an `f32` to a `vec2u`.
         (
-            (0..2000).map(|n| format!("@group(0) @binding(0) var<uniform> u{n}: f32;\n")).collect(),
-            format!(
-                "var x = p; {} return x;",
-                (0..2000).map(|n| format!("x += u{n};\n")).collect::<String>()
-            ),
+            "struct Out { @builtin(position) p: vec4f, @location(0) n: f32 }
+            @vertex fn vs() -> Out { return Out(); }
+            @fragment fn fs(@location(0) @interpolate(flat) n: vec2u) -> @location(0) vec4f { return vec4f(); }
+            //"
+                .to_owned(),
+            String::new(),
         ),
     ] {
-        save(&server, "main.wgsl", &format!("{declarations}\n{}", fragment(&body)));
+        save(&server, "main.wgsl", &format!("{declarations} {}", fragment(&body)));
         assert_eq!(server.get("/api/diagnostics")[0]["severity"], "error", "{body:.80}");
         assert_close(server.frame().centre(), &[0.0, 1.0, 0.0], 0.0);
     }
@@ -181,4 +182,25 @@ fn the_deepest_shader_that_is_allowed_draws() {
         " + p.w".repeat(999)
     );
     assert_close(render(&fragment(&body), &[]).at(9, 0), &[10.0 / 255.0, 0.5], STEP);
+}
+
+#[test]
+fn any_number_of_uniforms_may_steer_branches() {
+    let declarations: String = (0..40)
+        .map(|n| format!("/// @default({n})\n@group(0) @binding(0) var<uniform> n{n}: f32;\n"))
+        .collect();
+    let branches: String = (0..40).map(|n| format!("if n{n} == {n} {{ right += 1; }}")).collect();
+    let text = format!(
+        "{declarations}
+        struct Lamp {{ turn: mat2x2f, time: f32 }}
+        @group(0) @binding(0) var<uniform> lamp: Lamp;
+        /// @default(0.75)
+        @group(0) @binding(0) var<uniform> table: array<vec4f, 3>;
+        fn whole() -> Lamp {{ return lamp; }}
+        {}",
+        fragment(&format!(
+            "var right = 0.0; {branches} return vec4f(right / 160, whole().time * lamp.turn[1].y, table[u32(p.x) % 3].z, 1);"
+        ))
+    );
+    assert_close(render(&text, &["--time", "0.5"]).centre(), &[0.25, 0.5, 0.75], STEP);
 }

@@ -13,6 +13,8 @@ type Value = Handle<Expression>;
 const LARGEST: f64 = (1 << 20) as f64;
 /// How far a value's definition is followed.
 const MAX_DEPTH: usize = 8;
+/// How many of a loop's ways out are tried.
+const MAX_CONDITIONS: usize = 8;
 
 /// The lowest and highest that a number can be.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,12 +97,14 @@ impl<'a> Scope<'a> {
         }
         let tested_in_body = conditions.len();
         looped.break_if.inspect(|&condition| self.comparisons(condition, false, &[], &mut conditions));
-        let counts = conditions.into_iter().enumerate().flat_map(|(index, (operator, left, right))| {
-            let ways = [(operator, left, right), (mirrored(operator), right, left)];
-            ways.map(|(operator, counter, limit)| {
-                self.count(looped, operator, counter, limit, index < tested_in_body)
-            })
-        });
+        let counts = conditions.into_iter().take(MAX_CONDITIONS).enumerate().flat_map(
+            |(index, (operator, left, right))| {
+                let ways = [(operator, left, right), (mirrored(operator), right, left)];
+                ways.map(|(operator, counter, limit)| {
+                    self.count(looped, operator, counter, limit, index < tested_in_body)
+                })
+            },
+        );
         counts.flatten().fold(f64::INFINITY, f64::min)
     }
 
@@ -209,6 +213,10 @@ impl<'a> Scope<'a> {
 
     /// A counter's value as its loop begins.
     fn start(&self, local: Handle<LocalVariable>, before: &[Statement]) -> Option<Interval> {
+        let only_steps = self.stores[local.index()].len() == 1;
+        if only_steps {
+            return Some(self.initial(local, 0));
+        }
         let writes =
             |statement: &Statement| self.writes(statement).iter().any(|(written, _)| *written == local);
         let writes_within = |statement: &&Statement| {
@@ -217,7 +225,6 @@ impl<'a> Scope<'a> {
         };
         match before.iter().rfind(writes_within) {
             Some(&Statement::Store { value, .. }) => Some(self.interval(value)),
-            None if self.stores[local.index()].len() == 1 => Some(self.initial(local, 0)),
             _ => None,
         }
     }

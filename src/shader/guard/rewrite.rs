@@ -64,9 +64,9 @@ pub fn instrument(module: &mut Module, facts: &[FunctionFacts], budget: u32, has
     let globals = Globals { guard, limit, spent, spent_together, culprit, to_beat };
 
     let mut checked = Vec::new();
-    let helpers = module.functions.iter_mut().map(|(_, function)| (function, false));
-    let functions = helpers.chain(module.entry_points.iter_mut().map(|point| (&mut point.function, true)));
-    for ((function, is_entry), facts) in functions.zip(facts) {
+    let helpers = module.functions.len();
+    for (index, (function, facts)) in ir::functions_mut(module).zip(facts).enumerate() {
+        let is_entry = index == helpers;
         let mut body = std::mem::take(&mut function.body);
         // A loop that could only be left by `return` now has a way out, so the function needs an ending.
         if !matches!(body.last(), Some(Statement::Return { .. })) {

@@ -63,3 +63,38 @@ fn a_vertex_stage_gets_the_count_that_it_was_written_for() {
     }
     assert_eq!(full_screen_vertex().vertices, 3);
 }
+
+#[test]
+fn merged_uniforms_leave_every_kind_of_code_valid() {
+    let shader = compile(
+        "@group(0) @binding(0) var<uniform> a: vec3f;
+        @group(0) @binding(0) var<uniform> b: u32;
+        @group(0) @binding(0) var<storage, read_write> counts: array<atomic<u32>>;
+        @group(0) @binding(0) var photo: texture_2d<f32>;
+        @group(0) @binding(0) var canvas: texture_storage_2d<rgba8unorm, write>;
+        @group(0) @binding(0) var smoothly: sampler;
+        var<workgroup> flag: u32;
+        fn tint(scale: f32) -> vec4f { return select(vec4f(a, -scale), vec4f(bitcast<f32>(b)), all(a.xy > a.yz)); }
+        @compute @workgroup_size(8) fn main() {
+            var n = 3u;
+            n += atomicAdd(&counts[b], arrayLength(&counts)) + atomicCompareExchangeWeak(&counts[0], b, n).old_value;
+            n += subgroupAdd(b) + subgroupShuffle(n, b) + subgroupBallot(n > b).x + workgroupUniformLoad(&flag);
+            let sampled = textureSampleLevel(photo, smoothly, a.xy, a.z, vec2(1)) + textureSampleGrad(photo, smoothly, a.xy, a.yz, a.zx);
+            switch n { case 1: { return; } default: {} }
+            loop { n++; continuing { break if n > b; } }
+            textureStore(canvas, textureDimensions(photo, b), mix(sampled, textureLoad(photo, vec2(n), b), tint(f32(n))));
+        }",
+    );
+    let entry = &shader.entries[0];
+    let Resource::Uniform { fields, size } = &entry.bindings[0].resource else {
+        panic!("{:?}", entry.bindings)
+    };
+    assert_eq!((fields.iter().map(|field| field.offset).collect::<Vec<_>>(), *size), (vec![0, 16], 32));
+    assert_eq!(
+        entry.bindings.iter().map(|binding| &binding.name).collect::<Vec<_>>(),
+        ["a", "canvas", "counts", "loop_guard", "photo", "smoothly"]
+    );
+    naga::valid::Validator::new(Default::default(), naga::valid::Capabilities::all())
+        .validate(&entry.module)
+        .unwrap();
+}

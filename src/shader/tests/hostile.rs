@@ -74,6 +74,14 @@ fn absurd_sizes_are_refused() {
     let shared =
         "var<workgroup> a: array<f32, 10000000>; @compute @workgroup_size(1) fn deep() { a[0] = 1; }";
     assert_refused(shared, "", "workgroup variables");
+    assert_refused(
+        &chain(300, |n, _| format!("@compute @workgroup_size(1) fn pass{n}() {{}}")),
+        "",
+        "256 entry points",
+    );
+    let members = chain(100, |n, _| format!("_m{n}: f32,\n"));
+    let uniforms = chain(200, |n, _| format!("@group(0) @binding(0) var<uniform> block{n}: Many;\n"));
+    assert_refused(&format!("struct Many {{ {members} }} {uniforms}"), "", "at most 16384");
     assert_refused(&" ".repeat(3 << 20), "", "at most 2 MiB");
 }
 
