@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::bindings::Bindings;
 use super::device::{Fault, Gpu};
@@ -117,18 +118,27 @@ impl Runner {
             return Ok(Vec::new());
         }
         let timer = how.timed.then(|| Timer::new(gpu, calls.len())).flatten();
+        let by_the_wall = how.timed && timer.is_none();
         gpu.checked(|| self.bindings.set_uniforms(gpu, &self.build.plan.pack(&all.uniforms, world)))?;
         let (stored, bindings) = (&mut self.stored, &mut self.bindings);
         let mut encoder = Encoder { build: &self.build, stored, bindings, timer: timer.as_ref(), passes: 0 };
-        let mut last = None;
-        for batch in calls.chunks(BATCH) {
+        let (mut last, mut times) = (None, Vec::new());
+        if by_the_wall {
+            gpu.wait(None)?;
+        }
+        for batch in calls.chunks(if by_the_wall { 1 } else { BATCH }) {
+            let start = Instant::now();
             last = Some(gpu.submit("passes", |commands| encoder.encode(commands, batch))?);
+            if by_the_wall {
+                gpu.wait(last.take())?;
+                times.push(1e3 * start.elapsed().as_secs_f64());
+            }
         }
         self.in_flight.extend(last);
         if self.in_flight.len() > IN_FLIGHT {
             gpu.wait(self.in_flight.pop_front())?;
         }
-        timer.map_or(Ok(vec![0.0; if how.timed { calls.len() } else { 0 }]), |timer| timer.read(gpu))
+        timer.map_or(Ok(times), |timer| timer.read(gpu))
     }
 
     /// Waits for all that was submitted.

@@ -14,7 +14,7 @@ pub struct Timer {
 }
 
 impl Timer {
-    /// `None` where the adapter cannot tell the time.
+    /// `None` where the adapter cannot tell the time. A software driver tells it a pass late.
     pub fn new(gpu: &Gpu, calls: usize) -> Option<Self> {
         let set = |first: usize| {
             let count = 2 * (calls - first).min(CALLS_PER_SET) as u32;
@@ -24,7 +24,8 @@ impl Timer {
                 count,
             })
         };
-        let can = calls > 0 && gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
+        let can = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY)
+            && gpu.adapter.get_info().device_type != wgpu::DeviceType::Cpu;
         can.then(|| Self { sets: (0..calls).step_by(CALLS_PER_SET).map(set).collect(), calls })
     }
 
