@@ -105,7 +105,7 @@ scenario("reset, undo and redo take whole gestures", grey, async (panel, server)
   await becomes(level, 0.5);
   await panel.press("Options for all parameters");
   await panel.find("menuitem", "Reset").click();
-  await becomes(level, 0.25);
+  await becomes(() => slider.inputValue(), "0.25");
   await panel.press("Undo");
   await becomes(level, 0.5);
 });

@@ -152,3 +152,12 @@ scenario("without its bundle only the editor is missing, and says why", grey, as
   await panel.enter("spinbutton", "level", "0.5");
   await becomes(() => server.get("params/grey/level"), 0.5);
 });
+
+const lone = { effect: "sketch", files: { "sketch.wgsl": `oops\n${GREY}` }, flags: ["sketch.wgsl"] };
+
+scenario("a lone file that starts broken is mended from the panel", lone, async (panel) => {
+  await panel.press("sketch.wgsl:1:1");
+  await panel.find("textbox", "sketch.wgsl").pressSequentially("// ");
+  await panel.find("slider", "level").waitFor();
+  await nears(() => panel.colour(), [0.25, 0.25, 0.25], 0.02);
+});

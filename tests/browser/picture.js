@@ -1,7 +1,7 @@
 // Handling things on the picture, and the pass inspector.
 
 import assert from "node:assert/strict";
-import { shader } from "./support/effects.js";
+import { GREY, grey, shader } from "./support/effects.js";
 import { becomes, eventually, nears, scenario } from "./support/panel.js";
 
 const sphere = {
@@ -177,5 +177,55 @@ scenario(
     await nears(() => panel.colour(), [0.75, 0.75, 0.75], 0.01);
     await panel.press("Back to the picture");
     await nears(() => panel.colour(), [0, 0, 0.75], 0.02);
+  },
+);
+
+scenario("a stalled viewer skips frames and holds nobody up", grey, async (panel, server, another) => {
+  const slow = await another();
+  await slow.page.evaluate(() => {
+    const decode = window.createImageBitmap;
+    const resumed = new Promise((resolve) => Object.assign(window, { resume: resolve, decoded: 0 }));
+    window.createImageBitmap = async (...given) => {
+      await resumed;
+      window.decoded++;
+      return decode(...given);
+    };
+  });
+  for (const level of [0.4, 0.5, 0.6, 0.7, 0.8, 0.9]) {
+    await server.call("PUT", "params/grey/level", level);
+    await nears(() => panel.colour(), [level], 0.02);
+  }
+  await slow.page.evaluate(() => window.resume());
+  await nears(() => slow.colour(), [0.9], 0.02);
+  assert.ok((await slow.page.evaluate(() => window.decoded)) <= 3);
+});
+
+const crowd = {
+  effect: "crowd",
+  files: {
+    "shaders/crowd/main.wgsl": GREY,
+    "shaders/crowd/effect.toml": `
+      params.dots = { type = "list", max = 4096, item.position = { type = "vec2", handle = "position" } }
+      draw = [{ shader = "main.wgsl" }]
+    `,
+  },
+};
+
+scenario(
+  "in a long list few items have grips, and Shift-click finds any other",
+  crowd,
+  async (panel, server) => {
+    const position = (/** @type {number} */ index) => [(index % 64) / 64, Math.floor(index / 64) / 64];
+    await server.call(
+      "PUT",
+      "params/crowd/dots",
+      Array.from({ length: 4096 }, (_, index) => ({ position: position(index) })),
+    );
+    await becomes(() => panel.page.getByRole("button", { name: /^dots \d+ position$/ }).count(), 32);
+    const { x, y } = await panel.spot(panel.picture, position(1000));
+    await panel.page.keyboard.down("Shift");
+    await panel.page.mouse.click(x, y);
+    await panel.find("button", "dots 1000 position").waitFor();
+    await panel.find("group", "dots 1000").waitFor();
   },
 );

@@ -32,7 +32,8 @@ outage.watch((reason) => {
 
 // Every action is a promise, and any that fails tells the user here.
 addEventListener("unhandledrejection", (event) => {
-  event.preventDefault();
+  // A TypeError and its like is a bug, which the console should have too.
+  if (event.reason.name === "Error") event.preventDefault();
   toast(event.reason.message, "error");
 });
 

@@ -65,7 +65,7 @@ export function toggle(parameter) {
   const show = (value) => {
     input.checked = value;
   };
-  return field(parameter, show, input);
+  return field(parameter, show, h("label", {}, input));
 }
 
 /** @param {Parameter} parameter */
