@@ -141,6 +141,10 @@ impl Adapter {
             "mat2" | "mat2x2" if is_single => {
                 code!("$ $", Code::replacing(name, "mat2_of__"), self.group(arguments))
             }
+            // Only naga's vectors drop the components that are left over.
+            "mat2" | "mat2x2" => {
+                code!("$(vec4 $)", Code::replacing(name, "mat2_of__"), self.group(arguments))
+            }
             vector if is_single && !is_literal && is_numeric_vector(vector) => {
                 code!("$(not_bool__ $)", callee, self.group(arguments))
             }

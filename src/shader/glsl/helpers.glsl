@@ -56,6 +56,13 @@ vec4 texelFetchOffset__(texture2D t, sampler s, ivec2 texel, int level, ivec2 of
 #define FLIPPED__(T) T dFdy__(T value) { return -dFdy(value); }
 FLIPPED__(float) FLIPPED__(vec2) FLIPPED__(vec3) FLIPPED__(vec4)
 
+// smoothstep: Shaders count on equal edges making a hard step, and on reversed ones a falling slope.
+// Neither is defined, and for the first the software driver draws garbage.
+#define SMOOTH__(T, E) T smoothstep(E a, E b, T x) { \
+    T t = clamp((x - a) / (b - a + 1e-30), 0., 1.); return t * t * (3. - 2. * t); }
+SMOOTH__(float, float) SMOOTH__(vec2, vec2) SMOOTH__(vec3, vec3) SMOOTH__(vec4, vec4)
+SMOOTH__(vec2, float) SMOOTH__(vec3, float) SMOOTH__(vec4, float)
+
 // modf
 #define SPLIT__(T) T modf(T value, out T whole) { whole = trunc(value); return value - whole; }
 SPLIT__(float) SPLIT__(vec2) SPLIT__(vec3) SPLIT__(vec4)

@@ -71,6 +71,11 @@ fn a_mat2_is_made_from_one_value_of_any_type() {
 }
 
 #[test]
+fn a_mat2_drops_components_that_are_left_over() {
+    gives("", "vec2 z = vec2(1, iTime); o = vec4(mat2(z, -z.y, z));", &[1.0, 2.0, -2.0, 1.0]);
+}
+
+#[test]
 fn a_vector_is_made_from_one_bool() {
     gives("", "o = vec4(vec2(p.x > 0.), vec2(lessThan(p, vec2(0, 1))));", &[1.0, 1.0, 0.0, 1.0]);
 }
@@ -84,6 +89,13 @@ fn remainders_mix_vectors_and_scalars() {
 #[test]
 fn mod_takes_the_sign_of_its_divisor() {
     gives("", "o = vec4(mod(-p.x, 2.), mod(p.x, -2.), mod(-.5, 2.), fract(-.25));", &[1.5, -1.5, 1.5, 0.75]);
+}
+
+#[test]
+fn smoothstep_takes_equal_and_reversed_edges() {
+    let body =
+        "o = vec4(smoothstep(1., 1., vec2(p.x, iTime)), smoothstep(2., 0., p.x), smoothstep(0., 1., .5));";
+    gives("", body, &[0.0, 1.0, 0.84375, 0.5]);
 }
 
 #[test]
