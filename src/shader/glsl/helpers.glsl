@@ -58,10 +58,10 @@ FLIPPED__(float) FLIPPED__(vec2) FLIPPED__(vec3) FLIPPED__(vec4)
 
 // smoothstep: Shaders count on equal edges making a hard step, and on reversed ones a falling slope.
 // Neither is defined, and for the first the software driver draws garbage.
-#define SMOOTH__(T, E) T smoothstep(E a, E b, T x) { \
-    T t = clamp((x - a) / (b - a + 1e-30), 0., 1.); return t * t * (3. - 2. * t); }
-SMOOTH__(float, float) SMOOTH__(vec2, vec2) SMOOTH__(vec3, vec3) SMOOTH__(vec4, vec4)
-SMOOTH__(vec2, float) SMOOTH__(vec3, float) SMOOTH__(vec4, float)
+#define SMOOTH__(T, E, B) T smoothstep(E a, E b, T x) { \
+    T t = clamp((x - a) / mix(E(1e-30), b - a, B(b - a)), 0., 1.); return t * t * (3. - 2. * t); }
+#define SMOOTH_VECTOR__(V, B) SMOOTH__(V, V, B) SMOOTH__(V, float, bool)
+SMOOTH__(float, float, bool) SMOOTH_VECTOR__(vec2, bvec2) SMOOTH_VECTOR__(vec3, bvec3) SMOOTH_VECTOR__(vec4, bvec4)
 
 // modf
 #define SPLIT__(T) T modf(T value, out T whole) { whole = trunc(value); return value - whole; }
