@@ -60,24 +60,21 @@ impl Encoder {
         let ([width, height], fps) = (self.size, self.fps);
         let input =
             format!("-f rawvideo -pixel_format rgb0 -video_size {width}x{height} -framerate {fps} -i -");
+        // With colour at half resolution, H.264 cannot have an odd side, and VP9 gets the last corner wrong.
+        let is_even = width % 2 == 0 && height % 2 == 0;
+        if !is_even && self.format != Video::Gif {
+            tracing::warn!(
+                "an odd size needs 4:4:4 colour, which Apple's players lack; an even one plays anywhere"
+            );
+        }
+        let yuv = format!("-vf {TO_YUV},format={},{TAGS}", if is_even { "yuv420p" } else { "yuv444p" });
         let output = match self.format {
             Video::Mp4 => {
-                let is_even = width % 2 == 0 && height % 2 == 0;
-                if !is_even {
-                    tracing::warn!(
-                        "an odd size needs H.264 4:4:4, which Apple's players lack; an even one plays anywhere"
-                    );
-                }
-                let pixels = if is_even { "yuv420p" } else { "yuv444p" };
-                format!(
-                    "-vf {TO_YUV},format={pixels},{TAGS} -c:v libx264 -preset faster -crf 16 -movflags +faststart -f mp4 video"
-                )
+                format!("{yuv} -c:v libx264 -preset faster -crf 16 -movflags +faststart -f mp4 video")
             }
-            Video::Webm => {
-                format!(
-                    "-vf {TO_YUV},format=yuv420p,{TAGS} -c:v libvpx-vp9 -crf 22 -b:v 0 -cpu-used 5 -row-mt 1 -fflags +bitexact -f webm video"
-                )
-            }
+            Video::Webm => format!(
+                "{yuv} -c:v libvpx-vp9 -crf 22 -b:v 0 -cpu-used 5 -row-mt 1 -fflags +bitexact -f webm video"
+            ),
             // One palette for all frames takes two passes. In one, ffmpeg would hold every frame in memory.
             Video::Gif => {
                 "-c:v ffv1 -pix_fmt bgr0 frames.nut -vf palettegen -update 1 palette.png".to_owned()
