@@ -48,6 +48,18 @@ fn pushed_out(position: vec2f, contact: Contact) -> vec2f {
     return position + contact.normal * (depth + 0.7 * grid.cell_size * depth / (grid.cell_size + depth));
 }
 
+fn inside_walls(position: vec2f) -> vec2f {
+    let between_sides = pushed_out(position, wall_contact(position, EAST));
+    return pushed_out(between_sides, wall_contact(between_sides, NORTH));
+}
+
+// Where an obstacle stands on a wall, the shortest way out of it may lead nowhere. Then the hop is not made.
+fn hop_among_obstacles(start: vec2f, hop: vec2f) -> vec2f {
+    let end = inside_walls(pushed_out(start + hop, obstacle_contact(start + hop)));
+    let deepest = min(obstacle_contact(start).distance, -0.05 * grid.cell_size);
+    return select(end, start, obstacle_contact(end).distance < deepest);
+}
+
 // Near an obstacle the journey is made in short hops, so that it cannot jump a thin one.
 fn travel(start: vec2f, journey: vec2f) -> vec2f {
     let cell = cell_index(vec2i(point_from_position(start)));
@@ -60,16 +72,13 @@ fn travel(start: vec2f, journey: vec2f) -> vec2f {
             if hop == hops {
                 break;
             }
-            position += journey / f32(hops);
-            position = pushed_out(position, obstacle_contact(position));
+            position = hop_among_obstacles(position, journey / f32(hops));
         }
     }
     if grid.bodies_count > 0u && cells[cell].body != 0u {
         position = pushed_out(position, body_contact(body_states[cells[cell].body - 1u], position));
     }
-    position = pushed_out(position, wall_contact(position, EAST));
-    position = pushed_out(position, wall_contact(position, NORTH));
-    return clamp(finite_or(position, start), vec2f(0.0), grid.tank);
+    return clamp(finite_or(inside_walls(position), start), vec2f(0.0), grid.tank);
 }
 
 fn advect_mover(index: u32) {

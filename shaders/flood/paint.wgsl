@@ -18,7 +18,8 @@ struct Splat {
 @group(0) @binding(1) var<uniform> u: Canvas;
 @group(0) @binding(2) var<storage> particles: array<Particle>;
 @group(0) @binding(3) var<storage, read_write> splats: array<Splat>;
-@group(0) @binding(4) var canvas: texture_storage_2d<rgba8unorm, write>;
+@group(0) @binding(4) var<storage> cells: array<Cell>;
+@group(0) @binding(5) var canvas: texture_storage_2d<rgba8unorm, write>;
 
 const LIGHT_TAPS = 16;
 
@@ -55,7 +56,22 @@ fn coverage_at(texel: vec2i) -> f32 {
     return saturate(2.0 * weight_at(texel) * grid.particle_area / (WEIGHT_UNITS * u.texel_size * u.texel_size));
 }
 
-// How much liquid lies between a texel and the light, which comes from a fan of directions overhead.
+fn cell_under(texel: vec2i) -> i32 {
+    return cell_index(vec2i(point_from_position(vec2f(texel) * u.texel_size)));
+}
+
+// Particles thin out toward a solid, where the surface passes would draw a shoreline.
+fn is_against_wet_solid(texel: vec2i) -> bool {
+    let density = cells[cell_under(texel)].density;
+    let room = cells[cell_under(texel)].room;
+    return room < 0.95 && density > 0.7 * room + 0.02;
+}
+
+fn blocks_light(texel: vec2i) -> f32 {
+    return select(coverage_at(texel), 1.0, cells[cell_under(texel)].give.x > 0.0);
+}
+
+// How much lies between a texel and the light, which comes from a fan of directions overhead.
 fn depth_at(texel: vec2i) -> f32 {
     let up = select(vec2f(0.0, 1.0), -normalize(grid.gravity), any(grid.gravity != vec2f(0.0)));
     let turn = golden(u32(texel.x * 3 + texel.y * 7));
@@ -63,7 +79,7 @@ fn depth_at(texel: vec2i) -> f32 {
     for (var tap = 0; tap < LIGHT_TAPS; tap++) {
         let reach = (f32(tap) + turn) / f32(LIGHT_TAPS);
         let sideways = (fract(golden(u32(tap)) + turn) - 0.5) * vec2f(up.y, -up.x);
-        covered += coverage_at(texel + vec2i(round((up + sideways) * reach * reach * u.clarity / u.texel_size)));
+        covered += blocks_light(texel + vec2i(round((up + sideways) * reach * reach * u.clarity / u.texel_size)));
     }
     return pow(covered / f32(LIGHT_TAPS), 1.5);
 }
@@ -74,10 +90,11 @@ fn shade(@builtin(global_invocation_id) id: vec3u) {
     if any(texel >= u.texels) {
         return;
     }
+    let coverage = select(coverage_at(texel), 1.0, is_against_wet_solid(texel));
     var channels = vec4f(0.0);
-    if weight_at(texel) > 0.0 {
-        let foam = f32(atomicLoad(&splats[splat_index(texel)].foam)) / weight_at(texel);
-        channels = vec4f(foam, depth_at(texel), 1.0, 1.0) * coverage_at(texel);
+    if coverage > 0.0 {
+        let foam = f32(atomicLoad(&splats[splat_index(texel)].foam)) / max(weight_at(texel), 1.0);
+        channels = vec4f(foam, depth_at(texel), 1.0, 1.0) * coverage;
     }
     textureStore(canvas, texel, channels);
 }

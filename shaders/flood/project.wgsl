@@ -1,6 +1,7 @@
 // Lets the pressure act on the faces, and then gives a velocity to the faces inside solids, since the particles
 // beside a solid read those too.
 
+#include "gravity.wgsl"
 #include "solids.wgsl"
 
 @group(0) @binding(1) var<storage, read_write> awake: array<u32>;
@@ -61,12 +62,12 @@ fn flow_around(cell: vec2i) -> Flow {
 }
 
 // Liquid slides along a solid and cannot enter it. It may leave one that hangs over it.
-fn slide(free: Flow, contact: Contact) -> Flow {
+fn slide(free: Flow, position: vec2f, contact: Contact) -> Flow {
     if contact.distance > 0.45 * grid.cell_size {
         return free;
     }
     var outward = dot(free.velocity - contact.velocity, contact.normal);
-    if is_roof(contact.normal) {
+    if is_roof(position, contact.normal) {
         outward = min(outward, 0.0);
     }
     return Flow(free.velocity - outward * contact.normal, free.shift - dot(free.shift, contact.normal) * contact.normal);
@@ -76,11 +77,11 @@ fn slide_along_solids(free: Flow, point: vec2f, body: u32) -> Flow {
     let position = position_from_point(point);
     var sliding = free;
     if body != 0u {
-        sliding = slide(sliding, body_contact(body_states[body - 1u], position));
+        sliding = slide(sliding, position, body_contact(body_states[body - 1u], position));
     }
-    sliding = slide(sliding, obstacle_contact(position));
-    sliding = slide(sliding, wall_contact(position, EAST));
-    return slide(sliding, wall_contact(position, NORTH));
+    sliding = slide(sliding, position, obstacle_contact(position));
+    sliding = slide(sliding, position, wall_contact(position, EAST));
+    return slide(sliding, position, wall_contact(position, NORTH));
 }
 
 fn slip_cell(cell: vec2i) {

@@ -13,6 +13,7 @@ struct Contact {
 // From each cell's corner to the nearest obstacle.
 @group(2) @binding(0) var<storage, read_write> clearance: array<f32>;
 @group(2) @binding(1) var<storage, read_write> body_states: array<Body>;
+@group(2) @binding(2) var<storage> obstacles: array<Obstacle>;
 
 fn obstacle_contact(position: vec2f) -> Contact {
     let point = point_from_position(position);
@@ -31,6 +32,14 @@ fn thickened(shape: Obstacle) -> Obstacle {
     thick.size = max(shape.size, vec2f(1.5 * grid.cell_size));
     thick.radius = max(shape.radius, grid.cell_size);
     return thick;
+}
+
+fn distance_to_obstacles(position: vec2f) -> f32 {
+    var nearest = 100.0;
+    for (var i = 0u; i < grid.obstacles_count; i++) {
+        nearest = min(nearest, obstacle_distance(thickened(obstacles[i]), position));
+    }
+    return nearest;
 }
 
 // No part of a body is farther than this from its centre.
@@ -59,10 +68,6 @@ fn body_contact(body: Body, position: vec2f) -> Contact {
 fn wall_contact(position: vec2f, axis: vec2i) -> Contact {
     let distances = min(position, grid.tank - position);
     return Contact(dot(distances, vec2f(axis)), sign(grid.tank / 2.0 - position) * vec2f(axis), vec2f(0.0));
-}
-
-fn is_roof(normal: vec2f) -> bool {
-    return dot(normal, grid.gravity) > 0.2 * length(grid.gravity);
 }
 
 // In cells, to the nearest wall or obstacle.

@@ -1,6 +1,6 @@
 // The start of a substep: turns the particles' sums into velocities, adds the forces, and finds the solids.
-// To add a force of your own, edit `accelerate`.
 
+#include "gravity.wgsl"
 #include "solids.wgsl"
 
 struct Stir {
@@ -16,13 +16,12 @@ struct Params {
     @align(16) stir: Stir,
 }
 @group(0) @binding(1) var<uniform> u: Params;
-@group(0) @binding(2) var<storage> obstacles: array<Obstacle>;
-@group(0) @binding(3) var<storage> awake: array<u32>;
+@group(0) @binding(2) var<storage> awake: array<u32>;
 // The weight and the momentum of the west face, then of the south face.
-@group(0) @binding(4) var<storage> sums: array<vec4i>;
-@group(0) @binding(5) var<storage> solution: array<vec2f>;
-@group(0) @binding(6) var<storage, read_write> cells: array<Cell>;
-@group(0) @binding(7) var<storage, read_write> flow: array<Flow>;
+@group(0) @binding(3) var<storage> sums: array<vec4i>;
+@group(0) @binding(4) var<storage> solution: array<vec2f>;
+@group(0) @binding(5) var<storage, read_write> cells: array<Cell>;
+@group(0) @binding(6) var<storage, read_write> flow: array<Flow>;
 
 // Particles within this many cells of a body look out for it.
 const NEAR = 6.0;
@@ -31,7 +30,7 @@ const NEAR = 6.0;
 fn accelerate(position: vec2f, velocity: vec2f) -> vec2f {
     let grip = u.hand_down * smoothstep(0.0, 0.5, 1.0 - distance(position, u.hand_position) / u.stir.radius);
     let stirred = mix(velocity, u.hand_velocity, 1.0 - exp(-60.0 * grip * grid.dt));
-    return stirred + grid.gravity * grid.dt;
+    return stirred + gravity_at(position) * grid.dt;
 }
 
 // The share of the particles that count toward a cell's density which lie on the near side of a straight surface.
@@ -41,9 +40,9 @@ fn room_within(cells_away: f32) -> f32 {
     return dot(0.5 + reach - reach * abs(reach) / 2.0, vec3f(0.25, 0.5, 0.25));
 }
 
-fn add_fixed_solid(state: ptr<function, Cell>, contact: Contact) {
+fn add_fixed_solid(state: ptr<function, Cell>, centre: vec2f, contact: Contact) {
     state.room *= room_within(contact.distance / grid.cell_size);
-    state.roofed |= u32(contact.distance < grid.cell_size && is_roof(contact.normal));
+    state.roofed |= u32(contact.distance < grid.cell_size && is_roof(centre, contact.normal));
 }
 
 // The pressure solver treats a body as liquid of another density, which is what keeps light bodies stable. It must
@@ -75,7 +74,7 @@ fn add_bodies(state: ptr<function, Cell>, cell: vec2i, at_wall: bool) {
         }
     }
     // A crack between two solids may be too narrow to hold a particle. Under pressure, it is wet all the same.
-    if touching > 1u && solution[cell_index(cell)].x > length(grid.gravity) * grid.dt {
+    if touching > 1u && solution[cell_index(cell)].x > length(gravity_at(centre)) * grid.dt {
         state.density = max(state.density, state.room);
     }
 }
@@ -92,9 +91,9 @@ fn survey_cell(cell: vec2i) {
     state.density = (own.x + own.z + opposite.x + opposite.z) / (4.0 * full);
     state.open = open_shares(cell);
     state.room = 1.0;
-    add_fixed_solid(&state, wall_contact(centre, EAST));
-    add_fixed_solid(&state, wall_contact(centre, NORTH));
-    add_fixed_solid(&state, obstacle_contact(centre));
+    add_fixed_solid(&state, centre, wall_contact(centre, EAST));
+    add_fixed_solid(&state, centre, wall_contact(centre, NORTH));
+    add_fixed_solid(&state, centre, obstacle_contact(centre));
     let at_wall = state.room < 0.95;
     if grid.bodies_count > 0u {
         add_bodies(&state, cell, at_wall);
@@ -127,9 +126,12 @@ fn survey(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_id) thre
 fn measure_clearance(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_id) thread: vec3u) {
     for (var row = 0; row < TILE; row += TILE_THREADS_Y) {
         let corner = cell_of_thread(tile, thread, row);
-        var nearest = 100.0;
-        for (var i = 0u; i < grid.obstacles_count; i++) {
-            nearest = min(nearest, obstacle_distance(thickened(obstacles[i]), position_from_point(vec2f(corner))));
+        let position = position_from_point(vec2f(corner));
+        var nearest = distance_to_obstacles(position);
+        // An obstacle that stands on a wall is carried on into it, or particles would slide in between.
+        let off_the_wall = clamp(position, vec2f(grid.cell_size), grid.tank - grid.cell_size);
+        if any(off_the_wall != position) {
+            nearest = min(nearest, distance_to_obstacles(off_the_wall));
         }
         clearance[cell_index(corner)] = nearest;
     }

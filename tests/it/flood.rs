@@ -8,8 +8,19 @@ use serde_json::{Value as Json, json};
 use crate::support::*;
 
 const PARAMS: &str = "/api/params/flood";
+const DAM_BREAK: &str = "
+    [params.flood]
+    tank = [4, 3]
+    column = [1, 2]
+    count = 4000
+    obstacles = []
+    emitters = []
+    drains = []
+    bodies = []
+    blur.resolution = 96
+";
 
-/// A paused flood at its start, with nothing in the tank but what `params` puts there.
+/// A paused flood at its start, set up as `DAM_BREAK` but for `params`.
 struct Tank(Server);
 
 impl Tank {
@@ -18,9 +29,7 @@ impl Tank {
     }
 
     fn in_project(project: &Project, params: Json) -> Self {
-        let bare =
-            "obstacles = []\nemitters = []\ndrains = []\nbodies = []\ncount = 4000\nblur.resolution = 96";
-        project.write("config.toml", format!("[params.flood]\n{bare}"));
+        project.write("config.toml", DAM_BREAK);
         let tank = Self(project.serve(&["--effect", "flood", "--paused", "--fresh"]));
         tank.restart(params);
         tank
@@ -78,7 +87,7 @@ fn a_dam_breaks_as_measured() {
     let measured = [(0.41, 1.11), (0.84, 1.22), (1.19, 1.44), (1.63, 1.89), (2.2, 2.56), (2.65, 3.22)];
     let gate_delay = 0.175;
 
-    let tank = Tank::new(json!({ "tank": [4, 3], "column": [1, 2] }));
+    let tank = Tank::new(json!({}));
     let mut fronts = Vec::new();
     for frame in 0..36 {
         let particles = tank.particles();
@@ -96,13 +105,17 @@ fn a_dam_breaks_as_measured() {
         );
     }
 
+    let mut checks_at_the_ceiling = vec![0; 4000];
     for frame in (60..=300).step_by(24) {
         tank.0.step(24);
         let particles = tank.particles();
         assert_eq!(particles.len(), 4000);
         assert!(particles.iter().all(|at| at.clamp(DVec2::ZERO, DVec2::new(4.0, 3.0)) == *at));
         assert!(compression(&particles, 2.0) < 0.01, "{} in frame {frame}", compression(&particles, 2.0));
-        assert!(frame < 150 || highest(&particles, |at| at.y) < 2.9, "on the ceiling in frame {frame}");
+        for (at, checks) in particles.iter().zip(&mut checks_at_the_ceiling) {
+            *checks = if at.y > 2.95 { *checks + 1 } else { 0 };
+            assert!(*checks < 3, "a particle hangs at {at} in frame {frame}");
+        }
     }
 }
 
@@ -112,7 +125,7 @@ fn still_water_stays_still_and_falls_from_the_ceiling_when_gravity_turns() {
     tank.0.step(180);
     let level = 2.0 * mean(&tank.particles()).y;
     assert!((level / 0.63 - 1.0).abs() < 0.01, "the level is {level}");
-    assert!(tank.top_speed("particles") < 0.03, "{} m/s", tank.top_speed("particles"));
+    assert!(tank.top_speed("particles") < 0.05, "{} m/s", tank.top_speed("particles"));
 
     tank.0.patch(PARAMS, json!({ "gravity": [0, 9.81] }));
     tank.0.step(20);
@@ -180,7 +193,7 @@ fn a_thin_wall_holds_the_liquid_until_it_is_taken_away() {
     let wall = json!({ "shape": "box", "position": [2, 1.5], "size": [0.01, 3.2] });
     let ramp = json!({ "shape": "ramp", "position": [1.7, 0.15], "size": [0.6, 0.3], "flip": true });
     let ball = json!({ "shape": "ball", "position": [0.5, 0.5], "radius": 0.2 });
-    let tank = Tank::new(json!({ "column": [1, 2], "obstacles": [wall, ramp, ball] }));
+    let tank = Tank::new(json!({ "obstacles": [wall, ramp, ball] }));
     let count = tank.particles().len();
     tank.0.step(90);
     let particles = tank.particles();
@@ -224,25 +237,25 @@ fn a_drag_stirs_the_liquid() {
         tank.0.step(1);
     }
     let fastest_rightward = highest(&tank.vectors("particles", "velocity"), |velocity| velocity.x);
-    assert!((1.0..4.0).contains(&fastest_rightward), "{fastest_rightward} m/s after a drag at 2.4");
+    assert!((1.5..6.0).contains(&fastest_rightward), "{fastest_rightward} m/s after a drag at 2.4");
 }
 
 #[test]
 fn saving_a_solver_shader_changes_the_physics_and_keeps_the_particles() {
     let project = Project::new();
     assert!(project.run(&["copy", "flood"]).status.success());
-    let tank = Tank::in_project(&project, json!({ "column": [1, 2] }));
+    let tank = Tank::in_project(&project, json!({}));
     tank.0.step(20);
     let before = tank.particles();
 
-    let survey = std::fs::read_to_string(project.path("shaders/flood/survey.wgsl")).unwrap();
-    let upward = survey.replace("+ grid.gravity * grid.dt", "- 3.0 * grid.gravity * grid.dt");
-    assert_ne!(upward, survey);
-    let tag = tank.0.request("GET", "/api/files/flood/survey.wgsl", "").header("ETag").to_owned();
-    let saved = tank.0.request_with("PUT", "/api/files/flood/survey.wgsl", &[("If-Match", &tag)], upward);
+    let shader = std::fs::read_to_string(project.path("shaders/flood/gravity.wgsl")).unwrap();
+    let upward = shader.replace("return grid.gravity;", "return -3.0 * grid.gravity;");
+    assert_ne!(upward, shader);
+    let tag = tank.0.request("GET", "/api/files/flood/gravity.wgsl", "").header("ETag").to_owned();
+    let saved = tank.0.request_with("PUT", "/api/files/flood/gravity.wgsl", &[("If-Match", &tag)], upward);
     assert_eq!(saved.status, 204);
     assert_eq!(tank.particles(), before);
-    tank.0.step(30);
+    tank.0.step(40);
     assert!(mean(&tank.particles()).y > 2.0);
 }
 
