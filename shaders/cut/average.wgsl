@@ -12,5 +12,7 @@ struct Sampling {
 
 @fragment
 fn average(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    return vec4f(textureLoad(lit, vec2i(pixel.xy), 0).rgb, 1.0 / f32(u.samples - u.sample));
+    // Squares of sRGB values are near enough to light for mixing.
+    let color = textureLoad(lit, vec2i(pixel.xy), 0).rgb;
+    return vec4f(color * color, 1.0 / f32(u.samples - u.sample));
 }

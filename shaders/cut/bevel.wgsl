@@ -15,8 +15,6 @@ const CHAMFER = 1u;
 struct Rim {
     // Positive for a point that the bevel removes: about how far the solid is.
     excess: f32,
-    // 1 where the rim runs into the cut, and 0 where it runs into the surface.
-    cut_share: f32,
     normal: vec3f,
     is_cap: bool,
     is_near: bool,
@@ -81,5 +79,5 @@ fn rim_at(level: Level, point: vec3f) -> Rim {
     let is_cap = under_cap < wall.distance;
     let cut_normal = select(wall_normal(cutters[wall.hole], point), cap_normal(level, point), is_cap);
     let normal = normalize(shares.x * surface.xyz + shares.y * cut_normal + 1e-6);
-    return Rim(excess, shares.y * shares.y, normal, is_cap, surface.w < size);
+    return Rim(excess, normal, is_cap, surface.w < size);
 }

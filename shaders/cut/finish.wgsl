@@ -1,76 +1,66 @@
 // Smooths the stairs that one ray to a pixel leaves along edges, and writes the picture.
+//
+// A true edge runs straight from the middle of one step to the middle of the next, and so takes a wedge
+// out of the pixels near each. A pixel finds the ends of its stair, and mixes in that much of its neighbour.
 
-#include "lib/color.wgsl"
+// sRGB, with its brightness in alpha.
+@group(0) @binding(0) var lit: texture_2d<f32>;
+@group(0) @binding(1) var picture: texture_storage_2d<rgba8unorm, write>;
 
-// Linear light, with its brightness in alpha.
-@group(0) @binding(1) var lit: texture_2d<f32>;
-@group(0) @binding(2) var picture: texture_storage_2d<rgba8unorm, write>;
-
-const FAINTEST_EDGE = 0.025;
-const LONGEST_STAIR = 16;
+const FAINTEST_EDGE = 0.04;
+const LONGEST_STAIR = 12;
 
 fn lit_at(pixel: vec2i) -> vec4f {
     return textureLoad(lit, clamp(pixel, vec2i(0), vec2i(textureDimensions(lit)) - 1), 0);
 }
 
-/// Follows the edge between `pixel` and the one `across` it to the end of its stair. Gives the distance,
-/// which is positive if the edge steps into this pixel's row there, and negative if it steps away.
-fn stair_end(pixel: vec2i, across: vec2i, along: vec2i, own: f32, other: f32) -> f32 {
-    var steps = 1;
-    var sides = vec2f(0.0, 1.0);
-    for (; steps < LONGEST_STAIR; steps++) {
-        let there = pixel + steps * along;
-        sides = (vec2f(lit_at(there).a, lit_at(there + across).a) - own) / (other - own);
-        if sides.y - sides.x < 0.5 {
+/// The brightness some steps to the left and right of `in_row`, and above and below `in_column`.
+fn around(in_row: vec2i, in_column: vec2i, steps: i32) -> vec4f {
+    let x = vec2i(steps, 0);
+    return vec4f(lit_at(in_row - x).a, lit_at(in_row + x).a, lit_at(in_column - x.yx).a, lit_at(in_column + x.yx).a);
+}
+
+/// How much to take from the neighbour across a level edge, and from the one across an upright edge.
+/// `across` leads to each of them, and `contrast` is how much brighter they are.
+fn wedges(pixel: vec2i, own: f32, across: vec2i, contrast: vec2f) -> vec2f {
+    // Both edges are followed both ways at once: left, right, up and down.
+    let is_edge = abs(contrast) >= vec2f(FAINTEST_EDGE);
+    let per_contrast = (1.0 / select(vec2f(1.0), contrast, is_edge)).xxyy;
+    var goes_on = is_edge.xxyy;
+    var ends = vec4f(0.5);
+    var steps_in = vec4(false);
+    for (var steps = 1; ; steps++) {
+        // 0 is as bright as this pixel, and 1 as its neighbour.
+        let this_side = (around(pixel, pixel, steps) - own) * per_contrast;
+        let that_side = (around(pixel + vec2i(0, across.y), pixel + vec2i(across.x, 0), steps) - own) * per_contrast;
+        let ends_here = goes_on & (that_side - this_side < vec4f(0.5));
+        steps_in |= ends_here & (this_side + that_side > vec4f(1.0));
+        goes_on &= !ends_here;
+        ends += vec4f(goes_on);
+        if !any(goes_on) || steps == LONGEST_STAIR {
             break;
         }
     }
-    return (f32(steps) - 0.5) * select(-1.0, 1.0, sides.x + sides.y > 1.0);
-}
-
-fn smoothed(pixel: vec2i) -> vec3f {
-    let own = lit_at(pixel);
-    let left = lit_at(pixel - vec2i(1, 0));
-    let right = lit_at(pixel + vec2i(1, 0));
-    let above = lit_at(pixel - vec2i(0, 1));
-    let below = lit_at(pixel + vec2i(0, 1));
-    let contrast = abs(vec4f(left.a, right.a, above.a, below.a) - own.a);
-    let strongest = max(contrast.xz, contrast.yw);
-    if max(strongest.x, strongest.y) < FAINTEST_EDGE {
-        return own.rgb;
-    }
-
-    // A true edge runs straight from the middle of one step to the middle of the next, and so takes
-    // a wedge out of the pixels near each. A pixel at a corner has such an edge on two sides.
-    var light = own.rgb;
-    for (var axis = 0; axis < 2; axis++) {
-        let is_upright = axis == 0;
-        let is_after = select(contrast.w > contrast.z, contrast.y > contrast.x, is_upright);
-        let other = select(select(above, below, is_after), select(left, right, is_after), is_upright);
-        if abs(other.a - own.a) >= FAINTEST_EDGE {
-            let along = vec2i(axis, 1 - axis);
-            let across = along.yx * select(-1, 1, is_after);
-            let ends = vec2f(stair_end(pixel, across, along, own.a, other.a), stair_end(pixel, across, -along, own.a, other.a));
-            let stair = abs(ends.x) + abs(ends.y);
-            let wedges = select(vec2f(0.0), max(0.5 - ends / stair, vec2f(0.0)), ends > vec2f(0.0));
-            let diagonal = select(0.0, 0.14, stair == 1.0 && max(ends.x, ends.y) > 0.0);
-            light += (other.rgb - own.rgb) * (wedges.x + wedges.y + diagonal);
-        }
-    }
-    return light;
-}
-
-fn show(pixel: vec2u, light: vec3f) {
-    textureStore(picture, pixel, vec4f(dither(srgb_from_linear(light), vec2f(pixel)), 1.0));
+    let stairs = (ends.xz + ends.yw).xxyy;
+    let shares = select(vec4f(0.0), select(max(0.5 - ends / stairs, vec4f(0.0)), vec4f(0.125), stairs == vec4f(1.0)), steps_in);
+    return shares.xz + shares.yw;
 }
 
 @compute @workgroup_size(8, 8)
 fn finish(@builtin(global_invocation_id) id: vec3u) {
-    show(id.xy, smoothed(vec2i(id.xy)));
+    let pixel = vec2i(id.xy);
+    let own = lit_at(pixel);
+    let steps = abs(around(pixel, pixel, 1) - own.a);
+    let across = select(vec2i(-1), vec2i(1), steps.yw > steps.xz);
+    let over = lit_at(pixel + vec2i(0, across.y));
+    let beside = lit_at(pixel + vec2i(across.x, 0));
+    let shares = wedges(pixel, own.a, across, vec2f(over.a, beside.a) - own.a);
+    let color = mat3x4f(own, over, beside) * vec3f(1.0 - shares.x - shares.y, shares);
+    textureStore(picture, pixel, vec4f(color.rgb, 1.0));
 }
 
-/// The mean of several samples has true edges already.
+/// The mean of several samples has true edges already. It is kept as squares.
 @compute @workgroup_size(8, 8)
 fn finish_mean(@builtin(global_invocation_id) id: vec3u) {
-    show(id.xy, lit_at(vec2i(id.xy)).rgb);
+    textureStore(picture, id.xy, vec4f(sqrt(lit_at(vec2i(id.xy)).rgb), 1.0));
 }

@@ -29,27 +29,34 @@ fn leave_holes(ray: Ray, t: f32) -> Wall {
 
     // A sphere is the ball that holds it, so the quick test settles it. Other shapes wait for a second round.
     var first_shaped = END;
-    for (var at = holes_near(point_on(ray, t)); at != END;) {
+    var at = holes_near(point_on(ray, t));
+    loop {
         let link = links[at];
         let span = ball_span(ray, cutters[link.hole].centre, cutters[link.hole].reach);
-        if span.x <= t && t < span.y {
-            if cutters[link.hole].shape == SPHERE {
-                wall = farther(wall, Wall(span.y, link.hole));
-            } else if first_shaped == END {
-                first_shaped = at;
-            }
+        let covers = at != END && span.x <= t && t < span.y;
+        let is_sphere = cutters[link.hole].shape == SPHERE;
+        if covers && is_sphere {
+            wall = farther(wall, Wall(span.y, link.hole));
         }
+        first_shaped = select(first_shaped, at, covers && !is_sphere && first_shaped == END);
         at = link.next;
+        if at == END {
+            break;
+        }
     }
 
-    for (var at = first_shaped; at != END;) {
+    at = first_shaped;
+    loop {
         let link = links[at];
         let cutter = cutters[link.hole];
         let span = ball_span(ray, cutter.centre, cutter.reach);
-        if span.x <= t && t < span.y && cutter.shape != SPHERE {
+        if at != END && span.x <= t && t < span.y && cutter.shape != SPHERE {
             wall = farther(wall, Wall(cutter_exit(cutter, ray, t, span.y), link.hole));
         }
         at = link.next;
+        if at == END {
+            break;
+        }
     }
     return wall;
 }

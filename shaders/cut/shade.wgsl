@@ -1,16 +1,17 @@
 // Gives the surface, the walls and the cap each their material, and lights them.
 
+#include "covered.wgsl"
 #include "level.wgsl"
 #include "studio.wgsl"
 
 struct Materials {
-    /// The mesh's own surface. @color @default(0.93, 0.9, 0.85)
+    /// The mesh's own surface. @color @default(0.9, 0.87, 0.82)
     color: vec3f,
     /// @range(0, 1) @default(0.85)
     gloss: f32,
-    /// The walls of the holes. @color @default(0.96, 0.36, 0.2)
+    /// The walls of the holes. @color @default(0.98, 0.35, 0.18)
     wall_color: vec3f,
-    /// @range(0, 1) @default(0.45)
+    /// @range(0, 1) @default(0.3)
     wall_gloss: f32,
     /// The top, at the fill level. It tints `cap_image`. @color @default(0.1, 0.66, 0.68)
     cap_color: vec3f,
@@ -21,26 +22,26 @@ struct Materials {
     /// The size of the pattern or the image, which spans the mesh's box at 1. @range(0.05, 8) @default(1)
     cap_scale: f32,
     sample: u32,
+    block_side: i32,
 }
 @group(0) @binding(0) var<uniform> u: Materials;
-@group(0) @binding(1) var geometry: texture_2d<f32>;
 @group(0) @binding(2) var parts: texture_2d<f32>;
 @group(0) @binding(3) var visibility: texture_2d<f32>;
 @group(0) @binding(4) var cap_picture: texture_2d<f32>;
 @group(0) @binding(5) var cap_sampler: sampler;
-@group(0) @binding(6) var lit: texture_storage_2d<rgba16float, write>;
 
 const PATTERN_REPEATS = 28.0;
 
-/// The mean over a 4 by 4 block, of those pixels that show the same stretch of surface.
+/// The mean over a block of pixels, of those that show the same stretch of surface.
 fn smooth_visibility(pixel: vec2i, hit: vec4f, footprint: f32) -> vec2f {
     let last = vec2i(textureDimensions(geometry)) - 1;
     var sum = vec3f(0.0);
-    for (var tap = 0; tap < 16; tap++) {
-        let other = clamp(pixel + vec2i(tap & 3, tap >> 2) - 2, vec2i(0), last);
-        let other_hit = textureLoad(geometry, other, 0);
-        if dot(other_hit.xyz, hit.xyz) > 0.8 && abs(other_hit.a - hit.a) < 4.0 * footprint {
-            sum += vec3f(textureLoad(visibility, other, 0).xy, 1.0);
+    for (var y = 0; y < u.block_side; y++) {
+        for (var x = 0; x < u.block_side; x++) {
+            let other = clamp(pixel + vec2i(x, y) - u.block_side / 2, vec2i(0), last);
+            let other_hit = textureLoad(geometry, other, 0);
+            let is_alike = dot(other_hit.xyz, hit.xyz) > 0.7 && abs(other_hit.a - hit.a) < 5.0 * footprint;
+            sum += f32(is_alike) * vec3f(textureLoad(visibility, other, 0).xy, 1.0);
         }
     }
     return sum.xy / max(sum.z, 1.0);
@@ -78,7 +79,9 @@ fn cap_paint(point: vec3f, footprint: f32) -> vec3f {
     return u.cap_color * mix(vec3f(1.0), image.rgb, image.a) * (1.0 - 0.25 * pattern);
 }
 
-fn light_solid(pixel: vec2i, ray: Ray, hit: vec4f) -> vec3f {
+fn light_solid(pixel: vec2i) -> vec3f {
+    let ray = eye_ray(pixel, textureDimensions(geometry), u.sample);
+    let hit = textureLoad(geometry, pixel, 0);
     let point = point_on(ray, hit.a);
     let normal = hit.xyz;
     let facing = abs(dot(normal, ray.direction));
@@ -94,23 +97,25 @@ fn light_solid(pixel: vec2i, ray: Ray, hit: vec4f) -> vec3f {
     visible.y *= 1.0 - near_floor * near_floor * saturate(0.25 - 0.6 * normal.y);
     // What hides the sky is lit itself, and of the same colour, so hollows glow and do not go grey.
     let sky = visible.y / (1.0 - 0.65 * paint * (1.0 - visible.y)) + 0.06 * paint;
-    let lamp = saturate(dot(normal, toward_lamp()));
+    // The lamp is a little brighter on its own side, which gives flat faces some life.
+    let lamp = lamp_on(normal) * (1.0 + 0.25 * dot(point, toward_lamp()));
 
-    let matt = paint * (LAMP * lamp * visible.x + ambient(normal) * sky);
+    let matt = paint * (LAMP * lamp * visible.x * (0.7 + 0.3 * sky) + ambient(normal) * sky);
     visible.x *= saturate(8.0 * lamp);
     let mirrored = reflection(reflect(ray.direction, normal), roughness, visible);
-    return tone_map(mix(matt, mirrored, fresnel(facing + 0.4 * roughness)));
+    return tone_map(mix(matt, mirrored, fresnel(facing + 0.15 + 0.4 * roughness) * (1.0 - roughness)));
+}
+
+@compute @workgroup_size(8, 8)
+fn paint_backdrop(@builtin(global_invocation_id) id: vec3u) {
+    let pixel = vec2i(id.xy);
+    store_light(pixel, backdrop(eye_ray(pixel, textureDimensions(lit), u.sample), vec3f(0.0)));
 }
 
 @compute @workgroup_size(8, 8)
 fn shade(@builtin(global_invocation_id) id: vec3u) {
-    let size = textureDimensions(geometry);
-    let pixel = vec2i(min(id.xy, size - 1));
-    let ray = eye_ray(pixel, size, u.sample);
-    let hit = textureLoad(geometry, pixel, 0);
-    var light = backdrop(ray, vec3f(0.0));
-    if hit.a > 0.0 {
-        light = light_solid(pixel, ray, hit);
+    for (var covered = covered_pixels(id.xy); covered != 0;) {
+        let pixel = take_pixel(id.xy, &covered);
+        store_light(pixel, light_solid(pixel));
     }
-    textureStore(lit, pixel, with_brightness(light));
 }

@@ -35,7 +35,8 @@ fn gap_to_blocker(point: vec3f, normal: vec3f, aside: vec2f) -> f32 {
 fn lamp_visibility(world_point: vec3f, world_normal: vec3f, phase: f32, taps: i32) -> f32 {
     let axes = axes_around(-toward_lamp());
     let point = world_point * axes + vec3f(0.0, 0.0, map_reach());
-    let normal = world_normal * axes;
+    // A plane that is edge-on to the lamp, or faces away, would excuse true blockers too.
+    let normal = vec3f((world_normal * axes).xy, min(dot(world_normal, axes[2]), -0.3));
     let texel = 2.0 * map_reach() / f32(textureDimensions(lamp_map).x);
 
     var spoke = first_spoke(phase);
@@ -43,7 +44,7 @@ fn lamp_visibility(world_point: vec3f, world_normal: vec3f, phase: f32, taps: i3
     var blockers = 0.0;
     for (var tap = 0; tap < taps; tap++) {
         let share = (f32(tap) + phase) / f32(taps);
-        let radius = share * views.light.softness * point.z;
+        let radius = share * share * views.light.softness * point.z;
         let gap = gap_to_blocker(point, normal, radius * spoke);
         // Only a thing that is high enough for how far aside it is can hide a part of the lamp.
         if gap * views.light.softness > radius {
@@ -53,11 +54,13 @@ fn lamp_visibility(world_point: vec3f, world_normal: vec3f, phase: f32, taps: i3
         spoke = next_spoke(spoke);
     }
 
-    let blur = views.light.softness * gaps / max(blockers, 1.0) + 1.2 * texel;
+    // Where none was found, a far one may have been missed.
+    let blur = views.light.softness * (gaps + 0.004 * point.z) / (blockers + 0.02) + 1.2 * texel;
     var clear = 0.0;
     for (var tap = 0; tap < taps; tap++) {
         let radius = blur * pow((f32(tap) + phase) / f32(taps), 0.6);
-        clear += f32(gap_to_blocker(point, normal, radius * spoke) == 0.0);
+        let gap = gap_to_blocker(point, normal, radius * spoke);
+        clear += f32(gap == 0.0 || 1.5 * gap * views.light.softness + 1.2 * texel < radius);
         spoke = next_spoke(spoke);
     }
     return clear / f32(taps);

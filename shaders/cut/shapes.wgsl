@@ -81,7 +81,7 @@ fn cutter_exit(cutter: Cutter, ray: Ray, start: f32, limit: f32) -> f32 {
     var inside = start;
     var outside = limit;
     var probe = start;
-    for (var round = 0; round < 96 && outside - inside > 0.5 * OVERLAP; round++) {
+    for (var round = 0; ; round++) {
         let depth = -cutter_distance(cutter, point_on(ray, probe));
         if depth > 0.0 {
             inside = probe;
@@ -89,6 +89,9 @@ fn cutter_exit(cutter: Cutter, ray: Ray, start: f32, limit: f32) -> f32 {
             outside = probe;
         }
         probe = min(inside + max(abs(depth), cutter.reach / 32.0), 0.5 * (inside + outside));
+        if outside - inside < 0.5 * OVERLAP || round == 96 {
+            break;
+        }
     }
     return outside;
 }

@@ -4,6 +4,7 @@
 // In something that is cut away, jump to the far side of it. The last move says what was hit.
 
 #include "bevel.wgsl"
+#include "crossings.wgsl"
 
 // Which part of the solid a point is on.
 const SURFACE = vec3f(1.0, 0.0, 0.0);
@@ -17,7 +18,7 @@ struct Hit {
     normal: vec3f,
     // Zero for a miss.
     t: f32,
-    // SURFACE, WALL or CAP, or a blend of two on a bevel.
+    // SURFACE, WALL or CAP. A bevel belongs to its cut.
     part: vec3f,
 }
 
@@ -66,7 +67,8 @@ fn describe(level: Level, ray: Ray, last: Move, is_detailed: bool) -> Hit {
 }
 
 /// Ripples and bevels take marching. `is_detailed` is a constant, so a shader without them is built without it.
-fn first_hit(ray: Ray, is_detailed: bool) -> Hit {
+fn first_hit(pixel: vec2u, is_detailed: bool) -> Hit {
+    let ray = pixel_ray(pixel);
     let level = fill_level();
     var last = Move(NEAR, NO_MOVE, 0);
     var rim = Rim();
@@ -74,31 +76,32 @@ fn first_hit(ray: Ray, is_detailed: bool) -> Hit {
     var has_hit = false;
 
     // Each round has the next four crossings in hand. Few rays need a second.
-    while !has_hit && last.t < FAR {
-        let ahead = mesh_crossings(ray, last.t);
+    loop {
+        let ahead = pixel_crossings(pixel, ray, last.t);
         let in_hand_until = select(FAR, ahead.t.w, ahead.count > 4);
         // A ray through a gap in the mesh has no inside, so it sees only what is left of the surface.
         leaks |= mesh.mesh_closed == 0 && last.kind == NO_MOVE && ahead.total_turn != 0.0;
-
-        while !has_hit && last.t < in_hand_until {
+        loop {
             if leaks || winding_at(ahead, last.t) == 0.0 {
                 last = next_triangle(ahead, last.t);
             }
-            if last.t == FAR {
+            if last.t < FAR {
+                let jump = leave_cuts(level, ray, last, is_detailed);
+                has_hit = jump.t <= last.t;
+                if !has_hit {
+                    last = jump;
+                } else if is_detailed && !leaks {
+                    rim = rim_at(level, point_on(ray, last.t));
+                    has_hit = rim.excess <= 0.002 * grid.bevel;
+                    last.t += select(max(rim.excess, 0.02 * grid.bevel + 1e-4), 0.0, has_hit);
+                }
+            }
+            if has_hit || last.t >= in_hand_until {
                 break;
             }
-            let jump = leave_cuts(level, ray, last, is_detailed);
-            if jump.t > last.t {
-                last = jump;
-                continue;
-            }
-            if is_detailed && !leaks {
-                rim = rim_at(level, point_on(ray, last.t));
-            }
-            has_hit = rim.excess <= 0.002 * grid.bevel;
-            if !has_hit {
-                last.t += max(rim.excess, 0.02 * grid.bevel + 1e-4);
-            }
+        }
+        if has_hit || last.t >= FAR {
+            break;
         }
     }
 
@@ -106,7 +109,7 @@ fn first_hit(ray: Ray, is_detailed: bool) -> Hit {
         return Hit();
     }
     if rim.is_near && rim.excess > -0.05 * grid.bevel {
-        return Hit(rim.normal, last.t, mix(SURFACE, select(WALL, CAP, rim.is_cap), rim.cut_share));
+        return Hit(rim.normal, last.t, select(WALL, CAP, rim.is_cap));
     }
     return describe(level, ray, last, is_detailed);
 }

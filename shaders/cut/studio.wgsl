@@ -3,6 +3,7 @@
 
 #include "views.wgsl"
 #include "lib/color.wgsl"
+#include "lib/sdf.wgsl"
 
 struct Studio {
     /// The floor and the backdrop. @color @default(0.2, 0.27, 0.34)
@@ -13,9 +14,10 @@ struct Studio {
 @group(1) @binding(2) var<uniform> studio: Studio;
 @group(1) @binding(3) var floor_light: texture_2d<f32>;
 @group(1) @binding(4) var floor_sampler: sampler;
+@group(1) @binding(5) var lit: texture_storage_2d<rgba8unorm, write>;
 
-const LAMP = vec3f(2.5, 2.25, 1.9);
-const SKY = vec3f(0.62, 0.74, 0.92);
+const LAMP = vec3f(2.15, 1.88, 1.55);
+const SKY = vec3f(0.36, 0.46, 0.62);
 const STRIP = vec3f(0.9, 1.25, 1.6);
 
 /// The strip light follows the eye, so that it outlines the solid from any side.
@@ -23,8 +25,8 @@ fn toward_strip() -> vec3f {
     return normalize(0.8 * camera.camera_right + 0.35 * camera.camera_up + 0.55 * camera.camera_forward);
 }
 
-/// What a ray sees that misses the solid. `shade_tint` is the share of the lamp that passes through that.
-fn backdrop(ray: Ray, shade_tint: vec3f) -> vec3f {
+/// What a ray sees that misses the solid. `caustic` is light that passes through that into its shadow.
+fn backdrop(ray: Ray, caustic: vec3f) -> vec3f {
     let paint = linear_from_srgb(studio.background);
     let above = ray.origin.y - floor_height();
     let meets_floor = studio.show_floor != 0 && above > 0.0 && ray.direction.y < -1e-4;
@@ -32,17 +34,25 @@ fn backdrop(ray: Ray, shade_tint: vec3f) -> vec3f {
 
     let area = shaded_floor();
     let seen = textureSampleLevel(floor_light, floor_sampler, (place - area.xy) / (2.0 * area.z) + 0.5, 0.0);
-    let lamp = mix(shade_tint, vec3f(1.0), seen.x);
-    let light = vec3f(0.62, 0.58, 0.52) * lamp * (0.5 + 0.5 * seen.y) + vec3f(0.38, 0.42, 0.48) * seen.y;
+    let light = vec3f(0.62, 0.58, 0.52) * seen.x * (0.5 + 0.5 * seen.y) + vec3f(0.38, 0.42, 0.48) * seen.y;
     let pool = 1.0 / (1.0 + 0.13 * dot(place, place));
-    return paint * select(vec3f(0.4), (0.4 + 1.5 * pool) * light, meets_floor);
+    // It gathers along the line from the lamp through the mesh's middle.
+    let off_line = cross(vec3f(place.x, floor_height() * 0.45, place.y), toward_lamp());
+    let focus = (1.0 - seen.x) * seen.y / (1.0 + 22.0 * dot(off_line, off_line));
+    return select(0.4 * paint, (0.4 + 1.5 * pool) * light * paint + focus * caustic, meets_floor);
+}
+
+/// How squarely the lamp falls on a surface. Being wide, it sets gradually.
+fn lamp_on(normal: vec3f) -> f32 {
+    return -smooth_union(-dot(normal, toward_lamp()), 0.0, 0.3);
 }
 
 /// The light on a matt surface from all but the lamp.
 fn ambient(normal: vec3f) -> vec3f {
-    let bounce = 0.1 + 1.5 * linear_from_srgb(studio.background);
+    let bounce = 0.05 + 1.2 * linear_from_srgb(studio.background);
     let strip = saturate(dot(normal, toward_strip()));
-    return mix(bounce, SKY, 0.5 + 0.5 * normal.y) + STRIP * strip * strip;
+    let fill = 0.16 * saturate(-dot(normal, camera.camera_forward));
+    return mix(bounce, SKY, 0.5 + 0.5 * normal.y) + STRIP * strip * strip + fill;
 }
 
 /// A light as a mirror shows it. `size` is about half its angle, squared; blur spreads it and dims it.
@@ -57,9 +67,9 @@ fn glint(direction: vec3f, toward: vec3f, size: f32, blur: f32) -> f32 {
 fn reflection(direction: vec3f, roughness: f32, visible: vec2f) -> vec3f {
     let blur = roughness * roughness;
     let room = mix(vec3f(0.06), 1.2 * SKY, smoothstep(-0.1 - roughness, 0.7, direction.y));
-    let lamp = 10.0 * LAMP * glint(direction, toward_lamp(), 0.06, blur);
+    let lamp = 30.0 * LAMP * glint(direction, toward_lamp(), 0.045, blur);
     let strip = 4.0 * STRIP * glint(direction, toward_strip(), 0.12, blur);
-    return lamp * visible.x + (room + strip) * visible.y;
+    return lamp * visible.x + (room + strip * min(visible.y, 1.0)) * visible.y;
 }
 
 /// The share of light that glass or glaze reflects, which grows toward a grazing angle.
@@ -68,7 +78,8 @@ fn fresnel(facing: f32) -> f32 {
     return 0.04 + 0.96 * grazing * grazing * grazing * grazing * grazing;
 }
 
-/// What the target `lit` holds. The root is near enough to how bright light looks for finding edges.
-fn with_brightness(light: vec3f) -> vec4f {
-    return vec4f(light, sqrt(luminance(light)));
+/// Takes light from 0 to 1. Its brightness goes beside it, for finding edges.
+fn store_light(pixel: vec2i, light: vec3f) {
+    let color = dither(srgb_from_linear(light), vec2f(pixel));
+    textureStore(lit, pixel, vec4f(color, luminance(color)));
 }

@@ -3,11 +3,11 @@
 #include "lib/mesh.wgsl"
 
 struct Light {
-    /// The lamp's bearing in degrees: 0 is toward +z and 90 toward +x. @range(-180, 180) @default(-35)
+    /// The lamp's bearing in degrees: 0 is toward +z and 90 toward +x. @range(-180, 180) @default(-55)
     bearing: f32,
-    /// Its height above the horizon, in degrees. @range(20, 90) @default(52)
+    /// Its height above the horizon, in degrees. @range(20, 90) @default(50)
     elevation: f32,
-    /// Its size, and so the blur of its shadows. @range(0, 0.4) @default(0.14)
+    /// Its size, and so the blur of its shadows. @range(0, 0.4) @default(0.1)
     softness: f32,
 }
 
@@ -30,10 +30,13 @@ fn floor_height() -> f32 {
     return -mesh.mesh_half_size.y;
 }
 
-/// The ray through a pixel. Sample 0 goes through its centre, and the others spread evenly over it.
+/// Sample 0 is at a pixel's centre, and the others spread evenly over it.
+fn place_in_pixel(sample: u32) -> vec2f {
+    return fract(0.5 + f32(sample) * vec2f(0.7548777, 0.5698403));
+}
+
 fn eye_ray(pixel: vec2i, size: vec2u, sample: u32) -> Ray {
-    let within = fract(0.5 + f32(sample) * vec2f(0.7548777, 0.5698403));
-    let ray = camera_ray((vec2f(pixel) + within) / vec2f(size));
+    let ray = camera_ray((vec2f(pixel) + place_in_pixel(sample)) / vec2f(size));
     return Ray(ray.origin - views.slosh_offset, ray.direction);
 }
 

@@ -18,9 +18,9 @@ struct Params {
     holes_count: u32,
     /// The plane's height within the mesh's box. 100 removes nothing. @range(0, 100) @default(100)
     fill_percent: f32,
-    /// The mesh's own surface. @color @default(0.93, 0.9, 0.85)
+    /// The mesh's own surface. @color @default(0.9, 0.87, 0.82)
     color: vec3f,
-    /// The walls of the holes. @color @default(0.96, 0.36, 0.2)
+    /// The walls of the holes. @color @default(0.98, 0.35, 0.18)
     wall_color: vec3f,
     /// The top, at the fill level. @color @default(0.1, 0.66, 0.68)
     cap_color: vec3f,
@@ -36,7 +36,7 @@ struct Fragment {
 fn project(index: u32, push: f32) -> Fragment {
     let corner = mesh_corners[index];
     let pushed = mix(camera.camera_eye, corner.position, 1.0 + push);
-    return Fragment(camera.clip_from_world * vec4f(pushed, 1.0), corner.position, unpack_normal(corner.packed_normal));
+    return Fragment(camera.clip_from_world * vec4f(pushed, 1.0), corner.position, corner_normal(index));
 }
 
 @vertex
@@ -74,8 +74,8 @@ fn toward_nearest_hole(point: vec3f) -> vec3f {
 }
 
 fn lit(color: vec3f, normal: vec3f) -> vec4f {
-    let lamp = vec3f(2.5, 2.25, 1.9) * saturate(dot(normal, vec3f(-0.35, 0.79, 0.5)));
-    let sky = vec3f(0.42, 0.5, 0.62) * (1.0 + 0.5 * normal.y);
+    let lamp = vec3f(2.3, 2.0, 1.6) * saturate(dot(normal, vec3f(-0.53, 0.77, 0.37)));
+    let sky = vec3f(0.3, 0.35, 0.44) * (1.0 + 0.5 * normal.y);
     return vec4f(srgb_from_linear(tone_map(linear_from_srgb(color) * (lamp + sky))), 1.0);
 }
 

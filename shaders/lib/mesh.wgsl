@@ -7,6 +7,7 @@ struct Mesh {
     mesh_half_size: vec3f,
     // Of a ball around the origin that holds it all.
     mesh_radius: f32,
+    mesh_triangle_count: u32,
     mesh_node_count: u32,
     // 1 if it has no gaps.
     mesh_closed: u32,
@@ -52,20 +53,17 @@ fn mesh_triangle(triangle: u32) -> mat3x3f {
     return mat3x3f(mesh_corners[first].position, mesh_corners[first + 1].position, mesh_corners[first + 2].position);
 }
 
-/// Folds a square back into an octahedron, and rounds that into a sphere.
-fn unpack_normal(packed: u32) -> vec3f {
-    let square = unpack2x16snorm(packed);
+/// Normals are kept as points of a square, which folds into an octahedron, which rounds into a sphere.
+fn corner_normal(corner: u32) -> vec3f {
+    let square = unpack2x16snorm(mesh_corners[corner].packed_normal);
     let z = 1.0 - abs(square.x) - abs(square.y);
     return normalize(vec3f(square + sign(square) * min(z, 0.0), z));
 }
 
 /// The shading normal, where the corners have these weights.
 fn mesh_normal(triangle: u32, weights: vec3f) -> vec3f {
-    var normal = vec3f(0.0);
-    for (var corner = 0u; corner < 3; corner++) {
-        normal += weights[corner] * unpack_normal(mesh_corners[3 * triangle + corner].packed_normal);
-    }
-    return normalize(normal);
+    let first = 3 * triangle;
+    return normalize(mat3x3f(corner_normal(first), corner_normal(first + 1), corner_normal(first + 2)) * weights);
 }
 
 /// Right-handed axes, as columns, of which the third is the unit vector `z`.
@@ -115,16 +113,23 @@ struct Crossings {
     total_turn: f32,
 }
 
-fn keep_nearest(found: Crossings, crossing: Crossing, triangle: u32) -> Crossings {
-    // Those that are farther move up one place, and the new one takes the gap.
-    let is_farther = found.t > vec4f(crossing.t);
+const NO_CROSSINGS = Crossings(vec4f(FAR), vec4f(0.0), vec4u(0), 0, 0.0);
+
+/// Adds the ray's crossing of a triangle to those `found`, if it has one past `start`.
+fn try_triangle(found: Crossings, origin: vec3f, ray_axes: mat3x3f, triangle: u32, start: f32) -> Crossings {
+    let crossing = cross_triangle(origin, ray_axes, triangle);
+    let counts = crossing.turn != 0.0 && crossing.t > start;
+    let t = vec4f(select(FAR, crossing.t, counts));
+    // Those that are farther move up one place, and the new one takes the gap. Ties go by number, so the
+    // order in which triangles are tried makes no difference.
+    let is_farther = select(found.t > t, found.triangles > vec4u(triangle), found.t == t);
     let moves_up = vec4(false, is_farther.xyz);
     return Crossings(
-        select(found.t, select(vec4f(crossing.t), found.t.xxyz, moves_up), is_farther),
+        select(found.t, select(t, found.t.xxyz, moves_up), is_farther),
         select(found.turns, select(vec4f(crossing.turn), found.turns.xxyz, moves_up), is_farther),
         select(found.triangles, select(vec4u(triangle), found.triangles.xxyz, moves_up), is_farther),
-        found.count + 1,
-        found.total_turn + crossing.turn,
+        found.count + u32(counts),
+        found.total_turn + select(0.0, crossing.turn, counts),
     );
 }
 
@@ -136,12 +141,12 @@ fn mesh_crossings(ray: Ray, start: f32) -> Crossings {
     let t_at_grid = t_per_unit * (NODE_GRID_START - ray.origin);
     let node_count = mesh.mesh_node_count;
 
-    var found = Crossings(vec4f(FAR), vec4f(0.0), vec4u(0), 0, 0.0);
+    var found = NO_CROSSINGS;
     var index = 0u;
-    var triangle = 0u;
-    var end = 0u;
-    while index < node_count || triangle < end {
-        // Boxes and triangles have a loop each, so that neighbouring rays do the same kind of work together.
+    // Boxes and triangles have a loop each, so that neighbouring rays do the same kind of work together.
+    while index < node_count {
+        var triangle = 0u;
+        var end = 0u;
         while index < node_count && triangle == end {
             let node = mesh_node(index);
             let to_low = node.low * t_per_step + t_at_grid;
@@ -154,10 +159,7 @@ fn mesh_crossings(ray: Ray, start: f32) -> Crossings {
             index = node_after(index, node, is_hit);
         }
         for (; triangle < end; triangle++) {
-            let crossing = cross_triangle(ray.origin, ray_axes, triangle);
-            if crossing.turn != 0.0 && crossing.t > start {
-                found = keep_nearest(found, crossing, triangle);
-            }
+            found = try_triangle(found, ray.origin, ray_axes, triangle, start);
         }
     }
     return found;

@@ -8,7 +8,7 @@ use super::soup::{Corner, Soup};
 
 pub fn named(name: &str) -> Option<Soup> {
     Some(match name {
-        "knot" => sheet(320, 40, knot),
+        "knot" => sheet(400, 40, knot),
         "sphere" => lathe(64, |v| DVec2::new((PI * v).sin(), -(PI * v).cos())),
         "torus" => lathe(48, |v| DVec2::new(0.68, 0.0) + 0.32 * DVec2::from_angle(TAU * v)),
         "bottle" => bottle(),
@@ -46,10 +46,11 @@ fn lathe(rows: u32, outline: impl Fn(f64) -> DVec2) -> Soup {
 
 /// A thick trefoil that stands on two of its lobes.
 fn knot(along: f64, around: f64) -> DVec3 {
-    const THICKNESS: f64 = 0.74;
+    const THICKNESS: f64 = 0.76;
     let spine = |t: f64| {
-        let flat = DVec2::from_angle(2.0 * t) * (2.0 + 0.95 * (3.0 * t).cos());
-        DVec3::new(flat.y, flat.x, 1.15 * (3.0 * t).sin())
+        let flat =
+            2.3 * DVec2::from_angle(-2.0 * t) - DVec2::from_angle(t) - 0.15 * DVec2::from_angle(-5.0 * t);
+        DVec3::new(flat.y, flat.x, (3.0 * t).sin())
     };
     let t = TAU * along;
     let tangent = (spine(t + 1e-4) - spine(t - 1e-4)).normalize();
@@ -63,7 +64,7 @@ fn bottle() -> Soup {
     #[rustfmt::skip]
     let mut outline = [
         [0.0, -1.0], [0.3, -1.0], [0.56, -1.0], [0.58, -0.8], [0.62, -0.3], [0.64, 0.1], [0.5, 0.38],
-        [0.19, 0.47], [0.18, 0.7], [0.18, 0.86], [0.245, 0.875], [0.245, 1.0], [0.12, 1.0], [0.0, 1.0],
+        [0.19, 0.47], [0.18, 0.7], [0.18, 0.76], [0.245, 0.875], [0.245, 1.0], [0.12, 1.0], [0.0, 1.0],
     ]
     .map(DVec2::from)
     .to_vec();

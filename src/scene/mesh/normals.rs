@@ -19,7 +19,7 @@ struct Wedge {
     weight: f32,
 }
 
-/// A normal for each corner of each triangle, as `unpack_normal` in `lib/mesh.wgsl` reads it.
+/// A normal for each corner of each triangle, as `corner_normal` in `lib/mesh.wgsl` reads it.
 pub fn packed(points: &[Vec3], triangles: &[[Corner; 3]]) -> Vec<[u32; 3]> {
     let mut wedges: Vec<Wedge> = triangles.iter().flat_map(|triangle| wedges_of(points, triangle)).collect();
     wedges.par_sort_by_key(|wedge| wedge.point);

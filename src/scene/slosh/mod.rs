@@ -22,7 +22,7 @@ const SECONDS: f32 = STEP as f32;
 /// How fast the slope starts to change, per radian a second of swing and per unit of sudden speed.
 const SWING_PER_JOLT: f32 = 0.3;
 const STEEPEST_SLOPE: f32 = 0.9;
-const RIPPLE_PER_JOLT: f32 = 0.012;
+const RIPPLE_PER_JOLT: f32 = 0.016;
 const HIGHEST_RIPPLE: f32 = 0.03;
 /// How far the container goes for a drag across the picture's height.
 const DRAG_REACH: f32 = 2.5;
