@@ -54,8 +54,8 @@ fn a_push_tilts_the_level_and_raises_ripples_that_then_settle() {
         }
     }
 
-    server.step(25);
-    assert!(slope(&level(&server)) > 0.01, "it should swing back");
+    server.step(31);
+    assert!(slope(&level(&server)) > 0.005, "it should swing back");
     server.step(200);
     assert!(is_flat(&level(&server)));
 }

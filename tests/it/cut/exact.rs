@@ -104,13 +104,17 @@ fn overlapping_shells_unite_through_forty_layers() {
 
 #[test]
 fn more_large_holes_than_the_grid_has_links_for() {
+    const HOLES: u64 = 250;
     let cube = Bench::new(reference::block([-1.0; 3], [1.0; 3]));
     let mut random = Rng::with_seed(1);
     let mut near_corner = |_| Hole::sphere([0.3, 0.6, 0.6].map(|at| at + 0.01 * random.f64()), 0.9);
-    cube.check(&Scene { holes: (0..200).map(&mut near_corner).collect(), ..uncut() });
+    cube.check(&Scene { holes: (0..HOLES).map(&mut near_corner).collect(), ..uncut() });
     let taken = cube.server.get("/api/buffers/links_taken").to_string();
-    let taken: u32 = taken.trim_matches(['[', ']']).parse().unwrap();
-    assert!(taken > 400_000, "{taken} links leave room to spare");
+    let taken: u64 = taken.trim_matches(['[', ']']).parse().unwrap();
+    let resources = cube.server.get("/api/targets");
+    let links = resources["buffers"].as_array().unwrap().iter().find(|buffer| buffer["name"] == "links");
+    let room = links.unwrap()["bytes"].as_u64().unwrap() / 8 - 2 * HOLES;
+    assert!(taken >= room, "only {taken} of {room} links are taken");
 }
 
 #[test]
