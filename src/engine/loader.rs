@@ -1,5 +1,6 @@
 //! The loading thread: changed files become plans, and the active plan becomes a build for the renderer.
 
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
@@ -15,13 +16,12 @@ use crate::diagnostic::Diagnostic;
 use crate::effect::Plan;
 use crate::files::{FileError, Files, is_among};
 use crate::gpu::{Build, Gpu};
-use crate::project::{EffectFile, Project, Watcher};
+use crate::project::{CONFIG, EffectFile, Project, Watcher};
 use crate::shader::Compiler;
 
 /// How long numbers stay in a buffer after the last edit, before the plain pipelines take over again.
 const REST: Duration = Duration::from_secs(5);
 const REOPEN_PAUSE: Duration = Duration::from_secs(1);
-const CONFIG: &str = "config.toml";
 
 pub enum Request {
     Changed(Vec<String>),
@@ -75,6 +75,9 @@ pub struct State {
     building: Option<Attempt>,
     switches: Vec<oneshot::Sender<Result<(), Error>>>,
     held: Vec<Job>,
+    /// The project's effects as last seen, until the catalog has caught up, and those of them to load.
+    found: Option<Vec<EffectFile>>,
+    due: HashSet<String>,
     settle_at: Option<Instant>,
     /// The plan that ran when the device was last lost.
     suspect: Option<Arc<Plan>>,
@@ -105,6 +108,7 @@ impl Loader {
                 }
             }
             if self.state.building.is_none() {
+                self.catch_up();
                 self.state.held.drain(..).for_each(|job| _ = self.renderer.send(Command::WhenReady(job)));
             }
         }
@@ -141,29 +145,35 @@ impl Loader {
         budget() != before
     }
 
-    /// Loads the effects that are new, have moved or are `affected`: the wanted one first.
+    /// Marks as due the effects that are new, have moved or are `affected`, and loads the wanted one if it is.
     fn reload(&mut self, affected: impl Fn(&Listing) -> bool) {
         let (known, active) = self.shared.read(|library| (library.catalog.clone(), library.active.clone()));
         let (wanted, mut files) = (self.wanted(), self.shared.project.effects());
         // An effect in use stays listed when its file goes, as it does for a moment in a checkout.
-        let in_use = known
-            .values()
-            .map(|listing| &listing.file)
-            .filter(|file| [&wanted, &active].contains(&&file.name));
-        let vanished: Vec<_> =
-            in_use.filter(|used| files.iter().all(|file| file.name != used.name)).cloned().collect();
-        files.extend(vanished);
-
-        let is_due = |file: &&EffectFile| {
-            known.get(&file.name).is_none_or(|listing| listing.file != **file || affected(listing))
-        };
-        let (first, rest): (Vec<_>, Vec<_>) =
-            files.iter().filter(is_due).partition(|file| file.name == wanted);
-        for file in first.into_iter().chain(rest) {
-            self.load(file, file.name == wanted);
+        for listing in [&wanted, &active].into_iter().filter_map(|name| known.get(name)) {
+            if files.iter().all(|file| file.name != listing.file.name) {
+                files.push(listing.file.clone());
+            }
         }
+        for file in &files {
+            if known.get(&file.name).is_none_or(|listing| listing.file != *file || affected(listing)) {
+                self.state.due.insert(file.name.clone());
+            }
+            if file.name == wanted && self.state.due.remove(&wanted) {
+                self.load(file, true);
+            }
+        }
+        self.state.found = Some(files);
+    }
+
+    /// Loads the other effects that are due. They wait for the wanted one, which someone is watching.
+    fn catch_up(&mut self) {
+        let Some(files) = self.state.found.take() else { return };
+        let due = std::mem::take(&mut self.state.due);
+        files.iter().filter(|file| due.contains(&file.name)).for_each(|file| self.load(file, false));
         let place = |name: &String| files.iter().position(|file| file.name == *name);
-        known.keys().filter(|name| place(name).is_none()).for_each(|name| self.shared.store.withdraw(name));
+        let known: Vec<_> = self.shared.read(|library| library.catalog.keys().cloned().collect());
+        known.iter().filter(|name| place(name).is_none()).for_each(|name| self.shared.store.withdraw(name));
         self.shared.write(|library| {
             library.catalog.retain(|name, _| place(name).is_some());
             library.catalog.sort_by_cached_key(|name, _| place(name));
@@ -203,6 +213,7 @@ impl Loader {
         self.reload(|listing| {
             listing.file.name == effect && !listing.errors.is_empty() && !listing.is_banned
         });
+        self.catch_up();
         if self.plan(effect).is_none() {
             let _ = answer.send(Err(self.shared.why_missing(effect)));
             return;
@@ -257,6 +268,7 @@ impl Loader {
             self.shared.tell(Event::Status);
         } else if is_switch {
             // The effect that stays may have been saved meanwhile.
+            self.catch_up();
             self.build(&self.wanted());
         }
         self.state.switches.drain(..).for_each(|answer| _ = answer.send(outcome.clone()));

@@ -195,25 +195,17 @@ impl Shared {
     /// The active effect's come first.
     fn list_diagnostics(&self, library: &Library) -> Diagnostics {
         let Library { catalog, active, config, .. } = library;
-        let unknown = |effect| unknown_effect(effect, catalog.keys().map(String::as_str)).to_string();
         let mut all: Diagnostics = catalog.values().flat_map(|listing| listing.diagnostics()).collect();
         all.extend(library.trouble.iter().chain(&library.config_error).cloned());
         all.extend(self.keeper.diagnostics());
         for effect in config.params.keys() {
-            if catalog.contains_key(effect) {
-                all.extend(blame(
-                    effect,
-                    self.store.config_misfits(effect).iter().map(|misfit| config.diagnose(effect, misfit)),
-                ));
-            } else if !self.project.source_folder().is_empty() {
-                all.push(config.mistake_at(&["params", effect], &unknown(effect)));
-            }
+            let misfits = self.store.config_misfits(effect);
+            all.extend(blame(effect, misfits.iter().map(|misfit| config.diagnose(effect, misfit))));
         }
-        let first = config
-            .effect
-            .iter()
-            .filter(|effect| !catalog.contains_key(*effect) && !self.project.source_folder().is_empty());
-        all.extend(first.map(|effect| config.mistake_at(&["effect"], &unknown(effect))));
+        // Beside a lone shader, the config may well speak of other effects.
+        if !self.project.source_folder().is_empty() {
+            all.extend(config.unknown_effects(&catalog.keys().map(String::as_str).collect::<Vec<_>>()));
+        }
         all.sort_by_key(|diagnostic| (diagnostic.effect != *active, !diagnostic.is_error()));
         all
     }

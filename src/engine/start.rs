@@ -3,6 +3,8 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 
+use rayon::prelude::*;
+
 use super::catalog::{Listing, unknown_effect};
 use super::clock::Timekeeper;
 use super::handle::Engine;
@@ -57,12 +59,10 @@ impl Engine {
         let files = Arc::new(Watched { project: project.clone(), watcher });
         let compiler = Compiler::default();
         let load = |file: &EffectFile| {
-            (
-                file.name.clone(),
-                Listing::load(file.clone(), files.clone(), &compiler, config.engine.loop_budget),
-            )
+            Listing::load(file.clone(), files.clone(), &compiler, config.engine.loop_budget)
         };
-        let catalog = effects.iter().map(load).collect();
+        let listings: Vec<_> = effects.par_iter().map(load).collect();
+        let catalog = listings.into_iter().map(|listing| (listing.file.name.clone(), listing)).collect();
         let gpu = opening.join().expect("opening the GPU does not panic").map_err(Error::Unavailable)?;
 
         let clock = Timekeeper::new(options.paused);
