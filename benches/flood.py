@@ -27,8 +27,8 @@ TANK = (4.0, 3.0)
 COLUMN = (1.0, 2.0)
 GRAVITY = 9.81
 FRAMES = 300
-# Splashes reach the ceiling, but a particle that stays within 2 cm of it for longer than this is hanging there.
-HANGING_FRAMES = 30
+# The wave presses into the top corner for some 40 frames. A particle within 2 cm of the ceiling for longer hangs.
+HANGING_FRAMES = 45
 EMPTY: Json = {"tank": TANK, "obstacles": [], "emitters": [], "drains": [], "bodies": []}
 
 # The front of a collapsing column twice as high as wide: time T = t * sqrt(2 g / width) against distance in widths.
@@ -156,11 +156,19 @@ TARGETS = {
 }
 
 
+def report_accuracy(server: Server, params: Json) -> bool:
+    """Prints each figure beside its target, and tells whether all are met."""
+    figures = dam_break(server, params) | still_water(server, params) | floating_balls(server, params)
+    for name, value in figures.items():
+        print(f"  {name:<18}{value:>9.3g}   target {TARGETS[name]}{'   MISSED' if value > TARGETS[name] else ''}")
+    return all(value <= TARGETS[name] for name, value in figures.items())
+
+
 def step_ms(server: Server, params: Json) -> float:
     """The mean wall time of a step of the dam break, with nothing drawn."""
     server.start({"column": COLUMN} | params)
     server.step(1)
-    server.bodies()
+    server.bodies()  # Reading a buffer waits for the GPU.
     start = time.perf_counter()
     server.step(FRAMES)
     server.bodies()
@@ -179,6 +187,7 @@ def main() -> int:
     parser.add_argument("--binary", default=os.path.join("target", "release", "cutwater"))
     parser.add_argument("--counts", type=int, nargs="+", default=[16000])
     parser.add_argument("--params", type=json.loads, default={}, help="more parameters, as JSON")
+    parser.add_argument("--only", choices=["accuracy", "speed"])
     arguments = parser.parse_args()
 
     missed = False
@@ -187,13 +196,11 @@ def main() -> int:
         for count in arguments.counts:
             params = arguments.params | {"count": count}
             print(f"\n{count:,} particles")
-            for trial in (dam_break, still_water, floating_balls):
-                for name, value in trial(server, params).items():
-                    met = value <= TARGETS[name]
-                    missed |= not met
-                    print(f"  {name:<18}{value:>9.3g}   target {TARGETS[name]}{'' if met else '   MISSED'}")
-            print(f"  {'step, ms':<18}{step_ms(server, params):>9.2f}")
-            print(f"  {'1080p frame, ms':<18}{frame_ms(arguments.binary, project, params):>9.2f}", flush=True)
+            if arguments.only != "speed":
+                missed |= not report_accuracy(server, params)
+            if arguments.only != "accuracy":
+                print(f"  {'step, ms':<18}{step_ms(server, params):>9.2f}")
+                print(f"  {'1080p frame, ms':<18}{frame_ms(arguments.binary, project, params):>9.2f}")
     return int(missed)
 
 

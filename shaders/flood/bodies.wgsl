@@ -23,9 +23,9 @@ fn inertia(body: Body) -> vec3f {
 // A cell's pressure pushes on a body where the body covers more of one side of the cell than of the other.
 fn impulse_from_cell(body: Body, cell: vec2i) -> vec3f {
     let far_side = vec2f(covered_shares(body, cell + EAST).x, covered_shares(body, cell + NORTH).y);
-    let impulse = solution[cell_index(cell)].x * (far_side - covered_shares(body, cell)) * grid.cell_size * grid.cell_size;
-    let arm = position_from_point(vec2f(cell) + 0.5) - body.position;
-    return vec3f(impulse, arm.x * impulse.y - arm.y * impulse.x);
+    let facing = far_side - covered_shares(body, cell);
+    let impulse = solution[cell_index(cell)].x * facing * grid.cell_size * grid.cell_size;
+    return vec3f(impulse, dot(impulse, leverage(body, position_from_point(vec2f(cell) + 0.5))));
 }
 
 // The lowest cell that a body may touch, and how many cells it may span.

@@ -1,7 +1,7 @@
 // Decides which cells are liquid, and writes for each the equation that says: as much flows out as flows in.
 
 #include "grid.wgsl"
-#include "equation.wgsl"
+#include "system.wgsl"
 
 @group(0) @binding(1) var<storage> awake: array<u32>;
 @group(0) @binding(2) var<storage, read_write> cells: array<Cell>;

@@ -12,5 +12,6 @@ struct Params {
 @fragment
 fn mask(@location(0) uv: vec2f) -> @location(0) vec4f {
     let position = u.tank / 2.0 + (uv - 0.5) * vec2f(1.0, -1.0) * u.view_size;
-    return textureSampleLevel(canvas, bilinear, (position / u.texel_size + 0.5) / vec2f(textureDimensions(canvas)), 0.0);
+    let texel = position / u.texel_size + 0.5;
+    return textureSampleLevel(canvas, bilinear, texel / vec2f(textureDimensions(canvas)), 0.0);
 }

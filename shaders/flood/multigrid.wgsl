@@ -6,7 +6,7 @@
 // which are one cell of the next level.
 
 #include "grid.wgsl"
-#include "equation.wgsl"
+#include "system.wgsl"
 
 struct Level {
     level: u32,
@@ -87,9 +87,9 @@ fn load_unknown(first_cell: vec2i, corner: u32) -> Unknown {
     let is_last = offset_of(corner) == vec2i(1);
     let is_liquid = own.leak > 0.0 && all(cell >= vec2i(0)) && all(cell < size);
     let resistance = select(0.0, 1.0 / (own.leak + dot(back + onward, vec2f(1.0))), is_liquid);
-    return Unknown(
-        index, select(onward, back, is_last), select(back, onward, is_last), own.leak, resistance, residual[index], vec2f(0.0),
-    );
+    let inward = select(onward, back, is_last);
+    let outward = select(back, onward, is_last);
+    return Unknown(index, inward, outward, own.leak, resistance, residual[index], vec2f(0.0));
 }
 
 fn load_block(tile: vec3u, thread: vec3u) {

@@ -70,7 +70,8 @@ fn slide(free: Flow, position: vec2f, contact: Contact) -> Flow {
     if is_roof(position, contact.normal) {
         outward = min(outward, 0.0);
     }
-    return Flow(free.velocity - outward * contact.normal, free.shift - dot(free.shift, contact.normal) * contact.normal);
+    let shift_outward = dot(free.shift, contact.normal);
+    return Flow(free.velocity - outward * contact.normal, free.shift - shift_outward * contact.normal);
 }
 
 fn slide_along_solids(free: Flow, point: vec2f, body: u32) -> Flow {

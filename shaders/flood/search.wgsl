@@ -3,7 +3,7 @@
 // and then followed just as far as does the most good.
 
 #include "grid.wgsl"
-#include "equation.wgsl"
+#include "system.wgsl"
 #include "sum.wgsl"
 
 struct Round {
@@ -115,10 +115,11 @@ fn take_stride(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_id)
         if is_liquid(index) {
             let proposed = proposal(cell);
             let last = last_direction(index);
-            let next = Direction(proposed.change + search.turn * last.change, proposed.effect + search.turn * last.effect);
-            directions[index] = next;
-            solution[index] = finite_or(solution[index] + search.stride * next.change, vec2f(0.0));
-            residual[index] -= search.stride * next.effect;
+            let change = proposed.change + search.turn * last.change;
+            let effect = proposed.effect + search.turn * last.effect;
+            directions[index] = Direction(change, effect);
+            solution[index] = finite_or(solution[index] + search.stride * change, vec2f(0.0));
+            residual[index] -= search.stride * effect;
         }
     }
 }

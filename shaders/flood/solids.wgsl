@@ -51,16 +51,17 @@ fn body_distance(body: Body, position: vec2f) -> f32 {
     return obstacle_distance(thickened(body_outline(body)), position);
 }
 
-// `motion` has x, y and spin.
-fn velocity_at(motion: vec3f, from_centre: vec2f) -> vec2f {
-    return motion.xy + motion.z * vec2f(-from_centre.y, from_centre.x);
+// The velocity of a part of a body for a unit of spin. A ball's spin pushes no liquid, and no pressure turns it.
+fn leverage(body: Body, position: vec2f) -> vec2f {
+    let arm = position - body.position;
+    return select(vec2f(-arm.y, arm.x), vec2f(0.0), body.shape == SHAPE_BALL);
 }
 
 fn body_contact(body: Body, position: vec2f) -> Contact {
     return Contact(
         body_distance(body, position),
         obstacle_normal(thickened(body_outline(body)), position),
-        velocity_at(vec3f(body.velocity, body.spin), position - body.position),
+        body.velocity + body.spin * leverage(body, position),
     );
 }
 

@@ -40,6 +40,7 @@ fn fill_bins(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) 
     let index = flat_index(id, workgroups);
     if is_alive(index) {
         let particle = particles[index];
-        movers[atomicAdd(&bins[bin_index(particle.position)], 1u)] = Mover(particle.position, particle.velocity, index);
+        let place = atomicAdd(&bins[bin_index(particle.position)], 1u);
+        movers[place] = Mover(particle.position, particle.velocity, index);
     }
 }

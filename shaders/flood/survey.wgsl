@@ -60,7 +60,7 @@ fn add_bodies(state: ptr<function, Cell>, cell: vec2i, at_wall: bool) {
             continue;
         }
         let covered = covered_shares(body, cell);
-        let velocity = velocity_at(body.expected, centre - body.position);
+        let velocity = body.expected.xy + body.expected.z * leverage(body, centre);
         state.open = max(state.open - covered, vec2f(0.0));
         state.flux += covered * (velocity + last_rise / body.density);
         state.give += covered / body.density;
