@@ -11,7 +11,7 @@ use super::literals::{self, Lifted, Literal};
 use super::parsed::SourceMap;
 use super::reflect::{Declarations, reflect};
 use super::source::Source;
-use super::{Entry, Shader, limits, stages, validate, wgsl};
+use super::{Entry, Shader, limits, repair, stages, validate, wgsl};
 use crate::diagnostic::Diagnostics;
 
 /// A shader just as it was written.
@@ -28,6 +28,7 @@ impl Plain {
         loop_budget: Option<u32>,
     ) -> Result<Self, Diagnostics> {
         limits::check_module(&module, source)?;
+        repair::apply(&mut module);
         validate::renumber(&mut module, 0);
         validate::validate(&module, source)?;
         if module.entry_points.is_empty() {
@@ -60,6 +61,7 @@ impl Plain {
         }
         let lifted = Lifted::new(source, chosen)?;
         let mut module = parse(&lifted.text)?;
+        repair::apply(&mut module);
         validate::renumber(&mut module, 0);
         let info = validate::validate(&module, &lifted).ok()?;
         let mut globals = module.global_variables.iter();

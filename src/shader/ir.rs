@@ -1,7 +1,7 @@
-//! Walks over naga's representation.
+//! Walks over, and small additions to, naga's representation.
 
 use naga::valid::{FunctionInfo, ModuleInfo};
-use naga::{Block, Function, Module, Span, Statement};
+use naga::{AddressSpace, Block, Function, GlobalVariable, Handle, Module, Span, Statement, Type};
 
 /// Each function after those that it calls, and the entry points last.
 pub fn functions(module: &Module) -> impl Iterator<Item = &Function> {
@@ -21,6 +21,11 @@ pub fn with_info<'a>(
 ) -> impl Iterator<Item = (&'a Function, &'a FunctionInfo)> {
     functions(module)
         .zip(module.functions.iter().map(|(handle, _)| &info[handle]).chain([info.get_entry_point(0)]))
+}
+
+pub fn global(name: &str, space: AddressSpace, ty: Handle<Type>) -> GlobalVariable {
+    let name = Some(name.to_owned());
+    GlobalVariable { name, space, binding: None, ty, init: None, memory_decorations: Default::default() }
 }
 
 /// The blocks directly inside a statement.

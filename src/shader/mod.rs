@@ -19,6 +19,7 @@ mod literals;
 mod parsed;
 mod pasted;
 mod reflect;
+mod repair;
 mod source;
 mod stages;
 mod tokens;

@@ -28,6 +28,7 @@ fn the_endless_loop_is_the_one_blamed() {
     let server = serve_green();
     for (lines, line) in [
         ("\nloop { x += 1; }", 2),
+        ("\n\nloop {}", 3),
         ("\n\nwhile x > 0 { if p.y < 0 { return p; } continue; }", 3),
         ("\nwhile x > 0 {\nfor (var i = 0; i < 100; i++) { x += 1; } }", 2),
         ("\n\nwhile x > 0 {\nfor (var i = 0.0; i < p.x + 900; i += 1) { x += 1; } }", 3),

@@ -204,3 +204,14 @@ fn any_number_of_uniforms_may_steer_branches() {
     );
     assert_close(render(&text, &["--time", "0.5"]).centre(), &[0.25, 0.5, 0.75], STEP);
 }
+
+#[test]
+fn a_call_may_take_the_address_of_a_member_or_end_in_a_loop() {
+    let helpers = "struct Pair { low: f32, high: array<f32, 2> }
+        var<private> kept: Pair;
+        fn raise(level: ptr<function, f32>) { *level += 0.25; }
+        fn raise_kept(level: ptr<private, f32>) -> f32 { loop { *level += 0.25; if *level > 0.7 { return *level; } } }";
+    let body = "var pair: Pair; raise(&pair.low); for (var i = 0; i < 4; i++) { raise(&pair.high[i % 2]); }
+        raise_kept(&kept.low); return vec4f(pair.low, pair.high[1], kept.low, 1);";
+    assert_close(render(&format!("{helpers} {}", fragment(body)), &[]).centre(), &[0.25, 0.5, 0.75], STEP);
+}

@@ -1,17 +1,13 @@
 //! Repairs to the calls in naga's module.
 //!
 //! Its validator wants every function before its callers, where GLSL's prototypes allow any order. And it passes
-//! `out` arguments by address, where GLSL copies them in and out: its SPIR-V writer panics at the address of a
-//! member or an element.
+//! `out` arguments by address, where GLSL copies them in and out.
 
 use std::collections::HashMap;
 
-use naga::{
-    Arena, Block, Expression, Function, Handle, LocalVariable, Module, Span, Statement, Type, TypeInner,
-    UniqueArena,
-};
+use naga::{Arena, Block, Expression, Function, Handle, Module, Span, Statement, Type};
 
-use crate::shader::ir;
+use crate::shader::{ir, repair};
 
 /// A function that cannot be called, and why.
 pub type Fault = (Span, &'static str);
@@ -20,8 +16,7 @@ pub fn repair(module: &mut Module) -> Result<(), Fault> {
     let old = module.functions.take();
     let results =
         old.iter().filter_map(|(handle, function)| Some((handle, function.result.as_ref()?.ty))).collect();
-    let mut repairer =
-        Repairer { old, new: Arena::new(), moved: HashMap::new(), results, types: &module.types };
+    let mut repairer = Repairer { old, new: Arena::new(), moved: HashMap::new(), results };
     for entry in &mut module.entry_points {
         repairer.function(&mut entry.function)?;
     }
@@ -31,19 +26,19 @@ pub fn repair(module: &mut Module) -> Result<(), Fault> {
         repairer.place(handle)?;
     }
     module.functions = repairer.new;
+    repair::pass_by_copy(module, |_| true);
     Ok(())
 }
 
-struct Repairer<'a> {
+struct Repairer {
     old: Arena<Function>,
     new: Arena<Function>,
     /// `None` while a function waits for those that it calls.
     moved: HashMap<Handle<Function>, Option<Handle<Function>>>,
     results: HashMap<Handle<Function>, Handle<Type>>,
-    types: &'a UniqueArena<Type>,
 }
 
-impl Repairer<'_> {
+impl Repairer {
     /// Moves a function to the new arena, after all that it calls.
     fn place(&mut self, handle: Handle<Function>) -> Result<Handle<Function>, Fault> {
         let span = self.old.get_span(handle);
@@ -76,43 +71,15 @@ impl Repairer<'_> {
     }
 
     fn block(&mut self, block: &mut Block, caller: &mut Function) -> Result<(), Fault> {
-        for (mut statement, span) in std::mem::take(block).span_into_iter() {
-            let mut afterward = Block::new();
-            if let Statement::Call { function, arguments, result } = &mut statement {
+        for statement in block.iter_mut() {
+            if let Statement::Call { function, result, .. } = statement {
                 *function = self.place(*function)?;
                 result
                     .iter()
                     .for_each(|&result| caller.expressions[result] = Expression::CallResult(*function));
-                for (argument, parameter) in arguments.iter_mut().zip(&self.new[*function].arguments) {
-                    let TypeInner::Pointer { base: ty, .. } = self.types[parameter.ty].inner else {
-                        continue;
-                    };
-                    let local =
-                        caller.local_variables.append(LocalVariable { name: None, ty, init: None }, span);
-                    let passed = caller.expressions.append(Expression::LocalVariable(local), span);
-                    copy(*argument, passed, block, caller, span);
-                    copy(passed, *argument, &mut afterward, caller, span);
-                    *argument = passed;
-                }
             }
-            for inner in ir::blocks_mut(&mut statement) {
-                self.block(inner, caller)?;
-            }
-            block.push(statement, span);
-            block.append(&mut afterward);
+            ir::blocks_mut(statement).into_iter().try_for_each(|inner| self.block(inner, caller))?;
         }
         Ok(())
     }
-}
-
-fn copy(
-    from: Handle<Expression>,
-    to: Handle<Expression>,
-    block: &mut Block,
-    function: &mut Function,
-    span: Span,
-) {
-    let value = function.expressions.append(Expression::Load { pointer: from }, span);
-    block.push(Statement::Emit(naga::Range::new_from_bounds(value, value)), span);
-    block.push(Statement::Store { pointer: to, value }, span);
 }

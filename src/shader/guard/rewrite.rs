@@ -43,18 +43,7 @@ struct Globals {
 pub fn instrument(module: &mut Module, facts: &[FunctionFacts], budget: u32, has_barrier: bool) -> Guard {
     let [number, atomic] = [TypeInner::Scalar(Scalar::U32), TypeInner::Atomic(Scalar::U32)]
         .map(|inner| module.types.insert(Type { name: None, inner }, NOWHERE));
-    let mut declare = |name: &str, space, ty| {
-        let name = Some(name.to_owned());
-        let global = GlobalVariable {
-            name,
-            space,
-            binding: None,
-            ty,
-            init: None,
-            memory_decorations: Default::default(),
-        };
-        module.global_variables.append(global, NOWHERE)
-    };
+    let mut declare = |name, space, ty| module.global_variables.append(ir::global(name, space, ty), NOWHERE);
     let access = StorageAccess::LOAD | StorageAccess::STORE;
     let guard = declare("loop_guard", AddressSpace::Storage { access }, atomic);
     let [limit, spent, spent_together, culprit, to_beat] =

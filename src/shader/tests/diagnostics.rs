@@ -56,5 +56,6 @@ fn mistakes_of_type_name_the_types_and_mark_the_use() {
         assert!(rest.starts_with(mark), "{error}");
     }
     assert_says("\nfn f() -> f32 {}", "fn f", "can end without returning");
+    assert_says("fn f() -> f32 { loop { if true { break; } } }", "fn f", "can end without returning");
     assert_says("@fragment fn main(p: vec4f) {}", "main", "must all have bindings");
 }

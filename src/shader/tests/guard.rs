@@ -82,7 +82,7 @@ fn only_the_loops_that_need_it_are_checked() {
 fn loops_may_hold_barriers_or_be_left_only_by_return() {
     let shader = compile(
         "var<workgroup> more: u32;
-        fn find(x: f32) -> vec2f { loop { if x > 0 { return vec2f(x); } } return vec2f(); }
+        fn find(x: f32) -> vec2f { loop { if x > 0 { return vec2f(x); } } }
         @compute @workgroup_size(8) fn main() {
             while workgroupUniformLoad(&more) > 0 { workgroupBarrier(); _ = find(1); }
         }",
