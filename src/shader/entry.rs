@@ -44,6 +44,7 @@ impl Shared<'_> {
         renumber(&mut module, group);
         let info = validate(&module, self.source)?;
         limits::check_memory(&module, &info, self.source)?;
+        let software_refusal = limits::software_refusal(&module, &info, self.source);
         let mut resources: Vec<_> =
             module.global_variables.iter().filter(|(_, global)| global.binding.is_some()).collect();
         resources.sort_by_key(|(_, global)| &global.binding);
@@ -75,6 +76,7 @@ impl Shared<'_> {
                 .flat_map(|guard| &guard.loops)
                 .map(|span| self.source.locate(*span))
                 .collect(),
+            software_refusal,
             module,
         })
     }

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use naga::valid::ModuleInfo;
-use naga::{AddressSpace, Block, Module, Span, Statement, TypeInner};
+use naga::{AddressSpace, ArraySize, Block, Expression, Module, Span, Statement, TypeInner};
 
 use super::ir;
 use super::parsed::SourceMap;
 use super::source::Source;
 use super::tokens::{Kind, Token};
-use crate::diagnostic::{Diagnostics, Location};
+use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 
 /// Tokens in an expression, less those in its finished brackets and arguments: a bound on its tree's depth.
 const MAX_EXPRESSION_DEPTH: usize = 4096;
@@ -23,6 +23,7 @@ const MAX_ENTRY_POINTS: usize = 256;
 const MAX_TYPE_DEPTH: usize = 32;
 const MAX_MEMBERS: usize = 4096;
 const MAX_WORKGROUP_THREADS: u64 = 1024;
+const MAX_SOFTWARE_ITEMS: u32 = 1024;
 /// For a uniform, an item of a list parameter, and all of a shader's local or workgroup variables.
 pub const MAX_VALUE_BYTES: usize = 64 << 10;
 
@@ -189,6 +190,34 @@ pub fn check_memory(module: &Module, info: &ModuleInfo, source: &dyn SourceMap) 
         }
     }
     Ok(())
+}
+
+/// Mesa's software driver turns a variable index into a ladder of branches, and its time to compile that grows
+/// faster than the square of the length: about ten seconds at the limit, with the picture frozen.
+pub fn software_refusal(module: &Module, info: &ModuleInfo, source: &dyn SourceMap) -> Option<Diagnostic> {
+    let items = |inner: &TypeInner| {
+        let mut inner = match *inner {
+            TypeInner::Pointer { base, space: AddressSpace::Function | AddressSpace::Private } => {
+                &module.types[base].inner
+            }
+            _ => inner,
+        };
+        let mut items = 1;
+        while let TypeInner::Array { base, size: ArraySize::Constant(count), .. } = *inner {
+            (inner, items) = (&module.types[base].inner, items * count.get());
+        }
+        items
+    };
+    ir::with_info(module, info).find_map(|(function, info)| {
+        let (access, _) = function.expressions.iter().find(|(_, expression)| {
+            matches!(expression, Expression::Access { base, .. } if items(info[*base].ty.inner_with(&module.types)) > MAX_SOFTWARE_ITEMS)
+        })?;
+        let message = format!(
+            "the software driver would take minutes to compile a variable index into more than {MAX_SOFTWARE_ITEMS} \
+             items; use a storage buffer, or a GPU"
+        );
+        Some(source.locate(function.expressions.get_span(access)).error(message))
+    })
 }
 
 fn check_calls(module: &Module, source: &dyn SourceMap) -> Result<(), Diagnostics> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::diagnostic::{Diagnostics, Location};
+use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::params::{Layout, Schema};
 
 mod annotations;
@@ -61,6 +61,8 @@ pub struct Entry {
     pub vertices: u32,
     /// The guarded loops. One that is cut short writes its index plus one to the `Guard` buffer.
     pub loops: Vec<Location>,
+    /// Why a software driver must not be given this entry point, though a GPU may.
+    pub software_refusal: Option<Diagnostic>,
 }
 
 #[derive(Clone, Debug)]

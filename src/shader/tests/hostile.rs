@@ -112,3 +112,18 @@ fn mangled_text_never_panics_and_is_blamed_on_a_real_line() {
         }
     }
 }
+
+#[test]
+fn long_indexed_arrays_are_kept_from_software_drivers() {
+    let refusal = |declarations: &str, body: &str| {
+        let shader = compile(&format!("{declarations} {}", fragment(body)));
+        shader.entries[0].software_refusal.as_ref().map(|refusal| marked(&refusal.location))
+    };
+    assert_eq!(refusal("", "var a: array<f32, 1025>; x = a[u32(x)];").as_deref(), Some("a[u32(x)]"));
+    assert!(refusal("var<private> a: array<array<f32, 64>, 64>;", "x = a[u32(x)][u32(x)];").is_some());
+    assert_eq!(refusal("", "var a: array<f32, 1024>; x = a[u32(x)];"), None);
+    assert_eq!(
+        refusal("@group(0) @binding(0) var<uniform> a: array<vec4f, 4000>;", "x = a[u32(x)].x;"),
+        None
+    );
+}
