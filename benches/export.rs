@@ -10,11 +10,16 @@ use std::time::Instant;
 const TARGET: f64 = 1.2;
 const ROUNDS: usize = 3;
 
-/// Moving detail all over the picture, at a cost that `layers` sets.
+/// Moving detail all over the picture, at a cost that `layers` sets. With no layers it is grain, which is cheap to
+/// draw and dear to encode: on a software driver that comes nearest to a GPU that leaves the cores to ffmpeg.
 const SHADER: &str = "
 struct Params { time: f32, resolution: vec2f, layers: u32 }
 @group(0) @binding(0) var<uniform> u: Params;
 @fragment fn main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    if u.layers == 0u {
+        let grain = (u32(pixel.x * pixel.y + u.time * 6e4) * 2654435761u) >> 28u;
+        return vec4f(pixel.xy / u.resolution, 0.5, 1.0) + f32(grain) / 255.0;
+    }
     var point = 12.0 * pixel.xy / u.resolution.y;
     for (var layer = 0u; layer < min(u.layers, 256u); layer++) {
         point += sin(point.yx * 1.7 + u.time + f32(layer)) / f32(layer + 1u);
@@ -76,7 +81,7 @@ impl Job<'_> {
 }
 
 fn main() {
-    let frames = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(120);
+    let frames = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(60);
     let folder = tempfile::tempdir().expect("a temporary folder");
     fs::write(folder.path().join("swirl.wgsl"), SHADER).expect("the shader is written");
     fs::write(folder.path().join("ffmpeg"), RECORDER).expect("the recorder is written");
@@ -89,7 +94,7 @@ fn main() {
         "| Shader | File | Drawing alone | ffmpeg alone | Export | Of the slower | Of their sum |\n|---|---|---|---|---|---|---|"
     );
     for (shader, layers, file) in
-        [("light", 2, "out.mp4"), ("light", 2, "out.webm"), ("heavy", 96, "out.mp4")]
+        [("grain", 0, "out.mp4"), ("light", 2, "out.mp4"), ("light", 2, "out.webm"), ("heavy", 40, "out.mp4")]
     {
         let job = Job { folder: folder.path(), frames, layers };
         let mut ffmpeg = job.ffmpeg(file);
