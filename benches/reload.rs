@@ -13,7 +13,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
-use support::{PATIENCE, Project, Server};
+use support::{Image, PATIENCE, Project, Server};
 
 const RAYMARCHER: &str = include_str!("reload.wgsl");
 const STILL: &str = "fn clock() -> f32 { return 0.0; }";
@@ -161,13 +161,14 @@ fn knob_lag() -> (u64, f64) {
         session.server.put("/api/params/main/knob", value);
     }
     let (written, drawn) = (Instant::now(), session.drawn());
-    let mut shown = drawn;
-    // The count is read before each request, so that encoding the preview adds no frames to it.
-    wait(|| {
-        shown = session.drawn();
-        viewer.preview().centre()[2] > 0.9
+    // Decoding waits until all are in, so that it adds no frames to the count.
+    let previews = [(); 8].map(|()| {
+        viewer.send(json!({ "type": "frame" }));
+        let preview = std::iter::repeat_with(|| viewer.0.read().unwrap()).find(|message| message.is_binary());
+        (preview.unwrap().into_data(), milliseconds(written), session.drawn() - drawn)
     });
-    (shown - drawn + 1, milliseconds(written))
+    let shown = previews.iter().find(|(jpeg, ..)| Image::decode(jpeg).centre()[2] > 0.9);
+    shown.map(|&(_, lag, frames)| (frames, lag)).expect("the last write never showed")
 }
 
 /// MiB gained from the 100th reload to the 2,000th. A third are broken, a third change code and a third a number.
@@ -238,7 +239,7 @@ fn main() -> ExitCode {
     drop(moving);
 
     let (frames, lag) = knob_lag();
-    let result = format!("frame {frames} after the last write; {lag:.1} ms to a viewer");
+    let result = format!("with a viewer {frames} frames and {lag:.1} ms after the last write");
     report("A knob at 240 Hz", result, Some(("within 2 frames", frames <= 2)));
     let growth = memory_growth();
     report(
