@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::build::Plain;
+use super::build::{Checked, Plain, with_literals};
 use super::literals::{History, Numbers};
 use super::source::Source;
 use super::{Parsed, Shader, glsl, wgsl};
@@ -18,14 +18,14 @@ const STACK_BYTES: usize = 256 << 20;
 /// Remembers each file's last text, to tell a change of numbers from a change of code.
 #[derive(Default)]
 pub struct Compiler {
-    last_good: Mutex<HashMap<(String, Options), Compiled>>,
+    last_good: Mutex<HashMap<(String, Options), Arc<Compiled>>>,
 }
 
 struct Compiled {
     source: Source,
-    plain: Arc<Shader>,
-    /// The form that runs while its numbers are under edit.
-    lifted: Option<Arc<Shader>>,
+    shader: Arc<Shader>,
+    /// What `shader` was made from, while its numbers are under edit.
+    lifted_text: Option<String>,
     history: History,
 }
 
@@ -48,51 +48,66 @@ impl Compiler {
         if path.ends_with(".glsl") {
             return contained(path, || {
                 let Parsed { module, source } = glsl::translate(path, files, options.common.as_deref())?;
-                Ok(Plain::new(module, &*source, options.loop_budget)?.shader)
+                Ok(Arc::new(
+                    Plain::new(Checked::new(module, &*source)?, &*source, options.loop_budget)?.shader,
+                ))
             });
         }
         let source = Source::load(path, files)?;
         let key = (path.to_owned(), options.clone());
-        let history = match self.last_good.lock().get(&key) {
-            Some(last) if last.source == source => return Ok(last.shader()),
-            last => last.map(|last| last.history.clone()).unwrap_or_default(),
-        };
-        let compiled = contained(path, || Compiled::new(source, history, options))?;
-        let shader = compiled.shader();
-        self.last_good.lock().insert(key, compiled);
+        let last = self.last_good.lock().get(&key).cloned();
+        if let Some(last) = last.as_ref().filter(|last| last.source == source) {
+            return Ok(last.shader.clone());
+        }
+        let compiled = contained(path, || Compiled::new(source, last.as_deref(), options))?;
+        let shader = compiled.shader.clone();
+        self.last_good.lock().insert(key, Arc::new(compiled));
         Ok(shader)
     }
 
     /// Whether any shader now reads its literals from a buffer.
     pub fn is_tuning(&self) -> bool {
-        self.last_good.lock().values().any(|compiled| compiled.lifted.is_some())
+        self.last_good.lock().values().any(|compiled| compiled.lifted_text.is_some())
     }
 
     /// Makes the next compile of every unchanged file the plain one.
     pub fn settle(&self) {
-        for compiled in self.last_good.lock().values_mut() {
-            compiled.lifted = None;
-            compiled.history.settle();
+        for compiled in self.last_good.lock().values_mut().filter(|compiled| compiled.lifted_text.is_some()) {
+            let (shader, history) = (compiled.shader.clone(), compiled.history.settled());
+            // No file's text equals an empty source.
+            *compiled = Arc::new(Compiled { source: Source::default(), shader, lifted_text: None, history });
         }
     }
 }
 
 impl Compiled {
-    /// The plain form is always built: it decides what is an error, and serves the entry points that an edit misses.
-    fn new(source: Source, mut history: History, options: &Options) -> Result<Self, Diagnostics> {
-        let plain = Plain::new(wgsl::parse(&source)?, &source, options.loop_budget)?;
+    /// The text as written is always checked, since it decides what is an error.
+    fn new(source: Source, last: Option<&Self>, options: &Options) -> Result<Self, Diagnostics> {
+        let checked = Checked::new(wgsl::parse(&source)?, &source)?;
         let numbers = Numbers::of(&source);
-        let lifted = history.choices(&numbers).into_iter().find_map(|choice| {
+        let mut history = last.map(|last| last.history.clone()).unwrap_or_default();
+        let mut candidates = history.choices(&numbers).into_iter().filter_map(|choice| {
             let chosen: Vec<_> = choice.iter().map(|&index| &numbers.literals[index]).collect();
-            Some((Arc::new(plain.lift(&source, &chosen)?), choice))
+            Some((checked.lift(&source, &chosen)?, choice))
         });
-        let (lifted, choice) = lifted.unzip();
+        let best = candidates.next();
+        let (shader, lifted) = match (last, best) {
+            (Some(last), Some(best)) if last.lifted_text.as_ref() == Some(&best.0.text) => {
+                (with_literals(&last.shader, &best.0.bytes), Some(best))
+            }
+            (_, best) => {
+                let plain = Plain::new(checked.clone(), &source, options.loop_budget)?;
+                let built = best
+                    .into_iter()
+                    .chain(&mut candidates)
+                    .find_map(|next| Some((plain.with(&next.0)?, Some(next))));
+                built.unwrap_or((plain.shader, None))
+            }
+        };
+        let (lifted_text, choice) = lifted.map(|(lifted, choice)| (lifted.text, choice)).unzip();
+        drop(candidates);
         history.record(numbers, choice.unwrap_or_default());
-        Ok(Self { source, plain: plain.shader, lifted, history })
-    }
-
-    fn shader(&self) -> Arc<Shader> {
-        self.lifted.as_ref().unwrap_or(&self.plain).clone()
+        Ok(Self { source, shader: Arc::new(shader), lifted_text, history })
     }
 }
 

@@ -44,7 +44,7 @@ pub struct Shader {
 }
 
 /// One entry point, alone in its module.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Entry {
     pub name: String,
     pub stage: naga::ShaderStage,

@@ -156,10 +156,10 @@ impl History {
         (self.last, self.lifted) = (now, lifted);
     }
 
-    /// Notes that the last text now runs in its plain form.
-    pub fn settle(&mut self) {
-        if !self.lifted.is_empty() {
-            self.record(self.last.clone(), Choice::new());
-        }
+    /// As it will be once the last text runs in its plain form.
+    pub fn settled(&self) -> Self {
+        let mut settled = self.clone();
+        settled.record(self.last.clone(), Choice::new());
+        settled
     }
 }

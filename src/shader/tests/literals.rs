@@ -125,3 +125,16 @@ fn other_entry_points_keep_their_pipelines_and_loops_their_lines() {
     assert_eq!([0, 1].map(|index| before[index].key == after[index].key), [true, false]);
     assert_eq!(after[1].loops, before[1].loops);
 }
+
+#[test]
+fn a_number_that_makes_an_error_is_reported_at_once() {
+    let editor = Editor::open("", "x *= 1.0 / $;", "1.0");
+    editor.save("2.0");
+    assert!(compile_with(&editor.compiler, &[(PATH, &editor.template.replace('$', "0.0"))]).is_err());
+}
+
+#[test]
+fn a_constant_that_is_also_needed_early_is_compiled_in_again() {
+    let editor = Editor::open("const a = $; var<private> early = a;", "x = early * a;", "1.0");
+    assert_ne!(editor.save("2.0").0, editor.save("3.0").0);
+}
