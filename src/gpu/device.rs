@@ -96,6 +96,10 @@ impl Gpu {
         self.lost.load(Ordering::Relaxed)
     }
 
+    pub(super) fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+
     /// Runs `work`, and turns whatever wgpu reports or panics with meanwhile into a fault.
     pub(super) fn checked<T>(&self, work: impl FnOnce() -> T) -> Result<T, Fault> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};

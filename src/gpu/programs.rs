@@ -13,8 +13,10 @@ use crate::diagnostic::Diagnostic;
 use crate::effect::{Blend, Cull, Format, Pass, Plan, Raster, Work};
 use crate::shader::{Binding, Entry, Resource};
 
-/// Enough for a few large effects and a long run of undos. What a running effect holds stays alive regardless.
+/// Enough for a few large effects. What a running effect holds stays alive regardless.
 const REMEMBERED: usize = 96;
+/// Enough for a run of undos, and few enough that editing one pass neither fills the memory nor evicts the others.
+const REMEMBERED_PER_PASS: usize = 16;
 
 /// Drivers and naga's back ends recurse over a shader's nesting.
 const COMPILER_STACK: usize = 64 << 20;
@@ -35,8 +37,14 @@ type Compiled = Result<Arc<Program>, Fault>;
 /// The least recently used first. An entry is empty while its compile runs, so that others wait for it.
 #[derive(Default)]
 pub struct Programs {
-    known: Mutex<IndexMap<Key, Arc<OnceLock<Compiled>>>>,
+    known: Mutex<IndexMap<Key, Remembered>>,
     compiled: AtomicU64,
+}
+
+struct Remembered {
+    /// The file and name of the pass that last wanted it.
+    pass: (String, String),
+    cell: Arc<OnceLock<Compiled>>,
 }
 
 impl Programs {
@@ -47,9 +55,13 @@ impl Programs {
     fn cell(&self, pass: &Pass) -> Arc<OnceLock<Compiled>> {
         let key = key(pass);
         let mut known = self.known.lock();
-        let cell = known.shift_remove(&key).unwrap_or_default();
-        known.insert(key, cell.clone());
-        if known.len() > REMEMBERED {
+        let cell = known.shift_remove(&key).map(|remembered| remembered.cell).unwrap_or_default();
+        let owner = (pass.stages[0].entry.location.file.clone(), pass.name.clone());
+        let versions: Vec<usize> = (0..known.len()).filter(|&index| known[index].pass == owner).collect();
+        known.insert(key, Remembered { pass: owner, cell: cell.clone() });
+        if versions.len() >= REMEMBERED_PER_PASS {
+            known.shift_remove_index(versions[0]);
+        } else if known.len() > REMEMBERED {
             known.shift_remove_index(0);
         }
         cell
@@ -79,6 +91,12 @@ impl Build {
         plan: &Arc<Plan>,
         is_wanted: &(dyn Fn() -> bool + Sync),
     ) -> Option<Result<Self, Diagnostic>> {
+        let mut entries = plan.passes.iter().flat_map(|pass| &pass.stages).map(|stage| &stage.entry);
+        if let Some(refusal) =
+            entries.find_map(|entry| entry.software_refusal.clone()).filter(|_| gpu.is_software())
+        {
+            return Some(Err(refusal));
+        }
         let cells: Vec<_> = plan
             .passes
             .iter()

@@ -24,8 +24,7 @@ impl Timer {
                 count,
             })
         };
-        let can = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY)
-            && gpu.adapter.get_info().device_type != wgpu::DeviceType::Cpu;
+        let can = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) && !gpu.is_software();
         can.then(|| Self { sets: (0..calls).step_by(CALLS_PER_SET).map(set).collect(), calls })
     }
 

@@ -215,3 +215,17 @@ fn a_call_may_take_the_address_of_a_member_or_end_in_a_loop() {
         raise_kept(&kept.low); return vec4f(pair.low, pair.high[1], kept.low, 1);";
     assert_close(render(&format!("{helpers} {}", fragment(body)), &[]).centre(), &[0.25, 0.5, 0.75], STEP);
 }
+
+#[test]
+fn a_long_indexed_array_is_refused_by_the_software_driver_alone() {
+    let project = Project::new();
+    project.write(
+        "shaders/main.wgsl",
+        fragment("var a: array<f32, 4000>; a[u32(p.x)] = 1; return vec4f(a[u32(p.y)]);"),
+    );
+    let server = project.serve(&["--effect", "main"]);
+    let is_software = server.get("/api/status")["adapter"].as_str().unwrap().contains("llvmpipe");
+    let reply = server.request("GET", "/api/frame.png", "");
+    assert_eq!(reply.status, if is_software { 409 } else { 200 });
+    assert_eq!(server.get("/api/diagnostics").to_string().contains("use a storage buffer"), is_software);
+}
