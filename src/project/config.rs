@@ -161,7 +161,7 @@ impl Config {
     }
 
     /// An error at the last of `keys` that the file has.
-    pub fn mistake_at(&self, keys: &[&str], reason: &str) -> Diagnostic {
+    fn mistake_at(&self, keys: &[&str], reason: &str) -> Diagnostic {
         let span = span_of(&document(&self.text), keys).unwrap_or_default();
         Location::of_span(CONFIG, &self.text, span).error(format!("`{}`: {reason}", keys.join(".")))
     }
