@@ -20,20 +20,26 @@ struct Rim {
     is_near: bool,
 }
 
+/// How far from `start` to `end` their line comes nearest to the origin, from 0 to 1.
+fn nearest_on_edge(start: vec3f, end: vec3f) -> f32 {
+    let edge = end - start;
+    return saturate(-dot(start, edge) / dot(edge, edge));
+}
+
 /// The weights of a triangle's corners at its nearest point to the origin.
 fn nearest_on_triangle(corners: mat3x3f) -> vec3f {
-    let normal = cross(corners[1] - corners[0], corners[2] - corners[0]);
-    let areas = normal * mat3x3f(cross(corners[1], corners[2]), cross(corners[2], corners[0]), cross(corners[0], corners[1]));
+    let a = corners[0];
+    let b = corners[1];
+    let c = corners[2];
+    let areas = cross(b - a, c - a) * mat3x3f(cross(b, c), cross(c, a), cross(a, b));
     if all(areas > vec3f(0.0)) {
         return areas / (areas.x + areas.y + areas.z);
     }
-    let edges = mat3x3f(corners[1] - corners[0], corners[2] - corners[1], corners[0] - corners[2]);
-    let along = saturate(-vec3f(dot(corners[0], edges[0]), dot(corners[1], edges[1]), dot(corners[2], edges[2]))
-        / vec3f(dot(edges[0], edges[0]), dot(edges[1], edges[1]), dot(edges[2], edges[2])));
-    let on_edges = mat3x3f(vec3f(1.0 - along.x, along.x, 0.0), vec3f(0.0, 1.0 - along.y, along.y), vec3f(along.z, 0.0, 1.0 - along.z));
-    let points = corners * on_edges;
-    let away = vec3f(dot(points[0], points[0]), dot(points[1], points[1]), dot(points[2], points[2]));
-    return select(select(on_edges[2], on_edges[1], away.y < away.z), on_edges[0], away.x < min(away.y, away.z));
+    let on = vec3f(nearest_on_edge(a, b), nearest_on_edge(b, c), nearest_on_edge(c, a));
+    let edges = mat3x3f(vec3f(1.0 - on.x, on.x, 0.0), vec3f(0.0, 1.0 - on.y, on.y), vec3f(on.z, 0.0, 1.0 - on.z));
+    let points = corners * edges;
+    let away = vec3f(length(points[0]), length(points[1]), length(points[2]));
+    return select(select(edges[2], edges[1], away.y < away.z), edges[0], away.x < min(away.y, away.z));
 }
 
 /// The normal at the mesh's nearest point, and its distance, or `within` if that is less.

@@ -12,7 +12,8 @@ struct Hole {
     /// A box's half sides, in radii. A capsule and a cylinder take y as half the length of their straight part.
     /// @range(0, 100) @step(0.05) @default(1, 1, 1) @when(shape, box, capsule, cylinder, custom)
     stretch: vec3f,
-    /// Degrees about x, then y, then z. @range(-360, 360) @default(0, 0, 0) @when(shape, box, capsule, cylinder, custom)
+    /// Degrees about x, then y, then z.
+    /// @range(-360, 360) @default(0, 0, 0) @when(shape, box, capsule, cylinder, custom)
     rotation: vec3f,
 }
 /// What is taken out of the mesh. Click the picture to drill one. @param @place(geometry)
@@ -61,7 +62,7 @@ fn prepare_holes(@builtin(global_invocation_id) id: vec3u) {
     let reach = hole.radius * shape_reach(hole.shape, hole.stretch);
     cutters[index] = Cutter(
         hole.position,
-        select(0.0, reach + OVERLAP, reach > OVERLAP),
+        reach + select(0.0, OVERLAP, reach > 0.0 && hole.shape != SPHERE),
         turned(vec3f(1.0, 0.0, 0.0), hole.rotation),
         hole.radius,
         turned(vec3f(0.0, 1.0, 0.0), hole.rotation),

@@ -42,7 +42,9 @@ fn wedges(pixel: vec2i, own: f32, across: vec2i, contrast: vec2f) -> vec2f {
         }
     }
     let stairs = (ends.xz + ends.yw).xxyy;
-    let shares = select(vec4f(0.0), select(max(0.5 - ends / stairs, vec4f(0.0)), vec4f(0.125), stairs == vec4f(1.0)), steps_in);
+    // A stair of one pixel is a diagonal, which takes just a corner off.
+    let areas = select(max(0.5 - ends / stairs, vec4f(0.0)), vec4f(0.125), stairs == vec4f(1.0));
+    let shares = areas * vec4f(steps_in);
     return shares.xz + shares.yw;
 }
 

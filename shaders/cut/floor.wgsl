@@ -3,7 +3,7 @@
 #include "shadow.wgsl"
 
 @group(0) @binding(0) var floor_map: texture_2d<f32>;
-@group(0) @binding(1) var grainy: texture_2d<f32>;
+@group(0) @binding(1) var grainy_floor: texture_2d<f32>;
 @group(0) @binding(2) var floor_light: texture_storage_2d<rgba8unorm, write>;
 
 const TAPS = 12;
@@ -45,12 +45,12 @@ fn light_floor(@builtin(global_invocation_id) id: vec3u) {
 /// The mean of a 4 by 4 block, centred by taking half of each end of a run of five.
 @compute @workgroup_size(8, 8)
 fn smooth_floor(@builtin(global_invocation_id) id: vec3u) {
-    let last = vec2i(textureDimensions(grainy)) - 1;
+    let last = vec2i(textureDimensions(grainy_floor)) - 1;
     var sum = vec4f(0.0);
     for (var tap = 0; tap < 25; tap++) {
         let aside = vec2i(tap % 5, tap / 5) - 2;
         let weights = select(vec2f(0.25), vec2f(0.125), abs(aside) == vec2i(2));
-        sum += weights.x * weights.y * textureLoad(grainy, clamp(vec2i(id.xy) + aside, vec2i(0), last), 0);
+        sum += weights.x * weights.y * textureLoad(grainy_floor, clamp(vec2i(id.xy) + aside, vec2i(0), last), 0);
     }
     textureStore(floor_light, id.xy, sum);
 }

@@ -33,9 +33,14 @@ fn fill_level() -> Level {
 
     // Sloshing tips the plane about its middle, which keeps about the same volume under it.
     let normal = normalize(up - vec3f(fill.slosh_slope.x, 0.0, fill.slosh_slope.y));
-    let across = normalize(cross(normal, select(vec3f(0.0, 0.0, 1.0), vec3f(0.0, -1.0, 0.0), abs(up.z) > 0.7)) + 1e-9);
+    // An image on the plane has its top away from the front, or upward once the plane is steep.
+    let toward_bottom = select(vec3f(0.0, 0.0, 1.0), vec3f(0.0, -1.0, 0.0), abs(up.y) < 0.7);
+    let across = normalize(cross(normal, toward_bottom));
+    let axes = mat3x3f(across, cross(normal, across), normal);
+
+    // Full or empty, it is moved well clear of the mesh, so that no slosh brings it back.
     let is_cutting = fill.fill_percent > 0.0 && fill.fill_percent < 100.0;
-    return Level(mat3x3f(across, cross(normal, across), normal), select(100.0 * sign(height), height * dot(up, normal), is_cutting));
+    return Level(axes, select(100.0 * sign(height), height * dot(up, normal), is_cutting));
 }
 
 /// A point's place on the plane, and its height above it.

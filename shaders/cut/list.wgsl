@@ -17,7 +17,8 @@ const SLACK = 0.03;
 /// A triangle's corners in pixels, with each pixel's ray at whole numbers, and their depths.
 fn project(corners: mat3x3f) -> mat3x3f {
     var origin = camera.camera_eye - views.slosh_offset;
-    var axes = mat3x3f(camera.camera_right / camera.camera_half_view.x, -camera.camera_up / camera.camera_half_view.y, camera.camera_forward);
+    let zoom = 1.0 / camera.camera_half_view;
+    var axes = mat3x3f(zoom.x * camera.camera_right, -zoom.y * camera.camera_up, camera.camera_forward);
     var within = place_in_pixel(u.sample);
     if u.view != FROM_EYE {
         origin = vec3f(0.0);
@@ -67,8 +68,11 @@ fn list_triangles(@builtin(global_invocation_id) id: vec3u) {
     let last = vec2f(u.view_size - 1);
     // A triangle that reaches behind the eye can be anywhere in the picture.
     let is_ahead = all(depths > vec3f(0.01));
-    let low = select(vec2f(0.0), max(ceil(vec2f(min(x.x, min(x.y, x.z)), min(y.x, min(y.y, y.z))) - SLACK), vec2f(0.0)), is_ahead);
-    let high = select(last, min(floor(vec2f(max(x.x, max(x.y, x.z)), max(y.x, max(y.y, y.z))) + SLACK), last), is_ahead);
+    let corners = transpose(mat2x3f(x, y));
+    let least = ceil(min(corners[0], min(corners[1], corners[2])) - SLACK);
+    let most = floor(max(corners[0], max(corners[1], corners[2])) + SLACK);
+    let low = select(vec2f(0.0), max(least, vec2f(0.0)), is_ahead);
+    let high = select(last, min(most, last), is_ahead);
     if id.x >= mesh.mesh_triangle_count || all(depths < vec3f(0.0)) || any(low > high) {
         return;
     }

@@ -25,10 +25,10 @@ struct Materials {
     block_side: i32,
 }
 @group(0) @binding(0) var<uniform> u: Materials;
-@group(0) @binding(2) var parts: texture_2d<f32>;
-@group(0) @binding(3) var visibility: texture_2d<f32>;
-@group(0) @binding(4) var cap_picture: texture_2d<f32>;
-@group(0) @binding(5) var cap_sampler: sampler;
+@group(0) @binding(1) var parts: texture_2d<f32>;
+@group(0) @binding(2) var visibility: texture_2d<f32>;
+@group(0) @binding(3) var cap_picture: texture_2d<f32>;
+@group(0) @binding(4) var cap_sampler: sampler;
 
 const PATTERN_REPEATS = 28.0;
 
@@ -36,13 +36,13 @@ const PATTERN_REPEATS = 28.0;
 fn smooth_visibility(pixel: vec2i, hit: vec4f, footprint: f32) -> vec2f {
     let last = vec2i(textureDimensions(geometry)) - 1;
     var sum = vec3f(0.0);
-    for (var y = 0; y < u.block_side; y++) {
-        for (var x = 0; x < u.block_side; x++) {
-            let other = clamp(pixel + vec2i(x, y) - u.block_side / 2, vec2i(0), last);
-            let other_hit = textureLoad(geometry, other, 0);
-            let is_alike = dot(other_hit.xyz, hit.xyz) > 0.7 && abs(other_hit.a - hit.a) < 5.0 * footprint;
-            sum += f32(is_alike) * vec3f(textureLoad(visibility, other, 0).xy, 1.0);
-        }
+    let corner = pixel - u.block_side / 2;
+    for (var at = vec2i(0); at.y < u.block_side;) {
+        let other = clamp(corner + at, vec2i(0), last);
+        let other_hit = textureLoad(geometry, other, 0);
+        let is_alike = dot(other_hit.xyz, hit.xyz) > 0.7 && abs(other_hit.a - hit.a) < 5.0 * footprint;
+        sum += f32(is_alike) * vec3f(textureLoad(visibility, other, 0).xy, 1.0);
+        at = select(at + vec2i(1, 0), vec2i(0, at.y + 1), at.x + 1 == u.block_side);
     }
     return sum.xy / max(sum.z, 1.0);
 }

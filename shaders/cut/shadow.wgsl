@@ -58,7 +58,7 @@ fn lamp_visibility(world_point: vec3f, world_normal: vec3f, phase: f32, taps: i3
     let blur = views.light.softness * (gaps + 0.004 * point.z) / (blockers + 0.02) + 1.2 * texel;
     var clear = 0.0;
     for (var tap = 0; tap < taps; tap++) {
-        let radius = blur * pow((f32(tap) + phase) / f32(taps), 0.6);
+        let radius = blur * sqrt((f32(tap) + phase) / f32(taps));
         let gap = gap_to_blocker(point, normal, radius * spoke);
         clear += f32(gap == 0.0 || 1.5 * gap * views.light.softness + 1.2 * texel < radius);
         spoke = next_spoke(spoke);

@@ -9,7 +9,7 @@ const BOX = 1u;
 const CAPSULE = 2u;
 const CYLINDER = 3u;
 
-// Holes are this much larger than asked, so that two which touch leave no film between them.
+// Holes with flat sides are this much larger than asked, so that two which touch leave no film between.
 const OVERLAP = 2e-5;
 
 /// A hole, in the form that is quickest to test.
@@ -53,12 +53,10 @@ fn cutter_distance(cutter: Cutter, point: vec3f) -> f32 {
 
 /// Points off the wall, into the hole: the way in which the distance falls fastest.
 fn wall_normal(cutter: Cutter, point: vec3f) -> vec3f {
-    if cutter.shape == SPHERE {
-        return normalize(cutter.centre - point);
-    }
-    var slope = vec3f(0.0);
-    for (var corner = 0u; corner < 4; corner++) {
-        // The four corners of a tetrahedron.
+    // It is felt at the four corners of a tetrahedron. A sphere's is known.
+    let corners = select(4u, 0u, cutter.shape == SPHERE);
+    var slope = select(vec3f(0.0), point - cutter.centre, corners == 0);
+    for (var corner = 0u; corner < corners; corner++) {
         let side = vec2f(vec2u(corner & 1, corner >> 1)) * 2.0 - 1.0;
         let toward = vec3f(side, side.x * side.y);
         slope += toward * cutter_distance(cutter, point + 1e-4 * toward);

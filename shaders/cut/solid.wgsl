@@ -90,7 +90,7 @@ fn first_hit(pixel: vec2u, is_detailed: bool) -> Hit {
                 has_hit = jump.t <= last.t;
                 if !has_hit {
                     last = jump;
-                } else if is_detailed && !leaks {
+                } else if is_detailed && grid.bevel > 0.0 && !leaks {
                     rim = rim_at(level, point_on(ray, last.t));
                     has_hit = rim.excess <= 0.002 * grid.bevel;
                     last.t += select(max(rim.excess, 0.02 * grid.bevel + 1e-4), 0.0, has_hit);

@@ -92,7 +92,8 @@ fn inside(fragment: Fragment) -> @location(0) vec4f {
     if is_cut_away(fragment.point) {
         discard;
     }
-    if u.fill_percent < 100.0 && eye.y > fill_height() && is_over_mesh && !is_cut_away(on_plane - vec3f(0.0, 1e-4, 0.0)) {
+    let shows_cap = u.fill_percent < 100.0 && eye.y > fill_height() && is_over_mesh;
+    if shows_cap && !is_cut_away(on_plane - vec3f(0.0, 1e-4, 0.0)) {
         return lit(u.cap_color * (1.0 - 0.25 * hatch), vec3f(0.0, 1.0, 0.0));
     }
     return lit(u.wall_color, toward_nearest_hole(fragment.point));

@@ -40,7 +40,9 @@ struct MeshNode {
 
 fn mesh_node(index: u32) -> MeshNode {
     let words = mesh_nodes[index];
-    return MeshNode(vec3f(vec3i(words.xyz & vec3u(0xffff))), vec3f(vec3i(words.xyz >> vec3u(16))), words.w >> 4, words.w & 15);
+    let low = vec3i(words.xyz & vec3u(0xffff));
+    let high = vec3i(words.xyz >> vec3u(16));
+    return MeshNode(vec3f(low), vec3f(high), words.w >> 4, words.w & 15);
 }
 
 fn node_after(index: u32, node: MeshNode, is_hit: bool) -> u32 {

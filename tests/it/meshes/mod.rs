@@ -54,7 +54,7 @@ fn every_format_gives_the_same_solid_with_hard_edges() {
         ("block.obj", samples::obj().into()),
         ("mes modèles/Würfel 2.OBJ", as_windows_saves(&samples::obj().replace(' ', "\t"))),
         ("wide.obj", as_utf16(&samples::obj())),
-        ("noted.obj", samples::obj().replace('\n', " # note\n").replace("f ", "f \\\n").into()),
+        ("noted.obj", samples::obj().replace('\n', " # from C:\\\n").replace("f ", "f \\\n").into()),
         ("inside out.obj", reference::obj(&inside_out).into()),
         ("ascii.stl", samples::ascii_stl().into()),
         ("LOUD.STL", as_windows_saves(&samples::ascii_stl().to_uppercase())),

@@ -11,11 +11,12 @@ use super::super::soup::{Corner, Soup, check_size};
 use crate::files::{FileError, decode};
 
 /// Extensions that change how geometry is stored. Others, such as those for materials, do no harm.
-const COMPRESSIONS: [&str; 4] = [
+const COMPRESSIONS: [&str; 5] = [
     "KHR_draco_mesh_compression",
     "EXT_meshopt_compression",
     "KHR_meshopt_compression",
     "KHR_mesh_quantization",
+    "EXT_mesh_gpu_instancing",
 ];
 
 /// `read_beside` reads a file by its path from the glTF's folder.
@@ -86,7 +87,9 @@ fn placed_meshes(document: &Document) -> Result<Vec<(gltf::Mesh<'_>, DMat4)>, St
         }
         let world_from_node =
             world_from_parent * Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4();
-        placed.extend(node.mesh().map(|mesh| (mesh, world_from_node)));
+        // A skinned mesh is placed by its joints alone, and at rest those leave it where it is.
+        let world_from_mesh = if node.skin().is_some() { DMat4::IDENTITY } else { world_from_node };
+        placed.extend(node.mesh().map(|mesh| (mesh, world_from_mesh)));
         waiting.extend(node.children().map(|child| (child, world_from_node)));
     }
     Ok(placed)

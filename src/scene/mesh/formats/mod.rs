@@ -46,7 +46,7 @@ fn read_lines(
     mut read: impl FnMut(&mut dyn Iterator<Item = &str>) -> Result<(), String>,
 ) -> Result<(), Diagnostic> {
     let mut start = 0;
-    for line in text.split(['\n', '\r']) {
+    for line in text.split(if text.contains('\n') { '\n' } else { '\r' }) {
         let mut words = line.split_whitespace().take_while(|word| !word.starts_with('#'));
         read(&mut words)
             .map_err(|cause| Location::of_span(path, text, start..start + line.len()).error(cause))?;

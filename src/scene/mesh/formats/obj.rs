@@ -1,5 +1,7 @@
 //! Wavefront OBJ: vertices, normals and faces. Materials, groups, lines and curves are passed over.
 
+use std::mem::take;
+
 use glam::Vec3;
 
 use super::super::soup::{Corner, Soup};
@@ -8,26 +10,23 @@ use crate::diagnostic::Diagnostic;
 use crate::files::decode;
 
 pub fn read(path: &str, bytes: &[u8]) -> Result<Soup, Diagnostic> {
-    let mut text = decode(bytes);
-    // A backslash joins a line to the next.
-    if text.contains('\\') {
-        text = text.replace("\\\r\n", " ").replace("\\\n", " ");
-    }
     let (mut soup, mut normals, mut face) = (Soup::default(), Vec::new(), Vec::new());
-    read_lines(path, &text, |words| {
-        match words.next() {
+    // A backslash at the end of a face's line joins the next to it.
+    let mut goes_on = false;
+    read_lines(path, &decode(bytes), |words| {
+        match if take(&mut goes_on) { Some("f") } else { words.next() } {
             Some("v") => drop(soup.add_point(three_numbers(words)?)?),
             // A normal that cannot be read is as good as none: it is worked out from the faces.
             Some("vn") => normals.push(three_numbers(words).unwrap_or_default().as_vec3()),
             Some("f") => {
-                face.clear();
-                for word in words {
-                    face.push(corner(word, soup.points.len(), &normals)?);
+                for word in words.inspect(|word| goes_on = word.ends_with('\\')).filter(|word| *word != "\\")
+                {
+                    face.push(corner(word.trim_end_matches('\\'), soup.points.len(), &normals)?);
                 }
-                if face.len() < 3 {
-                    return Err("a face needs at least three vertices".into());
+                if !goes_on {
+                    soup.add_face(&face)?;
+                    face.clear();
                 }
-                soup.add_face(&face)?;
             }
             _ => {}
         }

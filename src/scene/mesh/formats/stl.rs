@@ -48,9 +48,6 @@ fn ascii(path: &str, text: &str) -> Result<Soup, Diagnostic> {
             face.push(soup.add_point(three_numbers(words)?)?.into());
             ended = false;
         } else if is("endloop") {
-            if face.len() < 3 {
-                return Err("a facet needs three vertices".into());
-            }
             soup.add_face(&face)?;
             face.clear();
         }
