@@ -26,7 +26,12 @@ enum Task {
 
 /// The nodes, and the order in which they expect the triangles.
 pub fn build(points: &[Vec3], triangles: &[[Corner; 3]]) -> (Vec<Node>, Vec<u32>) {
-    let bound = |triangle| Aabb::from_points(&positions(points, triangle).map(Into::into));
+    // The builder pairs up neighbours that prefer each other, which takes for ever if they all tie.
+    let mut random = fastrand::Rng::with_seed(0);
+    let bound = |triangle| {
+        let tight = Aabb::from_points(&positions(points, triangle).map(Into::into));
+        Aabb::new(tight.min - 1e-5 * random.f32(), tight.max + 1e-5 * random.f32())
+    };
     let boxes: Vec<Aabb> = triangles.iter().map(bound).collect();
     let params = BvhBuildParams {
         max_prims_per_leaf: MAX_LEAF,
@@ -67,4 +72,18 @@ fn pack(bounds: &Aabb, link: u32) -> Node {
     let high = (on_grid(bounds.max.into()) + 1.0).ceil().as_uvec3();
     let sides: UVec3 = low | high << 16;
     sides.extend(link).to_array()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pile_of_equal_triangles_is_listed_once_each() {
+        let triangles = vec![[0, 1, 2].map(Corner::from); 4096];
+        let (nodes, mut order) = build(&[Vec3::X, Vec3::Y, Vec3::Z], &triangles);
+        order.sort_unstable();
+        assert!(order.into_iter().eq(0..4096));
+        assert_eq!(nodes.iter().map(|node| node[3] & 15).sum::<u32>(), 4096);
+    }
 }
