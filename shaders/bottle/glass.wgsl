@@ -54,8 +54,8 @@ fn inside_glass(pixel: vec2i, ray: Ray, shell: Crossings, empty: vec3f) -> vec3f
     let to_lip = mix(min(to_glass.x, to_glass.y), -height_over_ripples(fill_level(), point), is_on_glass);
     let lip = (1.0 - smoothstep(0.004, 0.016, to_lip)) * 0.8 * clearness(0.3);
     // Ripples that lean toward the lamp let more of it in.
-    let lean = mix(0.3 + 1.6 * lamp_on(hit.xyz), 1.0, is_on_glass);
-    return glazed(lean * light + lip, ray, hit.xyz, 0.35 * (1.0 - is_on_glass));
+    let lean = mix(1.5 * exp(2.5 * dot(hit.xyz - fill_level().axes[2], toward_lamp())), 1.0, is_on_glass);
+    return glazed(lean * light + lip, ray, hit.xyz, 0.3 * (1.0 - is_on_glass));
 }
 
 fn light_bottle(pixel: vec2i, ray: Ray, shell: Crossings) -> vec3f {

@@ -48,22 +48,25 @@ fn nearest_surface(point: vec3f, within: f32) -> vec4f {
     var distance = within;
     var nearest = 0u;
     var weights = vec3f(1.0);
+    var toward = vec3f(0.0);
     for (var index = 0u; index < mesh.mesh_node_count;) {
         let node = mesh_node(index);
         let is_near = length(on_grid - clamp(on_grid, node.low, node.high)) * NODE_GRID_STEP < distance;
         for (var triangle = node.link; is_near && triangle < node.link + node.triangles; triangle++) {
             let corners = mesh_triangle(triangle) - mat3x3f(point, point, point);
             let candidate = nearest_on_triangle(corners);
-            let away = length(corners * candidate);
-            if away < distance {
-                distance = away;
+            if length(corners * candidate) < distance {
+                toward = corners * candidate;
+                distance = length(toward);
                 nearest = triangle;
                 weights = candidate;
             }
         }
         index = node_after(index, node, is_near);
     }
-    return vec4f(mesh_normal(nearest, weights), distance);
+    // Where shells overlap, a point of the solid can be in front of a face.
+    let normal = mesh_normal(nearest, weights);
+    return vec4f(select(normal, -normal, dot(normal, toward) < -1e-3), distance);
 }
 
 fn rim_at(level: Level, point: vec3f) -> Rim {

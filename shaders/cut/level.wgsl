@@ -15,7 +15,7 @@ struct Fill {
 @group(2) @binding(4) var<uniform> fill: Fill;
 
 // No ripple is steeper than this many times its height.
-const RIPPLE_STEEPNESS = 12.0;
+const RIPPLE_STEEPNESS = 15.0;
 
 struct Level {
     // Across the plane, along it, and its normal.
@@ -51,10 +51,10 @@ fn level_from_world(level: Level, point: vec3f) -> vec3f {
 /// The ripples' slope along both axes of the plane, and their height.
 fn ripples(place: vec2f) -> vec3f {
     // Four trains of waves. Their speeds are whole numbers, so nothing jumps when the phase wraps.
-    const WAVES_X = vec4f(6.5, -5.0, 12.0, -9.0);
-    const WAVES_Y = vec4f(2.5, 8.5, -8.0, -17.0);
+    const WAVES_X = vec4f(7.0, -6.0, 16.0, -21.0);
+    const WAVES_Y = vec4f(3.0, 11.0, -10.0, -14.0);
     const SPEEDS = vec4f(2.0, -3.0, 4.0, 5.0);
-    const SHARES = vec4f(0.42, 0.3, 0.18, 0.1);
+    const SHARES = vec4f(0.32, 0.28, 0.24, 0.16);
     let angles = WAVES_X * place.x + WAVES_Y * place.y + SPEEDS * fill.slosh_phase;
     let slopes = SHARES * cos(angles);
     return fill.slosh_ripple * vec3f(dot(slopes, WAVES_X), dot(slopes, WAVES_Y), dot(SHARES, sin(angles)));

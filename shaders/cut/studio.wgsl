@@ -3,7 +3,6 @@
 
 #include "views.wgsl"
 #include "lib/color.wgsl"
-#include "lib/sdf.wgsl"
 
 struct Studio {
     /// The floor and the backdrop. @color @default(0.2, 0.27, 0.34)
@@ -44,7 +43,8 @@ fn backdrop(ray: Ray, caustic: vec3f) -> vec3f {
 
 /// How squarely the lamp falls on a surface. Being wide, it sets gradually.
 fn lamp_on(normal: vec3f) -> f32 {
-    return -smooth_union(-dot(normal, toward_lamp()), 0.0, 0.3);
+    let facing = dot(normal, toward_lamp());
+    return max(facing, 0.0) * smoothstep(-0.15, 0.35, facing);
 }
 
 /// The light on a matt surface from all but the lamp.
