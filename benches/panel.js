@@ -149,7 +149,7 @@ async function longLists(page, server) {
     const ms = await page.getByRole("slider", { name: "power" }).evaluate((slider) => {
       const start = performance.now();
       for (let move = 0; move < 500; move++) {
-        slider.value = String(10 * move);
+        slider.valueAsNumber = slider.max * (0.5 + move / 1000);
         slider.dispatchEvent(new Event("input"));
         slider.getBoundingClientRect();
       }
