@@ -62,6 +62,7 @@ fn every_format_gives_the_same_solid_with_hard_edges() {
         ("binary.Stl", samples::binary_stl(12)),
         ("ascii.ply", samples::ascii_ply().into()),
         ("windows.ply", as_windows_saves(&samples::ascii_ply())),
+        ("old mac.ply", samples::ascii_ply().replace('\n', "\r").into()),
         ("binary.PLY", samples::big_endian_ply()),
         ("parts/external.gltf", samples::gltf(Some("data/the%20block.bin")).to_string().into()),
         ("embedded.gltf", as_windows_saves(&samples::embedded_gltf().to_string())),
@@ -166,6 +167,11 @@ fn a_bad_file_names_its_cause_and_the_old_mesh_stays() {
         ("huge.stl", samples::binary_stl(9_000_000), "limit of 2750000 triangles"),
         ("huge.ply", samples::ascii_ply().replace("face 6", "face 4000000000").into(), "limit of"),
         ("short.ply", samples::big_endian_ply()[..250].into(), "cannot read it as PLY"),
+        (
+            "typo.ply",
+            samples::ascii_ply().replace("double y", "dubble y").into(),
+            "typo.ply:5:1: error: cannot read",
+        ),
         ("short.glb", samples::glb()[..100].into(), "cannot read it as glTF"),
         (
             "draco.gltf",

@@ -31,7 +31,7 @@ pub fn read(path: &str, project: &dyn Files) -> Result<Soup, Diagnostic> {
     match path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase().as_str() {
         "obj" => obj::read(path, &bytes),
         "stl" => stl::read(path, &bytes),
-        "ply" => ply::read(&bytes).map_err(whole_file),
+        "ply" => ply::read(path, &bytes),
         "gltf" | "glb" => {
             gltf::read(&bytes, |name| read_in(files::folder_of(path), name)).map_err(whole_file)
         }

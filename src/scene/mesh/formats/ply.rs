@@ -1,13 +1,13 @@
 //! PLY, binary and ASCII. It has one normal to a vertex, which cannot hold a hard edge, so those are not read.
 
 use std::borrow::Cow;
-use std::fmt::Display;
 
 use glam::DVec3;
-use ply_rs_bw::parser::{Parser, Reader};
-use ply_rs_bw::ply::{Property, PropertyAccess, PropertyAccessResult};
+use ply_rs_bw::parser::{ParseError, Parser, Reader};
+use ply_rs_bw::ply::{Payload, Property, PropertyAccess, PropertyAccessResult};
 
 use super::super::soup::{Corner, Soup, check_size};
+use crate::diagnostic::{Diagnostic, Location};
 use crate::files::decode;
 
 /// What we take from a vertex or a face.
@@ -38,17 +38,23 @@ impl PropertyAccess for Element {
     }
 }
 
-pub fn read(bytes: &[u8]) -> Result<Soup, String> {
+pub fn read(path: &str, bytes: &[u8]) -> Result<Soup, Diagnostic> {
     let is_binary = bytes.windows(13).take(4096).any(|words| words == b"format binary");
-    let bytes = if is_binary { Cow::from(bytes) } else { Cow::from(decode(bytes).into_bytes()) };
+    let as_text = || decode(bytes).replace("\r\n", "\n").replace('\r', "\n").into_bytes();
+    let bytes = if is_binary { Cow::from(bytes) } else { Cow::from(as_text()) };
+    let unreadable = |error: ParseError| unreadable(path, &bytes, &error);
+    let whole_file = |cause: String| Location::of_file(path).error(cause);
+
     let (parser, mut reader) = (Parser::<Element>::new(), Reader::new(&*bytes));
     let header = parser.read_header(&mut reader).map_err(unreadable)?;
     for (name, element) in &header.elements {
-        check_size(if name == "face" { element.count } else { element.count / 3 })?;
+        check_size(if name == "face" { element.count } else { element.count / 3 }).map_err(whole_file)?;
     }
-    let payload = parser.read_payload(&mut reader, &header).map_err(unreadable)?;
-    let elements = |name: &str| payload.get(name).into_iter().flatten();
+    soup_of(&parser.read_payload(&mut reader, &header).map_err(unreadable)?).map_err(whole_file)
+}
 
+fn soup_of(payload: &Payload<Element>) -> Result<Soup, String> {
+    let elements = |name: &str| payload.get(name).into_iter().flatten();
     let mut soup = Soup::default();
     for vertex in elements("vertex") {
         soup.add_point(vertex.position)?;
@@ -60,6 +66,13 @@ pub fn read(bytes: &[u8]) -> Result<Soup, String> {
     Ok(soup)
 }
 
-fn unreadable(error: impl Display) -> String {
-    format!("cannot read it as PLY: {:.300}", error.to_string())
+/// The parser's message goes on to show its own insides, so only its first line is kept.
+fn unreadable(path: &str, bytes: &[u8], error: &ParseError) -> Diagnostic {
+    let line = error.line().unwrap_or(1).max(1);
+    let source =
+        bytes.split(|&byte| byte == b'\n').nth(line - 1).and_then(|source| str::from_utf8(source).ok());
+    let source = format!("{:.200}", source.unwrap_or_default());
+    let location = Location { line: line as u32, ..Location::of_span(path, &source, 0..source.len()) };
+    let message = error.to_string().replacen(&format!("Line {line}: "), "", 1);
+    location.error(format!("cannot read it as PLY: {:.200}", message.lines().next().unwrap_or_default()))
 }
