@@ -2,6 +2,9 @@
 //
 // Two moves take turns until neither has anything to do. Outside the mesh, go to its next triangle.
 // In something that is cut away, jump to the far side of it. The last move says what was hit.
+//
+// The short loops here and in the includes test at their end: the software driver would run a `while`
+// loop's body once more than it needs to.
 
 #include "bevel.wgsl"
 #include "crossings.wgsl"
