@@ -1,7 +1,8 @@
 //! The scene `balls` against rapier2d at its default settings: the same balls in the same tank, step for step.
 //!
 //! A great drop falls into a pool. Compression is each ball's deepest overlap with a neighbour, as a share of the
-//! distance at which they touch, averaged over all balls and over the run.
+//! distance at which they touch, averaged over all balls and over the run. By default rapier2d uses one thread, and
+//! the target is set against that; its optional `parallel` feature is shown too.
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -143,26 +144,25 @@ fn race<const N: usize>(mut solvers: [&mut dyn Solver; N]) -> [Score; N] {
 
 fn main() -> ExitCode {
     let threads = rayon::current_num_threads();
-    println!("| Balls | Solver | ms per step | Compression | Balls left |\n|---|---|---|---|---|");
+    println!(
+        "| Balls | Solver | ms per step | Ratio | Compression | Balls left |\n|---|---|---|---|---|---|"
+    );
     let mut met = true;
     for count in [4_000, 16_000] {
         let mut ours = Ours::new(count);
         let [mut serial, mut parallel] = [1, threads].map(|threads| plain_rapier(&ours.balls(), threads));
         let scores = race([&mut ours, &mut serial, &mut parallel]);
-        let speed_up = scores[1].ms_per_step.min(scores[2].ms_per_step) / scores[0].ms_per_step;
+        let speed_ups = scores.map(|score| score.ms_per_step / scores[0].ms_per_step);
         let rows = [
-            (format!("`balls`: **{speed_up:.1}x** the faster peer"), ours.balls()),
-            ("rapier2d's defaults, 1 thread".to_owned(), serial.balls()),
-            (format!("rapier2d's defaults, {threads} threads"), parallel.balls()),
+            ("Cutwater".to_owned(), ours.balls().len()),
+            ("rapier2d's defaults".to_owned(), serial.balls().len()),
+            (format!("The same with `parallel`, {threads} threads"), parallel.balls().len()),
         ];
-        for ((name, balls), Score { ms_per_step, compression }) in rows.iter().zip(scores) {
-            println!(
-                "| {count} | {name} | {ms_per_step:.1} | {:.1}% | {} |",
-                compression * 100.0,
-                balls.len()
-            );
+        for (((name, left), score), speed_up) in rows.iter().zip(scores).zip(speed_ups) {
+            let (ms, percent) = (score.ms_per_step, score.compression * 100.0);
+            println!("| {count} | {name} | {ms:.1} | {speed_up:.2} | {percent:.1}% | {left} |");
         }
-        met &= speed_up >= TARGET && scores[0].compression <= scores[1].compression;
+        met &= speed_ups[1] >= TARGET && scores[0].compression <= scores[1].compression;
     }
     if met {
         return ExitCode::SUCCESS;

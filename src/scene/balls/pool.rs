@@ -219,22 +219,27 @@ fn honeycomb(tank: Vec2, spacing: f32) -> Vec<Vec2> {
 }
 
 /// rapier2d's defaults suit things a metre wide. With its margins cut to the balls' size it tracks a third of the
-/// pairs or fewer, and stiffer contacts overlap less in three iterations than its own do in four.
+/// pairs or fewer, and stiffer contacts overlap less in two or three iterations than its own do in four.
 fn tuned(radius: f32, tank: Vec2, gravity: Vec2) -> IntegrationParameters {
     let fall_speed = (2.0 * gravity.abs().dot(tank)).sqrt();
     // The fastest fall must leave some speed in hand for splashes.
     let dt = (STEP as f32).min(0.7 * MOST_TRAVEL * radius / fall_speed);
+    // Small balls lie in more layers, and a push needs more iterations to pass through them.
+    let is_coarse = fall_speed * dt < MOST_TRAVEL / 2.0 * radius;
+    let (iterations, swings_per_step) = if is_coarse { (2, 0.67) } else { (3, 0.85) };
+    let length_unit = radius / 2.0;
+    let radii = |count: f32| count * radius / length_unit;
     IntegrationParameters {
         dt,
-        length_unit: radius / 2.0,
-        normalized_prediction_distance: 0.4,
-        normalized_contact_recycle_distance: 0.8,
-        normalized_allowed_linear_error: 0.1,
-        normalized_max_corrective_velocity: 2.0 / dt,
-        normalized_max_linear_velocity: 2.0 * MOST_TRAVEL / dt,
-        contact_softness: SpringCoefficients::new(0.85 / dt, 10.0),
-        static_contact_softness: SpringCoefficients::new(1.7 / dt, 10.0),
-        num_solver_iterations: 3,
+        length_unit,
+        num_solver_iterations: iterations,
+        normalized_prediction_distance: radii(0.2),
+        normalized_contact_recycle_distance: radii(0.6),
+        normalized_allowed_linear_error: radii(0.05),
+        normalized_max_corrective_velocity: radii(0.5) / dt,
+        normalized_max_linear_velocity: radii(MOST_TRAVEL) / dt,
+        contact_softness: SpringCoefficients::new(swings_per_step / dt, 10.0),
+        static_contact_softness: SpringCoefficients::new(2.0 * swings_per_step / dt, 10.0),
         ..IntegrationParameters::default()
     }
 }

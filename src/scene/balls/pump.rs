@@ -59,6 +59,7 @@ impl Pump {
 
 /// The indices of the balls that the drain reaches. Their order is as good as random, so no hollow forms.
 fn in_drain(pool: &Pool, drain: Drain) -> Vec<usize> {
-    let reached = |&index: &usize| pool.balls()[index].position.distance(drain.position.into()) < drain.radius;
+    let reached =
+        |&index: &usize| pool.balls()[index].position.distance(drain.position.into()) < drain.radius;
     (0..pool.balls().len()).filter(reached).collect()
 }
