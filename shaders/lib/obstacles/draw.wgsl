@@ -8,6 +8,7 @@ struct Params {
     view_size: vec2f,
     tank: vec2f,
     obstacles_count: u32,
+    background: vec3f,
     /// @color @default(0.3, 0.35, 0.46)
     obstacle_color: vec3f,
 }
@@ -27,5 +28,6 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance:
     if instance < u.obstacles_count {
         return solid_corner(obstacles[instance], vertex, u.obstacle_color, u.clip_from_world, pixel);
     }
-    return solid_corner(wall(instance - u.obstacles_count), vertex, 0.4 * u.obstacle_color, u.clip_from_world, pixel);
+    let wall_color = mix(u.background, u.obstacle_color, 0.2);
+    return solid_corner(wall(instance - u.obstacles_count), vertex, wall_color, u.clip_from_world, pixel);
 }
