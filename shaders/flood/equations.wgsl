@@ -12,6 +12,8 @@
 
 // The fill at the liquid's surface.
 const SURFACE = 0.5;
+// A cell is liquid if it is fuller than this. One with its centre right on the surface would have no bound on its gain.
+const LIQUID = 0.54;
 // The share of a cell's excess density that one substep removes.
 const DECROWDING = 0.8;
 // A leak that holds a cell's pressure close to the air's.
@@ -38,8 +40,8 @@ fn fill(cell: vec2i) -> f32 {
 fn gains(own_fill: f32, fills: vec4f) -> vec4f {
     let wetter = max(fills, vec4f(own_fill));
     let drier = min(fills, vec4f(own_fill));
-    let share_in_liquid = clamp((wetter - SURFACE) / max(wetter - drier, vec4f(1e-6)), vec4f(0.05), vec4f(1.0));
-    return select(vec4f(0.0), 1.0 / share_in_liquid, wetter > vec4f(SURFACE));
+    let across_surface = max((wetter - drier) / max(wetter - SURFACE, vec4f(0.01)), vec4f(0.2));
+    return select(vec4f(0.0), select(across_surface, vec4f(1.0), drier > vec4f(LIQUID)), wetter > vec4f(LIQUID));
 }
 
 // Every `vec4f` here has the faces in the order west, south, east, north.
@@ -57,7 +59,7 @@ fn write_equation(cell: vec2i) {
     cells[index].gain = select(vec2f(0.0), gain.xy, open.xy > vec2f(0.0));
     sums[index] = vec4i(0);
 
-    if own_fill <= SURFACE || all(conductance == vec4f(0.0)) {
+    if own_fill <= LIQUID || all(conductance == vec4f(0.0)) {
         equations[index] = Equation();
         solution[index] = vec2f(0.0);
         residual[index] = vec2f(0.0);
@@ -67,7 +69,7 @@ fn write_equation(cell: vec2i) {
     // The last pressure is the first guess.
     let pressure = solution[index].x;
     let pressures = vec4f(solution[beyond.x].x, solution[beyond.y].x, solution[beyond.z].x, solution[beyond.w].x);
-    let to_liquid = select(vec4f(0.0), conductance, fills > vec4f(SURFACE));
+    let to_liquid = select(vec4f(0.0), conductance, fills > vec4f(LIQUID));
 
     // A trace of leak gives liquid that is sealed in an answer too.
     let longest_side = f32(TILE * max(grid.tiles.x, grid.tiles.y));

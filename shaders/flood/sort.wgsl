@@ -1,5 +1,5 @@
-// The start of a step. Copies the live particles to `movers`, with those of each 4 x 4 cells together, so that neighbouring threads
-// touch the same memory. The order within a bin is left to chance, and nothing that follows depends on it.
+// The start of a step. Copies the live particles to `movers`, with those of each 4 x 4 cells together, so that
+// neighbouring threads touch the same memory. The order is left to chance, and no result depends on it.
 
 #include "grid.wgsl"
 

@@ -13,6 +13,8 @@ struct Params {
     hand_down: f32,
     /// Friction against walls and obstacles. @range(0, 0.5) @default(0.02)
     wall_drag: f32,
+    /// How thick the layer is that this friction slows, in metres. @range(0, 0.1) @default(0.01)
+    wall_layer: f32,
     @align(16) stir: Stir,
 }
 @group(0) @binding(1) var<uniform> u: Params;
@@ -33,6 +35,13 @@ fn accelerate(position: vec2f, velocity: vec2f) -> vec2f {
     return stirred + gravity_at(position) * grid.dt;
 }
 
+// Skin friction grows with the square of the speed. Its layer is a cell thick at the least.
+fn dragged(velocity: vec2f, to_wall: f32) -> vec2f {
+    let layer = max(u.wall_layer, grid.cell_size);
+    let share_in_layer = saturate(0.5 + (layer - to_wall) / grid.cell_size);
+    return velocity / (1.0 + share_in_layer * u.wall_drag * length(velocity) * grid.dt / layer);
+}
+
 // The share of the particles that count toward a cell's density which lie on the near side of a straight surface.
 // Each particle spreads as a tent over the faces, and a cell takes the mean of four faces.
 fn room_within(cells_away: f32) -> f32 {
@@ -48,7 +57,8 @@ fn add_fixed_solid(state: ptr<function, Cell>, centre: vec2f, contact: Contact) 
 // The pressure solver treats a body as liquid of another density, which is what keeps light bodies stable. It must
 // do so only for the change in pressure, or the body would leak; so the last pressure's effect is taken out here.
 // Against a wall it is left in, and the leak lets pressure seep under a box that lies flat.
-fn add_bodies(state: ptr<function, Cell>, cell: vec2i, at_wall: bool) {
+fn add_bodies(state: ptr<function, Cell>, cell: vec2i) {
+    let at_wall = state.room < 0.95;
     let centre = position_from_point(vec2f(cell) + 0.5);
     let behind = vec2f(solution[cell_index(cell - EAST)].x, solution[cell_index(cell - NORTH)].x);
     let last_rise = select(0.98, 0.0, at_wall) * (solution[cell_index(cell)].x - behind);
@@ -91,21 +101,20 @@ fn survey_cell(cell: vec2i) {
     state.density = (own.x + own.z + opposite.x + opposite.z) / (4.0 * full);
     state.open = open_shares(cell);
     state.room = 1.0;
-    add_fixed_solid(&state, centre, wall_contact(centre, EAST));
-    add_fixed_solid(&state, centre, wall_contact(centre, NORTH));
-    add_fixed_solid(&state, centre, obstacle_contact(centre));
-    let at_wall = state.room < 0.95;
+    let side = wall_contact(centre, EAST);
+    let level = wall_contact(centre, NORTH);
+    let obstacle = obstacle_contact(centre);
+    add_fixed_solid(&state, centre, side);
+    add_fixed_solid(&state, centre, level);
+    add_fixed_solid(&state, centre, obstacle);
     if grid.bodies_count > 0u {
-        add_bodies(&state, cell, at_wall);
+        add_bodies(&state, cell);
     }
 
     // A face that no particle reached borrows from the one across the cell.
     let known = select(own, opposite, own.xxzz == vec4f(0.0));
     var velocity = known.yw / (max(known.xz, vec2f(1.0)) * SPEED_UNITS);
-    if at_wall {
-        velocity /= 1.0 + u.wall_drag * length(velocity) * grid.dt / grid.cell_size;
-    }
-    velocity = accelerate(centre, velocity);
+    velocity = accelerate(centre, dragged(velocity, min(min(side.distance, level.distance), obstacle.distance)));
     state.flux += state.open * velocity;
     cells[index] = state;
     flow[index].velocity = velocity;

@@ -121,11 +121,12 @@ fn a_dam_breaks_as_measured() {
 
 #[test]
 fn still_water_stays_still_and_falls_from_the_ceiling_when_gravity_turns() {
-    let tank = Tank::new(json!({ "tank": [2, 2], "column": [2, 0.63] }));
+    // The surface runs through the centres of a row of cells, which is the hardest place for it.
+    let tank = Tank::new(json!({ "tank": [1, 2], "column": [1, 0.625], "count": 1500 }));
     tank.0.step(180);
     let level = 2.0 * mean(&tank.particles()).y;
-    assert!((level / 0.63 - 1.0).abs() < 0.01, "the level is {level}");
-    assert!(tank.top_speed("particles") < 0.05, "{} m/s", tank.top_speed("particles"));
+    assert!((level / 0.625 - 1.0).abs() < 0.01, "the level is {level}");
+    assert!(tank.top_speed("particles") < 0.04, "{} m/s", tank.top_speed("particles"));
 
     tank.0.patch(PARAMS, json!({ "gravity": [0, 9.81] }));
     tank.0.step(20);
