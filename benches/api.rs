@@ -124,8 +124,6 @@ fn race<const N: usize>(mut entrants: [(&str, Operation); N]) -> [f64; N] {
     let mut random = fastrand::Rng::with_seed(2);
     for round in 0..ROUNDS {
         for ((_, operation), times) in entrants.iter_mut().zip(&mut times) {
-            // Untimed, since a picture must first be drawn with what the others have changed.
-            operation(0.03);
             let (start, mut count) = (Instant::now(), 0);
             while start.elapsed() < ROUND {
                 count += operation(0.02 + random.f64() / 50.0);
@@ -142,7 +140,7 @@ fn race<const N: usize>(mut entrants: [(&str, Operation); N]) -> [f64; N] {
 }
 
 fn main() -> ExitCode {
-    let (few, many) = (serve(8, "1920x1080"), serve(4096, "64x48"));
+    let (few, many, large) = (serve(8, "64x48"), serve(4096, "64x48"), serve(8, "1920x1080"));
     let (nothing, number) = (|_| String::new(), |value: f64| value.to_string());
     let [_, status, patch, among_few, among_many] = race([
         ("A bare socket that answers at once", rest(&bare_server(), "GET", "/", nothing)),
@@ -161,8 +159,8 @@ fn main() -> ExitCode {
     race([
         ("PATCH all 4,096 holes", rest(&many.url, "PATCH", "/api/params/cut", |_| all.clone())),
         ("GET all 4,096 holes", rest(&many.url, "GET", "/api/params/cut/holes", nothing)),
-        ("GET /api/frame.png, 1080p, still", rest(&few.url, "GET", "/api/frame.png", nothing)),
-        ("GET /api/frame.jpg, 1080p, still", rest(&few.url, "GET", "/api/frame.jpg", nothing)),
+        ("GET /api/frame.png, 1080p, still", rest(&large.url, "GET", "/api/frame.png", nothing)),
+        ("GET /api/frame.jpg, 1080p, still", rest(&large.url, "GET", "/api/frame.jpg", nothing)),
         ("OSC one hole of 8, and a GET that sees it", osc(&few)),
         ("OSC one hole of 4,096, and a GET that sees it", osc(&many)),
     ]);

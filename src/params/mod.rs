@@ -9,9 +9,11 @@ mod json_schema;
 mod layers;
 mod layout;
 mod merge;
+mod motion;
 mod path;
 mod schema;
 mod serialize;
+mod shown;
 mod state;
 mod store;
 #[cfg(test)]

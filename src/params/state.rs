@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use super::layers::Layer;
-use super::transition::Motion;
+use super::shown::Shown;
 use super::update::{Place, not_found};
 use super::{Error, Gate, Method, Misfit, Schema, Snapshot, Transition, Update, Value, Written, gate, path};
 
@@ -29,8 +29,7 @@ struct Loaded {
     base: Value,
     /// What is shown once every transition has ended.
     destination: Value,
-    shown: Value,
-    motion: Motion,
+    shown: Shown,
 }
 
 pub fn no_such_effect(effect: &str) -> Error {
@@ -39,12 +38,12 @@ pub fn no_such_effect(effect: &str) -> Error {
 
 impl State {
     pub fn snapshot(&self, number: u64) -> Option<Snapshot> {
-        let Loaded { schema, shown, motion, .. } = self.loaded.as_ref()?;
+        let Loaded { schema, shown, .. } = self.loaded.as_ref()?;
         Some(Snapshot {
             number,
             schema: schema.clone(),
-            values: shown.clone(),
-            in_transition: !motion.is_still(),
+            values: shown.values().clone(),
+            in_transition: shown.is_moving(),
         })
     }
 
@@ -67,9 +66,8 @@ impl State {
             }
             None => {
                 let base = schema.default_value();
-                let (destination, shown) = (base.clone(), base.clone());
-                self.loaded =
-                    Some(Loaded { schema, gate, base, destination, shown, motion: Motion::default() });
+                let (destination, shown) = (base.clone(), Shown::new(base.clone()));
+                self.loaded = Some(Loaded { schema, gate, base, destination, shown });
                 self.resolve();
             }
         }
@@ -124,10 +122,9 @@ impl State {
     /// Works the values out again from the layers.
     pub fn resolve(&mut self) {
         self.resolve_base();
-        if let Some(Loaded { schema, gate, base, destination, shown, motion }) = &mut self.loaded {
+        if let Some(Loaded { schema, gate, base, destination, shown }) = &mut self.loaded {
             *destination = self.live.lay_over(base, schema, gate);
-            *shown = destination.clone();
-            motion.resume(shown);
+            shown.resume(destination);
         }
     }
 
@@ -145,7 +142,7 @@ impl State {
         let destination = preset.lay_over(&loaded.base, &loaded.schema, &loaded.gate);
         let had_live = !std::mem::replace(&mut self.live, preset.fitted(&destination)).is_empty();
         let before = std::mem::replace(&mut loaded.destination, destination);
-        loaded.show(&loaded.schema.clone(), "", "", over);
+        loaded.shown.follow(&loaded.destination, "", &loaded.schema, over);
         self.note_replaced(had_live.then_some(before));
         Ok(preset.misfits)
     }
@@ -174,15 +171,17 @@ impl State {
         gate::admit(&loaded.gate, &schema, &loaded.destination, &after).map_err(refusal)?;
         let before = std::mem::replace(&mut loaded.destination, after);
 
+        let Loaded { shown, destination, .. } = loaded;
         match (removal, update.method) {
-            (Some((list, index)), _) => {
-                loaded.shown.remove(list, *index);
-                loaded.motion.remove_item(list, *index);
+            (Some((list, index)), _) => shown.remove_item(list, *index),
+            (_, Method::Patch) => {
+                for (leaf, _) in path::leaves("", &update.value) {
+                    if let Some(schema) = place.schema.at(path::segments(&leaf)) {
+                        shown.follow(destination, &path::join(&place.path, &leaf), schema, update.transition);
+                    }
+                }
             }
-            (_, Method::Patch) => path::leaves("", &update.value)
-                .iter()
-                .for_each(|(leaf, _)| loaded.show(&place.schema, &place.path, leaf, update.transition)),
-            _ => loaded.show(&place.schema, &place.path, "", update.transition),
+            _ => shown.follow(destination, &place.path, &place.schema, update.transition),
         }
         if record(&mut self.live, &loaded.destination, &place, update) {
             self.note_replaced(Some(before));
@@ -192,28 +191,8 @@ impl State {
 
     /// Says whether anything moved.
     pub fn advance(&mut self, seconds: f64) -> bool {
-        let moving = self.loaded.as_mut().filter(|loaded| !loaded.motion.is_still());
-        moving.map(|loaded| loaded.motion.advance(seconds, &mut loaded.shown)).is_some()
-    }
-}
-
-impl Loaded {
-    /// Brings what is shown at `leaf` under `parent`, whose schema is given, to its destination.
-    fn show(&mut self, schema: &Schema, parent: &str, leaf: &str, over: Option<Transition>) {
-        let over = over.filter(|over| over.seconds > 0.0);
-        if over.is_none() && self.motion.is_still() {
-            self.shown = self.destination.clone();
-            return;
-        }
-        let at = path::join(parent, leaf);
-        let Some((mut value, schema)) = self.destination.get(&at).zip(schema.at(path::segments(leaf))) else {
-            return;
-        };
-        let motion = over.map(|over| Motion::between(schema, self.shown.get(&at).as_ref(), &value, over));
-        let mut motion = motion.unwrap_or_default();
-        motion.advance(0.0, &mut value);
-        self.shown.set(&at, value);
-        self.motion.replace(&at, motion);
+        let moving = self.loaded.as_mut().filter(|loaded| loaded.shown.is_moving());
+        moving.map(|loaded| loaded.shown.advance(seconds)).is_some()
     }
 }
 

@@ -69,6 +69,38 @@ fn presets_and_resets_move_too_and_a_reload_does_not_interrupt() {
 }
 
 #[test]
+fn every_step_of_a_long_transition_is_whole_and_leaves_older_snapshots_alone() {
+    let cut = Effect::new();
+    cut.write(Put, "holes", json!([{}, {}]));
+    cut.glide(Put, "holes", json!([{"position": [64, 0]}, {"position": [0, 64]}]), Ease::Linear);
+    let step = || {
+        cut.store.advance(1.0 / 64.0);
+        cut.store.snapshot("cut").unwrap().values
+    };
+    let held = step();
+    let (mut hole_1, mut radius) = (1, 0.25);
+    for steps in 2..=64 {
+        match steps {
+            20 => cut.glide(Put, "fill", json!(0), Ease::Linear),
+            30 => {
+                radius = 1.5;
+                cut.write(Put, "holes/1/radius", json!(radius));
+            }
+            40 => {
+                hole_1 = 0;
+                cut.write(Delete, "holes/0", Json::Null);
+            }
+            _ => {}
+        }
+        assert_eq!(step().json()["holes"][hole_1], json!({"position": [0, steps], "radius": radius}));
+    }
+    for _ in 0..10 {
+        assert_eq!(step().json()["holes"][0]["position"], json!([0, 64]), "while `fill` still moves");
+    }
+    assert_eq!(held.json()["holes"][0]["position"], json!([1, 0]));
+}
+
+#[test]
 fn every_ease_is_continuous_from_start_to_end_and_stays_in_range() {
     use Ease::*;
     for ease in [Linear, Smooth, In, Out, InOut, Back, Elastic, Bounce] {
