@@ -61,13 +61,15 @@ impl Checker {
                 });
             }
             (Kind::List { item, min, max }, Json::Array(items)) if (*min..=*max).contains(&items.len()) => {
-                let default = item.default_value();
+                let (default, none) = (item.default_value(), imbl::Vector::new());
+                let mut held = if let Value::List(held) = value { &*held } else { &none }.iter();
                 let items = items.iter().enumerate().map(|(index, json)| {
                     let mut value = default.clone();
-                    self.within(index, |checker| checker.merge(item, &mut value, &default, json))
-                        .map(|()| value)
+                    self.within(index, |checker| checker.merge(item, &mut value, &default, json))?;
+                    // An item that is sent again unchanged stays shared, so that later comparisons skip it.
+                    Ok(held.next().filter(|held| held.same(&value)).cloned().unwrap_or(value))
                 });
-                Value::List(items.collect::<Result<_, _>>()?)
+                Value::List(items.collect::<Result<_, Misfit>>()?)
             }
             (Kind::Number(number), _) => Value::Number(allowed(number, json).ok_or_else(unexpected)?),
             (Kind::Vector { len, .. }, Json::Array(components)) if components.len() == *len => {

@@ -2,6 +2,7 @@
 
 use serde_json::Value as Json;
 
+use super::value::position;
 use super::{Value, widen};
 
 const SCALAR_BYTES: usize = 4;
@@ -116,11 +117,15 @@ impl Layout {
                 let slots = bytes.chunks_mut(*stride).take(count.unwrap_or(usize::MAX));
                 items.leaves().flatten().zip(slots).for_each(|(value, slot)| item.pack(value, slot));
             }
-            (Self::Struct { members, .. }, Value::Object(_)) => {
-                for member in members {
-                    if let Some((value, slot)) = value.part(&member.name).zip(bytes.get_mut(member.offset..))
-                    {
-                        member.layout.pack(value, slot);
+            (Self::Struct { members, .. }, Value::Object(values)) => {
+                // A shader nearly always has the members in the value's own order, which saves the search.
+                let mut next = 0;
+                for Member { name, offset, layout } in members {
+                    let is_next = values.get_index(next).is_some_and(|(key, _)| **key == **name);
+                    let index = if is_next { Some(next) } else { position(values, name) };
+                    if let Some((index, slot)) = index.zip(bytes.get_mut(*offset..)) {
+                        layout.pack(&values[index], slot);
+                        next = index + 1;
                     }
                 }
             }

@@ -164,6 +164,9 @@ impl Store {
 
     /// Moves every transition on by `seconds` of the clock.
     pub fn advance(&self, seconds: f64) {
+        if seconds <= 0.0 {
+            return;
+        }
         let moving: Vec<_> = self
             .snapshots
             .read()

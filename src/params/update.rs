@@ -143,12 +143,13 @@ impl<'a> Place<'a> {
 
     /// What the place would hold after the update.
     pub fn updated(&self, update: &Update) -> Result<Value, Misfit> {
-        let mut value = if update.method == Method::Patch { &self.value } else { &self.default }.clone();
-        if update.method != Method::Delete {
-            let merged = Checker::strict().merge(&self.schema, &mut value, &self.default, &update.value);
-            merged.map_err(|misfit| misfit.under(&self.path))?;
+        if update.method == Method::Delete {
+            return Ok(self.default.clone());
         }
-        Ok(value)
+        let resets_members = update.method != Method::Patch && update.value.is_object();
+        let mut value = if resets_members { &self.default } else { &self.value }.clone();
+        let merged = Checker::strict().merge(&self.schema, &mut value, &self.default, &update.value);
+        merged.map(|()| value).map_err(|misfit| misfit.under(&self.path))
     }
 }
 

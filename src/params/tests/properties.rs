@@ -106,6 +106,7 @@ fn laid_out() -> impl Strategy<Value = (Layout, Value)> {
                 values.insert(name.as_str().into(), value);
                 members.push(Member { name, offset, layout });
             }
+            values.move_index(0, size % values.len());
             (Layout::Struct { members, size }, Value::Object(values.into()))
         });
         prop_oneof![array, structure]

@@ -122,6 +122,16 @@ fn changing_one_item_copies_no_other() {
         |values: &Value, index: usize| std::ptr::from_ref(values.at(["holes", &index.to_string()]).unwrap());
     let moved = (0..4096).filter(|index| address(&before, *index) != address(&after, *index)).count();
     assert!(moved <= 64, "{moved} items were copied");
+    cut.write(Put, "holes", cut.get("holes"));
+    let item = |values: &Value| match values.at(["holes", "7"]) {
+        Some(Value::Object(members)) => Arc::as_ptr(members),
+        other => panic!("{other:?}"),
+    };
+    assert_eq!(
+        item(&cut.store.snapshot("cut").unwrap().values),
+        item(&before),
+        "nor does sending the list again"
+    );
     assert_eq!(after.changes_since(&before), [("holes/2000/radius".to_owned(), Value::Number(1.0))]);
 }
 
