@@ -3,14 +3,14 @@
 #include "grid.wgsl"
 
 struct Hole {
-    /// The centre. @handle(position) @range(-100, 100) @step(0.01) @default(0, 0, 0)
+    /// The centre. @handle(position) @range(-10, 10) @step(0.01) @default(0, 0, 0)
     position: vec3f,
-    /// Scales any shape. @handle(radius) @range(0, 100) @step(0.01) @default(0.15)
+    /// Scales any shape. @handle(radius) @range(0, 5) @step(0.01) @default(0.15)
     radius: f32,
     /// `custom` is the function in cut/custom.wgsl. @choices(sphere, box, capsule, cylinder, custom)
     shape: u32,
     /// A box's half sides, in radii. A capsule and a cylinder take y as half the length of their straight part.
-    /// @range(0, 100) @step(0.05) @default(1, 1, 1) @when(shape, box, capsule, cylinder, custom)
+    /// @range(0, 20) @step(0.05) @default(1, 1, 1) @when(shape, box, capsule, cylinder, custom)
     stretch: vec3f,
     /// Degrees about x, then y, then z.
     /// @range(-360, 360) @default(0, 0, 0) @when(shape, box, capsule, cylinder, custom)

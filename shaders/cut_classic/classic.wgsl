@@ -6,9 +6,9 @@
 #include "lib/mesh.wgsl"
 
 struct Hole {
-    /// The centre. @handle(position) @range(-100, 100) @step(0.01) @default(0, 0, 0)
+    /// The centre. @handle(position) @range(-10, 10) @step(0.01) @default(0, 0, 0)
     position: vec3f,
-    /// @handle(radius) @range(0, 100) @step(0.01) @default(0.15)
+    /// @handle(radius) @range(0, 5) @step(0.01) @default(0.15)
     radius: f32,
 }
 /// Spheres that are taken out of the mesh. Every pixel tests them all. @param @max(64)
