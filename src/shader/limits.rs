@@ -19,6 +19,7 @@ const MAX_BLOCK_DEPTH: usize = 256;
 const MAX_CALL_DEPTH: usize = 64;
 /// Drivers inline every call, so this is what they are given to compile.
 const MAX_INLINED_EXPRESSIONS: usize = 250_000;
+const MAX_FUNCTIONS: usize = 4096;
 const MAX_ENTRY_POINTS: usize = 256;
 const MAX_TYPE_DEPTH: usize = 32;
 const MAX_MEMBERS: usize = 4096;
@@ -29,7 +30,40 @@ pub const MAX_VALUE_BYTES: usize = 64 << 10;
 
 pub fn check_text(source: &Source) -> Result<(), Diagnostics> {
     check_depth(source)?;
+    check_counts(source)?;
     check_constants(source)
+}
+
+/// naga's time grows with the square of these, so they are refused before it starts.
+fn check_counts(source: &Source) -> Result<(), Diagnostics> {
+    // For each open block, the `else` arms since its last statement began.
+    let (mut arms, mut functions, mut previous) = (vec![0], 0, "");
+    for token in source.code() {
+        let word = token.text(&source.text);
+        let depth = arms.len() - 1;
+        match word {
+            "{" => arms.push(0),
+            "}" if depth > 0 => arms.truncate(depth),
+            "if" if previous != "else" => arms[depth] = 0,
+            "else" => arms[depth] += 1,
+            "fn" => functions += 1,
+            _ => {}
+        }
+        previous = word;
+        let message = if word == "else" && arms[depth] > MAX_BLOCK_DEPTH {
+            nested_too_deeply()
+        } else if functions > MAX_FUNCTIONS {
+            format!("a shader may have at most {MAX_FUNCTIONS} functions")
+        } else {
+            continue;
+        };
+        return Err(source.locate(token.range()).error(message).into());
+    }
+    Ok(())
+}
+
+fn nested_too_deeply() -> String {
+    format!("blocks and `else if` arms nest more than {MAX_BLOCK_DEPTH} deep here")
 }
 
 /// naga writes a constant out wherever it is named, so arrays of arrays can double with each line.
@@ -125,10 +159,7 @@ pub fn check_module(module: &Module, source: &dyn SourceMap) -> Result<(), Diagn
     }
     for function in ir::functions(module) {
         if let Some(span) = too_deep(&function.body, 0) {
-            return refuse(
-                span,
-                format!("blocks and `else if` arms nest more than {MAX_BLOCK_DEPTH} deep here"),
-            );
+            return refuse(span, nested_too_deeply());
         }
     }
     Ok(())

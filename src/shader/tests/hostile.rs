@@ -82,6 +82,7 @@ fn absurd_sizes_are_refused() {
     let members = chain(100, |n, _| format!("_m{n}: f32,\n"));
     let uniforms = chain(200, |n, _| format!("@group(0) @binding(0) var<uniform> block{n}: Many;\n"));
     assert_refused(&format!("struct Many {{ {members} }} {uniforms}"), "", "at most 16384");
+    assert_refused(&chain(30_000, |n, m| format!("fn call{n}() {{ call{m}(); }}")), "", "4096 functions");
     assert_refused(&" ".repeat(3 << 20), "", "at most 2 MiB");
 }
 
