@@ -115,7 +115,9 @@ impl Runner {
             (&self.build.gpu, self.schedule.as_ref().expect("`prepare` comes first").phase(phase));
         let calls = &all.calls[..how.calls.unwrap_or(usize::MAX).min(all.calls.len())];
         if calls.is_empty() {
-            return Ok(Vec::new());
+            // Uploads keep their memory until a submission is done, so steps with no passes must submit too.
+            let uploads = gpu.submit("uploads", |_| ())?;
+            return self.keep_pace(Some(uploads)).map(|()| Vec::new());
         }
         let timer = how.timed.then(|| Timer::new(gpu, calls.len())).flatten();
         let by_the_wall = how.timed && timer.is_none();
@@ -134,11 +136,16 @@ impl Runner {
                 times.push(1e3 * start.elapsed().as_secs_f64());
             }
         }
-        self.in_flight.extend(last);
+        self.keep_pace(last)?;
+        timer.map_or(Ok(times), |timer| timer.read(self.gpu()))
+    }
+
+    fn keep_pace(&mut self, submitted: Option<wgpu::SubmissionIndex>) -> Result<(), Fault> {
+        self.in_flight.extend(submitted);
         if self.in_flight.len() > IN_FLIGHT {
-            gpu.wait(self.in_flight.pop_front())?;
+            self.build.gpu.wait(self.in_flight.pop_front())?;
         }
-        timer.map_or(Ok(times), |timer| timer.read(gpu))
+        Ok(())
     }
 
     /// Waits for all that was submitted.

@@ -156,7 +156,7 @@ fn balls_rest_on_each_obstacle_where_it_is_drawn() {
 }
 
 #[test]
-fn the_default_scene_keeps_circulating_and_loses_no_ball() {
+fn the_default_scene_keeps_its_balls_circulating() {
     let server = Project::new().serve(&["--effect", "liquid", "--paused"]);
     for _ in 0..3 {
         server.step(300);
@@ -306,4 +306,21 @@ fn every_preset_applies_whole() {
         assert_eq!(answer["skipped"], json!([]), "{name}");
         assert_ne!(server.frame(), before, "{name}");
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn steps_that_are_never_drawn_take_no_memory() {
+    let server = serve(json!({ "count": 2000, "radius": 0.02, "gravity": [0, 0], "spout": { "width": 0 } }));
+    let peak_mib = || {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", server.pid())).unwrap();
+        let kib = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+        kib.trim().trim_end_matches(" kB").parse::<u64>().unwrap() / 1024
+    };
+    server.step(60);
+    server.frame();
+    let before = peak_mib();
+    // Keeping every step's balls would take 55 MiB.
+    server.step(1200);
+    assert!(peak_mib() < before + 20, "from {before} to {} MiB", peak_mib());
 }
