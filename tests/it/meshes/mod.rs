@@ -164,7 +164,7 @@ fn a_bad_file_names_its_cause_and_the_old_mesh_stays() {
         ("pointer.stl", "version https://git-lfs.github.com/spec/v1\n".into(), "Git LFS"),
         ("short.stl", samples::binary_stl(13), "holds 12 of its 13 triangles"),
         ("half.stl", samples::ascii_stl().replace("endsolid", "").into(), "cut short"),
-        ("huge.stl", samples::binary_stl(9_000_000), "limit of 2750000 triangles"),
+        ("huge.stl", samples::binary_stl(20_000_000), "limit of 2750000 triangles"),
         ("huge.ply", samples::ascii_ply().replace("face 6", "face 4000000000").into(), "limit of"),
         ("short.ply", samples::big_endian_ply()[..250].into(), "cannot read it as PLY"),
         (

@@ -14,10 +14,10 @@ const TRIANGLE_BYTES: usize = 50;
 
 pub fn read(path: &str, bytes: &[u8]) -> Result<Soup, Diagnostic> {
     match bytes.split_first_chunk::<HEADER_BYTES>() {
-        // Binary files may begin with `solid` too, but no text has a count below 2^24: it ends in a zero
-        // byte. In UTF-16 every other byte is zero, so that goes by its byte-order mark.
-        Some((&[.., a, b, c, 0], body)) if encoding_rs::Encoding::for_bom(bytes).is_none() => {
-            binary(u32::from_le_bytes([a, b, c, 0]) as usize, body)
+        // Binary files may begin with `solid` too, but their count ends in a byte too small for text.
+        // In UTF-16 every other byte is zero, so that goes by its byte-order mark.
+        Some((&[.., a, b, c, d @ ..b'\t'], body)) if encoding_rs::Encoding::for_bom(bytes).is_none() => {
+            binary(u32::from_le_bytes([a, b, c, d]) as usize, body)
                 .map_err(|cause| Location::of_file(path).error(cause))
         }
         _ => ascii(path, &decode(bytes)),
