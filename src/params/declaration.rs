@@ -35,7 +35,23 @@ type Node<'a> = Spanned<DeValue<'a>>;
 pub fn declared_in(file: &str, text: &str) -> Result<Schema, Diagnostics> {
     let source = Source { file, text };
     let document = DeTable::parse(text).map_err(|error| source.toml_error(&error, 0..0))?;
-    document.get_ref().get("params").map_or_else(|| Ok(Schema::empty()), |params| source.group(params))
+    let document = DeValue::Table(document.into_inner());
+    if let Some(span) = not_finite(&document) {
+        return Err(source.at(span).error("expected a finite number").into());
+    }
+    document.get("params").map_or_else(|| Ok(Schema::empty()), |params| source.group(params))
+}
+
+/// Where a document has a `nan` or an `inf`. As JSON that would be `null`, and quietly mean the default.
+pub fn not_finite(value: &DeValue) -> Option<Range<usize>> {
+    let items = value.as_array().into_iter().flat_map(|items| items.iter());
+    items.chain(value.as_table().into_iter().flat_map(DeTable::values)).find_map(|inner| {
+        let number = inner.get_ref().as_float().and_then(|number| number.as_str().parse::<f64>().ok());
+        number
+            .filter(|number| !number.is_finite())
+            .map(|_| inner.span())
+            .or_else(|| not_finite(inner.get_ref()))
+    })
 }
 
 struct Source<'a> {
@@ -110,15 +126,8 @@ impl Source<'_> {
             owned: true,
             ..Schema::new(self.kind(node, type_name)?, self.at(node.span()))
         };
-        match default {
-            // What TOML's `nan` and `inf` become.
-            Some(serde_json::Value::Null) => {
-                return Err(self.error(node, "default", "a default must be finite"));
-            }
-            Some(default) => {
-                schema.set_default(&default).map_err(|error| self.error(node, "default", error))?
-            }
-            None => {}
+        if let Some(default) = default {
+            schema.set_default(&default).map_err(|error| self.error(node, "default", error))?;
         }
         Ok(schema)
     }
@@ -176,13 +185,13 @@ impl Source<'_> {
             range: self.key(node, "range")?,
             step: self.key(node, "step")?,
         };
-        if number.range.is_some_and(|[low, high]| !(low.is_finite() && high.is_finite() && low <= high)) {
-            return Err(self.error(node, "range", "a range is two finite numbers, the lower one first"));
+        if number.range.is_some_and(|[low, high]| low > high) {
+            return Err(self.error(node, "range", "a range is two numbers, the lower one first"));
         }
         if integer && number.range.is_some_and(|[low, high]| low.ceil() > high) {
             return Err(self.error(node, "range", "this range holds no whole number"));
         }
-        if number.step.is_some_and(|step| !(step.is_finite() && step > 0.0)) {
+        if number.step.is_some_and(|step| step <= 0.0) {
             return Err(self.error(node, "step", "a step must be above zero"));
         }
         Ok(number)

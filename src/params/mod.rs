@@ -22,7 +22,7 @@ mod transition;
 mod update;
 mod value;
 
-pub use declaration::declared_in;
+pub use declaration::{declared_in, not_finite};
 pub use ease::Ease;
 pub use error::{Error, Misfit};
 pub use gate::Gate;

@@ -11,7 +11,7 @@ use toml::de::{DeTable, DeValue};
 use super::Project;
 use crate::diagnostic::{Diagnostic, Diagnostics, Location, suggestion};
 use crate::files::{FileError, Files};
-use crate::params::Misfit;
+use crate::params::{Misfit, not_finite};
 use crate::picture;
 
 pub const CONFIG: &str = "config.toml";
@@ -136,7 +136,6 @@ impl Config {
         let document = document(text);
         let (span, message) = match (toml::from_str(text), not_finite(&document)) {
             (Err(error), _) => (error.span().unwrap_or_default(), error.message().to_owned()),
-            // As JSON it would be `null`, and quietly mean the default.
             (Ok(_), Some(span)) => (span, "expected a finite number".to_owned()),
             (Ok(config), None) => return Ok(Self { text: text.to_owned(), ..config }),
         };
@@ -180,17 +179,6 @@ fn key_at(value: &DeValue, offset: usize) -> Option<String> {
         key_at(value.get_ref(), offset)
             .map(|inner| format!("{name}.{inner}"))
             .or(holds.then(|| name.to_string()))
-    })
-}
-
-fn not_finite(value: &DeValue) -> Option<Range<usize>> {
-    let items = value.as_array().into_iter().flat_map(|items| items.iter());
-    items.chain(value.as_table().into_iter().flat_map(DeTable::values)).find_map(|inner| {
-        let number = inner.get_ref().as_float().and_then(|number| number.as_str().parse::<f64>().ok());
-        number
-            .filter(|number| !number.is_finite())
-            .map(|_| inner.span())
-            .or_else(|| not_finite(inner.get_ref()))
     })
 }
 

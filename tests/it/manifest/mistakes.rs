@@ -52,6 +52,7 @@ fn each_names_its_line_and_its_cause() {
             "effect.toml:4:8: `amuont` is not a number that this effect knows; did you mean `amount`?",
         ),
         ("{PLAIN}repeat = '2 +'", "effect.toml:4:10: expected a number or a name at the end"),
+        ("{PLAIN}[defaults]\namount = nan", "effect.toml:5:10: expected a finite number"),
         ("{PLAIN}repeat = 1e12", "effect.toml:4:10: a phase runs at most 65536 passes"),
         ("{PLAIN}values = { amont = 1 }", "effect.toml:4:20: no shader of this pass uses `amont`"),
         (
