@@ -35,7 +35,7 @@ impl Bindings {
     pub fn set_uniforms(&mut self, gpu: &Gpu, bytes: &[u8]) {
         let size = bytes.len() as u64;
         if self.uniforms.as_ref().map_or(0, wgpu::Buffer::size) < size {
-            let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+            let usage = wgpu::BufferUsages::UNIFORM | BUFFER_USAGE;
             self.uniforms = Some(gpu.buffer("uniforms", size.next_power_of_two(), usage));
             self.forget();
         }

@@ -11,6 +11,7 @@ mod programs;
 mod readback;
 mod runner;
 mod screen;
+mod software;
 mod storage;
 mod timer;
 

@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use parking_lot::Mutex;
 
 use super::device::{Fault, Gpu};
+use super::software::{store_uniforms, stores_uniforms};
 use super::storage::{DEPTH_FORMAT, texture_format};
 use crate::diagnostic::Diagnostic;
 use crate::effect::{Blend, Cull, Format, Pass, Plan, Raster, Work};
@@ -111,7 +112,7 @@ impl Build {
             {
                 cell.get_or_init(|| {
                     gpu.programs.compiled.fetch_add(1, Ordering::Relaxed);
-                    gpu.checked(|| Arc::new(compile(&gpu.device, pass)))
+                    gpu.checked(|| Arc::new(compile(gpu, pass)))
                 });
             }
         };
@@ -143,11 +144,12 @@ impl Build {
     }
 }
 
-fn compile(device: &wgpu::Device, pass: &Pass) -> Program {
+fn compile(gpu: &Gpu, pass: &Pass) -> Program {
+    let device = &gpu.device;
     let label = Some(pass.name.as_str());
     let entries: Vec<&Entry> = pass.stages.iter().map(|stage| &*stage.entry).collect();
-    let modules: Vec<_> = entries.iter().map(|entry| module(device, entry)).collect();
-    let layouts: Vec<_> = entries.iter().map(|entry| layout(device, entry)).collect();
+    let modules: Vec<_> = entries.iter().map(|entry| module(gpu, entry)).collect();
+    let layouts: Vec<_> = entries.iter().map(|entry| layout(gpu, entry)).collect();
     let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         label,
         bind_group_layouts: &layouts.iter().map(Some).collect::<Vec<_>>(),
@@ -171,21 +173,25 @@ fn compile(device: &wgpu::Device, pass: &Pass) -> Program {
     Program { pipeline, layouts }
 }
 
-fn module(device: &wgpu::Device, entry: &Entry) -> wgpu::ShaderModule {
-    let source = wgpu::ShaderSource::Naga(Cow::Owned(entry.module.clone()));
+fn module(gpu: &Gpu, entry: &Entry) -> wgpu::ShaderModule {
+    let mut module = entry.module.clone();
+    if stores_uniforms(gpu, entry) {
+        store_uniforms(&mut module);
+    }
+    let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
     let checks =
         wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
     // SAFETY: this drops only wgpu's own counter in each loop, which is sound where every loop ends. An entry's
     // loops are proven to, are built in, or carry our guard.
     unsafe {
-        device.create_shader_module_trusted(
+        gpu.device.create_shader_module_trusted(
             wgpu::ShaderModuleDescriptor { label: Some(&entry.name), source },
             checks,
         )
     }
 }
 
-fn layout(device: &wgpu::Device, entry: &Entry) -> wgpu::BindGroupLayout {
+fn layout(gpu: &Gpu, entry: &Entry) -> wgpu::BindGroupLayout {
     let visibility = match entry.stage {
         naga::ShaderStage::Vertex => wgpu::ShaderStages::VERTEX,
         naga::ShaderStage::Fragment => wgpu::ShaderStages::FRAGMENT,
@@ -195,20 +201,23 @@ fn layout(device: &wgpu::Device, entry: &Entry) -> wgpu::BindGroupLayout {
     let entries = entries.map(|(binding, bound)| wgpu::BindGroupLayoutEntry {
         binding,
         visibility,
-        ty: binding_type(bound),
+        ty: binding_type(bound, stores_uniforms(gpu, entry)),
         count: None,
     });
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+    gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
         label: Some(&entry.name),
         entries: &entries.collect::<Vec<_>>(),
     })
 }
 
-fn binding_type(binding: &Binding) -> wgpu::BindingType {
+fn binding_type(binding: &Binding, stores_uniforms: bool) -> wgpu::BindingType {
     use wgpu::{BindingType, BufferBindingType, StorageTextureAccess, TextureSampleType};
     let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
     let view_dimension = wgpu::TextureViewDimension::D2;
     match binding.resource {
+        Resource::Uniform { .. } | Resource::Literals(_) if stores_uniforms => {
+            buffer(BufferBindingType::Storage { read_only: true })
+        }
         Resource::Uniform { .. } | Resource::Literals(_) => buffer(BufferBindingType::Uniform),
         Resource::Storage { writable, .. } => buffer(BufferBindingType::Storage { read_only: !writable }),
         Resource::Guard => buffer(BufferBindingType::Storage { read_only: false }),

@@ -30,6 +30,7 @@ mod wgsl;
 pub use build::full_screen_vertex;
 pub use compiler::{Compiler, Options};
 pub use inputs::Input;
+pub use ir::functions;
 pub use parsed::{Comment, Parsed, SourceMap};
 
 #[derive(Clone, Debug)]

@@ -312,15 +312,10 @@ fn every_preset_applies_whole() {
 #[test]
 fn steps_that_are_never_drawn_take_no_memory() {
     let server = serve(json!({ "count": 2000, "radius": 0.02, "gravity": [0, 0], "spout": { "width": 0 } }));
-    let peak_mib = || {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", server.pid())).unwrap();
-        let kib = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-        kib.trim().trim_end_matches(" kB").parse::<u64>().unwrap() / 1024
-    };
     server.step(60);
     server.frame();
-    let before = peak_mib();
+    let before = server.peak_mib();
     // Keeping every step's balls would take 55 MiB.
     server.step(1200);
-    assert!(peak_mib() < before + 20, "from {before} to {} MiB", peak_mib());
+    assert!(server.peak_mib() < before + 20, "from {before} to {} MiB", server.peak_mib());
 }

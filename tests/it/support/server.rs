@@ -156,6 +156,14 @@ impl Server {
         self.process.child.id()
     }
 
+    /// The most memory that has been resident.
+    #[cfg(target_os = "linux")]
+    pub fn peak_mib(&self) -> u64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.pid())).unwrap();
+        let kib = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+        kib.trim().trim_end_matches(" kB").parse::<u64>().unwrap() / 1024
+    }
+
     /// Waits for it to end by itself.
     #[track_caller]
     pub fn exit(&mut self) -> ExitStatus {
