@@ -25,7 +25,7 @@ scenario("a new effect starts in either language, and overwrites nothing", grey,
   for (const ending of ["wgsl", "glsl"]) {
     const name = `mön ${ending}`;
     await panel.press("New effect");
-    await panel.find("combobox", "Language").selectOption(ending);
+    await panel.find("combobox", "Kind").selectOption(ending.toUpperCase());
     await panel.enter("textbox", "Name", name);
     await panel.find("textbox", `${name}.${ending}`).waitFor();
     await panel.find("slider", "rings").waitFor();
@@ -33,6 +33,27 @@ scenario("a new effect starts in either language, and overwrites nothing", grey,
     assert.equal((await server.get("status")).effect, name);
   }
 });
+
+scenario("a new effect can start with two passes", grey, async (panel, server) => {
+  await panel.press("New effect");
+  await panel.find("combobox", "Kind").selectOption("WGSL, two passes");
+  await panel.enter("textbox", "Name", "comet");
+  await panel.find("slider", "keep").waitFor();
+  assert.deepEqual(await server.get("diagnostics"), []);
+  assert.deepEqual((await server.get("passes")).length, 1);
+  assert.match(server.read("shaders/comet/effect.toml"), /fade\.wgsl/);
+});
+
+scenario(
+  "choosing an effect that never ran says so, and keeps the active one",
+  grey,
+  async (panel, server) => {
+    server.write("shaders/broken.wgsl", "fn");
+    await panel.find("combobox", "Effect").selectOption("broken");
+    await panel.says("broken has a mistake to mend before it can run.");
+    assert.equal(await panel.find("combobox", "Effect").inputValue(), "grey");
+  },
+);
 
 scenario(
   "the clock pauses, steps, speeds up and resets, and a screenshot downloads",

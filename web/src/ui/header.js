@@ -8,6 +8,8 @@ import { h, iconButton } from "./dom.js";
 import { showCode } from "./layout.js";
 import { ask } from "./popups.js";
 
+const CONFLICT = 409;
+
 /** @param {string} name */
 const activate = (name) => call("PUT", apiUrl("active"), { effect: name });
 
@@ -25,12 +27,15 @@ export function header() {
     );
   });
   watchAll([effects, effect], showActive);
-  picker.addEventListener("change", () =>
-    activate(picker.value).catch((error) => {
+  picker.addEventListener("change", () => {
+    const chosen = picker.value;
+    activate(chosen).catch((error) => {
       showActive();
+      // The diagnostics already show why, with a link to the line.
+      if (error.status === CONFLICT) throw new Error(`${chosen} has a mistake to mend before it can run.`);
       throw error;
-    }),
-  );
+    });
+  });
   const create = iconButton("New effect", "plus", askForEffect);
   create.classList.add("writes");
   return h("header", {}, h("img", { src: "icon.svg", alt: "Cutwater" }), picker, create);
@@ -38,10 +43,7 @@ export function header() {
 
 function askForEffect() {
   const name = h("input", { required: true, autofocus: true, autocomplete: "off", autocapitalize: "none" });
-  const languages = Object.keys(STARTERS).map((ending) =>
-    h("option", { value: ending }, ending.toUpperCase()),
-  );
-  const language = h("select", {}, ...languages);
+  const kind = h("select", {}, ...Object.keys(STARTERS).map((label) => h("option", {}, label)));
   const create = async () => {
     const chosen = name.value.trim().replace(/\.(wgsl|glsl)$/i, "");
     if (!/^[\p{L}\p{N}][\p{L}\p{M}\p{N} _-]*$/u.test(chosen)) {
@@ -49,10 +51,15 @@ function askForEffect() {
     }
     if (effects.value.some(({ name }) => name === chosen))
       throw new Error(`There is already an effect ${chosen}.`);
-    const options = { method: "PUT", headers: { "If-None-Match": "*" }, body: STARTERS[language.value] };
-    await request(apiUrl(`files/${chosen}.${language.value}`), options);
+    for (const [ending, body] of Object.entries(STARTERS[kind.value])) {
+      await request(apiUrl(`files/${chosen}${ending}`), {
+        method: "PUT",
+        headers: { "If-None-Match": "*" },
+        body,
+      });
+    }
     await activate(chosen);
     showCode();
   };
-  ask("New effect", "Create", create, h("label", {}, "Name", name), h("label", {}, "Language", language));
+  ask("New effect", "Create", create, h("label", {}, "Name", name), h("label", {}, "Kind", kind));
 }
