@@ -228,6 +228,10 @@ impl Loader {
         let number = self.state.newest.fetch_add(1, Ordering::Relaxed) + 1;
         let attempt = Attempt { number, effect: effect.to_owned(), plan };
         self.state.building = Some(attempt.clone());
+        // A number edit or an undo compiles nothing, and need not wait for a thread.
+        if let Some(build) = Build::new(&self.gpu, &attempt.plan, &|| false) {
+            return self.built(attempt, build);
+        }
         let (gpu, newest, requests) = (self.gpu.clone(), self.state.newest.clone(), self.requests.clone());
         std::thread::spawn(move || {
             if let Some(build) = Build::new(&gpu, &attempt.plan, &|| newest.load(Ordering::Relaxed) == number)

@@ -72,8 +72,9 @@ impl Player {
     /// Swaps the code under the running simulation.
     pub fn replace(&mut self, build: Arc<Build>) {
         self.wants_reset |= self.scenes.cast(&build.plan);
+        let remains = |name: &String| build.plan.passes.iter().any(|pass| pass.name == *name);
+        self.times.iter_mut().for_each(|times| times.retain(|name, _| remains(name)));
         self.runner.replace(build);
-        self.times = Default::default();
         self.drawn = None;
     }
 

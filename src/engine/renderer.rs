@@ -167,8 +167,11 @@ impl Renderer {
         }
     }
 
+    /// Never for the frame that shows a save, which someone is waiting for.
     fn is_timing_due(&self) -> bool {
-        Instant::now() >= self.next_timing && self.shared.wants_times.load(Ordering::Relaxed)
+        !(self.is_urgent && self.proven.is_some())
+            && Instant::now() >= self.next_timing
+            && self.shared.wants_times.load(Ordering::Relaxed)
     }
 
     fn draw(&mut self, timed: bool) {
@@ -288,12 +291,11 @@ impl Renderer {
             }
             player => {
                 *player = Some(Player::new(effect, build, &self.host));
-                self.proven = None;
+                (self.proven, self.next_timing) = (None, Instant::now());
+                self.shared.wants_times.store(true, Ordering::Relaxed);
             }
         }
         (self.fault, self.stuck_on, self.is_urgent) = (None, None, true);
-        self.next_timing = Instant::now();
-        self.shared.wants_times.store(true, Ordering::Relaxed);
         // The config's values are judged by the new schema.
         self.shared.review();
         self.follow();

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use indexmap::IndexMap;
 use parking_lot::Mutex;
@@ -21,6 +21,10 @@ const REMEMBERED_PER_PASS: usize = 16;
 
 /// Drivers and naga's back ends recurse over a shader's nesting.
 const COMPILER_STACK: usize = 64 << 20;
+
+/// Asking reads several files, so it is done once.
+static PROCESSORS: LazyLock<usize> =
+    LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 
 pub struct Program {
     pub pipeline: Pipeline,
@@ -118,7 +122,7 @@ impl Build {
         };
         // Not on the shared pool, where a long compile would hold up the physics.
         std::thread::scope(|scope| {
-            for _ in 0..missing.len().min(std::thread::available_parallelism().map_or(1, usize::from)) {
+            for _ in missing.iter().take(*PROCESSORS).take_while(|_| is_wanted()) {
                 let thread = std::thread::Builder::new().name("compiler".into()).stack_size(COMPILER_STACK);
                 thread.spawn_scoped(scope, work).expect("the system can start a thread");
             }
