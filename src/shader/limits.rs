@@ -9,6 +9,7 @@ use super::ir;
 use super::parsed::SourceMap;
 use super::source::Source;
 use super::tokens::{Kind, Token};
+use super::uniforms::PADDING;
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 
 /// Tokens in an expression, less those in its finished brackets and arguments: a bound on its tree's depth.
@@ -195,28 +196,36 @@ pub fn check_memory(module: &Module, info: &ModuleInfo, source: &dyn SourceMap) 
         let locals = &function.local_variables;
         locals.iter().map(|(handle, local)| (local.ty, locals.get_span(handle)))
     });
-    let check = |what: &str, values: &mut dyn Iterator<Item = (naga::Handle<naga::Type>, Span)>| {
+    let check = |what: &str,
+                 limit: usize,
+                 values: &mut dyn Iterator<Item = (naga::Handle<naga::Type>, Span)>| {
         let sized: Vec<_> =
             values.map(|(ty, span)| (module.types[ty].inner.size(module.to_ctx()) as usize, span)).collect();
         let total: usize = sized.iter().map(|(size, _)| size).sum();
-        let Some((_, span)) = sized.iter().max_by_key(|(size, _)| size).filter(|_| total > MAX_VALUE_BYTES)
-        else {
+        let Some((_, span)) = sized.iter().max_by_key(|(size, _)| size).filter(|_| total > limit) else {
             return Ok(());
         };
-        let message =
-            format!("{what} {total} bytes, past the limit of {MAX_VALUE_BYTES}; use a storage buffer");
+        let message = format!("{what} {total} bytes, past the limit of {limit}; use a storage buffer");
         Err(Diagnostics::from(source.locate(*span).error(message)))
     };
-    check("local and private variables take", &mut locals.chain(globals(AddressSpace::Private)))?;
-    check("uniforms take", &mut globals(AddressSpace::Uniform))?;
-    check("workgroup variables take", &mut globals(AddressSpace::WorkGroup))?;
+    check(
+        "local and private variables take",
+        MAX_VALUE_BYTES,
+        &mut locals.chain(globals(AddressSpace::Private)),
+    )?;
+    check("uniforms take", MAX_VALUE_BYTES - PADDING, &mut globals(AddressSpace::Uniform))?;
+    check("workgroup variables take", MAX_VALUE_BYTES, &mut globals(AddressSpace::WorkGroup))?;
     for (function, info) in ir::with_info(module, info) {
         for (value, _) in function.expressions.iter() {
             // Every part of a whole that is loaded or built takes a register, however briefly.
             if let Some(ty) = info[value].ty.handle()
                 && matches!(module.types[ty].inner, TypeInner::Array { .. } | TypeInner::Struct { .. })
             {
-                check("this value takes", &mut [(ty, function.expressions.get_span(value))].into_iter())?;
+                check(
+                    "this value takes",
+                    MAX_VALUE_BYTES,
+                    &mut [(ty, function.expressions.get_span(value))].into_iter(),
+                )?;
             }
         }
     }

@@ -1,12 +1,13 @@
 //! Gathers an entry point's uniforms into one buffer.
 //!
 //! Each include brings uniforms of its own, and adapters bind only about a dozen. Mesa 22's software driver crashes
-//! on a branch that depends on the fourth.
+//! on a branch that depends on the fourth. It also compiles a shader anew for each draw, and leaks the copy, if
+//! a buffer's first word lets it drop much of the code; so the buffer starts with padding.
 
 use naga::compact::{KeepUnused, compact};
 use naga::{
     Arena, AtomicFunction, Block, Expression, Function, GlobalVariable, Handle, Module, Range, SampleLevel,
-    Span, Statement, StructMember, Type, TypeInner,
+    Scalar, Span, Statement, StructMember, Type, TypeInner,
 };
 
 use super::{Binding, Field, Resource, ir};
@@ -17,9 +18,12 @@ type Global = Handle<GlobalVariable>;
 /// The alignment of anything within a uniform.
 const ALIGNMENT: usize = 16;
 
+/// The unused bytes at the start of the buffer.
+pub const PADDING: usize = ALIGNMENT;
+
 /// The first uniform becomes a struct of them all, in the module and in its bindings alike.
 pub fn merge(module: &mut Module, bound: Vec<(Global, Binding)>) -> Vec<Binding> {
-    let (mut globals, mut members, mut all_fields, mut total) = (Vec::new(), Vec::new(), Vec::new(), 0);
+    let (mut globals, mut members, mut all_fields, mut total) = (Vec::new(), Vec::new(), Vec::new(), PADDING);
     let mut bindings = Vec::new();
     for (global, binding) in bound {
         if let Resource::Uniform { fields, size } = &binding.resource {
@@ -40,11 +44,14 @@ pub fn merge(module: &mut Module, bound: Vec<(Global, Binding)>) -> Vec<Binding>
         }
         bindings.push(binding);
     }
-    if let [first, _, ..] = globals[..]
+    if let [first, ..] = globals[..]
         && let Some(binding) =
             bindings.iter_mut().find(|binding| matches!(binding.resource, Resource::Uniform { .. }))
     {
         binding.resource = Resource::Uniform { fields: all_fields, size: total };
+        let word = Type { name: None, inner: TypeInner::Scalar(Scalar::U32) };
+        let ty = module.types.insert(word, Span::UNDEFINED);
+        members.insert(0, StructMember { name: Some("padding".into()), ty, binding: None, offset: 0 });
         let merged =
             Type { name: Some("Uniforms".into()), inner: TypeInner::Struct { members, span: total as u32 } };
         module.global_variables[first].ty = module.types.insert(merged, Span::UNDEFINED);
@@ -66,7 +73,7 @@ fn redirect(function: &mut Function, uniforms: &[Global]) {
             Expression::GlobalVariable(global) => uniforms.iter().position(|uniform| *uniform == global),
             _ => None,
         };
-        let access = member.map(|index| Expression::AccessIndex { base, index: index as u32 });
+        let access = member.map(|index| Expression::AccessIndex { base, index: 1 + index as u32 });
         let value = expressions.append(access.unwrap_or(expression), span);
         body.extend(member.map(|_| (Statement::Emit(Range::new_from_bounds(value, value)), span)));
         moved.push(value);

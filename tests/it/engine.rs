@@ -127,24 +127,28 @@ fn a_switch_to_a_broken_effect_changes_nothing() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_branch_on_a_uniform_takes_no_memory_from_step_to_step() {
-    let shader = format!(
-        "struct Params {{ rough: f32, time: f32 }}
-        @group(0) @binding(0) var<uniform> params: Params;
-        @fragment fn main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {{
-            var x = pixel.x;
-            if params.rough < 0.5 {{ {} }}
-            return vec4f(x);
-        }}",
-        "x = sin(x + params.time) + cos(x);".repeat(30)
-    );
-    let project = Project::new();
-    let manifest = "targets.state = {}\nstep = [{ shader = 'a.wgsl', target = 'state' }]\ndraw = [{ shader = 'a.wgsl' }]";
-    project.write("shaders/branch/effect.toml", manifest).write("shaders/branch/a.wgsl", shader);
-    let server = project.serve(&["--effect", "branch", "--paused"]);
-    server.step(60);
-    server.frame();
-    let before = server.peak_mib();
-    // A copy of the shader for every step would take 100 MiB.
-    server.step(600);
-    assert!(server.peak_mib() < before + 20, "from {before} to {} MiB", server.peak_mib());
+    let manifest = "targets.state = {}
+        step = [{ shader = 'a.wgsl', target = 'state' }]
+        draw = [{ shader = 'a.wgsl' }]";
+    let work = "x = sin(x + params.time) + cos(x);".repeat(30);
+    for start in ["pixel.x", "dpdx(pixel.x)"] {
+        let shader = format!(
+            "struct Params {{ rough: f32, time: f32 }}
+            @group(0) @binding(0) var<uniform> params: Params;
+            @fragment fn main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {{
+                var x = {start};
+                if params.rough < 0.5 {{ {work} }}
+                return vec4f(x);
+            }}"
+        );
+        let project = Project::new();
+        project.write("shaders/branch/effect.toml", manifest).write("shaders/branch/a.wgsl", shader);
+        let server = project.serve(&["--effect", "branch", "--paused"]);
+        server.step(60);
+        server.frame();
+        let before = server.peak_mib();
+        // A copy of the shader for every step would take 100 MiB.
+        server.step(600);
+        assert!(server.peak_mib() < before + 20, "{start}: from {before} to {} MiB", server.peak_mib());
+    }
 }

@@ -89,7 +89,7 @@ fn merged_uniforms_leave_every_kind_of_code_valid() {
     let Resource::Uniform { fields, size } = &entry.bindings[0].resource else {
         panic!("{:?}", entry.bindings)
     };
-    assert_eq!((fields.iter().map(|field| field.offset).collect::<Vec<_>>(), *size), (vec![0, 16], 32));
+    assert_eq!((fields.iter().map(|field| field.offset).collect::<Vec<_>>(), *size), (vec![16, 32], 48));
     assert_eq!(
         entry.bindings.iter().map(|binding| &binding.name).collect::<Vec<_>>(),
         ["a", "canvas", "counts", "loop_guard", "photo", "smoothly"]
