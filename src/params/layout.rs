@@ -54,7 +54,7 @@ impl Scalar {
     }
 
     fn pack_all(self, numbers: &[f64], len: usize, bytes: &mut [u8]) {
-        for (number, slot) in numbers.iter().zip(bytes.chunks_mut(SCALAR_BYTES)).take(len) {
+        for (number, slot) in numbers.iter().zip(bytes.as_chunks_mut::<SCALAR_BYTES>().0).take(len) {
             self.pack(*number, slot);
         }
     }
@@ -82,6 +82,15 @@ fn column_stride(rows: usize) -> usize {
     rows.next_power_of_two() * SCALAR_BYTES
 }
 
+fn pack_members(places: &[(usize, &Member)], object: &Value, bytes: &mut [u8]) {
+    let Value::Object(values) = object else { return };
+    for &(index, member) in places {
+        if let Some(((_, value), slot)) = values.get_index(index).zip(bytes.get_mut(member.offset..)) {
+            member.layout.pack(value, slot);
+        }
+    }
+}
+
 impl Layout {
     /// The size when the array of open length, if there is one, has `count` items. Saturates.
     pub fn size(&self, count: usize) -> usize {
@@ -99,13 +108,20 @@ impl Layout {
 
     /// Writes `value` at the start of `bytes`, members by name. What either side lacks is left alone: a
     /// vector of four fills a `vec2f` with its first two, and a list fills as many items as fit.
+    #[inline(always)]
     pub fn pack(&self, value: &Value, bytes: &mut [u8]) {
         match (self, value) {
             (Self::Scalar(scalar), Value::Vector(numbers)) => scalar.pack_all(numbers, 1, bytes),
             (Self::Vector(scalar, len), Value::Vector(numbers)) => scalar.pack_all(numbers, *len, bytes),
             (Self::Scalar(scalar) | Self::Vector(scalar, _), _) => {
-                scalar.pack_all(value.number().as_slice(), 1, bytes)
+                value.number().into_iter().for_each(|number| scalar.pack(number, bytes));
             }
+            _ => self.pack_compound(value, bytes),
+        }
+    }
+
+    fn pack_compound(&self, value: &Value, bytes: &mut [u8]) {
+        match (self, value) {
             (Self::Matrix { columns, rows }, Value::Vector(numbers)) => {
                 for (column, slot) in
                     numbers.chunks(*rows).zip(bytes.chunks_mut(column_stride(*rows))).take(*columns)
@@ -115,22 +131,21 @@ impl Layout {
             }
             (Self::Array { item, stride, count }, Value::List(items)) => {
                 let slots = bytes.chunks_mut(*stride).take(count.unwrap_or(usize::MAX));
-                items.leaves().flatten().zip(slots).for_each(|(value, slot)| item.pack(value, slot));
-            }
-            (Self::Struct { members, .. }, Value::Object(values)) => {
-                // A shader nearly always has the members in the value's own order, which saves the search.
-                let mut next = 0;
-                for Member { name, offset, layout } in members {
-                    let is_next = values.get_index(next).is_some_and(|(key, _)| **key == **name);
-                    let index = if is_next { Some(next) } else { position(values, name) };
-                    if let Some((index, slot)) = index.zip(bytes.get_mut(*offset..)) {
-                        layout.pack(&values[index], slot);
-                        next = index + 1;
-                    }
+                let pairs = items.leaves().flatten().zip(slots);
+                // A list's items have one schema, so the first tells where all of them keep each member.
+                match items.front().and_then(|first| item.places(first)) {
+                    Some(places) => pairs.for_each(|(value, slot)| pack_members(&places, value, slot)),
+                    None => pairs.for_each(|(value, slot)| item.pack(value, slot)),
                 }
             }
-            _ => {}
+            _ => self.places(value).iter().for_each(|places| pack_members(places, value, bytes)),
         }
+    }
+
+    /// For a struct and an object: each member that both have, with its index in the object.
+    fn places(&self, value: &Value) -> Option<Vec<(usize, &Member)>> {
+        let (Self::Struct { members, .. }, Value::Object(values)) = (self, value) else { return None };
+        Some(members.iter().filter_map(|member| Some((position(values, &member.name)?, member))).collect())
     }
 
     /// Reads `bytes` back; an array of open length takes all that is left.
