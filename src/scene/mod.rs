@@ -131,7 +131,11 @@ impl Feed {
     }
 
     /// Every call means an upload and a redraw.
-    pub fn set_buffer<T: bytemuck::Pod + Send + Sync>(&mut self, name: &'static str, items: impl Into<Arc<[T]>>) {
+    pub fn set_buffer<T: bytemuck::Pod + Send + Sync>(
+        &mut self,
+        name: &'static str,
+        items: impl Into<Arc<[T]>>,
+    ) {
         self.revision += 1;
         self.buffers.insert(name, Bytes::from_owner(Items(items.into())));
     }
