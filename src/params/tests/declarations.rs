@@ -14,7 +14,7 @@ fn mistakes_point_at_their_line() {
         ("type = \"number\"\nrang = [0, 1]", "3:1: a number has no key `rang`; did you mean `range`?"),
         ("type = \"number\"\nrange = [1, 0]", "3:9: a range is two numbers, the lower one first"),
         ("type = \"number\"\nrange = [0, 1]\ndefault = 2", "4:11: expected a number from 0 to 1, got 2"),
-        ("type = \"number\"\ndefault = nan", "3:11: a default must be finite"),
+        ("type = \"number\"\ndefault = nan", "3:11: expected a finite number"),
         ("type = \"integer\"\nrange = [0.2, 0.8]", "3:9: this range holds no whole number"),
         ("type = \"number\"\nstep = \"big\"", "3:8: invalid type: string \"big\", expected f64"),
         ("type = \"choice\"", "1:1: a choice needs `choices`, a list of names"),
