@@ -136,10 +136,11 @@ impl Loader {
         let budget = || self.shared.read(|library| library.config.engine.loop_budget);
         let before = budget();
         match self.shared.project.config() {
-            Ok(config) => {
+            // Both at once, or a misfit of the new values could be looked up in the old text.
+            Ok(config) => self.shared.write(|library| {
                 self.shared.store.configure(&config.params);
-                self.shared.write(|library| (library.config, library.config_error) = (config, Vec::new()));
-            }
+                (library.config, library.config_error) = (config, Vec::new());
+            }),
             Err(error) => self.shared.write(|library| library.config_error = vec![error]),
         }
         budget() != before
