@@ -78,8 +78,10 @@ impl Source {
                 .into());
         }
         let file = self.files.len();
-        let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
         let pristine = files.is_pristine(path, &text);
+        // In WGSL a carriage return ends a line even on its own.
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
         self.files.push(File { path: path.to_owned(), text, line_starts, pristine });
 
         let mut copied = 0;

@@ -67,7 +67,7 @@ fn a_mistake_is_found_at_its_own_line_and_character() {
         files[0].push(fragment(""));
         let (file, padding) = (random.usize(..count), random.usize(..5));
         let line = random.usize(..=files[file].len());
-        let ending = ["\n", "\r\n"][random.usize(..2)];
+        let ending = ["\n", "\r\n", "\r"][random.usize(..3)];
         let load_lines = |files: &[Vec<String>]| {
             let named = |(n, lines): (usize, &Vec<String>)| {
                 (format!("shaders/{n}.wgsl"), format!("\u{feff}{}", lines.join(ending)))
