@@ -320,3 +320,23 @@ fn blend(blend: Blend) -> Option<wgpu::BlendState> {
         Blend::Max => Some(combine(wgpu::BlendOperation::Max)),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use super::*;
+    use crate::shader::Compiler;
+
+    #[test]
+    fn a_superseded_build_compiles_nothing_more() {
+        let files =
+            HashMap::from([("a.wgsl", "@fragment fn main() -> @location(0) vec4f { return vec4f(); }")]);
+        let plan = Arc::new(Plan::load("a.wgsl", &files, &Compiler::default(), 1).unwrap());
+        let gpu = Gpu::open().unwrap();
+        for (is_wanted, is_built, compiled) in [(false, false, 0), (true, true, 1), (false, true, 1)] {
+            let build = Build::new(&gpu, &plan, &|| is_wanted);
+            assert_eq!((build.is_some_and(|build| build.is_ok()), gpu.compiled()), (is_built, compiled));
+        }
+    }
+}

@@ -65,6 +65,17 @@ fn feedback_steps_with_the_clock_and_outlasts_a_reload() {
 }
 
 #[test]
+fn the_clock_waits_for_steps_that_cannot_keep_up() {
+    let server = effect(COUNTER_MANIFEST, COUNTER).serve(&["--effect", "it", "--paused"]);
+    server.put("/api/params/it/side", 2048);
+    server.patch("/api/clock", json!({"speed": 64, "paused": false}));
+    let frame = || server.get("/api/status")["frame"].as_f64().unwrap();
+    eventually("some steps", || (frame() >= 10.0).then_some(()));
+    server.patch("/api/clock", json!({"paused": true}));
+    assert_eq!(server.get("/api/pixel?x=0&y=0&target=count")[0].as_f64(), Some(100.0 + frame()));
+}
+
+#[test]
 fn a_size_that_cannot_be_had_is_refused_with_the_largest_that_can() {
     let server = effect(COUNTER_MANIFEST, COUNTER).serve(&["--effect", "it", "--paused"]);
     let reply = server.request("PUT", "/api/params/it/side", "100000");
