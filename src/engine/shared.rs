@@ -1,7 +1,6 @@
 //! What the engine's threads publish, for anyone to read without waiting for them.
 
 use std::collections::VecDeque;
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -178,18 +177,9 @@ impl Shared {
             description: listing.plan.as_ref().map(|plan| plan.description.clone()).unwrap_or_default(),
             active: *name == library.active,
             builtin: !listing.file.on_disk,
-            files: listing.files.found().iter().filter_map(|path| self.source_name(path)).collect(),
+            files: listing.files.found().iter().filter_map(|path| self.project.source_name(path)).collect(),
         });
         effects.collect()
-    }
-
-    /// What editors call a file, if it is one that they can open.
-    fn source_name(&self, path: &str) -> Option<String> {
-        let name = Path::new(path).strip_prefix(self.project.source_folder()).ok()?;
-        let is_text = ["wgsl", "glsl", "toml"]
-            .iter()
-            .any(|ending| name.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending)));
-        is_text.then(|| name.to_string_lossy().into_owned())
     }
 
     /// The active effect's come first.

@@ -16,10 +16,20 @@ pub enum Expect {
     Tag(String),
 }
 
+fn is_source(path: &str) -> bool {
+    [".wgsl", ".glsl", ".toml"].iter().any(|extension| path.ends_with(extension))
+}
+
 impl Project {
     /// The folder that editors' paths start from: `shaders`, or the root (empty) for a lone file.
     pub fn source_folder(&self) -> &str {
         if self.lone.is_some() { "" } else { SHADERS }
+    }
+
+    /// What editors call the file at a path from the root, if it is one that they can open.
+    pub fn source_name(&self, path: &str) -> Option<String> {
+        let name = std::path::Path::new(path).strip_prefix(self.source_folder()).ok()?.to_str()?;
+        is_source(name).then(|| name.to_owned())
     }
 
     /// A shader's or manifest's text and its tag. `path` runs from `source_folder`.
@@ -59,10 +69,9 @@ impl Project {
             return Err(Error::Refused(format!("a path can have at most {MAX_PATH_BYTES} bytes")));
         }
         let within = files::join("", given)?;
-        let is_source = [".wgsl", ".glsl", ".toml"].iter().any(|extension| within.ends_with(extension));
         let is_odd =
             |part: &str| part.starts_with('.') || part.len() > 255 || part.contains(char::is_control);
-        if !is_source || within.split('/').any(is_odd) {
+        if !is_source(&within) || within.split('/').any(is_odd) {
             return Err(Error::Refused(format!("`{given}` is not the name of a .wgsl, .glsl or .toml file")));
         }
         if let Some(lone) = self.lone.as_ref().filter(|lone| !lone.used.lock().contains(&within)) {
