@@ -161,7 +161,7 @@ fn check_preset(
 
 /// A file that no effect uses, as far as it can be checked alone.
 fn check_unused(project: &Project, path: &str) -> Diagnostics {
-    if !path.ends_with(".wgsl") && !path.ends_with(".glsl") {
+    if shader::dialect::stem(path).is_none() {
         return Location::of_file(path).warning("no effect uses this file").into();
     }
     let compiled = Compiler::default().compile(path, project, &shader::Options::default());

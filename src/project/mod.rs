@@ -10,6 +10,7 @@ mod sources;
 mod state;
 mod watch;
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -19,6 +20,7 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 
 use crate::files::{FileError, Files, SHADERS};
+use crate::shader::dialect::{self, ENDINGS};
 pub use builtin::Builtin;
 pub use config::{CONFIG, Config, EngineConfig, ServerConfig, WindowConfig};
 pub use json::parse_json;
@@ -87,7 +89,7 @@ struct Lone {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct EffectFile {
     pub name: String,
-    /// Its `.wgsl`, `.glsl` or `effect.toml`.
+    /// Its shader or `effect.toml`.
     pub path: String,
     pub on_disk: bool,
 }
@@ -98,14 +100,10 @@ impl EffectFile {
         let entry = path.strip_prefix(SHADERS)?.strip_prefix('/')?;
         let name = entry
             .split_once('/')
-            .map_or(shader_stem(entry), |(name, file)| (file == MANIFEST).then_some(name))?;
+            .map_or(dialect::stem(entry), |(name, file)| (file == MANIFEST).then_some(name))?;
         let temporary = name.is_empty() || name.starts_with(['.', '#', '~']) || name.ends_with('~');
         (!temporary).then(|| Self { name: name.to_owned(), path: path.to_owned(), on_disk })
     }
-}
-
-fn shader_stem(file: &str) -> Option<&str> {
-    file.strip_suffix(".wgsl").or_else(|| file.strip_suffix(".glsl"))
 }
 
 impl Project {
@@ -132,11 +130,11 @@ impl Project {
         let name = if path == MANIFEST {
             root.file_name().and_then(|name| name.to_str())
         } else {
-            shader_stem(&path)
+            dialect::stem(&path)
         };
         let name = name.filter(|name| !name.is_empty()).map(str::to_owned).ok_or_else(|| {
             Error::Refused(format!(
-                "`{}` is not an effect: expected a .wgsl or .glsl file, or an {MANIFEST}",
+                "`{}` is not an effect: expected a {ENDINGS} file, or an {MANIFEST}",
                 file.display()
             ))
         })?;
@@ -182,7 +180,7 @@ impl Project {
         };
         let mut candidates: Vec<_> = disk::names_in(&self.root.join(SHADERS)).filter_map(candidate).collect();
         // Where two share a name, a manifest comes before WGSL, and WGSL before GLSL.
-        candidates.sort_by(|a, b| a.name.cmp(&b.name).then(b.path.cmp(&a.path)));
+        candidates.sort_by_cached_key(|effect| (effect.name.clone(), Reverse(effect.path.to_lowercase())));
         candidates
     }
 

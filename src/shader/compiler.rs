@@ -6,6 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::build::{Checked, Plain, with_literals};
+use super::dialect::Language;
 use super::literals::{History, Numbers};
 use super::source::Source;
 use super::{Parsed, Shader, glsl, wgsl};
@@ -38,14 +39,14 @@ pub struct Options {
 }
 
 impl Compiler {
-    /// Compiles a `.wgsl` or `.glsl` file. Never panics or overflows the stack, whatever the text.
+    /// Compiles a file in any dialect. Never panics or overflows the stack, whatever the text.
     pub fn compile(
         &self,
         path: &str,
         files: &dyn Files,
         options: &Options,
     ) -> Result<Arc<Shader>, Diagnostics> {
-        if path.ends_with(".glsl") {
+        if Language::of(path) == Some(Language::Glsl) {
             return contained(path, || {
                 let Parsed { module, source } = glsl::translate(path, files, options.common.as_deref())?;
                 Ok(Arc::new(

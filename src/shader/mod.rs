@@ -8,6 +8,7 @@ use crate::params::{Layout, Schema};
 mod annotations;
 mod build;
 mod compiler;
+pub mod dialect;
 mod entry;
 mod glsl;
 mod guard;

@@ -61,7 +61,7 @@ fn each_slip_gets_one_clear_message() {
         ("--size 0x9", 2, "each side must be from 1 to 8192"),
         ("--listen nowhere", 2, "expected a port"),
         ("missing.wgsl", 1, "there is no file or folder `missing.wgsl`"),
-        ("notes.txt", 1, "expected a .wgsl or .glsl file"),
+        ("notes.txt", 1, "expected a .wgsl, .glsl, .frag or .fs file"),
         ("bad", 1, "config.toml:3:1: error: `server.lisen`"),
         ("--headless --listen 0 --effect glo", 1, "did you mean `glow`?"),
         ("render glo -o a.png", 1, "did you mean `glow`?"),

@@ -60,3 +60,16 @@ fn there_may_be_more_uniforms_than_a_gpu_has_bindings() {
     let body: String = (0..40).map(|index| format!("o.x += u{index};")).collect();
     assert_close(toy(&shader(&globals, &body), ONE_PASS).render_raw(&["toy"]).centre(), &[780.0], 0.0);
 }
+
+#[test]
+fn every_ending_makes_an_effect_in_capitals_too() {
+    let project = Project::new();
+    let wgsl = "@fragment fn main() -> @location(0) vec4f { return vec4f(0, 1, 0, 1); }";
+    project.write("shaders/GLOW.WGSL", wgsl);
+    for file in ["a.GLSL", "b.frag", "c.Fs"] {
+        project.write(format!("shaders/{file}"), shader("", "o = vec4(0, 1, 0, 1);"));
+    }
+    for effect in ["GLOW", "a", "b", "c"] {
+        assert_close(project.render(&[effect]).centre(), &[0.0, 1.0, 0.0], 0.0);
+    }
+}

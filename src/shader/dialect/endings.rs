@@ -1,0 +1,44 @@
+//! Which files are shaders, by their endings, in capitals or not.
+
+use crate::shader::tokens::{Kind, tokens};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Wgsl,
+    Glsl,
+}
+
+/// The endings of a shader that is an effect by itself, for messages.
+pub const ENDINGS: &str = ".wgsl, .glsl, .frag or .fs";
+
+const LANGUAGES: [(&str, Language); 4] =
+    [("wgsl", Language::Wgsl), ("glsl", Language::Glsl), ("frag", Language::Glsl), ("fs", Language::Glsl)];
+
+/// A vertex shader, which belongs to the file of the same name and is no effect.
+const VERTEX: &str = "vs";
+
+impl Language {
+    /// That of a file that can be an effect.
+    pub fn of(path: &str) -> Option<Self> {
+        let (_, ending) = path.rsplit_once('.')?;
+        LANGUAGES.iter().find(|(known, _)| known.eq_ignore_ascii_case(ending)).map(|(_, language)| *language)
+    }
+}
+
+/// The path less its ending, if the file can be an effect by itself.
+pub fn stem(path: &str) -> Option<&str> {
+    Language::of(path).and(path.rsplit_once('.')).map(|(stem, _)| stem)
+}
+
+/// Whether the file is a shader, or the vertex shader that goes with one.
+pub fn is_shader(path: &str) -> bool {
+    stem(path).is_some()
+        || path.rsplit_once('.').is_some_and(|(_, ending)| ending.eq_ignore_ascii_case(VERTEX))
+}
+
+/// The ending, less its dot, for a new file that holds `text`.
+pub fn ending_for(text: &str) -> &'static str {
+    let code: Vec<_> = tokens(text, 0).filter(|token| token.kind != Kind::Comment).collect();
+    let is_wgsl = code.windows(2).any(|pair| pair[0].text(text) == "fn" && pair[1].kind == Kind::Word);
+    if is_wgsl || code.is_empty() { "wgsl" } else { "glsl" }
+}
