@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -40,19 +41,66 @@ impl Location {
         Self::of_span(file, "", 0..0)
     }
 
+    /// If the place holds a character that only looks like the right one, that is the message, and `message` a note.
     pub fn error(&self, message: impl fmt::Display) -> Diagnostic {
+        let error = Diagnostic { severity: Severity::Error, ..self.warning(message) };
+        let Some((index, character, (name, remedy))) = self.lookalike() else { return error };
         Diagnostic {
-            effect: String::new(),
-            location: self.clone(),
-            severity: Severity::Error,
-            message: message.to_string(),
-            notes: Vec::new(),
+            location: Self { column: index as u32 + 1, length: 1, ..error.location },
+            message: format!("this is {name} (U+{:04X}); {remedy}", u32::from(character)),
+            notes: vec![error.message],
+            ..error
         }
     }
 
     pub fn warning(&self, message: impl fmt::Display) -> Diagnostic {
-        Diagnostic { severity: Severity::Warning, ..self.error(message) }
+        Diagnostic {
+            effect: String::new(),
+            location: self.clone(),
+            severity: Severity::Warning,
+            message: abridged(message.to_string()),
+            notes: Vec::new(),
+        }
     }
+
+    /// Within the word that begins here, up to any quoted text. A parser that marks nothing has just read past it.
+    fn lookalike(&self) -> Option<(usize, char, (&'static str, &'static str))> {
+        let start = self.column.saturating_sub(1) as usize;
+        let characters = || self.source.chars().enumerate();
+        let marked = characters().skip(start).take(self.length as usize + 1);
+        let word = marked.take_while(|(_, character)| !" \t\"'".contains(*character));
+        let before =
+            start.checked_sub(1).filter(|_| self.length == 0).and_then(|index| characters().nth(index));
+        word.chain(before).find_map(|(index, character)| Some((index, character, lookalike(character)?)))
+    }
+}
+
+/// The characters that text from web pages, chats and word processors brings along, each with its remedy.
+fn lookalike(character: char) -> Option<(&'static str, &'static str)> {
+    Some(match character {
+        '\u{a0}' | '\u{202f}' => ("a no-break space", "type a plain space in its place"),
+        '\u{2000}'..='\u{200a}' | '\u{205f}' | '\u{3000}' => {
+            ("a typesetter's space", "type a plain space in its place")
+        }
+        '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => {
+            ("an invisible character", "delete it")
+        }
+        '\u{2010}'..='\u{2015}' | '\u{2212}' => ("a typesetter's dash", "type `-` in its place"),
+        '\u{d7}' => ("a multiplication sign", "type `*` in its place"),
+        '\u{ff01}'..='\u{ff5e}' => ("a full-width character", "type the plain one in its place"),
+        _ => return None,
+    })
+}
+
+/// A parser may quote a token of any length, and says what is wrong on either side of it.
+fn abridged(message: String) -> String {
+    const KEPT_EACH_END: usize = 400;
+    if message.len() <= 2 * KEPT_EACH_END {
+        return message;
+    }
+    let [head, tail] =
+        [KEPT_EACH_END, message.len() - KEPT_EACH_END].map(|at| message.floor_char_boundary(at));
+    format!("{}...{}", &message[..head], &message[tail..])
 }
 
 impl fmt::Display for Location {
@@ -110,19 +158,18 @@ impl From<Diagnostic> for Diagnostics {
 /// The form that compilers use, which terminals and editors turn into a link.
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const SHOWN_EACH_SIDE: usize = 80;
         let Location { line, column, length, source, .. } = &self.location;
         let severity = if self.is_error() { "error" } else { "warning" };
         write!(f, "{}: {severity}: {}", self.location, self.message)?;
-        if !source.trim().is_empty() {
-            let before = column.saturating_sub(1) as usize;
-            let skipped = before.saturating_sub(SHOWN_EACH_SIDE);
-            let shown = source.chars().skip(skipped).take(2 * SHOWN_EACH_SIDE);
-            let shown: String = shown.map(|c| if c.is_control() { ' ' } else { c }).collect();
-            let carets = "^".repeat((*length as usize).clamp(1, SHOWN_EACH_SIDE));
-            write!(f, "\n{line:>5} | {shown}\n      | {}{carets}", " ".repeat(before - skipped))?;
-        }
-        self.notes.iter().try_for_each(|note| write!(f, "\n      = {note}"))
+
+        let byte = |index: u32| source.char_indices().nth(index as usize).map_or(source.len(), |(at, _)| at);
+        let start = column.saturating_sub(1);
+        let marked = AnnotationKind::Primary.span(byte(start)..byte(start + length));
+        let snippet = Snippet::source(source).line_start(*line as usize).annotation(marked);
+        let details = Group::with_level(Level::ERROR)
+            .elements((!source.trim().is_empty()).then_some(snippet))
+            .elements(self.notes.iter().map(|note| Level::NOTE.no_name().message(note)));
+        if details.is_empty() { Ok(()) } else { write!(f, "\n{}", Renderer::plain().render(&[details])) }
     }
 }
 
@@ -131,4 +178,49 @@ pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> S
     let scored = known.into_iter().map(|candidate| (strsim::jaro_winkler(name, candidate), candidate));
     let nearest = scored.filter(|(score, _)| *score > 0.75).max_by(|a, b| a.0.total_cmp(&b.0));
     nearest.map_or_else(String::new, |(_, candidate)| format!("; did you mean `{candidate}`?"))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn carets_stand_under_their_text_however_wide_the_characters_before() {
+        let text = "\n/* 日本語 */\toops;";
+        let error = Location::of_span("a.wgsl", text, 17..21).error("no such name").note("a hint");
+        let shown = "a.wgsl:2:11: error: no such name\n  |\n2 | /* 日本語 */    oops;\n  |                 ^^^^\n  |\n  = a hint";
+        assert_eq!(error.to_string(), shown);
+    }
+
+    #[test]
+    fn characters_that_look_right_are_named_wherever_the_parser_stops() {
+        for (text, named) in [
+            ("a\u{a0}= 1", "a no-break space"),
+            ("a =\u{a0}1", "a no-break space"),
+            ("a = 1\u{a0}# One.", "a no-break space"),
+            ("a = \"x\"\u{a0}", "a no-break space"),
+            ("a = [1,\u{a0}2]", "a no-break space"),
+            ("\u{a0}\u{a0}a = 1", "a no-break space"),
+            ("\u{a0} \u{a0} a = 1", "a no-break space"),
+            ("\u{a0}\na = 1", "a no-break space"),
+            ("[a]\u{200b}", "an invisible character"),
+            ("a = −1", "a typesetter's dash"),
+        ] {
+            let refusal = toml::from_str::<toml::Table>(text).unwrap_err();
+            let error = Location::of_span("a.toml", text, refusal.span().unwrap()).error(refusal.message());
+            assert!(error.message.starts_with(&format!("this is {named} (U+")), "{error}");
+        }
+        let in_quotes = Location::of_span("a.toml", "a = \"1\u{a0}m\"", 4..10).error("expected a number");
+        assert_eq!(in_quotes.message, "expected a number");
+    }
+
+    proptest! {
+        #[test]
+        fn any_place_is_shown_briefly(text in "(.|[ \t日\u{301}]){0,400}", start in 0..900usize, length in 0..900usize) {
+            let shown = Location::of_span("a", &text, start..start + length).error(text.repeat(9)).to_string();
+            prop_assert!(shown.chars().count() < 2000, "{shown}");
+        }
+    }
 }
