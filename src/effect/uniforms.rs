@@ -73,10 +73,14 @@ impl World<'_> {
         let down = self.mouse.pointer.down;
         match input {
             Input::Time => [self.time; 4],
+            Input::Milliseconds => [1000.0 * self.time; 4],
             Input::DeltaTime => [STEP; 4],
             Input::Frame => [(self.frame & i32::MAX as u64) as f64; 4],
             Input::FrameRate => [STEP.recip(); 4],
             Input::Resolution => [width, height, 1.0, 0.0],
+            Input::Height => [height; 4],
+            Input::Aspect => [width / height; 4],
+            Input::MouseY => [pixels(self.mouse.pointer.position)[1]; 4],
             Input::Mouse => {
                 let [x, y] = pixels(self.mouse.pointer.position);
                 [x, y, f64::from(u8::from(down)), 0.0]
@@ -149,11 +153,12 @@ impl Plan {
 
     /// Whether the picture can change with the clock alone.
     pub fn reads_time(&self) -> bool {
-        self.reads(&[Input::Time, Input::Frame, Input::Date]) || self.inputs.contains(&Source::Frame)
+        self.reads(&[Input::Time, Input::Milliseconds, Input::Frame, Input::Date])
+            || self.inputs.contains(&Source::Frame)
     }
 
     pub fn reads_mouse(&self) -> bool {
-        self.reads(&[Input::Mouse, Input::ShadertoyMouse])
+        self.reads(&[Input::Mouse, Input::MouseY, Input::ShadertoyMouse])
     }
 
     fn reads(&self, inputs: &[Input]) -> bool {

@@ -54,7 +54,7 @@ impl Compiler {
                 ))
             });
         }
-        let source = Source::load(path, files)?;
+        let source = Source::load(path, files)?.with_constants_written_out();
         let key = (path.to_owned(), options.clone());
         let last = self.last_good.lock().get(&key).cloned();
         if let Some(last) = last.as_ref().filter(|last| last.source == source) {

@@ -6,8 +6,10 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::params::{Layout, Schema};
 
 mod annotations;
+mod brackets;
 mod build;
 mod compiler;
+mod constants;
 pub mod dialect;
 mod entry;
 mod glsl;

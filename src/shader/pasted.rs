@@ -52,6 +52,9 @@ pub fn explain(source: &Source, span: Span, mut diagnostic: Diagnostic) -> Diagn
             return source.locate(code[first].start..code[first + run.len() - 1].end).error(advice);
         }
     }
+    if let Some(unclosed) = source.unclosed() {
+        return unclosed;
+    }
     let Some(range) = span.to_range() else { return diagnostic };
     let at = code.partition_point(|token| token.start < range.start);
     let Some(&word) = words.get(at).filter(|word| word.len() <= MAX_NAME_BYTES) else { return diagnostic };
@@ -61,6 +64,8 @@ pub fn explain(source: &Source, span: Span, mut diagnostic: Diagnostic) -> Diagn
                 code.iter().zip(&words).filter(|(token, name)| token.kind == Kind::Word && **name != word);
             suggestion(word, names.map(|(_, name)| *name))
         })
+    } else if diagnostic.message.starts_with("Not implemented as constant expression") {
+        "; work it out inside a function, with `let`".to_owned()
     } else {
         other_syntax(word, &words[..at]).map_or_else(String::new, |advice| format!("; {advice}"))
     };

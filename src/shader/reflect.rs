@@ -76,23 +76,64 @@ impl Reflector<'_> {
         if members.is_some() && !name.ends_with("__") {
             self.annotations(span)?.apply(&mut Schema::empty())?;
         }
-        let mut fields = Vec::new();
-        for member in members.unwrap_or_else(alone) {
-            let annotations = self.annotations(member.span)?;
-            if annotations.is_empty() && is_padding(&member.name) {
+        let members = self.annotated(members.unwrap_or_else(alone))?;
+        let (mut fields, is_alone) = (Vec::new(), members.len() == 1);
+        for (member, annotations) in members {
+            // The variable's name counts too, as in `window.size`, and is enough for an only member, as in `time.value`.
+            let mut names = vec![member.name.clone(), format!("{name}_{}", member.name)];
+            names.extend(is_alone.then(|| name.clone()));
+            if annotations.is_empty()
+                && let Some(inputs) = self.inputs(&member, &names)?
+            {
+                fields.extend(inputs);
                 continue;
             }
             let layout = self.layout(member.ty, member.span)?;
-            let input = Input::named(&member.name, &layout).filter(|_| annotations.is_empty());
-            if input.is_none() {
-                let mut schema = self.schema(member.ty, member.span)?;
-                annotations.apply(&mut schema)?;
-                self.declare(&member.name, schema)?;
-            }
-            fields.push(Field { name: member.name, offset: member.offset, layout, input });
+            let mut schema = self.schema(member.ty, member.span)?;
+            annotations.apply(&mut schema)?;
+            self.declare(&member.name, schema)?;
+            fields.push(Field { name: member.name, offset: member.offset, layout, input: None });
         }
         self.found.uniforms.insert(name, fields);
         Ok(())
+    }
+
+    /// The input that a member is by one of `names`, or the inputs of a struct that holds nothing else.
+    fn inputs(&mut self, member: &Declared, names: &[String]) -> Result<Option<Vec<Field>>, Diagnostics> {
+        let Declared { name, ty, offset, span } = member;
+        let layout = self.layout(*ty, *span)?;
+        if let input @ Some(_) = names.iter().find_map(|name| Input::named(name, &layout)) {
+            return Ok(Some(vec![Field { name: name.clone(), offset: *offset, layout, input }]));
+        }
+        let inner = self.annotated(self.members(*ty).unwrap_or_default())?;
+        let mut fields = Vec::new();
+        for (part, annotations) in &inner {
+            // A group of one is named by the group: `lamp.time` is the lamp's.
+            let names =
+                [format!("{name}_{}", part.name), if inner.len() == 1 { name } else { &part.name }.clone()];
+            let Some(inputs) = self.inputs(part, &names)?.filter(|_| annotations.is_empty()) else {
+                return Ok(None);
+            };
+            let within = |field: Field| Field {
+                name: format!("{name}.{}", field.name),
+                offset: offset + field.offset,
+                ..field
+            };
+            fields.extend(inputs.into_iter().map(within));
+        }
+        Ok((!fields.is_empty()).then_some(fields))
+    }
+
+    /// Each member but the padding, with what its comments say.
+    fn annotated(&mut self, members: Vec<Declared>) -> Result<Vec<(Declared, Annotations)>, Diagnostics> {
+        let mut kept = Vec::new();
+        for member in members {
+            let annotations = self.annotations(member.span)?;
+            if !(annotations.is_empty() && is_padding(&member.name)) {
+                kept.push((member, annotations));
+            }
+        }
+        Ok(kept)
     }
 
     fn storage(&mut self, global: &GlobalVariable, span: Span) -> Result<(), Diagnostics> {
@@ -175,13 +216,10 @@ impl Reflector<'_> {
             }
             _ => {
                 let mut members = IndexMap::new();
-                for member in self.members(ty).unwrap_or_default() {
-                    let annotations = self.annotations(member.span)?;
-                    if !(annotations.is_empty() && is_padding(&member.name)) {
-                        let mut schema = self.schema(member.ty, member.span)?;
-                        annotations.apply(&mut schema)?;
-                        members.insert(member.name, schema);
-                    }
+                for (member, annotations) in self.annotated(self.members(ty).unwrap_or_default())? {
+                    let mut schema = self.schema(member.ty, member.span)?;
+                    annotations.apply(&mut schema)?;
+                    members.insert(member.name, schema);
                 }
                 Kind::Object(members)
             }

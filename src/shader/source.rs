@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use naga::Span;
 
+use super::constants::{self, Part};
 use super::parsed::{Comment, SourceMap};
 use super::tokens::{Kind, Token, line_end, tokens};
-use super::{annotations, wgsl};
-use crate::diagnostic::{Diagnostics, Location};
+use super::{annotations, brackets, wgsl};
+use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::files::Files;
 
 const MAX_BYTES: usize = 2 << 20;
@@ -47,6 +48,24 @@ impl Source {
         Ok(source)
     }
 
+    /// For WGSL, of which naga takes some only in other words.
+    pub fn with_constants_written_out(mut self) -> Self {
+        if let Some(parts) = constants::write_out(&self.text, &self.code().collect::<Vec<_>>()) {
+            self.rearrange(&parts);
+        }
+        self
+    }
+
+    /// The first bracket or comment that its own file leaves open.
+    pub fn unclosed(&self) -> Option<Diagnostic> {
+        self.files.iter().find_map(|file| {
+            let (opener, closer) = brackets::unclosed(&file.text)?;
+            let message =
+                format!("this `{}` is never closed; it needs a `{closer}`", &file.text[opener.clone()]);
+            Some(file.locate(opener).error(message))
+        })
+    }
+
     /// Every token but the comments.
     pub fn code(&self) -> impl Iterator<Item = Token> {
         self.tokens.iter().copied().filter(|token| token.kind != Kind::Comment)
@@ -54,10 +73,37 @@ impl Source {
 
     /// Where the bytes `range` of the text were written.
     pub fn locate(&self, range: Range<usize>) -> Location {
-        let piece = self.pieces[self.pieces.partition_point(|piece| piece.start <= range.start) - 1];
-        let file = &self.files[piece.file];
-        let start = (piece.offset + range.start - piece.start).min(file.text.len());
-        file.locate(start..start + range.len())
+        let Piece { file, offset, .. } = self.piece_at(range.start);
+        let start = offset.min(self.files[file].text.len());
+        self.files[file].locate(start..start + range.len())
+    }
+
+    /// The rest of the piece that holds the byte `start`.
+    fn piece_at(&self, start: usize) -> Piece {
+        let piece = self.pieces[self.pieces.partition_point(|piece| piece.start <= start) - 1];
+        Piece { start, offset: piece.offset + start - piece.start, ..piece }
+    }
+
+    /// Makes the text anew from `parts`, unless it would grow past the limit.
+    fn rearrange(&mut self, parts: &[Part]) {
+        let (mut text, mut pieces) = (String::new(), Vec::new());
+        for part in parts {
+            let (origin, added) = match part {
+                Part::Kept(range) => (range.clone(), ""),
+                Part::Added(added, at) => (*at..*at, *added),
+            };
+            let [first, after] = [origin.start + 1, origin.end]
+                .map(|at| self.pieces.partition_point(|piece| piece.start < at));
+            let within = self.pieces.get(first..after).unwrap_or_default().iter().copied();
+            let moved = |piece: Piece| Piece { start: text.len() + piece.start - origin.start, ..piece };
+            pieces.extend([self.piece_at(origin.start)].into_iter().chain(within).map(moved));
+            text.extend([&self.text[origin], added]);
+            if text.len() > 2 * MAX_BYTES {
+                return;
+            }
+        }
+        self.tokens = tokens(&text, 0).collect();
+        (self.text, self.pieces) = (text, pieces);
     }
 
     fn splice(

@@ -1,15 +1,17 @@
 //! Runs naga's validator, and puts its complaints in the user's terms.
 
+use std::collections::HashSet;
 use std::error::Error;
 
 use naga::front::Typifier;
 use naga::proc::ResolveContext;
 use naga::valid::{
     Capabilities, EntryPointError, ExpressionError, FunctionError, GlobalVariableError, ModuleInfo,
-    ValidationError, ValidationFlags, Validator,
+    TypeError, ValidationError, ValidationFlags, Validator,
 };
 use naga::{
-    AddressSpace, Expression, Function, Handle, Module, ResourceBinding, Span, Statement, TypeInner, WithSpan,
+    AddressSpace, Expression, Function, Handle, Module, ResourceBinding, Span, Statement, Type, TypeInner,
+    WithSpan,
 };
 
 use super::ir;
@@ -56,8 +58,15 @@ fn describe(error: &WithSpan<ValidationError>, module: &Module, source: &dyn Sou
 
     let plainer =
         function.zip(in_function).and_then(|(function, error)| in_plain_words(module, function, error));
+    let plainer = plainer.or_else(|| Some((missing_feature(error.as_inner())?, None)));
     let (message, statement) = plainer.unwrap_or((causes.join(": "), None));
-    let span = statement.filter(Span::is_defined).or(innermost).or(declaration).unwrap_or_default();
+    let elsewhere = || match error.as_inner() {
+        ValidationError::Type { handle, .. } => first_use(module, *handle, source),
+        _ => None,
+    };
+    let entry_point = || source.function(&module.entry_points.first()?.name);
+    let span = statement.filter(Span::is_defined).or(innermost).or(declaration);
+    let span = span.or_else(elsewhere).or_else(entry_point).unwrap_or_default();
     let mut diagnostic = source.locate(span).error(source.reword(message));
     if let ValidationError::GlobalVariable {
         source: GlobalVariableError::Alignment(AddressSpace::Uniform, ..),
@@ -71,6 +80,59 @@ fn describe(error: &WithSpan<ValidationError>, module: &Module, source: &dyn Sou
         );
     }
     diagnostic
+}
+
+fn missing_feature(error: &ValidationError) -> Option<String> {
+    let ValidationError::Type { source: TypeError::MissingCapability(feature), .. } = *error else {
+        return None;
+    };
+    Some(if feature == Capabilities::TEXTURE_EXTERNAL {
+        "`texture_external` is a browser's video frame; declare a `texture_2d<f32>`, and give `textureLoad` a level of 0"
+            .to_owned()
+    } else {
+        let names: Vec<_> = feature.iter_names().map(|(name, _)| name).collect();
+        format!("this type needs the GPU feature {}, which Cutwater does not turn on", names.join(" and "))
+    })
+}
+
+/// naga keeps no place for a type that has no name, so this is that of something which has the type.
+fn first_use(module: &Module, wanted: Handle<Type>, source: &dyn SourceMap) -> Option<Span> {
+    let mut holders = HashSet::from([wanted]);
+    for (handle, ty) in module.types.iter() {
+        match &ty.inner {
+            TypeInner::Struct { members, .. } => {
+                if let Some(member) = members.iter().find(|member| holders.contains(&member.ty)) {
+                    return Some(source.member(module.types.get_span(handle), member.name.as_ref()?));
+                }
+            }
+            TypeInner::Array { base, .. }
+            | TypeInner::BindingArray { base, .. }
+            | TypeInner::Pointer { base, .. }
+                if holders.contains(base) =>
+            {
+                holders.insert(handle);
+            }
+            _ => {}
+        }
+    }
+    let (globals, constants) = (&module.global_variables, &module.constants);
+    let mut uses: Vec<_> =
+        globals.iter().map(|(handle, global)| (global.ty, globals.get_span(handle))).collect();
+    uses.extend(constants.iter().map(|(handle, constant)| (constant.ty, constants.get_span(handle))));
+    for function in ir::functions(module) {
+        let (locals, values) = (&function.local_variables, &function.expressions);
+        uses.extend(locals.iter().map(|(handle, local)| (local.ty, locals.get_span(handle))));
+        uses.extend(values.iter().filter_map(|(handle, value)| match *value {
+            Expression::Compose { ty, .. } | Expression::ZeroValue(ty) => Some((ty, values.get_span(handle))),
+            Expression::FunctionArgument(index) => {
+                Some((function.arguments[index as usize].ty, values.get_span(handle)))
+            }
+            _ => None,
+        }));
+        let name = function.name.as_ref().and_then(|name| source.function(name));
+        uses.extend(function.result.as_ref().map(|result| result.ty).zip(name));
+    }
+    uses.into_iter().find(|(ty, span)| holders.contains(ty) && span.is_defined()).map(|(_, span)| span)
 }
 
 /// The commonest mistakes, for which naga names no types or marks the wrong place. Types are left for

@@ -7,7 +7,7 @@ use naga::{Module, Scalar, TypeInner};
 
 use super::parsed::SourceMap;
 use super::source::Source;
-use super::{limits, pasted};
+use super::{brackets, limits, pasted};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 
 pub fn parse(source: &Source) -> Result<Module, Diagnostics> {
@@ -21,10 +21,12 @@ fn describe(error: &ParseError, source: &Source) -> Diagnostic {
         // A value of the wrong type is marked where it was declared, which may be far from the mistake.
         labels.sort_by_key(|(_, label)| !label.ends_with("is required here"));
     }
-    let (span, label) = labels.first().copied().unwrap_or_default();
+    // Only text that nests too deeply gets no label.
+    let deepest = || brackets::deepest(source.code()).map(|bracket| (bracket.range().into(), ""));
+    let (span, label) = labels.first().copied().or_else(deepest).unwrap_or_default();
     let message = error.message().replace("internal WGSL front end error", "the shader nests too deeply");
     let mut diagnostic = SourceMap::locate(source, span).error(&message);
-    if !message.contains(label) {
+    if !message.contains(label) && label != "see msg" {
         diagnostic = diagnostic.note(label);
     }
     for (span, label) in labels.iter().skip(1).filter(|(_, label)| !label.is_empty()) {

@@ -59,3 +59,48 @@ fn mistakes_of_type_name_the_types_and_mark_the_use() {
     assert_says("fn f() -> f32 { loop { if true { break; } } }", "fn f", "can end without returning");
     assert_says("@fragment fn main(p: vec4f) {}", "main", "must all have bindings");
 }
+
+#[test]
+fn what_is_left_open_is_marked_in_its_own_file() {
+    let main = format!("#include \"part.wgsl\"\n{}", fragment(""));
+    for (part, place, message) in [
+        ("fn a() {}\nfn b() {\n    if true {\n    }\n", "2:8", "this `{` is never closed; it needs a `}`"),
+        (
+            "fn a() {\n    if true {\n        _ = 1;\n}\nfn b() {}",
+            "2:13",
+            "this `{` is never closed; it needs a `}`",
+        ),
+        (
+            "struct A {\n    a: f32,\n\nstruct B { b: f32 }",
+            "1:10",
+            "this `{` is never closed; it needs a `}`",
+        ),
+        ("fn a() {\n    _ = max(min(1, 2), 3;\n}", "2:12", "this `(` is never closed; it needs a `)`"),
+        ("const A = array(1)[0;", "1:19", "this `[` is never closed; it needs a `]`"),
+        ("/* Whole. */\n/* One /* two */\nfn a() {}", "2:1", "this `/*` is never closed; it needs a `*/`"),
+        ("fn a() {}\n}", "2:1", "found \"}\""),
+    ] {
+        let files = [(PATH, &*main), ("shaders/part.wgsl", part)];
+        let error = compile_with(&Compiler::default(), &files).unwrap_err().remove(0);
+        assert_eq!(error.location.to_string(), format!("shaders/part.wgsl:{place}"), "{error}");
+        assert!(error.message.ends_with(message), "{error}");
+    }
+}
+
+#[test]
+fn mistakes_that_naga_gives_no_place_have_one() {
+    assert_says("\n@group(0) @binding(0) var video: texture_external;", "var video", "`texture_2d<f32>`");
+    assert_says("\nfn f(video: texture_external) {}", "video", "`texture_2d<f32>`");
+    assert_says("enable wgpu_f64;\nstruct A { a: f32, b: array<f64, 2> }", "b:", "FLOAT64");
+    assert_says("enable wgpu_f64; fn f() { var wide: vec2<f64>; }", "var wide", "FLOAT64");
+    assert_says(&fragment(&format!("x = {}x{};", "(".repeat(500), ")".repeat(500))), "(", "nests too deeply");
+    assert_says(&fragment("x =\u{a0}1;"), "\u{a0}", "a no-break space (U+00A0)");
+}
+
+#[test]
+fn a_mistake_within_or_after_a_constant_call_keeps_its_place() {
+    assert_says(&fragment("x = smoothstep(0, 1, 0.5) + oops;"), "oops", "no definition");
+    assert_says(&fragment("x = mix(0, oops(1), 0.5);"), "oops", "no definition");
+    assert_says(&fragment("x = mix(0, 1);"), "mix", "arguments");
+    assert_says("const A = transpose(mat2x2f());", "transpose", "inside a function");
+}

@@ -1,0 +1,67 @@
+//! Finds the bracket or the comment that was left open. A parser notices only much later, often in another file.
+
+use std::ops::Range;
+
+use super::tokens::{Kind, Token, tokens};
+
+/// The first mark in one file's text that is never closed, and what would close it.
+pub fn unclosed(text: &str) -> Option<(Range<usize>, &'static str)> {
+    let mut open: Vec<Token> = Vec::new();
+    // The braces pair off wrongly after a missing one, and the first pair whose lines are out of step shows where.
+    let mut suspect = None;
+    for token in tokens(text, 0) {
+        match token.kind {
+            Kind::Comment if is_open_comment(token.text(text)) => {
+                return Some((token.start..token.start + 2, "*/"));
+            }
+            Kind::Symbol(b'(' | b'[' | b'{') => open.push(token),
+            Kind::Symbol(b')' | b']' | b'}') => {
+                // A bracket that closes nothing is one that the parser does point at.
+                let partner = open.iter().rposition(|opener| closer(opener) == token.text(text))?;
+                if partner + 1 < open.len() {
+                    suspect = None;
+                    break;
+                }
+                let opener = open.pop()?;
+                let is_out_of_step = token.is(b'}') && is_outdented(text, opener.start, token.start);
+                suspect = suspect.or(is_out_of_step.then_some(opener)).filter(|_| !open.is_empty());
+            }
+            Kind::Word if !open.is_empty() && matches!(token.text(text), "fn" | "struct") => break,
+            _ => {}
+        }
+    }
+    let opener = suspect.or(open.pop())?;
+    Some((opener.range(), closer(&opener)))
+}
+
+/// The bracket that most others are open around.
+pub fn deepest(code: impl Iterator<Item = Token>) -> Option<Token> {
+    let depths = code.scan(0, |depth, token| {
+        *depth += i32::from(matches!(token.kind, Kind::Symbol(b'(' | b'[' | b'{')));
+        *depth -= i32::from(matches!(token.kind, Kind::Symbol(b')' | b']' | b'}')));
+        Some((*depth, token))
+    });
+    depths.min_by_key(|(depth, _)| -depth).map(|(_, token)| token)
+}
+
+fn closer(opener: &Token) -> &'static str {
+    match opener.kind {
+        Kind::Symbol(b'(') => ")",
+        Kind::Symbol(b'[') => "]",
+        _ => "}",
+    }
+}
+
+/// An open comment swallows whatever is put after it.
+fn is_open_comment(comment: &str) -> bool {
+    comment.starts_with("/*") && tokens(&format!("{comment} ;"), 0).nth(1).is_none()
+}
+
+/// Whether `closer` begins its line, and further left than the statement that `opener` is in.
+fn is_outdented(text: &str, opener: usize, closer: usize) -> bool {
+    let before = text[..closer].trim_end_matches([' ', '\t']);
+    before.ends_with('\n') && {
+        let statement = text[..opener].rsplit('\n').next().unwrap_or_default();
+        closer - before.len() < statement.len() - statement.trim_start().len()
+    }
+}
