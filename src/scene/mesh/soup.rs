@@ -48,10 +48,9 @@ impl Soup {
         Ok(self.points.len() as u32 - 1)
     }
 
-    /// Adds a polygon as triangles. A quad splits along its first and third corners.
+    /// Adds a polygon as triangles. A quad splits along its first and third corners, and a point or a line adds nothing.
     pub fn add_face(&mut self, corners: &[Corner]) -> Result<(), String> {
-        let added = corners.len().checked_sub(2).filter(|&added| added > 0);
-        check_size(self.triangles.len() + added.ok_or("a face needs at least three vertices")?)?;
+        check_size(self.triangles.len() + corners.len().saturating_sub(2))?;
         if corners.iter().any(|corner| corner.point as usize >= self.points.len()) {
             return Err(format!("a face uses a vertex past the last of {}", self.points.len()));
         }

@@ -7,6 +7,7 @@ use crate::cut::reference::{self, Hole, Scene, Triangle};
 use crate::cut::{assert_exact, geometry, serve, uncut};
 use crate::support::*;
 
+mod gltf;
 mod samples;
 
 /// The samples' block, as the effect should place it.
@@ -50,12 +51,27 @@ fn as_utf16(text: &str) -> Vec<u8> {
 #[test]
 fn every_format_gives_the_same_solid_with_hard_edges() {
     let inside_out: Vec<Triangle> = samples::triangles().into_iter().map(|[a, b, c]| [a, c, b]).collect();
+    let faces_first =
+        samples::obj().split_once("vt").map(|(points, rest)| format!("vt{rest}{points}")).unwrap();
     let files: [(&str, Vec<u8>); _] = [
         ("block.obj", samples::obj().into()),
         ("mes modèles/Würfel 2.OBJ", as_windows_saves(&samples::obj().replace(' ', "\t"))),
         ("wide.obj", as_utf16(&samples::obj())),
         ("noted.obj", samples::obj().replace('\n', " # from C:\\\n").replace("f ", "f \\\n").into()),
         ("inside out.obj", reference::obj(&inside_out).into()),
+        ("lines.obj", format!("{}f 1 2\nf 3\nf\n", samples::obj()).into()),
+        ("faces first.obj", faces_first.into()),
+        ("spaced.stl", samples::ascii_stl().replace("end", "end ").into()),
+        (
+            "one line.stl",
+            samples::ascii_stl().replacen("solid", "solid a vertex", 1).replace('\n', " ").into(),
+        ),
+        ("terse.stl", samples::ascii_stl().replace("endloop\n", "").replace("endsolid", "").into()),
+        ("uncounted.stl", samples::binary_stl(0)),
+        ("stray.ply", samples::ascii_ply().replace("element", "Made by hand\n\n  element").into()),
+        ("loose.ply", samples::ascii_ply().replace(" 0\n", " .0\n\n").replace("14 ", "14.\n").into()),
+        ("strips.ply", samples::strips_ply().into()),
+        ("stray binary.ply", [&b"ply\ncomment caf\xe9\r\n"[..], &samples::big_endian_ply()[3..]].concat()),
         ("ascii.stl", samples::ascii_stl().into()),
         ("LOUD.STL", as_windows_saves(&samples::ascii_stl().to_uppercase())),
         ("wide.stl", as_utf16(&samples::ascii_stl())),
@@ -163,7 +179,16 @@ fn a_bad_file_names_its_cause_and_the_old_mesh_stays() {
         ("packed.obj", b"\x1f\x8b\x08\0\0".into(), "compressed with gzip"),
         ("pointer.stl", "version https://git-lfs.github.com/spec/v1\n".into(), "Git LFS"),
         ("short.stl", samples::binary_stl(13), "holds 12 of its 13 triangles"),
-        ("half.stl", samples::ascii_stl().replace("endsolid", "").into(), "cut short"),
+        ("half.stl", samples::ascii_stl().replace("endloop\nendfacet\nendsolid", "").into(), "cut short"),
+        ("half.ply", samples::ascii_ply().replace("face 6", "face 7").into(), "cut short"),
+        (
+            "old.gltf",
+            r#"{"asset": {"version": "1.0"}, "scene": "main"}"#.into(),
+            "export it again as glTF 2.0",
+        ),
+        ("old.glb", b"glTF\x01\0\0\0".into(), "export it again as glTF 2.0"),
+        ("text.gltf", edited("/nodes/1/mesh", json!("box")), "nodes[1].mesh: invalid type"),
+        ("private.gltf", edited("/buffers/0/uri", json!("config.toml")), "must end in .bin"),
         ("huge.stl", samples::binary_stl(20_000_000), "limit of 2750000 triangles"),
         ("huge.ply", samples::ascii_ply().replace("face 6", "face 4000000000").into(), "limit of"),
         ("short.ply", samples::big_endian_ply()[..250].into(), "cannot read it as PLY"),
@@ -183,7 +208,7 @@ fn a_bad_file_names_its_cause_and_the_old_mesh_stays() {
         ("lost.gltf", edited("/buffers/0/uri", json!("lost.bin")), "no file `lost.bin`"),
         ("up.gltf", edited("/buffers/0/uri", json!("%2e%2e/block.bin")), "outside the project"),
         ("url.gltf", edited("/buffers/0/uri", json!("file:block.bin")), "outside the project"),
-        ("block.fbx", "Kaydara".into(), "must end in .gltf, .glb, .obj, .stl or .ply"),
+        ("block.fbx", "Kaydara".into(), "must end in one of .gltf, .glb, .obj, .stl, .ply"),
     ];
     let project = Project::new();
     let server = serve_drilled(&project);

@@ -65,6 +65,15 @@ pub fn ascii_ply() -> String {
     ply_header("ascii") + &points.chain(faces).collect::<String>()
 }
 
+pub fn strips_ply() -> String {
+    let points: String = corners().map(|[x, y, z]| format!("{x} {y} {z}\n")).collect();
+    let strips = BLOCK_FACES.map(|[a, b, c, d]| format!(" {b} {c} {a} {d} -1")).concat();
+    format!(
+        "{}{points}30{strips}\n",
+        ply_header("ascii").replace("face 6", "tristrips 1").replace("uchar", "int")
+    )
+}
+
 pub fn big_endian_ply() -> Vec<u8> {
     let points = corners().flatten().flat_map(f64::to_be_bytes);
     let faces = BLOCK_FACES.into_iter().flat_map(|[a, b, c, d]| [4, a, b, c, d].map(|index| index as u8));

@@ -11,6 +11,9 @@ mod obj;
 mod ply;
 mod stl;
 
+/// How the name of a mesh ends.
+pub const ENDINGS: [&str; 5] = ["gltf", "glb", "obj", "stl", "ply"];
+
 /// Room for the most triangles in the wordiest format, ASCII STL.
 const MAX_FILE_BYTES: u64 = 1 << 30;
 
@@ -35,8 +38,12 @@ pub fn read(path: &str, project: &dyn Files) -> Result<Soup, Diagnostic> {
         "gltf" | "glb" => {
             gltf::read(&bytes, |name| read_in(files::folder_of(path), name)).map_err(whole_file)
         }
-        _ => Err(whole_file("the name of a mesh must end in .gltf, .glb, .obj, .stl or .ply".into())),
+        _ => Err(whole_file(format!("the name of a mesh must end in one of .{}", ENDINGS.join(", .")))),
     }
+}
+
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.split(if text.contains('\n') { '\n' } else { '\r' })
 }
 
 /// Hands `read` the words of each line of a text file, and says on which line it failed.
@@ -46,7 +53,7 @@ fn read_lines(
     mut read: impl FnMut(&mut dyn Iterator<Item = &str>) -> Result<(), String>,
 ) -> Result<(), Diagnostic> {
     let mut start = 0;
-    for line in text.split(if text.contains('\n') { '\n' } else { '\r' }) {
+    for line in lines(text) {
         let mut words = line.split_whitespace().take_while(|word| !word.starts_with('#'));
         read(&mut words)
             .map_err(|cause| Location::of_span(path, text, start..start + line.len()).error(cause))?;
@@ -55,10 +62,20 @@ fn read_lines(
     Ok(())
 }
 
+/// Some exporters put commas between numbers.
+fn number(word: &str) -> Result<f64, String> {
+    word.trim_end_matches(',').parse().map_err(|_| format!("`{word:.40}` is not a number"))
+}
+
 fn three_numbers(words: &mut dyn Iterator<Item = &str>) -> Result<DVec3, String> {
-    let mut number = || {
-        let word = words.next().ok_or("expected three numbers")?;
-        word.parse().map_err(|_| format!("`{word:.40}` is not a number"))
-    };
-    Ok(DVec3::new(number()?, number()?, number()?))
+    let mut next = || number(words.next().ok_or("expected three numbers")?);
+    Ok(DVec3::new(next()?, next()?, next()?))
+}
+
+/// The triangles of a strip, all facing the way of the first.
+fn strip<T: Copy>(corners: &[T]) -> impl Iterator<Item = [T; 3]> {
+    corners
+        .array_windows()
+        .enumerate()
+        .map(|(index, &[a, b, c])| if index % 2 == 0 { [a, b, c] } else { [b, a, c] })
 }

@@ -25,8 +25,10 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<Soup, Diagnostic> {
 }
 
 fn binary(count: usize, body: &[u8]) -> Result<Soup, String> {
-    check_size(count)?;
     let records = body.as_chunks::<TRIANGLE_BYTES>().0;
+    // An exporter that streams its triangles leaves the count at zero.
+    let count = if count == 0 { records.len() } else { count };
+    check_size(count)?;
     if records.len() < count {
         return Err(format!("the file is cut short: it holds {} of its {count} triangles", records.len()));
     }
@@ -39,24 +41,30 @@ fn binary(count: usize, body: &[u8]) -> Result<Soup, String> {
     Ok(soup)
 }
 
+/// Exporters differ in how they spell, space and break the keywords, so little but `vertex` is relied on.
 fn ascii(path: &str, text: &str) -> Result<Soup, Diagnostic> {
-    let (mut soup, mut face, mut ended) = (Soup::default(), Vec::new(), false);
+    let (mut soup, mut face, mut is_whole) = (Soup::default(), Vec::new(), false);
     read_lines(path, text, |words| {
-        let Some(keyword) = words.next() else { return Ok(()) };
-        let is = |name: &str| keyword.eq_ignore_ascii_case(name);
-        if is("vertex") {
-            face.push(soup.add_point(three_numbers(words)?)?.into());
-            ended = false;
-        } else if is("endloop") {
-            soup.add_face(&face)?;
-            face.clear();
+        let mut is_in_name = false;
+        while let Some(word) = words.next() {
+            let is = |keyword: &str| word.eq_ignore_ascii_case(keyword);
+            if is("vertex") && !is_in_name {
+                face.push(soup.add_point(three_numbers(words)?)?.into());
+                is_whole = false;
+            } else if ["facet", "endloop", "endfacet", "endsolid", "end"].into_iter().any(is) {
+                soup.add_face(&face)?;
+                face.clear();
+                is_whole = !is("facet") || is_whole;
+            } else if is("normal") {
+                is_whole = false;
+            }
+            is_in_name = (is_in_name || is("solid") || is("endsolid")) && !is("facet");
         }
-        ended |= is("endsolid") || is("end");
         Ok(())
     })?;
-    if !ended {
+    if !is_whole {
         return Err(
-            Location::of_file(path).error("the file is cut short, or is not STL: it has no `endsolid`")
+            Location::of_file(path).error("the file is cut short, or is not STL: its last facet has no end")
         );
     }
     Ok(soup)
