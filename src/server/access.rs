@@ -2,14 +2,17 @@
 
 use std::net::IpAddr;
 use std::sync::Arc;
+use std::time::Duration;
 
+use axum::Router;
 use axum::extract::{Query, Request, State};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
-use axum::middleware::Next;
+use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use parking_lot::RwLock;
 use subtle::ConstantTimeEq;
+use tower_http::cors::{AllowOrigin, CorsLayer};
 
 use super::app::App;
 use super::problem::{self, Problem};
@@ -123,22 +126,38 @@ pub fn text(headers: &HeaderMap, name: header::HeaderName) -> Option<&str> {
     headers.get(name).map(|value| str::from_utf8(value.as_bytes()).unwrap_or("\u{fffd}"))
 }
 
-/// Every request passes through here, the panel's files and the WebSocket included.
-pub async fn guard(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
-    let (access, headers) = (&app.access, request.headers());
-    let host = text(headers, header::HOST).unwrap_or("localhost");
-    let origin_is_allowed =
-        text(headers, header::ORIGIN).map_or(Ok(()), |origin| access.check_origin(origin, host));
-    if let Err(refusal) = access.check_host(host).and(origin_is_allowed) {
-        return refusal.into_response();
-    }
+/// Every request passes through these, the panel's files and the WebSocket included.
+pub fn guarded(router: Router, app: Arc<App>) -> Router {
+    // Only allowed pages get this far. A browser asks for this leave without the token.
+    let cors = CorsLayer::new()
+        .allow_origin(AllowOrigin::mirror_request())
+        .allow_methods([Method::GET, Method::PATCH, Method::PUT, Method::POST, Method::DELETE])
+        .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE, header::IF_MATCH, header::IF_NONE_MATCH])
+        .expose_headers([header::ETAG])
+        .max_age(Duration::from_secs(600));
+    router
+        .layer(from_fn_with_state(app.clone(), require_token))
+        .layer(cors)
+        .layer(from_fn_with_state(app, refuse_strangers))
+}
 
-    let origin = headers.get(header::ORIGIN).cloned();
+async fn refuse_strangers(
+    State(app): State<Arc<App>>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Problem> {
+    let host = text(request.headers(), header::HOST).unwrap_or("localhost");
+    app.access.check_host(host)?;
+    if let Some(origin) = text(request.headers(), header::ORIGIN) {
+        app.access.check_origin(origin, host)?;
+    }
+    Ok(next.run(request).await)
+}
+
+async fn require_token(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
     // The panel's own files are the same for everyone, and a browser asks for them without the token.
     let is_api = request.uri().path().starts_with("/api");
-    let mut response = if origin.is_some() && request.method() == Method::OPTIONS {
-        preflight()
-    } else if is_api && let Err(refusal) = access.check_token(&request) {
+    let mut response = if is_api && let Err(refusal) = app.access.check_token(&request) {
         ([(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response()
     } else {
         let (method, uri) = (request.method().clone(), request.uri().clone());
@@ -150,20 +169,5 @@ pub async fn guard(State(app): State<Arc<App>>, request: Request, next: Next) ->
     if is_api {
         headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
     }
-    if let Some(origin) = origin {
-        headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin);
-        headers.insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue::from_static("ETag"));
-        headers.append(header::VARY, HeaderValue::from_static("Origin"));
-    }
     response
-}
-
-/// What a browser asks, without the token, before it lets an allowed page from elsewhere send a request.
-fn preflight() -> Response {
-    let headers = [
-        (header::ACCESS_CONTROL_ALLOW_METHODS, "GET, PATCH, PUT, POST, DELETE"),
-        (header::ACCESS_CONTROL_ALLOW_HEADERS, "Authorization, Content-Type, If-Match, If-None-Match"),
-        (header::ACCESS_CONTROL_MAX_AGE, "600"),
-    ];
-    (StatusCode::NO_CONTENT, headers).into_response()
 }

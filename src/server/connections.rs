@@ -1,18 +1,25 @@
-//! Accepts connections on every listener, up to a limit.
+//! Accepts connections on every listener, up to a limit, and closes those that stall.
 
 use std::collections::HashMap;
 use std::io::{self, IoSlice, Write};
-use std::net::{IpAddr, SocketAddr};
+use std::net::IpAddr;
 use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
 
+use axum::Router;
 use axum::http::StatusCode;
 use axum::serve::Listener;
 use futures_util::future::select_all;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
 use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::time::Sleep;
+use tower_http::timeout::{RequestBodyDeadlineLayer, RequestBodyTimeoutLayer};
 
 use super::problem::{self, Problem};
 
@@ -22,6 +29,15 @@ const MAX_CONNECTIONS: usize = 512;
 /// So that one other device cannot take them all.
 const MAX_PER_DEVICE: usize = 128;
 
+/// For the whole head of a request, and then for each piece of its body.
+const REQUEST_PATIENCE: Duration = Duration::from_secs(15);
+
+/// For a whole body, which may be a large file from a phone.
+const BODY_DEADLINE: Duration = Duration::from_secs(20 * 60);
+
+/// For a client that takes none of what is sent to it.
+const READER_PATIENCE: Duration = Duration::from_secs(60);
+
 type Counts = Arc<Mutex<HashMap<IpAddr, usize>>>;
 
 pub struct Connections {
@@ -29,8 +45,10 @@ pub struct Connections {
     open: Counts,
 }
 
-pub struct Connection {
+struct Connection {
     stream: TcpStream,
+    /// Runs while the client takes nothing.
+    stall: Option<Pin<Box<Sleep>>>,
     _seat: Seat,
 }
 
@@ -43,6 +61,34 @@ struct Seat {
 impl Connections {
     pub fn new(listeners: Vec<TcpListener>) -> Self {
         Self { listeners, open: Counts::default() }
+    }
+
+    /// Answers with `router`, for ever.
+    pub async fn serve(mut self, router: Router) {
+        let router = router
+            .layer(RequestBodyTimeoutLayer::new(REQUEST_PATIENCE))
+            .layer(RequestBodyDeadlineLayer::new(BODY_DEADLINE));
+        let service = TowerToHyperService::new(router);
+        let mut http = http1::Builder::new();
+        http.timer(TokioTimer::new()).header_read_timeout(REQUEST_PATIENCE);
+        loop {
+            let connection = TokioIo::new(self.accept().await);
+            tokio::spawn(http.serve_connection(connection, service.clone()).with_upgrades());
+        }
+    }
+
+    async fn accept(&mut self) -> Connection {
+        loop {
+            let accepting = self.listeners.iter_mut().map(|listener| Box::pin(Listener::accept(listener)));
+            let (stream, peer) = select_all(accepting).await.0;
+            // Either fails only for a peer that has already gone.
+            match self.seat(peer.ip().to_canonical()) {
+                Some(seat) if stream.set_nodelay(true).is_ok() => {
+                    return Connection { stream, stall: None, _seat: seat };
+                }
+                _ => drop(turn_away(stream)),
+            }
+        }
     }
 
     fn seat(&self, peer: IpAddr) -> Option<Seat> {
@@ -62,29 +108,6 @@ impl Drop for Seat {
         if let Some(count @ 2..) = open.remove(&self.peer) {
             open.insert(self.peer, count - 1);
         }
-    }
-}
-
-impl Listener for Connections {
-    type Io = Connection;
-    type Addr = SocketAddr;
-
-    async fn accept(&mut self) -> (Connection, SocketAddr) {
-        loop {
-            let accepting = self.listeners.iter_mut().map(|listener| Box::pin(Listener::accept(listener)));
-            let (stream, peer) = select_all(accepting).await.0;
-            // Either fails only for a peer that has already gone.
-            match self.seat(peer.ip().to_canonical()) {
-                Some(seat) if stream.set_nodelay(true).is_ok() => {
-                    return (Connection { stream, _seat: seat }, peer);
-                }
-                _ => drop(turn_away(stream)),
-            }
-        }
-    }
-
-    fn local_addr(&self) -> io::Result<SocketAddr> {
-        self.listeners[0].local_addr()
     }
 }
 
@@ -109,8 +132,8 @@ impl AsyncRead for Connection {
 }
 
 impl AsyncWrite for Connection {
-    fn poll_write(mut self: Pin<&mut Self>, cx: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
-        Pin::new(&mut self.stream).poll_write(cx, bytes)
+    fn poll_write(self: Pin<&mut Self>, cx: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        self.poll_write_vectored(cx, &[IoSlice::new(bytes)])
     }
 
     fn poll_write_vectored(
@@ -118,7 +141,14 @@ impl AsyncWrite for Connection {
         cx: &mut Context,
         parts: &[IoSlice],
     ) -> Poll<io::Result<usize>> {
-        Pin::new(&mut self.stream).poll_write_vectored(cx, parts)
+        if let written @ Poll::Ready(_) = Pin::new(&mut self.stream).poll_write_vectored(cx, parts) {
+            self.stall = None;
+            return written;
+        }
+        ready!(
+            self.stall.get_or_insert_with(|| Box::pin(tokio::time::sleep(READER_PATIENCE))).as_mut().poll(cx)
+        );
+        Poll::Ready(Err(io::ErrorKind::TimedOut.into()))
     }
 
     fn is_write_vectored(&self) -> bool {

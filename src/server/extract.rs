@@ -3,13 +3,13 @@
 use std::error::Error;
 use std::time::Duration;
 
-use axum::body::HttpBody;
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderMap, StatusCode, header};
 use futures_util::StreamExt;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value as Json;
+use tower_http::timeout::TimeoutError;
 use utoipa::IntoParams;
 
 use super::problem::Problem;
@@ -29,12 +29,12 @@ impl<S: Sync> FromRequest<S> for Body {
 
     async fn from_request(request: Request, _state: &S) -> Result<Self, Problem> {
         let waits_for_leave = request.headers().contains_key(header::EXPECT);
-        let announced = request.body().size_hint().lower();
+        let announced = announced_length(request.headers());
         let (mut chunks, mut body) = (request.into_body().into_data_stream(), Vec::new());
         while announced.max(body.len() as u64) <= MAX_BODY_BYTES as u64 {
             match chunks.next().await {
                 Some(Ok(chunk)) => body.extend_from_slice(&chunk),
-                Some(Err(error)) => return Err(Problem::new(StatusCode::BAD_REQUEST, error)),
+                Some(Err(error)) => return Err(cut_short(&error)),
                 None => return Ok(Self(body)),
             }
         }
@@ -46,6 +46,19 @@ impl<S: Sync> FromRequest<S> for Body {
         let detail = format!("the body is larger than the limit of {} MiB", MAX_BODY_BYTES >> 20);
         Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail))
     }
+}
+
+pub fn announced_length(headers: &HeaderMap) -> u64 {
+    headers.get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok()).unwrap_or(0)
+}
+
+/// Why a body did not arrive whole.
+pub fn cut_short(error: &axum::Error) -> Problem {
+    let mut causes = std::iter::successors(error.source(), |&cause| cause.source());
+    if causes.any(|cause| cause.is::<TimeoutError>()) {
+        return Problem::new(StatusCode::REQUEST_TIMEOUT, "the rest of the body did not come in time");
+    }
+    Problem::new(StatusCode::BAD_REQUEST, error)
 }
 
 pub fn json(body: &[u8]) -> Result<Json, Problem> {
@@ -63,16 +76,7 @@ pub fn object<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problem> {
         object @ Json::Object(_) => object,
         _ => return Err(Problem::invalid("expected a JSON object")),
     };
-    // axum's reader names the member at fault, which serde_json's does not.
-    axum::Json::from_bytes(json.to_string().as_bytes())
-        .map(|parsed| parsed.0)
-        .map_err(|error| invalid(&error))
-}
-
-/// Without the preamble of axum's rejection, or a position in text that the user never saw.
-fn invalid(rejection: &dyn Error) -> Problem {
-    let reason = rejection.source().unwrap_or(rejection).to_string();
-    Problem::invalid(reason.rsplit_once(" at line ").map_or(&*reason, |(reason, _)| reason))
+    serde_path_to_error::deserialize(json).map_err(Problem::invalid)
 }
 
 pub struct Query<T>(pub T);
@@ -83,7 +87,7 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
     async fn from_request_parts(parts: &mut Parts, _state: &S) -> Result<Self, Problem> {
         axum::extract::Query::try_from_uri(&parts.uri)
             .map(|query| Self(query.0))
-            .map_err(|error| invalid(&error))
+            .map_err(|rejection| Problem::invalid(rejection.source().unwrap_or(&rejection)))
     }
 }
 

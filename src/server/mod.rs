@@ -17,7 +17,7 @@ use std::net::{SocketAddr, UdpSocket};
 use std::sync::Arc;
 
 use anyhow::Context;
-use axum::{Router, middleware};
+use axum::Router;
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
 
@@ -63,10 +63,8 @@ impl Server {
         };
         osc::serve(osc, engine.store())?;
         let app = App::new(engine, Access::new(&config, address.port(), token.clone()));
-        let server = axum::serve(Connections::new(http), router(app).into_make_service());
-        std::thread::Builder::new()
-            .name("server".into())
-            .spawn(move || runtime.block_on(server.into_future()))?;
+        let server = Connections::new(http).serve(router(app));
+        std::thread::Builder::new().name("server".into()).spawn(move || runtime.block_on(server))?;
         announce::print(address, token.as_deref());
         Ok(())
     }
@@ -79,5 +77,5 @@ fn router(app: Arc<App>) -> Router {
         .merge(panel::routes())
         .with_state(app.clone());
     // Around the routing and not inside it, so that refusals come first and a 405 already has its `Allow`.
-    Router::new().fallback_service(routes).layer(middleware::from_fn_with_state(app, access::guard))
+    access::guarded(Router::new().fallback_service(routes), app)
 }

@@ -6,6 +6,7 @@ use axum::Router;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use mime_guess::mime;
 
 #[derive(rust_embed::Embed)]
 #[folder = "web/src"]
@@ -54,17 +55,9 @@ fn source(path: &str) -> Cow<'static, [u8]> {
 }
 
 fn typed(path: &str, body: impl IntoResponse) -> Response {
-    let content_type = match path.rsplit('.').next() {
-        Some("html") => "text/html; charset=utf-8",
-        Some("js") => "text/javascript; charset=utf-8",
-        Some("css") => "text/css; charset=utf-8",
-        Some("svg") => "image/svg+xml",
-        _ => "application/octet-stream",
-    };
-    let headers = [
-        (header::CONTENT_TYPE, content_type),
-        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-        (header::CACHE_CONTROL, "no-cache"),
-    ];
-    (headers, body).into_response()
+    let media_type = mime_guess::from_path(path).first_or_octet_stream();
+    let content_type =
+        format!("{media_type}{}", if media_type.type_() == mime::TEXT { "; charset=utf-8" } else { "" });
+    ([(header::CONTENT_TYPE, content_type.as_str()), (header::CACHE_CONTROL, "no-cache")], body)
+        .into_response()
 }

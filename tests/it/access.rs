@@ -125,9 +125,9 @@ fn the_config_lets_in_a_proxy_and_another_web_app() {
         &[origin, ("Access-Control-Request-Method", "PATCH")],
         "",
     );
-    assert_eq!((preflight.status, preflight.header("access-control-allow-origin")), (204, origin.1));
+    assert_eq!((preflight.status, preflight.header("access-control-allow-origin")), (200, origin.1));
     assert!(preflight.header("access-control-allow-methods").contains("PATCH"));
-    assert!(preflight.header("access-control-allow-headers").contains("Authorization"));
+    assert!(preflight.header("access-control-allow-headers").contains("authorization"));
     for (headers, status) in [(&[origin, bearer][..], 200), (&[origin], 401)] {
         let reply = server.request_with("PATCH", "/api/params/dots", headers, "{}");
         assert_eq!((reply.status, reply.header("access-control-allow-origin")), (status, origin.1));
@@ -168,6 +168,33 @@ fn localhost_works_in_every_address_family_that_the_machine_has() {
         stream.read_to_string(&mut answer).unwrap();
         assert!(answer.starts_with("HTTP/1.1 200"), "{ip}: {answer}");
     }
+}
+
+#[test]
+fn stalled_requests_give_up_their_places() {
+    let server = serve_dots(&dots_project(), &[]);
+    let socket = &mut server.socket();
+    let begin = |start: &str| {
+        let mut stream = TcpStream::connect(("127.0.0.1", port(&server))).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).and_then(|()| stream.write_all(start.as_bytes())).unwrap();
+        stream
+    };
+    let upload = "PATCH /api/params/dots HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9000\r\n\r\n{";
+    let starts = [upload, "GET /api/status HTTP/1.1\r\nHo", ""];
+    let stalled: Vec<_> = starts.into_iter().cycle().take(511).map(|start| (start, begin(start))).collect();
+    let answer = |mut stream: TcpStream| {
+        let mut answer = String::new();
+        stream.read_to_string(&mut answer).unwrap();
+        answer
+    };
+    assert!(answer(begin("")).starts_with("HTTP/1.1 503"));
+
+    for (start, stream) in stalled {
+        assert_eq!(answer(stream).starts_with("HTTP/1.1 408"), start == upload);
+    }
+    // A WebSocket may be silent for as long as it likes.
+    server.put("/api/params/dots/rings", 1);
+    socket.expect("change");
 }
 
 #[test]
