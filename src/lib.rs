@@ -6,6 +6,8 @@ pub mod files;
 
 pub mod picture;
 
+pub mod texture;
+
 pub mod params;
 
 pub mod shader;

@@ -4,7 +4,9 @@ use std::io::Cursor;
 
 use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, WritableImage};
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageFormat, ImageReader};
+use image::{
+    DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageError, ImageFormat, ImageReader,
+};
 
 /// The longest side of a picture, target or image.
 pub const MAX_SIDE: u32 = 8192;
@@ -41,18 +43,48 @@ pub fn parse_size(text: &str) -> Result<[u32; 2], String> {
     check_size(size.ok_or("expected a width and a height, such as 1280x720")?)
 }
 
+/// An image file, the right way up, at its own precision. The error names the cause.
+///
+/// The contents tell the format, and `path` does only for a TGA, which has no mark of its own.
+pub fn decode(path: &str, file: &[u8]) -> Result<DynamicImage, String> {
+    let tga = ImageFormat::from_path(path).ok().filter(|format| *format == ImageFormat::Tga);
+    let format = tga.or(image::guess_format(file).ok()).filter(ImageFormat::reading_enabled);
+    let format = format.ok_or("not a PNG, JPEG, WebP, GIF, BMP, TGA, TIFF, HDR or EXR file")?;
+    if format == ImageFormat::Jpeg && !reaches_its_end(file) {
+        return Err("the image is damaged: the file is cut short".to_owned());
+    }
+    let failed = |error| match error {
+        ImageError::Unsupported(error) => format!("this kind of image cannot be read: {error}"),
+        _ => format!("the image is damaged: {error}"),
+    };
+    let mut reader = ImageReader::with_format(Cursor::new(file), format);
+    reader.no_limits();
+    let mut decoder = reader.into_decoder().map_err(failed)?;
+    check_size(decoder.dimensions().into()).map_err(|reason| format!("the image is {reason}"))?;
+    let orientation = decoder.orientation().map_err(failed)?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(failed)?;
+    image.apply_orientation(orientation);
+    Ok(image)
+}
+
+/// Whether a JPEG has its closing marker. `image` 0.25 paints what is missing grey, and says nothing.
+fn reaches_its_end(mut jpeg: &[u8]) -> bool {
+    loop {
+        let skipped = match *jpeg {
+            [] => return false,
+            [0xff, 0xd9, ..] => return true,
+            // A segment with a length may hold a thumbnail, which has an end of its own.
+            [0xff, 0xc0..=0xcf | 0xda..=0xfe, high, low, ..] => 2 + u16::from_be_bytes([high, low]) as usize,
+            _ => 1,
+        };
+        jpeg = jpeg.get(skipped..).unwrap_or_default();
+    }
+}
+
 impl Picture {
-    /// A PNG or JPEG file, the right way up, with its own alpha. The error names the cause.
+    /// An image file at eight bits, with its own alpha.
     pub fn decode(file: &[u8]) -> Result<Self, String> {
-        let format = image::guess_format(file).ok().filter(ImageFormat::reading_enabled);
-        let mut reader = ImageReader::with_format(Cursor::new(file), format.ok_or("not a PNG or JPEG file")?);
-        reader.no_limits();
-        let damaged = |error| format!("the image is damaged: {error}");
-        let mut decoder = reader.into_decoder().map_err(damaged)?;
-        check_size(decoder.dimensions().into()).map_err(|reason| format!("the image is {reason}"))?;
-        let orientation = decoder.orientation().map_err(damaged)?;
-        let mut image = DynamicImage::from_decoder(decoder).map_err(damaged)?;
-        image.apply_orientation(orientation);
+        let image = decode("", file)?;
         Ok(Self { size: [image.width(), image.height()], rgba: image.into_rgba8().into_raw() })
     }
 
@@ -118,9 +150,25 @@ mod tests {
     }
 
     #[test]
+    fn a_jpeg_is_refused_wherever_it_is_cut_and_may_have_more_after_its_end() {
+        let mut file = Vec::new();
+        let mut encoder = jpeg_encoder::Encoder::new(&mut file, 90);
+        encoder.add_app_segment(5, gradient([2, 2]).jpeg(50)).unwrap();
+        encoder.set_progressive(true);
+        encoder.encode(&gradient([16, 8]).rgba, 16, 8, jpeg_encoder::ColorType::Rgba).unwrap();
+        for length in 3..file.len() {
+            assert_eq!(
+                Picture::decode(&file[..length]),
+                Err("the image is damaged: the file is cut short".into())
+            );
+        }
+        assert!(Picture::decode(&[&file[..], b"a phone's video"].concat()).is_ok());
+    }
+
+    #[test]
     fn what_cannot_be_decoded_says_why() {
         let reason = |file: &[u8]| Picture::decode(file).unwrap_err();
-        assert_eq!(reason(b"GIF89a"), "not a PNG or JPEG file");
+        assert_eq!(reason(b"<svg/>"), "not a PNG, JPEG, WebP, GIF, BMP, TGA, TIFF, HDR or EXR file");
         assert!(reason(&gradient([9, 9]).png()[..60]).starts_with("the image is damaged"));
         assert_eq!(
             reason(&gradient([8193, 1]).png()),
