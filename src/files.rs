@@ -19,12 +19,26 @@ pub const MAX_TEXT_BYTES: u64 = 16 << 20;
 pub enum FileError {
     #[error("there is no file `{0}`")]
     Missing(String),
-    #[error("`{0}` is outside the project; give a relative path that stays inside it")]
+    #[error("`{0}` {refusal}", refusal = refusal(.0))]
     Outside(String),
     #[error("`{path}` is larger than the limit of {} MiB", limit >> 20)]
     TooLarge { path: String, limit: u64 },
     #[error("cannot read `{path}`: {reason}")]
     Unreadable { path: String, reason: String },
+}
+
+/// A full path may well lead into the project, but would break once that is moved, so it is never followed.
+fn refusal(path: &str) -> &'static str {
+    if path.starts_with(['/', '\\']) || has_drive(path) {
+        "is a full path; put the file in the project and give its path from there"
+    } else {
+        "is outside the project; give a relative path that stays inside it"
+    }
+}
+
+/// On Windows a drive letter replaces the whole path that it is joined to.
+fn has_drive(path: &str) -> bool {
+    path.as_bytes().get(1) == Some(&b':')
 }
 
 pub trait Files: Send + Sync {
@@ -40,10 +54,15 @@ pub trait Files: Send + Sync {
 
     /// The path that `name` means inside the file `from`: beside that file, or else under `shaders/`.
     fn locate(&self, from: &str, name: &str) -> Result<String, FileError> {
+        self.locate_in(&[folder_of(from), SHADERS], name)
+    }
+
+    /// The path of `name` in the first of `folders` that has it.
+    fn locate_in(&self, folders: &[&str], name: &str) -> Result<String, FileError> {
         let exists = |path: &String| !matches!(self.read(path, 0), Err(FileError::Missing(_)));
-        let beside = join(folder_of(from), name)?;
-        let shared = join(SHADERS, name).ok();
-        [beside].into_iter().chain(shared).find(exists).ok_or_else(|| FileError::Missing(name.to_owned()))
+        let first = join(folders[0], name)?;
+        let others = folders[1..].iter().flat_map(|folder| join(folder, name));
+        [first].into_iter().chain(others).find(exists).ok_or_else(|| FileError::Missing(name.to_owned()))
     }
 }
 
@@ -67,8 +86,7 @@ pub fn join(folder: &str, relative: &str) -> Result<String, FileError> {
         match part {
             "" | "." => {}
             ".." => drop(parts.pop().ok_or_else(outside)?),
-            // On Windows a drive letter replaces the whole path that it is joined to.
-            _ if part.as_bytes().get(1) == Some(&b':') => return Err(outside()),
+            _ if has_drive(part) => return Err(outside()),
             _ => parts.push(part),
         }
     }

@@ -13,7 +13,7 @@ pub enum Formula {
     Number(f64),
     /// One of the plan's inputs.
     Input(usize),
-    /// The index of an enclosing repeat, counted from the outermost.
+    /// The index of an enclosing repeat or the argument of a group, by its place on the stack of them.
     Index(usize),
     Apply(Operation, Vec<Formula>),
 }

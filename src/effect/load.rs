@@ -1,20 +1,23 @@
 //! Builds a plan: walks the manifest's lists of passes, then gathers the parameters.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use toml::Spanned;
 
-use super::manifest::{Bind, Document, Entry, Manifest, Numbers};
-use super::names::Names;
+use super::blame::{Culprit, Culprits};
+use super::manifest::{Document, Manifest, Named};
+use super::names::{Locals, Names};
+use super::parameters::Members;
 use super::plan::*;
 use super::resources::Resources;
-use super::uniforms::{Block, COUNT_SUFFIX};
+use super::uniforms::Block;
+use super::written::{Bind, Entry, Group, Numbers};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location, suggestion};
 use crate::files::Files;
-use crate::params::{self, Kind, Schema};
 use crate::scene;
+use crate::shader::dialect::Language;
 use crate::shader::{self, Compiler, Shader};
 
 const MAX_NESTING: usize = 32;
@@ -24,16 +27,19 @@ pub struct Loader<'a> {
     pub files: &'a dyn Files,
     compiler: &'a Compiler,
     options: shader::Options,
-    manifest: &'a Manifest,
+    pub manifest: &'a Manifest,
     pub names: Names<'a>,
     pub resources: Resources,
-    shaders: IndexMap<String, Arc<Shader>>,
+    /// Each with what its passes have made of its uniform members.
+    pub shaders: IndexMap<(String, shader::Options), (Arc<Shader>, Members)>,
     pub blocks: Vec<Block>,
     passes: Vec<Pass>,
-    /// Names that the plan fills in some pass, and that are therefore no parameters in any.
-    given: HashSet<&'a str>,
+    /// The names of all indices, arguments and `values`, in any pass.
+    pub given: HashSet<String>,
     /// The `bind` and `values` keys that no variable has matched yet.
     pub unmatched: IndexMap<Location, &'a str>,
+    pub steps_in_glsl: bool,
+    pub culprits: &'a mut Culprits,
     entries: usize,
 }
 
@@ -42,11 +48,22 @@ pub struct Loader<'a> {
 pub struct Scope<'a> {
     pub phase: Phase,
     pub document: &'a Document,
-    pub indices: Vec<&'a str>,
+    pub locals: Locals<'a>,
     pub name: Option<&'a str>,
     pub bind: IndexMap<&'a str, (&'a Bind, Location)>,
     pub values: IndexMap<&'a str, Vec<Amount>>,
+    /// The user's entry that runs the built-in group that this is in.
+    pub caller: Option<Culprit>,
     nesting: usize,
+}
+
+impl<'a> Scope<'a> {
+    /// Names the next numbers on the stack, in place of any `values` of that name from farther out.
+    pub fn push(&mut self, name: &'a str, numbers: usize, at: &Location) {
+        self.locals.push(name, numbers, at);
+        self.locals.resources.shift_remove(name);
+        self.values.shift_remove(name);
+    }
 }
 
 impl Plan {
@@ -57,39 +74,57 @@ impl Plan {
         compiler: &Compiler,
         loop_budget: u32,
     ) -> Result<Self, Diagnostics> {
-        let manifest =
-            if path.ends_with(".toml") { Manifest::read(path, files)? } else { Manifest::of_shader(path) };
+        let manifest = if path.ends_with(".toml") {
+            Manifest::read(path, files)?
+        } else {
+            Manifest::of_shader(path, files)?
+        };
+        let mut culprits = manifest.culprits.clone();
+        Self::of(&manifest, files, compiler, loop_budget, &mut culprits)
+            .map_err(|mistakes| culprits.blame(mistakes, files))
+    }
+
+    fn of(
+        manifest: &Manifest,
+        files: &dyn Files,
+        compiler: &Compiler,
+        loop_budget: u32,
+        culprits: &mut Culprits,
+    ) -> Result<Self, Diagnostics> {
         let scenes =
             manifest.scenes.iter().map(|(name, at)| scene_named(name, at)).collect::<Result<Vec<_>, _>>()?;
+        let document = &*manifest.document;
+        if manifest.phases.iter().all(Vec::is_empty) {
+            let message = "this effect has no passes; add a `[[draw]]` with a `shader`";
+            return Err(document.at(0..0).error(message).into());
+        }
         let mut names = Names::new(&manifest.lets, &scenes);
+        let loop_budget = (!manifest.is_pristine(files)).then_some(loop_budget);
         let mut loader = Loader {
             files,
             compiler,
-            options: shader::Options { loop_budget: Some(loop_budget), common: manifest.common.clone() },
-            manifest: &manifest,
-            resources: Resources::declare(&manifest, &mut names, files)?,
+            options: shader::Options { loop_budget, common: manifest.common.clone(), ..Default::default() },
+            manifest,
+            resources: Resources::declare(manifest, &mut names, files)?,
             names,
             shaders: IndexMap::new(),
             blocks: Vec::new(),
             passes: Vec::new(),
-            given: manifest.lets.keys().map(String::as_str).collect(),
+            given: HashSet::new(),
             unmatched: IndexMap::new(),
+            steps_in_glsl: false,
+            culprits,
             entries: 0,
         };
-        let (document, lists) = &manifest.phases;
-        if lists.iter().all(Vec::is_empty) {
-            return Err(document
-                .at(0..0)
-                .error("this effect has no passes; add a `[[draw]]` with a `shader`")
-                .into());
-        }
-        let mut phases = [const { Vec::new() }; 3];
+        loader.names.take_mentioned();
+        let (mut phases, mut phase_inputs): ([_; 3], [_; 3]) = Default::default();
         for phase in Phase::ALL {
-            let (bind, values) = Default::default();
-            let scope = Scope { phase, document, indices: Vec::new(), name: None, bind, values, nesting: 0 };
-            phases[phase as usize] = loader.list(&lists[phase as usize], &scope)?;
+            let (locals, bind, values) = Default::default();
+            let scope = Scope { phase, document, locals, name: None, bind, values, caller: None, nesting: 0 };
+            phases[phase as usize] = loader.list(&manifest.phases[phase as usize], &scope)?;
+            phase_inputs[phase as usize] = loader.names.take_mentioned();
         }
-        let plan = loader.finish(phases)?;
+        let plan = loader.finish(phases, phase_inputs)?;
         plan.rehearse()?;
         Ok(plan)
     }
@@ -103,22 +138,28 @@ fn scene_named(name: &str, at: &Location) -> Result<&'static scene::Kind, Diagno
 }
 
 impl<'a> Loader<'a> {
-    pub fn shader(&mut self, path: &str) -> Result<Arc<Shader>, Diagnostics> {
-        if !self.shaders.contains_key(path) {
-            let shader = self.compiler.compile(path, self.files, &self.options)?;
-            self.shaders.insert(path.to_owned(), shader);
+    /// Compiles a file for the textures that `scope` has, and gives its index in `shaders`.
+    pub fn shader(&mut self, path: &str, scope: &Scope) -> Result<usize, Diagnostics> {
+        let dimensions = match Language::of(path) {
+            Some(Language::Glsl) => self.resources.dimensions(scope),
+            _ => Default::default(),
+        };
+        let key = (path.to_owned(), shader::Options { dimensions, ..self.options.clone() });
+        if let Some(index) = self.shaders.get_index_of(&key) {
+            return Ok(index);
         }
-        Ok(self.shaders[path].clone())
+        let shader = self.compiler.compile(path, self.files, &key.1)?;
+        Ok(self.shaders.insert_full(key, (shader, Members::default())).0)
     }
 
     pub fn amount(
         &mut self,
         numbers: Option<&Numbers>,
-        default: &str,
+        default: u32,
         scope: &Scope,
         owner: &Location,
     ) -> Result<Amount, Diagnostic> {
-        self.names.exactly(scope.document, numbers, [default], &scope.indices, owner).map(|[amount]| amount)
+        self.names.one_or(default, scope.document, numbers, &scope.locals, owner)
     }
 
     fn list(&mut self, entries: &'a [Spanned<Entry>], scope: &Scope<'a>) -> Result<Vec<Node>, Diagnostics> {
@@ -143,27 +184,27 @@ impl<'a> Loader<'a> {
         if entry.repeat.is_none() && (entry.index.is_some() || entry.from.is_some() || entry.down) {
             return Err(at.error("`index`, `from` and `down` go with `repeat`").into());
         }
-        let scope = self.enter(entry, outer)?;
+        if entry.group.is_none() && !entry.with.is_empty() {
+            return Err(at.error("`with` goes with `group`; a shader takes `values` and `bind`").into());
+        }
+        let scope = self.enter(entry, at, outer)?;
         let mut body = self.body(entry, at, &scope)?;
         if let Some(when) = &entry.when {
-            body = vec![Node::When { condition: self.amount(Some(when), "", &scope, at)?, body }];
+            body = vec![Node::When { condition: self.amount(Some(when), 0, &scope, at)?, body }];
         }
         if let Some(times) = &entry.repeat {
-            let times = self.amount(Some(times), "", outer, at)?;
-            let from = self.amount(entry.from.as_ref(), "0", outer, at)?;
+            let times = self.amount(Some(times), 0, outer, at)?;
+            let from = self.amount(entry.from.as_ref(), 0, outer, at)?;
             body = vec![Node::Repeat { times, from, down: entry.down, body }];
         }
         Ok(body)
     }
 
-    fn enter(&mut self, entry: &'a Entry, outer: &Scope<'a>) -> Result<Scope<'a>, Diagnostic> {
+    fn enter(&mut self, entry: &'a Entry, at: &Location, outer: &Scope<'a>) -> Result<Scope<'a>, Diagnostic> {
         let mut scope =
             Scope { nesting: outer.nesting + 1, name: entry.name.as_deref().or(outer.name), ..outer.clone() };
         if entry.repeat.is_some() {
-            let index = entry.index.as_deref().unwrap_or("i");
-            scope.indices.push(index);
-            scope.values.shift_remove(index);
-            self.given.insert(index);
+            scope.push(entry.index.as_deref().unwrap_or("i"), 1, at);
         }
         for (name, bind) in &entry.bind {
             let at = scope.document.at(bind.span());
@@ -172,8 +213,7 @@ impl<'a> Loader<'a> {
         }
         for (name, numbers) in &entry.values {
             self.unmatched.insert(scope.document.at(numbers.span()), name);
-            scope.values.insert(name, self.names.amounts(scope.document, numbers, &scope.indices)?);
-            self.given.insert(name);
+            scope.values.insert(name, self.names.amounts(scope.document, numbers, &scope.locals)?);
         }
         Ok(scope)
     }
@@ -182,7 +222,7 @@ impl<'a> Loader<'a> {
         let pass = match (&entry.shader, &entry.zero, &entry.group, &entry.passes) {
             (Some(shader), None, None, None) => self.shader_pass(shader, entry, at, scope)?,
             (None, Some(buffer), None, None) => self.zero_pass(buffer, scope)?,
-            (None, None, Some(group), None) => return self.group(group, scope),
+            (None, None, Some(group), None) => return self.group(group, entry, scope),
             (None, None, None, Some(passes)) => return self.list(passes, scope),
             _ => {
                 return Err(at
@@ -194,35 +234,74 @@ impl<'a> Loader<'a> {
         Ok(vec![Node::Pass(self.passes.len() - 1)])
     }
 
-    fn group(&mut self, name: &Spanned<String>, scope: &Scope<'a>) -> Result<Vec<Node>, Diagnostics> {
-        let groups = &self.manifest.groups;
-        let Some((document, entries)) = groups.get(name.get_ref()) else {
+    fn group(
+        &mut self,
+        name: &Spanned<String>,
+        entry: &'a Entry,
+        outer: &Scope<'a>,
+    ) -> Result<Vec<Node>, Diagnostics> {
+        let (groups, at) = (&self.manifest.groups, outer.document.at(name.span()));
+        let Some(Named { document, value: group, .. }) = groups.get(name.get_ref()) else {
             let hint = suggestion(name.get_ref(), groups.keys().map(String::as_str));
-            return Err(scope
-                .document
-                .at(name.span())
-                .error(format!("there is no group `{name}`{hint}"))
-                .into());
+            return Err(at.error(format!("there is no group `{name}`{hint}")).into());
         };
-        self.list(entries, &Scope { document, ..scope.clone() })
+        let mut scope = Scope { document, ..outer.clone() };
+        let arguments = self.give_arguments(name, group, entry, outer, &mut scope)?;
+        if document.is_pristine && !outer.document.is_pristine {
+            scope.caller =
+                Some(Culprit { at, lead: format!("the group `{name}` cannot run here"), note: None });
+        }
+        Ok(vec![Node::With { arguments, body: self.list(&group.passes, &scope)? }])
     }
 
-    fn finish(self, phases: [Vec<Node>; 3]) -> Result<Plan, Diagnostics> {
-        let schema = self.schema()?;
-        if let Some((path, at)) =
-            self.manifest.reset_on.iter().find(|(path, _)| schema.at(path.split('.')).is_none())
-        {
-            return Err(at.error(format!("there is no parameter `{path}`")).into());
+    /// Reads the entry's `with` in `outer`, and names each argument in `inner`. Gives those that are numbers.
+    fn give_arguments(
+        &mut self,
+        name: &Spanned<String>,
+        group: &Group,
+        entry: &'a Entry,
+        outer: &Scope<'a>,
+        inner: &mut Scope<'a>,
+    ) -> Result<Vec<Amount>, Diagnostic> {
+        let mut numbers = Vec::new();
+        for (argument, value) in &entry.with {
+            let at = outer.document.at(value.span());
+            if !group.takes.contains(argument) {
+                let hint = suggestion(argument, group.takes.iter().map(String::as_str));
+                return Err(at.error(format!("the group `{name}` takes no `{argument}`{hint}")));
+            }
+            let text = value.get_ref().as_str().unwrap_or_default();
+            if let Some(resource) = self.resources.argument(text, &mut self.names, &outer.locals, &at)? {
+                inner.locals.resources.insert(argument, resource);
+                inner.bind.shift_remove(argument.as_str());
+            } else {
+                let amounts = self.names.amounts(outer.document, value, &outer.locals)?;
+                inner.push(argument, amounts.len(), &at);
+                numbers.extend(amounts);
+            }
         }
-        let unmatched = self
-            .unmatched
-            .iter()
-            .filter(|(_, name)| !self.shaders.values().any(|shader| declares(shader, name)));
+        // One that is left out is handed on, if the caller has something of that name.
+        let is_known = |wanted: &str| {
+            inner.locals.get(wanted).is_some()
+                || inner.locals.resources.contains_key(wanted)
+                || inner.bind.contains_key(wanted)
+        };
+        match group.takes.iter().find(|wanted| !is_known(wanted)) {
+            Some(wanted) => Err(outer.document.at(name.span()).error(format!(
+                "the group `{name}` takes `{wanted}`; give it as in `with = {{ {wanted} = ... }}`"
+            ))),
+            None => Ok(numbers),
+        }
+    }
+
+    fn finish(self, phases: [Vec<Node>; 3], phase_inputs: [BTreeSet<usize>; 3]) -> Result<Plan, Diagnostics> {
+        let schema = self.schema()?;
+        let shaders = || self.shaders.values().map(|(shader, _)| shader);
+        let unmatched =
+            self.unmatched.iter().filter(|(_, name)| !shaders().any(|shader| declares(shader, name)));
         let unmatched =
             unmatched.map(|(at, name)| at.warning(format!("no shader of this pass uses `{name}`")));
-        let warnings = self
-            .shaders
-            .values()
+        let warnings = shaders()
             .flat_map(|shader| shader.warnings.clone())
             .chain(unmatched)
             .chain(self.resources.warnings.clone())
@@ -233,56 +312,27 @@ impl<'a> Loader<'a> {
             if let ResourceKind::Buffer { layouts, .. } = kind
                 && layouts.is_empty()
             {
-                let declared = self.shaders.values().flat_map(|shader| &shader.buffers);
+                let declared = shaders().flat_map(|shader| &shader.buffers);
                 layouts.extend(
                     declared.filter(|buffer| buffer.0 == *name).map(|buffer| buffer.1.clone()).take(1),
                 );
             }
         }
         Ok(Plan {
-            location: Location::of_file(&self.manifest.paths[0]),
+            location: Location::of_file(&self.manifest.document.path),
             description: self.manifest.description.clone(),
             inputs: self.names.sources(&schema)?,
             schema: Arc::new(schema),
             warnings,
             scenes: self.names.scenes.to_vec(),
             reset_on: self.manifest.reset_on.iter().map(|(path, _)| path.clone()).collect(),
+            step_first: self.manifest.step_first.unwrap_or(self.steps_in_glsl),
             resources,
             passes: self.passes,
             phases,
+            phase_inputs,
             blocks: self.blocks,
         })
-    }
-
-    fn schema(&self) -> Result<Schema, Diagnostics> {
-        let mut schema = Schema::empty();
-        for scene in self.names.scenes {
-            schema.merge(params::declared_in(&format!("the scene `{}`", scene.name), scene.params)?)?;
-        }
-        for declared in &self.manifest.params {
-            schema.merge(declared.clone())?;
-        }
-        for shader in self.shaders.values() {
-            let mut declared = shader.params.clone();
-            let is_filled = |name: &str| self.given.contains(name) || self.names.scene_number(name).is_some();
-            drop_bare_members(&mut declared, is_filled);
-            schema.merge(declared)?;
-        }
-        let whole = schema.clone();
-        drop_bare_members(&mut schema, |name| {
-            let counted = name.strip_suffix(COUNT_SUFFIX).and_then(|list| whole.at([list]));
-            counted.is_some_and(|list| matches!(list.kind, Kind::List { .. }))
-        });
-        for (patch, at) in &self.manifest.defaults {
-            schema.set_default(patch).map_err(|error| at.error(error))?;
-        }
-        Ok(schema)
-    }
-}
-
-fn drop_bare_members(schema: &mut Schema, unwanted: impl Fn(&str) -> bool) {
-    if let Kind::Object(members) = &mut schema.kind {
-        members.retain(|name, member| member.owned || !unwanted(name));
     }
 }
 

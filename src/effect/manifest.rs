@@ -1,144 +1,53 @@
-//! `effect.toml` as it is written, joined with the manifests that it uses.
+//! An effect's manifest, joined with those that it uses.
 
 use std::collections::HashSet;
 use std::ops::Range;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use serde::Deserialize;
 use toml::Spanned;
 
-use super::plan::{Blend, Cull, Filter, Format, Wrap};
+use super::blame::{Culprit, Culprits};
+use super::plan::Sampling;
+use super::written::{Declared, Entry, Group, Numbers, Written};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::files::Files;
 use crate::params::{self, Schema};
+use crate::shader;
 
 const MAX_MANIFESTS: usize = 64;
 
-/// A number, arithmetic in a string, or a list of those.
-pub type Numbers = Spanned<toml::Value>;
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Written {
-    description: String,
-    scenes: Vec<Spanned<String>>,
-    #[serde(rename = "use")]
-    uses: Vec<Spanned<String>>,
-    common: Option<Spanned<String>>,
-    reset_on: Vec<Spanned<String>>,
-    /// Read by `params::declared_in`.
-    #[serde(rename = "params")]
-    _params: serde::de::IgnoredAny,
-    defaults: IndexMap<Spanned<String>, serde_json::Value>,
-    #[serde(rename = "let")]
-    lets: IndexMap<String, Numbers>,
-    targets: IndexMap<Spanned<String>, Target>,
-    buffers: IndexMap<Spanned<String>, Buffer>,
-    images: IndexMap<Spanned<String>, Image>,
-    groups: IndexMap<String, Vec<Spanned<Entry>>>,
-    reset: Vec<Spanned<Entry>>,
-    step: Vec<Spanned<Entry>>,
-    draw: Vec<Spanned<Entry>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Target {
-    pub size: Option<Numbers>,
-    pub format: Option<Format>,
-    pub filter: Option<Filter>,
-    pub wrap: Option<Wrap>,
-    pub levels: Option<Numbers>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Buffer {
-    pub count: Option<Numbers>,
-    pub live: Option<String>,
-    pub levels: Option<Numbers>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Image {
-    pub file: Option<Spanned<String>>,
-    pub param: Option<Spanned<String>>,
-    pub filter: Option<Filter>,
-    pub wrap: Option<Wrap>,
-}
-
-pub enum Declared {
-    Target(Target),
-    Buffer(Buffer),
-    Image(Image),
-}
-
-/// One item of a list of passes.
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Entry {
-    pub shader: Option<Spanned<String>>,
-    pub zero: Option<Spanned<String>>,
-    pub group: Option<Spanned<String>>,
-    pub passes: Option<Vec<Spanned<Entry>>>,
-
-    pub name: Option<String>,
-    pub bind: IndexMap<String, Spanned<Bind>>,
-    pub values: IndexMap<String, Numbers>,
-    pub when: Option<Numbers>,
-    pub repeat: Option<Numbers>,
-    pub index: Option<String>,
-    pub from: Option<Numbers>,
-    pub down: bool,
-
-    pub entry: Option<Spanned<String>>,
-    pub threads: Option<Numbers>,
-    pub workgroups: Option<Numbers>,
-
-    pub target: Option<Spanned<Names>>,
-    pub vertex: Option<Spanned<String>>,
-    pub vertices: Option<Numbers>,
-    pub instances: Option<Numbers>,
-    pub blend: Blend,
-    pub clear: Option<Clear>,
-    pub cull: Cull,
-    pub depth: bool,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a name or a list of names")]
-pub enum Names {
-    One(String),
-    Many(Vec<String>),
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(untagged, expecting = "expected a colour of four numbers, or false")]
-pub enum Clear {
-    Whether(bool),
-    To([f64; 4]),
-}
-
-#[derive(Deserialize)]
-#[serde(
-    untagged,
-    deny_unknown_fields,
-    expecting = "expected a name, or `from` with a `filter` (linear, nearest) and a `wrap` (clamp, repeat, mirror)"
-)]
-pub enum Bind {
-    Name(String),
-    Sampled { from: String, filter: Option<Filter>, wrap: Option<Wrap> },
-}
+const USE_NOTE: &str = "`use` leaves out its passes, and so their parameters; to build on a whole effect, start from `cutwater copy`";
 
 pub struct Document {
     pub path: String,
-    pub text: String,
+    text: String,
+    /// We wrote the text for the shader at `path`, so no place in it means anything to the user.
+    pub is_implied: bool,
+    /// It is built in, and nobody has edited it.
+    pub is_pristine: bool,
 }
 
 impl Document {
+    fn read(path: &str, files: &dyn Files, origin: &Location) -> Result<Self, Diagnostic> {
+        let text = files.text(path).map_err(|error| origin.error(error))?;
+        Ok(Self {
+            path: path.to_owned(),
+            is_implied: false,
+            is_pristine: files.is_pristine(path, &text),
+            text,
+        })
+    }
+
+    fn parse(&self) -> Result<Written, Diagnostic> {
+        toml::from_str(&self.text)
+            .map_err(|error| self.at(error.span().unwrap_or_default()).error(error.message()))
+    }
+
     pub fn at(&self, span: Range<usize>) -> Location {
+        if self.is_implied {
+            return Location::of_file(&self.path);
+        }
         Location::of_span(&self.path, &self.text, span)
     }
 
@@ -148,80 +57,132 @@ impl Document {
     }
 }
 
-/// Something, after the manifest that it stands in.
-pub type Within<T> = (Rc<Document>, T);
+/// Something that a manifest gives a name.
+pub struct Named<T> {
+    pub document: Rc<Document>,
+    /// Of the name.
+    pub location: Location,
+    pub value: T,
+}
 
 pub struct Manifest {
+    pub document: Rc<Document>,
     pub description: String,
-    pub phases: Within<[Vec<Spanned<Entry>>; 3]>,
-    pub paths: Vec<String>,
+    pub step_first: Option<bool>,
+    pub phases: [Vec<Spanned<Entry>>; 3],
     pub scenes: IndexMap<String, Location>,
     pub common: Option<String>,
     pub reset_on: Vec<(String, Location)>,
+    /// The parameters that come first.
+    pub order: Vec<(String, Location)>,
     pub params: Vec<Schema>,
     /// Merge patches, the weakest first.
     pub defaults: Vec<(serde_json::Value, Location)>,
-    pub lets: IndexMap<String, Within<Numbers>>,
-    pub resources: IndexMap<String, Within<(Location, Declared)>>,
-    pub groups: IndexMap<String, Within<Vec<Spanned<Entry>>>>,
+    pub lets: IndexMap<String, Named<Numbers>>,
+    pub resources: IndexMap<String, Named<Declared>>,
+    pub samplers: IndexMap<String, Named<Sampling>>,
+    pub groups: IndexMap<String, Named<Group>>,
+    pub culprits: Culprits,
+    /// For each manifest, those that it uses, directly or not. It may replace their entries.
+    covered: IndexMap<String, HashSet<String>>,
+    /// Not all of the manifests are pristine.
+    is_edited: bool,
 }
 
 impl Manifest {
     pub fn read(path: &str, files: &dyn Files) -> Result<Self, Diagnostics> {
-        let (document, mut written) = parse(path, files)?;
-        let phases = [&mut written.reset, &mut written.step, &mut written.draw].map(std::mem::take);
-        let mut manifest = Self::new(document.clone(), phases);
-        manifest.description = std::mem::take(&mut written.description);
-        manifest.take_in(&document, written, files)?;
-        Ok(manifest)
+        Self::new(Document::read(path, files, &Location::of_file(path))?, files)
     }
 
-    /// What a shader without a manifest stands for: one draw pass.
-    pub fn of_shader(path: &str) -> Self {
-        let name = path.rsplit('/').next().unwrap_or(path).to_owned();
-        let entry = Entry { shader: Some(Spanned::new(0..0, name)), ..Entry::default() };
-        let document = Rc::new(Document { path: path.to_owned(), text: String::new() });
-        Self::new(document, [vec![], vec![], vec![Spanned::new(0..0, entry)]])
+    /// The manifest that the lone shader at `path` stands for.
+    pub fn implied(path: &str, text: String, files: &dyn Files) -> Result<Self, Diagnostics> {
+        Self::new(Document { path: path.to_owned(), text, is_implied: true, is_pristine: true }, files)
     }
 
-    fn new(document: Rc<Document>, phases: [Vec<Spanned<Entry>>; 3]) -> Self {
-        Self {
-            description: String::new(),
-            paths: vec![document.path.clone()],
-            phases: (document, phases),
+    /// One draw pass.
+    pub fn of_shader(path: &str, files: &dyn Files) -> Result<Self, Diagnostics> {
+        let name = toml::Value::from(path.rsplit('/').next().unwrap_or(path));
+        Self::implied(path, format!("[[draw]]\nshader = {name}"), files)
+    }
+
+    fn new(document: Document, files: &dyn Files) -> Result<Self, Diagnostics> {
+        let mut written = document.parse()?;
+        let document = Rc::new(document);
+        let mut manifest = Self {
+            document: document.clone(),
+            description: std::mem::take(&mut written.description),
+            step_first: written.step_first,
+            phases: [&mut written.reset, &mut written.step, &mut written.draw].map(std::mem::take),
             scenes: IndexMap::new(),
             common: None,
             reset_on: Vec::new(),
+            order: Vec::new(),
             params: Vec::new(),
             defaults: Vec::new(),
             lets: IndexMap::new(),
             resources: IndexMap::new(),
+            samplers: IndexMap::new(),
             groups: IndexMap::new(),
+            culprits: Culprits::default(),
+            covered: IndexMap::new(),
+            is_edited: false,
+        };
+        match manifest.take_in(&document, written, None, files) {
+            Ok(()) => Ok(manifest),
+            Err(mistakes) => Err(manifest.culprits.blame(mistakes, files)),
         }
     }
 
-    /// Takes in what a document uses, and then the document, so that its own entries win.
+    /// Takes in what a document uses, and then the document, so that its own entries win. `asked_at` is the
+    /// nearest `use` that leads here from a file that the user has written.
     fn take_in(
+        &mut self,
+        document: &Rc<Document>,
+        written: Written,
+        asked_at: Option<&Location>,
+        files: &dyn Files,
+    ) -> Result<(), Diagnostics> {
+        let path = &document.path;
+        if let Some(at) = asked_at {
+            let has_passes =
+                [&written.reset, &written.step, &written.draw].iter().any(|list| !list.is_empty());
+            let lead = format!("`{path}` does not fit into this effect");
+            self.culprits.add(path, &Culprit { at: at.clone(), lead, note: has_passes.then_some(USE_NOTE) });
+        }
+        self.is_edited |= !document.is_pristine;
+        self.covered.insert(path.clone(), HashSet::new());
+        for name in &written.uses {
+            let (other, at) = (document.locate(name, files)?, document.at(name.span()));
+            if !self.covered.contains_key(&other) {
+                if self.covered.len() >= MAX_MANIFESTS {
+                    return Err(at
+                        .error(format!("an effect can use at most {MAX_MANIFESTS} manifests"))
+                        .into());
+                }
+                let used = Rc::new(Document::read(&other, files, &at)?);
+                self.take_in(
+                    &used,
+                    used.parse()?,
+                    if document.is_pristine { asked_at } else { Some(&at) },
+                    files,
+                )?;
+            }
+            let beyond = self.covered[&other].clone();
+            self.covered[path].extend(beyond.into_iter().chain([other]));
+        }
+        self.join(document, written, files)
+    }
+
+    fn join(
         &mut self,
         document: &Rc<Document>,
         written: Written,
         files: &dyn Files,
     ) -> Result<(), Diagnostics> {
-        for name in &written.uses {
-            let path = document.locate(name, files)?;
-            if self.paths.len() >= MAX_MANIFESTS {
-                let message = format!("an effect can use at most {MAX_MANIFESTS} manifests");
-                return Err(document.at(name.span()).error(message).into());
-            }
-            if !self.paths.contains(&path) {
-                self.paths.push(path.clone());
-                let (used, written) = parse(&path, files)?;
-                self.take_in(&used, written, files)?;
-            }
-        }
         let placed = |name: Spanned<String>| (name.get_ref().clone(), document.at(name.span()));
         self.scenes.extend(written.scenes.into_iter().map(placed));
         self.reset_on.extend(written.reset_on.into_iter().map(placed));
+        self.order.splice(..0, written.order.into_iter().map(placed));
         if let Some(common) = &written.common {
             self.common = Some(document.locate(common, files)?);
         }
@@ -230,29 +191,61 @@ impl Manifest {
             let (name, location) = placed(name);
             self.defaults.push((serde_json::json!({ name: value }), location));
         }
-        self.lets.extend(written.lets.into_iter().map(|(name, text)| (name, (document.clone(), text))));
-        self.groups.extend(written.groups.into_iter().map(|(name, list)| (name, (document.clone(), list))));
-
+        let covers = &self.covered[&document.path];
         let targets = written.targets.into_iter().map(|(name, target)| (name, Declared::Target(target)));
         let buffers = written.buffers.into_iter().map(|(name, buffer)| (name, Declared::Buffer(buffer)));
         let images = written.images.into_iter().map(|(name, image)| (name, Declared::Image(image)));
-        let mut seen = HashSet::new();
-        for (name, declared) in targets.chain(buffers).chain(images) {
-            let (name, location) = placed(name);
-            if !seen.insert(name.clone()) {
-                return Err(location.error(format!("there is already a resource called `{name}`")).into());
-            }
-            self.resources.insert(name, (document.clone(), (location, declared)));
+        name_all(&mut self.resources, "a resource", targets.chain(buffers).chain(images), document, covers)?;
+        name_all(&mut self.samplers, "a sampler", written.samplers, document, covers)?;
+        name_all(&mut self.lets, "a `[let]` entry", written.lets, document, covers)?;
+        Ok(name_all(&mut self.groups, "a group", written.groups, document, covers)?)
+    }
+
+    /// Whether every manifest, and every shader that they run, is built in and unedited. One edited file can make
+    /// a loop in any other endless, through what it leaves in a buffer.
+    pub fn is_pristine(&self, files: &dyn Files) -> bool {
+        if self.is_edited {
+            return false;
         }
-        Ok(())
+        let mut paths = HashSet::new();
+        self.phases.iter().for_each(|list| self.shaders(&self.document, list, files, &mut paths));
+        paths.iter().all(|path| shader::is_pristine(path, files))
+    }
+
+    fn shaders(
+        &self,
+        document: &Document,
+        list: &[Spanned<Entry>],
+        files: &dyn Files,
+        paths: &mut HashSet<String>,
+    ) {
+        for entry in list.iter().map(Spanned::get_ref) {
+            paths.extend(entry.shader.iter().flat_map(|name| document.locate(name, files)));
+            self.shaders(document, entry.passes.as_deref().unwrap_or_default(), files, paths);
+            if let Some(group) = entry.group.as_ref().and_then(|name| self.groups.get(name.get_ref())) {
+                self.shaders(&group.document, &group.value.passes, files, paths);
+            }
+        }
     }
 }
 
-fn parse(path: &str, files: &dyn Files) -> Result<Within<Written>, Diagnostic> {
-    let text = files.text(path).map_err(|error| Location::of_file(path).error(error))?;
-    let document = Document { path: path.to_owned(), text };
-    match toml::from_str(&document.text) {
-        Ok(written) => Ok((Rc::new(document), written)),
-        Err(error) => Err(document.at(error.span().unwrap_or_default()).error(error.message())),
+/// A document may replace what those that it `covers` have named. Any other clash is a mistake.
+fn name_all<T>(
+    known: &mut IndexMap<String, Named<T>>,
+    what: &str,
+    entries: impl IntoIterator<Item = (Spanned<String>, T)>,
+    document: &Rc<Document>,
+    covers: &HashSet<String>,
+) -> Result<(), Diagnostic> {
+    for (name, value) in entries {
+        let location = document.at(name.span());
+        let named = Named { document: document.clone(), location: location.clone(), value };
+        if let Some(other) = known.insert(name.get_ref().clone(), named)
+            && !covers.contains(&other.document.path)
+        {
+            let message = format!("there is already {what} called `{name}`");
+            return Err(location.error(message).note(format!("the other is at {}", other.location)));
+        }
     }
+    Ok(())
 }

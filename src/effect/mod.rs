@@ -1,22 +1,32 @@
 //! A manifest and its shaders to a plan of passes, as plain data.
 //!
-//! `manifest` is the text, a `Plan` has its names resolved, and a `Schedule` has its numbers too.
+//! `written` is the text, a `Manifest` has what it uses joined in, a `Plan` has its names resolved, and a
+//! `Schedule` has its numbers too.
 
+mod bind;
+mod blame;
+mod declare;
 mod formula;
 mod load;
 mod manifest;
 mod names;
+mod parameters;
 mod pass;
+mod pipeline;
 mod plan;
 mod resources;
 mod schedule;
 mod uniforms;
 mod unroll;
+mod written;
 
 pub use plan::{
-    Blend, Contents, Cull, Filter, Format, ImageFile, PICTURE, Pass, Phase, Plan, Raster, ResourceKind,
-    Sampling, Work, Wrap,
+    Blend, Contents, Cull, Filter, Format, PICTURE, Pass, Phase, Plan, Raster, ResourceKind, Sampling, Work,
+    Wrap,
 };
 pub use schedule::Schedule;
 pub use uniforms::{Mouse, World};
 pub use unroll::{Argument, Call, Shape, Slot};
+
+#[cfg(test)]
+mod tests;

@@ -1,5 +1,6 @@
 //! What an effect is, with every name resolved and only its numbers left open.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -7,9 +8,10 @@ use serde::Deserialize;
 use super::formula::Formula;
 use super::uniforms::Block;
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
-use crate::params::{Layout, Schema};
+use crate::params::{Layout, Schema, Value};
 use crate::scene;
 use crate::shader::Entry;
+use crate::texture::{self, Dimension, Request};
 
 /// The target that is shown.
 pub const PICTURE: &str = "picture";
@@ -24,9 +26,13 @@ pub struct Plan {
     pub scenes: Vec<&'static scene::Kind>,
     /// Paths of the parameters whose change resets the simulation.
     pub reset_on: Vec<String>,
+    /// A frame runs its step and then its draw passes with the same `frame` and `time`, frame 0 included.
+    pub step_first: bool,
     pub resources: Vec<Resource>,
     pub passes: Vec<Pass>,
     pub(super) phases: [Vec<Node>; 3],
+    /// For each phase, which of `inputs` its formulas read.
+    pub(super) phase_inputs: [BTreeSet<usize>; 3],
     pub(super) blocks: Vec<Block>,
     pub(super) inputs: Vec<Source>,
 }
@@ -34,6 +40,18 @@ pub struct Plan {
 impl Plan {
     pub fn has_steps(&self) -> bool {
         !self.phases[Phase::Step as usize].is_empty()
+    }
+
+    /// Each image, with what it is to hold while the parameters have these values.
+    pub fn images(&self, values: &Value) -> impl Iterator<Item = (&Resource, Request)> {
+        self.resources.iter().filter_map(move |resource| {
+            let ResourceKind::Image { param, request, .. } = &resource.kind else { return None };
+            let source = match param.as_ref().and_then(|path| values.at(path.split('.'))) {
+                Some(Value::Text(text)) => texture::Source::parse(text),
+                _ => request.source.clone(),
+            };
+            Some((resource, Request { source, ..*request }))
+        })
     }
 }
 
@@ -65,6 +83,10 @@ pub struct Amount {
 }
 
 impl Amount {
+    pub(super) fn constant(number: u32, location: &Location) -> Self {
+        Self { formula: Formula::Number(number.into()), location: location.clone() }
+    }
+
     pub(super) fn whole(
         &self,
         what: &str,
@@ -94,28 +116,23 @@ pub struct Resource {
 #[derive(Debug)]
 pub enum ResourceKind {
     Target {
-        size: [Amount; 2],
+        /// The width, the height and the number of layers.
+        size: [Amount; 3],
+        dimension: Dimension,
         format: Format,
         sampling: Sampling,
         storage: bool,
+        /// Some pass reads it with mipmaps.
+        mipmaps: bool,
     },
     Image {
-        file: ImageFile,
+        /// The path of the parameter that names its source, in place of the request's own.
+        param: Option<String>,
+        request: Request,
         sampling: Sampling,
     },
     /// `layouts` holds each way that shaders see it, first the one to show.
-    Buffer {
-        contents: Contents,
-        layouts: Vec<Layout>,
-    },
-}
-
-#[derive(Debug)]
-pub enum ImageFile {
-    Path(String),
-    /// The path of the parameter that names it.
-    Param(String),
-    Black,
+    Buffer { contents: Contents, layouts: Vec<Layout> },
 }
 
 #[derive(Debug)]
@@ -123,6 +140,8 @@ pub enum Contents {
     Computed {
         count: Amount,
         live: Option<String>,
+        /// Any phase may write it, and none counts on what another left.
+        scratch: bool,
     },
     /// The list parameter at this path, in the first layout.
     List(String),
@@ -138,8 +157,21 @@ pub struct Reference {
 #[derive(Debug)]
 pub enum Node {
     Pass(usize),
-    When { condition: Amount, body: Vec<Node> },
-    Repeat { times: Amount, from: Amount, down: bool, body: Vec<Node> },
+    When {
+        condition: Amount,
+        body: Vec<Node>,
+    },
+    /// A group, with the numbers that it is given.
+    With {
+        arguments: Vec<Amount>,
+        body: Vec<Node>,
+    },
+    Repeat {
+        times: Amount,
+        from: Amount,
+        down: bool,
+        body: Vec<Node>,
+    },
 }
 
 #[derive(Debug)]
@@ -165,6 +197,8 @@ pub enum Work {
         instances: Amount,
         clear: Clearing,
         raster: Raster,
+        /// It runs once for each layer of its targets, with that as its innermost index.
+        layered: bool,
     },
 }
 
@@ -184,6 +218,7 @@ pub struct Raster {
     pub cull: Cull,
     pub depth: bool,
     pub strip: bool,
+    pub multisample: bool,
 }
 
 #[derive(Debug)]
@@ -243,17 +278,38 @@ impl Format {
             _ => naga::ScalarKind::Float,
         }
     }
+
+    pub fn channels(self) -> usize {
+        match self {
+            Self::R8Unorm | Self::R16Float | Self::R32Float | Self::R32Uint | Self::R32Sint => 1,
+            Self::Rg8Unorm | Self::Rg16Float | Self::Rg32Float | Self::Rg32Uint => 2,
+            Self::Rgba8Unorm | Self::Rgba16Float | Self::Rgba32Float | Self::Rgba32Uint => 4,
+        }
+    }
+
+    /// Whether every adapter can average its samples, which none need do for 32 bits.
+    pub fn can_multisample(self) -> bool {
+        use Format::*;
+        matches!(self, R8Unorm | Rg8Unorm | Rgba8Unorm | R16Float | Rg16Float | Rgba16Float)
+    }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Sampling {
     pub filter: Filter,
     pub wrap: Wrap,
+    /// Without this, a sampler reads the finest level alone.
+    pub mipmaps: bool,
 }
 
 impl Sampling {
-    pub fn with(self, filter: Option<Filter>, wrap: Option<Wrap>) -> Self {
-        Self { filter: filter.unwrap_or(self.filter), wrap: wrap.unwrap_or(self.wrap) }
+    pub fn with(self, filter: Option<Filter>, wrap: Option<Wrap>, mipmaps: Option<bool>) -> Self {
+        Self {
+            filter: filter.unwrap_or(self.filter),
+            wrap: wrap.unwrap_or(self.wrap),
+            mipmaps: mipmaps.unwrap_or(self.mipmaps),
+        }
     }
 }
 

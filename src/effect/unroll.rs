@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use super::formula::Formula;
 use super::plan::*;
 use super::uniforms::{ALIGNMENT, Uniform};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Location};
 use crate::params::{Layout, Value};
+use crate::texture::Dimension;
 
 /// Passes run, and rounds of repeats, in one phase.
 const MAX_CALLS: usize = 65_536;
@@ -27,8 +28,11 @@ pub struct Slot {
 pub enum Shape {
     Target {
         size: [u32; 2],
+        layers: u32,
+        dimension: Dimension,
         format: Format,
         storage: bool,
+        mipmaps: bool,
     },
     Buffer {
         bytes: u64,
@@ -54,11 +58,27 @@ pub struct Call {
     pub groups: Vec<Vec<Argument>>,
     /// The slots that it draws to or zeroes, each with the colour to clear it to first.
     pub targets: Vec<(usize, Option<[f64; 4]>)>,
+    /// Which layer of its targets it draws.
+    pub layer: u32,
     pub clears_depth: bool,
+    /// It is multisampled, and its targets' samples must first be filled with what the targets hold.
+    pub spreads: bool,
     /// All the slots that it may write.
     pub writes: Vec<usize>,
     /// Those that it also reads: it writes their twins, which then take their place.
     pub swaps: Vec<usize>,
+    /// No more layers follow, so the swaps happen now, and mipmaps are made.
+    pub is_last: bool,
+}
+
+/// What a phase has done to a slot so far.
+#[derive(Clone, Copy, Default)]
+struct Progress {
+    written: bool,
+    /// Its last write was multisampled, so its samples are up to date.
+    has_samples: bool,
+    /// Whether its depth buffer is multisampled, once it has one.
+    depth: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -76,8 +96,7 @@ pub struct Unroller<'a> {
     size: [u32; 2],
     indices: Vec<f64>,
     rounds: usize,
-    written: Vec<bool>,
-    has_depth: Vec<bool>,
+    progress: Vec<Progress>,
     /// Where each distinct uniform is, so that calls with the same numbers share one.
     offsets: HashMap<(usize, Vec<u64>, [u32; 2]), usize>,
     next_offset: usize,
@@ -87,7 +106,6 @@ pub struct Unroller<'a> {
 impl<'a> Unroller<'a> {
     pub fn new(plan: &'a Plan, inputs: &'a [f64], slots: &'a [Slot], size: [u32; 2]) -> Self {
         let (indices, offsets, out) = Default::default();
-        let (written, has_depth) = (vec![false; slots.len()], vec![false; slots.len()]);
         Self {
             plan,
             inputs,
@@ -95,8 +113,7 @@ impl<'a> Unroller<'a> {
             size,
             indices,
             rounds: 0,
-            written,
-            has_depth,
+            progress: vec![Progress::default(); slots.len()],
             offsets,
             next_offset: 0,
             out,
@@ -113,7 +130,7 @@ impl<'a> Unroller<'a> {
 
     /// A target read before the frame writes it would hold the last frame, which depends on the frame rate.
     fn refuse_feedback(&self) -> Result<(), Diagnostic> {
-        let mut pending = self.written.clone();
+        let mut pending: Vec<_> = self.progress.iter().map(|slot| slot.written).collect();
         for call in &self.out.calls {
             let stale = reads(&call.groups)
                 .find(|&slot| pending[slot] && matches!(self.slots[slot].shape, Shape::Target { .. }));
@@ -143,24 +160,34 @@ impl<'a> Unroller<'a> {
     fn nodes(&mut self, nodes: &[Node]) -> Result<(), Diagnostic> {
         for node in nodes {
             match node {
-                Node::Pass(pass) => self.call(*pass)?,
+                Node::Pass(pass) => self.pass(*pass)?,
+                Node::With { arguments, body } => {
+                    let (depth, numbers) =
+                        (self.indices.len(), arguments.iter().map(|amount| self.number(amount)));
+                    self.indices.extend(numbers.collect::<Vec<_>>());
+                    self.nodes(body)?;
+                    self.indices.truncate(depth);
+                }
                 Node::When { condition, body } if self.number(condition) != 0.0 => self.nodes(body)?,
                 Node::When { .. } => {}
                 Node::Repeat { times, from, down, body } => {
                     let (count, from) = (self.number(times).round().max(0.0) as usize, self.number(from));
                     for round in 0..count {
                         self.rounds += 1;
-                        if self.rounds.max(self.out.calls.len()) > MAX_CALLS {
-                            return Err(times
-                                .location
-                                .error(format!("a phase runs at most {MAX_CALLS} passes")));
-                        }
+                        self.check_length(&times.location)?;
                         self.indices.push(from + if *down { count - 1 - round } else { round } as f64);
                         self.nodes(body)?;
                         self.indices.pop();
                     }
                 }
             }
+        }
+        Ok(())
+    }
+
+    fn check_length(&self, at: &Location) -> Result<(), Diagnostic> {
+        if self.rounds.max(self.out.calls.len()) > MAX_CALLS {
+            return Err(at.error(format!("a phase runs at most {MAX_CALLS} passes")));
         }
         Ok(())
     }
@@ -180,66 +207,132 @@ impl<'a> Unroller<'a> {
         }
     }
 
-    fn call(&mut self, index: usize) -> Result<(), Diagnostic> {
+    /// One call, or one for each layer of the pass's targets.
+    fn pass(&mut self, index: usize) -> Result<(), Diagnostic> {
         let pass = &self.plan.passes[index];
-        let (counts, references, clearing, depth) = match &pass.work {
-            Work::Zero(buffer) => ([1; 3], std::slice::from_ref(buffer), Clearing::Never, false),
-            Work::Compute { counts, per_workgroup } => {
-                (self.workgroups(counts, per_workgroup)?, &[][..], Clearing::Never, false)
+        let (references, layered) = match &pass.work {
+            Work::Zero(buffer) => (std::slice::from_ref(buffer), false),
+            Work::Compute { .. } => (&[][..], false),
+            Work::Draw { targets, layered, .. } => (&targets[..], *layered),
+        };
+        let targets = references.iter().map(|target| self.slot(target)).collect::<Result<Vec<_>, _>>()?;
+        let (resolution, layers) = self.extent(&targets, pass)?;
+        for layer in 0..layers {
+            self.check_length(&pass.location)?;
+            let depth = self.indices.len();
+            self.indices.extend(layered.then_some(f64::from(layer)));
+            let call =
+                Call { layer, is_last: layer + 1 == layers, ..self.call(index, &targets, resolution)? };
+            self.indices.truncate(depth);
+            if call.is_last {
+                self.record(&call)?;
             }
-            Work::Draw { targets, vertices, instances, clear, raster } => {
+            self.out.calls.push(call);
+        }
+        Ok(())
+    }
+
+    /// The size and the number of layers that a pass's targets share. Without any, it is the picture's.
+    fn extent(&self, targets: &[usize], pass: &Pass) -> Result<([u32; 2], u32), Diagnostic> {
+        let mut extents = targets.iter().filter_map(|&slot| match self.slots[slot].shape {
+            Shape::Target { size, layers, .. } => Some((&self.slots[slot].name, (size, layers))),
+            _ => None,
+        });
+        let Some((first, extent)) = extents.next() else { return Ok((self.size, 1)) };
+        match extents.find(|(_, other)| *other != extent) {
+            Some((other, _)) => Err(pass
+                .location
+                .error(format!("`{first}` and `{other}` differ in size, so one pass cannot draw both"))),
+            None => Ok(extent),
+        }
+    }
+
+    fn call(&mut self, index: usize, targets: &[usize], resolution: [u32; 2]) -> Result<Call, Diagnostic> {
+        let pass = &self.plan.passes[index];
+        let (counts, clearing, raster) = match &pass.work {
+            Work::Zero(_) => ([1; 3], Clearing::Never, None),
+            Work::Compute { counts, per_workgroup } => {
+                (self.workgroups(counts, per_workgroup)?, Clearing::Never, None)
+            }
+            Work::Draw { vertices, instances, clear, raster, .. } => {
                 let vertices = self.whole(vertices, "the number of vertices", MAX_VERTICES as u32)?;
                 let most = MAX_VERTICES / u64::from(vertices.max(1));
                 (
                     [vertices, self.whole(instances, "the number of instances", most as u32)?, 1],
-                    &targets[..],
                     *clear,
-                    raster.depth,
+                    Some(raster),
                 )
             }
         };
-        let targets = references.iter().map(|target| self.slot(target)).collect::<Result<Vec<_>, _>>()?;
-        let resolution = match targets.first().map(|&slot| &self.slots[slot].shape) {
-            Some(Shape::Target { size, .. }) => *size,
-            _ => self.size,
-        };
         let mut groups = Vec::new();
         for stage in &pass.stages {
-            groups.push(
-                stage
-                    .bindings
-                    .iter()
-                    .map(|bound| self.argument(bound, resolution))
-                    .collect::<Result<Vec<_>, _>>()?,
-            );
+            let arguments = stage.bindings.iter().map(|bound| self.argument(bound, resolution));
+            groups.push(arguments.collect::<Result<Vec<_>, _>>()?);
         }
+        let writes = self.writes(targets, &groups, pass)?;
+        let swaps: Vec<_> =
+            writes.iter().copied().filter(|&slot| reads(&groups).any(|read| read == slot)).collect();
+        let clear = |slot: usize| match clearing {
+            Clearing::To(color) => Some(color),
+            Clearing::First if !self.progress[slot].written => Some([0.0; 4]),
+            _ => swaps.contains(&slot).then_some([0.0; 4]),
+        };
+        let lacks_samples = |&slot: &usize| clear(slot).is_none() && !self.progress[slot].has_samples;
+        Ok(Call {
+            pass: index,
+            indices: self.indices.clone(),
+            counts,
+            groups,
+            targets: targets.iter().map(|&slot| (slot, clear(slot))).collect(),
+            layer: 0,
+            clears_depth: raster
+                .is_some_and(|raster| raster.depth && self.progress[targets[0]].depth.is_none()),
+            spreads: raster.is_some_and(|raster| raster.multisample) && targets.iter().any(lacks_samples),
+            writes,
+            swaps,
+            is_last: true,
+        })
+    }
+
+    /// All the slots that a call may write. One that it draws to, it can write in no other way.
+    fn writes(
+        &self,
+        targets: &[usize],
+        groups: &[Vec<Argument>],
+        pass: &Pass,
+    ) -> Result<Vec<usize>, Diagnostic> {
         let stored = groups.iter().flatten().filter_map(|argument| match argument {
             Argument::Slot { slot, writable: true } => Some(*slot),
             _ => None,
         });
         let mut writes: Vec<_> = targets.iter().copied().chain(stored).collect();
         writes.sort_unstable();
+        if let Some(twice) = writes.windows(2).find(|pair| pair[0] == pair[1] && targets.contains(&pair[0])) {
+            return Err(pass
+                .location
+                .error(format!("this pass writes `{}` twice", self.slots[twice[0]].name)));
+        }
         writes.dedup();
-        let swaps: Vec<_> =
-            writes.iter().copied().filter(|&slot| reads(&groups).any(|read| read == slot)).collect();
-        let clear = |slot: usize| match clearing {
-            Clearing::To(color) => Some(color),
-            Clearing::First if !self.written[slot] => Some([0.0; 4]),
-            _ => swaps.contains(&slot).then_some([0.0; 4]),
-        };
-        let targets: Vec<_> = targets.into_iter().map(|slot| (slot, clear(slot))).collect();
-        let clears_depth = depth && !std::mem::replace(&mut self.has_depth[targets[0].0], true);
-        writes.iter().for_each(|&slot| self.written[slot] = true);
-        self.out.calls.push(Call {
-            pass: index,
-            indices: self.indices.clone(),
-            counts,
-            groups,
-            targets,
-            clears_depth,
-            writes,
-            swaps,
-        });
+        Ok(writes)
+    }
+
+    fn record(&mut self, call: &Call) -> Result<(), Diagnostic> {
+        for &slot in &call.writes {
+            self.progress[slot] = Progress { written: true, has_samples: false, ..self.progress[slot] };
+        }
+        let pass = &self.plan.passes[call.pass];
+        let Work::Draw { raster, .. } = &pass.work else { return Ok(()) };
+        for &(slot, _) in &call.targets {
+            self.progress[slot].has_samples = raster.multisample;
+        }
+        let (first, _) = call.targets[0];
+        if raster.depth && *self.progress[first].depth.get_or_insert(raster.multisample) != raster.multisample
+        {
+            let name = &self.slots[first].name;
+            return Err(pass.location.error(format!(
+                "the passes that share the depth of `{name}` must all `multisample`, or none"
+            )));
+        }
         Ok(())
     }
 

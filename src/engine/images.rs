@@ -4,21 +4,19 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
-use crate::effect::{ImageFile, Plan, ResourceKind};
+use crate::effect::Plan;
 use crate::gpu::Images;
 use crate::params::Value;
-use crate::picture::Picture;
 use crate::scene::Host;
+use crate::texture::{Image, Request, Source};
 
-const MAX_FILE_BYTES: u64 = 256 << 20;
-
-type Decoded = Arc<OnceLock<Result<Arc<Picture>, Diagnostic>>>;
+type Decoded = Arc<OnceLock<Result<Arc<Image>, Diagnostic>>>;
 
 #[derive(Default)]
 pub struct Gallery {
     pub shown: Images,
-    /// By resource name: the path that it should show, and that file's decoding.
-    wanted: HashMap<String, (String, Decoded)>,
+    /// By resource name: what it should show, and the decoding of that.
+    wanted: HashMap<String, (Request, Decoded)>,
     loading: bool,
 }
 
@@ -29,22 +27,14 @@ impl Gallery {
         self.loading = false;
         self.wanted.retain(|name, _| plan.resources.iter().any(|resource| resource.name == *name));
         self.shown.retain(|name, _| self.wanted.contains_key(name));
-        for resource in &plan.resources {
-            let ResourceKind::Image { file, .. } = &resource.kind else { continue };
-            let (path, blank) = match file {
-                ImageFile::Path(path) => (path.as_str(), u8::MAX),
-                ImageFile::Param(param) => match values.at(param.split('.')) {
-                    Some(Value::Text(path)) => (&**path, u8::MAX),
-                    _ => ("", u8::MAX),
-                },
-                ImageFile::Black => ("", 0),
-            };
-            let blank = || Arc::new(Picture { size: [1, 1], rgba: vec![blank, blank, blank, u8::MAX] });
-            if self.wanted.get(&resource.name).is_none_or(|(known, _)| known != path) {
-                let decoded = if path.is_empty() { Arc::new(Ok(blank()).into()) } else { decode(path, host) };
-                self.wanted.insert(resource.name.clone(), (path.to_owned(), decoded));
+        for (resource, request) in plan.images(values) {
+            if self.wanted.get(&resource.name).is_none_or(|(known, _)| *known != request) {
+                self.wanted.insert(resource.name.clone(), (request.clone(), decode(&request, host)));
             }
-            let shown = self.shown.entry(resource.name.clone()).or_insert_with(blank);
+            let shown = self.shown.entry(resource.name.clone()).or_insert_with(|| Arc::new(request.blank()));
+            if shown.dimension != request.dimension {
+                *shown = Arc::new(request.blank());
+            }
             match self.wanted[&resource.name].1.get() {
                 Some(Ok(picture)) if !Arc::ptr_eq(picture, shown) => {
                     (*shown, changed) = (picture.clone(), true)
@@ -57,8 +47,9 @@ impl Gallery {
     }
 
     pub fn file_changed(&mut self, path: &str, host: &Host) {
-        for (_, decoded) in self.wanted.values_mut().filter(|(known, _)| known == path) {
-            *decoded = decode(path, host);
+        let source = Source::Path(path.to_owned());
+        for (request, decoded) in self.wanted.values_mut().filter(|(known, _)| known.source == source) {
+            *decoded = decode(request, host);
         }
     }
 
@@ -72,13 +63,15 @@ impl Gallery {
     }
 }
 
-fn decode(path: &str, host: &Host) -> Decoded {
+fn decode(request: &Request, host: &Host) -> Decoded {
+    if !request.source.is_still() {
+        return Arc::new(Ok(Arc::new(request.blank())).into());
+    }
     let decoded = Decoded::default();
-    let (path, host, result) = (path.to_owned(), host.clone(), decoded.clone());
+    let (request, host, result) = (request.clone(), host.clone(), decoded.clone());
     std::thread::spawn(move || {
-        let file = host.files.read(&path, MAX_FILE_BYTES).map_err(|error| error.to_string());
-        let picture = file.and_then(|file| Picture::decode(&file));
-        let _ = result.set(picture.map(Arc::new).map_err(|reason| Location::of_file(&path).error(reason)));
+        let file = Location::of_file(&request.source.to_string());
+        let _ = result.set(request.load(&*host.files).map(Arc::new).map_err(|reason| file.error(reason)));
         (host.wake)();
     });
     decoded

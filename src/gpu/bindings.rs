@@ -6,7 +6,9 @@ use super::device::{Fault, Gpu};
 use super::programs::Build;
 use super::readback::Readback;
 use super::storage::{BUFFER_USAGE, Memory, Stored};
+use super::texture::view;
 use crate::effect::{Argument, Call, Filter, Sampling, Wrap};
+use crate::shader::{Binding, Resource};
 
 /// Each stage of each pass has a word of the guard buffer to itself, at an offset that every adapter can bind.
 const GUARD_STRIDE: usize = 256;
@@ -81,8 +83,8 @@ impl Bindings {
             Sampler(wgpu::Sampler),
         }
         let gpu = &build.gpu;
-        let mut hold = |&(argument, side): &(Argument, usize)| match argument {
-            Argument::Slot { slot, .. } => Held::Whole(stored[slot].side(gpu, side)),
+        let mut hold = |(&(argument, side), variable): (&(Argument, usize), &Binding)| match argument {
+            Argument::Slot { slot, .. } => Held::Whole(seen_by(variable, stored[slot].side(gpu, side))),
             Argument::Uniform { offset, size } => {
                 Held::Part(self.uniforms.clone().expect("uniforms are set first"), offset as u64, size as u64)
             }
@@ -100,7 +102,8 @@ impl Bindings {
                 Held::Sampler(self.samplers.entry(sampling).or_insert_with(|| sampler(gpu, sampling)).clone())
             }
         };
-        let held: Vec<_> = arguments.iter().map(&mut hold).collect();
+        let variables = &build.plan.passes[*pass].stages[*stage].entry.bindings;
+        let held: Vec<_> = arguments.iter().zip(variables).map(&mut hold).collect();
         let entries = (0..).zip(&held).map(|(binding, held)| {
             let resource = match held {
                 Held::Whole(Memory::Buffer(buffer)) => buffer.as_entire_binding(),
@@ -143,6 +146,16 @@ impl Bindings {
     }
 }
 
+/// A variable may see a cube as an array, and one that stores sees the finest level alone.
+fn seen_by(variable: &Binding, memory: Memory) -> Memory {
+    let Memory::Texture(whole) = &memory else { return memory };
+    Memory::Texture(match variable.resource {
+        Resource::StorageTexture { dimension, .. } => view(whole.texture(), dimension, Some(0)),
+        Resource::Texture { dimension, .. } => view(whole.texture(), dimension, None),
+        _ => unreachable!("only a texture's variable is bound to one"),
+    })
+}
+
 fn guard_offset(pass: usize, stage: usize) -> usize {
     (pass * MAX_STAGES + stage) * GUARD_STRIDE
 }
@@ -161,9 +174,11 @@ fn sampler(gpu: &Gpu, sampling: Sampling) -> wgpu::Sampler {
         label: Some("sampler"),
         address_mode_u: address,
         address_mode_v: address,
+        address_mode_w: address,
         mag_filter: filter,
         min_filter: filter,
         mipmap_filter,
+        lod_max_clamp: if sampling.mipmaps { f32::MAX } else { 0.0 },
         ..Default::default()
     })
 }

@@ -1,4 +1,4 @@
-//! Draws one texture over another: for the window, previews and mipmaps.
+//! Draws one texture over another: for the window, previews, mipmaps and multisampling.
 
 use std::collections::HashMap;
 
@@ -6,16 +6,20 @@ use parking_lot::Mutex;
 
 use super::device::Gpu;
 use super::programs::render_pipeline;
+use super::texture::Layer;
 use crate::effect::Raster;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Blit {
+    Copy,
     Opaque,
     Shrink,
+    ShrinkVolume,
 }
 
+/// By the way to draw, the format drawn to, and whether that is multisampled.
 #[derive(Default)]
-pub struct Blitter(Mutex<HashMap<(Blit, wgpu::TextureFormat), wgpu::RenderPipeline>>);
+pub struct Blitter(Mutex<HashMap<(Blit, wgpu::TextureFormat, bool), wgpu::RenderPipeline>>);
 
 impl Gpu {
     pub(super) fn blit(
@@ -25,7 +29,17 @@ impl Gpu {
         from: &wgpu::TextureView,
         to: &wgpu::TextureView,
     ) {
-        let pipeline = self.blit_pipeline(how, to.texture().format());
+        self.blit_layer(encoder, how, from, &Layer::whole(to));
+    }
+
+    pub(super) fn blit_layer(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        how: Blit,
+        from: &wgpu::TextureView,
+        to: &Layer,
+    ) {
+        let pipeline = self.blit_pipeline(how, to.view.texture());
         let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("blit"),
             layout: &pipeline.get_bind_group_layout(0),
@@ -36,31 +50,35 @@ impl Gpu {
         });
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("blit"),
-            color_attachments: &[attachment(to, Some([0.0; 4]))],
+            color_attachments: &[Some(to.attachment(Some([0.0; 4])))],
             ..Default::default()
         });
         pass.set_pipeline(&pipeline);
         pass.set_bind_group(0, &group, &[]);
-        pass.draw(0..3, 0..1);
+        let slice = to.slice.unwrap_or(0);
+        pass.draw(0..3, slice..slice + 1);
     }
 
-    fn blit_pipeline(&self, how: Blit, format: wgpu::TextureFormat) -> wgpu::RenderPipeline {
+    fn blit_pipeline(&self, how: Blit, to: &wgpu::Texture) -> wgpu::RenderPipeline {
+        let (format, multisample) = (to.format(), to.sample_count() > 1);
         let create = || {
             let module = self.device.create_shader_module(wgpu::include_wgsl!("blit.wgsl"));
-            let entry = if how == Blit::Opaque { "opaque" } else { "shrink" };
+            let entry = match how {
+                Blit::Copy => "copy",
+                Blit::Opaque => "opaque",
+                Blit::Shrink => "shrink",
+                Blit::ShrinkVolume => "shrink_volume",
+            };
             let stages = [(&module, Some("cover")), (&module, Some(entry))];
-            render_pipeline(&self.device, entry, None, stages, &[format], &Raster::default())
+            render_pipeline(
+                &self.device,
+                entry,
+                None,
+                stages,
+                &[format],
+                &Raster { multisample, ..Raster::default() },
+            )
         };
-        self.blitter.0.lock().entry((how, format)).or_insert_with(create).clone()
+        self.blitter.0.lock().entry((how, format, multisample)).or_insert_with(create).clone()
     }
-}
-
-pub fn attachment(
-    view: &wgpu::TextureView,
-    clear: Option<[f64; 4]>,
-) -> Option<wgpu::RenderPassColorAttachment<'_>> {
-    let load =
-        clear.map_or(wgpu::LoadOp::Load, |[r, g, b, a]| wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }));
-    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-    Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
 }

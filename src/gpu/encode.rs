@@ -1,11 +1,11 @@
 //! Calls to GPU commands.
 
 use super::bindings::Bindings;
-use super::blit::attachment;
+use super::blit::Blit;
 use super::programs::{Build, Pipeline};
 use super::storage::{Memory, Stored};
 use super::timer::Timer;
-use crate::effect::{Call, Work};
+use crate::effect::{Call, Raster, Shape, Work};
 
 pub struct Encoder<'a> {
     pub build: &'a Build,
@@ -22,15 +22,29 @@ impl Encoder<'_> {
         // Dispatches in a row share a compute pass, which is much cheaper; but only whole passes can be timed.
         let shares =
             |call: &Call| self.timer.is_none() && matches!(passes[call.pass].work, Work::Compute { .. });
-        let runs: Vec<_> = calls.chunk_by(|a, b| shares(a) && shares(b)).collect();
+        let runs: Vec<_> =
+            calls.chunk_by(|a, b| shares(a) && shares(b) && self.stale_mipmaps(a).is_empty()).collect();
         for run in runs {
             match &passes[run[0].pass].work {
                 Work::Compute { .. } => self.dispatch(commands, run),
-                Work::Draw { raster, .. } => self.draw(commands, &run[0], raster.depth),
+                Work::Draw { raster, .. } => self.draw(commands, &run[0], raster),
                 Work::Zero(_) => self.zero(commands, &run[0]),
+            }
+            for slot in self.stale_mipmaps(&run[run.len() - 1]) {
+                let Memory::Texture(view) = self.stored[slot].contents(&self.build.gpu) else {
+                    unreachable!()
+                };
+                self.build.gpu.make_mipmaps(commands, view.texture());
             }
             self.passes += 1;
         }
+    }
+
+    /// The slots whose mipmaps must be made anew after a call.
+    fn stale_mipmaps(&self, call: &Call) -> Vec<usize> {
+        let has_mipmaps =
+            |&slot: &usize| matches!(self.stored[slot].slot.shape, Shape::Target { mipmaps: true, .. });
+        call.writes.iter().copied().filter(|slot| call.is_last && has_mipmaps(slot)).collect()
     }
 
     fn compute_pass<'c>(&self, commands: &'c mut wgpu::CommandEncoder, call: &Call) -> wgpu::ComputePass<'c> {
@@ -59,25 +73,35 @@ impl Encoder<'_> {
         }
     }
 
-    fn draw(&mut self, commands: &mut wgpu::CommandEncoder, call: &Call, depth: bool) {
+    fn draw(&mut self, commands: &mut wgpu::CommandEncoder, call: &Call, raster: &Raster) {
         let Pipeline::Render(pipeline) = &self.build.program(call.pass).pipeline else { unreachable!() };
         let gpu = &self.build.gpu;
-        let mut view = |&(slot, _): &(usize, _)| {
-            let side = self.stored[slot].front ^ usize::from(call.swaps.contains(&slot));
-            let Memory::Texture(view) = self.stored[slot].side(gpu, side) else { unreachable!() };
-            view
-        };
-        let views: Vec<_> = call.targets.iter().map(&mut view).collect();
-        let colors: Vec<_> =
-            views.iter().zip(&call.targets).map(|(view, &(_, clear))| attachment(view, clear)).collect();
-        let size = [views[0].texture().width(), views[0].texture().height()];
-        let depth = depth.then(|| self.stored[call.targets[0].0].depth(gpu, size));
+        let mut layers = Vec::new();
+        for &(slot, clear) in &call.targets {
+            let stored = &mut self.stored[slot];
+            let layer = stored.layer(gpu, stored.front ^ usize::from(call.swaps.contains(&slot)), call.layer);
+            let samples = raster.multisample.then(|| stored.samples(gpu));
+            if let Some(samples) = samples.as_ref().filter(|_| call.spreads && clear.is_none()) {
+                gpu.blit_layer(commands, Blit::Copy, &layer.view, samples);
+            }
+            layers.push((layer, samples, clear));
+        }
+        let colors = layers.iter().map(|(layer, samples, clear)| match samples {
+            Some(samples) => wgpu::RenderPassColorAttachment {
+                resolve_target: Some(&layer.view),
+                ..samples.attachment(*clear)
+            },
+            None => layer.attachment(*clear),
+        });
+        let colors: Vec<_> = colors.map(Some).collect();
+        let depth =
+            raster.depth.then(|| self.stored[call.targets[0].0].depth(gpu, call.layer, raster.multisample));
         let load = if call.clears_depth { wgpu::LoadOp::Clear(1.0) } else { wgpu::LoadOp::Load };
         let mut pass = commands.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some(&self.build.plan.passes[call.pass].name),
             color_attachments: &colors,
-            depth_stencil_attachment: depth.as_ref().map(|view| wgpu::RenderPassDepthStencilAttachment {
-                view,
+            depth_stencil_attachment: depth.as_ref().map(|layer| wgpu::RenderPassDepthStencilAttachment {
+                view: &layer.view,
                 depth_ops: Some(wgpu::Operations { load, store: wgpu::StoreOp::Store }),
                 stencil_ops: None,
             }),
@@ -116,6 +140,8 @@ impl Encoder<'_> {
     }
 
     fn swap(&mut self, call: &Call) {
-        call.swaps.iter().for_each(|&slot| self.stored[slot].front ^= 1);
+        for &slot in call.swaps.iter().filter(|_| call.is_last) {
+            self.stored[slot].front ^= 1;
+        }
     }
 }

@@ -13,6 +13,7 @@ mod runner;
 mod screen;
 mod software;
 mod storage;
+mod texture;
 mod timer;
 
 pub use device::{Fault, Gpu};

@@ -9,7 +9,8 @@ use parking_lot::Mutex;
 
 use super::device::{Fault, Gpu};
 use super::software::{store_uniforms, stores_uniforms};
-use super::storage::{DEPTH_FORMAT, texture_format};
+use super::storage::DEPTH_FORMAT;
+use super::texture::{SAMPLES, texture_format, view_dimension};
 use crate::diagnostic::Diagnostic;
 use crate::effect::{Blend, Cull, Format, Pass, Plan, Raster, Work};
 use crate::shader::{Binding, Entry, Resource};
@@ -217,7 +218,6 @@ fn layout(gpu: &Gpu, entry: &Entry) -> wgpu::BindGroupLayout {
 fn binding_type(binding: &Binding, stores_uniforms: bool) -> wgpu::BindingType {
     use wgpu::{BindingType, BufferBindingType, StorageTextureAccess, TextureSampleType};
     let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
-    let view_dimension = wgpu::TextureViewDimension::D2;
     match binding.resource {
         Resource::Uniform { .. } | Resource::Literals(_) if stores_uniforms => {
             buffer(BufferBindingType::Storage { read_only: true })
@@ -226,15 +226,19 @@ fn binding_type(binding: &Binding, stores_uniforms: bool) -> wgpu::BindingType {
         Resource::Storage { writable, .. } => buffer(BufferBindingType::Storage { read_only: !writable }),
         Resource::Guard => buffer(BufferBindingType::Storage { read_only: false }),
         Resource::Sampler { .. } => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
-        Resource::Texture { kind, sampled } => {
+        Resource::Texture { kind, dimension, sampled } => {
             let sample_type = match kind {
                 naga::ScalarKind::Uint => TextureSampleType::Uint,
                 naga::ScalarKind::Sint => TextureSampleType::Sint,
                 _ => TextureSampleType::Float { filterable: sampled },
             };
-            BindingType::Texture { sample_type, view_dimension, multisampled: false }
+            BindingType::Texture {
+                sample_type,
+                view_dimension: view_dimension(dimension),
+                multisampled: false,
+            }
         }
-        Resource::StorageTexture { format, access } => {
+        Resource::StorageTexture { format, dimension, access } => {
             let access = match access {
                 _ if access.contains(naga::StorageAccess::ATOMIC) => StorageTextureAccess::Atomic,
                 naga::StorageAccess::LOAD => StorageTextureAccess::ReadOnly,
@@ -242,7 +246,11 @@ fn binding_type(binding: &Binding, stores_uniforms: bool) -> wgpu::BindingType {
                 _ => StorageTextureAccess::ReadWrite,
             };
             let format = Format::of_storage(format).expect("it was matched with a target's format");
-            BindingType::StorageTexture { access, format: texture_format(format), view_dimension }
+            BindingType::StorageTexture {
+                access,
+                format: texture_format(format),
+                view_dimension: view_dimension(dimension),
+            }
         }
     }
 }
@@ -297,7 +305,10 @@ pub fn render_pipeline(
             stencil: Default::default(),
             bias: Default::default(),
         }),
-        multisample: Default::default(),
+        multisample: wgpu::MultisampleState {
+            count: if raster.multisample { SAMPLES } else { 1 },
+            ..Default::default()
+        },
         multiview_mask: None,
         cache: None,
     })

@@ -71,7 +71,8 @@ impl Runner {
         let Build { plan, gpu, .. } = &*self.build.clone();
         let mut wants_reset = false;
         if !self.schedule.as_ref().is_some_and(|schedule| schedule.holds_for(plan, world)) {
-            let schedule = plan.schedule(world, gpu.max_buffer()).map_err(Fault::Unfit)?;
+            let schedule =
+                plan.reschedule(self.schedule.as_ref(), world, gpu.max_buffer()).map_err(Fault::Unfit)?;
             if !schedule.slots.iter().eq(self.stored.iter().map(|stored| &stored.slot)) {
                 wants_reset = self.rehouse(&schedule.slots);
             }

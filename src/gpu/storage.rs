@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::blit::Blit;
 use super::device::{Fault, Gpu};
-use crate::effect::{Contents, Format, Plan, ResourceKind, Shape, Slot, World};
+use super::texture::{Descriptor, Layer, texture_format};
+use crate::effect::{Contents, Plan, ResourceKind, Shape, Slot, World};
 use crate::params::{Layout, Value};
-use crate::picture::Picture;
+use crate::texture::{Dimension, Image};
 
 pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
 /// An effect's decoded images, by resource name.
-pub type Images = HashMap<String, Arc<Picture>>;
+pub type Images = HashMap<String, Arc<Image>>;
 
 pub const BUFFER_USAGE: wgpu::BufferUsages =
     wgpu::BufferUsages::STORAGE.union(wgpu::BufferUsages::COPY_SRC).union(wgpu::BufferUsages::COPY_DST);
@@ -29,7 +29,7 @@ pub enum Memory {
 enum Supply {
     List(Value, Layout),
     Bytes(Bytes),
-    Image(Arc<Picture>),
+    Image(Arc<Image>),
 }
 
 pub struct Stored {
@@ -39,12 +39,14 @@ pub struct Stored {
     /// Which side holds the contents.
     pub front: usize,
     depth: Option<wgpu::TextureView>,
+    /// What multisampled passes draw to, and then average into the target.
+    samples: Option<wgpu::TextureView>,
     supply: Option<Supply>,
 }
 
 impl Stored {
     pub fn new(slot: Slot) -> Self {
-        Self { slot, sides: [None, None], front: 0, depth: None, supply: None }
+        Self { slot, sides: [None, None], front: 0, depth: None, samples: None, supply: None }
     }
 
     pub fn contents(&mut self, gpu: &Gpu) -> Memory {
@@ -54,21 +56,39 @@ impl Stored {
     pub fn side(&mut self, gpu: &Gpu, side: usize) -> Memory {
         let Slot { name, shape, .. } = &self.slot;
         let create = || match *shape {
-            Shape::Target { size, format, storage } => {
-                let also =
-                    if storage { wgpu::TextureUsages::STORAGE_BINDING } else { wgpu::TextureUsages::empty() };
-                Memory::Texture(gpu.texture(name, size, texture_format(format), 1, also))
-            }
+            Shape::Target { .. } => Memory::Texture(gpu.create_texture(name, descriptor(shape))),
             Shape::Buffer { bytes, .. } => Memory::Buffer(gpu.buffer(name, bytes, BUFFER_USAGE)),
             Shape::Supplied => unreachable!("supplied slots are filled before any pass runs"),
         };
         self.sides[side].get_or_insert_with(create).clone()
     }
 
-    pub fn depth(&mut self, gpu: &Gpu, size: [u32; 2]) -> wgpu::TextureView {
-        self.depth
-            .get_or_insert_with(|| gpu.texture("depth", size, DEPTH_FORMAT, 1, wgpu::TextureUsages::empty()))
-            .clone()
+    /// A layer of one side of a target, to draw to.
+    pub fn layer(&mut self, gpu: &Gpu, side: usize, layer: u32) -> Layer {
+        let Memory::Texture(view) = self.side(gpu, side) else { unreachable!("only targets are drawn to") };
+        match self.slot.shape {
+            Shape::Target { dimension: Dimension::Flat, mipmaps: false, .. } => Layer::whole(&view),
+            _ => Layer::of(view.texture(), 0, layer),
+        }
+    }
+
+    pub fn samples(&mut self, gpu: &Gpu) -> Layer {
+        let descriptor =
+            Descriptor { multisample: true, mipmaps: false, storage: false, ..descriptor(&self.slot.shape) };
+        Layer::whole(self.samples.get_or_insert_with(|| gpu.create_texture("samples", descriptor)))
+    }
+
+    pub fn depth(&mut self, gpu: &Gpu, layer: u32, multisample: bool) -> Layer {
+        let Descriptor { size, .. } = descriptor(&self.slot.shape);
+        let dimension = if size[2] > 1 { Dimension::Array } else { Dimension::Flat };
+        let descriptor =
+            Descriptor { size, dimension, format: DEPTH_FORMAT, mipmaps: false, storage: false, multisample };
+        self.depth.take_if(|depth| (depth.texture().sample_count() > 1) != multisample);
+        Layer::of(
+            self.depth.get_or_insert_with(|| gpu.create_texture("depth", descriptor)).texture(),
+            0,
+            layer,
+        )
     }
 
     /// Uploads a list, a scene's buffer or an image that has changed. Tells whether that took new memory.
@@ -80,7 +100,7 @@ impl Stored {
                 if matches!(supply, Some(Supply::Image(known)) if Arc::ptr_eq(known, image)) {
                     return Ok(false);
                 }
-                self.sides[0] = Some(Memory::Texture(upload_image(gpu, &resource.name, image)?));
+                self.sides[0] = Some(Memory::Texture(gpu.upload(&resource.name, image)?));
                 self.supply = Some(Supply::Image(image.clone()));
                 return Ok(true);
             }
@@ -141,52 +161,14 @@ impl Stored {
     }
 }
 
+fn descriptor(target: &Shape) -> Descriptor {
+    let &Shape::Target { size: [width, height], layers, dimension, format, storage, mipmaps } = target else {
+        unreachable!("the caller picks a target's slot")
+    };
+    let (size, format) = ([width, height, layers], texture_format(format));
+    Descriptor { size, dimension, format, mipmaps, storage, multisample: false }
+}
+
 fn least_size(layouts: &[Layout]) -> u64 {
     layouts.iter().map(|layout| layout.size(1) as u64).max().unwrap_or(4)
-}
-
-fn upload_image(gpu: &Gpu, name: &str, image: &Picture) -> Result<wgpu::TextureView, Fault> {
-    let levels = image.size[0].max(image.size[1]).ilog2() + 1;
-    let view = gpu.checked(|| {
-        gpu.texture(name, image.size, wgpu::TextureFormat::Rgba8Unorm, levels, wgpu::TextureUsages::empty())
-    })?;
-    let texture = view.texture();
-    gpu.submit("mipmaps", |encoder| {
-        let rows = wgpu::TexelCopyBufferLayout {
-            offset: 0,
-            bytes_per_row: Some(4 * image.size[0]),
-            rows_per_image: None,
-        };
-        gpu.queue.write_texture(texture.as_image_copy(), &image.rgba, rows, texture.size());
-        let level = |base_mip_level| {
-            texture.create_view(&wgpu::TextureViewDescriptor {
-                base_mip_level,
-                mip_level_count: Some(1),
-                ..Default::default()
-            })
-        };
-        for finer in 0..levels - 1 {
-            gpu.blit(encoder, Blit::Shrink, &level(finer), &level(finer + 1));
-        }
-    })?;
-    Ok(view)
-}
-
-pub fn texture_format(format: Format) -> wgpu::TextureFormat {
-    use wgpu::TextureFormat as To;
-    match format {
-        Format::R8Unorm => To::R8Unorm,
-        Format::Rg8Unorm => To::Rg8Unorm,
-        Format::Rgba8Unorm => To::Rgba8Unorm,
-        Format::R16Float => To::R16Float,
-        Format::Rg16Float => To::Rg16Float,
-        Format::Rgba16Float => To::Rgba16Float,
-        Format::R32Float => To::R32Float,
-        Format::Rg32Float => To::Rg32Float,
-        Format::Rgba32Float => To::Rgba32Float,
-        Format::R32Uint => To::R32Uint,
-        Format::Rg32Uint => To::Rg32Uint,
-        Format::Rgba32Uint => To::Rgba32Uint,
-        Format::R32Sint => To::R32Sint,
-    }
 }

@@ -1,6 +1,6 @@
 //! Compiles files, and remembers enough of each to make the next save cheap.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -12,6 +12,7 @@ use super::source::Source;
 use super::{Parsed, Shader, glsl, wgsl};
 use crate::diagnostic::{Diagnostics, Location};
 use crate::files::Files;
+use crate::texture::Dimension;
 
 /// naga recurses as deeply as the text nests. Only the pages that it touches are ever backed by memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -36,6 +37,8 @@ pub struct Options {
     pub loop_budget: Option<u32>,
     /// The path of a GLSL file to put first, as Shadertoy does with its Common tab.
     pub common: Option<String>,
+    /// The GLSL channels that are not flat, by name.
+    pub dimensions: BTreeMap<String, Dimension>,
 }
 
 impl Compiler {
@@ -60,6 +63,9 @@ impl Compiler {
         if let Some(last) = last.as_ref().filter(|last| last.source == source) {
             return Ok(last.shader.clone());
         }
+        // A built-in file's first edit brings the guard in, and is still an edit of the text before.
+        let unguarded = (path.to_owned(), Options { loop_budget: None, ..options.clone() });
+        let last = last.or_else(|| self.last_good.lock().get(&unguarded).cloned());
         let compiled = contained(path, || Compiled::new(source, last.as_deref(), options))?;
         let shader = compiled.shader.clone();
         self.last_good.lock().insert(key, Arc::new(compiled));

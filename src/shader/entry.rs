@@ -1,5 +1,8 @@
 //! Cuts a module into one per entry point, and lists what each needs bound.
 
+use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
+
 use naga::back::pipeline_constants::process_overrides;
 use naga::compact::{KeepUnused, compact};
 use naga::valid::{GlobalUse, ModuleInfo};
@@ -12,8 +15,9 @@ use super::key::key;
 use super::parsed::SourceMap;
 use super::reflect::{Declarations, name_of};
 use super::validate::{renumber, validate};
-use super::{Binding, Entry, Resource, guard, ir, limits, literals, stages, uniforms};
+use super::{Binding, Entry, Field, Resource, guard, ir, limits, literals, stages, uniforms};
 use crate::diagnostic::{Diagnostics, Location};
+use crate::texture::Dimension;
 
 /// What the entry points of one file have in common.
 pub struct Shared<'a> {
@@ -37,9 +41,7 @@ impl Shared<'_> {
         let mut module = self.isolate(point, &location)?;
         limits::check_entry(&module, &location, self.source)?;
         stages::check(&module, &location)?;
-        // One edited file can make any loop endless, through what it passes or returns.
-        let budget = self.loop_budget.filter(|_| !self.source.is_pristine());
-        let guard = budget.and_then(|budget| guard::install(&mut module, budget));
+        let guard = self.loop_budget.and_then(|budget| guard::install(&mut module, budget));
         let group = u32::from(stage == ShaderStage::Vertex);
         renumber(&mut module, group);
         let info = validate(&module, self.source)?;
@@ -48,6 +50,7 @@ impl Shared<'_> {
         let mut resources: Vec<_> =
             module.global_variables.iter().filter(|(_, global)| global.binding.is_some()).collect();
         resources.sort_by_key(|(_, global)| &global.binding);
+        let mut members_read = HashSet::new();
         let bind = |(handle, global)| match &guard {
             Some(guard) if guard.buffer == handle => Ok((
                 handle,
@@ -57,7 +60,7 @@ impl Shared<'_> {
                     location: location.clone(),
                 },
             )),
-            _ => self.binding(&module, handle, &info).map(|binding| (handle, binding)),
+            _ => self.binding(&module, handle, &info, &mut members_read).map(|binding| (handle, binding)),
         };
         let bound = resources.into_iter().map(bind).collect::<Result<_, _>>()?;
         let bindings = uniforms::merge(&mut module, bound);
@@ -69,7 +72,7 @@ impl Shared<'_> {
             key: key(&module),
             bindings,
             workgroup_size: module.entry_points[0].workgroup_size,
-            outputs: stages::outputs(&module),
+            members_read,
             vertices: stages::vertices(&module),
             loops: guard
                 .iter()
@@ -105,6 +108,7 @@ impl Shared<'_> {
         module: &Module,
         handle: Handle<GlobalVariable>,
         info: &ModuleInfo,
+        members_read: &mut HashSet<String>,
     ) -> Result<Binding, Diagnostics> {
         let uses = info.get_entry_point(0);
         let global = &module.global_variables[handle];
@@ -115,14 +119,19 @@ impl Shared<'_> {
             _ if let Some(bytes) = self.literals.filter(|_| name == literals::BUFFER) => {
                 Resource::Literals(bytes.to_vec())
             }
-            (AddressSpace::Uniform, _) => Resource::Uniform {
-                fields: self.declarations.uniforms[&name]
-                    .iter()
-                    .filter(|field| field.input.is_none() || reads(module, info, handle, field.offset))
-                    .cloned()
-                    .collect(),
-                size: inner.size(module.to_ctx()) as usize,
-            },
+            (AddressSpace::Uniform, _) => {
+                let (read, declared) = (bytes_read(module, info, handle), &self.declarations.uniforms[&name]);
+                let is_read = |field: &&Field| read.iter().any(|bytes| bytes.contains(&field.offset));
+                members_read.extend(declared.iter().filter(is_read).map(|field| field.name.clone()));
+                Resource::Uniform {
+                    fields: declared
+                        .iter()
+                        .filter(|field| field.input.is_none() || is_read(field))
+                        .cloned()
+                        .collect(),
+                    size: inner.size(module.to_ctx()) as usize,
+                }
+            }
             (AddressSpace::Storage { access }, _) => {
                 let declared = self.declarations.buffers.iter().find(|(declared, _)| *declared == name);
                 let (_, layout) = declared.expect("every storage buffer was reflected");
@@ -132,12 +141,15 @@ impl Shared<'_> {
                     written: uses[handle].intersects(GlobalUse::WRITE | GlobalUse::ATOMIC),
                 }
             }
-            (_, &TypeInner::Image { dim: ImageDimension::D2, arrayed: false, class }) => match class {
-                ImageClass::Sampled { kind, multi: false } => Resource::Texture {
+            (_, &TypeInner::Image { dim, arrayed, class }) => match (class, dimension(dim, arrayed)) {
+                (ImageClass::Sampled { kind, multi: false }, Some(dimension)) => Resource::Texture {
                     kind,
+                    dimension,
                     sampled: uses.sampling_set.iter().any(|pair| pair.image == handle),
                 },
-                ImageClass::Storage { format, access } => Resource::StorageTexture { format, access },
+                (ImageClass::Storage { format, access }, Some(dimension)) => {
+                    Resource::StorageTexture { format, dimension, access }
+                }
                 _ => return Err(unbindable(&location)),
             },
             (_, TypeInner::Sampler { comparison: false }) => {
@@ -153,22 +165,47 @@ impl Shared<'_> {
     }
 }
 
-/// Whether any function may read the member at `offset` of a uniform.
-fn reads(module: &Module, info: &ModuleInfo, uniform: Handle<GlobalVariable>, offset: usize) -> bool {
+/// The bytes of a uniform that some function may read: those of each member that it names, or else all.
+fn bytes_read(module: &Module, info: &ModuleInfo, uniform: Handle<GlobalVariable>) -> Vec<Range<usize>> {
+    let whole = || vec![Range { start: 0, end: usize::MAX }];
     let TypeInner::Struct { members, .. } = &module.types[module.global_variables[uniform].ty].inner else {
-        return true;
+        return whole();
     };
-    ir::with_info(module, info).any(|(function, info)| {
+    let mut named = BTreeSet::new();
+    for (function, info) in ir::with_info(module, info) {
         let expressions = &function.expressions;
-        let is_uniform = |handle| matches!(expressions[handle], Expression::GlobalVariable(global) if global == uniform);
-        let uses: usize = expressions.iter().filter(|(handle, _)| is_uniform(*handle)).map(|(handle, _)| info[handle].ref_count).sum();
-        let is_other_member = |expression: &Expression| {
-            matches!(*expression, Expression::AccessIndex { base, index } if is_uniform(base) && members[index as usize].offset as usize != offset)
-        };
-        uses > expressions.iter().filter(|(_, expression)| is_other_member(expression)).count()
-    })
+        let is_uniform =
+            |handle| matches!(expressions[handle], Expression::GlobalVariable(global) if global == uniform);
+        let (mut uses, mut accesses) = (0, 0);
+        for (handle, expression) in expressions.iter() {
+            match *expression {
+                Expression::AccessIndex { base, index } if is_uniform(base) => {
+                    accesses += 1;
+                    named.insert(index as usize);
+                }
+                _ if is_uniform(handle) => uses += info[handle].ref_count,
+                _ => {}
+            }
+        }
+        if uses > accesses {
+            return whole();
+        }
+    }
+    let start = |index: usize| members.get(index).map_or(usize::MAX, |member| member.offset as usize);
+    named.into_iter().map(|index| start(index)..start(index + 1)).collect()
+}
+
+fn dimension(dimension: ImageDimension, arrayed: bool) -> Option<Dimension> {
+    match (dimension, arrayed) {
+        (ImageDimension::D2, false) => Some(Dimension::Flat),
+        (ImageDimension::D2, true) => Some(Dimension::Array),
+        (ImageDimension::Cube, false) => Some(Dimension::Cube),
+        (ImageDimension::D3, false) => Some(Dimension::Volume),
+        _ => None,
+    }
 }
 
 fn unbindable(location: &Location) -> Diagnostics {
-    location.error("only buffers, `texture_2d`, `texture_storage_2d` and `sampler` can be bound").into()
+    let message = "only buffers, `sampler`, and textures of colours or numbers that are 2d, 2d_array, cube or 3d can be bound";
+    location.error(message).into()
 }

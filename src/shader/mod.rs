@@ -1,9 +1,11 @@
 //! Text to a checked naga module: includes, dialects, reflection and diagnostics.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::params::{Layout, Schema};
+use crate::texture::Dimension;
 
 mod annotations;
 mod brackets;
@@ -35,6 +37,8 @@ pub use compiler::{Compiler, Options};
 pub use inputs::Input;
 pub use ir::functions;
 pub use parsed::{Comment, Parsed, SourceMap};
+pub use source::is_pristine;
+pub use stages::Varying;
 
 #[derive(Clone, Debug)]
 pub struct Shader {
@@ -59,8 +63,8 @@ pub struct Entry {
     /// Those that it uses. The index is the `@binding`; the group is 1 for a vertex stage, else 0.
     pub bindings: Vec<Binding>,
     pub workgroup_size: [u32; 3],
-    /// How many colours a fragment stage returns.
-    pub outputs: usize,
+    /// The uniform members that it may read.
+    pub members_read: HashSet<String>,
     /// How many vertices a vertex stage seems written for: 3, 4 (a strip) or 6.
     pub vertices: u32,
     /// The guarded loops. One that is cut short writes its index plus one to the `Guard` buffer.
@@ -91,13 +95,15 @@ pub enum Resource {
         writable: bool,
         written: bool,
     },
-    /// A 2D texture. `sampled` is set where a sampler reads it, and not only `textureLoad`.
+    /// `sampled` is set where a sampler reads it, and not only `textureLoad`.
     Texture {
         kind: naga::ScalarKind,
+        dimension: Dimension,
         sampled: bool,
     },
     StorageTexture {
         format: naga::StorageFormat,
+        dimension: Dimension,
         access: naga::StorageAccess,
     },
     /// `texture` names the first texture that it samples, whose filter and wrap it takes.

@@ -29,11 +29,6 @@ pub trait SourceMap {
         None
     }
 
-    /// Whether all of the text comes from built-in files that nobody has edited.
-    fn is_pristine(&self) -> bool {
-        false
-    }
-
     /// What is suspect in the text, though the module shows no trace of it.
     fn warnings(&self) -> Diagnostics {
         Vec::new()

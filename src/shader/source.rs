@@ -40,6 +40,13 @@ struct Piece {
     offset: usize,
 }
 
+/// Whether a file and all that it includes are built in, and unedited.
+pub fn is_pristine(path: &str, files: &dyn Files) -> bool {
+    let mut source = Source::default();
+    source.splice(path, files, &Location::of_file(path), 0).is_ok()
+        && source.files.iter().all(|file| file.pristine)
+}
+
 impl Source {
     pub fn load(path: &str, files: &dyn Files) -> Result<Self, Diagnostics> {
         let mut source = Self::default();
@@ -236,10 +243,6 @@ impl SourceMap for Source {
 
     fn reword(&self, message: String) -> String {
         wgsl::reword(message)
-    }
-
-    fn is_pristine(&self) -> bool {
-        self.files.iter().all(|file| file.pristine)
     }
 }
 

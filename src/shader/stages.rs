@@ -4,53 +4,93 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use naga::{
-    ArraySize, BinaryOperator, Binding, Expression, Handle, Interpolation, Literal, Module, ScalarKind,
-    ShaderStage, Statement, SwitchValue, Type, TypeInner,
+    ArraySize, BinaryOperator, Binding, BuiltIn, Expression, Handle, Interpolation, Literal, Module, Scalar,
+    ScalarKind, ShaderStage, Statement, SwitchValue, Type, TypeInner,
 };
 
-use super::ir;
+use super::{Entry, ir};
 use crate::diagnostic::{Diagnostics, Location};
 
 /// A value at a `@location`.
-struct Varying<'a> {
-    name: &'a str,
-    ty: Handle<Type>,
-    location: u32,
-    interpolation: Option<Interpolation>,
-    sampling: Option<naga::Sampling>,
+#[derive(Clone, Copy)]
+pub struct Varying<'a> {
+    pub name: &'a str,
+    pub location: u32,
+    pub scalar: Scalar,
+    pub components: usize,
+    pub interpolation: Option<Interpolation>,
+    pub sampling: Option<naga::Sampling>,
 }
 
-fn varyings<'a>(
+impl Varying<'_> {
+    /// As WGSL spells it.
+    pub fn type_name(&self) -> String {
+        let (scalar, letter) = match (self.scalar.kind, self.scalar.width) {
+            (ScalarKind::Sint, _) => ("i32", 'i'),
+            (ScalarKind::Uint, _) => ("u32", 'u'),
+            (_, 2) => ("f16", 'h'),
+            _ => ("f32", 'f'),
+        };
+        if self.components == 1 { scalar.to_owned() } else { format!("vec{}{letter}", self.components) }
+    }
+}
+
+impl Entry {
+    pub fn inputs(&self) -> Vec<Varying<'_>> {
+        inputs(&self.module, &self.module.entry_points[0]).collect()
+    }
+
+    pub fn outputs(&self) -> Vec<Varying<'_>> {
+        self.results().filter_map(|result| varying(&self.module, result)).collect()
+    }
+
+    pub fn writes_depth(&self) -> bool {
+        self.results().any(|(.., binding)| matches!(binding, Binding::BuiltIn(BuiltIn::FragDepth)))
+    }
+
+    fn results(&self) -> impl Iterator<Item = Part<'_>> {
+        let result = self.module.entry_points[0].function.result.iter();
+        result.flat_map(|result| parts(&self.module, None, result.ty, result.binding.as_ref()))
+    }
+}
+
+/// An argument or a result, or a member of one, with its name.
+type Part<'a> = (&'a str, Handle<Type>, &'a Binding);
+
+fn parts<'a>(
     module: &'a Module,
     name: Option<&'a str>,
     ty: Handle<Type>,
-    binding: Option<&Binding>,
-) -> Vec<Varying<'a>> {
+    binding: Option<&'a Binding>,
+) -> Vec<Part<'a>> {
     match (binding, &module.types[ty].inner) {
-        (Some(&Binding::Location { location, interpolation, sampling, .. }), _) => {
-            vec![Varying { name: name.unwrap_or_default(), ty, location, interpolation, sampling }]
-        }
+        (Some(binding), _) => vec![(name.unwrap_or_default(), ty, binding)],
         (None, TypeInner::Struct { members, .. }) => members
             .iter()
-            .flat_map(|member| varyings(module, member.name.as_deref(), member.ty, member.binding.as_ref()))
+            .flat_map(|member| parts(module, member.name.as_deref(), member.ty, member.binding.as_ref()))
             .collect(),
         _ => Vec::new(),
     }
 }
 
-fn inputs<'a>(module: &'a Module, point: &'a naga::EntryPoint) -> impl Iterator<Item = Varying<'a>> {
-    let arguments = point.function.arguments.iter();
-    arguments.flat_map(|argument| {
-        varyings(module, argument.name.as_deref(), argument.ty, argument.binding.as_ref())
+fn varying<'a>(module: &Module, (name, ty, binding): Part<'a>) -> Option<Varying<'a>> {
+    let &Binding::Location { location, interpolation, sampling, .. } = binding else { return None };
+    let (size, scalar) = module.types[ty].inner.vector_size_and_scalar()?;
+    Some(Varying {
+        name,
+        location,
+        scalar,
+        components: size.map_or(1, |size| size as usize),
+        interpolation,
+        sampling,
     })
 }
 
-/// How many colours the module's one entry point returns.
-pub fn outputs(module: &Module) -> usize {
-    let point = &module.entry_points[0];
-    let result = point.function.result.iter().filter(|_| point.stage == ShaderStage::Fragment);
-    let colors = result.flat_map(|result| varyings(module, None, result.ty, result.binding.as_ref()));
-    colors.map(|color| color.location as usize + 1).max().unwrap_or(0)
+fn inputs<'a>(module: &'a Module, point: &'a naga::EntryPoint) -> impl Iterator<Item = Varying<'a>> {
+    let arguments = point.function.arguments.iter();
+    arguments
+        .flat_map(|argument| parts(module, argument.name.as_deref(), argument.ty, argument.binding.as_ref()))
+        .filter_map(|part| varying(module, part))
 }
 
 pub fn check(module: &Module, location: &Location) -> Result<(), Diagnostics> {
@@ -88,22 +128,16 @@ pub fn fitted_vertex(module: &Module) -> Option<String> {
     let read: BTreeMap<u32, Varying> =
         fragments.flat_map(|point| inputs(module, point)).map(|input| (input.location, input)).collect();
     let (mut members, mut values) = (String::new(), String::new());
-    for Varying { ty, location, interpolation, sampling, .. } in read.into_values() {
-        let (size, scalar) = module.types[ty].inner.vector_size_and_scalar()?;
-        let scalar = match scalar.kind {
-            ScalarKind::Sint => "i32",
-            ScalarKind::Uint => "u32",
-            _ => "f32",
-        };
-        let ty = size.map_or_else(|| scalar.to_owned(), |size| format!("vec{}<{scalar}>", size as u8));
+    for input @ Varying { location, components, interpolation, sampling, .. } in read.into_values() {
+        let ty = Varying { scalar: Scalar { width: 4, ..input.scalar }, ..input }.type_name();
         let sampling = sampling.map_or_else(String::new, |sampling| format!("{sampling:?}"));
         let how =
             format!("{:?}, {sampling}", interpolation.unwrap_or(Interpolation::Perspective)).to_lowercase();
         write!(members, "@location({location}) @interpolate({how}) input{location}: {ty},").ok()?;
-        write!(values, "{ty}(vec4f(uv, 0, 1).{}),", &"xyzw"[..size.map_or(1, |size| size as usize)]).ok()?;
+        write!(values, "{ty}(vec4f(uv, 0, 1).{}),", &"xyzw"[..components]).ok()?;
     }
     let is_usual =
-        members.is_empty() || members == "@location(0) @interpolate(perspective, center) input0: vec2<f32>,";
+        members.is_empty() || members == "@location(0) @interpolate(perspective, center) input0: vec2f,";
     (!is_usual).then(|| full_screen_text(&members, &values))
 }
 

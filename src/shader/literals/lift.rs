@@ -69,10 +69,6 @@ impl SourceMap for Lifted<'_> {
         let span = span.to_range().map(|range| Span::from(original(range.start)..original(range.end)));
         SourceMap::locate(self.source, span.unwrap_or_default())
     }
-
-    fn is_pristine(&self) -> bool {
-        self.source.is_pristine()
-    }
 }
 
 /// The text with a point after each chosen literal that lacks one, or `None` if none does. If that changes nothing

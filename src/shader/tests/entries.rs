@@ -28,7 +28,7 @@ fn each_entry_binds_what_it_uses() {
         [0, 1].map(|index| shader.entries[index].bindings.iter().map(describe).collect::<Vec<_>>());
     assert_eq!(grow, ["written: true", "[Time]"]);
     assert_eq!(show, ["written: false", "photo", "samples Some(\"photo\")", "[Resolution]"]);
-    assert_eq!((shader.entries[0].workgroup_size, shader.entries[1].outputs), ([8, 8, 1], 1));
+    assert_eq!((shader.entries[0].workgroup_size, shader.entries[1].outputs().len()), ([8, 8, 1], 1));
 }
 
 #[test]

@@ -89,27 +89,3 @@ fn loops_may_hold_barriers_or_be_left_only_by_return() {
     );
     assert_eq!(shader.entries[0].loops.iter().map(|location| location.line).collect::<Vec<_>>(), [2, 4]);
 }
-
-#[test]
-fn built_in_text_is_trusted_until_any_of_it_is_edited() {
-    struct Shipped<'a>(HashMap<&'a str, &'a str>);
-    const LIBRARY: &str = "fn march() -> f32 { var t = 0.0; while t < 9 { t += stride(); } return t; }";
-    impl crate::files::Files for Shipped<'_> {
-        fn read(&self, path: &str, limit: u64) -> Result<bytes::Bytes, crate::files::FileError> {
-            self.0.read(path, limit)
-        }
-        fn is_pristine(&self, _path: &str, text: &str) -> bool {
-            !text.contains("0.0 /* edited */")
-        }
-    }
-    for (stride, loops) in [("1.0", 0), ("0.0 /* edited */", 1)] {
-        let main = format!(
-            "#include \"lib.wgsl\"\nfn stride() -> f32 {{ return {stride}; }} {}",
-            fragment("x = march();")
-        );
-        let files = Shipped(HashMap::from([(PATH, main.as_str()), ("shaders/lib.wgsl", LIBRARY)]));
-        let shader =
-            Compiler::default().compile(PATH, &files, &Options { loop_budget: Some(BUDGET), common: None });
-        assert_eq!(shader.unwrap().entries[0].loops.len(), loops);
-    }
-}

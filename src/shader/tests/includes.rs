@@ -28,7 +28,7 @@ fn a_bad_include_is_blamed_on_its_own_line() {
     for (line, cause, mark) in [
         ("#include \"gone.wgsl\"", "there is no file `gone.wgsl`", "gone.wgsl"),
         ("#include \"../../up.wgsl\"", "outside the project", "../../up.wgsl"),
-        ("#include \"/a.wgsl\"", "outside the project", "/a.wgsl"),
+        ("#include \"/a.wgsl\"", "is a full path", "/a.wgsl"),
         ("#include <a.wgsl>", "double quotes", "#include <a.wgsl>"),
     ] {
         let error = mistake(&format!("\n{line}\r\n"));

@@ -19,7 +19,7 @@ const BUDGET: u32 = 50_000;
 
 fn compile_with(compiler: &Compiler, files: &[(&str, &str)]) -> Result<Arc<Shader>, Diagnostics> {
     let by_path: HashMap<_, _> = files.iter().copied().collect();
-    compiler.compile(files[0].0, &by_path, &Options { loop_budget: Some(BUDGET), common: None })
+    compiler.compile(files[0].0, &by_path, &Options { loop_budget: Some(BUDGET), ..Options::default() })
 }
 
 #[track_caller]

@@ -15,14 +15,17 @@ const SHADER: &str = "@group(0) @binding(0) var source: texture_2d<f32>;
 const PLAIN: &str = "[[draw]]\nshader = 'it.wgsl'\nentry = 'plain'\n";
 
 fn first_diagnostic(manifest: &str) -> String {
-    let output = effect(manifest, SHADER).run(&["check", "--json"]);
+    first_in(&effect(manifest, SHADER))
+}
+
+/// The first thing that `check` says, with its place in the effect `it`.
+#[track_caller]
+pub fn first_in(project: &Project) -> String {
+    let output = project.run(&["check", "--json"]);
     let diagnostics: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     let [file, line, column, message] = ["file", "line", "column", "message"].map(|key| &diagnostics[0][key]);
-    let file = file
-        .as_str()
-        .unwrap_or_else(|| panic!("no diagnostic for\n{manifest}"))
-        .trim_start_matches("shaders/it/");
-    format!("{file}:{line}:{column}: {}", message.as_str().unwrap())
+    let file = file.as_str().unwrap_or("no diagnostic").trim_start_matches("shaders/it/");
+    format!("{file}:{line}:{column}: {}", message.as_str().unwrap_or_default())
 }
 
 #[test]
@@ -76,6 +79,39 @@ fn each_names_its_line_and_its_cause() {
             "effect.toml:2:61: `cells` has 2 levels, so there is no `cells[2]`",
         ),
         (
+            "groups.g = { takes = ['view'], passes = [] }\ndraw = [{ group = 'g', with = { veiw = 1 } }]",
+            "effect.toml:2:40: the group `g` takes no `veiw`; did you mean `view`?",
+        ),
+        (
+            "groups.g = { takes = ['view'], passes = [] }\ndraw = [{ group = 'g' }]",
+            "effect.toml:2:19: the group `g` takes `view`; give it as in `with = { view = ... }`",
+        ),
+        (
+            "{PLAIN}with = { a = 1 }",
+            "effect.toml:1:1: `with` goes with `group`; a shader takes `values` and `bind`",
+        ),
+        (
+            "order = ['amuont']\n{PLAIN}",
+            "effect.toml:1:10: there is no parameter `amuont`; did you mean `amount`?",
+        ),
+        (
+            "{PLAIN}[targets.fog]\ndimension = '3d'",
+            "effect.toml:4:10: a 3d target needs a `size` of three numbers",
+        ),
+        (
+            "{PLAIN}[targets.fog]\ndimension = '3d'\nsize = [600, 600, 600]",
+            "effect.toml:4:10: `fog` would be 600x600x600, and the limit for a 3d texture is 134217728 texels",
+        ),
+        (
+            "targets.source.dimension = 'cube'\ndraw = [{ shader = 'it.wgsl', entry = 'copy' }]",
+            "it.wgsl:1:23: `source` is a cube target of format rgba16float, which does not fit the variable `source`",
+        ),
+        ("draw = [{ shader = 'it.wgsl', entry = 'copy' }]", "it.wgsl:1:23: nothing is called `source`"),
+        (
+            "{PLAIN}[images.a]\nfile = '/tmp/a.png'",
+            "effect.toml:5:8: `/tmp/a.png` is a full path; put the file in the project and give its path from there",
+        ),
+        (
             "buffers.source = {}\ndraw = [{ shader = 'it.wgsl', entry = 'copy' }]",
             "it.wgsl:1:23: `source` is a buffer, which does not fit the variable `source`",
         ),
@@ -85,6 +121,129 @@ fn each_names_its_line_and_its_cause() {
         (actual != *expected).then(|| format!("expected {expected}\n     got {actual}"))
     });
     assert_eq!(wrong.collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn a_pipeline_that_no_gpu_would_take_is_refused_without_one() {
+    const STAGES: &str = "
+struct Corner { @builtin(position) at: vec4f, @location(0) uv: vec2f }
+struct Two { @location(0) a: vec4f, @location(1) b: vec4f }
+struct Deep { @location(0) color: vec4f, @builtin(frag_depth) depth: f32 }
+@group(0) @binding(0) var counts: texture_2d<u32>;
+@group(0) @binding(1) var smoothly: sampler;
+@group(0) @binding(2) var stored: texture_storage_2d<rgba8unorm, write>;
+@vertex fn place() -> Corner { return Corner(); }
+";
+    let white = "() -> @location(0) vec4f { return vec4f(1); }";
+    let cases = [
+        (
+            "() -> @location(0) vec4u { return vec4u(); }",
+            "",
+            "effect.toml:2:1: `main` returns a `vec4u` for `picture`, which is rgba8unorm: return a `vec4f`",
+        ),
+        (
+            "() -> @location(0) vec3f { return vec3f(); }",
+            "",
+            "effect.toml:2:1: `main` returns a `vec3f` for `picture`, which is rgba8unorm: return a `vec4f`",
+        ),
+        (
+            "() -> @location(1) vec4f { return vec4f(); }",
+            "",
+            "effect.toml:2:1: `main` returns nothing at `@location(0)` for `picture`",
+        ),
+        (
+            "() -> @location(0) u32 { return 1; }",
+            "target = 'counts'\nblend = 'add'",
+            "effect.toml:4:10: `main` returns a `u32` for `counts`, which is r32uint: whole numbers cannot be blended",
+        ),
+        (
+            "() -> @location(0) f32 { return 1; }",
+            "target = 'small'\nblend = 'alpha'",
+            "effect.toml:4:10: `main` returns a `f32` for `small`, which is r32float: this `blend` needs an alpha, \
+             so return a `vec4f`",
+        ),
+        (
+            white,
+            "target = 'small'\nmultisample = true",
+            "effect.toml:4:10: `main` returns a `vec4f` for `small`, which is r32float: only formats of 8 and 16 bits \
+             can be multisampled",
+        ),
+        (
+            white,
+            "depth = true\n[[draw]]\nshader = 'it.wgsl'\ndepth = true\nmultisample = true",
+            "effect.toml:5:1: the passes that share the depth of `picture` must all `multisample`, or none",
+        ),
+        (
+            "() -> Deep { return Deep(); }",
+            "",
+            "effect.toml:2:1: `main` writes `frag_depth`, so its pass needs `depth = true` in an `effect.toml`",
+        ),
+        (
+            "() -> Two { return Two(); }",
+            "target = ['picture', 'small']",
+            "effect.toml:2:1: `picture` and `small` differ in size, so one pass cannot draw both",
+        ),
+        (
+            "() -> Two { return Two(); }",
+            "target = ['small', 'small']",
+            "effect.toml:2:1: this pass writes `small` twice",
+        ),
+        (
+            "() -> @location(0) vec4f { textureStore(stored, vec2(0), vec4f()); return vec4f(); }",
+            "bind.stored = 'picture'",
+            "effect.toml:2:1: this pass writes `picture` twice",
+        ),
+        (
+            "(@location(1) a: vec4f) -> @location(0) vec4f { return a; }",
+            "",
+            "it.wgsl:9:14: `main` reads a `vec4f` at `@location(1)`, and the vertex stage `place` gives nothing there",
+        ),
+        (
+            "(@location(0) a: vec4f) -> @location(0) vec4f { return a; }",
+            "",
+            "it.wgsl:9:14: `main` reads a `vec4f` at `@location(0)`, and the vertex stage `place` gives a `vec2f`",
+        ),
+        (
+            "(@location(0) @interpolate(flat) a: vec2f) -> @location(0) vec4f { return a.xyxy; }",
+            "",
+            "it.wgsl:9:14: `main` reads a `vec2f` at `@location(0)`, and the vertex stage `place` gives one with \
+             another `@interpolate`",
+        ),
+        (
+            "() -> @location(0) vec4f { return vec4f(textureGather(0, counts, smoothly, vec2f())); }",
+            "",
+            "it.wgsl:5:23: a sampler cannot read the whole numbers in `counts`",
+        ),
+    ];
+    let wrong = cases.iter().filter_map(|(fragment, keys, expected)| {
+        let targets =
+            "targets = { counts.format = 'r32uint', small = { format = 'r32float', size = [2, 2] } }";
+        let manifest = format!("{targets}\n[[draw]]\nshader = 'it.wgsl'\n{keys}");
+        let actual = first_in(&effect(&manifest, &format!("{STAGES}@fragment fn main{fragment}")));
+        (actual != *expected).then(|| format!("expected {expected}\n     got {actual}"))
+    });
+    assert_eq!(wrong.collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn what_a_built_in_manifest_cannot_do_is_told_at_the_users_line() {
+    for (manifest, expected) in [
+        (
+            "use = ['liquid/effect.toml']\n{PLAIN}",
+            "effect.toml:1:8: `shaders/liquid/effect.toml` does not fit into this effect: ",
+        ),
+        (
+            "use = ['lib/obstacles.toml']\ndraw = [{ group = 'obstacles' }]",
+            "effect.toml:2:19: the group `obstacles` cannot run here: there is no buffer or list called `obstacles`",
+        ),
+        (
+            "use = ['lib/surface.toml']\nbuffers.mask = {}\ndraw = [{ group = 'surface' }]",
+            "effect.toml:1:8: `shaders/lib/surface.toml` does not fit into this effect: `mask` is a buffer",
+        ),
+    ] {
+        let message = first_diagnostic(&manifest.replace("{PLAIN}", PLAIN));
+        assert!(message.starts_with(expected), "{message}");
+    }
 }
 
 #[test]

@@ -170,7 +170,7 @@ fn a_long_dispatch_is_folded_into_rows() {
     assert_eq!(effect(manifest, shader).serve(&["--effect", "it"]).get("/api/buffers/total"), json!([70001]));
 }
 
-fn png(pixel: impl Fn(u32, u32) -> [u8; 4]) -> Vec<u8> {
+pub fn png(pixel: impl Fn(u32, u32) -> [u8; 4]) -> Vec<u8> {
     let mut file = std::io::Cursor::new(Vec::new());
     let image = ::image::RgbaImage::from_fn(8, 8, |x, y| ::image::Rgba(pixel(x, y)));
     image.write_to(&mut file, ::image::ImageFormat::Png).unwrap();

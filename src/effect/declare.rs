@@ -1,0 +1,130 @@
+//! What a manifest says of a target, a buffer or an image, to a resource.
+
+use toml::Spanned;
+
+use super::manifest::{Document, Named};
+use super::names::{Locals, Names};
+use super::plan::*;
+use super::written::{Declared, Image, Target};
+use crate::diagnostic::{Diagnostic, Location};
+use crate::files::{self, Files, SHADERS};
+use crate::texture::{Dimension, Request, Source};
+
+/// The index that a resource's own size can use.
+pub const LEVEL: &str = "level";
+
+const CUBE_SIDE: u32 = 1024;
+
+pub const IMAGE_SAMPLING: Sampling = Sampling { filter: Filter::Linear, wrap: Wrap::Repeat, mipmaps: true };
+
+pub fn declare(
+    name: &str,
+    Named { document, location, value: declared }: &Named<Declared>,
+    names: &mut Names,
+    files: &dyn Files,
+) -> Result<Resource, Diagnostic> {
+    let is_plain_target = matches!(declared,
+        Declared::Target(Target { size: None, levels: None, dimension: Dimension::Flat, format, .. })
+        if format.is_none_or(|format| format.scalar() == naga::ScalarKind::Float));
+    if name == PICTURE && !is_plain_target {
+        return Err(location.error(
+            "`picture` is the target that is shown; it takes a colour format, and no size, dimension or levels",
+        ));
+    }
+    let levels = match declared {
+        Declared::Target(target) => target.levels.as_ref(),
+        Declared::Buffer(buffer) => buffer.levels.as_ref(),
+        Declared::Image(_) => None,
+    };
+    let mut locals = Locals::default();
+    let levels = levels.map(|levels| names.exactly(document, levels, &locals)).transpose()?;
+    if levels.is_some() {
+        locals.push(LEVEL, 1, location);
+    }
+    let kind = match declared {
+        Declared::Target(target) => ResourceKind::Target {
+            size: size(target, document, &locals, location, names)?,
+            dimension: target.dimension,
+            format: target.format.unwrap_or(match name {
+                PICTURE => Format::Rgba8Unorm,
+                _ => Format::Rgba16Float,
+            }),
+            sampling: Sampling::default().with(target.filter, target.wrap, target.mipmaps),
+            storage: false,
+            mipmaps: false,
+        },
+        Declared::Buffer(buffer) => ResourceKind::Buffer {
+            contents: Contents::Computed {
+                count: names.one_or(1, document, buffer.count.as_ref(), &locals, location)?,
+                live: buffer.live.clone(),
+                scratch: buffer.scratch,
+            },
+            layouts: Vec::new(),
+        },
+        Declared::Image(declared) => image(declared, document, location, files)?,
+    };
+    let levels = levels.map(|[levels]| levels);
+    Ok(Resource { name: name.to_owned(), location: location.clone(), levels, lasting: false, kind })
+}
+
+fn size(
+    target: &Target,
+    document: &Document,
+    locals: &Locals,
+    at: &Location,
+    names: &mut Names,
+) -> Result<[Amount; 3], Diagnostic> {
+    match (target.dimension, &target.size) {
+        (Dimension::Flat, size) => {
+            let [width, height] = match size {
+                Some(size) => names.exactly(document, size, locals)?,
+                None => names.sides(at),
+            };
+            Ok([width, height, Amount::constant(1, at)])
+        }
+        (Dimension::Cube, side) => {
+            let side = names.one_or(CUBE_SIDE, document, side.as_ref(), locals, at)?;
+            Ok([side.clone(), side, Amount::constant(6, at)])
+        }
+        (_, Some(size)) => names.exactly(document, size, locals),
+        (dimension, None) => {
+            Err(at.error(format!("a {} target needs a `size` of three numbers", dimension.name())))
+        }
+    }
+}
+
+fn image(
+    image: &Image,
+    document: &Document,
+    at: &Location,
+    files: &dyn Files,
+) -> Result<ResourceKind, Diagnostic> {
+    let (param, source) = match (&image.file, &image.param) {
+        (Some(file), None) => (None, source(file, document, files)?),
+        (None, Some(param)) => (Some(param.get_ref().clone()), Source::None),
+        _ => return Err(at.error("an image takes either `file` or `param`")),
+    };
+    let dimension = image.dimension.unwrap_or_default();
+    Ok(ResourceKind::Image {
+        param,
+        request: Request { source, dimension, flip: image.flip, srgb: image.srgb, blank: u8::MAX },
+        sampling: IMAGE_SAMPLING.with(image.filter, image.wrap, image.mipmaps),
+    })
+}
+
+/// A path may run from the project's root too, as it does in a parameter.
+fn source(file: &Spanned<String>, document: &Document, files: &dyn Files) -> Result<Source, Diagnostic> {
+    let Source::Path(name) = Source::parse(file.get_ref()) else { return Ok(Source::parse(file.get_ref())) };
+    let found = files.locate_in(&[files::folder_of(&document.path), SHADERS, ""], &name);
+    found.map(Source::Path).map_err(|error| {
+        let names: Vec<_> = Source::named().map(|source| source.to_string()).collect();
+        let mistake = document.at(file.span()).error(error);
+        let mistake = mistake
+            .note("an image is looked up beside this file, under `shaders/`, then from the project's root");
+        if name.contains('.') {
+            mistake
+        } else {
+            mistake.note(format!("these need no file: {}", names.join(", ")))
+        }
+    })
+}

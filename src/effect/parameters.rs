@@ -1,0 +1,130 @@
+//! An effect's parameters: what its scenes, manifests and shaders declare, less what the manifest fills itself.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+
+use super::load::Loader;
+use super::names::leaves;
+use super::plan::ResourceKind;
+use super::uniforms::COUNT_SUFFIX;
+use crate::diagnostic::{Diagnostic, Diagnostics, Location, suggestion};
+use crate::params::{self, Kind, Schema};
+use crate::shader::Shader;
+use crate::texture::Source;
+
+/// What the passes of one shader have made of its uniform members.
+#[derive(Default)]
+pub struct Members {
+    /// Some pass reads these, and nothing fills them there but a parameter.
+    pub wanted: HashSet<String>,
+    /// Some pass has these from its `values`.
+    pub set: HashSet<String>,
+    /// Some pass has these only because something shares their name: what that is, and where.
+    pub taken: IndexMap<String, (&'static str, Location)>,
+}
+
+impl Loader<'_> {
+    pub fn schema(&self) -> Result<Schema, Diagnostics> {
+        let mut schema = Schema::empty();
+        for scene in self.names.scenes {
+            schema.merge(params::declared_in(&format!("the scene `{}`", scene.name), scene.params)?)?;
+        }
+        let images = self.resources.params.iter().cloned().collect();
+        schema.merge(Schema::new(Kind::Object(images), Location::default()))?;
+        for declared in &self.manifest.params {
+            self.refuse_hidden(declared, &Members::default())?;
+            schema.merge(declared.clone())?;
+        }
+        for (shader, members) in self.shaders.values() {
+            self.refuse_hidden(&shader.params, members)?;
+            schema.merge(self.left_open(shader, members))?;
+        }
+        let whole = schema.clone();
+        retain_members(&mut schema, |name, member| {
+            let counted = name.strip_suffix(COUNT_SUFFIX).and_then(|list| whole.at([list]));
+            member.owned || !counted.is_some_and(|list| matches!(list.kind, Kind::List { .. }))
+        });
+        self.offer_sources(&mut schema);
+        for (patch, at) in &self.manifest.defaults {
+            schema.set_default(patch).map_err(|error| at.error(error))?;
+        }
+        for (path, at) in self.manifest.reset_on.iter().chain(&self.manifest.order) {
+            if schema.at(path.split('.')).is_none() {
+                let hint = suggestion(path, leaves(&schema).iter().map(String::as_str));
+                return Err(at.error(format!("there is no parameter `{path}`{hint}")).into());
+            }
+        }
+        for (path, _) in self.manifest.order.iter().rev() {
+            path.split('.').try_fold(&mut schema, bring_forward);
+        }
+        Ok(schema)
+    }
+
+    fn is_read(&self, parameter: &str) -> bool {
+        self.names.reads(parameter)
+            || self.shaders.values().any(|(_, members)| members.wanted.contains(parameter))
+    }
+
+    /// A parameter whose name something else has taken would have a control that does nothing.
+    fn refuse_hidden(&self, declared: &Schema, members: &Members) -> Result<(), Diagnostic> {
+        let Kind::Object(parameters) = &declared.kind else { return Ok(()) };
+        for (name, parameter) in
+            parameters.iter().filter(|(name, member)| member.owned && !self.is_read(name))
+        {
+            let named = self.names.lets.get(name).map(|entry| ("a `[let]` entry", entry.location.clone()));
+            if let Some((what, at)) = named.or_else(|| members.taken.get(name).cloned()) {
+                let message = format!("`{name}` is a parameter here, but {what} has that name and hides it");
+                return Err(parameter
+                    .location
+                    .error(message)
+                    .note(format!("the other is at {at}; rename one")));
+            }
+        }
+        Ok(())
+    }
+
+    /// The shader's parameters, without the members that are there to be filled in other ways.
+    fn left_open(&self, shader: &Shader, members: &Members) -> Schema {
+        let is_filled = |name: &str| {
+            self.given.contains(name)
+                || self.names.lets.contains_key(name)
+                || self.names.scene_number(name).is_some()
+        };
+        let mut declared = shader.params.clone();
+        retain_members(&mut declared, |name, member| match member.owned {
+            true => !members.set.contains(name) || self.is_read(name),
+            false => members.wanted.contains(name) || !is_filled(name),
+        });
+        declared
+    }
+
+    /// Lets an image's parameter list the sources that need no file.
+    fn offer_sources(&self, schema: &mut Schema) {
+        for resource in &self.resources.all {
+            let ResourceKind::Image { param: Some(path), .. } = &resource.kind else { continue };
+            let parameter = path.split('.').try_fold(&mut *schema, |group, name| match &mut group.kind {
+                Kind::Object(members) => members.get_mut(name),
+                _ => None,
+            });
+            if let Some(Schema { kind: Kind::File { builtin }, .. }) = parameter
+                && builtin.is_empty()
+            {
+                builtin.extend(Source::named().map(|source| source.to_string()));
+            }
+        }
+    }
+}
+
+/// Makes a member the first of its group.
+fn bring_forward<'a>(group: &'a mut Schema, name: &str) -> Option<&'a mut Schema> {
+    let Kind::Object(members) = &mut group.kind else { return None };
+    members.move_index(members.get_index_of(name)?, 0);
+    members.get_mut(name)
+}
+
+fn retain_members(schema: &mut Schema, keep: impl Fn(&str, &Schema) -> bool) {
+    if let Kind::Object(members) = &mut schema.kind {
+        members.retain(|name, member| keep(name, member));
+    }
+}
