@@ -3,8 +3,11 @@
 
 #include "holes.wgsl"
 #include "level.wgsl"
+#include "lib/nearest.wgsl"
 
 struct Bevel {
+    /// How far a rim is eased, where a wall or the cap meets the surface. @range(0, 0.15) @default(0)
+    bevel: f32,
     /// The bevel's profile. @choices(round, chamfer)
     bevel_shape: u32,
 }
@@ -20,57 +23,16 @@ struct Rim {
     is_near: bool,
 }
 
-/// How far from `start` to `end` their line comes nearest to the origin, from 0 to 1.
-fn nearest_on_edge(start: vec3f, end: vec3f) -> f32 {
-    let edge = end - start;
-    return saturate(-dot(start, edge) / dot(edge, edge));
-}
-
-/// The weights of a triangle's corners at its nearest point to the origin.
-fn nearest_on_triangle(corners: mat3x3f) -> vec3f {
-    let a = corners[0];
-    let b = corners[1];
-    let c = corners[2];
-    let areas = cross(b - a, c - a) * mat3x3f(cross(b, c), cross(c, a), cross(a, b));
-    if all(areas > vec3f(0.0)) {
-        return areas / (areas.x + areas.y + areas.z);
-    }
-    let on = vec3f(nearest_on_edge(a, b), nearest_on_edge(b, c), nearest_on_edge(c, a));
-    let edges = mat3x3f(vec3f(1.0 - on.x, on.x, 0.0), vec3f(0.0, 1.0 - on.y, on.y), vec3f(on.z, 0.0, 1.0 - on.z));
-    let points = corners * edges;
-    let away = vec3f(length(points[0]), length(points[1]), length(points[2]));
-    return select(select(edges[2], edges[1], away.y < away.z), edges[0], away.x < min(away.y, away.z));
-}
-
 /// The normal at the mesh's nearest point, and its distance, or `within` if that is less.
 fn nearest_surface(point: vec3f, within: f32) -> vec4f {
-    let on_grid = (point - NODE_GRID_START) / NODE_GRID_STEP;
-    var distance = within;
-    var nearest = 0u;
-    var weights = vec3f(1.0);
-    var toward = vec3f(0.0);
-    for (var index = 0u; index < mesh.mesh_node_count;) {
-        let node = mesh_node(index);
-        let is_near = length(on_grid - clamp(on_grid, node.low, node.high)) * NODE_GRID_STEP < distance;
-        for (var triangle = node.link; is_near && triangle < node.link + node.triangles; triangle++) {
-            let corners = mesh_triangle(triangle) - mat3x3f(point, point, point);
-            let candidate = nearest_on_triangle(corners);
-            if length(corners * candidate) < distance {
-                toward = corners * candidate;
-                distance = length(toward);
-                nearest = triangle;
-                weights = candidate;
-            }
-        }
-        index = node_after(index, node, is_near);
-    }
+    let nearest = mesh_nearest(point, within);
     // Where shells overlap, a point of the solid can be in front of a face.
-    let normal = mesh_normal(nearest, weights);
-    return vec4f(select(normal, -normal, dot(normal, toward) < -1e-3), distance);
+    let normal = mesh_normal(nearest.triangle, nearest.weights + 1e-9);
+    return vec4f(select(normal, -normal, dot(normal, nearest.toward) < -1e-3), nearest.distance);
 }
 
 fn rim_at(level: Level, point: vec3f) -> Rim {
-    let size = grid.bevel;
+    let size = profile.bevel;
     let under_cap = -height_over_ripples(level, point);
     let wall = nearest_wall(point, size);
     let under_cut = min(under_cap, wall.distance);

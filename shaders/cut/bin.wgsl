@@ -89,8 +89,8 @@ fn visit_cells(hole: u32, lane: u32, is_listing: bool) {
     }
     let cutter = cutters[hole];
     let to_corner = 0.87 * cell_width();
-    // A bevel needs the holes that are near a point, too. A cell that is swallowed lies well within reach.
-    let reach = cutter.reach + select(-to_corner, grid.bevel, is_listing);
+    // A cell that is swallowed lies well within reach.
+    let reach = cutter.reach + select(-to_corner, grid.hole_margin, is_listing);
     let low = cell_at(cutter.centre - reach);
     let size = cell_at(cutter.centre + reach) - low + 1;
     let count = select(0, size.x * size.y * size.z, cutter.reach > 0.0 && reach > 0.0);
@@ -103,7 +103,7 @@ fn visit_cells(hole: u32, lane: u32, is_listing: bool) {
             if distance < -to_corner {
                 atomicMax(&cells[slot].shortcut, only(hole));
             }
-        } else if distance < to_corner + grid.bevel && atomicLoad(&cells[slot].shortcut) == END {
+        } else if distance < to_corner + grid.hole_margin && atomicLoad(&cells[slot].shortcut) == END {
             add_to_cell(slot, hole);
         }
     }

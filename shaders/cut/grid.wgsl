@@ -6,8 +6,8 @@
 struct Grid {
     // Cells along each side.
     grid_side: u32,
-    /// How far a rim is eased, where a wall or the cap meets the surface. @range(0, 0.15) @default(0)
-    bevel: f32,
+    // A cell lists the holes that come this near to it, too.
+    hole_margin: f32,
 }
 @group(2) @binding(0) var<uniform> grid: Grid;
 

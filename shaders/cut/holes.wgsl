@@ -61,7 +61,7 @@ fn leave_holes(ray: Ray, t: f32) -> Wall {
     return wall;
 }
 
-/// The nearest wall to a point of the solid, if one is nearer than `within`, which is at most the bevel.
+/// The nearest wall to a point, if one is nearer than `within`, which is at most `hole_margin`.
 fn nearest_wall(point: vec3f, within: f32) -> Wall {
     var negated = Wall(-within, 0);
     for (var at = holes_near(point); at != END; at = links[at].next) {

@@ -3,6 +3,7 @@
 #include "covered.wgsl"
 #include "level.wgsl"
 #include "studio.wgsl"
+#include "lib/lines.wgsl"
 
 struct Materials {
     /// The mesh's own surface. @color @default(0.9, 0.87, 0.82)
@@ -45,12 +46,6 @@ fn smooth_visibility(pixel: vec2i, hit: vec4f, footprint: f32) -> vec2f {
         at = select(at + vec2i(1, 0), vec2i(0, at.y + 1), at.x + 1 == u.block_side);
     }
     return sum.xy / max(sum.z, 1.0);
-}
-
-/// Lines of some width at each whole number, as a pixel `blur` wide sees them.
-fn lines(at: vec2f, width: f32, blur: f32) -> vec2f {
-    let sharp = saturate((0.5 * width - abs(at - round(at))) / blur + 0.5);
-    return mix(sharp, vec2f(width), saturate(2.0 * blur - 0.5));
 }
 
 fn cap_pattern(uv: vec2f, uv_per_pixel: f32) -> f32 {

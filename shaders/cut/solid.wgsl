@@ -93,10 +93,10 @@ fn first_hit(pixel: vec2u, is_detailed: bool) -> Hit {
                 has_hit = jump.t <= last.t;
                 if !has_hit {
                     last = jump;
-                } else if is_detailed && grid.bevel > 0.0 && !leaks {
+                } else if is_detailed && profile.bevel > 0.0 && !leaks {
                     rim = rim_at(level, point_on(ray, last.t));
-                    has_hit = rim.excess <= 0.002 * grid.bevel;
-                    last.t += select(max(rim.excess, 0.02 * grid.bevel + 1e-4), 0.0, has_hit);
+                    has_hit = rim.excess <= 0.002 * profile.bevel;
+                    last.t += select(max(rim.excess, 0.02 * profile.bevel + 1e-4), 0.0, has_hit);
                 }
             }
             if has_hit || last.t >= in_hand_until {
@@ -111,7 +111,7 @@ fn first_hit(pixel: vec2u, is_detailed: bool) -> Hit {
     if !has_hit {
         return Hit();
     }
-    if rim.is_near && rim.excess > -0.05 * grid.bevel {
+    if rim.is_near && rim.excess > -0.05 * profile.bevel {
         return Hit(rim.normal, last.t, select(WALL, CAP, rim.is_cap));
     }
     return describe(level, ray, last, is_detailed);

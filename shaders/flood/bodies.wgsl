@@ -2,7 +2,7 @@
 // to them, lets rapier2d add the collisions, and hands them back for the next step. A workgroup has one body.
 
 #include "solids.wgsl"
-#include "sum.wgsl"
+#include "lib/solver/sum.wgsl"
 
 @group(0) @binding(1) var<storage> rigid_bodies: array<Body>;
 @group(0) @binding(2) var<storage> solution: array<vec2f>;

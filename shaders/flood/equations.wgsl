@@ -2,6 +2,7 @@
 
 #include "grid.wgsl"
 #include "system.wgsl"
+#include "lib/solver/surface.wgsl"
 
 @group(0) @binding(1) var<storage> awake: array<u32>;
 @group(0) @binding(2) var<storage, read_write> cells: array<Cell>;
@@ -10,14 +11,8 @@
 @group(0) @binding(5) var<storage, read_write> equations: array<Equation>;
 @group(0) @binding(6) var<storage, read_write> residual: array<vec2f>;
 
-// The fill at the liquid's surface.
-const SURFACE = 0.5;
-// A cell is liquid if it is fuller than this. One with its centre right on the surface would have no bound on its gain.
-const LIQUID = 0.54;
 // The share of a cell's excess density that one substep removes.
 const DECROWDING = 0.8;
-// A leak that holds a cell's pressure close to the air's.
-const VENT = 50.0;
 
 // How full a cell is. Its solid part counts as being as wet as the neighbourhood is, and where there is no room at
 // all, as inside a body, pressure must still pass: such a cell is full.
@@ -35,13 +30,11 @@ fn fill(cell: vec2i) -> f32 {
     return density + (1.0 - room) * around.x / around.y;
 }
 
-// Pressure is zero at the surface itself, and not at the centre of the air cell beyond it (the ghost-fluid method).
-// Without this, still water would form steps and never rest.
 fn gains(own_fill: f32, fills: vec4f) -> vec4f {
-    let wetter = max(fills, vec4f(own_fill));
-    let drier = min(fills, vec4f(own_fill));
-    let across_surface = max((wetter - drier) / max(wetter - SURFACE, vec4f(0.01)), vec4f(0.2));
-    return select(vec4f(0.0), select(across_surface, vec4f(1.0), drier > vec4f(LIQUID)), wetter > vec4f(LIQUID));
+    return vec4f(
+        gain_between(own_fill, fills.x), gain_between(own_fill, fills.y),
+        gain_between(own_fill, fills.z), gain_between(own_fill, fills.w),
+    );
 }
 
 // Every `vec4f` here has the faces in the order west, south, east, north.
@@ -82,14 +75,12 @@ fn write_equation(cell: vec2i) {
     let inflow = dot(cells[index].flux, vec2f(1.0)) - cells[beyond.z].flux.x - cells[beyond.w].flux.y;
     let relief = leak * pressure + dot(to_liquid, pressure - pressures);
 
-    // Near the surface a cell lacks particles by right, so only deeper ones draw more in.
-    let excess = clamp(cells[index].density - cells[index].room, -0.5, 2.0);
-    let depth = smoothstep(SURFACE, 0.8, min(min(fills.x, fills.y), min(fills.z, fills.w)));
-    let crowding = DECROWDING * select(excess * depth, excess, excess > 0.0);
+    let driest = min(min(fills.x, fills.y), min(fills.z, fills.w));
+    let excess = DECROWDING * crowding(cells[index].density, cells[index].room, driest);
 
     equations[index] = Equation(to_liquid.x, to_liquid.y, leak);
     solution[index].y = 0.0;
-    residual[index] = vec2f(inflow - relief, select(0.0, crowding, any(open > vec4f(0.0))));
+    residual[index] = vec2f(inflow - relief, select(0.0, excess, any(open > vec4f(0.0))));
 }
 
 @compute @workgroup_size(TILE, TILE_THREADS_Y)

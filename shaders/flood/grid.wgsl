@@ -9,6 +9,8 @@
 //        |     ^ y   |
 //        +-----|-----+
 
+#include "lib/solver/particles.wgsl"
+
 struct Grid {
     tank: vec2f,
     gravity: vec2f,
@@ -108,23 +110,4 @@ fn cell_index(cell: vec2i) -> i32 {
 // `row` runs from 0 to TILE in strides of TILE_THREADS_Y.
 fn cell_of_thread(tile: vec3u, thread: vec3u, row: i32) -> vec2i {
     return vec2i(tile.xy) * TILE + vec2i(thread.xy) + row * NORTH;
-}
-
-const PARTICLE_THREADS = 256u;
-
-// Millions of threads are dispatched as several rows.
-fn flat_index(id: vec3u, workgroups: vec3u) -> u32 {
-    return id.x + id.y * workgroups.x * PARTICLE_THREADS;
-}
-
-// The fraction of n times the golden ratio. Any run of these is spread evenly from 0 to 1.
-fn golden(n: u32) -> f32 {
-    return f32((n * 2654435769u) >> 8u) / 16777216.0;
-}
-
-// Reads the bits, since compilers may assume that floats are never NaN. Whatever an edit to the solver computes,
-// the particles stay finite and the next edit finds them.
-fn finite_or(value: vec2f, otherwise: vec2f) -> vec2f {
-    let exponent = vec2u(0x7f800000u);
-    return select(value, otherwise, (bitcast<vec2u>(value) & exponent) == exponent);
 }

@@ -1,0 +1,27 @@
+// Small things that any solver with millions of particles needs.
+
+const PARTICLE_THREADS = 256u;
+
+/// A thread's number. Millions of threads are dispatched as several rows.
+fn flat_index(id: vec3u, workgroups: vec3u) -> u32 {
+    return id.x + id.y * workgroups.x * PARTICLE_THREADS;
+}
+
+/// The fraction of n times the golden ratio. Any run of these is spread evenly from 0 to 1.
+fn golden(n: u32) -> f32 {
+    return f32((n * 2654435769u) >> 8u) / 16777216.0;
+}
+
+/// Reads the bits, since compilers may assume that floats are never NaN. Whatever an edit to the solver computes,
+/// the particles stay finite and the next edit finds them.
+fn is_finite(value: f32) -> bool {
+    return (bitcast<u32>(value) & 0x7f800000u) != 0x7f800000u;
+}
+
+fn finite_or(value: vec2f, otherwise: vec2f) -> vec2f {
+    return select(otherwise, value, is_finite(value.x + value.y));
+}
+
+fn finite_or3(value: vec3f, otherwise: vec3f) -> vec3f {
+    return select(otherwise, value, is_finite(value.x + value.y + value.z));
+}
