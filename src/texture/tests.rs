@@ -7,6 +7,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::files::FileError;
+use crate::picture::RawPicture;
 
 struct Folder(HashMap<String, Vec<u8>>);
 
@@ -69,7 +70,9 @@ fn deep_files_keep_their_precision() {
         (encode(deep, ImageFormat::Tiff), 30_001.0 / 65_535.0),
         (encode(bright.clone(), ImageFormat::Hdr), 300.0),
         (encode(bright, ImageFormat::OpenExr), 300.0),
+        (RawPicture { size: [1, 1], channels: 1, values: vec![-2.5] }.exr(), -2.5),
     ] {
+        assert!(load(&[("a", file[..file.len() / 2].to_vec())], Dimension::Flat).is_err());
         let texel = load(&[("a", file)], Dimension::Flat).unwrap().texel(0, 0);
         assert!(texel.abs_diff_eq([value, value, value, 1.0].into(), 1e-6), "{texel} is not {value}");
     }

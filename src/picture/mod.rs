@@ -1,12 +1,14 @@
 //! Pixels in memory, top row first, and the file formats that hold them.
 
+mod decode;
+
 use std::io::Cursor;
 
 use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, WritableImage};
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::{
-    DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageError, ImageFormat, ImageReader,
-};
+use image::{ExtendedColorType, ImageEncoder};
+
+pub use decode::decode;
 
 /// The longest side of a picture, target or image.
 pub const MAX_SIDE: u32 = 8192;
@@ -41,44 +43,6 @@ pub fn parse_size(text: &str) -> Result<[u32; 2], String> {
     let size =
         text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     check_size(size.ok_or("expected a width and a height, such as 1280x720")?)
-}
-
-/// An image file, the right way up, at its own precision. The error names the cause.
-///
-/// The contents tell the format, and `path` does only for a TGA, which has no mark of its own.
-pub fn decode(path: &str, file: &[u8]) -> Result<DynamicImage, String> {
-    let tga = ImageFormat::from_path(path).ok().filter(|format| *format == ImageFormat::Tga);
-    let format = tga.or(image::guess_format(file).ok()).filter(ImageFormat::reading_enabled);
-    let format = format.ok_or("not a PNG, JPEG, WebP, GIF, BMP, TGA, TIFF, HDR or EXR file")?;
-    if format == ImageFormat::Jpeg && !reaches_its_end(file) {
-        return Err("the image is damaged: the file is cut short".to_owned());
-    }
-    let failed = |error| match error {
-        ImageError::Unsupported(error) => format!("this kind of image cannot be read: {error}"),
-        _ => format!("the image is damaged: {error}"),
-    };
-    let mut reader = ImageReader::with_format(Cursor::new(file), format);
-    reader.no_limits();
-    let mut decoder = reader.into_decoder().map_err(failed)?;
-    check_size(decoder.dimensions().into()).map_err(|reason| format!("the image is {reason}"))?;
-    let orientation = decoder.orientation().map_err(failed)?;
-    let mut image = DynamicImage::from_decoder(decoder).map_err(failed)?;
-    image.apply_orientation(orientation);
-    Ok(image)
-}
-
-/// Whether a JPEG has its closing marker. `image` 0.25 paints what is missing grey, and says nothing.
-fn reaches_its_end(mut jpeg: &[u8]) -> bool {
-    loop {
-        let skipped = match *jpeg {
-            [] => return false,
-            [0xff, 0xd9, ..] => return true,
-            // A segment with a length may hold a thumbnail, which has an end of its own.
-            [0xff, 0xc0..=0xcf | 0xda..=0xfe, high, low, ..] => 2 + u16::from_be_bytes([high, low]) as usize,
-            _ => 1,
-        };
-        jpeg = jpeg.get(skipped..).unwrap_or_default();
-    }
 }
 
 impl Picture {
