@@ -85,6 +85,7 @@ fn lookalike(character: char) -> Option<(&'static str, &'static str)> {
         '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => {
             ("an invisible character", "delete it")
         }
+        '\u{2018}'..='\u{201f}' => ("a curly quote", "type a straight one in its place"),
         '\u{2010}'..='\u{2015}' | '\u{2212}' => ("a typesetter's dash", "type `-` in its place"),
         '\u{d7}' => ("a multiplication sign", "type `*` in its place"),
         '\u{ff01}'..='\u{ff5e}' => ("a full-width character", "type the plain one in its place"),
@@ -206,6 +207,7 @@ mod tests {
             ("\u{a0} \u{a0} a = 1", "a no-break space"),
             ("\u{a0}\na = 1", "a no-break space"),
             ("[a]\u{200b}", "an invisible character"),
+            ("a = “two words”", "a curly quote"),
             ("a = −1", "a typesetter's dash"),
         ] {
             let refusal = toml::from_str::<toml::Table>(text).unwrap_err();

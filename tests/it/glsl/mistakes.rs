@@ -24,7 +24,8 @@ fn mistakes_in_a_function() {
         ("o.xy = p + o.xyz;", "3:8 Operation Add can't work with `vec2` and `vec3`"),
         ("o = mix(o, p, .5);", "3:5 no function `mix` takes these arguments"),
         ("o.x = 5. % 2.;", "3:10 no function `%` takes these arguments"),
-        ("o.x = “1”;", "3:7 GLSL has no such character"),
+        ("o.x = “1”;", "3:7 this is a curly quote (U+201C); type a straight one in its place"),
+        ("o.x = §;", "3:7 GLSL has no such character"),
         ("o = vec4(1.;", "3:9 this `(` is never closed"),
         ("#if 1", "3:2 this has no `#endif`"),
         (
