@@ -1,4 +1,4 @@
-//! Rewrites valid code that naga mishandles.
+//! Rewrites valid code that naga mishandles. Drivers optimise each change away.
 
 use naga::{
     AddressSpace, Arena, Block, Expression, Function, GlobalVariable, Handle, LocalVariable, Module, Span,
@@ -8,7 +8,8 @@ use naga::{
 use super::ir;
 
 pub fn apply(module: &mut Module) {
-    // naga's SPIR-V writer panics at the address of a member or an element. WGSL forbids aliasing, so a copy is as good.
+    // naga 31's SPIR-V writer panics at the address of a member or an element. WGSL forbids aliasing, so a copy is
+    // as good: <https://github.com/gfx-rs/wgpu/issues/4540>.
     pass_by_copy(module, |pointer| {
         matches!(pointer, Expression::Access { .. } | Expression::AccessIndex { .. })
     });
@@ -19,7 +20,7 @@ pub fn apply(module: &mut Module) {
     }
 }
 
-/// naga ends a function with a bare `return` even after a loop that has no way out, and then objects to it.
+/// naga 31 ends a function with a bare `return` even after a loop that has no way out, and then objects to it.
 fn return_after_loops(block: &mut Block, ty: Handle<Type>, expressions: &mut Arena<Expression>) {
     fn breaks(statement: &Statement) -> bool {
         match statement {

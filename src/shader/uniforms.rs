@@ -1,6 +1,6 @@
 //! Gathers an entry point's uniforms into one buffer.
 //!
-//! Each include brings uniforms of its own, and adapters bind only about a dozen. Mesa 22's software driver crashes
+//! Each include brings uniforms of its own, and adapters bind only about a dozen. llvmpipe in Mesa 22.3 crashes
 //! on a branch that depends on the fourth. It also compiles a shader anew for each draw, and leaks the copy, if
 //! a buffer's first word lets it drop much of the code; so the buffer starts with padding.
 
@@ -101,7 +101,9 @@ fn move_within(block: &mut Block, moved: &[Value]) {
     }
 }
 
-/// Expressions that need a capability which validation does not grant are left out, here and in [`values`].
+/// Why some variants cannot occur.
+const REFUSED: &str = "validation grants no ray tracing, cooperative matrices or printing";
+
 fn operands(expression: &mut Expression) -> Vec<&mut Value> {
     use Expression::*;
     match expression {
@@ -133,7 +135,24 @@ fn operands(expression: &mut Expression) -> Vec<&mut Value> {
             }
             all
         }
-        _ => Vec::new(),
+        Literal(_)
+        | Constant(_)
+        | Override(_)
+        | ZeroValue(_)
+        | FunctionArgument(_)
+        | GlobalVariable(_)
+        | LocalVariable(_)
+        | CallResult(_)
+        | AtomicResult { .. }
+        | WorkGroupUniformLoadResult { .. }
+        | SubgroupBallotResult
+        | SubgroupOperationResult { .. } => Vec::new(),
+        RayQueryVertexPositions { .. }
+        | RayQueryProceedResult
+        | RayQueryGetIntersection { .. }
+        | HitObjectQuery { .. }
+        | CooperativeLoad { .. }
+        | CooperativeMultiplyAdd { .. } => unreachable!("{REFUSED}"),
     }
 }
 
@@ -144,7 +163,8 @@ fn values(statement: &mut Statement) -> Vec<&mut Value> {
         If { condition: one, .. } | Switch { selector: one, .. } => vec![one],
         Loop { break_if: maybe, .. } | Return { value: maybe } => with([], [maybe]),
         Store { pointer, value } | WorkGroupUniformLoad { pointer, result: value } => vec![pointer, value],
-        ImageStore { image, coordinate, array_index, value } => {
+        ImageStore { image, coordinate, array_index, value }
+        | ImageAtomic { image, coordinate, array_index, value, fun: _ } => {
             with([image, coordinate, value], [array_index])
         }
         Atomic { pointer, fun: AtomicFunction::Exchange { compare }, value, result } => {
@@ -163,7 +183,14 @@ fn values(statement: &mut Statement) -> Vec<&mut Value> {
                 BroadcastFirst | QuadSwap(_) => vec![argument, result],
             }
         }
-        _ => Vec::new(),
+        Emit(_) | Block(_) | Break | Continue | Kill | ControlBarrier(_) | MemoryBarrier(_) => Vec::new(),
+        RayQuery { .. }
+        | RayPipelineFunction(_)
+        | HitObject { .. }
+        | CooperativeStore { .. }
+        | DebugPrintf { .. } => {
+            unreachable!("{REFUSED}")
+        }
     }
 }
 
