@@ -8,10 +8,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use parking_lot::Mutex;
 use pollster::block_on;
 
+use super::adapter::{self, Successor};
 use super::blit::Blitter;
 use super::programs::Programs;
 use super::readback::StagingPool;
+use super::workarounds::Driver;
 use crate::diagnostic::Diagnostic;
+
+/// With this variable set, the device has only what every GPU has: no optional feature, and wgpu's default limits.
+const PORTABLE: &str = "CUTWATER_PORTABLE";
 
 /// Used where the adapter has them. The built-in effects need none.
 const OPTIONAL_FEATURES: wgpu::Features = wgpu::Features::TIMESTAMP_QUERY
@@ -40,6 +45,7 @@ pub enum Fault {
 pub struct Gpu {
     pub(super) instance: wgpu::Instance,
     pub(super) adapter: wgpu::Adapter,
+    pub(super) driver: Driver,
     pub(super) device: wgpu::Device,
     pub(super) queue: wgpu::Queue,
     /// Held to submit. Configuring a surface holds it too, as that fails unless the queue stays idle.
@@ -48,24 +54,23 @@ pub struct Gpu {
     pub(super) blitter: Blitter,
     pub(super) staging: StagingPool,
     lost: Arc<AtomicBool>,
+    successor: Mutex<Successor>,
 }
 
 impl Gpu {
     pub fn open() -> Result<Arc<Self>, String> {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let power_preference =
-            wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
-        let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
-        let adapter = block_on(instance.request_adapter(&options)).map_err(|_| {
-            "no GPU driver was found: Cutwater needs Vulkan, Metal or DirectX 12. On Debian or Ubuntu, the packages \
-             libvulkan1 and mesa-vulkan-drivers bring one that works even without a GPU"
-        })?;
-        let descriptor = wgpu::DeviceDescriptor {
-            label: Some("cutwater"),
-            required_features: adapter.features() & OPTIONAL_FEATURES,
-            required_limits: adapter.limits(),
-            ..Default::default()
-        };
+        let instance = adapter::instance();
+        let adapter = adapter::best(&instance, None)?;
+        Self::on(instance, adapter)
+    }
+
+    pub(super) fn on(instance: wgpu::Instance, adapter: wgpu::Adapter) -> Result<Arc<Self>, String> {
+        let mut descriptor = wgpu::DeviceDescriptor { label: Some("cutwater"), ..Default::default() };
+        if std::env::var_os(PORTABLE).is_none() {
+            descriptor.required_features = adapter.features() & OPTIONAL_FEATURES;
+            descriptor.required_limits = adapter.limits();
+        }
+        descriptor.required_features |= Driver::of(&adapter.get_info()).features();
         let (device, queue) = block_on(adapter.request_device(&descriptor))
             .map_err(|error| format!("cannot open {}: {error}", adapter.get_info().name))?;
 
@@ -74,7 +79,43 @@ impl Gpu {
         device.set_device_lost_callback(move |_, _| flag.store(true, Ordering::Relaxed));
         device.on_uncaptured_error(Arc::new(|error| tracing::error!("{}", reason(&error))));
         let (submitting, programs, blitter, staging) = Default::default();
-        Ok(Arc::new(Self { instance, adapter, device, queue, submitting, programs, blitter, staging, lost }))
+        let (driver, successor) =
+            (Driver::of(&adapter.get_info()), Mutex::new(Successor(adapter.get_info())));
+        Ok(Arc::new(Self {
+            instance,
+            adapter,
+            driver,
+            device,
+            queue,
+            submitting,
+            programs,
+            blitter,
+            staging,
+            lost,
+            successor,
+        }))
+    }
+
+    pub fn successor(&self) -> Successor {
+        self.successor.lock().clone()
+    }
+
+    /// If this GPU cannot draw to `surface` and another can, as on some laptops with two, counts as lost in its favour.
+    pub(super) fn give_way_for(&self, surface: &wgpu::Surface) {
+        let mut successor = self.successor.lock();
+        if !self.is_lost()
+            && !self.adapter.is_surface_supported(surface)
+            && let Ok(other) = adapter::best(&self.instance, Some(surface))
+            && successor.accepts(&other)
+        {
+            tracing::info!(
+                "{} cannot draw to the window, so {} takes over",
+                self.name(),
+                other.get_info().name
+            );
+            *successor = Successor(other.get_info());
+            self.lost.store(true, Ordering::Relaxed);
+        }
     }
 
     pub fn name(&self) -> String {

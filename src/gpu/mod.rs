@@ -2,6 +2,7 @@
 //!
 //! Nothing here panics on what a user wrote: every call into wgpu that can fail is inside `Gpu::checked`.
 
+mod adapter;
 mod bindings;
 mod blit;
 mod device;
@@ -11,11 +12,14 @@ mod programs;
 mod readback;
 mod runner;
 mod screen;
-mod software;
 mod storage;
+#[cfg(test)]
+mod tests;
 mod texture;
 mod timer;
+mod workarounds;
 
+pub use adapter::Successor;
 pub use device::{Fault, Gpu};
 pub use frame::Frame;
 pub use programs::Build;

@@ -8,9 +8,9 @@ use indexmap::IndexMap;
 use parking_lot::Mutex;
 
 use super::device::{Fault, Gpu};
-use super::software::{store_uniforms, stores_uniforms};
 use super::storage::DEPTH_FORMAT;
 use super::texture::{SAMPLES, texture_format, view_dimension};
+use super::workarounds::Driver;
 use crate::diagnostic::Diagnostic;
 use crate::effect::{Blend, Cull, Format, Pass, Plan, Raster, Work};
 use crate::shader::{Binding, Entry, Resource};
@@ -137,7 +137,11 @@ impl Build {
                 Some(Some(Ok(program))) => Some(program.clone()),
                 Some(Some(Err(fault))) => {
                     let message = format!("the GPU cannot run the pass `{}`: {fault}", pass.name);
-                    return Some(Err(pass.stages[0].entry.location.error(message)));
+                    let error = pass.stages[0].entry.location.error(&message);
+                    return Some(Err(match Driver::remedy(&message) {
+                        Some(remedy) => error.note(remedy),
+                        None => error,
+                    }));
                 }
             });
         }
@@ -179,11 +183,7 @@ fn compile(gpu: &Gpu, pass: &Pass) -> Program {
 }
 
 fn module(gpu: &Gpu, entry: &Entry) -> wgpu::ShaderModule {
-    let mut module = entry.module.clone();
-    if stores_uniforms(gpu, entry) {
-        store_uniforms(&mut module);
-    }
-    let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
+    let source = wgpu::ShaderSource::Naga(Cow::Owned(gpu.driver.module(entry, &gpu.device.limits())));
     let checks =
         wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
     // SAFETY: this drops only wgpu's own counter in each loop, which is sound where every loop ends. An entry's
@@ -206,7 +206,7 @@ fn layout(gpu: &Gpu, entry: &Entry) -> wgpu::BindGroupLayout {
     let entries = entries.map(|(binding, bound)| wgpu::BindGroupLayoutEntry {
         binding,
         visibility,
-        ty: binding_type(bound, stores_uniforms(gpu, entry)),
+        ty: binding_type(bound, gpu.driver.stores_uniforms(entry, &gpu.device.limits())),
         count: None,
     });
     gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {

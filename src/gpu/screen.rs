@@ -24,14 +24,20 @@ impl Screen {
 
     /// Stretches `frame` over a window of `size` pixels. A window that is hidden or has no size is left alone,
     /// and so is one whose GPU was lost: the next frame comes with another.
-    pub fn show(&mut self, frame: &Frame, size: [u32; 2]) -> Result<(), Fault> {
+    /// `before_present` is called only if the frame is sure to be presented.
+    pub fn show(
+        &mut self,
+        frame: &Frame,
+        size: [u32; 2],
+        before_present: impl FnOnce(),
+    ) -> Result<(), Fault> {
         if size.contains(&0) {
             return Ok(());
         }
         // A window has one surface at a time, so the old one goes first.
         let kept = self.attached.take().filter(|attached| Arc::ptr_eq(&attached.gpu, &frame.gpu));
         let mut attached = kept.map_or_else(|| self.attach(&frame.gpu), Ok)?;
-        match attached.present(frame, size) {
+        match attached.present(frame, size, before_present) {
             Ok(()) => self.attached = Some(attached),
             Err(Fault::Lost) => {}
             Err(fault) => return Err(fault),
@@ -39,18 +45,27 @@ impl Screen {
         Ok(())
     }
 
+    /// Lets go of the GPU, so that a lost one can be opened again.
+    pub fn detach(&mut self) {
+        self.attached = None;
+    }
+
     fn attach(&self, gpu: &Arc<Gpu>) -> Result<Attached, Fault> {
         let surface = gpu
             .instance
             .create_surface(self.window.clone())
             .map_err(|error| Fault::Refused(error.to_string()))?;
+        gpu.give_way_for(&surface);
         Ok(Attached { surface, gpu: gpu.clone(), configured: None })
     }
 }
 
 impl Attached {
-    fn present(&mut self, frame: &Frame, size: [u32; 2]) -> Result<(), Fault> {
+    fn present(&mut self, frame: &Frame, size: [u32; 2], before_present: impl FnOnce()) -> Result<(), Fault> {
         use wgpu::CurrentSurfaceTexture as Current;
+        if self.gpu.is_lost() {
+            return Err(Fault::Lost);
+        }
         // A second try is for a surface that went out of date since it was configured.
         for _ in 0..2 {
             if self.configured != Some(size) {
@@ -62,6 +77,7 @@ impl Attached {
                     let drawn = self.gpu.submit("window", |encoder| {
                         self.gpu.blit(encoder, Blit::Opaque, &frame.view, &view)
                     })?;
+                    before_present();
                     self.gpu.checked(|| self.gpu.queue.present(image))?;
                     // Waiting also frees what the frame used, which nothing else would while the picture is still.
                     return self.gpu.wait(Some(drawn));

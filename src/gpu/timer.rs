@@ -36,6 +36,9 @@ impl Timer {
 
     /// Waits for the calls, and gives each one's milliseconds.
     pub fn read(self, gpu: &Arc<Gpu>) -> Result<Vec<f64>, Fault> {
+        // Apple's GPUs resolve timestamps without waiting for the passes that write them, as of wgpu 31:
+        // <https://github.com/gfx-rs/wgpu/issues/9414>.
+        gpu.wait(None)?;
         let bytes = self.calls as u64 * BYTES_PER_CALL;
         let readback = Readback::start(gpu, bytes, |encoder, staging| {
             let resolved =

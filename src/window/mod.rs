@@ -7,6 +7,7 @@ mod input;
 mod title;
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use winit::application::ApplicationHandler;
@@ -21,6 +22,8 @@ use crate::project::WindowConfig;
 use actions::Actions;
 use input::{Input, Intent};
 use title::Title;
+
+const MONITOR_PERIOD: Duration = Duration::from_secs(1);
 
 /// A connection to the desktop. It must be made on the main thread.
 pub struct Desktop {
@@ -38,7 +41,7 @@ impl Desktop {
         Ok(Self { event_loop })
     }
 
-    /// Shows the engine's picture until the window is closed.
+    /// Shows the engine's picture until the window is closed, and then closes the engine.
     pub fn show(self, engine: Engine, config: &WindowConfig) -> anyhow::Result<()> {
         let proxy = self.event_loop.create_proxy();
         title::follow(engine.clone(), move |title| proxy.send_event(title).is_ok());
@@ -79,6 +82,8 @@ impl ApplicationHandler<Title> for App<'_> {
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The surface must go while the display is still there.
         self.viewer.take_if(|viewer| viewer.is_ok());
+        // After Cmd-Q, macOS ends the process as soon as this returns.
+        self.engine.close();
     }
 }
 
@@ -89,6 +94,7 @@ struct Viewer {
     /// In pixels.
     size: [u32; 2],
     hidden: bool,
+    monitor_asked: Instant,
     /// A fault that comes with every frame is logged once.
     failing: bool,
     input: Input,
@@ -113,6 +119,7 @@ impl Viewer {
             window,
             size: [0, 0],
             hidden: false,
+            monitor_asked: Instant::now(),
             failing: false,
             input: Input::default(),
             actions,
@@ -143,12 +150,16 @@ impl Viewer {
     }
 
     fn present(&mut self) {
-        let Some(frame) = self.engine.latest().filter(|_| !self.hidden) else {
+        let Some(frame) = self.engine.latest() else { return self.screen.detach() };
+        if self.hidden {
             return;
-        };
-        // Wayland then holds back the next redraw until the window can be seen.
-        self.window.pre_present_notify();
-        let shown = self.screen.show(&frame, self.size);
+        }
+        // Wayland holds back the next redraw until the frame that this announces is seen, so one must follow.
+        let shown = self.screen.show(&frame, self.size, || self.window.pre_present_notify());
+        // A Wayland window has no monitor until it has been drawn, and hears of no move to another.
+        if self.monitor_asked.elapsed() > MONITOR_PERIOD {
+            self.follow_monitor();
+        }
         if let (Err(fault), false) = (&shown, self.failing) {
             tracing::error!("{fault}");
         }
@@ -164,7 +175,8 @@ impl Viewer {
         self.window.request_redraw();
     }
 
-    fn follow_monitor(&self) {
+    fn follow_monitor(&mut self) {
+        self.monitor_asked = Instant::now();
         if let Some(millihertz) =
             self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz())
         {

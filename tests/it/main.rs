@@ -17,6 +17,7 @@ mod liquid;
 mod manifest;
 mod meshes;
 mod osc;
+mod portable;
 mod presets;
 mod reload;
 mod scripting;

@@ -1,0 +1,62 @@
+//! Which of the machine's GPUs is used, at the start and after a loss.
+
+use std::sync::Arc;
+
+use pollster::block_on;
+use wgpu::{Adapter, AdapterInfo, DeviceType, Instance};
+
+use super::device::Gpu;
+
+pub fn instance() -> Instance {
+    Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+}
+
+/// The fastest, of those that can draw to `surface` if there is one.
+pub fn best(instance: &Instance, compatible_surface: Option<&wgpu::Surface>) -> Result<Adapter, String> {
+    let power_preference =
+        wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
+    let options = wgpu::RequestAdapterOptions { power_preference, compatible_surface, ..Default::default() };
+    block_on(instance.request_adapter(&options)).map_err(|_| {
+        "no GPU driver was found: Cutwater needs Vulkan, Metal or DirectX 12. On Debian or Ubuntu, the packages \
+         libvulkan1 and mesa-vulkan-drivers bring one that works even without a GPU"
+            .into()
+    })
+}
+
+/// What to open in place of a lost GPU. It holds nothing of that one, which must be dropped first: while a removed
+/// device is held, DirectX 12 offers only its software driver.
+#[derive(Clone)]
+pub struct Successor(pub(super) AdapterInfo);
+
+impl Successor {
+    /// The wanted GPU, or else another. It fails, to be tried again, rather than go from a GPU to a software driver.
+    pub fn open(&self) -> Result<Arc<Gpu>, String> {
+        let instance = instance();
+        let all = block_on(instance.enumerate_adapters(self.0.backend.into()));
+        let wanted = all.into_iter().find(|adapter| adapter.get_info().name == self.0.name);
+        let adapter = wanted.map_or_else(|| best(&instance, None), Ok)?;
+        if !self.accepts(&adapter) {
+            return Err(format!("{} has not come back, and only a software driver is left", self.0.name));
+        }
+        Gpu::on(instance, adapter)
+    }
+
+    pub(super) fn accepts(&self, adapter: &Adapter) -> bool {
+        adapter.get_info().device_type != DeviceType::Cpu || self.0.device_type == DeviceType::Cpu
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gpu_comes_back_as_itself_and_never_as_a_software_driver() {
+        let gpu = Gpu::open().unwrap();
+        assert_eq!(gpu.successor().open().unwrap().name(), gpu.name());
+
+        let gone =
+            AdapterInfo { name: "Gone".into(), device_type: DeviceType::DiscreteGpu, ..gpu.successor().0 };
+        assert_eq!(Successor(gone).open().is_err(), gpu.is_software());
+    }
+}
