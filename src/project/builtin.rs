@@ -28,6 +28,10 @@ impl Builtin {
         effects
     }
 
+    pub(super) fn source_paths() -> impl Iterator<Item = Cow<'static, str>> {
+        Shaders::iter()
+    }
+
     pub(super) fn preset_paths() -> impl Iterator<Item = Cow<'static, str>> {
         Presets::iter()
     }

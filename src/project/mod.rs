@@ -1,5 +1,6 @@
 //! The user's folder: its config, files and presets, and the watcher over them.
 
+mod assets;
 mod builtin;
 mod config;
 pub mod disk;
@@ -21,15 +22,17 @@ use parking_lot::Mutex;
 
 use crate::files::{FileError, Files, SHADERS};
 use crate::shader::dialect::{self, ENDINGS};
+pub use assets::{Assets, MAX_UPLOAD_BYTES};
 pub use builtin::Builtin;
 pub use config::{CONFIG, Config, EngineConfig, ServerConfig, WindowConfig};
 pub use json::parse_json;
 pub use keeper::{Keeper, Memory};
 pub use presets::PRESETS;
-pub use sources::Expect;
+pub use sources::{Deleted, Expect, Sources};
 pub use watch::Watcher;
 
 pub const MANIFEST: &str = "effect.toml";
+const SCREENSHOTS: &str = "screenshots";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -41,7 +44,7 @@ pub enum Error {
     /// The file is no longer the one that the writer last saw.
     #[error("{0}")]
     Stale(String),
-    /// A stored file that cannot be understood.
+    /// A stored file that cannot be understood, or a project whose folder has gone.
     #[error("{0}")]
     Damaged(String),
     #[error("{0}")]
@@ -84,6 +87,8 @@ struct Lone {
     effect: EffectFile,
     /// It and its includes. The files around it are none of an editor's business.
     used: Mutex<HashSet<String>>,
+    /// The effects that `shaders/` had at the start, which were not asked for. Those made since are.
+    neighbours: Vec<EffectFile>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -139,27 +144,32 @@ impl Project {
             ))
         })?;
         let used = Mutex::new(HashSet::from([path.clone()]));
-        Ok(Self {
-            root,
-            lone: Some(Arc::new(Lone { effect: EffectFile { name, path, on_disk: true }, used })),
-        })
+        let around = Self { root, lone: None };
+        let lone =
+            Lone { effect: EffectFile { name, path, on_disk: true }, used, neighbours: around.own_effects() };
+        Ok(Self { lone: Some(Arc::new(lone)), ..around })
     }
 
     pub fn root(&self) -> &Path {
         &self.root
     }
 
-    /// The project's own effects by name, then the built-in ones; for a lone file, only that.
+    /// The project's own effects by name, then the built-in ones; for a lone file, that and any made since.
     pub fn effects(&self) -> Vec<EffectFile> {
+        let mut effects = self.own_effects();
         if let Some(lone) = &self.lone {
-            return vec![lone.effect.clone()];
+            effects.retain(|effect| !lone.neighbours.contains(effect));
+            effects.insert(0, lone.effect.clone());
+        } else {
+            effects.extend(Builtin::effects());
         }
-        let mut effects = self.candidates();
-        effects.retain(|effect| self.root.join(&effect.path).is_file());
-        effects.extend(Builtin::effects());
         let mut names = HashSet::new();
         effects.retain(|effect| names.insert(effect.name.clone()));
         effects
+    }
+
+    fn own_effects(&self) -> Vec<EffectFile> {
+        self.candidates().into_iter().filter(|effect| self.root.join(&effect.path).is_file()).collect()
     }
 
     /// The effect whose file or folder is at a path from the working folder.
@@ -186,19 +196,44 @@ impl Project {
 
     /// Writes a screenshot under a new name and gives its path.
     pub fn save_screenshot(&self, effect: &str, png: &[u8]) -> Result<PathBuf, Error> {
-        disk::create_numbered(&self.root.join("screenshots"), effect, "png", png)
+        disk::create_numbered(&self.place(SCREENSHOTS)?, effect, "png", png)
     }
 
     /// Writes a file unless there is one already, and says whether it did.
     pub fn create(&self, path: &str, bytes: &[u8]) -> Result<bool, Error> {
-        disk::create(&self.root.join(path), bytes)
-            .map_err(|error| Error::cannot("write", path.as_ref(), &error))
+        disk::create(&self.place(path)?, bytes).map_err(|error| Error::cannot("write", path.as_ref(), &error))
     }
 
     /// Errors give the path from the root alone, since remote clients read them.
     fn save(&self, path: &str, text: &str) -> Result<(), Error> {
-        disk::save(&self.root.join(path), text.as_bytes())
+        disk::save(&self.place(path)?, text.as_bytes())
             .map_err(|error| Error::cannot("write", path.as_ref(), &error))
+    }
+
+    /// Where a path leads. A write must not make the project's folder anew after it has been renamed.
+    fn place(&self, path: &str) -> Result<PathBuf, Error> {
+        if !self.root.is_dir() {
+            let message =
+                "the project's folder has been renamed or removed; put it back, or start Cutwater in it";
+            return Err(Error::Damaged(message.into()));
+        }
+        Ok(self.root.join(path))
+    }
+
+    /// Removes the unfinished files that a killed run has left.
+    fn clear_drafts(&self) {
+        let written_to = [SHADERS, PRESETS, SCREENSHOTS].into_iter().chain(assets::folders());
+        let entries = written_to.flat_map(|folder| disk::walk(&self.root.join(folder), disk::MAX_DEPTH));
+        entries
+            .filter(|entry| entry.file_type().is_dir())
+            .for_each(|folder| disk::clear_drafts(folder.path()));
+        disk::clear_drafts(&self.root);
+    }
+
+    fn note_use(&self, path: &str) {
+        if let Some(lone) = &self.lone {
+            lone.used.lock().insert(path.to_owned());
+        }
     }
 
     fn read_from_disk(&self, path: &str, limit: u64) -> Result<Bytes, FileError> {
@@ -229,9 +264,7 @@ impl Files for Project {
             Err(FileError::Missing(_)) => Builtin.read(path, limit),
             found => found,
         }?;
-        if let Some(lone) = &self.lone {
-            lone.used.lock().insert(path.to_owned());
-        }
+        self.note_use(path);
         Ok(bytes)
     }
 

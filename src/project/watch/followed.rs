@@ -79,8 +79,11 @@ impl Followed {
         self.entries.iter().filter_map(|entry| Some(entry.parent()?.to_owned())).collect()
     }
 
+    /// Events spell a name as the disk does, and on macOS and Windows a file opens by its name in any case.
+    /// Elsewhere, a file that differs only so costs one needless look.
     pub fn depends_on(&self, entry: &Path) -> bool {
-        self.entries.iter().any(|known| known == entry)
+        let folded = |path: &Path| path.file_name().map(|name| name.to_string_lossy().to_lowercase());
+        self.entries.iter().any(|known| known.parent() == entry.parent() && folded(known) == folded(entry))
     }
 
     pub fn trace(&mut self) {
@@ -100,7 +103,10 @@ impl Followed {
             let entry = folder.join(name);
             let target = entry.read_link().ok();
             let matters = step == path || target.is_some() || step.starts_with(&self.root) || !entry.is_dir();
-            if matters && !self.depends_on(&entry) {
+            if matters && !self.entries.contains(&entry) {
+                // The disk's own spelling, which may also compose accents differently, or be a short name's long one.
+                let spelt = entry.canonicalize().ok().filter(|spelt| target.is_none() && *spelt != entry);
+                self.entries.extend(spelt);
                 self.entries.push(entry);
                 if let Some(target) = target {
                     self.trace_to(&folder.join(target));

@@ -55,6 +55,7 @@ impl Project {
         poll: bool,
         on_change: impl Fn(Vec<String>) + Send + 'static,
     ) -> Result<Watcher, Error> {
+        self.clear_drafts();
         let (events, received) = channel();
         let system =
             (!poll).then(|| system_watcher(events.clone()).inspect_err(warn_of_polling).ok()).flatten();

@@ -64,3 +64,16 @@ fn no_change_goes_unreported() {
         }
     });
 }
+
+/// No disk here ignores case, so the event is sent for a second file, as macOS would send it for the one.
+#[test]
+fn a_save_is_heard_under_a_name_in_another_case() {
+    let home = tempfile::tempdir().unwrap();
+    let project = Project::open(home.path()).unwrap();
+    fs::write(home.path().join("Échos.wgsl"), "old").unwrap();
+    let (sender, reports) = channel();
+    let watcher = project.watch(false, move |paths| _ = sender.send(paths)).unwrap();
+    watcher.follow("Échos.wgsl");
+    fs::write(home.path().join("échos.wgsl"), "new").unwrap();
+    assert_eq!(reports.recv_timeout(Duration::from_secs(60)).unwrap(), ["Échos.wgsl"]);
+}

@@ -1,36 +1,88 @@
 //! Shaders and manifests, for editors.
 
-use axum::extract::{Path, State};
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::{FromRequestParts, Path, State};
+use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use serde::Deserialize;
-use utoipa::IntoParams;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::{Routes, Shared};
-use crate::files;
-use crate::project::{Expect, Project};
+use crate::project::{Deleted, Expect, Sources};
 use crate::server::access;
-use crate::server::extract::Body;
+use crate::server::app::App;
+use crate::server::extract::{self, Body, Query};
 use crate::server::problem::{self, Problem};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get_file, save_file))
+    Routes::new()
+        .routes(routes!(list_files))
+        .routes(routes!(get_file, save_file, rename_file, delete_file))
+        .routes(routes!(list_deleted))
+        .routes(routes!(bring_back))
+        .routes(routes!(import))
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
 struct Source {
     /// From `shaders/`, with slashes.
-    #[param(example = "lib/noise.wgsl", pattern = r"\.(wgsl|glsl|toml)$")]
+    #[param(example = "lib/noise.wgsl")]
     path: String,
 }
 
+/// A request that is meant for this project, or for whichever runs.
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Meant {
+    /// As `GET /api/files` gave it. If another project has taken the address since, the answer is 409.
+    project: Option<String>,
+}
+
+impl FromRequestParts<Arc<App>> for Meant {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Problem> {
+        let Query(meant) = Query::<Self>::from_request_parts(parts, app).await?;
+        if meant.project.as_ref().is_some_and(|id| *id != app.engine.project().id()) {
+            return Err(Problem::new(StatusCode::CONFLICT, "another project runs at this address now"));
+        }
+        Ok(meant)
+    }
+}
+
+/// The same, from someone who may list and change the project's files, as a visitor may not.
+pub struct Owner;
+
+impl FromRequestParts<Arc<App>> for Owner {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Problem> {
+        app.access.may_write("files")?;
+        Meant::from_request_parts(parts, app).await.map(|_| Self)
+    }
+}
+
+/// List the shaders and manifests
+#[utoipa::path(get, path = "/api/files", tag = "files",
+    responses((status = OK, description = "The project's own and the built-in ones", body = Sources)))]
+async fn list_files(State(app): Shared, _: Owner) -> Result<Json<Sources>, Problem> {
+    app.aside(|app| Ok(Json(app.engine.project().sources()))).await
+}
+
 /// Read a shader or a manifest
-#[utoipa::path(get, path = "/api/files/{*path}", tag = "files", params(Source),
+#[utoipa::path(get, path = "/api/files/{*path}", tag = "files", params(Source, Meant),
     responses((status = OK, description = "Its text", body = String, content_type = "text/plain",
         headers(("ETag" = String, description = "Send this as `If-Match` when saving")))))]
-async fn get_file(State(app): Shared, Path(Source { path }): Path<Source>) -> Result<Response, Problem> {
+async fn get_file(
+    State(app): Shared,
+    _: Meant,
+    Path(Source { path }): Path<Source>,
+) -> Result<Response, Problem> {
     let (text, tag) = app.aside(move |app| Ok(app.engine.project().read_source(&path)?)).await?;
     Ok(([(header::ETAG, quoted(&tag))], text).into_response())
 }
@@ -41,6 +93,7 @@ async fn get_file(State(app): Shared, Path(Source { path }): Path<Source>) -> Re
 #[utoipa::path(put, path = "/api/files/{*path}", tag = "files",
     params(
         Source,
+        Meant,
         ("If-Match" = Option<String>, Header, nullable = false, description = "Saves only over the text with this `ETag`"),
         ("If-None-Match" = Option<String>, Header, nullable = false, description = "With `*`, saves only a new file"),
     ),
@@ -52,19 +105,15 @@ async fn get_file(State(app): Shared, Path(Source { path }): Path<Source>) -> Re
     ))]
 async fn save_file(
     State(app): Shared,
+    _: Owner,
     Path(Source { path }): Path<Source>,
     headers: HeaderMap,
     Body(body): Body,
 ) -> Result<Response, Problem> {
-    app.access.may_write("files")?;
-    let saved = app.aside(move |app| {
-        let project = app.engine.project();
-        let tag =
-            project.write_source(&path, &files::decode(&body), &expectation(&headers, project, &path))?;
-        Ok((tag, files::join(project.source_folder(), &path).map_err(Problem::invalid)?))
-    });
-    let (tag, from_root) = saved.await?;
-    app.engine.reload(&from_root).await;
+    let expect = expectation(&headers);
+    let (path, tag) =
+        app.aside(move |app| Ok(app.engine.project().write_source(&path, &body, &expect)?)).await?;
+    app.engine.reload(&path).await;
     Ok((StatusCode::NO_CONTENT, [(header::ETAG, quoted(&tag))]).into_response())
 }
 
@@ -72,15 +121,118 @@ fn quoted(tag: &str) -> String {
     format!("\"{tag}\"")
 }
 
-fn expectation(headers: &HeaderMap, project: &Project, path: &str) -> Expect {
-    let Some(tags) = access::text(headers, header::IF_MATCH) else {
-        let must_be_new = access::text(headers, header::IF_NONE_MATCH) == Some("*");
-        return if must_be_new { Expect::Nothing } else { Expect::Anything };
-    };
+fn expectation(headers: &HeaderMap) -> Expect {
     // A proxy that compresses marks our tag as weak.
-    let mut accepted = tags.split(',').map(|tag| tag.trim().trim_start_matches("W/").trim_matches('"'));
-    let current = project.read_source(path).ok().map(|(_, tag)| tag);
-    Expect::Tag(
-        current.filter(|current| accepted.any(|tag| tag == "*" || tag == current)).unwrap_or_default(),
-    )
+    let bare = |tag: &str| tag.trim().trim_start_matches("W/").trim_matches('"').to_owned();
+    match (access::text(headers, header::IF_MATCH), access::text(headers, header::IF_NONE_MATCH)) {
+        (Some(tags), _) => Expect::Tags(tags.split(',').map(bare).collect()),
+        (None, Some("*")) => Expect::Nothing,
+        (None, _) => Expect::Anything,
+    }
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Renaming {
+    #[schema(examples("lib/grain.wgsl"))]
+    path: String,
+}
+
+/// Rename a file, or an effect's folder
+///
+/// Includes and manifests that name it are rewritten, and an effect's presets go with it.
+#[utoipa::path(patch, path = "/api/files/{*path}", tag = "files", params(Source, Meant), request_body = Renaming,
+    responses((status = NO_CONTENT, description = "Renamed and reloaded")))]
+async fn rename_file(
+    State(app): Shared,
+    _: Owner,
+    Path(Source { path }): Path<Source>,
+    Body(body): Body,
+) -> Result<StatusCode, Problem> {
+    let renamed = app.aside(move |app| {
+        let new: Renaming = extract::object(&body)?;
+        Ok(app.engine.project().rename_source(&path, &new.path)?)
+    });
+    for path in renamed.await? {
+        app.engine.reload(&path).await;
+    }
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Delete a file, or an effect's folder
+///
+/// It can be brought back. Deleting the project's version of a built-in file restores the original.
+#[utoipa::path(delete, path = "/api/files/{*path}", tag = "files", params(Source, Meant),
+    responses((status = OK, description = "Deleted and reloaded", body = Deleted)))]
+async fn delete_file(
+    State(app): Shared,
+    _: Owner,
+    Path(Source { path }): Path<Source>,
+) -> Result<Json<Deleted>, Problem> {
+    let (path, deleted) = app.aside(move |app| Ok(app.engine.project().delete_source(&path)?)).await?;
+    app.engine.reload(&path).await;
+    Ok(Json(deleted))
+}
+
+/// List the deleted files
+#[utoipa::path(get, path = "/api/deleted", tag = "files", params(Meant),
+    responses((status = OK, description = "The newest first", body = Vec<Deleted>)))]
+async fn list_deleted(State(app): Shared, _: Owner) -> Result<Json<Vec<Deleted>>, Problem> {
+    app.aside(|app| Ok(Json(app.engine.project().deleted()))).await
+}
+
+/// Bring back a deleted file
+#[utoipa::path(post, path = "/api/deleted/{id}/restore", tag = "files", params(("id" = u64, Path), Meant),
+    responses(
+        (status = NO_CONTENT, description = "It is back, and loaded"),
+        (status = PRECONDITION_FAILED, description = "Another file has taken its place", body = Problem,
+            content_type = problem::MEDIA_TYPE),
+    ))]
+async fn bring_back(State(app): Shared, _: Owner, Path(id): Path<u64>) -> Result<StatusCode, Problem> {
+    let path = app.aside(move |app| Ok(app.engine.project().bring_back(id)?)).await?;
+    app.engine.reload(&path).await;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Arrival {
+    /// The file's name, which the effect is named after.
+    #[param(example = "glow.frag")]
+    name: Option<String>,
+    /// The effect that a `.vs` or `.json` file belongs to.
+    beside: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Added {
+    effect: String,
+    /// Its main file, as a path for `/api/files`.
+    file: Option<String>,
+}
+
+/// Make an effect of a shader in any dialect
+///
+/// Nothing is overwritten: where another effect has the name, this one gets a number.
+#[utoipa::path(post, path = "/api/import", tag = "files", params(Arrival, Meant),
+    request_body(content = String, content_type = "text/plain"),
+    responses((status = CREATED, description = "The new effects", body = Vec<Added>)))]
+async fn import(
+    State(app): Shared,
+    _: Owner,
+    Query(Arrival { name, beside }): Query<Arrival>,
+    Body(body): Body,
+) -> Result<(StatusCode, Json<Vec<Added>>), Problem> {
+    let saved = app.aside(move |app| {
+        let (project, name) = (app.engine.project(), name.as_deref().unwrap_or("pasted"));
+        if let Some(effect) = beside {
+            return Ok((project.add_companion(&effect, name, &body)?, Vec::new()));
+        }
+        let effect = project.add_shader(name, &body)?;
+        let added = Added { effect: effect.name, file: project.source_name(&effect.path) };
+        Ok((effect.path, vec![added]))
+    });
+    let (path, added) = saved.await?;
+    app.engine.reload(&path).await;
+    Ok((StatusCode::CREATED, Json(added)))
 }

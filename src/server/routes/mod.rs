@@ -1,5 +1,6 @@
 //! The HTTP routes. Each describes itself, and the OpenAPI document is made from that.
 
+mod assets;
 mod channel;
 mod clock;
 mod effects;
@@ -28,6 +29,7 @@ pub fn all() -> Routes {
         inspect::routes(),
         presets::routes(),
         files::routes(),
+        assets::routes(),
     ];
     let routes = groups.into_iter().fold(Routes::with_openapi(Description::openapi()), Routes::merge);
     routes.merge(super::socket::routes())

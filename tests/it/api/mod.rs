@@ -2,6 +2,7 @@
 
 mod description;
 mod errors;
+mod files;
 mod params;
 mod pictures;
 mod project;
