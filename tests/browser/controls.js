@@ -161,3 +161,91 @@ scenario("a list of 4,096 shows a few rows and reaches them all", kinds, async (
   await list.press("Delete");
   await becomes(() => server.get("params/kinds/lamps/4093"), { power: 4094 });
 });
+
+const stepped = {
+  effect: "stepped",
+  files: {
+    "shaders/stepped.wgsl": shader(
+      "/// @range(1, 10) @step(2) @default(1)\nodd: f32,\n/// @range(0, 1) @default(0.85)\ngloss: f32,",
+      "vec3f(u.odd, u.gloss, 0.0)",
+    ),
+  },
+};
+
+scenario("arrow keys move by the step, from the range's start", stepped, async (panel, server) => {
+  for (const [role, name, key, expected] of [
+    ["slider", "odd", "ArrowRight", 3],
+    ["slider", "odd", "ArrowUp", 5],
+    ["spinbutton", "odd", "ArrowUp", 7],
+    ["slider", "odd", "End", 10],
+    ["slider", "odd", "ArrowLeft", 9],
+    ["spinbutton", "gloss", "ArrowDown", 0.84],
+    ["spinbutton", "gloss", "Shift+ArrowUp", 0.94],
+  ]) {
+    await panel.find(role, name).press(key);
+    await becomes(() => server.get(`params/stepped/${name}`), expected);
+  }
+});
+
+scenario(
+  "Ctrl-Z works from a text field, and a refused value leaves redo alone",
+  kinds,
+  async (panel, server) => {
+    const tint = () => server.get("params/kinds/tint");
+    await panel.enter("textbox", "tint hex", "#00f");
+    await becomes(tint, [0, 0, 1]);
+    await panel.page.keyboard.press("Control+z");
+    await becomes(tint, [1, 0, 0]);
+    await panel.enter("spinbutton", "level", "7");
+    await panel.says("got 7");
+    await panel.press("Redo");
+    await becomes(tint, [0, 0, 1]);
+  },
+);
+
+const lit = {
+  ...kinds,
+  files: {
+    ...kinds.files,
+    "shaders/kinds/effect.toml": `defaults.lamps = [{ power = 10 }, { power = 20 }]\n${kinds.files["shaders/kinds/effect.toml"]}`,
+  },
+};
+
+scenario("a default item's member is reset to what the effect gave that item", lit, async (panel, server) => {
+  const resetPower = async () => {
+    await panel.press("Options for power");
+    await panel.find("menuitem", "Reset").click();
+  };
+  await panel.press("Remove from lamps");
+  await panel.settle();
+  await panel.enter("spinbutton", "power", "5");
+  await resetPower();
+  await panel.press("Add to lamps");
+  await panel.settle();
+  await panel.enter("spinbutton", "power", "6");
+  await resetPower();
+  await panel.settle();
+  assert.deepEqual(await server.get("params/kinds/lamps"), [{ power: 20 }, { power: 1 }]);
+});
+
+scenario(
+  "controls come in their author's order, and a search finds them by name or description",
+  kinds,
+  async (panel) => {
+    const sliders = () =>
+      panel.page.getByRole("slider").evaluateAll((all) => all.map(({ ariaLabel }) => ariaLabel));
+    await becomes(sliders, ["level", "count", "free", "wind", "rounds"]);
+    const top = async (locator) => (await locator.boundingBox()).y;
+    assert.ok((await top(panel.find("group", "blur"))) < (await top(panel.find("textbox", "tint hex"))));
+    await panel.press("blur");
+    for (const [words, found] of [
+      ["LIGHT", ["level"]],
+      ["blur.rou", ["rounds"]],
+      ["zebra", []],
+    ]) {
+      await panel.find("searchbox", "Search the parameters").fill(words);
+      await becomes(sliders, found);
+    }
+    await panel.says("No parameter has that");
+  },
+);

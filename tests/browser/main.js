@@ -3,10 +3,13 @@
 import { after } from "node:test";
 import { closeBrowser } from "./support/panel.js";
 import "./logic.js";
+import "./values.js";
 import "./controls.js";
 import "./session.js";
 import "./editor.js";
 import "./picture.js";
+import "./touch.js";
+import "./together.js";
 import "./access.js";
 
 after(closeBrowser);

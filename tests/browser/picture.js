@@ -1,6 +1,7 @@
 // Handling things on the picture, and the pass inspector.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { GREY, grey, shader } from "./support/effects.js";
 import { becomes, eventually, nears, scenario } from "./support/panel.js";
 
@@ -227,5 +228,84 @@ scenario(
     await panel.page.mouse.click(x, y);
     await panel.find("button", "dots 1000 position").waitFor();
     await panel.find("group", "dots 1000").waitFor();
+  },
+);
+
+scenario(
+  "a double click drills once, Delete takes it out, and reading a pixel drills nothing",
+  sphere,
+  async (panel, server) => {
+    const holes = async () => (await server.get("params/cut/holes")).length;
+    await panel.picture.dblclick();
+    await panel.find("button", "holes 0 position").waitFor();
+    await panel.settle();
+    assert.equal(await holes(), 1);
+    await panel.page.keyboard.press("Delete");
+    await becomes(holes, 0);
+
+    const probed = () => panel.page.waitForResponse(/pixel\?x=0\.4/);
+    await panel.press("Handles");
+    await panel.picture.click();
+    await panel.press("Handles");
+    await panel.find("tab", "Passes").click();
+    const { x, y } = await panel.spot(panel.picture, [0.45, 0.5]);
+    await Promise.all([probed(), panel.page.mouse.click(x, y)]);
+    await panel.settle();
+    assert.equal(await holes(), 0);
+  },
+);
+
+const dial = {
+  effect: "dial",
+  files: {
+    "shaders/dial.wgsl": shader(
+      "mouse: vec4f,\n/// @handle(position) @default(1.2, 0.5)\ncentre: vec2f,\n/// @handle(angle) @range(-180, 180)\nturn: f32,",
+      "vec3f(u.centre, u.turn + u.mouse.x)",
+    ),
+  },
+};
+
+scenario(
+  "a grip stays within reach, and a lever's angle is the one on the screen",
+  dial,
+  async (panel, server) => {
+    const [dot, lever] = [panel.find("button", "centre"), panel.find("button", "turn")];
+    await dot.click();
+    const [{ x, width }, edge] = [await panel.picture.boundingBox(), await panel.spot(dot)];
+    assert.ok(edge.x < x + width - 8);
+    await server.call("PUT", "params/dial/centre", [0.5, 0.5]);
+    const centre = await panel.spot(panel.picture);
+    await nears(async () => (await panel.spot(dot)).x, centre.x, 1);
+    await panel.drag(await panel.spot(lever), { x: centre.x - 80, y: centre.y + 80 });
+    await becomes(() => server.get("params/dial/turn"), 45);
+  },
+);
+
+const repeated = {
+  effect: "layers",
+  flags: ["--paused"],
+  files: {
+    ...layers.files,
+    "shaders/layers/effect.toml": `params.rounds = { type = "integer", range = [0, 8], default = 3 }
+      ${layers.files["shaders/layers/effect.toml"].replace("repeat = 3", 'repeat = "rounds"')}`,
+  },
+};
+
+scenario(
+  "an inspected pass is kept by its name, and is what a screenshot takes",
+  repeated,
+  async (panel, server) => {
+    await panel.find("tab", "Passes").click();
+    await panel.press("show");
+    await server.call("PUT", "params/layers/rounds", 4);
+    await nears(() => panel.colour(), [0, 0, 1], 0.01);
+    await panel.says("picture after show");
+    await panel.press("add 2");
+    const [download] = await Promise.all([panel.page.waitForEvent("download"), panel.press("Screenshot")]);
+    assert.equal(readFileSync(await download.path()).readUInt32BE(16), 40, "the target's width");
+    await panel.find("tab", "Parameters").click();
+    await panel.enter("spinbutton", "rounds", "2");
+    await panel.says("The frame no longer has add 2.");
+    await nears(() => panel.colour(), [0, 0, 0.5], 0.02);
   },
 );

@@ -116,7 +116,7 @@ scenario("it shows when the server is gone, and catches up when it is back", gre
   await becomes(() => panel.find("spinbutton", "level").inputValue(), "0.75");
   await nears(() => panel.colour(), [0.75, 0.75, 0.75], 0.02);
   await becomes(() => server.read("shaders/grey.wgsl"), `${brighter}// offline`);
-  assert.equal(await panel.page.getByText(/The server is gone|Not saved/).count(), 0);
+  await becomes(() => panel.page.getByText(/The server is gone|Not saved/).allInnerTexts(), []);
 });
 
 const MARKUP = "<img src=x onerror=alert(1)>";

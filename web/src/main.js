@@ -9,6 +9,7 @@ import { redo, undo } from "./state/history.js";
 import { h } from "./ui/dom.js";
 import { header } from "./ui/header.js";
 import { codeToggle, dock, splitter } from "./ui/layout.js";
+import { notice } from "./ui/notice.js";
 import { toast, toasts } from "./ui/popups.js";
 import { presets } from "./ui/presets.js";
 import { problems } from "./ui/problems.js";
@@ -21,11 +22,9 @@ const needsServer = [
   stage(),
   ...dock({ Parameters: parameters(), Presets: presets(), Passes: inspector() }),
 ];
-const banner = h("p", { class: "outage", role: "alert" });
-document.body.replaceChildren(...needsServer, splitter(), codePane(), problems(reveal), banner, toasts);
+document.body.replaceChildren(...needsServer, splitter(), codePane(), problems(reveal), notice(), toasts);
 
 outage.watch((reason) => {
-  banner.textContent = reason;
   // The tabs stay alive, since they lead to the code, which can be edited meanwhile.
   for (const element of needsServer) element.inert = Boolean(reason) && !element.matches(".tabs");
 });
@@ -38,7 +37,7 @@ addEventListener("unhandledrejection", (event) => {
 });
 
 addEventListener("keydown", (event) => {
-  const isTyping = /** @type {Element} */ (event.target).closest(".code, form, input[type=text]");
+  const isTyping = /** @type {Element} */ (event.target).closest(".code, form, [type=search], .typing");
   if (isTyping || !(event.ctrlKey || event.metaKey)) return;
   const action = { z: event.shiftKey ? redo : undo, y: redo }[event.key.toLowerCase()];
   if (!action) return;

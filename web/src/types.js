@@ -20,7 +20,7 @@
  *   maxItems?: number,
  *   "x-control": "number" | "vector" | "color" | "toggle" | "choice" | "file" | "group" | "list",
  *   "x-step"?: number,
- *   "x-handle"?: "position" | "radius" | "size" | "angle",
+ *   "x-handle"?: "position" | "radius" | "size" | "width" | "angle" | "velocity",
  *   "x-place"?: string,
  *   "x-when"?: Record<string, string[]>,
  * }} Schema
@@ -37,6 +37,7 @@
  * @property {number} fps
  * @property {{name: string, ms: number}[]} passes
  * @property {number[] | null} view From the world to clip space, column by column.
+ * @property {Record<string, {moved?: Record<string, Value>}>} scenes `moved` says by path where things are now.
  */
 
 /**
@@ -67,8 +68,8 @@
  * @property {{controls_only: boolean}} hello
  * @property {{effects: Effect[]}} effects
  * @property {Status} status
- * @property {{effect: string, schema: Schema, values: Value}} schema
- * @property {{effect: string, changes: Change[]}} change
+ * @property {{effect: string, schema: Schema, values: Value, defaults?: Value, destination?: Value}} schema
+ * @property {{effect: string, changes: Change[], destination?: Change[]}} change
  * @property {{diagnostics: Diagnostic[]}} diagnostics
  * @property {{paths: string[]}} files
  * @property {{effect: string}} presets

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { launch } from "./browser.js";
+import { Link } from "./link.js";
 import { Server } from "./server.js";
 
 /** @import { Locator, Page } from "playwright-core" */
@@ -53,9 +54,13 @@ export function nears(read, expected, tolerance) {
 }
 
 export class Panel {
-  /** @param {Page} page */
-  constructor(page) {
+  /**
+   * @param {Page} page
+   * @param {Link} [link] What lies between it and the server.
+   */
+  constructor(page, link) {
     this.page = page;
+    this.link = link;
     this.picture = this.find("application", "Picture");
   }
 
@@ -126,19 +131,44 @@ export class Panel {
   }
 
   /**
+   * Fingers on the screen. Each call says where all of them are now; `"lift"` and `"cancel"` end the touch.
+   * @returns {Promise<(...points: ({x: number, y: number} | "lift" | "cancel")[]) => Promise<unknown>>}
+   */
+  async fingers() {
+    const input = await this.page.context().newCDPSession(this.page);
+    let down = 0;
+    return (...points) => {
+      const ending = { lift: "touchEnd", cancel: "touchCancel" }[points[0]];
+      const touchPoints = ending ? [] : points.map((point, id) => ({ ...point, id }));
+      const type = ending ?? (touchPoints.length > down ? "touchStart" : "touchMove");
+      down = touchPoints.length;
+      return input.send("Input.dispatchTouchEvent", { type, touchPoints });
+    };
+  }
+
+  /**
    * Drags with one finger for each pair of points.
    * @param {{x: number, y: number}[][]} strokes
    */
   async swipe(...strokes) {
-    const input = await this.page.context().newCDPSession(this.page);
+    const touch = await this.fingers();
     for (const share of [0, 0.25, 0.5, 0.75, 1]) {
-      const touchPoints = strokes.map(([a, b]) => ({
-        x: a.x + share * (b.x - a.x),
-        y: a.y + share * (b.y - a.y),
-      }));
-      await input.send("Input.dispatchTouchEvent", { type: share ? "touchMove" : "touchStart", touchPoints });
+      await touch(
+        ...strokes.map(([a, b]) => ({ x: a.x + share * (b.x - a.x), y: a.y + share * (b.y - a.y) })),
+      );
     }
-    await input.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    await touch("lift");
+  }
+
+  /** Waits until the server has dealt with all that this panel has sent, and the panel has heard the outcome. */
+  settle() {
+    return this.page.evaluate(async () => {
+      const [{ inTurn }, { catchUp }] = await Promise.all([
+        import("./state/updates.js"),
+        import("./server/socket.js"),
+      ]);
+      await inTurn({ task: catchUp });
+    });
   }
 }
 
@@ -148,6 +178,7 @@ export class Panel {
  * @property {Record<string, string>} [files]
  * @property {string[]} [flags]
  * @property {import("playwright-core").BrowserContextOptions} [device]
+ * @property {boolean} [linked] Whether the first panel is behind a `Link`.
  */
 
 /**
@@ -156,7 +187,7 @@ export class Panel {
  * @param {Setting} setting
  * @param {(panel: Panel, server: Server, another: () => Promise<Panel>) => Promise<void>} run
  */
-export function scenario(name, { effect, files = {}, flags = [], device = DESKTOP }, run) {
+export function scenario(name, { effect, files = {}, flags = [], device = DESKTOP, linked }, run) {
   test(name, async (t) => {
     const server = new Server(files, ["--size", "160x120", "--effect", effect, ...flags]);
     browser ??= launch();
@@ -174,16 +205,19 @@ export function scenario(name, { effect, files = {}, flags = [], device = DESKTO
       (line) => line.text().includes("Content Security Policy") && errors.push(line.text()),
     );
 
-    async function open() {
-      const panel = new Panel(await context.newPage());
-      await panel.page.goto(server.url.href);
+    /** @param {Link} [link] */
+    async function open(link) {
+      const panel = new Panel(await context.newPage(), link);
+      await panel.page.goto((link ?? server).url.href);
       await becomes(() => panel.find("combobox", "Effect").inputValue(), effect);
       await becomes(() => panel.picture.getAttribute("width"), "160");
       return panel;
     }
 
     await server.start();
-    await run(await open(), server, open);
+    const link = linked ? await new Link(server.url).open() : undefined;
+    t.after(() => link?.close());
+    await run(await open(link), server, open);
     assert.deepEqual(errors, []);
   });
 }

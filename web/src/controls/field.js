@@ -1,23 +1,31 @@
 // What all controls share: their shape, their label and their menu.
 
 import { apiUrl, asCurl } from "../server/http.js";
-import { current, reset, set } from "../state/edits.js";
-import { settle } from "../state/history.js";
-import { effect } from "../state/session.js";
+import { reset } from "../state/edits.js";
+import { current, declared, effectOf, pathOf } from "../state/params.js";
 import { join, same } from "../state/tree.js";
+import { Removed } from "../state/updates.js";
 import { copy, h, iconButton } from "../ui/dom.js";
 import { openMenu, toast } from "../ui/popups.js";
 
 /** @import { Schema, Value } from "../types.js" */
 /** @import { Child } from "../ui/dom.js" */
 
-/** @typedef {{name: string, path: string, schema: Schema}} Parameter */
+export { commit } from "../state/edits.js";
+
+/**
+ * @typedef {object} Parameter
+ * @property {string} name
+ * @property {string} path Its address.
+ * @property {Schema} schema
+ */
 
 /**
  * @typedef {object} Control
  * @property {HTMLElement} element
  * @property {(value: Value) => void} show
  * @property {(keys: string[]) => void} reveal Brings the part at a path below it into view.
+ * @property {(words: string[]) => void} [search] Hides its parts that do not match.
  */
 
 /**
@@ -33,16 +41,6 @@ export function named({ name, schema }, part) {
 }
 
 /**
- * A change that is whole in itself, unlike the steps of a drag.
- * @param {string} path
- * @param {Value} value
- */
-export function commit(path, value) {
-  set(path, value);
-  settle();
-}
-
-/**
  * The attributes by which the line under the controls knows what is being pointed at.
  * @param {Parameter} parameter
  */
@@ -53,17 +51,17 @@ export const explained = ({ name, schema }) => ({
 
 /** @param {Parameter} parameter */
 export function options({ name, path, schema }) {
+  const place = () => join(effectOf(path), pathOf(path) ?? "");
   const copyAsCurl = async () => {
-    await copy(asCurl("PUT", apiUrl(join("params", effect.value, path)), current(path)));
+    if (current(path) === undefined) throw new Removed();
+    await copy(asCurl("PUT", apiUrl(join("params", place())), current(path)));
     toast("Copied.");
   };
-  // Resetting a list's item would remove it.
-  const restore = () => (/(^|\/)\d+$/.test(path) ? commit(path, schema.default) : reset(path));
   const button = iconButton(`Options for ${name}`, "more", () =>
     openMenu(
       button,
-      { Reset: restore, "Copy as curl": copyAsCurl },
-      h("code", {}, join(effect.value, path)),
+      { Reset: () => reset(path), "Copy as curl": copyAsCurl },
+      h("code", {}, place()),
       schema.description && h("p", {}, schema.description),
     ),
   );
@@ -89,7 +87,7 @@ export function field(parameter, show, ...inputs) {
   return {
     element,
     show(value) {
-      element.classList.toggle("modified", !same(value, parameter.schema.default));
+      element.classList.toggle("modified", !same(value, declared(parameter.path).initial));
       show(value);
     },
     reveal: () => element.scrollIntoView({ block: "nearest" }),
@@ -103,27 +101,28 @@ export function field(parameter, show, ...inputs) {
  */
 export function typed(input, enter) {
   let known = "";
-  let typing = false;
-  const finish = () => {
-    typing = false;
+  const isTyping = () => input.classList.contains("typing");
+  const abandon = () => {
+    input.classList.remove("typing");
     input.value = known;
   };
-  input.addEventListener("input", () => {
-    typing = true;
-  });
+  input.addEventListener("input", () => input.classList.add("typing"));
   input.addEventListener("change", () => {
-    const text = input.value;
-    finish();
-    enter(text);
+    const [text, wasTyping] = [input.value, isTyping()];
+    abandon();
+    // A field that is taken away under the user's hands has not been finished with.
+    if (wasTyping) queueMicrotask(() => input.isConnected && enter(text));
   });
-  input.addEventListener("blur", finish);
-  input.addEventListener("keydown", ({ key }) => key === "Escape" && finish());
+  input.addEventListener("blur", abandon);
+  input.addEventListener("keydown", ({ key }) => key === "Escape" && abandon());
   return {
     element: input,
+    isTyping,
+    abandon,
     /** @param {string} text */
     show(text) {
       known = text;
-      if (!typing) input.value = text;
+      if (!isTyping()) input.value = text;
     },
   };
 }

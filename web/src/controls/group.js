@@ -1,12 +1,12 @@
 // An object's members, side by side or under a heading that folds.
 
-import { effect } from "../state/session.js";
+import { declared } from "../state/params.js";
 import { applies, join, members } from "../state/tree.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { explained, options } from "./field.js";
 
-/** @import { Value } from "../types.js" */
+/** @import { Schema, Value } from "../types.js" */
 /** @import { Child } from "../ui/dom.js" */
 /** @import { Control, Parameter } from "./field.js" */
 
@@ -14,6 +14,27 @@ import { explained, options } from "./field.js";
 
 /** Outlives the controls, which each new schema replaces. @type {Set<string>} */
 const folded = new Set();
+
+/**
+ * The words of a search that a parameter's own name and description leave to be found in its parts.
+ * @param {string[]} words
+ * @param {string} name
+ * @param {Schema} schema
+ */
+function unmatched(words, name, schema) {
+  const text = `${name} ${schema.description ?? ""}`.toLowerCase();
+  return words.filter((word) => !text.includes(word));
+}
+
+/**
+ * @param {string[]} words
+ * @param {Schema} schema
+ * @returns {boolean} Whether some part of it has them all.
+ */
+export function hasMatch(words, schema) {
+  const parts = members(schema.items ?? schema);
+  return words.length === 0 || parts.some(([name, part]) => hasMatch(unmatched(words, name, part), part));
+}
 
 /**
  * @param {Parameter} parameter
@@ -26,19 +47,26 @@ export function grid({ path, schema }, build) {
     member,
     control: build({ name, path: join(path, name), schema: member }),
   }));
-  // Sections take a whole row, so they come after the plain fields.
-  const elements = parts.map(({ control }) => control.element);
-  elements.sort((a, b) => Number(a.matches(".section")) - Number(b.matches(".section")));
   /** @type {Value} */
   let shown;
+  /** @type {Value} */
+  let shownInitial;
   return {
-    element: h("div", { class: "grid" }, ...elements),
+    element: h("div", { class: "grid" }, ...parts.map(({ control }) => control.element)),
     show(value) {
+      const { initial } = declared(path);
       for (const { name, member, control } of parts) {
         control.element.hidden = !applies(member, value);
-        if (value[name] !== shown?.[name]) control.show(value[name]);
+        if (value[name] !== shown?.[name] || initial !== shownInitial) control.show(value[name]);
       }
-      shown = value;
+      [shown, shownInitial] = [value, initial];
+    },
+    search(words) {
+      for (const { name, member, control } of parts) {
+        const rest = unmatched(words, name, member);
+        control.element.classList.toggle("unmatched", !hasMatch(rest, member));
+        control.search?.(rest);
+      }
     },
     reveal: ([key, ...rest]) => parts.find(({ name }) => name === key)?.control.reveal(rest),
   };
@@ -50,12 +78,12 @@ export function grid({ path, schema }, build) {
  * @param {Child[]} tools
  */
 export function section(parameter, body, ...tools) {
-  const key = join(effect.value, parameter.path);
+  const key = parameter.path;
   /** @param {boolean} open */
   const unfold = (open) => {
     if (open) folded.delete(key);
     else folded.add(key);
-    body.hidden = !open;
+    body.classList.toggle("folded", !open);
     heading.setAttribute("aria-expanded", String(open));
   };
   const onclick = () => unfold(folded.has(key));
@@ -84,6 +112,7 @@ export function group(parameter, build) {
   return {
     element,
     show: body.show,
+    search: body.search,
     reveal(keys) {
       unfold(true);
       body.reveal(keys);

@@ -1,49 +1,139 @@
-// The Parameters pane, made from the active effect's schema.
+// The Parameters pane, made from the schemas of the active effect and of those that it shows inside itself.
 
 import { selection } from "../state/edits.js";
-import { params } from "../state/params.js";
+import { params, paramsOf } from "../state/params.js";
 import { activeEffect, effect, effects } from "../state/session.js";
 import { watchAll } from "../state/signal.js";
 import { members, segments } from "../state/tree.js";
 import { h } from "../ui/dom.js";
 import { options } from "./field.js";
-import { grid, group } from "./group.js";
+import { grid, group, hasMatch } from "./group.js";
 import { list } from "./list.js";
 import { number } from "./number.js";
 import { choice, color, file, toggle } from "./simple.js";
 import { vector } from "./vector.js";
 
-/** @import { Schema } from "../types.js" */
-/** @import { Control } from "./field.js" */
+/** @import { Params } from "../state/params.js" */
+/** @import { Schema, Value } from "../types.js" */
 /** @import { Build } from "./group.js" */
 
 const CONTROLS = { number, vector, color, toggle, choice, file, group, list };
+/** Fewer controls than this are seen at a glance. */
+const WORTH_A_SEARCH = 12;
+const INNER = "effect:";
 
 /** @type {Build} */
 const build = (parameter) => CONTROLS[parameter.schema["x-control"]](parameter, build);
 
-export function parameters() {
-  const element = h("div");
-  /** @type {Schema | undefined} */
-  let built;
-  /** @type {Control | undefined} */
-  let root;
-  params.watch((now) => {
-    if (now?.schema !== built) {
-      built = now?.schema;
-      root = built && grid({ name: "", path: "", schema: built }, build);
-      const hint = h(
-        "p",
-        { class: "hint" },
-        "No parameters yet. Each member of a uniform struct becomes a control here.",
-      );
-      element.replaceChildren(built && members(built).length === 0 ? hint : (root?.element ?? ""));
+/**
+ * @param {Schema} schema
+ * @returns {number}
+ */
+function countControls(schema) {
+  const parts = members(schema.items ?? schema);
+  return parts.reduce((sum, [, part]) => sum + countControls(part), parts.length > 0 ? 0 : 1);
+}
+
+/**
+ * The effects whose pictures these values name.
+ * @param {Schema} schema
+ * @param {Value} value
+ * @returns {string[]}
+ */
+function innerNames(schema, value) {
+  if (schema["x-control"] === "file") return value.startsWith(INNER) ? [value.slice(INNER.length)] : [];
+  return members(schema).flatMap(([name, member]) => innerNames(member, value[name]));
+}
+
+/** The active effect's parameters, and then those of each effect inside it. */
+function onShow() {
+  const all = params.value ? [params.value] : [];
+  for (const { schema, values } of all) {
+    for (const name of innerNames(schema, values)) {
+      const inner = paramsOf(name);
+      if (inner && !all.some(({ effect }) => effect === name)) all.push(inner);
     }
-    root?.show(now?.values);
+  }
+  return all;
+}
+
+/**
+ * @param {Params} params
+ * @param {boolean} isInner
+ */
+function controlsOf({ effect, schema }, isInner) {
+  const description = "An effect that is shown inside this one.";
+  const control = (isInner ? group : grid)(
+    { name: effect, path: effect, schema: { ...schema, description } },
+    build,
+  );
+  control.element.classList.toggle("inner", isInner);
+  return { effect, schema, isInner, control };
+}
+
+export function parameters() {
+  const search = h("input", {
+    type: "search",
+    "aria-label": "Search the parameters",
+    placeholder: "Search",
+    oninput: filter,
   });
-  selection.watch((path) => path && root?.reveal(segments(path)));
+  const hint = h("p", { class: "hint" });
+  const holder = h("div");
+  const element = h("div", {}, search, holder, hint);
+  /** @type {ReturnType<typeof controlsOf>[]} */
+  let built = [];
+
+  function filter() {
+    const words = search.hidden
+      ? []
+      : search.value
+          .toLowerCase()
+          .split(/[\s./]+/)
+          .filter(Boolean);
+    for (const { schema, control } of built) {
+      control.search?.(words);
+      control.element.classList.toggle("unmatched", !hasMatch(words, schema));
+    }
+    holder.classList.toggle("searched", words.length > 0);
+    hint.hidden =
+      built.length === 0 || built.some(({ schema }) => members(schema).length > 0 && hasMatch(words, schema));
+    hint.textContent =
+      words.length > 0
+        ? "No parameter has that in its name or description."
+        : "No parameters yet. Each member of a uniform struct becomes a control here.";
+  }
+
+  params.watch(() => {
+    const all = onShow();
+    const next = all.map((each, index) => {
+      const kept = built.find(({ schema, isInner }) => schema === each.schema && isInner === index > 0);
+      return kept ?? controlsOf(each, index > 0);
+    });
+    const [before, isNew] = [
+      built,
+      next.length !== built.length || next.some((each, at) => each !== built[at]),
+    ];
+    built = next;
+    if (isNew) {
+      // Those that stay are not moved, which would take the focus from them.
+      for (const each of before) if (!next.includes(each)) each.control.element.remove();
+      for (const each of next)
+        if (!before.includes(each)) holder[each.isInner ? "append" : "prepend"](each.control.element);
+      search.hidden = next.reduce((sum, { schema }) => sum + countControls(schema), 0) < WORTH_A_SEARCH;
+      filter();
+    }
+    for (const [index, { control }] of next.entries()) control.show(all[index].values);
+  });
+  selection.watch((address) => {
+    const [name, ...keys] = segments(address ?? "");
+    built.find(({ effect }) => effect === name)?.control.reveal(keys);
+  });
   effect.watch(() => {
     selection.value = null;
+    search.value = "";
+    filter();
+    element.scrollTop = 0;
   });
   return h("div", { class: "parameters" }, element, explanation(element));
 }
@@ -54,6 +144,7 @@ export function parameters() {
  */
 function explanation(controls) {
   const line = h("p", { "aria-hidden": "true" });
+  const footer = h("footer");
   /** @param {Event} [event] */
   const explain = (event) => {
     const control = event?.target instanceof Element ? event.target.closest("[data-name]") : null;
@@ -65,6 +156,8 @@ function explanation(controls) {
   controls.addEventListener("focusin", explain);
   controls.addEventListener("mouseleave", explain);
   watchAll([effect, effects], () => explain());
-  const everything = options({ name: "all parameters", path: "", schema: { "x-control": "group" } });
-  return h("footer", {}, line, everything);
+  effect.watch((path) =>
+    footer.replaceChildren(line, options({ name: "all parameters", path, schema: { "x-control": "group" } })),
+  );
+  return footer;
 }

@@ -1,7 +1,8 @@
 // A list: only the rows in sight exist, and only the chosen item has controls.
 
 import { add, remove, selection } from "../state/edits.js";
-import { applies, itemOf, join, members } from "../state/tree.js";
+import { keysOf } from "../state/params.js";
+import { applies, isResizable, itemOf, join, members } from "../state/tree.js";
 import { h, iconButton } from "../ui/dom.js";
 import { named } from "./field.js";
 import { grid, section } from "./group.js";
@@ -43,8 +44,15 @@ export function list(parameter, build) {
   /** @type {Value[]} */
   let items = [];
   let chosen = -1;
+  /** The chosen item's, which `detail` is the controls of. */
+  let chosenKey = "";
+  /** @type {string[]} */
+  let words = [];
   /** @type {Control | undefined} */
   let detail;
+
+  const isFixed = !isResizable(schema);
+  const keys = () => (isFixed ? items.map((_, index) => String(index)) : keysOf(path));
 
   const sheet = h("div");
   const rows = h(
@@ -57,8 +65,7 @@ export function list(parameter, build) {
   const slot = h("div", { class: "item", role: "group" });
   const count = h("span", { class: "count" });
   const plus = iconButton(`Add to ${name}`, "plus", () => add(path, item.default));
-  const minus = iconButton(`Remove from ${name}`, "minus", () => remove(path, chosen));
-  const isFixed = schema.minItems !== undefined && schema.minItems === schema.maxItems;
+  const minus = iconButton(`Remove from ${name}`, "minus", () => remove(join(path, chosenKey)));
   const body = h("div", { class: "list" }, rows, slot);
   const { element, unfold } = section(parameter, body, count, !isFixed && plus, !isFixed && minus);
 
@@ -82,24 +89,33 @@ export function list(parameter, build) {
     sheet.style.height = `${items.length * ROW_HEIGHT}px`;
   }
 
-  /** @param {number} wanted */
+  /** @param {number} index */
+  const keyNear = (index) => keys()[Math.min(items.length - 1, Math.max(0, index))] ?? "";
+
+  /** @param {string} wanted If that item is gone, the one that has taken its place is chosen. */
   function choose(wanted) {
-    const index = Math.min(items.length - 1, Math.max(0, wanted));
-    if (index !== chosen) {
-      chosen = index;
-      const inner = { name: `${name} ${index}`, path: join(path, index), schema: item };
-      detail = index < 0 ? undefined : (item["x-control"] === "group" ? grid : build)(inner, build);
+    const key = keys().includes(wanted) ? wanted : keyNear(chosen);
+    const index = keys().indexOf(key);
+    const inner = { name: `${name} ${index}`, path: join(path, key), schema: item };
+    const isGroup = item["x-control"] === "group";
+    // A lone control is named after its place, but is not taken from under the user's hands for that.
+    const isMisnamed = !isGroup && slot.ariaLabel !== inner.name && !slot.matches(":focus-within");
+    if (key !== chosenKey || isMisnamed) {
+      detail = key ? (isGroup ? grid : build)(inner, build) : undefined;
+      detail?.search?.(words);
       slot.replaceChildren(detail?.element ?? "");
-      slot.setAttribute("aria-label", inner.name);
-      rows.setAttribute("aria-activedescendant", `item/${inner.path}`);
     }
+    if (key !== chosenKey || isMisnamed || isGroup) slot.ariaLabel = inner.name;
+    [chosen, chosenKey] = [index, key];
+    rows.setAttribute("aria-activedescendant", `item/${join(path, index)}`);
     detail?.show(items[chosen]);
     drawRows();
   }
 
   /** @param {number} index */
   const select = (index) => {
-    selection.value = join(path, Math.min(items.length - 1, Math.max(0, index)));
+    selection.value = join(path, keyNear(index));
+    choose(keyNear(index));
   };
   rows.addEventListener("click", ({ clientY }) =>
     select(Math.floor((clientY - sheet.getBoundingClientRect().top) / ROW_HEIGHT)),
@@ -128,11 +144,15 @@ export function list(parameter, build) {
       plus.disabled = items.length >= (schema.maxItems ?? Infinity);
       minus.disabled = items.length <= (schema.minItems ?? 0);
       body.classList.toggle("empty", items.length === 0);
-      choose(chosen);
+      choose(chosenKey);
+    },
+    search(given) {
+      words = given;
+      detail?.search?.(words);
     },
     reveal([key, ...rest]) {
       unfold(true);
-      choose(Number(key));
+      choose(key);
       const top = chosen * ROW_HEIGHT;
       rows.scrollTop = Math.min(top, Math.max(rows.scrollTop, top - (ROWS_SHOWN - 1) * ROW_HEIGHT));
       drawRows();

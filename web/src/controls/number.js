@@ -1,9 +1,10 @@
 // A slider with a typed value.
 
-import { set } from "../state/edits.js";
-import { settle } from "../state/history.js";
-import { h } from "../ui/dom.js";
-import { commit, field, named, typed } from "./field.js";
+import { commit } from "../state/edits.js";
+import { current } from "../state/params.js";
+import { arrow, h } from "../ui/dom.js";
+import { draggable } from "./drag.js";
+import { field, named, typed } from "./field.js";
 import { Scale } from "./scale.js";
 
 /** @import { Schema } from "../types.js" */
@@ -13,55 +14,91 @@ import { Scale } from "./scale.js";
 /**
  * @param {Attributes} naming
  * @param {Schema} schema
- * @param {(value: number) => void} enter
+ * @param {string} address
  */
-export function numberInput(naming, schema, enter) {
-  const limits = { min: schema.minimum, max: schema.maximum, step: new Scale(schema).step ?? "any" };
-  const input = typed(
-    h("input", { type: "number", ...naming, ...limits }),
-    (text) => text && enter(Number(text)),
-  );
+export function numberInput(naming, schema, address) {
+  const scale = new Scale(schema);
+  const element = h("input", {
+    type: "number",
+    ...naming,
+    min: schema.minimum,
+    max: schema.maximum,
+    step: "any",
+  });
+  const input = typed(element, (text) => text && commit(address, Number(text)));
+  element.addEventListener("keydown", (event) => {
+    const steps = -(arrow(event)?.[1] ?? 0);
+    if (!steps) return;
+    event.preventDefault();
+    const from = input.isTyping() && element.value ? element.valueAsNumber : current(address);
+    input.abandon();
+    scale.include(from);
+    commit(address, scale.nudged(from, steps));
+  });
   /** @param {number} value */
   const show = (value) => input.show(String(Number.isInteger(value) ? value : Number(value.toPrecision(6))));
-  return { element: input.element, show };
+  return { element, show };
 }
 
 /**
+ * The input is there for the eye, the keyboard and screen readers. Pointers are followed on the track around it,
+ * since browsers move an input's thumb at the first touch, before anyone knows whether that is a scroll.
  * @param {Attributes} naming
  * @param {Schema} schema
- * @param {(value: number) => void} slide
+ * @param {string} address
  */
-export function slider(naming, schema, slide) {
+export function slider(naming, schema, address) {
   const scale = new Scale(schema);
-  const element = h("input", { type: "range", ...naming, step: (!scale.bent && scale.step) || "any" });
-  const read = () => (scale.bent ? scale.valueAt(element.valueAsNumber) : scale.round(element.valueAsNumber));
-  let held = false;
+  const input = h("input", { type: "range", ...naming, step: "any" });
+  const element = h("div", { class: "track" }, input);
   let latest = 0;
+  /** @type {number | undefined} */
+  let held;
+
+  function draw() {
+    const value = held ?? latest;
+    if (held === undefined) scale.include(value);
+    input.min = String(scale.bent ? 0 : scale.low);
+    input.max = String(scale.bent ? 1 : scale.high);
+    input.value = String(scale.bent ? scale.placeOf(value) : value);
+    input.setAttribute("aria-valuetext", String(value));
+    input.style.setProperty("--filled", `${100 * scale.placeOf(value)}%`);
+  }
+
+  /** @param {PointerEvent} press */
+  function begin(press) {
+    const { left, width, height } = element.getBoundingClientRect();
+    const thumb = height / 2;
+    const placeOf = (/** @type {MouseEvent} */ { clientX }) => (clientX - left - thumb / 2) / (width - thumb);
+    const start = latest;
+    // The thumb is carried by where it was taken, and a press elsewhere brings it there.
+    const offset = scale.placeOf(start) - placeOf(press);
+    if (Math.abs(offset) * width > thumb / 2)
+      return (/** @type {MouseEvent} */ event) => scale.valueAt(placeOf(event));
+    return (/** @type {MouseEvent} */ event) =>
+      event.clientX === press.clientX ? start : scale.valueAt(placeOf(event) + offset);
+  }
+
+  draggable(element, address, begin, (value) => {
+    held = value;
+    draw();
+  });
+  input.addEventListener("input", () =>
+    commit(address, scale.bent ? scale.valueAt(input.valueAsNumber) : scale.round(input.valueAsNumber)),
+  );
+  input.addEventListener("keydown", (event) => {
+    const [right, down] = arrow(event) ?? [0, { PageUp: -10, PageDown: 10 }[event.key] ?? 0];
+    const value =
+      right || down ? scale.nudged(latest, right - down) : { Home: scale.low, End: scale.high }[event.key];
+    if (value === undefined) return;
+    event.preventDefault();
+    commit(address, value);
+  });
 
   /** @param {number} value */
   function show(value) {
     latest = value;
-    if (!held) {
-      scale.include(value);
-      element.min = String(scale.bent ? 0 : scale.low);
-      element.max = String(scale.bent ? 1 : scale.high);
-      // A thumb that already means this value stays, or small key steps would be rounded away.
-      if (read() !== value) element.value = String(scale.bent ? scale.placeOf(value) : value);
-    }
-    element.setAttribute("aria-valuetext", String(value));
-    element.style.setProperty("--filled", `${100 * scale.placeOf(held ? read() : value)}%`);
-  }
-
-  element.addEventListener("input", () => slide(read()));
-  element.addEventListener("change", settle);
-  element.addEventListener("pointerdown", () => {
-    held = true;
-  });
-  for (const type of ["pointerup", "pointercancel", "change", "blur"]) {
-    element.addEventListener(type, () => {
-      held = false;
-      show(latest);
-    });
+    draw();
   }
   return { element, show };
 }
@@ -69,10 +106,7 @@ export function slider(naming, schema, slide) {
 /** @param {Parameter} parameter */
 export function number(parameter) {
   const { path, schema } = parameter;
-  const parts = [
-    slider(named(parameter), schema, (value) => set(path, value)),
-    numberInput(named(parameter), schema, (value) => commit(path, value)),
-  ];
+  const parts = [slider, numberInput].map((part) => part(named(parameter), schema, path));
   /** @param {number} value */
   const show = (value) => {
     for (const part of parts) part.show(value);

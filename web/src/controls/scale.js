@@ -6,15 +6,20 @@
 const LOWEST_DEFAULT = 0.2;
 
 /**
- * `value` on the nearest multiple of `step`, without binary noise in its digits, and within the schema's range.
+ * `value` on the nearest step, without binary noise in its digits, and within the schema's range.
+ * A schema's own steps count from its minimum.
  * @param {number} value
  * @param {Schema} schema
  * @param {number} step For schemas that set none.
+ * @param {(steps: number) => number} [round]
  */
-export function snap(value, schema, step) {
+export function snap(value, schema, step, round = Math.round) {
   const unit = schema["x-step"] ?? (schema.type === "integer" ? Math.max(1, step) : step);
-  const snapped = Number((Math.round(value / unit) * unit).toPrecision(12));
-  return Math.min(schema.maximum ?? Infinity, Math.max(schema.minimum ?? -Infinity, snapped));
+  const origin = schema["x-step"] ? (schema.minimum ?? 0) : 0;
+  const snapped = origin + round((value - origin) / unit) * unit;
+  const digits = Math.min(100, Math.max(0, 6 - Math.floor(Math.log10(unit))));
+  const tidy = Number(snapped.toFixed(digits)) || 0;
+  return Math.min(schema.maximum ?? Infinity, Math.max(schema.minimum ?? -Infinity, tidy));
 }
 
 /**
@@ -77,6 +82,21 @@ export class Scale {
   /** @param {number} value */
   round(value) {
     return snap(value, this.#schema, decade((this.bent ? value : this.high - this.low) / 100));
+  }
+
+  /**
+   * Where so many presses of an arrow key lead. From between two steps, the first press goes to the next one.
+   * @param {number} value
+   * @param {number} presses
+   */
+  nudged(value, presses) {
+    const hundredth = this.bent
+      ? this.valueAt(this.placeOf(value) + 0.01) - value
+      : (this.high - this.low) / 100;
+    const step = this.#schema["x-step"] ?? Math.max(this.step ?? 0, decade(hundredth || this.high / 100));
+    const stride = this.bent ? Math.max(1, Math.round(hundredth / step)) : 1;
+    const leave = presses > 0 ? Math.floor : Math.ceil;
+    return snap(value, this.#schema, step, (steps) => leave(Number(steps.toFixed(6))) + presses * stride);
   }
 
   /** The least change that the schema asks for, if any. */

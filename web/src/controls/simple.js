@@ -1,15 +1,19 @@
 // Colours, toggles, choices and files.
 
-import { current, set } from "../state/edits.js";
-import { settle } from "../state/history.js";
+import { commit, Edit } from "../state/edits.js";
+import { current } from "../state/params.js";
+import { join } from "../state/tree.js";
 import { h, iconButton } from "../ui/dom.js";
 import { openMenu, toast } from "../ui/popups.js";
-import { commit, field, named, typed } from "./field.js";
+import { field, named, typed } from "./field.js";
 import { slider } from "./number.js";
 
+/** @import { Schema } from "../types.js" */
 /** @import { Parameter } from "./field.js" */
 
 const TEXT = { type: "text", autocomplete: "off", autocapitalize: "none", spellcheck: "false" };
+/** @type {Schema} */
+const ALPHA = { "x-control": "number", minimum: 0, maximum: 1 };
 
 /** @param {number[]} channels */
 function hexOf(channels) {
@@ -20,8 +24,11 @@ function hexOf(channels) {
 /** @param {Parameter} parameter */
 export function color(parameter) {
   const { path, schema } = parameter;
-  /** @param {string} text */
-  function paint(text) {
+  /**
+   * @param {Edit} edit
+   * @param {string} text
+   */
+  function paint(edit, text) {
     const digits = text
       .trim()
       .replace(/^#/, "")
@@ -29,25 +36,22 @@ export function color(parameter) {
     const pairs = digits.match(/^([\da-f]{2})([\da-f]{2})([\da-f]{2})$/i)?.slice(1);
     if (!pairs) return toast("Write a colour as six hex digits, such as #ff8000.", "error");
     const channels = pairs.map((pair) => Number((Number.parseInt(pair, 16) / 255).toFixed(3)));
-    set(path, [...channels, ...current(path).slice(3)]);
+    edit.set([...channels, ...current(path).slice(3)]);
   }
-  /** @type {HTMLInputElement} */
-  const swatch = h("input", {
-    type: "color",
-    ...named(parameter),
-    oninput: () => paint(swatch.value),
-    onchange: settle,
+  /** All that is tried in the browser's picker, until it closes. @type {Edit | undefined} */
+  let picking;
+  const swatch = h("input", { type: "color", ...named(parameter) });
+  swatch.addEventListener("input", () => {
+    picking ??= new Edit(path);
+    paint(picking, swatch.value);
   });
-  const hex = typed(h("input", { ...TEXT, ...named(parameter, "hex") }), (text) => {
-    paint(text);
-    settle();
+  swatch.addEventListener("change", () => {
+    picking = undefined;
   });
-  const alpha =
-    schema.maxItems === 4
-      ? slider(named(parameter, "alpha"), { "x-control": "number", minimum: 0, maximum: 1 }, (value) =>
-          set(path, current(path).with(3, value)),
-        )
-      : null;
+  const hex = typed(h("input", { ...TEXT, ...named(parameter, "hex") }), (text) =>
+    paint(new Edit(path), text),
+  );
+  const alpha = schema.maxItems === 4 ? slider(named(parameter, "alpha"), ALPHA, join(path, 3)) : null;
   /** @param {number[]} value */
   const show = (value) => {
     swatch.value = hexOf(value);

@@ -1,11 +1,12 @@
 // A typed value for each component, and a pad where there are two.
 
-import { current, set } from "../state/edits.js";
-import { settle } from "../state/history.js";
+import { commit } from "../state/edits.js";
+import { current } from "../state/params.js";
 import { status } from "../state/session.js";
-import { itemOf } from "../state/tree.js";
-import { arrow, follow, h } from "../ui/dom.js";
-import { commit, field, named } from "./field.js";
+import { itemOf, join } from "../state/tree.js";
+import { arrow, h } from "../ui/dom.js";
+import { draggable } from "./drag.js";
+import { field, named } from "./field.js";
 import { numberInput } from "./number.js";
 import { decade, Scale, snap } from "./scale.js";
 
@@ -18,18 +19,14 @@ export function vector(parameter) {
   const { path, schema } = parameter;
   const item = itemOf(schema);
   const axes = AXES.slice(0, schema.maxItems);
-  const inputs = axes.map((axis, index) =>
-    numberInput(named(parameter, axis), item, (value) => commit(path, current(path).with(index, value))),
-  );
+  const inputs = axes.map((axis, index) => numberInput(named(parameter, axis), item, join(path, index)));
   const components = inputs.map(({ element }, index) => {
     const grip = h("span", { class: "axis", title: "Drag to change" }, axes[index]);
-    grip.addEventListener("pointerdown", (press) => {
+    draggable(grip, join(path, index), (press) => {
       const start = current(path)[index];
       const step = Math.max(new Scale(item).step ?? 0.01, decade(Math.abs(start)) / 100);
-      /** @param {PointerEvent} event */
-      const move = ({ clientX }) =>
-        set(path, current(path).with(index, snap(start + (clientX - press.clientX) * step, item, step)));
-      follow(grip, press, move, settle);
+      return ({ clientX }) =>
+        clientX === press.clientX ? start : snap(start + (clientX - press.clientX) * step, item, step);
     });
     return h("div", { class: "component" }, grip, element);
   });
@@ -69,20 +66,20 @@ function pad(parameter) {
     }
   }
 
-  /** @param {PointerEvent} event */
-  function move({ clientX, clientY }) {
+  /** @param {MouseEvent} event */
+  function valueAt({ clientX, clientY }) {
     const { left, top, width, height } = element.getBoundingClientRect();
-    set(path, [scale.valueAt((clientX - left) / width), scale.valueAt(upright((clientY - top) / height))]);
+    return [scale.valueAt((clientX - left) / width), scale.valueAt(upright((clientY - top) / height))];
   }
 
-  element.addEventListener("pointerdown", (press) => {
-    held = true;
-    move(press);
-    follow(element, press, move, () => {
-      held = false;
-      settle();
-    });
-  });
+  draggable(
+    element,
+    path,
+    () => valueAt,
+    (value) => {
+      held = value !== undefined;
+    },
+  );
   element.addEventListener("keydown", (event) => {
     const way = arrow(event);
     if (!way) return;

@@ -11,6 +11,13 @@ const QUIET_MS = 5000;
 const PATIENCE_MS = 10_000;
 const GONE = "The server is gone. Waiting for it to come back.";
 
+/** The line was lost with a message on it, which the server may or may not have acted on. */
+export class Unanswered extends Error {
+  constructor() {
+    super("The server stopped answering. It may still make the last change.");
+  }
+}
+
 /** Why the server cannot be reached; empty while it can. */
 export const outage = new Signal("");
 
@@ -18,6 +25,9 @@ export const outage = new Signal("");
 const listeners = new Map();
 /** @type {WebSocket | undefined} */
 let socket;
+/** By their messages' ids. @type {Map<unknown, {resolve: (done: Messages["done"]) => void, reject: (error: Error) => void}>} */
+const awaited = new Map();
+let lastId = 0;
 
 /**
  * @template {keyof Messages} Type
@@ -37,6 +47,28 @@ export function send(message) {
   socket.send(JSON.stringify(message));
   return true;
 }
+
+/**
+ * Sends a message, and settles once the changes that it caused have been heard.
+ * @param {Parameters<typeof send>[0]} message
+ * @returns {Promise<Messages["done"]>}
+ */
+export function exchange(message) {
+  const id = ++lastId;
+  if (!send({ ...message, id })) return Promise.reject(new Error("The server is gone; nothing was changed."));
+  return new Promise((resolve, reject) => awaited.set(id, { resolve, reject })).finally(() =>
+    awaited.delete(id),
+  );
+}
+
+/** Settles once all that the server has done so far has been heard. */
+export const catchUp = () => exchange({ type: "frame" });
+
+on("done", (done) => awaited.get(done.id)?.resolve(done));
+on("problem", ({ id, problem }) => awaited.get(id)?.reject(new Refusal(problem)));
+on("close", () => {
+  for (const { reject } of awaited.values()) reject(new Unanswered());
+});
 
 export function connect() {
   const url = apiUrl("ws", { token });
@@ -82,9 +114,9 @@ async function diagnose() {
     return "";
   } catch (error) {
     if (!(error instanceof Refusal)) return GONE;
-    return error.status === 401
-      ? "This server needs its token. Open the address that it printed."
-      : error.message;
+    if (error.status !== 401) return error.message;
+    const cause = token ? "The token in this address is not the server's." : "This server needs its token.";
+    return `${cause} Open the address that it printed.`;
   }
 }
 

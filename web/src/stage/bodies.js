@@ -1,21 +1,27 @@
 // Finds, by the schema's annotations, the values that can be handled on the picture.
 
-import { applies, itemOf, join, members } from "../state/tree.js";
+import { keysOf } from "../state/params.js";
+import { applies, isResizable, itemOf, join, members } from "../state/tree.js";
 
 /** @import { Schema, Value } from "../types.js" */
 
-/** @typedef {{path: string, schema: Schema, value: Value}} Part */
+/** @typedef {{path: string, schema: Schema, value: Value}} Part Its path is an address. */
 
 /**
- * A position, with whichever of a radius, a size and an angle stand beside it.
+ * A position, with whichever other handles stand beside it.
  * @typedef {object} Body
  * @property {string} path What selecting it selects: the list item that it is in, or else the position.
- * @property {{list: string, index: number}} [item]
+ * @property {string} [item] The list item that it is in, if that can be removed.
+ * @property {boolean} [isListed]
  * @property {Part} position
  * @property {Part} [radius]
  * @property {Part} [size]
+ * @property {Part} [width]
  * @property {Part} [angle]
+ * @property {Part} [velocity]
  */
+
+const BESIDE = /** @type {const} */ (["radius", "size", "width", "angle", "velocity"]);
 
 /**
  * @param {Schema} schema
@@ -29,39 +35,41 @@ function hasPosition(schema) {
 /**
  * @param {Part} part
  * @param {(list: string, length: number) => Iterable<number>} pick The items of a list to look at.
- * @param {Body["item"]} [item]
  * @returns {Body[]}
  */
-export function bodiesIn(part, pick, item) {
+export function bodiesIn(part, pick) {
   const { path, schema, value } = part;
   if (!hasPosition(schema)) return [];
   if (schema["x-control"] === "list") {
     const each = { ...itemOf(schema), "x-handle": itemOf(schema)["x-handle"] ?? schema["x-handle"] };
-    return [...pick(path, value.length)].flatMap((index) =>
-      bodiesIn({ path: join(path, index), schema: each, value: value[index] }, pick, { list: path, index }),
-    );
+    const keys = isResizable(schema) ? keysOf(path) : null;
+    return [...pick(path, value.length)].flatMap((index) => {
+      const item = join(path, keys?.[index] ?? index);
+      const inner = bodiesIn({ path: item, schema: each, value: value[index] }, pick);
+      return inner.map((body) =>
+        body.isListed ? body : { ...body, path: item, item: keys ? item : undefined, isListed: true },
+      );
+    });
   }
-  if (schema["x-handle"] === "position") {
-    return [{ path: item ? join(item.list, item.index) : path, item, position: part }];
-  }
+  if (schema["x-handle"] === "position") return [{ path, position: part }];
   const parts = members(schema)
     .filter(([, member]) => applies(member, value))
     .map(([name, member]) => ({ path: join(path, name), schema: member, value: value[name] }));
   /** @param {Schema["x-handle"]} handle */
   const find = (handle) => parts.find((each) => each.schema["x-handle"] === handle);
-  const extent = { radius: find("radius"), size: find("size"), angle: find("angle") };
+  const extent = Object.fromEntries(BESIDE.map((handle) => [handle, find(handle)]));
   return parts
-    .flatMap((each) => bodiesIn(each, pick, item))
+    .flatMap((each) => bodiesIn(each, pick))
     .map((body) => (body.position === find("position") ? { ...body, ...extent } : body));
 }
 
 /**
  * The first list that a click on the picture adds to.
  * @param {Schema} schema
- * @param {string} [path]
+ * @param {string} path
  * @returns {{path: string, target: string, member: string, schema: Schema} | undefined}
  */
-export function placeable(schema, path = "") {
+export function placeable(schema, path) {
   const target = schema["x-place"];
   if (!target)
     return members(schema).flatMap(([name, member]) => placeable(member, join(path, name)) ?? [])[0];

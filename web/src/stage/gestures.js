@@ -1,123 +1,185 @@
-// The pointer and keys on the picture itself: a click places an item, and all else goes to the effect.
+// Tells what pointers and keys on the picture mean. A gesture is one thing from start to end: a tap, a pinch, a drag
+// of the nearest grip, or a drag for the effect.
 
-import { apiUrl, call } from "../server/http.js";
-import { send } from "../server/socket.js";
-import { add, selection } from "../state/edits.js";
-import { params } from "../state/params.js";
+import { remove, selection } from "../state/edits.js";
 import { arrow, follow } from "../ui/dom.js";
 import { togglePause } from "../ui/transport.js";
-import { placeable } from "./bodies.js";
-import { tidy } from "./grips.js";
-import { handlesShown, projection, selectNear } from "./handles.js";
+import { dragEffect, dragGrip, markCamera, placeItem, point, zoom } from "./drags.js";
+import { handleNear, handleOf, selectedItem, selectNear } from "./handles.js";
 import { canvas, placeOf } from "./picture.js";
 import { distance } from "./projection.js";
+import { isHandling, placed, projection } from "./world.js";
 
-/** A press that moves less than this many pixels is a click. */
-const SLOP = 5;
+/** @import { Drag } from "./drags.js" */
+
+/** In pixels: a press that moves no farther is a tap. */
+const SLOP = { mouse: 3, finger: 8 };
+/** Two fingers never land at once, so until the first has gone this many pixels a second makes it a pinch. */
+const HEAD_START = 40;
+/** A second tap this near and this soon is half of a double one. */
+const DOUBLE = { pixels: 16, ms: 500 };
 const KEY_DRAG = 0.02;
+const KEY_NUDGE = 0.01;
 const KEY_ZOOM = 1.1;
 const CENTRE = [0.5, 0.5];
 
-/**
- * @param {number[]} position
- * @param {boolean} down
- */
-function point(position, down) {
-  send({ type: "pointer", position, down });
-}
+/** @param {PointerEvent} event */
+const pixelOf = ({ clientX, clientY }) => [clientX, clientY];
 
-/** @param {number} by */
-const zoom = (by) => send({ type: "zoom", by });
-
-/** @param {number[]} place */
-async function click(place) {
-  selection.value = null;
-  const list = handlesShown.value && params.value && placeable(params.value.schema);
-  if (!list) return;
-  const view = projection();
-  const far = (await call("GET", apiUrl("pixel", { x: place[0], y: place[1], target: list.target }))).at(-1);
-  if (!(far > 0)) return;
-  const position = list.schema.maxItems === 2 ? view.beside(place, [0, 0]) : view.along(place, far);
-  const height = view.heightAt(position);
-  await add(list.path, { [list.member]: position.map((part) => tidy(part, list.schema, height)) });
-}
-
-/** The pointers that are down, in pixels, by their ids. @type {Map<number, number[]>} */
-const pressed = new Map();
-/** Whether the press under way has had a second finger. */
-let pinched = false;
-
-function spread() {
-  const [a, b] = pressed.values();
-  return b ? distance(a, b) : 0;
-}
+/** The pointers that make up the gesture under way, in pixels, by their ids. @type {Map<number, number[]>} */
+const pointers = new Map();
+/** What the first pointer does, and how far it has gone. @type {{drag: Drag, travelled: number} | null} */
+let single = null;
+/** Takes back the pinch under way. @type {(() => unknown) | null} */
+let unpinch = null;
+let lastTap = { pixel: [0, 0], until: 0 };
 
 /** @param {PointerEvent} press */
 function onPress(press) {
-  if (press.button !== 0) return;
-  if (press.shiftKey) return selectNear(placeOf(press));
-  const start = [press.clientX, press.clientY];
-  let place = placeOf(press);
-  let dragged = false;
-  pressed.set(press.pointerId, start);
-  pinched = pressed.size > 1;
-  point(place, !pinched);
+  if (press.button !== 0 || !(press.target === canvas || handleOf(press.target))) return;
+  if (press.shiftKey && isHandling.value) return selectNear(placeOf(press));
+  if (pointers.size === 0) beginSingle(press);
+  else if (pointers.size === 1 && (single?.travelled ?? 0) < HEAD_START) beginPinch(press);
+}
+
+/** @param {PointerEvent} press */
+function beginSingle(press) {
+  const start = placeOf(press);
+  const handle = handleNear(start, press.pointerType);
+  const mine = { drag: handle ? dragGrip(handle, start) : dragEffect(start), travelled: 0 };
+  const slop = press.pointerType === "mouse" ? SLOP.mouse : SLOP.finger;
+  // Where a tap does nothing, there is no reason to hold the first pixels back.
+  const waits = handle ? press.pointerType !== "mouse" : isHandling.value && placed() !== undefined;
+  const selected = selection.value;
+  single = mine;
+  unpinch = markCamera();
+  (handle?.element ?? canvas).focus({ preventScroll: true });
+  const select = () => {
+    selection.value = handle?.body.path ?? null;
+  };
 
   /** @param {PointerEvent} event */
   function move(event) {
-    const now = [event.clientX, event.clientY];
-    const before = spread();
-    pressed.set(press.pointerId, now);
-    if (before > 0 && spread() > 0) zoom(spread() / before);
-    dragged ||= distance(now, start) > SLOP;
-    if (pinched || !dragged) return;
-    place = placeOf(event);
-    point(place, true);
+    if (single !== mine) return;
+    mine.travelled = Math.max(mine.travelled, distance(pixelOf(event), pixelOf(press)));
+    if (mine.travelled <= (waits ? slop : 0)) return;
+    if (handle) select();
+    mine.drag.move(placeOf(event));
   }
 
-  follow(canvas, press, move, ({ type }) => {
-    pressed.delete(press.pointerId);
-    point(place, false);
-    if (type === "pointerup" && !dragged && !pinched) click(place);
+  track(press, move, ({ type }) => {
+    if (single !== mine) return;
+    single = null;
+    if (type === "pointercancel") {
+      selection.value = selected;
+      return mine.drag.cancel();
+    }
+    mine.drag.end();
+    if (mine.travelled > slop) return;
+    if (handle) select();
+    else tap(press);
   });
 }
 
-/** Where the arrow keys have dragged to, while one is held. @type {number[] | null} */
+/** @param {PointerEvent} press */
+function beginPinch(press) {
+  single?.drag.cancel();
+  single = null;
+  track(press);
+}
+
+/**
+ * Follows a pointer, and zooms for as long as there are two.
+ * @param {PointerEvent} press
+ * @param {(event: PointerEvent) => void} [move]
+ * @param {(event: PointerEvent) => void} [end]
+ */
+function track(press, move, end) {
+  const spread = () => {
+    const [a, b] = pointers.values();
+    return b ? distance(a, b) : 0;
+  };
+  pointers.set(press.pointerId, pixelOf(press));
+  /** @param {PointerEvent} event */
+  const onMove = (event) => {
+    const before = spread();
+    pointers.set(press.pointerId, pixelOf(event));
+    if (before > 0 && spread() > 0) zoom(spread() / before);
+    move?.(event);
+  };
+  follow(/** @type {HTMLElement} */ (press.target), press, onMove, (event) => {
+    if (event.type === "pointercancel" && pointers.size > 1) unpinch?.();
+    pointers.delete(press.pointerId);
+    end?.(event);
+  });
+}
+
+/** @param {PointerEvent} press */
+async function tap(press) {
+  if (press.timeStamp < lastTap.until && distance(pixelOf(press), lastTap.pixel) < DOUBLE.pixels) return;
+  // On a slow link it counts as the same tap until its item is there to be seen.
+  const mine = { pixel: pixelOf(press), until: Infinity };
+  lastTap = mine;
+  selection.value = null;
+  await placeItem(placeOf(press)).finally(() => {
+    mine.until = Math.max(press.timeStamp + DOUBLE.ms, performance.now());
+  });
+}
+
+/** The drag that the arrow keys make while one is held, and where it has come to. @type {{drag: Drag, place: number[]} | null} */
 let keyed = null;
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  const handle = handleOf(event.target);
+  if (event.ctrlKey || event.metaKey || event.altKey || !(handle || event.target === canvas)) return;
   const way = arrow(event);
+  const removeItem = () => {
+    const item = handle ? handle.body.item : selectedItem();
+    canvas.focus();
+    return item && remove(item);
+  };
+  const select = () => {
+    selection.value = handle?.body.path ?? null;
+  };
   const action = {
-    " ": togglePause,
-    Enter: () => click(CENTRE),
+    " ": handle ? select : togglePause,
+    Enter: handle ? select : () => placeItem(CENTRE),
     Escape: () => (selection.value = null),
+    Delete: removeItem,
+    Backspace: removeItem,
     "+": () => zoom(KEY_ZOOM),
     "=": () => zoom(KEY_ZOOM),
     "-": () => zoom(1 / KEY_ZOOM),
   }[event.key];
   if (way) {
-    if (!keyed) point(CENTRE, true);
-    keyed = (keyed ?? CENTRE).map((part, axis) => part + way[axis] * KEY_DRAG);
-    point(keyed, true);
+    const step = handle ? [KEY_NUDGE / projection().aspect, KEY_NUDGE] : [KEY_DRAG, KEY_DRAG];
+    keyed ??= { drag: handle ? dragGrip(handle, CENTRE) : dragEffect(CENTRE), place: CENTRE };
+    keyed.place = keyed.place.map((part, axis) => part + way[axis] * step[axis]);
+    keyed.drag.move(keyed.place);
   } else if (action) action();
   else return;
   event.preventDefault();
 }
 
 function releaseKeys() {
-  if (keyed) point(keyed, false);
+  keyed?.drag.end();
   keyed = null;
 }
 
 /** @param {HTMLElement} frame What holds the canvas and the grips on it. */
 export function listenForGestures(frame) {
-  canvas.addEventListener("pointerdown", onPress);
+  frame.addEventListener("pointerdown", onPress);
+  // The focus has gone to the nearest grip, which need not be the one on top.
+  frame.addEventListener("mousedown", (event) => event.preventDefault());
+  // Or the browser would take a quick stroke for a fling, and swallow the next tap to stop that.
+  frame.addEventListener("touchmove", (event) => event.cancelable && event.preventDefault(), {
+    passive: false,
+  });
   canvas.addEventListener("pointermove", (event) => event.buttons === 0 && point(placeOf(event), false));
-  canvas.addEventListener("keydown", onKey);
-  canvas.addEventListener("keyup", releaseKeys);
-  canvas.addEventListener("blur", releaseKeys);
+  frame.addEventListener("keydown", onKey);
+  frame.addEventListener("keyup", releaseKeys);
+  frame.addEventListener("focusout", releaseKeys);
   /** @param {WheelEvent} event */
   const onWheel = (event) => {
     event.preventDefault();

@@ -1,36 +1,58 @@
-// Grips on the picture, for the pointer and the keyboard.
+// The grips that are drawn on the picture, and which of them a pointer means.
 
-import { remove, selection, set } from "../state/edits.js";
-import { settle } from "../state/history.js";
-import { params } from "../state/params.js";
+import { selection } from "../state/edits.js";
+import { params, pathOf } from "../state/params.js";
 import { status } from "../state/session.js";
 import { Signal, watchAll } from "../state/signal.js";
-import { segments } from "../state/tree.js";
-import { arrow, follow, h } from "../ui/dom.js";
+import { changed, segments } from "../state/tree.js";
+import { h } from "../ui/dom.js";
 import { pathDrawing } from "../ui/icons.js";
 import { bodiesIn } from "./bodies.js";
-import { around, gripsOf } from "./grips.js";
-import { canvas, placeOf, shownSize } from "./picture.js";
-import { distance, Projection } from "./projection.js";
+import { Figure } from "./grips.js";
+import { canvas } from "./picture.js";
+import { isHandling, placed, projection, surface } from "./world.js";
 
 /** @import { Body } from "./bodies.js" */
 /** @import { Grip } from "./grips.js" */
 
+/**
+ * @typedef {object} Handle
+ * @property {HTMLElement} element It lasts for as long as its address has a grip.
+ * @property {Body} body
+ * @property {Grip} grip
+ * @property {number[]} place Where it is drawn: where the grip is, unless that is out of reach.
+ * @property {boolean} isHidden Whether the body is behind the surface.
+ */
+
 /** Grips for every item of a long list would cover the picture, so only its newest have them. */
 const NEWEST = 32;
-const KEY_STEP = 0.01;
+/** In pixels: how far a grip keeps from its body's dot, and from the picture's edge. */
+const SPACING = matchMedia("(pointer: coarse)").matches ? 40 : 22;
+const INSET = 12;
+/** In pixels: how near a pointer must be. A finger has less leeway at a dot that is not selected, to leave it room. */
+const REACH = { mouse: 12, finger: 14, fingerOnSelected: 24 };
 
-export const handlesShown = new Signal(true);
 export const hasHandles = new Signal(false);
+/** The address of the body that is in the user's hand, and so is where the hand is. */
+export const held = new Signal(/** @type {string | null} */ (null));
 
-export const projection = () => new Projection(status.value?.view);
-const aspect = () => canvas.width / canvas.height;
+/** By their grips' addresses. @type {Map<string, Handle>} */
+let shown = new Map();
 
-/** @param {Parameters<typeof bodiesIn>[1]} pick */
+/**
+ * Each where it is now, which for one that a scene moves is not where it was put.
+ * @param {Parameters<typeof bodiesIn>[1]} pick
+ */
 function bodies(pick) {
-  const now = params.value;
+  if (!params.value) return [];
+  const { effect, schema, values } = params.value;
+  const inHand = held.value && `${pathOf(held.value)}/`;
+  const moved = Object.values(status.value?.scenes ?? {})
+    .flatMap((scene) => Object.entries(scene.moved ?? {}))
+    .filter(([path]) => !(inHand && path.startsWith(inHand)))
+    .map(([path, value]) => ({ path, value }));
   const view = projection();
-  const all = now ? bodiesIn({ path: "", schema: now.schema, value: now.values }, pick) : [];
+  const all = bodiesIn({ path: effect, schema, value: changed(values, moved) }, pick);
   return all.filter((body) => view.faces(body.position.value));
 }
 
@@ -40,148 +62,130 @@ function bodies(pick) {
  */
 function newestAndSelected(list, length) {
   const indices = new Set(Array.from({ length: Math.min(length, NEWEST) }, (_, back) => length - 1 - back));
-  const selected =
-    selection.value?.startsWith(`${list}/`) && segments(selection.value.slice(list.length + 1))[0];
-  if (selected && Number(selected) < length) indices.add(Number(selected));
-  return indices;
+  const selected = selection.value?.startsWith(`${list}/`) && pathOf(selection.value);
+  const index = selected ? Number(segments(selected)[segments(list).length - 1]) : length;
+  return index < length ? indices.add(index) : indices;
+}
+
+/** @param {Body} body */
+function isHidden({ item, position, radius }) {
+  return Boolean(
+    item?.startsWith(`${placed()?.path}/`) && surface.value?.hides(position.value, radius?.value ?? 0),
+  );
 }
 
 /**
- * Selects the nearest of all bodies, those without a grip too.
+ * Selects the nearest of all bodies that are in sight, those without a grip too.
  * @param {number[]} place
  */
-export function selectNear([u, v]) {
+export function selectNear(place) {
   const view = projection();
-  const scored = bodies((_, length) => Array(length).keys()).map(({ path, position }) => {
-    const [x, y] = view.place(position.value);
-    return { path, gap: distance([x * aspect(), y], [u * aspect(), v]) };
-  });
-  selection.value = scored.sort((a, b) => a.gap - b.gap)[0]?.path ?? null;
-}
-
-/** A grip's button, which lasts for as long as its path has a grip. */
-class Handle {
-  /**
-   * @param {Body} body
-   * @param {Grip} grip
-   */
-  constructor(body, grip) {
-    this.body = body;
-    this.grip = grip;
-    const label = segments(grip.part.path).join(" ");
-    this.element = h("button", {
-      type: "button",
-      class: `grip ${grip.kind}`,
-      "aria-label": label,
-      title: label,
-    });
-    this.element.addEventListener("pointerdown", (press) => this.#drag(press));
-    this.element.addEventListener("keydown", (event) => this.#key(event));
-    this.element.addEventListener("click", () => this.#select());
-  }
-
-  #select() {
-    selection.value = this.body.path;
-  }
-
-  /**
-   * @param {Grip} grip As it was when the move began.
-   * @param {number[]} by In the picture's units.
-   */
-  #move({ part, at, valueAt }, by) {
-    const view = projection();
-    const place = view.place(at).map((start, axis) => start + by[axis]);
-    set(part.path, valueAt(view.beside(place, at)));
-  }
-
-  /** @param {PointerEvent} press */
-  #drag(press) {
-    if (press.button !== 0) return;
-    this.#select();
-    const { grip } = this;
-    const start = placeOf(press);
-    /** @param {PointerEvent} event */
-    const move = (event) =>
-      this.#move(
-        grip,
-        placeOf(event).map((part, axis) => part - start[axis]),
-      );
-    follow(this.element, press, move, settle);
-  }
-
-  /** @param {KeyboardEvent} event */
-  #key(event) {
-    const way = arrow(event);
-    const { item } = this.body;
-    if (way) {
-      this.#move(this.grip, [(way[0] * KEY_STEP) / aspect(), way[1] * KEY_STEP]);
-      settle();
-    } else if (item && ["Delete", "Backspace"].includes(event.key)) {
-      selection.value = null;
-      canvas.focus();
-      remove(item.list, item.index);
-    } else return;
-    event.preventDefault();
-  }
+  const scored = bodies((_, length) => Array(length).keys())
+    .map((body) => ({ body, gap: view.gap(view.place(body.position.value), place) }))
+    .sort((a, b) => a.gap - b.gap);
+  selection.value = scored.find(({ body }) => !isHidden(body))?.body.path ?? null;
 }
 
 /**
- * The circle, rectangle and lever of the selected body, as SVG path data in the picture's units.
- * @param {Body} body
- * @param {Projection} view
+ * The nearest handle, if any is within a pointer's reach.
+ * @param {number[]} place
+ * @param {string} pointerType
  */
-function outline(body, view) {
-  const { position, radius, size, angle } = body;
-  const [u, v] = view.place(position.value);
-  let path = "";
-  if (radius) {
-    const tall = radius.value / view.heightAt(position.value);
-    const wide = tall / aspect();
-    path += `M${u - wide},${v}a${wide},${tall} 0 0 0 ${2 * wide},0a${wide},${tall} 0 0 0 ${-2 * wide},0`;
+export function handleNear(place, pointerType) {
+  const view = projection();
+  const scored = [...shown.values()].flatMap((handle) => {
+    const gap = view.gap(handle.place, place) * canvas.clientHeight;
+    const finger = handle.body.path === selection.value ? REACH.fingerOnSelected : REACH.finger;
+    return gap <= (pointerType === "mouse" ? REACH.mouse : finger) ? [{ handle, gap }] : [];
+  });
+  return scored.sort((a, b) => a.gap - b.gap).at(0)?.handle;
+}
+
+/** The address of the list item whose grips are on show. */
+export const selectedItem = () =>
+  [...shown.values()].find(({ body }) => body.path === selection.value)?.body.item;
+
+/** @param {EventTarget | null} element */
+export const handleOf = (element) => [...shown.values()].find((handle) => handle.element === element);
+
+/**
+ * Where a body's grips are drawn: inside the picture, and each far enough from those before it to be told apart.
+ * @param {Grip[]} grips
+ */
+function spread(grips) {
+  const view = projection();
+  const size = [canvas.clientWidth, canvas.clientHeight];
+  /** @param {number[]} point */
+  const inside = (point) => point.map((part, axis) => Math.min(size[axis] - INSET, Math.max(INSET, part)));
+  /** @type {number[][]} */
+  const points = [];
+  for (const { at, away = [1, 0] } of grips) {
+    const own = inside(view.place(at).map((part, axis) => part * size[axis]));
+    const [x, y] = points[0] ?? own;
+    const way = Math.hypot(own[0] - x, own[1] - y) > 1 ? [own[0] - x, own[1] - y] : away;
+    const ring = [0, 1, -1, 2, -2, 3, -3, 4].map((eighth) => {
+      const angle = Math.atan2(way[1], way[0]) + (eighth * Math.PI) / 4;
+      return inside([x + SPACING * Math.cos(angle), y + SPACING * Math.sin(angle)]);
+    });
+    /** @param {number[]} point */
+    const isClear = ([u, v]) =>
+      points.every((other) => Math.hypot(other[0] - u, other[1] - v) > 0.9 * SPACING);
+    points.push([own, ...ring].find(isClear) ?? own);
   }
-  if (size?.value.length === 2) {
-    const [x, y] = [size.value[0] / 2, size.value[1] / 2];
-    const corner = (/** @type {number[]} */ offset) => view.place(around(body, offset));
-    path += `M${corner([x, y])}L${corner([-x, y])}L${corner([-x, -y])}L${corner([x, -y])}Z`;
-  }
-  if (angle) path += `M${u},${v}L${view.place(gripsOf(body, view, aspect()).at(-1)?.at ?? position.value)}`;
-  return path;
+  return points.map((point) => point.map((part, axis) => part / size[axis]));
+}
+
+/**
+ * @param {Omit<Handle, "element">} handle
+ * @returns {Handle}
+ */
+function drawn(handle) {
+  const { body, grip, place } = handle;
+  const element =
+    shown.get(grip.part.path)?.element ?? h("button", { type: "button", class: `grip ${grip.kind}` });
+  const isSelected = body.path === selection.value;
+  element.title = element.ariaLabel = segments(pathOf(grip.part.path) ?? "").join(" ");
+  element.style.left = `${100 * place[0]}%`;
+  element.style.top = `${100 * place[1]}%`;
+  element.classList.toggle("selected", isSelected);
+  element.classList.toggle("behind", handle.isHidden);
+  // A list's other items are reached through its rows.
+  element.tabIndex = isSelected || !body.isListed ? 0 : -1;
+  return { ...handle, element };
 }
 
 export function handles() {
   const { drawing, path } = pathDrawing("0 0 1 1");
   drawing.setAttribute("preserveAspectRatio", "none");
   const layer = h("div", { class: "handles" }, drawing);
-  /** @type {Map<string, Handle>} */
-  let shown = new Map();
 
   function draw() {
     const view = projection();
     const all = bodies(newestAndSelected);
-    hasHandles.value = all.length > 0;
+    hasHandles.value = all.length > 0 || placed() !== undefined;
+    /** @type {typeof shown} */
     const next = new Map();
-    const selected = all.filter((body) => body.path === selection.value);
-    for (const body of all) {
-      const isSelected = selected.includes(body);
-      for (const grip of gripsOf(body, view, aspect()).slice(0, isSelected ? undefined : 1)) {
-        const handle = Object.assign(shown.get(grip.part.path) ?? new Handle(body, grip), { body, grip });
-        const { element } = handle;
-        const [u, v] = view.place(grip.at);
-        element.style.left = `${100 * u}%`;
-        element.style.top = `${100 * v}%`;
-        element.classList.toggle("selected", isSelected);
-        // A list's other items are reached through its rows.
-        element.tabIndex = isSelected || !body.item ? 0 : -1;
-        if (!element.isConnected) layer.append(element);
-        next.set(grip.part.path, handle);
+    let outline = "";
+    for (const body of isHandling.value ? all : []) {
+      const isSelected = body.path === selection.value;
+      const hidden = isHidden(body) && body.path !== held.value;
+      const position = body.position.value;
+      if (!isSelected && (hidden || (position.length > 2 && !view.shows(position)))) continue;
+      const figure = new Figure(body, view, SPACING / canvas.clientHeight);
+      const grips = figure.grips.slice(0, isSelected ? undefined : 1);
+      for (const [index, place] of spread(grips).entries()) {
+        const handle = drawn({ body, grip: grips[index], place, isHidden: hidden });
+        if (!handle.element.isConnected) layer.append(handle.element);
+        next.set(handle.grip.part.path, handle);
       }
+      if (isSelected) outline += figure.outline;
     }
-    for (const [key, { element }] of shown) if (!next.has(key)) element.remove();
+    for (const [address, { element }] of shown) if (!next.has(address)) element.remove();
     shown = next;
-    path.setAttribute("d", selected.map((body) => outline(body, view)).join(""));
+    path.setAttribute("d", outline);
   }
 
-  watchAll([params, status, selection, shownSize], draw);
-  handlesShown.watch((isShown) => layer.toggleAttribute("hidden", !isShown));
+  watchAll([params, status, selection, surface, isHandling, held], draw);
+  new ResizeObserver(draw).observe(canvas);
   return layer;
 }

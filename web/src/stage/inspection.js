@@ -2,21 +2,27 @@
 
 import { apiUrl, call, request } from "../server/http.js";
 import { on } from "../server/socket.js";
+import { params } from "../state/params.js";
 import { effect } from "../state/session.js";
 import { oneAtATime, Signal, watchAll } from "../state/signal.js";
 import { h, iconButton } from "../ui/dom.js";
 import { pane } from "../ui/layout.js";
+import { toast } from "../ui/popups.js";
 import { standIn } from "./picture.js";
 
 /** @import { Pass, Target } from "../types.js" */
 
-/** @typedef {{pass?: number, target?: string}} View */
+/**
+ * A target, or a pass. A pass's index moves when those before it repeat more or less often, so it goes by its name,
+ * and by how many before it have that name.
+ * @typedef {{pass?: string, namesakes?: number, target?: string}} View
+ */
 
 const REFRESH_MS = 1000;
 /** Timing draws a frame, so a slow effect is timed seldom: the rest is this many times as long as the timing took. */
 const REST_FACTOR = 10;
 
-/** What a frame is made of. It is kept fresh only while the Passes pane is open. */
+/** What a frame is made of. It is kept fresh only while it is looked at. */
 export const frame = new Signal(
   /** @type {{passes: Pass[], targets: Target[]}} */ ({ passes: [], targets: [] }),
 );
@@ -25,31 +31,89 @@ export const inspected = new Signal(/** @type {View | null} */ (null));
 /** The one channel to show, as grey from its least value to its greatest. */
 const channel = new Signal(/** @type {string | null} */ (null));
 
+/**
+ * @param {number} index
+ * @returns {View}
+ */
+export function viewOfPass(index) {
+  const { passes } = frame.value;
+  const pass = passes[index].name;
+  return { pass, namesakes: passes.slice(0, index).filter(({ name }) => name === pass).length };
+}
+
+/** @param {View | null} view */
+const passOf = (view) =>
+  frame.value.passes.filter(({ name }) => name === view?.pass).at(view?.namesakes ?? 0);
+
+/** The inspected pass's, if it is a pass. */
+export function inspectedIndex() {
+  const pass = passOf(inspected.value);
+  return pass && frame.value.passes.indexOf(pass);
+}
+
 /** @param {View | null} view */
 function targetOf(view) {
-  const name = view?.target ?? frame.value.passes[view?.pass ?? -1]?.targets[0] ?? "picture";
+  const name = view?.target ?? passOf(view)?.targets[0] ?? "picture";
   return frame.value.targets.find((target) => target.name === name);
 }
 
 const channels = () => targetOf(inspected.value)?.format.match(/^[rgba]+/)?.[0] ?? "";
 
-/** @type {ReturnType<typeof setTimeout> | undefined} */
-let timer;
+/** The values that `frame` was listed for, until a file changes. @type {unknown} */
+let listedFor;
+let listing = Promise.resolve();
 
-const refresh = oneAtATime(async () => {
-  clearTimeout(timer);
-  if (pane.value !== "Passes" || document.hidden) return;
-  const start = performance.now();
+async function list() {
   // An effect that cannot be drawn has neither, and the diagnostics say why.
   const passes = await call("GET", apiUrl("passes")).catch(() => []);
   const { targets } = await call("GET", apiUrl("targets")).catch(() => ({ targets: [] }));
   frame.value = { passes, targets };
-  timer = setTimeout(refresh, Math.max(REFRESH_MS, REST_FACTOR * (performance.now() - start)));
-  if ((inspected.value?.pass ?? -1) >= passes.length || !targetOf(inspected.value)) inspected.value = null;
+  const view = inspected.value;
+  if (!view || (view.pass ? passOf(view) : targetOf(view))) return;
+  inspected.value = null;
+  toast(`The frame no longer has ${view.pass ?? view.target}.`);
+}
+
+function listAgain() {
+  listedFor = params.value?.values;
+  listing = listing.then(list);
+  return listing;
+}
+
+/**
+ * The address of a picture or a pixel of what is on show.
+ * @param {string} route
+ * @param {Parameters<typeof apiUrl>[1]} [query]
+ */
+export async function inspectedUrl(route, query = { channel: channel.value }) {
+  if (inspected.value?.pass) await (listedFor === params.value?.values ? listing : listAgain());
+  return apiUrl(route, { target: inspected.value?.target, pass: inspectedIndex(), ...query });
+}
+
+/** Cuts the rest between two timings short. @type {((value?: unknown) => void) | undefined} */
+let wake;
+
+// Times are taken again only for a new picture, so a still one costs nothing.
+const refresh = oneAtATime(async () => {
+  if ((pane.value !== "Passes" && !inspected.value) || document.hidden) return;
+  const start = performance.now();
+  await listAgain();
+  const rest = Math.max(REFRESH_MS, REST_FACTOR * (performance.now() - start));
+  await new Promise((resolve) => {
+    wake = resolve;
+    setTimeout(resolve, rest);
+  });
 });
 
-watchAll([pane, effect], refresh);
-on("files", refresh);
+function refreshNow() {
+  listedFor = undefined;
+  refresh();
+  wake?.();
+}
+
+watchAll([pane, effect], refreshNow);
+on("files", refreshNow);
+on("preview", refresh);
 document.addEventListener("visibilitychange", refresh);
 effect.watch(() => {
   inspected.value = null;
@@ -57,8 +121,7 @@ effect.watch(() => {
 watchAll([inspected, channel], () => {
   const view = inspected.value;
   if (!view || !channels().includes(channel.value ?? "")) channel.value = null;
-  const url = apiUrl("frame.png", { ...view, channel: channel.value });
-  standIn.value = view && (async () => (await request(url)).blob());
+  standIn.value = view && (async () => (await request(await inspectedUrl("frame.png"))).blob());
 });
 
 /** Says on the picture that it is not the finished one, and leads back to that. */
@@ -85,9 +148,8 @@ export function inspectedBadge() {
   });
   const element = h("div", { class: "badge" }, label, ...buttons, back);
   inspected.watch((view) => {
-    const pass = frame.value.passes[view?.pass ?? -1];
     element.hidden = view === null;
-    label.textContent = `${targetOf(view)?.name}${pass ? ` after ${pass.name}` : ""}`;
+    label.textContent = `${targetOf(view)?.name}${view?.pass ? ` after ${view.pass}` : ""}`;
   });
   return element;
 }

@@ -4,7 +4,7 @@ import { status } from "../state/session.js";
 import { watchAll } from "../state/signal.js";
 import { same } from "../state/tree.js";
 import { h, iconButton } from "../ui/dom.js";
-import { frame, inspected } from "./inspection.js";
+import { frame, inspected, inspectedIndex, viewOfPass } from "./inspection.js";
 
 /** @import { View } from "./inspection.js" */
 
@@ -67,8 +67,8 @@ export function inspector() {
     const { passes } = frame.value;
     // The finished picture comes between the last pass and the first.
     const stops = passes.length + 1;
-    const pass = ((inspected.value?.pass ?? passes.length) + by + stops) % stops;
-    inspected.value = pass < passes.length ? { pass } : null;
+    const pass = ((inspectedIndex() ?? passes.length) + by + stops) % stops;
+    inspected.value = pass < passes.length ? viewOfPass(pass) : null;
   };
   const draws = table(
     "Draw passes",
@@ -81,7 +81,12 @@ export function inspector() {
   watchAll([frame, inspected], () => {
     const { passes, targets: all } = frame.value;
     draws.show(
-      passes.map(({ name, targets, ms }, pass) => ({ name, note: targets.join(", "), view: { pass }, ms })),
+      passes.map(({ name, targets, ms }, pass) => ({
+        name,
+        note: targets.join(", "),
+        view: viewOfPass(pass),
+        ms,
+      })),
     );
     targets.show(
       all.map(({ name, size, format }) => ({

@@ -1,20 +1,20 @@
 // The raw value under the pointer, while the Passes pane is open.
 
-import { apiUrl, call } from "../server/http.js";
+import { call } from "../server/http.js";
 import { on } from "../server/socket.js";
 import { status } from "../state/session.js";
 import { oneAtATime, watchAll } from "../state/signal.js";
 import { h } from "../ui/dom.js";
 import { pane } from "../ui/layout.js";
-import { inspected } from "./inspection.js";
+import { inspected, inspectedUrl } from "./inspection.js";
 import { canvas, placeOf, shownSize } from "./picture.js";
 
 /** Each reading costs the renderer a frame, so a moving picture is read only this often. */
 const PAUSE_MS = 100;
 
-/** @param {number | null} value JSON has no infinity or NaN. */
+/** @param {number | string | null} value JSON has no infinity or NaN. */
 function digits(value) {
-  if (value === null) return "not finite";
+  if (typeof value !== "number") return value ?? "not finite";
   return String(Number.isInteger(value) ? value : Number(value.toPrecision(5)));
 }
 
@@ -31,8 +31,8 @@ export function probe() {
     element.hidden = pane.value !== "Passes";
     if (element.hidden) return;
     const [x, y] = place;
-    /** @type {(number | null)[]} */
-    const channels = await call("GET", apiUrl("pixel", { x, y, ...inspected.value })).catch(() => []);
+    /** @type {(number | string | null)[]} */
+    const channels = await call("GET", await inspectedUrl("pixel", { x, y })).catch(() => []);
     // The preview of a large picture is smaller than the picture.
     const size = inspected.value || !status.value ? shownSize.value : status.value.size;
     const texel = size.map((side, axis) => Math.min(side - 1, Math.floor(side * [x, y][axis])));

@@ -15,9 +15,16 @@ export const distance = (a, b) => Math.hypot(...a.map((part, axis) => part - (b[
 export class Projection {
   #clipFromWorld;
   #worldFromClip;
+  /** How much longer a unit of x is than one of y. */
+  #stretch;
 
-  /** @param {number[] | null | undefined} view */
-  constructor(view) {
+  /**
+   * @param {number[] | null | undefined} view
+   * @param {number} aspect The picture's width over its height.
+   */
+  constructor(view, aspect) {
+    this.aspect = aspect;
+    this.#stretch = view ? 1 : aspect;
     this.#clipFromWorld = new DOMMatrix(view ?? PICTURE);
     // A flat world's matrix may drop z, which would leave it without an inverse.
     if (Number.isNaN(this.#clipFromWorld.inverse().m11)) this.#clipFromWorld.m33 = 1;
@@ -48,6 +55,33 @@ export class Projection {
     return [(x + 1) / 2, (1 - y) / 2];
   }
 
+  /** @param {number[]} position */
+  shows(position) {
+    return this.faces(position) && this.place(position).every((part) => part >= 0 && part <= 1);
+  }
+
+  /**
+   * The distance between two places, as a share of the picture's height.
+   * @param {number[]} a
+   * @param {number[]} b
+   */
+  gap(a, b) {
+    return Math.hypot((a[0] - b[0]) * this.aspect, a[1] - b[1]);
+  }
+
+  /**
+   * An offset in units that are as wide as they are tall, in which angles are what they look like.
+   * @param {number[]} offset
+   */
+  squared([x, ...rest]) {
+    return [x * this.#stretch, ...rest];
+  }
+
+  /** @param {number[]} offset */
+  unsquared([x, ...rest]) {
+    return [x / this.#stretch, ...rest];
+  }
+
   /**
    * The position under `place` that is as deep in the picture as `anchor`.
    * @param {number[]} place
@@ -67,14 +101,30 @@ export class Projection {
   }
 
   /**
+   * Where the ray through a place starts.
+   * @param {number[]} place
+   */
+  #origin(place) {
+    // Only the eye has no x, y or w in clip space. Parallel rays have no eye, and start at the near plane.
+    const eye = this.#worldFromClip.transformPoint({ x: 0, y: 0, z: 1, w: 0 });
+    return Math.abs(eye.w) > 1e-9 ? divided(eye) : this.#world(place, 0);
+  }
+
+  /**
+   * How far from the camera a position is.
+   * @param {number[]} position
+   */
+  depthOf(position) {
+    return distance(position, this.#origin(this.place(position)));
+  }
+
+  /**
    * The position that lies `far` from the camera along the ray through `place`.
    * @param {number[]} place
    * @param {number} far
    */
   along(place, far) {
-    // Only the eye has no x, y or w in clip space. Parallel rays have no eye, and start at the near plane.
-    const eye = this.#worldFromClip.transformPoint({ x: 0, y: 0, z: 1, w: 0 });
-    const start = Math.abs(eye.w) > 1e-9 ? divided(eye) : this.#world(place, 0);
+    const start = this.#origin(place);
     const ahead = this.#world(place, 0.5);
     return start.map((part, axis) => part + ((ahead[axis] - part) * far) / distance(ahead, start));
   }

@@ -1,13 +1,14 @@
 // The picture in its frame, with all that lies over it.
 
-import { apiUrl, request } from "../server/http.js";
+import { request } from "../server/http.js";
 import { effect, status } from "../state/session.js";
 import { h, iconButton } from "../ui/dom.js";
 import { listenForGestures } from "./gestures.js";
-import { handles, handlesShown, hasHandles } from "./handles.js";
-import { inspectedBadge } from "./inspection.js";
+import { handles, hasHandles } from "./handles.js";
+import { inspectedBadge, inspectedUrl } from "./inspection.js";
 import { canvas, shownSize, standIn } from "./picture.js";
 import { probe } from "./probe.js";
+import { handlesWanted } from "./world.js";
 
 const frame = h("div", { class: "frame" });
 const element = h("main", { class: "stage" }, frame);
@@ -32,7 +33,7 @@ export function stage() {
 }
 
 async function screenshot() {
-  const href = URL.createObjectURL(await (await request(apiUrl("frame.png"))).blob());
+  const href = URL.createObjectURL(await (await request(await inspectedUrl("frame.png"))).blob());
   const stamp = new Date().toISOString().slice(0, 19).replace(/\D/g, "-");
   h("a", { href, download: `${effect.value}-${stamp}.png` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
@@ -40,13 +41,15 @@ async function screenshot() {
 
 export function stageTools() {
   const grips = iconButton("Handles", "handles", () => {
-    handlesShown.value = !handlesShown.value;
+    handlesWanted.value = !handlesWanted.value;
   });
-  handlesShown.watch((shown) => grips.setAttribute("aria-pressed", String(shown)));
-  hasHandles.watch((any) => grips.toggleAttribute("hidden", !any && handlesShown.value));
+  handlesWanted.watch((shown) => grips.setAttribute("aria-pressed", String(shown)));
+  hasHandles.watch((any) => grips.toggleAttribute("hidden", !any));
+  // The whole page goes full screen, and hides the rest of itself, so that its messages still show.
   return [
     grips,
     iconButton("Screenshot", "camera", screenshot),
-    document.fullscreenEnabled && iconButton("Full screen", "expand", () => element.requestFullscreen()),
+    document.fullscreenEnabled &&
+      iconButton("Full screen", "expand", () => document.body.requestFullscreen()),
   ];
 }

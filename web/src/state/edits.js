@@ -1,92 +1,144 @@
 // The changes that a user can make to values, each with its way back.
 
-import { forget, record } from "./history.js";
-import { params, submit } from "./params.js";
+import { Unanswered } from "../server/socket.js";
+import { activeHistory, record, revert } from "./history.js";
+import { isKey } from "./items.js";
+import { current, declared, keysOf, pathOf, settled } from "./params.js";
 import { Signal } from "./signal.js";
-import { join, same, valueAt } from "./tree.js";
+import { isGroup, join, leaves, namedIn, same, segments } from "./tree.js";
+import { inTurn, write } from "./updates.js";
 
 /** @import { Value } from "../types.js" */
+/** @import { Step } from "./history.js" */
 
-/** The path of the list item or group that the user is working on. */
+export { current };
+
+/** The address of the list item or the position that the user is working on. */
 export const selection = new Signal(/** @type {string | null} */ (null));
 
-/** @param {string} path */
-export const current = (path) => valueAt(params.value?.values, path);
+/** Any number of values for one address, such as those of a drag, that are undone as one. */
+export class Edit {
+  #address;
+  #history = activeHistory();
+  /** @type {Step | undefined} */
+  #step;
+  /** What could be redone before it began. @type {Step[]} */
+  #future = [];
+
+  /** @param {string} address */
+  constructor(address) {
+    this.#address = address;
+  }
+
+  /** @param {Value} value For a group, the members to change. */
+  async set(value) {
+    const address = this.#address;
+    if (same(namedIn(current(address), value), value)) return;
+    const task = async () => {
+      /** @type {Value} */
+      let before;
+      await write(() => {
+        before = namedIn(settled(address), value);
+        return { method: isGroup(value) ? "PATCH" : "PUT", address, value };
+      }).catch((error) => {
+        // It may have been made, and undoing a step that was not does no harm.
+        if (error instanceof Unanswered) this.#note(before, value);
+        throw error;
+      });
+      this.#note(before, value);
+    };
+    await inTurn({ task, owner: this, changes: leaves(value, address) });
+  }
+
+  /**
+   * @param {Value} before
+   * @param {Value} after
+   */
+  #note(before, after) {
+    if (this.#step && this.#history.past.includes(this.#step)) {
+      this.#step.after = after;
+    } else {
+      this.#step = { address: this.#address, before, after };
+      this.#future = this.#history.future;
+      record(this.#history, this.#step);
+    }
+  }
+
+  /** Leaves the values, undo and redo as if it had never begun. */
+  cancel() {
+    const task = async () => {
+      const history = this.#history;
+      if (!this.#step) return;
+      await revert(this.#step);
+      if (history.past.at(-1) === this.#step) history.future = this.#future;
+      history.past = history.past.filter((step) => step !== this.#step);
+    };
+    return inTurn({ task, owner: this });
+  }
+}
 
 /**
- * @param {string} path
+ * A change that is whole in itself.
+ * @param {string} address
  * @param {Value} value
  */
-const put = (path, value) => submit({ method: "PUT", path, value });
+export const commit = (address, value) => new Edit(address).set(value);
 
 /**
- * Part of a gesture, which `settle` ends.
- * @param {string} path
- * @param {Value} value
+ * Makes a change of any kind in its turn, and records the step that it says it was.
+ * @param {() => Promise<Step | undefined>} change
  */
-export function set(path, value) {
-  const before = current(path);
-  if (same(before, value)) return;
-  const step = { gesture: path, undo: () => put(path, before), redo: () => put(path, value) };
-  record(step);
-  put(path, value).catch((error) => {
-    forget(step);
-    throw error;
+export function undoable(change) {
+  const history = activeHistory();
+  const task = async () => {
+    const step = await change();
+    if (step && !same(step.before, step.after)) record(history, step);
+  };
+  return inTurn({ task });
+}
+
+/** @param {string} address */
+export function reset(address) {
+  // The server would remove a list's item, and cannot tell which of the default items it once was.
+  if (segments(address).slice(1).some(isKey)) return commit(address, declared(address).initial);
+  return undoable(async () => {
+    const before = settled(address);
+    await write(() => ({ method: "DELETE", address }));
+    return { address, before, after: settled(address) };
   });
 }
 
 /**
- * Makes a change of any kind below `path`; undoing it puts all of `path` back.
- * @param {string} path
- * @param {() => Promise<unknown>} change
- */
-export async function replace(path, change) {
-  const before = current(path);
-  await change();
-  record({ undo: () => put(path, before), redo: change });
-}
-
-/** @param {string} path */
-export const reset = (path) => replace(path, () => submit({ method: "DELETE", path }));
-
-/**
  * @param {string} list
  * @param {Value} item
  */
-export async function add(list, item) {
-  let index = 0;
-  /** @type {Value} */
-  let added;
-  const redo = async () => {
-    index = (await submit({ method: "POST", path: list, value: item })) ?? 0;
-    added = current(join(list, index));
-    selection.value = join(list, index);
-  };
-  await redo();
-  record({ undo: () => discard(list, index, added), redo });
+export function add(list, item) {
+  return undoable(async () => {
+    const index = (await write(() => ({ method: "POST", address: list, value: item })))?.index ?? -1;
+    const [after, key] = [settled(list), keysOf(list)[index]];
+    if (!key) return;
+    selection.value = join(list, key);
+    return { address: list, before: after.toSpliced(index, 1), after };
+  });
 }
 
 /**
- * @param {string} list
- * @param {number} index
+ * Does nothing if the item is gone by the time that its turn comes, as after a double click.
+ * @param {string} item
  */
-export async function remove(list, index) {
-  const item = current(join(list, index));
-  const redo = () => discard(list, index, item);
-  await redo();
-  record({ undo: () => put(list, current(list).toSpliced(index, 0, item)), redo });
-}
-
-/**
- * Removes an item wherever it now stands, since other clients may have moved it.
- * @param {string} list
- * @param {number} index
- * @param {Value} item
- */
-async function discard(list, index, item) {
-  /** @type {Value[]} */
-  const items = current(list);
-  const now = same(items[index], item) ? index : items.findIndex((other) => same(other, item));
-  if (now < 0) throw new Error(`That item of ${list} has been changed from elsewhere, so it stays.`);
-  await submit({ method: "DELETE", path: join(list, now) });
+export function remove(item) {
+  const list = join(...segments(item).slice(0, -1));
+  return undoable(async () => {
+    /** @type {Step | undefined} */
+    let step;
+    await write(() => {
+      step = undefined;
+      if (pathOf(item) === undefined) return;
+      const before = settled(list);
+      const index = keysOf(list).findIndex((key) => join(list, key) === item);
+      step = { address: list, before, after: before.toSpliced(index, 1) };
+      return { method: "DELETE", address: item };
+    });
+    return step;
+  });
 }

@@ -1,97 +1,144 @@
-// The active effect's schema and values, kept in step with the server.
+// Effects' schemas and values, kept in step with the server.
 //
-// One update is in flight at a time, and a newer value for a path replaces one that waits, so no backlog forms.
-// What is shown is the server's tree with the unanswered values on top, so an echo never fights the hand.
+// The panel names a value by its address: the effect, then the path, with a key in place of each list index, as in
+// `cut/holes/#7/radius`. So whatever holds an address keeps its effect and its item, however others switch and shuffle.
 
-import { Refusal } from "../server/http.js";
-import { on, send } from "../server/socket.js";
+import { on } from "../server/socket.js";
+import { Items, isKey } from "./items.js";
+import { effect } from "./session.js";
 import { Signal } from "./signal.js";
-import { changed, join, same } from "./tree.js";
+import { changed, itemOf, join, same, segments, valueAt } from "./tree.js";
 
-/** @import { Schema, Value } from "../types.js" */
-
-/**
- * @typedef {object} Update
- * @property {"PUT" | "POST" | "DELETE"} method
- * @property {string} path
- * @property {Value} [value]
- */
+/** @import { Change, Schema, Value } from "../types.js" */
 
 /**
- * @typedef {Update & {
- *   id: number,
- *   effect: string,
- *   resolve: (index?: number) => void,
- *   reject: (error: Error) => void,
- * }} Waiting
+ * @typedef {object} Params
+ * @property {string} effect
+ * @property {Schema} schema
+ * @property {Value} values As they are now, part of the way through any fade.
+ * @property {Value} destination As they are once it has ended.
+ * @property {Value} defaults What a reset gives.
  */
 
-/** @typedef {{effect: string, schema: Schema, values: Value}} Params */
+/** What the server last said of each effect. @type {Map<string, Params>} */
+const heard = new Map();
+/** By the lists' addresses, an outer one before those in it. @type {Map<string, Items>} */
+const lists = new Map();
 
+/** The changes that the server has not yet answered, by address. Shown on top, so that an echo never fights the hand. */
+export const unanswered = new Signal(/** @type {Change[]} */ ([]));
+/** The active effect's. It is published anew when any effect's change. */
 export const params = new Signal(/** @type {Params | null} */ (null));
+export const isFading = new Signal(false);
 
-/** @type {Params | null} */
-let confirmed = null;
-/** The first of them is in flight. @type {Waiting[]} */
-const queue = [];
-let lastId = 0;
+/** `heard`, with the unanswered changes. @type {Map<string, Params>} */
+let shown = new Map();
+
+/** @param {string} name */
+export const paramsOf = (name) => shown.get(name);
+
+/** @param {string} address */
+export const effectOf = (address) => segments(address)[0];
 
 /**
- * @param {Update} update
- * @returns {Promise<number | undefined>} The index of the item that a POST added.
+ * An address's path within its effect as it stands, unless its item is gone.
+ * @param {string} address
  */
-export function submit(update) {
-  return new Promise((resolve, reject) => {
-    const waiting = { ...update, id: ++lastId, effect: confirmed?.effect ?? "", resolve, reject };
-    const last = queue.length > 1 ? queue.at(-1) : undefined;
-    const replaces = last?.path === update.path && last.effect === waiting.effect;
-    if (replaces && last.method === "PUT" && update.method === "PUT") queue.pop()?.resolve();
-    if (queue.push(waiting) === 1) sendFirst();
-    publish();
+export function pathOf(address) {
+  const parts = segments(address);
+  const steps = parts.slice(1).map((part, index) => {
+    const list = join(...parts.slice(0, index + 1));
+    return isKey(part) ? (lists.get(list)?.keys.indexOf(part) ?? -1) : part;
   });
+  return steps.includes(-1) ? undefined : join(...steps);
 }
 
-function sendFirst() {
-  if (queue.length === 0) return;
-  const { id, method, effect, path, value } = queue[0];
-  if (!send({ type: "update", id, method, path: join(effect, path), value })) abandon();
+/**
+ * @param {Value} tree
+ * @param {string} address
+ */
+function find(tree, address) {
+  const path = pathOf(address);
+  return path === undefined ? undefined : valueAt(tree, path);
 }
 
-function abandon() {
-  for (const waiting of queue.splice(0))
-    waiting.reject(new Error("The server is gone; the change was not made."));
-  publish();
+/**
+ * What is on show.
+ * @param {string} address
+ */
+export const current = (address) => find(shown.get(effectOf(address))?.values, address);
+
+/**
+ * What the server is known to have been set to.
+ * @param {string} address
+ */
+export const settled = (address) => find(heard.get(effectOf(address))?.destination, address);
+
+/**
+ * The declaration at an address, and what a reset would put there.
+ * @param {string} address
+ */
+export function declared(address) {
+  const [name, ...parts] = segments(address);
+  let { schema, defaults: initial } = heard.get(name) ?? {};
+  let at = name;
+  for (const part of parts) {
+    schema = schema?.properties ? schema.properties[part] : schema && itemOf(schema);
+    initial = isKey(part) ? (lists.get(at)?.original(part) ?? schema?.default) : initial?.[part];
+    at = join(at, part);
+  }
+  return { schema, initial };
 }
 
-/** @param {number | undefined} id */
-function answered(id) {
-  const waiting = queue[0]?.id === id ? queue.shift() : undefined;
-  if (waiting) sendFirst();
-  publish();
-  return waiting;
+/**
+ * The keys of a list's items, in order.
+ * @param {string} list
+ */
+export function keysOf(list) {
+  const items = lists.get(list) ?? new Items();
+  lists.set(list, items);
+  follow(list, items);
+  return items.keys;
+}
+
+/**
+ * @param {string} list
+ * @param {Items} items
+ */
+function follow(list, items) {
+  const [now, { initial }] = [settled(list), declared(list)];
+  if (Array.isArray(now)) items.follow(now, initial);
 }
 
 function publish() {
-  const unanswered = queue.filter(({ method, effect }) => method === "PUT" && effect === confirmed?.effect);
-  const changes = unanswered.map(({ path, value }) => ({ path, value }));
-  params.value = confirmed && { ...confirmed, values: changed(confirmed.values, changes) };
+  shown = new Map(heard);
+  for (const { path: address, value } of unanswered.value) {
+    const [before, path] = [shown.get(effectOf(address)), pathOf(address)];
+    if (!before || path === undefined) continue;
+    shown.set(before.effect, { ...before, values: changed(before.values, [{ path, value }]) });
+  }
+  const [active, said] = [shown.get(effect.value), heard.get(effect.value)];
+  params.value = active ? { ...active } : null;
+  isFading.value = said?.values !== said?.destination;
 }
 
-on("schema", ({ effect, schema, values }) => {
-  const kept = confirmed?.effect === effect && same(confirmed.schema, schema) ? confirmed.schema : schema;
-  confirmed = { effect, schema: kept, values };
+/** @param {Params} news */
+function hear(news) {
+  heard.set(news.effect, news);
+  for (const [list, items] of lists) if (effectOf(list) === news.effect) follow(list, items);
   publish();
+}
+
+on("schema", ({ effect, schema, values, destination = values, defaults = schema.default }) => {
+  // Controls are built anew only for another schema.
+  const known = heard.get(effect)?.schema;
+  hear({ effect, schema: known && same(known, schema) ? known : schema, values, destination, defaults });
 });
-on("change", ({ effect, changes }) => {
-  if (confirmed?.effect !== effect) return;
-  confirmed = { ...confirmed, values: changed(confirmed.values, changes) };
-  publish();
+on("change", ({ effect, changes, destination }) => {
+  const before = heard.get(effect);
+  if (!before) return;
+  const values = changed(before.values, changes);
+  hear({ ...before, values, destination: destination ? changed(before.destination, destination) : values });
 });
-on("status", ({ effect }) => {
-  if (confirmed?.effect === effect) return;
-  confirmed = null;
-  publish();
-});
-on("done", ({ id, index }) => answered(id)?.resolve(index));
-on("problem", ({ id, problem }) => answered(id)?.reject(new Refusal(problem)));
-on("close", abandon);
+effect.watch(publish);
+unanswered.watch(publish);

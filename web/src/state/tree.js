@@ -40,6 +40,44 @@ export function changed(tree, changes) {
   return changes.reduce((node, { path, value }) => put(node, segments(path), value), tree);
 }
 
+/** @param {Value} value */
+export const isGroup = (value) => typeof value === "object" && !Array.isArray(value);
+
+/**
+ * All in a value that is not a group. A list counts as one.
+ * @param {Value} value
+ * @param {string} [path] Where the value is.
+ * @returns {Change[]}
+ */
+export function leaves(value, path = "") {
+  if (!isGroup(value)) return [{ path, value }];
+  return Object.entries(value).flatMap(([name, member]) => leaves(member, join(path, name)));
+}
+
+/**
+ * The parts of a value that a merge patch names.
+ * @param {Value} value
+ * @param {Value} patch
+ * @returns {Value}
+ */
+export function namedIn(value, patch) {
+  if (!isGroup(patch)) return value;
+  return Object.fromEntries(Object.keys(patch).map((name) => [name, namedIn(value?.[name], patch[name])]));
+}
+
+/**
+ * The merge patch that makes one value of another, if they differ.
+ * @param {Value} from
+ * @param {Value} to
+ * @returns {Value}
+ */
+export function difference(from, to) {
+  if (!isGroup(to)) return same(from, to) ? undefined : to;
+  const parts = Object.keys(to).map((name) => [name, difference(from?.[name], to[name])]);
+  const differing = parts.filter(([, part]) => part !== undefined);
+  return differing.length > 0 ? Object.fromEntries(differing) : undefined;
+}
+
 /** @param {Schema} schema */
 export const members = (schema) => Object.entries(schema.properties ?? {});
 
@@ -48,6 +86,12 @@ export const members = (schema) => Object.entries(schema.properties ?? {});
  * @param {Schema} schema
  */
 export const itemOf = (schema) => /** @type {Schema} */ (schema.items);
+
+/**
+ * Whether it is a list whose items come and go.
+ * @param {Schema} schema
+ */
+export const isResizable = (schema) => schema["x-control"] === "list" && schema.minItems !== schema.maxItems;
 
 /**
  * Whether a member means anything, given the choices beside it.

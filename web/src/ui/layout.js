@@ -1,6 +1,6 @@
 // Which panes are on show. A wide screen has the code beside the rest; a narrow one has it as a tab.
 
-import { future, past, redo, undo } from "../state/history.js";
+import { canRedo, canUndo, redo, undo } from "../state/history.js";
 import { controlsOnly } from "../state/session.js";
 import { Signal, watchAll } from "../state/signal.js";
 import { recall, remember } from "../state/storage.js";
@@ -62,8 +62,8 @@ export function dock(panes) {
   });
   const back = iconButton("Undo", "undo", undo);
   const forth = iconButton("Redo", "redo", redo);
-  past.watch((steps) => back.setAttribute("aria-disabled", String(steps.length === 0)));
-  future.watch((steps) => forth.setAttribute("aria-disabled", String(steps.length === 0)));
+  canUndo.watch((can) => back.setAttribute("aria-disabled", String(!can)));
+  canRedo.watch((can) => forth.setAttribute("aria-disabled", String(!can)));
   return [h("nav", { class: "tabs" }, h("div", { role: "tablist" }, ...tabs), back, forth), ...panels];
 }
 

@@ -1,6 +1,6 @@
 // The list of diagnostics.
 
-import { diagnostics, effect } from "../state/session.js";
+import { diagnostics, effect, effects } from "../state/session.js";
 import { watchAll } from "../state/signal.js";
 import { h } from "./dom.js";
 
@@ -13,17 +13,21 @@ export function problems(reveal) {
   /** @param {Diagnostic} diagnostic */
   function row(diagnostic) {
     const { file, line, column, severity, message, source, notes } = diagnostic;
+    // A mistake in a whole file has no line, and one in a picture or a mesh has no text to go to.
+    const place = source || line > 1 ? `${file}:${line}:${column}` : file;
+    const isText =
+      place !== file || effects.value.some(({ files }) => files.some((each) => file.endsWith(each)));
     return h(
       "li",
       { class: severity },
-      h("button", { type: "button", onclick: () => reveal(diagnostic) }, `${file}:${line}:${column}`),
+      isText ? h("button", { type: "button", onclick: () => reveal(diagnostic) }, place) : h("b", {}, place),
       h("span", {}, message),
       source.trim() && h("code", {}, source.trim()),
       ...notes.map((note) => h("small", {}, note)),
     );
   }
 
-  watchAll([diagnostics, effect], () => {
+  watchAll([diagnostics, effect, effects], () => {
     const mine = diagnostics.value.filter((each) => [effect.value, ""].includes(each.effect));
     const others = diagnostics.value.filter((each) => each.severity === "error" && !mine.includes(each));
     // A mistake in a shared file comes once for each effect that includes it.

@@ -1,0 +1,152 @@
+// Two people at once, a slow link, and a server that goes away.
+
+import assert from "node:assert/strict";
+import { GREY, grey, kinds } from "./support/effects.js";
+import { becomes, eventually, nears, scenario } from "./support/panel.js";
+
+const lamps = {
+  ...kinds,
+  linked: true,
+  files: {
+    ...kinds.files,
+    "config.toml": "params.kinds.lamps = [{ power = 10 }, { power = 20 }, { power = 30 }, { power = 40 }]",
+  },
+};
+const powersOf = (server) => async () => (await server.get("params/kinds/lamps")).map(({ power }) => power);
+
+scenario(
+  "typing and undo keep to their item while another panel removes one before it",
+  lamps,
+  async (panel, server, another) => {
+    const [powers, other] = [powersOf(server), await another()];
+    await panel.find("option", "2 30").click();
+    await panel.enter("spinbutton", "power", "31");
+    await becomes(powers, [10, 20, 31, 40]);
+    await panel.find("spinbutton", "power").fill("32");
+    await other.press("Remove from lamps");
+    await panel.find("group", "lamps 1").waitFor();
+    await panel.page.keyboard.press("Enter");
+    await becomes(powers, [20, 32, 40]);
+    for (const expected of [31, 30]) {
+      await panel.press("Undo");
+      await becomes(powers, [20, expected, 40]);
+    }
+
+    await panel.find("spinbutton", "power").fill("33");
+    await server.call("DELETE", "params/kinds/lamps/1");
+    await becomes(() => panel.find("spinbutton", "power").inputValue(), "40");
+    await panel.page.keyboard.press("Enter");
+    await panel.press("Redo");
+    await panel.says("That item has been removed.");
+    assert.deepEqual(await powers(), [20, 40]);
+  },
+);
+
+scenario(
+  "on a slow link, a double click removes one item and undo brings it back",
+  lamps,
+  async (panel, server) => {
+    await panel.enter("spinbutton", "power", "11");
+    await panel.settle();
+    await panel.link.holding("up", async () => {
+      await panel.find("button", "Remove from lamps").dblclick();
+      await panel.says("Waiting for the server to answer.");
+    });
+    await panel.settle();
+    assert.deepEqual(await powersOf(server)(), [20, 30, 40]);
+    await panel.link.holding("up", () => panel.find("button", "Undo").dblclick());
+    await becomes(powersOf(server), [10, 20, 30, 40]);
+  },
+);
+
+scenario(
+  "undo is kept through an outage, and a change in flight is not denied",
+  { ...grey, linked: true },
+  async (panel, server) => {
+    const level = () => server.get("params/grey/level");
+    await panel.link.holding("down", async () => {
+      await panel.enter("spinbutton", "level", "0.5");
+      await becomes(level, 0.5);
+      panel.link.cut();
+      await panel.says("It may still make the last change.");
+      await panel.page.keyboard.press("Control+z");
+      await panel.says("The server is gone; nothing was changed.");
+    });
+    await becomes(() => panel.page.getByRole("alert").count(), 0);
+    await becomes(() => panel.find("spinbutton", "level").inputValue(), "0.5");
+    await panel.press("Undo");
+    await becomes(level, 0.25);
+  },
+);
+
+scenario("full screen still says that the server is gone", grey, async (panel, server) => {
+  await panel.press("Full screen");
+  await panel.find("button", "Screenshot").waitFor({ state: "hidden" });
+  await server.stop();
+  await panel.page.locator(":fullscreen").getByText("The server is gone").waitFor();
+});
+
+const twins = { effect: "grey", files: { ...grey.files, "shaders/twin.wgsl": GREY } };
+
+scenario(
+  "a question about a preset, and undo, keep to their effect through a switch",
+  twins,
+  async (panel, server) => {
+    const switchTo = async (effect) => {
+      await server.call("PUT", "active", { effect });
+      await becomes(() => panel.page.title(), `${effect} · Cutwater`);
+    };
+    await server.call("PUT", "params/twin/level", 0.9);
+    for (const effect of ["grey", "twin"]) await server.call("PUT", `presets/${effect}/mine`);
+    const theirs = server.read("presets/twin/mine.json");
+    await panel.enter("spinbutton", "level", "0.5");
+    await server.call("PUT", "params/twin/level", 0.1);
+    await panel.find("tab", "Presets").click();
+
+    await panel.enter("textbox", "Preset name", "mine");
+    await panel.find("button", "Replace").waitFor();
+    await switchTo("twin");
+    await panel.press("Replace");
+    await eventually(() => assert.match(server.read("presets/grey/mine.json"), /0\.5/));
+    await switchTo("grey");
+    await panel.press("Delete mine");
+    await switchTo("twin");
+    await panel.press("Delete");
+    await becomes(async () => (await server.get("presets/grey")).includes("mine"), false);
+    assert.equal(server.read("presets/twin/mine.json"), theirs);
+
+    assert.ok(await panel.find("button", "Undo").isDisabled());
+    await switchTo("grey");
+    await panel.press("Undo");
+    await nears(() => panel.colour(), [0.25], 0.02);
+  },
+);
+
+const preset = {
+  ...lamps,
+  files: {
+    ...lamps.files,
+    "presets/kinds/bright.json": '{"format": 1, "values": {"level": 1, "free": 9, "lamps": [{"power": 7}]}}',
+  },
+};
+
+scenario("undoing a preset leaves what others have changed since", preset, async (panel, server) => {
+  const before = await server.get("params/kinds");
+  await panel.find("tab", "Presets").click();
+  await panel.press("bright");
+  await panel.settle();
+  await server.call("PATCH", "params/kinds", { free: 5, count: 77 });
+  await server.call("POST", "params/kinds/lamps", { power: 99 });
+  await panel.settle();
+  await panel.press("Undo");
+  await becomes(() => server.get("params/kinds"), {
+    ...before,
+    free: 5,
+    count: 77,
+    lamps: [...before.lamps, { power: 99 }],
+  });
+  await panel.says("changed from elsewhere: free.");
+  await panel.press("Redo");
+  await becomes(powersOf(server), [7, 99]);
+  assert.equal(await server.get("params/kinds/free"), 5);
+});

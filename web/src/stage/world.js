@@ -1,0 +1,75 @@
+// What is known of the active effect's world: how it is seen, and the surface in it.
+
+import { params } from "../state/params.js";
+import { status } from "../state/session.js";
+import { oneAtATime, Signal, watchAll } from "../state/signal.js";
+import { same } from "../state/tree.js";
+import { isBusy } from "../state/updates.js";
+import { pane } from "../ui/layout.js";
+import { placeable } from "./bodies.js";
+import { inspected } from "./inspection.js";
+import { canvas } from "./picture.js";
+import { Projection } from "./projection.js";
+import { Surface } from "./surface.js";
+
+/** The surface is read once things have been still for this long, or at the latest after `MOST_WAITS` such spells. */
+const STILL_MS = 200;
+const MOST_WAITS = 10;
+
+/** The user's own switch for handles and placing. */
+export const handlesWanted = new Signal(true);
+/** Whether a pointer on the picture handles items. While passes are inspected it reads pixels instead. */
+export const isHandling = new Signal(true);
+/** As last read, which may be a moment ago. Only for a list that is placed in three dimensions. */
+export const surface = new Signal(/** @type {Surface | null} */ (null));
+
+watchAll([handlesWanted, pane, inspected], () => {
+  isHandling.value = handlesWanted.value && pane.value !== "Passes" && !inspected.value;
+});
+
+export const projection = () => new Projection(status.value?.view, canvas.width / canvas.height);
+
+/** The list that a click on the picture adds to. */
+export const placed = () => (params.value ? placeable(params.value.schema, params.value.effect) : undefined);
+
+/** What the surface depends on. */
+const causes = () => ({ values: params.value?.values, view: status.value?.view });
+
+/** @type {ReturnType<typeof causes> | undefined} */
+let readFor;
+/** @type {Promise<Surface | null>} */
+let reading = Promise.resolve(null);
+
+/** @param {typeof readFor} earlier */
+const isUnchanged = (earlier) => earlier?.values === causes().values && same(earlier?.view, causes().view);
+
+/** The surface as it is now. */
+export function freshSurface() {
+  if (isUnchanged(readFor)) return reading;
+  readFor = causes();
+  const list = placed();
+  const width = status.value?.size[0];
+  const mine =
+    list?.schema.maxItems === 3 && width
+      ? Surface.read(list.target, projection(), width)
+      : Promise.resolve(null);
+  // Without it, every dot shows and moves parallel to the screen.
+  const read = mine.catch(() => null);
+  reading = read;
+  read.then((found) => {
+    if (reading === read) surface.value = found;
+  });
+  return read;
+}
+
+const refresh = oneAtATime(async () => {
+  if (!isHandling.value || document.hidden || isUnchanged(readFor)) return;
+  for (let waits = 0, before; waits < MOST_WAITS && (isBusy.value || !isUnchanged(before)); waits++) {
+    before = causes();
+    await new Promise((resolve) => setTimeout(resolve, STILL_MS));
+  }
+  await freshSurface();
+});
+
+watchAll([params, status, isHandling], refresh);
+document.addEventListener("visibilitychange", refresh);
