@@ -60,6 +60,6 @@ export function draggable(element, address, begin, hold) {
   // The focus goes to what takes the control's keys.
   element.addEventListener("mousedown", (event) => {
     event.preventDefault();
-    (element.querySelector("input") ?? element).focus({ preventScroll: true });
+    (element.querySelector("input") ?? element).focus({ preventScroll: true, focusVisible: false });
   });
 }

@@ -80,7 +80,7 @@ export function parameters() {
   });
   const hint = h("p", { class: "hint" });
   const holder = h("div");
-  const element = h("div", {}, search, holder, hint);
+  const element = h("div", {}, holder, hint);
   /** @type {ReturnType<typeof controlsOf>[]} */
   let built = [];
 
@@ -135,14 +135,15 @@ export function parameters() {
     filter();
     element.scrollTop = 0;
   });
-  return h("div", { class: "parameters" }, element, explanation(element));
+  return h("div", { class: "parameters" }, element, footerOf(element, search));
 }
 
 /**
  * Describes the control under the pointer or the focus, and otherwise the effect.
  * @param {HTMLElement} controls
+ * @param {HTMLElement} search
  */
-function explanation(controls) {
+function footerOf(controls, search) {
   const line = h("p", { "aria-hidden": "true" });
   const footer = h("footer");
   /** @param {Event} [event] */
@@ -157,7 +158,11 @@ function explanation(controls) {
   controls.addEventListener("mouseleave", explain);
   watchAll([effect, effects], () => explain());
   effect.watch((path) =>
-    footer.replaceChildren(line, options({ name: "all parameters", path, schema: { "x-control": "group" } })),
+    footer.replaceChildren(
+      line,
+      search,
+      options({ name: "all parameters", path, schema: { "x-control": "group" } }),
+    ),
   );
   return footer;
 }

@@ -53,7 +53,7 @@ function beginSingle(press) {
   const selected = selection.value;
   single = mine;
   unpinch = markCamera();
-  (handle?.element ?? canvas).focus({ preventScroll: true });
+  (handle?.element ?? canvas).focus({ preventScroll: true, focusVisible: false });
   const select = () => {
     selection.value = handle?.body.path ?? null;
   };
