@@ -10,7 +10,6 @@ use super::plan::ResourceKind;
 use super::uniforms::COUNT_SUFFIX;
 use crate::diagnostic::{Diagnostic, Diagnostics, Location, suggestion};
 use crate::params::{self, Kind, Schema};
-use crate::shader::Shader;
 use crate::texture::Source;
 
 /// What the passes of one shader have made of its uniform members.
@@ -30,16 +29,21 @@ impl Loader<'_> {
         for scene in self.names.scenes {
             schema.merge(params::declared_in(&format!("the scene `{}`", scene.name), scene.params)?)?;
         }
-        let images = self.resources.params.iter().cloned().collect();
-        schema.merge(Schema::new(Kind::Object(images), Location::default()))?;
         for declared in &self.manifest.params {
             self.refuse_hidden(declared, &Members::default())?;
             schema.merge(declared.clone())?;
         }
         for (shader, members) in self.shaders.values() {
-            self.refuse_hidden(&shader.params, members)?;
-            schema.merge(self.left_open(shader, members))?;
+            let mut declared = shader.params.clone();
+            let is_open = |texture: &str| self.resources.params.contains_key(texture);
+            retain_members(&mut declared, |name, member| {
+                !matches!(member.kind, Kind::File { .. }) || is_open(name)
+            });
+            self.refuse_hidden(&declared, members)?;
+            self.drop_filled(&mut declared, members);
+            schema.merge(declared)?;
         }
+        schema.merge(Schema::new(Kind::Object(self.resources.params.clone()), Location::default()))?;
         let whole = schema.clone();
         retain_members(&mut schema, |name, member| {
             let counted = name.strip_suffix(COUNT_SUFFIX).and_then(|list| whole.at([list]));
@@ -84,19 +88,17 @@ impl Loader<'_> {
         Ok(())
     }
 
-    /// The shader's parameters, without the members that are there to be filled in other ways.
-    fn left_open(&self, shader: &Shader, members: &Members) -> Schema {
+    /// Takes the members that are there to be filled in other ways from a shader's parameters.
+    fn drop_filled(&self, declared: &mut Schema, members: &Members) {
         let is_filled = |name: &str| {
             self.given.contains(name)
                 || self.names.lets.contains_key(name)
                 || self.names.scene_number(name).is_some()
         };
-        let mut declared = shader.params.clone();
-        retain_members(&mut declared, |name, member| match member.owned {
+        retain_members(declared, |name, member| match member.owned {
             true => !members.set.contains(name) || self.is_read(name),
             false => members.wanted.contains(name) || !is_filled(name),
         });
-        declared
     }
 
     /// Lets an image's parameter list the sources that need no file.

@@ -4,6 +4,7 @@ use naga::ScalarKind;
 
 use super::plan::{Blend, Format, Raster};
 use crate::diagnostic::{Diagnostic, Location};
+use crate::shader::dialect::is_shader;
 use crate::shader::{Entry, Varying};
 
 const MAX_TARGETS: usize = 8;
@@ -81,10 +82,13 @@ pub fn check_stages(vertex: &Entry, fragment: &Entry) -> Result<(), Diagnostic> 
             "`{}` reads a `{wanted}` at `@location({location})`, and the vertex stage `{}` gives {given}",
             fragment.name, vertex.name
         );
-        return Err(fragment
-            .location
-            .error(message)
-            .note(format!("that is declared at {}", vertex.location)));
+        let note = match is_shader(&vertex.location.file) {
+            true => format!("that is declared at {}", vertex.location),
+            false => {
+                "a file with no vertex stage gets one for all its fragment stages, with no `f16`".to_owned()
+            }
+        };
+        return Err(fragment.location.error(message).note(note));
     }
     Ok(())
 }

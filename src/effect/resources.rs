@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexMap;
+
 use super::declare::{IMAGE_SAMPLING, LEVEL, declare};
 use super::load::Scope;
 use super::manifest::{Manifest, Named};
@@ -21,7 +23,7 @@ pub struct Resources {
     pub all: Vec<Resource>,
     pub warnings: Diagnostics,
     /// The `file` parameters that a lone shader's textures have become.
-    pub params: Vec<(String, Schema)>,
+    pub params: IndexMap<String, Schema>,
     is_lone: bool,
     /// Images that will take their dimension from the first variable that is bound to them.
     shapeless: Vec<String>,
@@ -48,7 +50,7 @@ impl Resources {
             }
         }
         let is_lone = manifest.document.is_implied;
-        Ok(Self { all, warnings: Vec::new(), params: Vec::new(), is_lone, shapeless, drawn: Vec::new() })
+        Ok(Self { all, warnings: Vec::new(), params: IndexMap::new(), is_lone, shapeless, drawn: Vec::new() })
     }
 
     /// The variables that would get a texture that is not flat, for a language whose channels have no type.
@@ -181,7 +183,7 @@ impl Resources {
         if self.is_lone {
             let description = "An image, by its path from the project's root, or a source's name.".to_owned();
             let file = Schema::new(Kind::File { builtin: Vec::new() }, at.clone());
-            self.params.push((name.to_owned(), Schema { description, owned: true, ..file }));
+            self.params.insert(name.to_owned(), Schema { description, owned: true, ..file });
         } else {
             let note = format!(
                 "give it an image or a target in an `effect.toml`: `bind = {{ {name} = \"photo\" }}`"

@@ -158,6 +158,7 @@ impl Annotation {
                     other => format!("does not fit: {other}"),
                 })?;
             }
+            (_, Kind::File { .. }, _) => return Err("does not fit a texture".into()),
             _ => return Err("does not fit a toggle or a choice".into()),
         }
         Ok(())
@@ -186,6 +187,7 @@ impl Annotation {
                     .map_or(*name, String::as_str)
                     .into()
             }
+            (Kind::File { .. }, [source]) => (*source).into(),
             (Kind::Vector { len, .. }, [_]) => self.numbers()?.repeat(*len).into(),
             (Kind::Vector { .. }, _) => self.numbers()?.into(),
             (_, [_]) => self.numbers()?[0].into(),

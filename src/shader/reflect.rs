@@ -40,6 +40,9 @@ pub fn reflect(module: &Module, source: &dyn SourceMap) -> Result<Declarations, 
         match global.space {
             AddressSpace::Uniform => reflector.uniform(global, span)?,
             AddressSpace::Storage { .. } => reflector.storage(global, span)?,
+            _ if matches!(module.types[global.ty].inner, TypeInner::Image { .. }) => {
+                reflector.texture(global, span)?
+            }
             _ => {}
         }
     }
@@ -151,6 +154,13 @@ impl Reflector<'_> {
         }
         self.found.buffers.push((name, self.layout(global.ty, span)?));
         Ok(())
+    }
+
+    /// It is only a parameter if the effect has nothing else for it.
+    fn texture(&mut self, global: &GlobalVariable, span: Span) -> Result<(), Diagnostics> {
+        let mut schema = Schema::new(Kind::File { builtin: Vec::new() }, self.source.locate(span));
+        self.annotations(span)?.apply(&mut schema)?;
+        self.declare(&name_of(self.module, global), schema)
     }
 
     fn declare(&mut self, name: &str, schema: Schema) -> Result<(), Diagnostics> {

@@ -39,6 +39,21 @@ fn a_lone_shaders_textures_are_parameters() {
 }
 
 #[test]
+fn a_textures_annotations_hold_until_a_manifest_fills_it() {
+    let shader = reading("texture_2d", "textureLoad(source, vec2(0), 0)").replacen(
+        "@group",
+        "/// What to show. @default(black)\n@group",
+        1,
+    );
+    let project = effect(&format!("{SHOW}\nimages.source.file = 'white'"), &shader);
+    project.write("shaders/lone.wgsl", &shader);
+    for (effect, params, grey) in [("lone", json!({"source": "black"}), 0.0), ("it", json!({}), 1.0)] {
+        assert_eq!(project.serve(&["--effect", effect]).get(&format!("/api/params/{effect}")), params);
+        assert_close(project.render(&[effect]).centre(), &[grey; 3], 0.0);
+    }
+}
+
+#[test]
 fn an_image_can_be_flipped_and_decoded_and_named_from_the_root() {
     let shader = reading("texture_2d", "textureLoad(source, vec2(0), 0)");
     for (keys, expected) in [("", 1.0), ("flip = true", 0.502), ("flip = true\nsrgb = true", 0.216)] {
