@@ -11,5 +11,6 @@ import "./picture.js";
 import "./touch.js";
 import "./together.js";
 import "./access.js";
+import "./firefox.js";
 
 after(closeBrowser);
