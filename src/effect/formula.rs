@@ -1,4 +1,4 @@
-//! The manifest's arithmetic: parsed once, and evaluated whenever a number that it reads has changed.
+//! The arithmetic of manifests and drivers: parsed once, and evaluated whenever a number that it reads has changed.
 
 use crate::diagnostic::suggestion;
 
@@ -11,9 +11,9 @@ type Operation = fn(&[f64]) -> f64;
 #[derive(Clone, Debug)]
 pub enum Formula {
     Number(f64),
-    /// One of the plan's inputs.
+    /// A number that its owner looks up.
     Input(usize),
-    /// The index of an enclosing repeat or the argument of a group, by its place on the stack of them.
+    /// A number that its surroundings give, such as the index of a repeat, by its place among those.
     Index(usize),
     Apply(Operation, Vec<Formula>),
 }
@@ -52,7 +52,43 @@ const FUNCTIONS: &[(&str, usize, Operation)] = &[
     ("pow", 2, |x| x[0].powf(x[1])),
     ("log2", 1, |x| x[0].log2()),
     ("select", 3, |x| if x[2] != 0.0 { x[1] } else { x[0] }),
+    ("exp", 1, |x| x[0].exp()),
+    ("log", 1, |x| x[0].ln()),
+    ("sin", 1, |x| x[0].sin()),
+    ("cos", 1, |x| x[0].cos()),
+    ("tan", 1, |x| x[0].tan()),
+    ("atan2", 2, |x| x[0].atan2(x[1])),
+    ("sign", 1, |x| truth(x[0] > 0.0) - truth(x[0] < 0.0)),
+    ("fract", 1, |x| x[0] - x[0].floor()),
+    ("mix", 3, |x| mix(x[0], x[1], x[2])),
+    ("step", 2, |x| truth(x[1] >= x[0])),
+    ("smoothstep", 3, |x| smooth((x[2] - x[0]) / (x[1] - x[0]))),
+    ("random", 1, |x| random(x[0])),
+    ("noise", 1, |x| mix(random(x[0].floor()), random(x[0].floor() + 1.0), smooth(x[0] - x[0].floor()))),
 ];
+
+fn mix(from: f64, to: f64, share: f64) -> f64 {
+    from + (to - from) * share
+}
+
+fn smooth(share: f64) -> f64 {
+    let share = share.clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
+}
+
+/// From 0 to 1, by the finalizer of SplitMix64. It is written out so that no library's update changes a recording.
+fn random(seed: f64) -> f64 {
+    // Adding zero makes -0 the same seed as 0.
+    let bits = (seed + 0.0).to_bits().wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    (bits >> 11) as f64 / (1u64 << 53) as f64
+}
+
+/// The component of a vector that the last part of a name picks.
+pub fn component(name: &str) -> Option<usize> {
+    ["x", "y", "z", "w"].iter().position(|axis| *axis == name).or_else(|| name.parse().ok())
+}
 
 fn truth(holds: bool) -> f64 {
     f64::from(u8::from(holds))
@@ -247,6 +283,11 @@ mod tests {
             ("1 + 1 <= 2 && !(i == 3) || 0", 0.0),
             ("select(1, pow(2, i), twice != 0)", 8.0),
             ("clamp(twice, 0, 5) + 1 / twice", 5.125),
+            ("fract(-0.25) + mix(2, 4, 0.25) + smoothstep(2, 4, i) + step(i, 3) + sign(-i) * cos(0)", 3.75),
+            (
+                "noise(i) == random(3) && noise(2.5) == mix(random(2), random(3), 0.5) && random(0) != random(1)",
+                1.0,
+            ),
         ] {
             assert_eq!(value(text), Ok(expected), "{text}");
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 
-use super::formula::{Formula, Meaning};
+use super::formula::{Formula, Meaning, component};
 use super::manifest::{Document, Named};
 use super::plan::{Amount, Reference, Source};
 use super::written::Numbers;
@@ -201,10 +201,6 @@ impl<'a> Names<'a> {
             (Some(_), _) => Some(Source::Param { path: path.to_vec(), component: None }),
         }
     }
-}
-
-fn component(name: &str) -> Option<usize> {
-    ["x", "y", "z", "w"].iter().position(|axis| *axis == name).or_else(|| name.parse().ok())
 }
 
 /// The arithmetic in a TOML value, or in the item of it that `path` picks.

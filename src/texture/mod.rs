@@ -14,7 +14,7 @@ pub use self::image::{Image, Texels};
 use crate::files::Files;
 use crate::picture::MAX_SIDE;
 pub use generated::Generated;
-pub use source::Source;
+pub use source::{SoundView, Source};
 
 /// A volume of 512 each way.
 const MAX_TEXELS: u64 = 1 << 27;
@@ -90,7 +90,7 @@ impl Request {
     /// One opaque texel in each layer. Silence, no key and no camera are black.
     pub fn blank(&self) -> Image {
         let layers = if self.dimension == Dimension::Cube { 6 } else { 1 };
-        let is_signal = matches!(self.source, Source::Audio | Source::Keyboard | Source::Camera);
+        let is_signal = matches!(self.source, Source::Audio(_) | Source::Keyboard | Source::Camera);
         let grey = if is_signal { 0 } else { self.blank };
         let texels = Texels::Bytes([grey, grey, grey, u8::MAX].repeat(layers));
         Image { size: [1, 1, layers as u32], dimension: self.dimension, texels, srgb: false }

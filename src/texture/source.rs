@@ -14,10 +14,37 @@ pub enum Source {
     Path(String),
     /// Another effect's picture.
     Effect(String),
-    Audio,
+    /// What is heard.
+    Audio(SoundView),
     Keyboard,
     Camera,
     Generated(Generated),
+}
+
+/// The textures that are made of a sound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SoundView {
+    /// A spectrum in decibels, and a wave above it.
+    Shadertoy,
+    Wave,
+    /// Linear, as ISF and Bonzomatic have it, like the two after it.
+    Spectrum,
+    Smoothed,
+    Integrated,
+}
+
+impl SoundView {
+    const ALL: [Self; 5] = [Self::Shadertoy, Self::Wave, Self::Spectrum, Self::Smoothed, Self::Integrated];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Shadertoy => "audio",
+            Self::Wave => "audio:wave",
+            Self::Spectrum => "audio:spectrum",
+            Self::Smoothed => "audio:smoothed",
+            Self::Integrated => "audio:integrated",
+        }
+    }
 }
 
 impl Source {
@@ -39,7 +66,8 @@ impl Source {
 
     /// Those that one fixed word names.
     pub fn named() -> impl Iterator<Item = Self> {
-        Generated::all().map(Self::Generated).chain([Self::Audio, Self::Keyboard, Self::Camera])
+        let live = SoundView::ALL.map(Self::Audio).into_iter().chain([Self::Keyboard, Self::Camera]);
+        Generated::all().map(Self::Generated).chain(live)
     }
 }
 
@@ -50,7 +78,7 @@ impl fmt::Display for Source {
             Self::None => "",
             Self::Path(path) => path,
             Self::Effect(effect) => return write!(f, "{EFFECT_PREFIX}{effect}"),
-            Self::Audio => "audio",
+            Self::Audio(view) => view.name(),
             Self::Keyboard => "keyboard",
             Self::Camera => "camera",
             Self::Generated(generated) => generated.name(),
