@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use toml::Spanned;
 
 use super::blame::{Culprit, Culprits};
+use super::guess;
 use super::manifest::{Document, Manifest, Named};
 use super::names::{Locals, Names};
 use super::parameters::Members;
@@ -124,7 +125,7 @@ impl Plan {
             phases[phase as usize] = loader.list(&manifest.phases[phase as usize], &scope)?;
             phase_inputs[phase as usize] = loader.names.take_mentioned();
         }
-        let plan = loader.finish(phases, phase_inputs)?;
+        let plan = guess::complete(loader.finish(phases, phase_inputs)?);
         plan.rehearse()?;
         Ok(plan)
     }

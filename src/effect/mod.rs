@@ -7,6 +7,7 @@ mod bind;
 mod blame;
 mod declare;
 mod formula;
+mod guess;
 mod load;
 mod manifest;
 mod names;

@@ -229,3 +229,75 @@ fn a_long_indexed_array_is_refused_by_the_software_driver_alone() {
     assert_eq!(reply.status, if is_software { 409 } else { 200 });
     assert_eq!(server.get("/api/diagnostics").to_string().contains("use a storage buffer"), is_software);
 }
+
+#[test]
+fn inputs_are_found_as_other_hosts_name_and_wrap_them() {
+    for (declarations, read) in [
+        ("U window_dim: vec2u; U time_secs: f32;", "vec2f(window_dim), time_secs"),
+        ("U canvasDimensions: vec2f; U timeMs: u32;", "canvasDimensions, f32(timeMs) / 1000"),
+        (
+            "struct C { s: f32 } struct S { wh: vec2f, _pad: vec2f } U time: C; U resolution: S;",
+            "resolution.wh, time.s",
+        ),
+        (
+            "struct S { width: u32, height: u32, time: f32 } U screen: S;",
+            "vec2f(vec2(screen.width, screen.height)), screen.time",
+        ),
+        (
+            "struct S { t: f32, width: f32, height: f32, aspect: f32 } U u: S;",
+            "u.width, u.height * u.aspect * 0.75, u.t",
+        ),
+        ("U size: vec2f; U seconds: f32;", "size, seconds"),
+        (
+            "struct W { size: vec2f } struct T { delta: f32, elapsed: f32 } struct S { window: W, @align(16) time: T } U u: S;",
+            "u.window.size, u.time.elapsed",
+        ),
+        (
+            "struct S { resolution: vec2f, size: vec2f, time: f32, t: f32, width: f32 } U u: S;",
+            "u.resolution * u.size * u.width, u.time * u.t",
+        ),
+    ] {
+        let declarations = declarations.replace("U ", "@group(0) @binding(0) var<uniform> ");
+        let text = declarations + &fragment(&format!("return vec4f(vec3f({read}) / vec3f(256, 64, 1), 1);"));
+        assert_close(render(&text, &["--time", "0.5"]).centre(), &[0.25, 0.75, 0.5], STEP);
+    }
+}
+
+#[test]
+fn colours_that_have_no_default_differ() {
+    let declarations = "struct Look { even: vec4f, odd: vec4f, \n/// @color\n ink: vec3f, scale: vec3f, more: array<vec4f, 2> }
+        @group(0) @binding(0) var<uniform> u: Look;";
+    let body = "return array(u.even, u.odd, vec4f(u.ink, 1), u.more[0], u.more[1], vec4f(u.scale, 1))[u32(p.x) % 6];";
+    let image = render(&format!("{declarations}{}", fragment(body)), &[]);
+    for x in 1..5 {
+        assert!((0..x).all(|earlier| image.at(earlier, 0) != image.at(x, 0)), "colour {x} repeats");
+    }
+    assert_eq!([image.at(0, 0), image.at(5, 0)], [[1.0; 4]; 2]);
+}
+
+#[test]
+fn built_in_functions_take_constants() {
+    let constants = "const K = 0.5; const BLEND = mix(vec2(0, 1), vec2(1, 0), smoothstep(0, 2, 1)); const F: f32 = mix(0f, 1, K);";
+    let halves = [
+        "mix(0.2, 0.8, K)",
+        "smoothstep(0.0, 1.0, 0.5)",
+        "smoothstep(vec2(1), vec2(0), BLEND,).y",
+        "mix(vec3<f32>(0), vec3f(1), F).z",
+        "ldexp(0.125, 2)",
+        "modf(2.5).fract",
+        "frexp(4.0).fract",
+        "transpose(mat2x2(0, K, 0, 0))[1].x",
+        "determinant(mat2x2(K, 0, 0, 1))",
+        "select(0.0, K, p.x > 0)",
+    ];
+    let lets: String = halves
+        .iter()
+        .enumerate()
+        .map(|(index, half)| format!("let a{index} = {half}; all[{index}] = a{index};"))
+        .collect();
+    let body =
+        format!("var all: array<f32, 10>; {lets} return vec4f(all[u32(p.x) % 10], mix(0.2, 0.8, K), 0, 1);");
+    for pixel in render(&format!("{constants}{}", fragment(&body)), &[]).pixels() {
+        assert_close(pixel, &[0.5, 0.5], STEP);
+    }
+}
