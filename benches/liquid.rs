@@ -5,12 +5,10 @@
 //! the target is set against that; its optional `parallel` feature is shown too.
 
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::time::Instant;
 
-use cutwater::files::{FileError, Files};
 use cutwater::params::{Value, declared_in};
-use cutwater::scene::{Feed, Host, KINDS, Moment, Pointer, Scene};
+use cutwater::scene::{Feed, KINDS, Moment, Scene};
 use glam::Vec2;
 use rapier2d::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder};
 use serde_json::json;
@@ -35,20 +33,8 @@ struct Ours {
     feed: Feed,
 }
 
-struct NoFiles;
-
-impl Files for NoFiles {
-    fn read(&self, path: &str, _limit: u64) -> Result<bytes::Bytes, FileError> {
-        Err(FileError::Missing(path.to_owned()))
-    }
-
-    fn is_pristine(&self, _path: &str, _text: &str) -> bool {
-        false
-    }
-}
-
 fn moment(values: &Value) -> Moment<'_> {
-    Moment { values, size: [1920, 1080], pointer: Pointer::default() }
+    Moment::new(values, [1920, 1080])
 }
 
 impl Ours {
@@ -59,7 +45,7 @@ impl Ours {
         let changes =
             json!({ "count": count, "tank": TANK.to_array(), "restitution": RESTITUTION, "spout": spout });
         schema.set_default(&changes).unwrap();
-        let mut scene = (kind.create)(Host { files: Arc::new(NoFiles), wake: Arc::new(|| ()) });
+        let mut scene = (kind.create)();
         let (values, mut feed) = (schema.default_value(), Feed::default());
         scene.update(moment(&values), &mut feed);
         assert_eq!(scene.status().unwrap()["pace"], 1.0, "slow motion would be no fair comparison");

@@ -109,18 +109,26 @@ impl Recorder {
         self.asked.lock().iter().filter(|(_, found)| **found).map(|(path, _)| path.clone()).collect()
     }
 
-    /// The paths asked for that lie at or under one of `changed`.
-    pub fn touched_by(&self, changed: &[String]) -> Vec<String> {
-        self.asked.lock().keys().filter(|path| is_among(path, changed)).cloned().collect()
+    fn note(&self, path: &str, error: Option<&FileError>) {
+        self.asked.lock().insert(path.to_owned(), !matches!(error, Some(FileError::Missing(_))));
+    }
+
+    /// Found or not.
+    pub fn asked(&self) -> Vec<String> {
+        self.asked.lock().keys().cloned().collect()
     }
 }
 
 impl Files for Recorder {
     fn read(&self, path: &str, limit: u64) -> Result<Bytes, FileError> {
-        // Noted before the read too, so that a save during a slow read is not missed.
-        self.asked.lock().entry(path.to_owned()).or_default();
         let result = self.files.read(path, limit);
-        self.asked.lock()[path] = !matches!(result, Err(FileError::Missing(_)));
+        self.note(path, result.as_ref().err());
+        result
+    }
+
+    fn text(&self, path: &str) -> Result<String, FileError> {
+        let result = self.files.text(path);
+        self.note(path, result.as_ref().err());
         result
     }
 

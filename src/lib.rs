@@ -20,6 +20,10 @@ pub mod project;
 
 pub mod gpu;
 
+pub mod playground;
+
+pub mod renderer;
+
 pub mod engine;
 
 pub mod export;

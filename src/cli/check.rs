@@ -119,7 +119,7 @@ fn check_effect(
     let files = Recorder::new(Arc::new(project.clone()));
     let plan = Plan::load(&effect.path, &files, &Compiler::default(), config.engine.loop_budget);
     let mut is_used = files.found().iter().any(|file| is_asked(file));
-    let store = Store::default();
+    let mut store = Store::default();
     store.configure(&config.params);
     let mut found = match plan {
         Ok(plan) => {
@@ -137,7 +137,7 @@ fn check_effect(
         project.presets(name).into_iter().filter_map(|preset| Project::preset_path(name, &preset).ok());
     for path in presets.filter(|path| is_asked(path) && project.root().join(path).exists()) {
         is_used = true;
-        found.extend(check_preset(project, &store, name, &path).unwrap_or_else(Diagnostics::from));
+        found.extend(check_preset(project, &mut store, name, &path).unwrap_or_else(Diagnostics::from));
     }
     found.iter_mut().for_each(|diagnostic| diagnostic.effect = name.to_owned());
     (is_used || !found.is_empty()).then_some(found)
@@ -146,7 +146,7 @@ fn check_effect(
 /// What no longer fits is only a warning, since the rest still applies.
 fn check_preset(
     project: &Project,
-    store: &Store,
+    store: &mut Store,
     effect: &str,
     path: &str,
 ) -> Result<Diagnostics, Diagnostic> {

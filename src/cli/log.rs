@@ -2,17 +2,21 @@
 
 use std::fmt;
 use std::io::IsTerminal;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::FmtContext;
 use tracing_subscriber::fmt::format::{FormatEvent, FormatFields, Writer};
+use tracing_subscriber::fmt::time::{FormatTime, SystemTime};
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::registry::LookupSpan;
 use tracing_subscriber::util::SubscriberInitExt;
 
 use crate::diagnostic::Diagnostic;
 use crate::engine;
+
+static IS_DATED: AtomicBool = AtomicBool::new(false);
 
 pub fn start() {
     let coloured = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
@@ -24,6 +28,11 @@ pub fn start() {
         .init();
 }
 
+/// A log that is not a terminal is read later, by someone who needs to know when things happened.
+pub fn date_lines() {
+    IS_DATED.store(!std::io::stderr().is_terminal(), Ordering::Relaxed);
+}
+
 pub fn failure(error: &anyhow::Error) {
     match error.downcast_ref() {
         Some(engine::Error::Broken(diagnostics)) => diagnostics.iter().for_each(Diagnostic::log),
@@ -31,13 +40,17 @@ pub fn failure(error: &anyhow::Error) {
     }
 }
 
-/// As a compiler writes: no time, no module, and the severity once.
+/// As a compiler writes: no module, and the severity once.
 struct Plain;
 
 impl<S: Subscriber + for<'a> LookupSpan<'a>, N: for<'a> FormatFields<'a> + 'static> FormatEvent<S, N>
     for Plain
 {
     fn format_event(&self, context: &FmtContext<S, N>, mut out: Writer, event: &Event) -> fmt::Result {
+        if IS_DATED.load(Ordering::Relaxed) {
+            SystemTime.format_time(&mut out)?;
+            out.write_char(' ')?;
+        }
         let mut message = String::new();
         context.format_fields(Writer::new(&mut message), event)?;
         let first_line = message.lines().next().unwrap_or_default();

@@ -7,12 +7,11 @@ use indexmap::IndexMap;
 use serde_json::json;
 
 use super::print;
-use super::stage::Staging;
+use super::stage::{Staged, Staging};
 use crate::diagnostic::Diagnostic;
-use crate::engine::PassTime;
-use crate::export::{Moments, Stage};
+use crate::engine::{Offline, PassTime};
+use crate::export::Moments;
 
-const STEP_SECONDS: f64 = 1.0 / 60.0;
 /// Drivers compile at the first draw, and caches and clocks take a few frames more.
 const WARM_UP_FRAMES: u64 = 3;
 /// Without `--frames`: this many of each kind, or fewer once `USUAL_TIME` has passed.
@@ -29,34 +28,24 @@ pub struct Profile {
     json: bool,
 }
 
-struct Frames {
-    stage: Stage,
-    time: f64,
-}
-
-impl Frames {
-    /// The wall time of the next frame with the timeline's updates for it, in milliseconds, and each pass's.
-    fn next(&mut self, timed: bool) -> Result<(f64, Vec<PassTime>)> {
-        let start = Instant::now();
-        self.time += STEP_SECONDS;
-        while self.stage.script.next_by(self.time).is_some() {
-            self.stage.script.play_next()?;
-        }
-        let passes = self.stage.offline.frame(timed)?;
-        Ok((start.elapsed().as_secs_f64() * 1e3, passes))
-    }
+/// The wall time of the next frame with the timeline's commands for it, in milliseconds.
+fn time_frame(offline: &mut Offline) -> Result<f64> {
+    let start = Instant::now();
+    offline.frame(false)?;
+    Ok(start.elapsed().as_secs_f64() * 1e3)
 }
 
 impl Profile {
     pub fn run(self) -> Result<()> {
-        let moments = self.staging.moments(self.staging.fps.unwrap_or(60.0));
+        let Staged { stage, effect, end } = self.staging.open()?;
+        let moments = self.staging.moments(self.staging.fps.unwrap_or(60.0), end)?;
         let time = moments.as_ref().and_then(|moments| moments.iter().next()).map_or(0.0, |(_, time)| time);
         let asked =
             moments.filter(|moments| matches!(moments, Moments::Frames { .. })).map(|frames| frames.count());
-        let mut frames = Frames { stage: self.staging.open()?, time };
-        frames.stage.advance_to(time)?;
+        let mut offline = stage.offline;
+        offline.advance_to(time)?;
         for frame in 0..WARM_UP_FRAMES {
-            frames.next(frame % 2 == 1)?;
+            offline.frame(frame % 2 == 1)?;
         }
 
         // Timing the passes slows a frame, so the two kinds take turns.
@@ -65,23 +54,20 @@ impl Profile {
             if asked.is_none() && round >= FEWEST_FRAMES && start.elapsed() > USUAL_TIME {
                 break;
             }
-            whole.push(frames.next(false)?.0);
-            frames
-                .next(true)?
-                .1
-                .into_iter()
-                .for_each(|pass| passes.entry(pass.name).or_default().push(pass.ms));
+            whole.push(time_frame(&mut offline)?);
+            for pass in offline.frame(true)? {
+                passes.entry(pass.name).or_default().push(pass.ms);
+            }
         }
 
-        let offline = frames.stage.offline;
-        offline.warnings().iter().for_each(Diagnostic::log);
+        offline.diagnostics().iter().for_each(Diagnostic::log);
         let passes: Vec<_> =
             passes.into_iter().map(|(name, times)| PassTime { name, ms: median(times) }).collect();
         let (adapter, frame_ms) = (offline.adapter(), median(whole));
         if self.json {
             return print(&json!({ "adapter": adapter, "frame_ms": frame_ms, "passes": passes }).to_string());
         }
-        print(&format!("{} on {adapter}\n\n{}", self.staging.effect, table(&passes, frame_ms)))
+        print(&format!("{effect} on {adapter}\n\n{}", table(&passes, frame_ms)))
     }
 }
 

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::plural;
 use super::signal::{INTERRUPTED, on_stop};
-use super::stage::Staging;
+use super::stage::{Staged, Staging};
 use crate::diagnostic::Diagnostic;
 use crate::export::{Export, Moments, Output};
 
@@ -24,12 +24,12 @@ pub struct Render {
 impl Render {
     pub fn run(self) -> Result<()> {
         let (start, Self { output, staging }) = (Instant::now(), self);
-        let mut stage = staging.open()?;
+        let Staged { mut stage, end, .. } = staging.open()?;
         let fps = staging.fps.unwrap_or(output.usual_fps());
-        let timeline = stage.script.end().filter(|_| output.holds_many_frames());
+        let timeline = end.filter(|_| output.holds_many_frames());
         let timeline = timeline
             .map(|end| Moments::Frames { range: 0..((end * fps).ceil() as u64).saturating_add(1), fps });
-        let moments = staging.moments(fps).or(timeline).unwrap_or(Moments::One { time: 0.0 });
+        let moments = staging.moments(fps, end)?.or(timeline).unwrap_or(Moments::One { time: 0.0 });
 
         let (name, count) = (output.to_string(), moments.count());
         let export = Export::prepare(output, moments)?;
@@ -38,7 +38,7 @@ impl Render {
         let exported = export.run(&mut stage, &|| bar.inc(1));
         bar.finish_and_clear();
         exported?;
-        stage.offline.warnings().iter().for_each(Diagnostic::log);
+        stage.offline.diagnostics().iter().for_each(Diagnostic::log);
         tracing::info!("Wrote {name}: {} in {:.2} s", plural(count, "frame"), start.elapsed().as_secs_f64());
         Ok(())
     }

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::broken;
 use super::signal::{INTERRUPTED, on_stop};
-use crate::engine::{Engine, Options};
+use crate::engine::{Engine, Options, Script};
 use crate::picture::parse_size;
 use crate::project::{Config, Memory, Project, ServerConfig};
 use crate::server::Server;
@@ -25,6 +25,18 @@ pub struct Run {
     /// The effect to start with
     #[arg(long, value_name = "NAME")]
     effect: Option<String>,
+    /// Start from a preset of that effect
+    #[arg(long, value_name = "NAME")]
+    preset: Option<String>,
+    /// Play a recording, or a JSON list of timed commands. Live values are then not saved
+    #[arg(long, value_name = "FILE")]
+    timeline: Option<PathBuf>,
+    /// Play the timeline over and over
+    #[arg(long = "loop", requires = "timeline")]
+    looping: bool,
+    /// Write all that happens to a new file, which `--timeline` plays
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
     /// Where the panel and the API listen; port 0 picks a free one [default: 127.0.0.1:7878]
     #[arg(long, value_name = "ADDR", value_parser = ServerConfig::address)]
     listen: Option<String>,
@@ -37,6 +49,9 @@ pub struct Run {
     /// Start with the clock stopped
     #[arg(long)]
     paused: bool,
+    /// Start shaders' `time` again at zero after this long, or never for 0 [default: 28800]
+    #[arg(long, value_name = "SECONDS", value_parser = super::stage::seconds)]
+    wrap: Option<f64>,
     /// Neither read nor save live values
     #[arg(long)]
     fresh: bool,
@@ -59,18 +74,27 @@ pub struct Run {
 
 impl Run {
     pub fn run(self) -> Result<()> {
+        super::log::date_lines();
         let (project, named) = open(&self.path)?;
         let config = self.over(project.config().map_err(broken)?, &project);
         let server = Server::bind(&config.server)?;
-        let memory = if self.fresh { Memory::Fresh } else { Memory::Keep };
-        let options =
-            Options { effect: self.effect.or(named), size: config.window.size, paused: self.paused, memory };
+        let script = self.timeline.as_deref().map(Script::read).transpose()?;
+        // What a timeline sets must not take the place of what its owner has tuned.
+        let memory = if self.fresh {
+            Memory::Fresh
+        } else if script.is_some() {
+            Memory::Read
+        } else {
+            Memory::Keep
+        };
+        let Self { effect, paused, preset, looping, record, .. } = self;
+        let options = Options { effect: effect.or(named), paused, memory, preset, script, looping, record };
 
         let started = Arc::new(OnceLock::new());
         close_on_signal(started.clone())?;
         // Only the main thread may reach the desktop, and it does so while the GPU opens.
         let (engine, desktop) = std::thread::scope(|scope| {
-            let engine = scope.spawn(|| Engine::start(project, &config, options));
+            let engine = scope.spawn(|| Engine::start(project, &config, options, server.runtime()));
             let desktop = (!config.window.headless).then(Desktop::connect);
             (engine.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), desktop)
         });
@@ -115,6 +139,7 @@ impl Run {
         window.fullscreen |= self.fullscreen;
         window.headless |= self.headless;
         engine.poll |= self.poll;
+        engine.wrap = self.wrap.unwrap_or(engine.wrap);
         config
     }
 }

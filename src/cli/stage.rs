@@ -2,37 +2,35 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
-use serde::de::DeserializeOwned;
+use anyhow::{Context, Result};
 use serde_json::{Map, Value as Json};
 
 use super::broken;
-use crate::engine::{Offline, View};
-use crate::export::{Moments, Script, Stage, path_within};
-use crate::files::decode;
-use crate::params::{Method, Store, Update};
+use crate::engine::{ClockChange, Offline, Script, View};
+use crate::export::{Moments, Stage};
+use crate::params::Method;
 use crate::picture::parse_size;
-use crate::project::{self, Project, parse_json};
-
-/// The clock's own limit.
-const MAX_SECONDS: f64 = 1e12;
-const MAX_FILE_BYTES: u64 = 256 << 20;
+use crate::playground::Command;
+use crate::project::{self, MAX_SECONDS, Project, parse_json};
 
 #[derive(clap::Args)]
 pub struct Staging {
-    /// An effect's name, or the path of a shader or manifest
-    pub effect: String,
+    /// An effect's name, or the path of a shader or manifest. A timeline that names one needs none
+    #[arg(required_unless_present = "timeline")]
+    effect: Option<String>,
     /// The project's folder
     #[arg(long, value_name = "DIR", default_value = ".")]
     project: PathBuf,
-    /// The picture's size [default: the config's, or 1280x720]
+    /// The picture's size [default: a recording's, the config's, or 1280x720]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     size: Option<[u32; 2]>,
-    /// The moment to draw [default: 0]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
-    time: Option<f64>,
+    /// The moment to draw, or `end` for a timeline's last [default: 0]
+    #[arg(long, value_name = "SECONDS", value_parser = time, allow_negative_numbers = true)]
+    time: Option<Time>,
+    /// Start shaders' `time` again at zero after this long [default: never]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    wrap: Option<f64>,
     /// The frames to draw, B excluded
     #[arg(long, value_name = "A..B", value_parser = frames, conflicts_with = "time")]
     frames: Option<Range<u64>>,
@@ -51,7 +49,7 @@ pub struct Staging {
     /// Set one value, such as holes/0/radius=0.4; may be repeated
     #[arg(long, value_name = "PATH=JSON", value_parser = assignment)]
     set: Vec<(String, Json)>,
-    /// Make timed updates and transitions, from a JSON list
+    /// Play a recording, or a JSON list of timed commands
     #[arg(long, value_name = "FILE")]
     timeline: Option<PathBuf>,
     /// Take this target in place of the finished picture
@@ -59,7 +57,25 @@ pub struct Staging {
     target: Option<String>,
 }
 
-fn seconds(text: &str) -> Result<f64, &'static str> {
+#[derive(Clone, Copy)]
+enum Time {
+    Seconds(f64),
+    End,
+}
+
+/// A stage, and what its flags and its timeline say about time.
+pub struct Staged {
+    pub stage: Stage,
+    pub effect: String,
+    /// When the timeline has played out, if there is one.
+    pub end: Option<f64>,
+}
+
+fn time(text: &str) -> Result<Time, &'static str> {
+    if text == "end" { Ok(Time::End) } else { seconds(text).map(Time::Seconds) }
+}
+
+pub fn seconds(text: &str) -> Result<f64, &'static str> {
     text.parse()
         .ok()
         .filter(|time| (0.0..=MAX_SECONDS).contains(time))
@@ -92,85 +108,99 @@ fn assignment(text: &str) -> Result<(String, Json), String> {
 
 impl Staging {
     /// The moments that the flags name, if they name any.
-    pub fn moments(&self, fps: f64) -> Option<Moments> {
-        let frames = self.frames.clone().map(|range| Moments::Frames { range, fps });
-        frames.or(self.time.map(|time| Moments::One { time }))
+    pub fn moments(&self, fps: f64, end: Option<f64>) -> Result<Option<Moments>> {
+        let time = match self.time {
+            None => return Ok(self.frames.clone().map(|range| Moments::Frames { range, fps })),
+            Some(Time::Seconds(time)) => time,
+            Some(Time::End) => end.context("`--time end` needs a `--timeline`")?,
+        };
+        Ok(Some(Moments::One { time }))
     }
 
-    pub fn open(&self) -> Result<Stage> {
-        let (project, effect) = self.find()?;
-        let config = project.config().map_err(broken)?;
-        let store = Arc::new(Store::default());
-        let offline =
-            Offline::open(&project, &config, &store, &effect, self.size.unwrap_or(config.window.size))?;
-        let mut script = Script::new(&store, &effect);
+    pub fn open(&self) -> Result<Staged> {
+        let script = self.timeline.as_deref().map(Script::read).transpose()?.unwrap_or_default();
+        let (project, effect) = self.find(&script)?;
+        let mut config = project.config().map_err(broken)?;
+        let size = self.size.or(script.size()).unwrap_or(config.window.size);
+        let is_recording = script.is_recording();
+        if is_recording {
+            config.params.clear();
+        }
+        let timeline = script.timeline(&project, &effect, self.opening(&project, &effect, is_recording)?)?;
+        let end = self.timeline.as_ref().map(|_| timeline.end.seconds());
+        let offline = Offline::open(&project, config, &effect, size, timeline, is_recording)?;
+        Ok(Staged {
+            stage: Stage { offline, view: View { target: self.target.clone(), pass: None } },
+            effect,
+            end,
+        })
+    }
 
+    /// What the flags ask for before the first frame, each with its name for messages.
+    fn opening(&self, project: &Project, effect: &str, is_recording: bool) -> Result<Vec<(String, Command)>> {
+        let mut opening = Vec::new();
         if self.live {
-            let values = project.live_values(&effect)?;
-            values.map_or(Ok(()), |values| script.replace("live values", values))?;
-        } else if project.live_values(&effect).is_ok_and(|values| values.is_some()) {
+            let values = project.live_values(effect)?;
+            opening.extend(values.map(|values| ("live values".to_owned(), Command::preset(effect, values))));
+        } else if !is_recording && project.live_values(effect).is_ok_and(|values| values.is_some()) {
             tracing::info!("`{effect}` has values that were set live; they are left out without `--live`");
         }
         if let Some(name) = &self.preset {
-            script.replace(&format!("preset `{name}`"), project.preset(&effect, name)?)?;
+            let values = project.history().preset(project, effect, name)?;
+            opening.push((format!("preset `{name}`"), Command::preset(effect, values)));
         }
-        let patch = |path: &str, value: Json| {
-            let path = path_within(&store, &effect, path);
-            store.apply(&effect, &Update { method: Method::Patch, path, value, transition: None })
-        };
         if let Some(file) = &self.params {
-            let mut values: Map<String, Json> = read_json(file)?;
+            let name = file.to_string_lossy();
+            let mut values: Map<String, Json> =
+                parse_json(&name, &Script::read_text(file)?).map_err(broken)?;
             // The whole tree, as `/api/params` gives it, has the effect's values under its name.
-            let own = values
-                .get_mut(&effect)
-                .filter(|_| path_within(&store, &effect, &effect).is_empty())
-                .map(Json::take);
-            patch("", own.unwrap_or(values.into())).with_context(|| file.display().to_string())?;
+            let patch = match values.get_mut(effect).filter(|own| own.is_object()) {
+                Some(own) => Command::update("", Method::Patch, effect, own.take()),
+                None => Command::update(effect, Method::Patch, "", values.into()),
+            };
+            opening.push((name.into_owned(), patch));
         }
         for (path, value) in &self.set {
-            patch(path, value.clone()).context("--set")?;
+            opening.push(("--set".to_owned(), Command::update("", Method::Patch, path, value.clone())));
         }
-        if let Some(file) = &self.timeline {
-            script.load(&project, &file.to_string_lossy(), read_json(file)?)?;
-            script.rehearse(&config)?;
+        if self.wrap.is_some() {
+            opening.push((
+                "--wrap".to_owned(),
+                Command::Clock(ClockChange { wrap: self.wrap, ..ClockChange::default() }),
+            ));
         }
-        Ok(Stage { offline, script, view: View { target: self.target.clone(), pass: None } })
+        Ok(opening)
     }
 
     /// The project and the effect's name in it. A file that is not one of its effects is a project of its own.
-    fn find(&self) -> Result<(Project, String)> {
-        let project = Project::open(&self.project)?;
-        let path = Path::new(&self.effect);
-        let is_named = project.effects().iter().any(|effect| effect.name == self.effect);
-        let looks_like_path =
-            self.effect.contains(['.', '/', '\\']) || path.join(project::MANIFEST).is_file();
+    fn find(&self, script: &Script) -> Result<(Project, String)> {
+        let (project, effect) = match &self.effect {
+            Some(effect) => self.find_named(effect)?,
+            None => {
+                let effect = script
+                    .effect()
+                    .context("the timeline names no effect, so name one before `--timeline`")?;
+                (Project::open(&self.project)?, effect.to_owned())
+            }
+        };
+        // A recording begins with its own. The name still says where its images and meshes are.
+        Ok((project, script.effect().filter(|_| script.is_recording()).map_or(effect, str::to_owned)))
+    }
+
+    fn find_named(&self, name: &str) -> Result<(Project, String)> {
+        let (project, path) = (Project::open(&self.project)?, Path::new(name));
+        let is_named = project.effects().iter().any(|effect| effect.name == name);
+        let looks_like_path = name.contains(['.', '/', '\\']) || path.join(project::MANIFEST).is_file();
         if is_named || !looks_like_path {
-            return Ok((project, self.effect.clone()));
+            return Ok((project, name.to_owned()));
         }
         if let Some(effect) = project.effect_at(path).or_else(|| project.effect_at(&self.project.join(path)))
         {
             return Ok((project, effect.name));
         }
         let lone = Project::open(path)?;
-        let effect = lone
-            .effect_at(path)
-            .with_context(|| format!("`{}` is a folder with no effect.toml", self.effect))?;
+        let effect =
+            lone.effect_at(path).with_context(|| format!("`{name}` is a folder with no effect.toml"))?;
         Ok((lone, effect.name))
     }
-}
-
-/// A file that the command line names. It may be a pipe.
-fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    use std::io::Read;
-    let mut bytes = Vec::new();
-    let read =
-        std::fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
-    let length = read.map_err(|error| project::Error::cannot("read", path, &error))?;
-    ensure!(
-        length as u64 <= MAX_FILE_BYTES,
-        "`{}` is larger than the limit of {} MiB",
-        path.display(),
-        MAX_FILE_BYTES >> 20
-    );
-    Ok(parse_json(&path.to_string_lossy(), &decode(&bytes)).map_err(broken)?)
 }

@@ -54,16 +54,8 @@ pub struct Mouse {
     pub pointer: Pointer,
     /// Where it began, and where it is or ended.
     pub drag: Option<[[f32; 2]; 2]>,
-}
-
-impl Mouse {
-    pub fn follow(&mut self, pointer: Pointer) {
-        if pointer.down {
-            let start = self.drag.filter(|_| self.pointer.down).map_or(pointer.position, |[start, _]| start);
-            self.drag = Some([start, pointer.position]);
-        }
-        self.pointer = pointer;
-    }
+    /// Whether the button has only just gone down.
+    pub is_click: bool,
 }
 
 impl World<'_> {
@@ -86,9 +78,12 @@ impl World<'_> {
                 [x, y, f64::from(u8::from(down)), 0.0]
             }
             Input::ShadertoyMouse => self.mouse.drag.map_or([0.0; 4], |drag| {
-                let [[start_x, start_y], [x, y]] = drag.map(pixels);
-                let sign = if down { 1.0 } else { -1.0 };
-                [x, height - y, sign * start_x, sign * (height - start_y)]
+                // Whole pixels, from the bottom left.
+                let [[start_x, start_y], [x, y]] =
+                    drag.map(pixels).map(|[x, y]| [x.floor(), (height - y).floor()]);
+                let signed =
+                    |number: f64, is_positive| if is_positive { number.abs() } else { -number.abs() };
+                [x, y, signed(start_x, down), signed(start_y, down && self.mouse.is_click)]
             }),
             Input::Date => [2000.0, 0.0, 1.0, self.time],
             Input::Zero => [0.0; 4],

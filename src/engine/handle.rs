@@ -1,31 +1,30 @@
 //! What the front ends hold.
 
-use std::sync::{Arc, mpsc};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+use std::time::Duration;
 
 use bytes::Bytes;
 use parking_lot::Mutex;
-use tokio::sync::{broadcast, oneshot};
+use tokio::sync::{broadcast, mpsc, oneshot, watch};
 
-use super::inspect::{BufferContents, View};
-use super::loader::Request;
-use super::renderer::{Command, Job, Renderer};
-use super::report::*;
-use super::shared::{Event, Shared};
+use super::owner::Message;
+use super::published::{EffectInfo, Event, Published, Status};
+use super::recorder::{Recorded, Recorder};
 use crate::diagnostic::Diagnostics;
-use crate::effect::PICTURE;
 use crate::gpu::{Fault, Frame, Pixels};
-use crate::params::Store;
+use crate::params::Snapshots;
 use crate::picture::{MAX_SIDE, Picture, RawPicture};
+use crate::playground::{ClientId, ClockChange, ClockReading, Command, Error, Outcome, Reply};
 use crate::project::{Keeper, Project};
-use crate::scene::{Gesture, Pointer};
+use crate::renderer::{BufferContents, PassInfo, Player, Renderer, Resources, View};
 
 /// The longer side and the JPEG quality of a preview.
 const PREVIEW_SIDE: u32 = 1920;
 const PREVIEW_QUALITY: u8 = 85;
 
-/// A long run of steps gives the renderer back this often.
-const STEP_SLICE: Duration = Duration::from_millis(250);
+/// A frame that takes longer than this is taken to hang.
+const SLOWEST_FRAME: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug)]
 pub struct Preview {
@@ -33,155 +32,188 @@ pub struct Preview {
     pub jpeg: Bytes,
 }
 
-/// A handle to the running engine. Cheap to clone; nothing here blocks.
+/// A handle to the running engine. Cheap to clone; only `close` and `perform_together` block.
 #[derive(Clone)]
 pub struct Engine {
-    shared: Arc<Shared>,
-    loader: mpsc::Sender<Request>,
-    renderer: mpsc::Sender<Command>,
+    project: Project,
+    keeper: Arc<Keeper>,
+    published: Arc<Published>,
+    owner: mpsc::UnboundedSender<Message>,
+    period: Arc<AtomicU64>,
     preview: Arc<Mutex<Option<Preview>>>,
+    clients: Arc<AtomicU32>,
 }
 
 impl Engine {
     pub(super) fn new(
-        shared: Arc<Shared>,
-        loader: mpsc::Sender<Request>,
-        renderer: mpsc::Sender<Command>,
+        project: Project,
+        keeper: Arc<Keeper>,
+        published: Arc<Published>,
+        owner: mpsc::UnboundedSender<Message>,
+        period: Arc<AtomicU64>,
     ) -> Self {
-        Self { shared, loader, renderer, preview: Arc::default() }
+        Self { project, keeper, published, owner, period, preview: Arc::default(), clients: Arc::default() }
     }
 
-    /// Saves what is unsaved, before a clean exit.
+    /// Ends the recording and saves what is unsaved, before a clean exit.
     pub fn close(&self) {
-        self.shared.keeper.close();
+        let recorder = self.send(Message::StopRecording).blocking_recv().ok().flatten();
+        match recorder.map(Recorder::finish) {
+            Some(Ok(Recorded { file, seconds })) => tracing::info!("Recorded {seconds:.1} s to {file}"),
+            Some(Err(failure)) => tracing::error!("{failure}"),
+            None => {}
+        }
+        self.keeper.close();
     }
 
     pub fn project(&self) -> &Project {
-        &self.shared.project
-    }
-
-    pub fn store(&self) -> &Arc<Store> {
-        &self.shared.store
+        &self.project
     }
 
     pub fn keeper(&self) -> &Arc<Keeper> {
-        &self.shared.keeper
+        &self.keeper
+    }
+
+    /// Answers once the command has taken effect, or has failed.
+    pub async fn perform(&self, command: Command) -> Result<Reply, Error> {
+        self.send(|answer| Message::Command(command, Some(answer))).await.map_err(|_| stopped())?
+    }
+
+    /// Carries out commands with no frame between them, and waits for their replies. Not for async threads.
+    pub fn perform_together(&self, commands: Vec<Command>) -> Vec<Result<Reply, Error>> {
+        self.send(|answer| Message::Commands(commands, answer)).blocking_recv().unwrap_or_default()
+    }
+
+    /// For a command whose answer does not matter.
+    pub fn post(&self, command: Command) {
+        let _ = self.owner.send(Message::Command(command, None));
+    }
+
+    /// Each client has a pointer of its own.
+    pub fn new_client(&self) -> ClientId {
+        ClientId(self.clients.fetch_add(1, Ordering::Relaxed).wrapping_add(1))
     }
 
     pub fn events(&self) -> broadcast::Receiver<Event> {
-        self.shared.events.subscribe()
+        self.published.events.subscribe()
+    }
+
+    /// For a change that the engine cannot know of.
+    pub fn announce(&self, event: Event) {
+        self.published.tell(event);
+    }
+
+    /// Ticks when any value or schema changes.
+    pub fn values_changed(&self) -> watch::Receiver<()> {
+        self.published.values_changed.subscribe()
+    }
+
+    pub fn values(&self) -> Snapshots {
+        self.published.playground.load().values.clone()
     }
 
     pub fn status(&self) -> Status {
-        self.shared.status()
+        self.published.wants_times.store(true, Ordering::Relaxed);
+        self.published.status()
     }
 
     pub fn effects(&self) -> Vec<EffectInfo> {
-        self.shared.effects()
+        self.published.playground.load().catalog.effects.clone()
     }
 
     pub fn diagnostics(&self) -> Diagnostics {
-        self.shared.diagnostics()
+        self.published.playground.load().catalog.diagnostics.clone()
     }
 
-    /// Why the store has no schema for an effect.
-    pub fn why_missing(&self, effect: &str) -> Error {
-        self.shared.why_missing(effect)
+    pub fn clock(&self) -> ClockReading {
+        self.published.playground.load().clock().reading()
     }
 
-    /// Answers once the switch has been made, or has failed.
-    pub async fn activate(&self, effect: &str) -> Result<(), Error> {
-        let (answer, answered) = oneshot::channel();
-        let _ = self.loader.send(Request::Activate(effect.to_owned(), answer));
-        answered.await.map_err(|_| stopped())??;
-        self.ask_now(|_| Ok(())).await
+    /// Why an effect has no schema or no picture.
+    pub fn why_not_running(&self, effect: &str) -> Error {
+        self.published.playground.load().catalog.why_not_running(effect)
+    }
+
+    /// Whether frames that are due get drawn. The error is the cause.
+    pub fn health(&self) -> Result<(), String> {
+        let busy = self.published.busy_since.load().as_ref().map(|since| since.elapsed());
+        match (busy, &self.published.playground.load().catalog.stage.trouble) {
+            _ if self.owner.is_closed() => Err(stopped().to_string()),
+            (Some(busy), _) if busy > SLOWEST_FRAME => {
+                Err(format!("one frame has taken {} s so far", busy.as_secs()))
+            }
+            (_, Some(trouble)) => Err(trouble.clone()),
+            _ => Ok(()),
+        }
     }
 
     /// Reloads whatever uses a file that was just written, without waiting for the watcher.
     pub async fn reload(&self, path: &str) {
-        let _ = self.loader.send(Request::Changed(vec![path.to_owned()]));
-        let _ = self.ask(|_| Ok(())).await;
+        let _ = self.perform(Command::Reload { paths: vec![path.to_owned()] }).await;
+        let _ = self.ask(|_| ()).await;
     }
 
-    pub fn clock(&self) -> Clock {
-        self.shared.clock().report()
+    pub async fn set_clock(&self, change: ClockChange) -> Result<ClockReading, Error> {
+        self.perform(Command::Clock(change)).await.map(|_| self.clock())
     }
 
-    pub async fn set_clock(&self, change: ClockChange) -> Result<Clock, Error> {
-        self.ask_now(move |renderer| renderer.setting.clock.change(change)).await?;
-        Ok(self.announce_clock())
+    pub async fn step(&self, frames: u32) -> Result<ClockReading, Error> {
+        self.change_in_turn(Command::Step { frames }).await
     }
 
-    pub async fn step(&self, frames: u32) -> Result<Clock, Error> {
-        let mut left = f64::from(frames);
-        while left > 0.0 {
-            let slice = self.ask(move |renderer| {
-                let start = renderer.setting.clock.position.floor();
-                renderer.advance(start + left, Instant::now() + STEP_SLICE, false);
-                Ok(renderer.setting.clock.position - start)
-            });
-            left -= slice.await?;
-        }
-        self.ask(|_| Ok(())).await?;
-        Ok(self.announce_clock())
+    pub async fn reset(&self) -> Result<ClockReading, Error> {
+        self.change_in_turn(Command::Reset).await
     }
 
-    pub async fn reset(&self) -> Result<Clock, Error> {
-        let clock = self.ask(|renderer| {
-            renderer.reset();
-            Ok(renderer.setting.clock.report())
-        });
-        let clock = clock.await?;
-        self.shared.tell(Event::Status);
+    /// After all earlier loads, and answered once it is in the picture, so that a script is the same on any machine.
+    async fn change_in_turn(&self, command: Command) -> Result<ClockReading, Error> {
+        self.ask(|_| ()).await?;
+        self.perform(command).await?;
+        let clock = self.clock();
+        self.ask(|_| ()).await?;
+        self.published.tell(Event::Status);
         Ok(clock)
     }
 
-    fn announce_clock(&self) -> Clock {
-        self.shared.tell(Event::Status);
-        self.clock()
+    /// Records to a new file in the project. Answers once the recording has begun.
+    pub async fn start_recording(&self) -> anyhow::Result<Recorded> {
+        let (project, effect) = (self.project.clone(), self.published.status().effect);
+        let create = move || Recorder::create(&project.new_recording(&effect)?, project.root());
+        let recorder = tokio::task::spawn_blocking(create).await??;
+        let file = recorder.name.clone();
+        self.send(|answer| Message::Record(recorder, answer)).await.map_err(|_| stopped())??;
+        Ok(Recorded { file, seconds: 0.0 })
     }
 
-    /// Movement with the button down also reaches the scenes as a drag.
-    pub fn point(&self, pointer: Pointer) {
-        if !pointer.position.iter().all(|coordinate| coordinate.abs() < 1e3) {
-            return;
-        }
-        self.tell(move |renderer| {
-            let before = renderer.setting.mouse.pointer;
-            renderer.setting.mouse.follow(pointer);
-            if before.down && pointer.down && before.position != pointer.position {
-                renderer.gesture(Gesture::Drag {
-                    by: [0, 1].map(|axis| pointer.position[axis] - before.position[axis]),
-                });
-            }
-        });
-    }
-
-    pub fn gesture(&self, gesture: Gesture) {
-        self.tell(move |renderer| renderer.gesture(gesture));
+    /// Answers once the file is whole.
+    pub async fn stop_recording(&self) -> anyhow::Result<Recorded> {
+        let recorder = self.send(Message::StopRecording).await.map_err(|_| stopped())?;
+        let recorder = recorder.ok_or_else(|| Error::Conflict("nothing is being recorded".into()))?;
+        Ok(tokio::task::spawn_blocking(|| recorder.finish()).await??)
     }
 
     /// A size of zero, as a minimised window has, is ignored.
     pub fn resize(&self, size: [u32; 2]) {
-        if !size.contains(&0) {
-            self.tell(move |renderer| renderer.setting.size = size.map(|side| side.min(MAX_SIDE)));
-        }
+        self.post(Command::Resize { size: size.map(|side| side.min(MAX_SIDE)) });
     }
 
     pub fn set_refresh_rate(&self, hertz: f64) {
-        self.tell(move |renderer| {
-            renderer.period = Duration::from_secs_f64(hertz.clamp(24.0, 480.0).recip())
-        });
+        self.period.store((1e9 / hertz.clamp(24.0, 480.0)).round() as u64, Ordering::Relaxed);
     }
 
-    /// Has the render thread call back whenever there is a new `latest`.
-    pub fn on_frame(&self, callback: impl Fn() + Send + 'static) {
-        *self.shared.on_frame.lock() = Some(Box::new(callback));
+    /// Has the render thread call back whenever `latest` changes.
+    pub fn on_frame(&self, callback: impl Fn() + Send + Sync + 'static) {
+        self.published.on_frame.store(Some(Arc::new(Box::new(callback))));
     }
 
-    /// The last good picture.
+    /// For whoever finds that a frame's GPU is lost, which a still picture would not show.
+    pub fn report_loss(&self) {
+        let _ = self.owner.send(Message::Outcome(Outcome::Lost));
+    }
+
+    /// The last good picture. There is none while the GPU is lost.
     pub fn latest(&self) -> Option<Frame> {
-        self.shared.frames.borrow().clone().map(|(_, frame)| frame)
+        self.published.frames.borrow().1.clone()
     }
 
     /// Includes every update, switch and load that came before the call.
@@ -199,29 +231,27 @@ impl Engine {
     }
 
     pub async fn resources(&self) -> Result<Resources, Error> {
-        self.ask(|renderer| renderer.inspect(|player, _| Ok(player.resources()))).await
+        self.inspect(Player::resources).await
     }
 
     /// Every draw pass as it runs, repeats unrolled, freshly timed.
     pub async fn passes(&self) -> Result<Vec<PassInfo>, Error> {
-        self.ask(|renderer| renderer.inspect(|player, setting| player.passes(setting))).await
+        self.inspect(Player::passes).await
     }
 
     pub async fn buffer(&self, name: &str) -> Result<BufferContents, Error> {
         let name = name.to_owned();
-        let (readback, items) =
-            self.ask(move |renderer| renderer.inspect(|player, _| player.buffer(&name))).await?;
-        Ok(BufferContents { bytes: blocking(move || readback.wait(<[u8]>::to_vec)).await?, items })
+        let pending = self.inspect(move |player| player.buffer(&name)).await?;
+        blocking(move || pending.wait()).await
     }
 
     /// The first preview numbered above `after` (0 for any). Encoded once for all who wait, and only for them.
     pub async fn preview(&self, mut after: u64) -> Preview {
-        let mut frames = self.shared.frames.subscribe();
+        let mut frames = self.published.frames.subscribe();
         loop {
-            let newer =
-                frames.wait_for(|latest| latest.as_ref().is_some_and(|(number, _)| *number > after)).await;
-            let (number, frame) =
-                newer.ok().and_then(|latest| latest.clone()).expect("the engine outlives its handles");
+            let newer = frames.wait_for(|(number, frame)| *number > after && frame.is_some()).await;
+            let newer = newer.ok().and_then(|latest| Some((latest.0, latest.1.clone()?)));
+            let (number, frame) = newer.expect("the engine outlives its handles");
             let encoded = self.preview.clone();
             let encode = move || {
                 let mut encoded = encoded.lock();
@@ -244,48 +274,53 @@ impl Engine {
         at: Option<[f32; 2]>,
         finish: fn(Pixels) -> Result<T, Fault>,
     ) -> Result<T, Error> {
-        let is_shown = view.pass.is_none() && view.target.as_deref().is_none_or(|target| target == PICTURE);
-        let pixels = self.ask(move |renderer| match is_shown {
-            true => Ok(renderer.picture()?.pixels(at)?),
-            false => renderer.inspect(|player, setting| player.capture(setting, &view, at)),
-        });
-        let pixels = pixels.await?;
-        blocking(move || finish(pixels)).await
+        let pixels = if view.is_finished() {
+            let take = move |renderer: &mut Renderer| {
+                renderer.active()?.picture()?;
+                Some(renderer.draw()?.pixels(at))
+            };
+            self.ask(take).await?.ok_or_else(|| self.why_no_picture())??
+        } else {
+            self.inspect(move |player| player.capture(&view, at)).await?
+        };
+        blocking(move || Ok(finish(pixels)?)).await
     }
 
-    fn tell(&self, job: impl FnOnce(&mut Renderer) + Send + 'static) {
-        let _ = self.renderer.send(Command::Now(Box::new(job)));
+    /// Looks inside the active effect, or says why that cannot be done.
+    pub async fn inspect<T: Send + 'static>(
+        &self,
+        look: impl FnOnce(&mut Player) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Error> {
+        self.ask(|renderer| renderer.player(None).map(look)).await?.ok_or_else(|| self.why_no_picture())?
     }
 
-    /// Asks the renderer at its next turn.
-    async fn ask_now<T: Send + 'static>(&self, question: impl Question<T>) -> Result<T, Error> {
-        exchange(question, |job| self.tell(job)).await
+    fn why_no_picture(&self) -> Error {
+        self.why_not_running(&self.published.playground.load().catalog.stage.active)
     }
 
-    /// Asks the renderer once all that came before has reached the picture.
-    async fn ask<T: Send + 'static>(&self, question: impl Question<T>) -> Result<T, Error> {
-        exchange(question, |job| _ = self.loader.send(Request::AfterLoads(job))).await
+    /// Asks the renderer, once all that came before has reached the picture.
+    async fn ask<T: Send + 'static>(
+        &self,
+        question: impl FnOnce(&mut Renderer) -> T + Send + 'static,
+    ) -> Result<T, Error> {
+        let query = |answer: oneshot::Sender<T>| {
+            Message::Query(Box::new(|renderer| _ = answer.send(question(renderer))))
+        };
+        self.send(query).await.map_err(|_| stopped())
     }
-}
 
-trait Question<T>: FnOnce(&mut Renderer) -> Result<T, Error> + Send + 'static {}
-impl<T, F: FnOnce(&mut Renderer) -> Result<T, Error> + Send + 'static> Question<T> for F {}
-
-async fn exchange<T: Send + 'static>(question: impl Question<T>, send: impl FnOnce(Job)) -> Result<T, Error> {
-    let (answer, answered) = oneshot::channel();
-    send(Box::new(move |renderer| {
-        let result = question(renderer);
-        // Whoever hears the answer must find the status up to date.
-        renderer.publish();
-        let _ = answer.send(result);
-    }));
-    answered.await.map_err(|_| stopped())?
+    fn send<T>(&self, message: impl FnOnce(oneshot::Sender<T>) -> Message) -> oneshot::Receiver<T> {
+        let (answer, answered) = oneshot::channel();
+        // An owner that is gone drops the sender, which is how the receiver hears of it.
+        let _ = self.owner.send(message(answer));
+        answered
+    }
 }
 
 async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, Fault> + Send + 'static,
+    work: impl FnOnce() -> Result<T, Error> + Send + 'static,
 ) -> Result<T, Error> {
-    Ok(tokio::task::spawn_blocking(work).await.map_err(|_| stopped())??)
+    tokio::task::spawn_blocking(work).await.map_err(|_| stopped())?
 }
 
 fn stopped() -> Error {

@@ -1,27 +1,26 @@
-//! Owns the live state: commands in, frames and events out.
+//! Puts a playground and a renderer to work.
 //!
-//! The `loader` thread turns files into builds, and the `renderer` thread plays the active one. Neither waits for
-//! the other, nor for anyone who holds an `Engine`. `Offline` drives the same `Player` with no threads at all.
+//! Live, one task owns the playground and feeds it from a channel. Jobs and the renderer have threads of their own,
+//! and an `Engine` reads what was last published, so nobody waits for a slower party. `Offline` runs the same
+//! playground, jobs and renderer by hand.
 
-mod catalog;
-mod clock;
 mod handle;
-mod images;
-mod inspect;
-mod loader;
+mod jobs;
 mod offline;
-mod player;
-mod renderer;
-mod report;
-mod scenes;
-mod shared;
+mod owner;
+mod pacer;
+mod published;
+mod recorder;
+mod script;
 mod start;
 #[cfg(test)]
 mod tests;
 
+pub use crate::playground::{ClockChange, ClockReading, Error};
+pub use crate::renderer::{BufferContents, PassInfo, PassTime, Resources, View};
 pub use handle::{Engine, Preview};
-pub use inspect::{BufferContents, Pending, View};
-pub use offline::Offline;
-pub use report::*;
-pub use shared::Event;
+pub use offline::{Offline, Pending};
+pub use published::{EffectInfo, Event, Status};
+pub use recorder::Recorded;
+pub use script::Script;
 pub use start::Options;

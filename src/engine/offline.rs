@@ -1,118 +1,164 @@
-//! One effect, driven by hand on the caller's thread: no watcher and no wall clock, so every run is the same.
+//! A playground driven by hand on the caller's thread: no watcher and no wall clock, so every run is the same.
 
-use std::sync::{Arc, mpsc};
-
-use super::catalog::{Listing, blame, declare, unknown_effect};
-use super::clock::Timekeeper;
-use super::inspect::{Pending, View};
-use super::player::{Player, Setting};
-use super::report::{Error, PassTime};
+use super::jobs::Workshop;
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::effect::Mouse;
-use crate::gpu::{Build, Gpu, Pixels, Run};
-use crate::params::Store;
+use crate::gpu::{Fault, Frame, Gpu, Pixels};
 use crate::picture::{Picture, RawPicture};
+use crate::playground::{Error, Outcome, Playground, ROUNDING, Scope, Stamp, Timeline};
 use crate::project::{Config, Project};
-use crate::scene::Host;
-use crate::shader::Compiler;
+use crate::renderer::{PassTime, Renderer, View};
 
 pub struct Offline {
-    player: Player,
-    setting: Setting,
-    woken: mpsc::Receiver<()>,
+    playground: Playground,
+    renderer: Renderer,
+    workshop: Workshop,
+    /// A recording goes on past its broken saves and endless loops, as the performance did.
+    tolerates_faults: bool,
+    /// The playground's revision when it was last found free of errors.
+    checked: Option<u64>,
+}
+
+/// A picture on its way from the GPU. It can be waited for on another thread.
+pub struct Pending<T> {
+    pixels: Pixels,
+    finish: fn(Pixels) -> Result<T, Fault>,
+}
+
+impl<T> Pending<T> {
+    pub fn wait(self) -> Result<T, Error> {
+        Ok((self.finish)(self.pixels)?)
+    }
 }
 
 impl Offline {
-    /// Loads the effect and declares it in the store. Apply values next: the first frame resets with them.
+    /// Loads `effect`, and plays what the timeline has at zero.
     pub fn open(
         project: &Project,
-        config: &Config,
-        store: &Arc<Store>,
+        config: Config,
         effect: &str,
         size: [u32; 2],
-    ) -> Result<Self, Error> {
-        let effects = project.effects();
-        let file = effects.iter().find(|file| file.name == effect);
-        let file =
-            file.ok_or_else(|| unknown_effect(effect, effects.iter().map(|file| file.name.as_str())))?;
-        let files = Arc::new(project.clone());
+        timeline: Timeline,
+        tolerates_faults: bool,
+    ) -> anyhow::Result<Self> {
         let opening = std::thread::spawn(Gpu::open);
-        let listing =
-            Listing::load(file.clone(), files.clone(), &Compiler::default(), config.engine.loop_budget);
+        let mut playground = Playground::new(project.effects(), effect, config, size, Scope::Needed);
+        playground.play(timeline, false);
+        let (renderer, workshop) = (Renderer::default(), Workshop::new(project, None));
+        let mut offline = Self { playground, renderer, workshop, tolerates_faults, checked: None };
+        offline.run_jobs();
         let gpu = opening.join().expect("opening the GPU does not panic");
-        let plan = listing.plan.as_ref().ok_or_else(|| Error::Broken(listing.diagnostics()))?;
-        let gpu = gpu.map_err(Error::Unavailable)?;
-        let build = Build::new(&gpu, plan, &|| true).expect("it is always wanted");
-        let build = build.map_err(|error| Error::Broken(blame(effect, [error])))?;
-        store.configure(&config.params);
-        declare(store, effect, plan, size, gpu.max_buffer());
-        let misfits = store.config_misfits(effect);
-        if !misfits.is_empty() {
-            return Err(Error::Broken(
-                misfits.iter().map(|misfit| config.diagnose(effect, misfit)).collect(),
-            ));
+        if offline.playground.store().snapshot(effect).is_none() {
+            return Err(offline.playground.why_not_running(effect).into());
         }
-
-        let (wake, woken) = mpsc::channel();
-        let host = Host { files, wake: Arc::new(move || _ = wake.send(())) };
-        let setting =
-            Setting { store: store.clone(), clock: Timekeeper::new(false), size, mouse: Mouse::default() };
-        Ok(Self { player: Player::new(effect, Arc::new(build), &host), setting, woken })
+        offline.playground.complete(Outcome::Opened(gpu.map_err(Error::Unavailable)?));
+        offline.advance_to(0.0)?;
+        Ok(offline)
     }
 
-    /// Runs the steps and transitions up to `time`, which never goes back.
-    pub fn advance_to(&mut self, time: f64) -> Result<(), Error> {
-        self.advance(Timekeeper::position_at(time).max(self.setting.clock.position), false)
+    /// Runs the steps, transitions and cues up to `time`, which never goes back.
+    pub fn advance_to(&mut self, time: f64) -> anyhow::Result<()> {
+        self.advance(Stamp::at(time))
     }
 
-    pub fn picture(&mut self, view: &View) -> Result<Pending<Picture>, Error> {
+    fn advance(&mut self, mut goal: Stamp) -> anyhow::Result<()> {
+        loop {
+            self.run_jobs();
+            self.check()?;
+            // A cue that only rounding puts after a frame belongs to it.
+            goal = self
+                .playground
+                .next_cue()
+                .filter(|cue| (0.0..ROUNDING).contains(&(cue.0 - goal.0)))
+                .unwrap_or(goal);
+            if !self.playground.has_changes() && !self.playground.is_behind(goal) {
+                return Ok(());
+            }
+            for turn in self.playground.advance(goal, self.renderer.simulates()) {
+                self.renderer.play(turn);
+            }
+            self.hear_renderer()?;
+        }
+    }
+
+    fn run_jobs(&mut self) {
+        while let jobs = self.playground.take_jobs()
+            && !jobs.is_empty()
+        {
+            self.workshop.run_all(jobs).into_iter().for_each(|outcome| self.playground.complete(outcome));
+        }
+        // Nothing is kept, and nobody waits.
+        drop((self.playground.take_notices(), self.playground.take_answers()));
+    }
+
+    /// Opening another GPU would start every simulation again in the middle of a film.
+    fn hear_renderer(&mut self) -> Result<(), Error> {
+        for outcome in self.renderer.take_outcomes() {
+            if let Outcome::Lost = outcome {
+                return Err(Fault::Lost.into());
+            }
+            self.playground.complete(outcome);
+        }
+        Ok(())
+    }
+
+    fn check(&mut self) -> anyhow::Result<()> {
+        for remark in self.playground.take_remarks() {
+            match remark.outcome {
+                Err(Error::Broken(_)) if self.tolerates_faults => remark.log(),
+                _ => remark.insist()?,
+            }
+        }
+        let revision = Some(self.playground.revision());
+        if self.tolerates_faults || std::mem::replace(&mut self.checked, revision) == revision {
+            return Ok(());
+        }
+        let errors: Diagnostics = self.diagnostics().into_iter().filter(Diagnostic::is_error).collect();
+        if errors.is_empty() { Ok(()) } else { Err(Error::Broken(errors).into()) }
+    }
+
+    pub fn picture(&mut self, view: &View) -> anyhow::Result<Pending<Picture>> {
         Ok(Pending { pixels: self.capture(view)?, finish: Pixels::picture })
     }
 
-    pub fn raw_picture(&mut self, view: &View) -> Result<Pending<RawPicture>, Error> {
+    pub fn raw_picture(&mut self, view: &View) -> anyhow::Result<Pending<RawPicture>> {
         Ok(Pending { pixels: self.capture(view)?, finish: Pixels::raw })
+    }
+
+    fn capture(&mut self, view: &View) -> anyhow::Result<Pixels> {
+        let frame = self.draw()?;
+        if view.is_finished() {
+            return Ok(frame.pixels(None).map_err(Error::from)?);
+        }
+        let player = self.renderer.player(None).expect("it has drawn");
+        Ok(player.capture(view, None)?)
+    }
+
+    fn draw(&mut self) -> anyhow::Result<Frame> {
+        let frame = self.renderer.draw();
+        self.hear_renderer()?;
+        self.check()?;
+        let frame = frame.filter(|_| self.renderer.active().is_some_and(|player| player.picture().is_some()));
+        Ok(frame.ok_or_else(|| self.playground.why_not_running(self.playground.active()))?)
     }
 
     /// Runs one whole frame, a step and a draw, and waits for it. With `timed`, gives each pass's time too,
     /// which slows the frame.
-    pub fn frame(&mut self, timed: bool) -> Result<Vec<PassTime>, Error> {
-        self.advance(self.setting.clock.position + 1.0, timed)?;
-        self.player.draw(&self.setting, Run { calls: None, timed })?;
-        self.player.runner.wait()?;
-        Ok(if timed { self.player.pass_times() } else { Vec::new() })
+    pub fn frame(&mut self, timed: bool) -> anyhow::Result<Vec<PassTime>> {
+        self.renderer.is_timed = timed;
+        self.advance(Stamp(self.playground.clock().now().0 + 1.0))?;
+        self.renderer.forget_pictures();
+        self.draw()?;
+        self.renderer.wait();
+        self.hear_renderer()?;
+        Ok(self.renderer.active().filter(|_| timed).map(|player| player.pass_times()).unwrap_or_default())
     }
 
     pub fn adapter(&self) -> String {
-        self.player.runner.build().gpu.name()
+        self.playground.gpu().map(|gpu| gpu.name()).unwrap_or_default()
     }
 
-    pub fn warnings(&self) -> Diagnostics {
-        blame(
-            &self.player.effect,
-            self.player.plan().warnings.iter().cloned().chain(self.player.scenes.diagnostics()),
-        )
-    }
-
-    fn advance(&mut self, goal: f64, timed: bool) -> Result<(), Error> {
-        self.catch_up()?;
-        Ok(self.player.advance(&mut self.setting, goal, None, timed)?)
-    }
-
-    fn capture(&mut self, view: &View) -> Result<Pixels, Error> {
-        self.catch_up()?;
-        self.player.capture(&self.setting, view, None)
-    }
-
-    /// Follows the values, and waits for all that they ask to have loaded.
-    fn catch_up(&mut self) -> Result<(), Error> {
-        self.player.follow(&self.setting);
-        while self.player.scenes.are_loading() && self.woken.recv().is_ok() {
-            self.player.follow(&self.setting);
-        }
-        let errors = blame(
-            &self.player.effect,
-            self.player.scenes.diagnostics().into_iter().filter(Diagnostic::is_error),
-        );
-        if errors.is_empty() { Ok(()) } else { Err(Error::Broken(errors)) }
+    /// Of the effects that were needed.
+    pub fn diagnostics(&self) -> Diagnostics {
+        self.playground.diagnostics()
     }
 }

@@ -1,124 +1,153 @@
-//! Puts the engine together and starts its threads.
+//! Puts the live engine together and starts it.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::path::PathBuf;
+use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, mpsc};
+use std::time::Duration;
 
-use rayon::prelude::*;
+use anyhow::Result;
+use tokio::runtime::Handle;
+use tokio::sync::mpsc::unbounded_channel;
+use tokio::sync::oneshot;
 
-use super::catalog::{Listing, unknown_effect};
-use super::clock::Timekeeper;
 use super::handle::Engine;
-use super::loader::{Loader, Request, Watched};
-use super::player::Setting;
-use super::renderer::{Command, Renderer};
-use super::report::{Error, Status};
-use super::shared::Shared;
-use crate::effect::Mouse;
+use super::jobs::Workshop;
+use super::owner::{Message, Owner, Surroundings};
+use super::pacer::Pacer;
+use super::published::Published;
+use super::recorder::Recorder;
+use super::script::Script;
 use crate::gpu::Gpu;
-use crate::params::Store;
+use crate::playground::{ClockChange, Command, Error, Job, Outcome, Playground, Remark, Scope};
 use crate::project::{Config, EffectFile, Keeper, Memory, Project};
-use crate::scene::Host;
-use crate::shader::Compiler;
+use crate::scene::STEP;
 
-#[derive(Clone, Debug)]
+#[derive(Default)]
 pub struct Options {
     pub effect: Option<String>,
-    pub size: [u32; 2],
     pub paused: bool,
     pub memory: Memory,
+    pub preset: Option<String>,
+    pub script: Option<Script>,
+    pub looping: bool,
+    pub record: Option<PathBuf>,
 }
 
 impl Engine {
-    /// Returns once every effect has had its first load and the GPU is open.
-    pub fn start(project: Project, config: &Config, options: Options) -> Result<Self, Error> {
+    /// Returns once every effect has had its first load and the GPU is open. Commands are carried out on `runtime`,
+    /// so that one from a request needs no other thread.
+    pub fn start(project: Project, config: &Config, options: Options, runtime: &Handle) -> Result<Self> {
         let opening = std::thread::spawn(Gpu::open);
-        let effects = project.effects();
-        let names = effects.iter().map(|file| file.name.as_str());
-        let is_known = |name: &String| names.clone().any(|known| known == name);
-        if let Some(name) = options.effect.as_ref().filter(|name| !is_known(name)) {
-            return Err(unknown_effect(name, names));
-        }
+        let (inbox, messages) = unbounded_channel();
+        let changes = inbox.clone();
+        let reload = move |paths| _ = changes.send(Message::Command(Command::Reload { paths }, None));
+        let workshop = Arc::new(Workshop::new(&project, Some(project.watch(config.engine.poll, reload)?)));
+        let keeper = Keeper::open(&project, options.memory);
+        let record = options.record.clone();
+        let mut playground = begin(&project, config, options, &keeper)?;
 
-        let store = Arc::new(Store::default());
-        store.configure(&config.params);
-        let keeper = Keeper::open(&project, &store, options.memory);
-        let choices = [
-            options.effect,
-            keeper.last_effect(),
-            config.effect.clone(),
-            effects.first().map(|file| file.name.clone()),
-        ];
-        let active = choices.into_iter().flatten().find(is_known).unwrap_or_default();
-        keeper.remember_effect(&active);
-
-        let (loader, requests) = mpsc::channel();
-        let changes = loader.clone();
-        let watcher =
-            project.watch(config.engine.poll, move |paths| _ = changes.send(Request::Changed(paths)));
-        let watcher = watcher.map_err(|error| Error::Unavailable(error.to_string()))?;
-        let files = Arc::new(Watched { project: project.clone(), watcher });
-        let compiler = Compiler::default();
-        let load = |file: &EffectFile| {
-            Listing::load(file.clone(), files.clone(), &compiler, config.engine.loop_budget)
-        };
-        let listings: Vec<_> = effects.par_iter().map(load).collect();
-        let catalog = listings.into_iter().map(|listing| (listing.file.name.clone(), listing)).collect();
+        let unstarted = load_all(&mut playground, &workshop);
         let gpu = opening.join().expect("opening the GPU does not panic").map_err(Error::Unavailable)?;
+        playground.complete(Outcome::Opened(gpu));
+        for (effect, values) in keeper.fitting(playground.store()).unwrap_or_default() {
+            playground.apply(Command::Restore { effect, values })?;
+        }
+        playground.take_remarks().into_iter().try_for_each(Remark::insist)?;
+        let recorder = record.map(|path| Recorder::create(&path, project.root())).transpose()?;
 
-        let clock = Timekeeper::new(options.paused);
-        let shared = Arc::new(Shared::new(project, store.clone(), keeper.clone(), clock));
-        let (version, size) = (env!("CARGO_PKG_VERSION").to_owned(), options.size);
-        shared.progress.lock().status = Status { version, adapter: gpu.name(), size, ..Status::default() };
-        shared.write(|library| {
-            (library.catalog, library.active, library.config) = (catalog, active, config.clone())
-        });
-
-        let (renderer, commands) = mpsc::channel();
-        let wake = waker(&renderer);
-        let host = Host { files: files.clone(), wake: wake.clone() };
-        store.listen(move |_| wake());
-        let losses = loader.clone();
-        let setting = Setting { store, clock, size, mouse: Mouse::default() };
-        let rendering = Renderer::new(
-            shared.clone(),
-            setting,
-            host,
-            Box::new(move |loss| _ = losses.send(Request::Lost(loss))),
-        );
-
-        let engine = Self::new(shared.clone(), loader.clone(), renderer.clone());
-        let mut loading = Loader {
-            shared,
-            files,
-            compiler,
-            gpu,
-            size,
-            requests: loader,
-            renderer,
-            state: Default::default(),
+        let published = Arc::new(Published::default());
+        let period = Arc::new(AtomicU64::new(Duration::from_secs_f64(STEP).as_nanos() as u64));
+        let ((calls, called), (progress, progressed)) = (mpsc::channel(), mpsc::channel());
+        let engine =
+            Self::new(project.clone(), keeper.clone(), published.clone(), inbox.clone(), period.clone());
+        let pacer = Pacer {
+            published: published.clone(),
+            keeper: keeper.clone(),
+            owner: inbox.clone(),
+            progress: progressed,
+            period,
         };
-        loading.begin();
-        keeper.loaded();
-        loading.shared.review();
-        spawn("renderer", move || rendering.run(&commands));
-        spawn("loader", move || loading.run(&requests));
+        let mut owner = Owner::new(
+            playground,
+            Surroundings { project, keeper, published, workshop, inbox, calls, progress },
+        );
+        owner.start(unstarted);
+        owner.follow_up();
+        if let Some(recorder) = recorder {
+            owner.take(Message::Record(recorder, oneshot::channel().0));
+        }
+        runtime.spawn(owner.run(messages));
+        // A software driver compiles on the thread that draws, and recurses as it does.
+        std::thread::Builder::new()
+            .name("renderer".into())
+            .stack_size(64 << 20)
+            .spawn(move || pacer.run(&called))?;
         Ok(engine)
     }
 }
 
-/// Wakes the renderer, with at most one command in its queue however often it is called.
-fn waker(renderer: &mpsc::Sender<Command>) -> Arc<dyn Fn() + Send + Sync> {
-    let (renderer, is_queued) = (renderer.clone(), Arc::new(AtomicBool::new(false)));
-    Arc::new(move || {
-        if !is_queued.swap(true, Ordering::SeqCst) {
-            let is_queued = is_queued.clone();
-            let _ = renderer.send(Command::Now(Box::new(move |_| is_queued.store(false, Ordering::SeqCst))));
-        }
-    })
+/// A playground with the last run's values, and with what the options ask for on its way.
+fn begin(project: &Project, config: &Config, options: Options, keeper: &Keeper) -> Result<Playground> {
+    let effects = project.effects();
+    let active = first_effect(&effects, config, &options, keeper)?;
+    let mut playground = Playground::new(effects, &active, config.clone(), config.window.size, Scope::All);
+    for (effect, values) in keeper.live() {
+        playground.apply(Command::Restore { effect, values })?;
+    }
+    // The keeper has those already.
+    playground.take_notices();
+    let clock = ClockChange {
+        paused: Some(options.paused),
+        wrap: Some(config.engine.wrap),
+        ..ClockChange::default()
+    };
+    playground.apply(Command::Clock(clock))?;
+
+    let mut opening = Vec::new();
+    if let Some(name) = options.preset {
+        let values = keeper.history.preset(project, &active, &name)?;
+        opening.push((format!("preset `{name}`"), Command::preset(&active, values)));
+    }
+    if options.script.is_some() || !opening.is_empty() {
+        playground
+            .play(options.script.unwrap_or_default().timeline(project, &active, opening)?, options.looping);
+    }
+    Ok(playground)
 }
 
-fn spawn(name: &str, work: impl FnOnce() + Send + 'static) {
-    // A software driver compiles on the thread that draws, and recurses as it does.
-    let thread = std::thread::Builder::new().name(name.into()).stack_size(64 << 20);
-    thread.spawn(work).expect("the system can start a thread");
+fn first_effect(
+    effects: &[EffectFile],
+    config: &Config,
+    options: &Options,
+    keeper: &Keeper,
+) -> Result<String, Error> {
+    let names = effects.iter().map(|file| file.name.as_str());
+    let is_known = |name: &String| names.clone().any(|known| known == name);
+    let scripted = options.script.as_ref().and_then(Script::effect).map(str::to_owned);
+    // A recording brings its effect with it.
+    if options.script.as_ref().is_some_and(Script::is_recording) {
+        return Ok(scripted.unwrap_or_default());
+    }
+    match options.effect.clone().or(scripted) {
+        Some(name) if is_known(&name) => Ok(name),
+        Some(name) => Err(Error::unknown_effect(&name, names)),
+        None => {
+            let choices =
+                [keeper.last_effect(), config.effect.clone(), effects.first().map(|file| file.name.clone())];
+            Ok(choices.into_iter().flatten().find(is_known).unwrap_or_default())
+        }
+    }
+}
+
+/// Reads every effect's files. Gives the jobs that the start need not wait for.
+fn load_all(playground: &mut Playground, workshop: &Workshop) -> Vec<Job> {
+    let mut others = Vec::new();
+    loop {
+        let mut jobs = playground.take_jobs();
+        others.extend(jobs.extract_if(.., |job| matches!(job, Job::Decode { .. })));
+        if jobs.is_empty() {
+            return others;
+        }
+        workshop.run_all(jobs).into_iter().for_each(|outcome| playground.complete(outcome));
+    }
 }

@@ -4,7 +4,6 @@
 //! beside its place, and moved there once it is whole.
 
 mod output;
-mod script;
 mod video;
 
 use std::fs;
@@ -21,7 +20,6 @@ use crate::picture::Picture;
 use crate::project::{self, disk};
 pub use output::Output;
 use output::{Format, Still};
-pub use script::{Script, path_within};
 use video::Encoder;
 
 const JPEG_QUALITY: u8 = 95;
@@ -53,25 +51,10 @@ impl Moments {
     }
 }
 
-/// An effect that has been opened, with what is to happen to its values.
+/// What is drawn, and which of its pictures is taken.
 pub struct Stage {
     pub offline: Offline,
-    pub script: Script,
     pub view: View,
-}
-
-impl Stage {
-    /// Runs the clock on to `time`, making each of the script's updates at its own moment.
-    pub fn advance_to(&mut self, time: f64) -> Result<()> {
-        while let Some(at) = self.script.next_by(time) {
-            // Updates at zero come before the first reset, as the starting values do.
-            if at > 0.0 {
-                self.offline.advance_to(at)?;
-            }
-            self.script.play_next()?;
-        }
-        Ok(self.offline.advance_to(time)?)
-    }
 }
 
 /// Files on their way to an output. Dropped before the end, it leaves nothing half-written.
@@ -121,7 +104,7 @@ impl Export {
             }
             Format::Video(format) => {
                 let Moments::Frames { fps, .. } = self.moments else { unreachable!("refused by `prepare`") };
-                let draw = |stage: &mut Stage| Ok(stage.offline.picture(&stage.view)?);
+                let draw = |stage: &mut Stage| stage.offline.picture(&stage.view);
                 let draft = self.pipeline(stage, draw, |frames: Receiver<(u64, Pending<Picture>)>| {
                     let mut encoder = Encoder::new(format, fps, self.drafts());
                     for (_, pending) in frames {
@@ -149,7 +132,7 @@ impl Export {
         std::thread::scope(move |scope| {
             let consumer = scope.spawn(|| consume(frames));
             for (number, time) in self.moments.iter() {
-                stage.advance_to(time)?;
+                stage.offline.advance_to(time)?;
                 if sender.send((number, draw(stage)?)).is_err() {
                     break;
                 }

@@ -1,4 +1,4 @@
-//! Draws one texture over another: for the window, previews, mipmaps and multisampling.
+//! Draws one texture over another: for the window, previews, fades, mipmaps and multisampling.
 
 use std::collections::HashMap;
 
@@ -7,19 +7,27 @@ use parking_lot::Mutex;
 use super::device::Gpu;
 use super::programs::render_pipeline;
 use super::texture::Layer;
-use crate::effect::Raster;
+use crate::effect::{Blend, Raster};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub enum Blit {
     Copy,
     Opaque,
+    /// Over what is there.
+    Over {
+        opacity: f64,
+    },
+    AsImage {
+        flip: bool,
+        srgb: bool,
+    },
     Shrink,
     ShrinkVolume,
 }
 
-/// By the way to draw, the format drawn to, and whether that is multisampled.
+/// By the entry point, the format drawn to, and whether that is multisampled.
 #[derive(Default)]
-pub struct Blitter(Mutex<HashMap<(Blit, wgpu::TextureFormat, bool), wgpu::RenderPipeline>>);
+pub struct Blitter(Mutex<HashMap<(&'static str, wgpu::TextureFormat, bool), wgpu::RenderPipeline>>);
 
 impl Gpu {
     pub(super) fn blit(
@@ -39,7 +47,17 @@ impl Gpu {
         from: &wgpu::TextureView,
         to: &Layer,
     ) {
-        let pipeline = self.blit_pipeline(how, to.view.texture());
+        // The argument reaches the shader as its instance's index, which takes no buffer.
+        let (entry, argument) = match how {
+            Blit::Copy => ("copy", 0),
+            Blit::Opaque => ("opaque", 0),
+            Blit::Over { opacity } => ("over", (opacity * 65_536.0).round() as u32),
+            Blit::AsImage { flip, srgb } => ("as_image", u32::from(flip) | u32::from(srgb) << 1),
+            Blit::Shrink => ("shrink", 0),
+            Blit::ShrinkVolume => ("shrink_volume", to.slice.unwrap_or(0)),
+        };
+        let blend = if matches!(how, Blit::Over { .. }) { Blend::Alpha } else { Blend::None };
+        let pipeline = self.blit_pipeline(entry, blend, to.view.texture());
         let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("blit"),
             layout: &pipeline.get_bind_group_layout(0),
@@ -50,25 +68,18 @@ impl Gpu {
         });
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("blit"),
-            color_attachments: &[Some(to.attachment(Some([0.0; 4])))],
+            color_attachments: &[Some(to.attachment((blend == Blend::None).then_some([0.0; 4])))],
             ..Default::default()
         });
         pass.set_pipeline(&pipeline);
         pass.set_bind_group(0, &group, &[]);
-        let slice = to.slice.unwrap_or(0);
-        pass.draw(0..3, slice..slice + 1);
+        pass.draw(0..3, argument..argument + 1);
     }
 
-    fn blit_pipeline(&self, how: Blit, to: &wgpu::Texture) -> wgpu::RenderPipeline {
+    fn blit_pipeline(&self, entry: &'static str, blend: Blend, to: &wgpu::Texture) -> wgpu::RenderPipeline {
         let (format, multisample) = (to.format(), to.sample_count() > 1);
         let create = || {
             let module = self.device.create_shader_module(wgpu::include_wgsl!("blit.wgsl"));
-            let entry = match how {
-                Blit::Copy => "copy",
-                Blit::Opaque => "opaque",
-                Blit::Shrink => "shrink",
-                Blit::ShrinkVolume => "shrink_volume",
-            };
             let stages = [(&module, Some("cover")), (&module, Some(entry))];
             render_pipeline(
                 &self.device,
@@ -76,9 +87,9 @@ impl Gpu {
                 None,
                 stages,
                 &[format],
-                &Raster { multisample, ..Raster::default() },
+                &Raster { multisample, blend, ..Raster::default() },
             )
         };
-        self.blitter.0.lock().entry((how, format, multisample)).or_insert_with(create).clone()
+        self.blitter.0.lock().entry((entry, format, multisample)).or_insert_with(create).clone()
     }
 }

@@ -6,23 +6,42 @@
 struct Corner {
     @builtin(position) clip: vec4f,
     @location(0) uv: vec2f,
-    @location(1) @interpolate(flat) slice: u32,
+    @location(1) @interpolate(flat) argument: u32,
 }
 
 @vertex
-fn cover(@builtin(vertex_index) index: u32, @builtin(instance_index) slice: u32) -> Corner {
+fn cover(@builtin(vertex_index) index: u32, @builtin(instance_index) argument: u32) -> Corner {
     let uv = 2 * vec2f(vec2u(index & 1, index >> 1));
-    return Corner(vec4f(2 * uv.x - 1, 1 - 2 * uv.y, 0, 1), uv, slice);
+    return Corner(vec4f(2 * uv.x - 1, 1 - 2 * uv.y, 0, 1), uv, argument);
+}
+
+fn nearest(uv: vec2f) -> vec4f {
+    return textureLoad(source, vec2u(uv * vec2f(textureDimensions(source))), 0);
 }
 
 @fragment
-fn copy(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    return textureLoad(source, vec2u(pixel.xy), 0);
+fn copy(@location(0) uv: vec2f) -> @location(0) vec4f {
+    return nearest(uv);
 }
 
 @fragment
 fn opaque(@location(0) uv: vec2f) -> @location(0) vec4f {
-    return vec4f(textureLoad(source, vec2u(uv * vec2f(textureDimensions(source))), 0).rgb, 1);
+    return vec4f(nearest(uv).rgb, 1);
+}
+
+/// For blending, with an opacity of `argument` 65,536ths.
+@fragment
+fn over(corner: Corner) -> @location(0) vec4f {
+    return vec4f(saturate(nearest(corner.uv).rgb), f32(corner.argument) / 65536);
+}
+
+/// A picture as an image. Bit 0 of `argument` flips it, and bit 1 turns sRGB into linear light.
+@fragment
+fn as_image(corner: Corner) -> @location(0) vec4f {
+    let y = select(corner.uv.y, 1 - corner.uv.y, (corner.argument & 1) != 0);
+    let color = nearest(vec2f(corner.uv.x, y)).rgb;
+    let linear = select(pow((color + 0.055) / 1.055, vec3f(2.4)), color / 12.92, color <= vec3f(0.04045));
+    return vec4f(select(color, linear, (corner.argument & 2) != 0), 1);
 }
 
 /// The mean of the four texels nearest to the centres of the pixel's quarters.
@@ -37,10 +56,10 @@ fn shrink(@location(0) uv: vec2f) -> @location(0) vec4f {
     return (top + bottom) / 4;
 }
 
-/// The mean of eight texels, for a slice of half the size.
+/// The mean of eight texels, for the slice `argument` of half the size.
 @fragment
 fn shrink_volume(corner: Corner) -> @location(0) vec4f {
-    let first = 2 * vec3u(vec2u(corner.clip.xy), corner.slice);
+    let first = 2 * vec3u(vec2u(corner.clip.xy), corner.argument);
     var sum = vec4f();
     for (var i = 0u; i < 8; i++) {
         let texel = first + (vec3u(i, i >> 1, i >> 2) & vec3u(1));

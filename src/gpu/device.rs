@@ -118,6 +118,11 @@ impl Gpu {
         }
     }
 
+    /// Whether it counts as lost only because another is to take over.
+    pub fn has_given_way(&self) -> bool {
+        self.successor().0 != self.adapter.get_info()
+    }
+
     pub fn name(&self) -> String {
         self.adapter.get_info().name
     }
@@ -169,6 +174,11 @@ impl Gpu {
             self.queue.submit([commands])
         });
         submitted?.ok_or(Fault::Lost)
+    }
+
+    /// Waits for all that was submitted.
+    pub fn finish(&self) -> Result<(), Fault> {
+        self.wait(None)
     }
 
     /// Waits for a submission, or for all so far.

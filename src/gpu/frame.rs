@@ -1,6 +1,7 @@
 //! A finished picture, kept apart from the effect so that nothing half-drawn or cut short is ever shown.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::blit::Blit;
 use super::device::{Fault, Gpu};
@@ -10,39 +11,76 @@ use super::readback::Pixels;
 pub struct Frame {
     pub(super) gpu: Arc<Gpu>,
     pub(super) view: wgpu::TextureView,
+    number: u64,
 }
 
 impl Frame {
     pub fn black(gpu: &Arc<Gpu>, size: [u32; 2]) -> Result<Self, Fault> {
-        Self::new(gpu, size, wgpu::TextureFormat::Rgba8Unorm)
+        Self::new(gpu, size, wgpu::TextureFormat::Rgba8Unorm, None)
     }
 
-    fn new(gpu: &Arc<Gpu>, size: [u32; 2], format: wgpu::TextureFormat) -> Result<Self, Fault> {
-        let view = gpu.checked(|| gpu.texture("frame", size, format, 1, wgpu::TextureUsages::empty()))?;
-        Ok(Self { gpu: gpu.clone(), view })
+    /// It takes the memory of `earlier` where that fits, so whoever still holds that sees this.
+    fn new(
+        gpu: &Arc<Gpu>,
+        size: [u32; 2],
+        format: wgpu::TextureFormat,
+        earlier: Option<&Self>,
+    ) -> Result<Self, Fault> {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        let fits =
+            |frame: &&Self| Arc::ptr_eq(&frame.gpu, gpu) && frame.size() == size && frame.format() == format;
+        let view = match earlier.filter(fits) {
+            Some(frame) => frame.view.clone(),
+            None => gpu.checked(|| gpu.texture("frame", size, format, 1, wgpu::TextureUsages::empty()))?,
+        };
+        Ok(Self { gpu: gpu.clone(), view, number: COUNT.fetch_add(1, Ordering::Relaxed) })
     }
 
-    /// A copy of `picture`. It overwrites `earlier` where that fits, so whoever still holds that sees this.
     pub(super) fn copy(
         gpu: &Arc<Gpu>,
         picture: &wgpu::Texture,
         earlier: Option<&Self>,
-    ) -> Result<(Self, wgpu::SubmissionIndex), Fault> {
-        let fits = |frame: &&Self| {
-            let texture = frame.view.texture();
-            Arc::ptr_eq(&frame.gpu, gpu)
-                && texture.size() == picture.size()
-                && texture.format() == picture.format()
-        };
-        let frame = match earlier.filter(fits) {
-            Some(frame) => frame.clone(),
-            None => Self::new(gpu, [picture.width(), picture.height()], picture.format())?,
-        };
+    ) -> Result<Self, Fault> {
+        let frame = Self::new(gpu, [picture.width(), picture.height()], picture.format(), earlier)?;
         let copy = frame.view.texture().as_image_copy();
-        let copied = gpu.submit("frame", |encoder| {
+        gpu.submit("frame", |encoder| {
             encoder.copy_texture_to_texture(picture.as_image_copy(), copy, picture.size())
         })?;
-        Ok((frame, copied))
+        Ok(frame)
+    }
+
+    /// Frames over one another, from the bottom, each with its opacity.
+    pub fn mix(layers: &[(Self, f64)], earlier: Option<&Self>) -> Result<Self, Fault> {
+        let (top, _) = layers.last().expect("something is shown");
+        let format = blendable(layers.iter().map(|(frame, _)| frame));
+        let mixed = Self::new(&top.gpu, top.size(), format, earlier)?;
+        top.gpu.submit("fade", |encoder| {
+            for (frame, opacity) in layers {
+                top.gpu.blit(encoder, Blit::Over { opacity: *opacity }, &frame.view, &mixed.view);
+            }
+        })?;
+        Ok(mixed)
+    }
+
+    /// No two pictures have the same.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        [self.view.texture().width(), self.view.texture().height()]
+    }
+
+    fn format(&self) -> wgpu::TextureFormat {
+        self.view.texture().format()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.format().theoretical_memory_footprint(self.view.texture().size())
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
     }
 
     /// What a driver's reset looks like from here.
@@ -58,7 +96,7 @@ impl Frame {
 
     /// The picture, shrunk if need be until its longer side is `most` pixels.
     pub fn pixels_within(&self, most: u32) -> Result<Pixels, Fault> {
-        let size = [self.view.texture().width(), self.view.texture().height()];
+        let size = self.size();
         let longer = size[0].max(size[1]);
         if longer <= most {
             return self.pixels(None);
@@ -68,4 +106,10 @@ impl Frame {
             .submit("preview", |encoder| self.gpu.blit(encoder, Blit::Shrink, &self.view, &small.view))?;
         small.pixels(None)
     }
+}
+
+/// A format that every GPU can blend and filter, and that is about as fine as the frames'.
+pub(super) fn blendable<'a>(mut frames: impl Iterator<Item = &'a Frame>) -> wgpu::TextureFormat {
+    use wgpu::TextureFormat::{Rgba8Unorm, Rgba16Float};
+    if frames.all(|frame| frame.format() == Rgba8Unorm) { Rgba8Unorm } else { Rgba16Float }
 }

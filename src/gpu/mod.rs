@@ -5,6 +5,7 @@
 mod adapter;
 mod bindings;
 mod blit;
+mod carry;
 mod device;
 mod encode;
 mod frame;
@@ -24,6 +25,6 @@ pub use device::{Fault, Gpu};
 pub use frame::Frame;
 pub use programs::Build;
 pub use readback::{Pixels, Readback};
-pub use runner::{Run, Runner};
+pub use runner::{Lasting, Run, Runner, StepResult};
 pub use screen::Screen;
-pub use storage::Images;
+pub use storage::{Images, Supplied};

@@ -1,10 +1,11 @@
 //! Runs the phases of one effect, and keeps its memory from one build to the next.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Instant;
 
 use super::bindings::Bindings;
+use super::carry::{Resize, copy};
 use super::device::{Fault, Gpu};
 use super::encode::Encoder;
 use super::frame::Frame;
@@ -12,7 +13,7 @@ use super::programs::Build;
 use super::readback::{Pixels, Readback};
 use super::storage::{Images, Memory, Stored};
 use super::timer::Timer;
-use crate::effect::{PICTURE, Phase, Schedule, Shape, Slot, World};
+use crate::effect::{Argument, Call, PICTURE, Phase, Schedule, Shape, Slot, World};
 
 /// Phases submitted and not yet done: enough to keep the GPU busy, too few to form a backlog.
 const IN_FLIGHT: usize = 4;
@@ -23,7 +24,11 @@ const BATCH: usize = 96;
 pub struct Runner {
     build: Arc<Build>,
     schedule: Option<Schedule>,
+    /// The picture's size in that schedule.
+    size: [u32; 2],
     stored: Vec<Stored>,
+    /// By slot: where a step that may have to be undone keeps what it overwrites.
+    spares: HashMap<usize, Stored>,
     bindings: Bindings,
     in_flight: VecDeque<wgpu::SubmissionIndex>,
 }
@@ -36,22 +41,37 @@ pub struct Run {
     pub timed: bool,
 }
 
+/// What became of the memory that lasts from step to step.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Lasting {
+    Kept,
+    /// Some of it is new, and holds zeros.
+    Replaced,
+}
+
+/// What becomes of a step that works. One that is cut short is always undone.
+#[derive(Clone, Copy, PartialEq)]
+pub enum StepResult {
+    Kept,
+    Undone,
+}
+
 impl Runner {
     pub fn new(build: Arc<Build>) -> Self {
         Self {
             build,
             schedule: None,
+            size: [1, 1],
             stored: Vec::new(),
+            spares: HashMap::new(),
             bindings: Bindings::default(),
             in_flight: VecDeque::new(),
         }
     }
 
-    /// Changes to another build on the same GPU. The next `prepare` keeps the memory that still fits.
-    pub fn replace(&mut self, build: Arc<Build>) {
-        self.bindings = Bindings::default();
-        self.build = build;
-        self.schedule = None;
+    /// A runner of another build on the same GPU. Its first `prepare` shares the memory that still fits.
+    pub fn fork(&self, build: Arc<Build>) -> Self {
+        Self { size: self.size, stored: self.stored.clone(), ..Self::new(build) }
     }
 
     pub fn build(&self) -> &Arc<Build> {
@@ -66,48 +86,136 @@ impl Runner {
         self.schedule.as_ref().expect("`prepare` comes first")
     }
 
-    /// Follows the world with sizes and uploads. Tells whether something lasting is new, and so wants a reset.
-    pub fn prepare(&mut self, world: &World, images: &Images) -> Result<bool, Fault> {
+    pub fn slot(&self, name: &str) -> Option<(usize, &Slot)> {
+        self.stored.iter().map(|stored| &stored.slot).enumerate().find(|(_, slot)| slot.name == name)
+    }
+
+    /// Whether the sizes and calls of the last `prepare` are still right.
+    pub fn holds_for(&self, world: &World) -> bool {
+        self.schedule.as_ref().is_some_and(|schedule| schedule.holds_for(&self.build.plan, world))
+    }
+
+    /// Follows the world with sizes and calls.
+    pub fn prepare(&mut self, world: &World) -> Result<Lasting, Fault> {
         let Build { plan, gpu, .. } = &*self.build.clone();
-        let mut wants_reset = false;
-        if !self.schedule.as_ref().is_some_and(|schedule| schedule.holds_for(plan, world)) {
+        let mut lasting = Lasting::Kept;
+        if !self.holds_for(world) {
             let schedule =
                 plan.reschedule(self.schedule.as_ref(), world, gpu.max_buffer()).map_err(Fault::Unfit)?;
             if !schedule.slots.iter().eq(self.stored.iter().map(|stored| &stored.slot)) {
-                wants_reset = self.rehouse(&schedule.slots);
+                lasting = self.rehouse(&schedule.slots);
             }
             self.schedule = Some(schedule);
+            self.size = world.size;
         }
+        Ok(lasting)
+    }
+
+    /// Uploads the lists, scenes' buffers and images that have changed.
+    pub fn supply(&mut self, world: &World, images: &Images) -> Result<(), Fault> {
         for stored in &mut self.stored {
-            if stored.supply(gpu, plan, world, images)? {
+            if stored.supply(&self.build.gpu, &self.build.plan, world, images)? {
                 self.bindings.forget();
             }
         }
-        Ok(wants_reset)
+        Ok(())
     }
 
-    fn rehouse(&mut self, slots: &[Slot]) -> bool {
+    fn rehouse(&mut self, slots: &[Slot]) -> Lasting {
         let mut old = std::mem::take(&mut self.stored);
-        let mut wants_reset = false;
+        let mut lasting = Lasting::Kept;
         for slot in slots {
             let matches =
                 |stored: &mut Stored| Slot { resource: slot.resource, ..stored.slot.clone() } == *slot;
             let kept = old.extract_if(.., matches).next();
-            wants_reset |= slot.lasting && kept.is_none();
+            if slot.lasting && kept.is_none() {
+                lasting = Lasting::Replaced;
+            }
             let mut stored = kept.unwrap_or_else(|| Stored::new(slot.clone()));
             stored.slot.resource = slot.resource;
             self.stored.push(stored);
         }
+        self.spares.clear();
         self.bindings.forget();
-        wants_reset
+        lasting
     }
 
     /// Zeroes all that passes can write.
     pub fn wipe(&mut self) {
-        for stored in self.stored.iter_mut().filter(|stored| stored.slot.shape != Shape::Supplied) {
+        self.free(|slot| slot.shape != Shape::Supplied);
+    }
+
+    /// Frees all that does not last. A `supply` must come before the next run.
+    pub fn shed(&mut self) {
+        self.free(|slot| !slot.lasting);
+        self.spares.clear();
+    }
+
+    fn free(&mut self, is_meant: impl Fn(&Slot) -> bool) {
+        for stored in self.stored.iter_mut().filter(|stored| is_meant(&stored.slot)) {
             *stored = Stored::new(stored.slot.clone());
         }
         self.bindings.forget();
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.stored.iter().map(Stored::bytes).sum()
+    }
+
+    /// Takes over what lasts from the runner that this was before a resize.
+    pub fn inherit(&mut self, mut before: Self) -> Result<(), Fault> {
+        let gpu = &self.build.gpu;
+        let resize = Resize { from: before.size, to: self.size, is_anchored: self.build.plan.step_first };
+        self.bindings.forget();
+        let submitted = gpu.submit("resize", |encoder| {
+            for stored in self.stored.iter_mut().filter(|stored| stored.slot.lasting) {
+                match before.stored.iter_mut().find(|old| old.slot.name == stored.slot.name) {
+                    Some(old) if old.slot.shape == stored.slot.shape => *stored = old.clone(),
+                    Some(old) => resize.carry(gpu, encoder, &old.contents(gpu), &stored.contents(gpu)),
+                    None => {}
+                }
+            }
+        });
+        submitted.map(drop)
+    }
+
+    /// Runs the step passes. Where a loop in them could be cut short, waits to see that none was.
+    pub fn step(&mut self, world: &World, result: StepResult, timed: bool) -> Result<Vec<f64>, Fault> {
+        let (how, calls) = (Run { calls: None, timed }, &self.schedule().phase(Phase::Step).calls);
+        let is_guarded =
+            |call: &Call| call.groups.iter().flatten().any(|argument| *argument == Argument::Guard);
+        let is_guarded = calls.iter().any(is_guarded);
+        if result == StepResult::Kept && !is_guarded {
+            return self.run(Phase::Step, world, how);
+        }
+        let fronts: HashMap<_, _> =
+            calls.iter().flat_map(|call| &call.writes).map(|&slot| (slot, self.stored[slot].front)).collect();
+        self.copy_spares(&fronts, copy)?;
+        let ran = self.run(Phase::Step, world, how).and_then(|times| self.check_loops().map(|()| times));
+        if result == StepResult::Undone || ran.is_err() {
+            fronts.iter().for_each(|(&slot, &front)| self.stored[slot].front = front);
+            self.copy_spares(&fronts, |encoder, contents, spare| copy(encoder, spare, contents))?;
+        }
+        if !is_guarded {
+            self.spares.clear();
+        }
+        ran
+    }
+
+    fn copy_spares(
+        &mut self,
+        slots: &HashMap<usize, usize>,
+        copy: impl Fn(&mut wgpu::CommandEncoder, &Memory, &Memory),
+    ) -> Result<(), Fault> {
+        let gpu = &self.build.gpu;
+        let submitted = gpu.submit("spares", |encoder| {
+            for &slot in slots.keys() {
+                let stored = &mut self.stored[slot];
+                let spare = self.spares.entry(slot).or_insert_with(|| Stored::new(stored.slot.clone()));
+                copy(encoder, &stored.contents(gpu), &spare.contents(gpu));
+            }
+        });
+        submitted.map(drop)
     }
 
     /// Submits a phase. If it is timed, waits for it and gives each call's milliseconds.
@@ -149,12 +257,6 @@ impl Runner {
         Ok(())
     }
 
-    /// Waits for all that was submitted.
-    pub fn wait(&mut self) -> Result<(), Fault> {
-        let last = self.in_flight.drain(..).next_back();
-        last.map_or(Ok(()), |last| self.gpu().wait(Some(last)))
-    }
-
     /// Fails if a loop was cut short since the last check. Waits only where there are guarded loops.
     pub fn check_loops(&self) -> Result<(), Fault> {
         self.bindings.check_guard(&self.build)
@@ -167,12 +269,10 @@ impl Runner {
         }
     }
 
-    /// Waits for the picture, and gives a copy of it.
+    /// A copy of the picture.
     pub fn frame(&mut self, earlier: Option<&Frame>) -> Result<Frame, Fault> {
         let picture = self.texture(self.schedule().slot(PICTURE).expect("every effect has a picture"))?;
-        let (frame, copied) = Frame::copy(self.gpu(), &picture, earlier)?;
-        self.in_flight.push_back(copied);
-        self.wait().map(|()| frame)
+        Frame::copy(self.gpu(), &picture, earlier)
     }
 
     pub fn read_target(&mut self, slot: usize, at: Option<[f32; 2]>) -> Result<Pixels, Fault> {

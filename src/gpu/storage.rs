@@ -5,16 +5,36 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
+use super::blit::Blit;
 use super::device::{Fault, Gpu};
+use super::frame::{Frame, blendable};
 use super::texture::{Descriptor, Layer, texture_format};
 use crate::effect::{Contents, Plan, ResourceKind, Shape, Slot, World};
 use crate::params::{Layout, Value};
-use crate::texture::{Dimension, Image};
+use crate::texture::{Dimension, Image, Request};
 
 pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
-/// An effect's decoded images, by resource name.
-pub type Images = HashMap<String, Arc<Image>>;
+/// What an effect's images hold, by resource name.
+pub type Images = HashMap<String, Supplied>;
+
+#[derive(Clone)]
+pub enum Supplied {
+    Image(Arc<Image>),
+    /// Another effect's picture.
+    Frame(Frame),
+}
+
+/// By identity, so that no texel is read.
+impl PartialEq for Supplied {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Image(a), Self::Image(b)) => Arc::ptr_eq(a, b),
+            (Self::Frame(a), Self::Frame(b)) => a.number() == b.number(),
+            _ => false,
+        }
+    }
+}
 
 pub const BUFFER_USAGE: wgpu::BufferUsages =
     wgpu::BufferUsages::STORAGE.union(wgpu::BufferUsages::COPY_SRC).union(wgpu::BufferUsages::COPY_DST);
@@ -26,12 +46,15 @@ pub enum Memory {
 }
 
 /// What a supplied slot was last filled from.
+#[derive(Clone)]
 enum Supply {
     List(Value, Layout),
     Bytes(Bytes),
-    Image(Arc<Image>),
+    Image(Supplied),
 }
 
+/// A clone shares its memory.
+#[derive(Clone)]
 pub struct Stored {
     pub slot: Slot,
     /// The second is only for a ping-pong pair.
@@ -95,14 +118,19 @@ impl Stored {
     pub fn supply(&mut self, gpu: &Gpu, plan: &Plan, world: &World, images: &Images) -> Result<bool, Fault> {
         let resource = &plan.resources[self.slot.resource];
         let (bytes, layouts, supply) = match (&resource.kind, &self.supply) {
-            (ResourceKind::Image { .. }, supply) => {
+            (ResourceKind::Image { request, .. }, supply) => {
                 let image = &images[&resource.name];
-                if matches!(supply, Some(Supply::Image(known)) if Arc::ptr_eq(known, image)) {
+                if matches!(supply, Some(Supply::Image(known)) if known == image) {
                     return Ok(false);
                 }
-                self.sides[0] = Some(Memory::Texture(gpu.upload(&resource.name, image)?));
+                let view = match image {
+                    Supplied::Image(image) => gpu.upload(&resource.name, image)?,
+                    Supplied::Frame(frame) => self.draw_frame(gpu, frame, request)?,
+                };
+                let is_new = !matches!(&self.sides[0], Some(Memory::Texture(known)) if *known == view);
+                self.sides[0] = Some(Memory::Texture(view));
                 self.supply = Some(Supply::Image(image.clone()));
-                return Ok(true);
+                return Ok(is_new);
             }
             (ResourceKind::Buffer { contents: Contents::List(path), layouts }, supply) => {
                 let list =
@@ -135,6 +163,46 @@ impl Stored {
         let is_new = gpu.checked(|| self.write(gpu, &bytes, size))?;
         self.supply = Some(supply);
         Ok(is_new)
+    }
+
+    /// A texture that holds a frame, with mipmaps. It is the last frame's, where that fits.
+    fn draw_frame(&self, gpu: &Gpu, frame: &Frame, request: &Request) -> Result<wgpu::TextureView, Fault> {
+        let (&Request { flip, srgb, dimension, .. }, [width, height]) = (request, frame.size());
+        let format = if srgb { wgpu::TextureFormat::Rgba16Float } else { blendable([frame].into_iter()) };
+        let view = match (&self.sides[0], &self.supply) {
+            (Some(Memory::Texture(view)), Some(Supply::Image(Supplied::Frame(last))))
+                if last.size() == frame.size() && view.texture().format() == format =>
+            {
+                view.clone()
+            }
+            _ => {
+                let size = [width, height, 1];
+                let descriptor =
+                    Descriptor { size, dimension, format, mipmaps: true, storage: false, multisample: false };
+                gpu.checked(|| gpu.create_texture(&self.slot.name, descriptor))?
+            }
+        };
+        gpu.submit("inner effect", |encoder| {
+            gpu.blit_layer(
+                encoder,
+                Blit::AsImage { flip, srgb },
+                &frame.view,
+                &Layer::of(view.texture(), 0, 0),
+            );
+            gpu.make_mipmaps(encoder, view.texture());
+        })?;
+        Ok(view)
+    }
+
+    /// All the memory that it holds, to within its mipmaps.
+    pub fn bytes(&self) -> u64 {
+        let bytes = |memory: &Memory| match memory {
+            Memory::Buffer(buffer) => buffer.size(),
+            Memory::Texture(view) => {
+                view.texture().format().theoretical_memory_footprint(view.texture().size())
+            }
+        };
+        self.sides.iter().flatten().map(bytes).sum()
     }
 
     /// The buffer has exactly `size` bytes, so that `arrayLength` tells the truth.

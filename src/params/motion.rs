@@ -6,10 +6,7 @@ use std::sync::Arc;
 use super::value::position;
 use super::{Handle, Kind, Number, Schema, Transition, Value, path};
 
-/// Sixty steps of 1/60 s add up to a little less than a second.
-const ROUNDING_SECONDS: f64 = 1e-9;
-
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Track {
     from: f64,
     to: f64,
@@ -23,7 +20,7 @@ impl Track {
     /// Whether there is still some way to go.
     fn advance(&mut self, seconds: f64, number: &mut f64) -> bool {
         self.elapsed += seconds;
-        let is_under_way = self.elapsed < self.over.seconds - ROUNDING_SECONDS;
+        let is_under_way = !self.over.has_ended(self.elapsed);
         let progress = self.over.ease.progress(self.elapsed / self.over.seconds);
         *number = if is_under_way {
             self.limits.clamp(self.from + (self.to - self.from) * progress)
@@ -34,7 +31,7 @@ impl Track {
     }
 }
 
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Step {
     Member(Arc<str>),
     Index(usize),
@@ -53,7 +50,7 @@ impl From<&str> for Step {
 }
 
 /// The tracks under way, in the shape of the values that they move.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Motion {
     track: Option<Track>,
     /// Sorted. Every frame walks all of them, which is quickest when they lie side by side.

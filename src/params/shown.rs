@@ -8,6 +8,7 @@ use super::{Schema, Transition, Value};
 /// By the time that a value is this many steps old, neither the store nor the renderer still holds it.
 const SPARES: usize = 3;
 
+#[derive(Clone)]
 pub struct Shown {
     values: Value,
     motion: Motion,

@@ -10,18 +10,19 @@ use super::shown::Shown;
 use super::update::{Place, not_found};
 use super::{Error, Gate, Method, Misfit, Schema, Snapshot, Transition, Update, Value, Written, gate, path};
 
-#[derive(Default)]
-pub struct State {
+#[derive(Clone, Default)]
+pub struct Layers {
     pub config: Layer,
     pub live: Layer,
     /// The last default that each parameter had, even if it has vanished since.
     seen_defaults: HashMap<String, Value>,
     /// `None` until the effect loads, and while its files are gone.
     loaded: Option<Loaded>,
-    /// All that the effect held before live values were replaced, until listeners are told.
+    /// All that the effect held before live values were replaced, until the store takes it.
     pub replaced: Option<Value>,
 }
 
+#[derive(Clone)]
 struct Loaded {
     schema: Arc<Schema>,
     gate: Gate,
@@ -36,13 +37,13 @@ pub fn no_such_effect(effect: &str) -> Error {
     Error::NotFound(format!("there is no effect `{effect}`"))
 }
 
-impl State {
-    pub fn snapshot(&self, number: u64) -> Option<Snapshot> {
-        let Loaded { schema, shown, .. } = self.loaded.as_ref()?;
+impl Layers {
+    pub fn snapshot(&self) -> Option<Snapshot> {
+        let Loaded { schema, shown, destination, .. } = self.loaded.as_ref()?;
         Some(Snapshot {
-            number,
             schema: schema.clone(),
             values: shown.values().clone(),
+            destination: destination.clone(),
             in_transition: shown.is_moving(),
         })
     }
@@ -140,10 +141,10 @@ impl State {
         }
         let mut preset = Layer::from_patch(values);
         let destination = preset.lay_over(&loaded.base, &loaded.schema, &loaded.gate);
-        let had_live = !std::mem::replace(&mut self.live, preset.fitted(&destination)).is_empty();
+        self.live = preset.fitted(&destination);
         let before = std::mem::replace(&mut loaded.destination, destination);
         loaded.shown.follow(&loaded.destination, "", &loaded.schema, over);
-        self.note_replaced(had_live.then_some(before));
+        self.note_replaced(Some(before));
         Ok(preset.misfits)
     }
 
@@ -189,10 +190,10 @@ impl State {
         Ok(Written { value, index })
     }
 
-    /// Says whether anything moved.
-    pub fn advance(&mut self, seconds: f64) -> bool {
-        let moving = self.loaded.as_mut().filter(|loaded| loaded.shown.is_moving());
-        moving.map(|loaded| loaded.shown.advance(seconds)).is_some()
+    pub fn advance(&mut self, seconds: f64) {
+        if let Some(loaded) = &mut self.loaded {
+            loaded.shown.advance(seconds);
+        }
     }
 }
 

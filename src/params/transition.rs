@@ -11,6 +11,12 @@ pub struct Transition {
 impl Transition {
     pub const MAX_SECONDS: f64 = 1e6;
 
+    pub fn has_ended(self, elapsed: f64) -> bool {
+        /// Sixty steps of 1/60 s add up to a little less than a second.
+        const ROUNDING_SECONDS: f64 = 1e-9;
+        elapsed >= self.seconds - ROUNDING_SECONDS
+    }
+
     /// What a request's `over` and `ease` ask for.
     pub fn requested(over: Option<f64>, ease: Option<Ease>) -> Result<Option<Self>, Error> {
         match over {

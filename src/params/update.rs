@@ -7,9 +7,10 @@ use serde_json::Value as Json;
 use super::conform::{Checker, expected, unknown_member};
 use super::{Error, Kind, Misfit, Schema, Transition, Value, path};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Method {
+    #[default]
     Patch,
     Put,
     Post,

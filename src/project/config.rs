@@ -15,6 +15,10 @@ use crate::params::{Misfit, not_finite};
 use crate::picture;
 
 pub const CONFIG: &str = "config.toml";
+pub const MAX_LOOP_BUDGET: u32 = 1 << 30;
+
+/// The clock's limit.
+pub const MAX_SECONDS: f64 = 1e12;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -73,11 +77,14 @@ pub struct EngineConfig {
     pub loop_budget: u32,
     /// Look for changes on a timer, for mounts that send no events.
     pub poll: bool,
+    /// The seconds after which a live run's `time` starts again at zero; 0 for never.
+    #[serde(deserialize_with = "wrap")]
+    pub wrap: f64,
 }
 
 impl Default for EngineConfig {
     fn default() -> Self {
-        Self { loop_budget: 50_000, poll: false }
+        Self { loop_budget: 50_000, poll: false, wrap: 8.0 * 3600.0 }
     }
 }
 
@@ -102,8 +109,14 @@ fn size<'de, D: Deserializer<'de>>(toml: D) -> Result<[u32; 2], D::Error> {
 }
 
 fn loop_budget<'de, D: Deserializer<'de>>(toml: D) -> Result<u32, D::Error> {
-    let rounds = Some(f64::deserialize(toml)?).filter(|rounds| (1.0..=f64::from(1 << 30)).contains(rounds));
+    let rounds =
+        Some(f64::deserialize(toml)?).filter(|rounds| (1.0..=f64::from(MAX_LOOP_BUDGET)).contains(rounds));
     rounds.map(|rounds| rounds as u32).ok_or_else(|| D::Error::custom("expected a number from 1 to 2^30"))
+}
+
+fn wrap<'de, D: Deserializer<'de>>(toml: D) -> Result<f64, D::Error> {
+    let seconds = Some(f64::deserialize(toml)?).filter(|seconds| (0.0..=MAX_SECONDS).contains(seconds));
+    seconds.ok_or_else(|| D::Error::custom("expected seconds from 0 to 1e12"))
 }
 
 impl ServerConfig {

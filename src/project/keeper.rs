@@ -1,37 +1,37 @@
-//! Keeps what was set live: across runs, and as the preset `previous` when something replaces it.
+//! Keeps what was set live across runs, and the values that something has replaced.
 
-use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use indexmap::IndexMap;
 use parking_lot::{Condvar, Mutex};
 use serde_json::{Value as Json, json};
 
+use super::history::History;
 use super::state::{Live, State};
 use super::{Error, Project};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
-use crate::params::{Misfit, Notice, Store, Transition, Value};
-
-const PREVIOUS: &str = "previous";
+use crate::params::{Layer, Misfit, Notice, Store};
 
 /// A knob's stream of updates becomes a few writes, and a value that ends the process at once is never saved.
 const SAVE_DELAY: Duration = Duration::from_millis(250);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Memory {
     /// Neither reads nor writes live values.
+    #[default]
     Fresh,
     /// Reads them, and writes nothing at all.
     Read,
     Keep,
 }
 
-/// Presets, and the live values that outlast a run.
 pub struct Keeper {
-    project: Project,
-    store: Arc<Store>,
+    pub history: History,
+    /// By effect, as last heard.
+    live: Mutex<IndexMap<String, Layer>>,
     state: State,
     memory: Memory,
     _lock: Option<File>,
@@ -49,20 +49,18 @@ pub struct Keeper {
 struct Unsaved {
     live: bool,
     effect: Option<String>,
-    /// By effect. One that cannot be written stays here, where it can still be applied.
-    previous: HashMap<String, Value>,
 }
 
 impl Keeper {
-    /// Restores live values into the store, and from then on saves them and the preset `previous`.
-    pub fn open(project: &Project, store: &Arc<Store>, memory: Memory) -> Arc<Self> {
+    /// Reads the live values of the last run, and from then on saves those that it hears of.
+    pub fn open(project: &Project, memory: Memory) -> Arc<Self> {
         let state = State::of(project);
         let lock = (memory == Memory::Keep).then(|| claim(&state)).flatten();
         let memory = if memory == Memory::Keep && lock.is_none() { Memory::Read } else { memory };
         let (wake_saver, woken) = sync_channel(1);
         let mut keeper = Self {
-            project: project.clone(),
-            store: store.clone(),
+            history: History::new((memory != Memory::Fresh).then(|| state.history_folder())),
+            live: Mutex::default(),
             state,
             memory,
             _lock: lock,
@@ -78,13 +76,12 @@ impl Keeper {
             keeper.restore();
         }
         let keeper = Arc::new(keeper);
-        let (listener, saver) = (Arc::downgrade(&keeper), Arc::downgrade(&keeper));
-        store.listen(move |notice| with(&listener, |keeper| keeper.hear(notice)));
+        let saver = Arc::downgrade(&keeper);
         std::thread::spawn(move || {
             for () in woken {
-                with(&saver, |keeper| keeper.save(false));
+                with(&saver, |keeper| keeper.save(Keeper::save_history));
                 std::thread::sleep(SAVE_DELAY);
-                with(&saver, |keeper| keeper.save(true));
+                with(&saver, |keeper| keeper.save(Keeper::save_all));
             }
         });
         keeper
@@ -104,7 +101,9 @@ impl Keeper {
                 if keeping {
                     self.state.set_on_trial(on_trial);
                 }
-                return self.store.restore(live);
+                let layers = live.iter().map(|(effect, patch)| (effect.clone(), Layer::from_patch(patch)));
+                self.live = Mutex::new(layers.collect());
+                return;
             }
             Err(error) => error.to_string(),
         };
@@ -127,12 +126,22 @@ impl Keeper {
         copy.is_some()
     }
 
-    fn hear(&self, notice: &Notice) {
-        match *notice {
-            Notice::Changed { live: false, .. } => {}
-            Notice::Changed { live: true, .. } => self.note(|unsaved| unsaved.live = true),
+    /// Every effect's live values, with transitions at their destinations.
+    pub fn live(&self) -> Live {
+        let layers = self.live.lock().clone();
+        let set = layers.into_iter().filter(|(_, layer)| !layer.is_empty());
+        set.map(|(effect, layer)| (effect, layer.to_patch())).collect()
+    }
+
+    pub fn hear(&self, notice: Notice) {
+        match notice {
+            Notice::Live { effect, layer } => {
+                self.live.lock().insert(effect, layer);
+                self.note(|unsaved| unsaved.live = true);
+            }
             Notice::Replaced { effect, before } => {
-                self.note(|unsaved| drop(unsaved.previous.insert(effect.to_owned(), before.clone())));
+                self.history.add(&effect, before);
+                self.note(|_| ());
             }
         }
     }
@@ -143,15 +152,12 @@ impl Keeper {
         let _ = self.wake_saver.try_send(());
     }
 
-    /// Writes `previous` first, since the live values that it holds are about to be overwritten.
-    fn save(&self, live_too: bool) {
-        if self.memory == Memory::Read {
+    fn save(&self, write: fn(&Self) -> Result<(), Error>) {
+        if self.memory != Memory::Keep {
             return;
         }
         let mut last_failure = self.saving.lock();
-        let previous = self.save_previous();
-        let live = if live_too && self.memory == Memory::Keep { self.save_live() } else { Ok(()) };
-        if let Err(failure) = live.and(previous).map_err(|error| error.to_string())
+        if let Err(failure) = write(self).map_err(|error| error.to_string())
             && last_failure.as_ref() != Some(&failure)
         {
             tracing::warn!("{failure}");
@@ -159,19 +165,16 @@ impl Keeper {
         }
     }
 
-    fn save_previous(&self) -> Result<(), Error> {
-        let previous = self.unsaved.lock().previous.clone();
-        previous.into_iter().try_for_each(|(effect, values)| {
-            self.project.write_preset(&effect, PREVIOUS, json!(values))?;
-            self.unsaved.lock().previous.retain(|name, newest| *name != effect || !newest.same(&values));
-            Ok(())
-        })
+    fn save_history(&self) -> Result<(), Error> {
+        self.history.save()
     }
 
-    fn save_live(&self) -> Result<(), Error> {
+    /// The history first, since the live values that it holds are about to be overwritten.
+    fn save_all(&self) -> Result<(), Error> {
+        self.save_history()?;
         let effect = self.unsaved.lock().effect.take();
         if std::mem::take(&mut self.unsaved.lock().live) {
-            self.state.save_live(self.store.live()).inspect_err(|_| self.unsaved.lock().live = true)?;
+            self.state.save_live(self.live()).inspect_err(|_| self.unsaved.lock().live = true)?;
         }
         effect.map_or(Ok(()), |effect| self.state.save_effect(&effect))
     }
@@ -185,20 +188,18 @@ impl Keeper {
         self.note(|unsaved| unsaved.effect = Some(effect.to_owned()));
     }
 
-    /// Every effect has had its first load: sets aside, with a message, restored values that do not fit.
-    pub fn loaded(&self) {
-        let mut live = self.store.live();
+    /// Every effect has had its first load. If some restored values do not fit, sets them aside with a message, and
+    /// gives the rest.
+    pub fn fitting(&self, store: &Store) -> Option<Live> {
+        let mut live = self.live();
         let mut notes = Vec::new();
         for (effect, values) in &mut live {
-            for Misfit { path, reason } in self.store.live_misfits(effect) {
+            for Misfit { path, reason } in store.live(effect).misfits {
                 notes.push(format!("{effect}/{path}: {reason}"));
                 remove(values, &path);
             }
         }
-        if !notes.is_empty() && self.set_aside("some saved live values no longer fit", notes) {
-            self.store.restore(live);
-            self.note(|unsaved| unsaved.live = true);
-        }
+        (!notes.is_empty() && self.set_aside("some saved live values no longer fit", notes)).then_some(live)
     }
 
     /// A frame was drawn with the restored values, so they are not what a crash would be blamed on.
@@ -224,54 +225,12 @@ impl Keeper {
     /// Saves what is unsaved, before a clean exit.
     pub fn close(&self) {
         self.survived();
-        self.save(true);
+        self.save(Self::save_all);
     }
 
     /// This project's token: generated once, and kept where only the user can read it.
     pub fn token(&self) -> Result<String, Error> {
         self.state.token()
-    }
-
-    pub fn presets(&self, effect: &str) -> BTreeSet<String> {
-        let unsaved = self.unsaved.lock().previous.contains_key(effect);
-        self.project.presets(effect).into_iter().chain(unsaved.then(|| PREVIOUS.to_owned())).collect()
-    }
-
-    pub fn save_preset(&self, effect: &str, name: &str) -> Result<(), Error> {
-        let snapshot = self
-            .store
-            .snapshot(effect)
-            .ok_or_else(|| Error::NotFound(format!("`{effect}` is not loaded")))?;
-        self.drop_unsaved(effect, name);
-        self.project.write_preset(effect, name, json!(snapshot.values))
-    }
-
-    pub fn delete_preset(&self, effect: &str, name: &str) -> Result<(), Error> {
-        let dropped = self.drop_unsaved(effect, name);
-        self.project.remove_preset(effect, name).or_else(|error| match error {
-            Error::NotFound(_) if dropped => Ok(()),
-            _ => Err(error),
-        })
-    }
-
-    pub fn apply_preset(
-        &self,
-        effect: &str,
-        name: &str,
-        over: Option<Transition>,
-    ) -> Result<Vec<Misfit>, Error> {
-        let unsaved = self.unsaved.lock().previous.get(effect).filter(|_| name == PREVIOUS).cloned();
-        let values = unsaved.map_or_else(|| self.project.preset(effect, name), |values| Ok(json!(values)))?;
-        self.store.replace(effect, &values, over).map_err(|error| match error {
-            crate::params::Error::NotFound(message) => Error::NotFound(message),
-            invalid => Error::Refused(invalid.to_string()),
-        })
-    }
-
-    /// Stops a `previous` that is yet to be written from undoing what is done to that preset now.
-    fn drop_unsaved(&self, effect: &str, name: &str) -> bool {
-        let _not_while_saving = self.saving.lock();
-        name == PREVIOUS && self.unsaved.lock().previous.remove(effect).is_some()
     }
 }
 

@@ -4,6 +4,7 @@ mod assets;
 mod builtin;
 mod config;
 pub mod disk;
+mod history;
 mod json;
 mod keeper;
 mod presets;
@@ -24,7 +25,8 @@ use crate::files::{FileError, Files, SHADERS};
 use crate::shader::dialect::{self, ENDINGS};
 pub use assets::{Assets, MAX_UPLOAD_BYTES};
 pub use builtin::Builtin;
-pub use config::{CONFIG, Config, EngineConfig, ServerConfig, WindowConfig};
+pub use config::{CONFIG, Config, EngineConfig, MAX_LOOP_BUDGET, MAX_SECONDS, ServerConfig, WindowConfig};
+pub use history::{PREVIOUS, SetId};
 pub use json::parse_json;
 pub use keeper::{Keeper, Memory};
 pub use presets::PRESETS;
@@ -32,6 +34,7 @@ pub use sources::{Deleted, Expect, Sources};
 pub use watch::Watcher;
 
 pub const MANIFEST: &str = "effect.toml";
+const RECORDINGS: &str = "recordings";
 const SCREENSHOTS: &str = "screenshots";
 
 #[derive(Debug, thiserror::Error)]
@@ -197,6 +200,11 @@ impl Project {
     /// Writes a screenshot under a new name and gives its path.
     pub fn save_screenshot(&self, effect: &str, png: &[u8]) -> Result<PathBuf, Error> {
         disk::create_numbered(&self.place(SCREENSHOTS)?, effect, "png", png)
+    }
+
+    /// Makes an empty file for a recording under a new name, and gives its path.
+    pub fn new_recording(&self, effect: &str) -> Result<PathBuf, Error> {
+        disk::create_numbered(&self.place(RECORDINGS)?, effect, "jsonl", b"")
     }
 
     /// Writes a file unless there is one already, and says whether it did.

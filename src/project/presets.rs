@@ -87,11 +87,11 @@ impl Project {
         }
     }
 
-    pub(super) fn write_preset(&self, effect: &str, name: &str, values: Json) -> Result<(), Error> {
+    pub fn write_preset(&self, effect: &str, name: &str, values: Json) -> Result<(), Error> {
         self.save(&Self::preset_path(effect, name)?, &write_values(values))
     }
 
-    pub(super) fn remove_preset(&self, effect: &str, name: &str) -> Result<(), Error> {
+    pub fn remove_preset(&self, effect: &str, name: &str) -> Result<(), Error> {
         let path = Self::preset_path(effect, name)?;
         match std::fs::remove_file(self.root.join(&path)) {
             Ok(()) => Ok(()),

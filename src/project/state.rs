@@ -16,6 +16,7 @@ pub(super) type Live = Map<String, Json>;
 
 const LIVE: &str = "live.json";
 const EFFECT: &str = "effect";
+const HISTORY: &str = "history";
 const TOKEN: &str = "token";
 const LOCK: &str = "lock";
 /// Exists from when live values are restored until they have been shown to do no harm.
@@ -56,6 +57,10 @@ impl State {
 
     pub fn live_path(&self) -> PathBuf {
         self.folder.join(LIVE)
+    }
+
+    pub fn history_folder(&self) -> PathBuf {
+        self.folder.join(HISTORY)
     }
 
     /// The right to write here, which the system takes back however the process ends. `None` if another has it.

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use crate::diagnostic::Diagnostics;
-use crate::files::Files;
 use crate::params::Value;
 
 mod balls;
@@ -15,6 +14,8 @@ mod camera;
 mod mesh;
 mod physics;
 mod slosh;
+
+pub use mesh::{MESH_PARAMETER, Model, load_mesh, wanted_mesh};
 
 /// Every scene that a manifest can ask for.
 pub const KINDS: &[&Kind] = &[&balls::KIND, &bodies::KIND, &camera::KIND, &mesh::KIND, &slosh::KIND];
@@ -33,16 +34,10 @@ pub struct Kind {
     /// All that it feeds, each of them from the first `update` on.
     pub numbers: &'static [&'static str],
     pub buffers: &'static [&'static str],
-    pub create: fn(Host) -> Box<dyn Scene>,
-}
-
-/// What a scene may keep and use from any thread.
-#[derive(Clone)]
-pub struct Host {
-    /// Whatever is read through this is watched, and `file_changed` follows when it is saved.
-    pub files: Arc<dyn Files>,
-    /// Asks for an `update` soon, as when a load has finished.
-    pub wake: Arc<dyn Fn() + Send + Sync>,
+    /// A reset makes a new one.
+    pub create: fn() -> Box<dyn Scene>,
+    /// Turns a gesture into a merge patch of the parameters.
+    pub gesture: Option<fn(Moment, Gesture) -> Option<serde_json::Value>>,
 }
 
 /// The world as it stands.
@@ -53,6 +48,17 @@ pub struct Moment<'a> {
     /// The picture's size in pixels.
     pub size: [u32; 2],
     pub pointer: Pointer,
+    /// While the button is down: where it went down.
+    pub pressed_at: Option<[f32; 2]>,
+    /// The last that loaded, of those that `wanted_mesh` has named.
+    pub mesh: Option<&'a Arc<Model>>,
+}
+
+impl<'a> Moment<'a> {
+    /// With no pointer and no mesh.
+    pub fn new(values: &'a Value, size: [u32; 2]) -> Self {
+        Self { values, size, pointer: Pointer::default(), pressed_at: None, mesh: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize)]
@@ -75,9 +81,6 @@ pub trait Scene: Send {
     /// Catches up with the values. Runs before every step and every frame, so it is quick when nothing changed.
     fn update(&mut self, now: Moment, feed: &mut Feed);
 
-    /// Goes back to the start. An `update` comes before and after.
-    fn reset(&mut self, _now: Moment) {}
-
     /// Whether stepping would change anything. An effect with nothing to step or animate is not redrawn.
     fn is_moving(&self) -> bool {
         false
@@ -91,18 +94,7 @@ pub trait Scene: Send {
     /// Moves on by `STEP`, just before the effect's `step` passes. `read` holds the buffer that `reads` named.
     fn step(&mut self, _now: Moment, _read: &[u8], _feed: &mut Feed) {}
 
-    /// Turns a gesture into a merge patch of the parameters.
-    fn gesture(&mut self, _now: Moment, _gesture: Gesture) -> Option<serde_json::Value> {
-        None
-    }
-
-    fn file_changed(&mut self, _path: &str) {}
-
-    /// Captures and offline renders wait while this holds.
-    fn is_loading(&self) -> bool {
-        false
-    }
-
+    /// What is wrong with what it has been given.
     fn diagnostics(&self) -> Diagnostics {
         Vec::new()
     }
@@ -114,7 +106,7 @@ pub trait Scene: Send {
 }
 
 /// What an effect's scenes give to its shaders and its arithmetic, and to each other.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Feed {
     numbers: HashMap<&'static str, Value>,
     buffers: HashMap<&'static str, Bytes>,

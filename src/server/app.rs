@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use axum::http::StatusCode;
-use tokio::sync::{Semaphore, broadcast, watch};
+use tokio::sync::Semaphore;
 
 use super::access::Access;
 use super::problem::Problem;
 use crate::engine::Engine;
-use crate::params::{Notice, Update, Written};
+use crate::params::{Snapshot, Written};
+use crate::playground::{Command, Reply};
 
 /// From this size on, a message takes long enough to parse that it would hold up other clients.
 const LARGE_BYTES: usize = 32 << 10;
@@ -21,10 +22,6 @@ const CAPTURES_AT_ONCE: usize = 4;
 pub struct App {
     pub engine: Engine,
     pub access: Access,
-    /// Ticks when any value or schema changes.
-    pub values_changed: watch::Sender<()>,
-    /// Names an effect whose presets have changed.
-    pub presets_changed: broadcast::Sender<String>,
     /// Held from asking for a picture or a buffer until it is encoded, which bounds the memory that they take.
     pub captures: Semaphore,
     large_messages: Semaphore,
@@ -32,29 +29,29 @@ pub struct App {
 
 impl App {
     pub fn new(engine: Engine, access: Access) -> Arc<Self> {
-        let (values_changed, presets_changed) = (watch::Sender::new(()), broadcast::Sender::new(16));
-        let (values, presets) = (values_changed.clone(), presets_changed.clone());
-        engine.store().listen(move |notice| match notice {
-            Notice::Changed { .. } => drop(values.send(())),
-            Notice::Replaced { effect, .. } => drop(presets.send((*effect).to_owned())),
-        });
         Arc::new(Self {
             engine,
             access,
-            values_changed,
-            presets_changed,
             captures: Semaphore::new(CAPTURES_AT_ONCE),
             large_messages: Semaphore::new(LARGE_MESSAGES_AT_ONCE),
         })
     }
 
     /// 404 for an unknown effect, and 409 for one that has never loaded.
-    pub fn require(&self, effect: &str) -> Result<(), Problem> {
-        self.engine.store().snapshot(effect).map(drop).ok_or_else(|| self.engine.why_missing(effect).into())
+    pub fn require(&self, effect: &str) -> Result<Snapshot, Problem> {
+        self.engine.values().of(effect).cloned().ok_or_else(|| self.engine.why_not_running(effect).into())
     }
 
-    pub fn write(&self, effect: &str, update: &Update) -> Result<Written, Problem> {
-        self.engine.store().write(effect, update).or_else(|error| self.require(effect).and(Err(error.into())))
+    /// Carries out a `Command::Update`.
+    pub async fn write(&self, update: Command) -> Result<Written, Problem> {
+        // To the playground no name means the active effect, which is not what a request with none has asked for.
+        if update.effect() == Some("") {
+            self.require("")?;
+        }
+        match self.engine.perform(update).await? {
+            Reply::Written(written) => Ok(written),
+            other => unreachable!("an update is not answered with {other:?}"),
+        }
     }
 
     /// Runs work that waits for the disk or takes milliseconds, away from the threads that answer requests.

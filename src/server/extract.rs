@@ -108,7 +108,9 @@ pub struct Timing {
 }
 
 impl Timing {
-    pub fn transition(&self) -> Result<Option<Transition>, Problem> {
-        Ok(Transition::requested(self.over, self.ease)?)
+    /// `over` and `ease`, checked.
+    pub fn parts(&self) -> Result<(Option<f64>, Option<Ease>), Problem> {
+        Transition::requested(self.over, self.ease)?;
+        Ok((self.over, self.ease))
     }
 }

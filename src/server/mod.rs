@@ -19,7 +19,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use axum::Router;
 use tokio::net::TcpListener;
-use tokio::runtime::Runtime;
+use tokio::runtime::{Handle, Runtime};
 
 use crate::engine::Engine;
 use crate::project::ServerConfig;
@@ -52,6 +52,11 @@ impl Server {
         Ok(Self { config: config.clone(), address: http[0].local_addr()?, http, osc, runtime })
     }
 
+    /// The threads that answer requests.
+    pub fn runtime(&self) -> &Handle {
+        self.runtime.handle()
+    }
+
     /// Answers on threads of its own, and prints the panel's URL on standard output.
     pub fn serve(self, engine: Engine) -> anyhow::Result<()> {
         let Self { config, address, http, osc, runtime } = self;
@@ -61,7 +66,7 @@ impl Server {
             }
             given => given,
         };
-        osc::serve(osc, engine.store())?;
+        osc::serve(osc, &engine)?;
         let app = App::new(engine, Access::new(&config, address.port(), token.clone()));
         let server = Connections::new(http).serve(router(app));
         std::thread::Builder::new().name("server".into()).spawn(move || runtime.block_on(server))?;

@@ -4,12 +4,13 @@
 
 use std::collections::{HashSet, VecDeque};
 use std::net::UdpSocket;
-use std::sync::Arc;
 
 use rosc::{OscMessage, OscPacket, OscType};
 use serde_json::Value as Json;
 
-use crate::params::{Kind, Method, Schema, Store, Update, Value, widen};
+use crate::engine::Engine;
+use crate::params::{Kind, Method, Schema, Update, Value, widen};
+use crate::playground::Command;
 
 const MAX_PACKET_BYTES: usize = 1 << 16;
 
@@ -19,21 +20,21 @@ const STACK_BYTES: usize = 64 << 20;
 /// Each address is complained of once, and only this many are.
 const MAX_COMPLAINTS: usize = 256;
 
-pub fn serve(sockets: Vec<UdpSocket>, store: &Arc<Store>) -> std::io::Result<()> {
+pub fn serve(sockets: Vec<UdpSocket>, engine: &Engine) -> std::io::Result<()> {
     if let Some(socket) = sockets.first() {
         tracing::info!("listening for OSC on UDP {}", socket.local_addr()?);
     }
     sockets.into_iter().try_for_each(|socket| {
-        let store = store.clone();
+        let engine = engine.clone();
         std::thread::Builder::new()
             .name("osc".into())
             .stack_size(STACK_BYTES)
-            .spawn(move || listen(&socket, &store))
+            .spawn(move || listen(&socket, &engine))
             .map(drop)
     })
 }
 
-fn listen(socket: &UdpSocket, store: &Store) {
+fn listen(socket: &UdpSocket, engine: &Engine) {
     let (mut packet, mut complained) = (vec![0; MAX_PACKET_BYTES], HashSet::new());
     let mut complain = |subject: String, reason: String| {
         if complained.len() < MAX_COMPLAINTS && complained.insert(subject.clone()) {
@@ -44,7 +45,7 @@ fn listen(socket: &UdpSocket, store: &Store) {
         let Ok(length) = socket.recv(&mut packet) else { continue };
         match rosc::decoder::decode_udp(&packet[..length]) {
             Ok((_, packet)) => for_each_message(packet, &mut |OscMessage { addr, args }| {
-                apply(store, &addr, args).unwrap_or_else(|reason| complain(format!("{addr:.100?}"), reason));
+                apply(engine, &addr, args).unwrap_or_else(|reason| complain(format!("{addr:.100?}"), reason));
             }),
             Err(error) => complain("a packet".to_owned(), error.to_string()),
         }
@@ -61,17 +62,17 @@ fn for_each_message(packet: OscPacket, visit: &mut impl FnMut(OscMessage)) {
     }
 }
 
-fn apply(store: &Store, address: &str, arguments: Vec<OscType>) -> Result<(), String> {
+fn apply(engine: &Engine, address: &str, arguments: Vec<OscType>) -> Result<(), String> {
     let (effect, path) = Update::split_address(address);
     let mut rest = Arguments::default();
     arguments.into_iter().try_for_each(|argument| rest.push(argument))?;
-    let value = store.inspect(effect, path, |schema, current| rest.take(schema, &current));
+    let value = engine.values().inspect(effect, path, |schema, current| rest.take(schema, &current));
     let value = value.map_err(|error| error.to_string())??;
     if !rest.0.is_empty() {
         return Err("it has more arguments than the parameter has numbers".to_owned());
     }
-    let update = Update { method: Method::Patch, path: path.to_owned(), value, transition: None };
-    store.apply(effect, &update).map(drop).map_err(|error| error.to_string())
+    let replies = engine.perform_together(vec![Command::update(effect, Method::Patch, path, value)]);
+    replies.into_iter().try_for_each(|reply| reply.map(drop).map_err(|error| error.to_string()))
 }
 
 enum Argument {

@@ -70,6 +70,8 @@ impl From<engine::Error> for Problem {
         match &error {
             engine::Error::NotFound(_) => Self::new(StatusCode::NOT_FOUND, error),
             engine::Error::Invalid(_) => Self::invalid(error),
+            engine::Error::Value(error) => error.clone().into(),
+            engine::Error::Conflict(_) => Self::new(StatusCode::CONFLICT, error),
             engine::Error::Broken(diagnostics) => {
                 Self { diagnostics: diagnostics.clone(), ..Self::new(StatusCode::CONFLICT, &error) }
             }
@@ -88,6 +90,15 @@ impl From<project::Error> for Problem {
             project::Error::Io(_) => StatusCode::INTERNAL_SERVER_ERROR,
         };
         Self::new(status, error)
+    }
+}
+
+/// For work that can fail in the engine's way or in the project's.
+impl From<anyhow::Error> for Problem {
+    fn from(error: anyhow::Error) -> Self {
+        let error = error.downcast::<engine::Error>().map(Self::from);
+        let error = error.or_else(|other| other.downcast::<project::Error>().map(Self::from));
+        error.unwrap_or_else(|other| Self::new(StatusCode::INTERNAL_SERVER_ERROR, other))
     }
 }
 

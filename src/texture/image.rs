@@ -26,6 +26,13 @@ pub enum Texels {
 }
 
 impl Image {
+    pub fn bytes(&self) -> usize {
+        match &self.texels {
+            Texels::Bytes(bytes) => bytes.len(),
+            Texels::Floats(floats) => size_of_val(&floats[..]),
+        }
+    }
+
     /// Eight bits for each channel, from values between 0 and 1.
     pub(super) fn paint(size: [u32; 3], dimension: Dimension, color: impl Fn(UVec3) -> Vec4 + Sync) -> Self {
         let bytes = fill(size, |at| color(at).to_array().map(|channel| (channel * 255.0).round() as u8));

@@ -3,6 +3,7 @@
 use std::sync::mpsc;
 
 use crate::engine::{ClockChange, Engine, View};
+use crate::playground::Command;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
@@ -72,7 +73,7 @@ async fn switch(engine: &Engine, backward: bool) {
     let after_active = effects.iter().position(|effect| effect.active).map_or(0, |index| index + 1);
     effects.rotate_left(after_active);
     for effect in effects {
-        if engine.activate(&effect.name).await.is_ok() {
+        if engine.perform(Command::switch(&effect.name)).await.is_ok() {
             return;
         }
     }

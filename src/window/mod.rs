@@ -18,7 +18,9 @@ use winit::window::{Fullscreen, Window, WindowId};
 
 use crate::engine::Engine;
 use crate::gpu::Screen;
+use crate::playground::{ClientId, Command};
 use crate::project::WindowConfig;
+use crate::scene::{Gesture, Pointer};
 use actions::Actions;
 use input::{Input, Intent};
 use title::Title;
@@ -139,12 +141,14 @@ impl Viewer {
                 self.window.request_redraw();
             }
             _ => match self.input.read(event, self.size) {
-                Some(Intent::Point(pointer)) => self.engine.point(pointer),
-                Some(Intent::Gesture(gesture)) => self.engine.gesture(gesture),
+                Some(Intent::Point(Pointer { position, down })) => {
+                    self.engine.post(Command::Pointer { client: ClientId::default(), position, down })
+                }
+                Some(Intent::Gesture(Gesture::Zoom { by })) => self.engine.post(Command::Zoom { by }),
                 Some(Intent::Act(action)) => self.actions.queue(action),
                 Some(Intent::ToggleFullscreen) => self.set_fullscreen(self.window.fullscreen().is_none()),
                 Some(Intent::LeaveFullscreen) => self.set_fullscreen(false),
-                None => {}
+                Some(Intent::Gesture(Gesture::Drag { .. })) | None => {}
             },
         }
     }
@@ -156,6 +160,9 @@ impl Viewer {
         }
         // Wayland holds back the next redraw until the frame that this announces is seen, so one must follow.
         let shown = self.screen.show(&frame, self.size, || self.window.pre_present_notify());
+        if frame.gpu().is_lost() {
+            self.engine.report_loss();
+        }
         // A Wayland window has no monitor until it has been drawn, and hears of no move to another.
         if self.monitor_asked.elapsed() > MONITOR_PERIOD {
             self.follow_monitor();

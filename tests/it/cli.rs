@@ -194,10 +194,7 @@ fn check_finds_the_mistakes_of_a_project_or_of_one_file() {
         assert_eq!(json!([exit, places]), json!([code, found]), "{path}");
     }
     let terminal = String::from_utf8(project.run(&["check", "shaders/duo"]).stderr).unwrap();
-    assert!(
-        terminal.contains("effect.toml:3:") && terminal.contains("    3 | target = 'nowhere'"),
-        "{terminal}"
-    );
+    assert!(terminal.contains("effect.toml:3:") && terminal.contains("3 | target = 'nowhere'"), "{terminal}");
 }
 
 #[test]

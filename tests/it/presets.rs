@@ -114,17 +114,55 @@ fn what_a_preset_a_reset_or_an_edited_default_replaces_is_kept_as_previous() {
         server.put("/api/params/glow/red", red);
         replace();
         eventually("the value is replaced", || (server.get(VALUES)["red"] != red).then_some(()));
-        eventually("`previous` is on disk", || {
-            values_in(project.path("presets/glow/previous.json")).filter(|kept| kept["red"] == red)
-        });
         apply(&server, "previous");
         assert_eq!(server.get(VALUES)["red"], red);
     }
 }
 
 #[test]
+fn replaced_values_are_kept_outside_the_project_and_outlast_a_run() {
+    let project = project();
+    for (name, red) in [("dim", 0.125), ("bright", 1.0)] {
+        project.write(
+            format!("presets/glow/{name}.json"),
+            json!({ "format": 1, "values": { "red": red } }).to_string(),
+        );
+    }
+    let server = project.serve(&["--paused"]);
+    server.put("/api/params/glow/red", 0.75);
+    (0..20).for_each(|round| _ = apply(&server, ["dim", "bright"][round % 2]));
+    server.request("DELETE", VALUES, "");
+    apply(&server, "dim");
+    apply(&server, "previous");
+    assert_eq!(server.get(VALUES)["red"], 0.25, "the values just before, though none was set");
+    let history = server.get("/api/history/glow");
+    let saved = || fs::read_dir(state_file(&project, "history/glow")).ok().map(Iterator::count);
+    eventually("the history is saved", || (saved() == Some(23)).then_some(()));
+    drop(server);
+
+    let server = project.serve(&["--paused"]);
+    assert_eq!(server.get("/api/history/glow"), history);
+    let tuned = format!("/api/history/glow/{}", history[22]);
+    assert_eq!(server.get(&tuned)["red"], 0.75);
+    server.post(&format!("{tuned}/apply"), "");
+    assert_eq!(server.get(VALUES)["red"], 0.75);
+    assert_eq!(fs::read_dir(project.path("presets/glow")).unwrap().count(), 2);
+}
+
+#[test]
+fn a_preset_called_previous_is_never_overwritten() {
+    let server = project().serve(&["--paused"]);
+    server.put("/api/params/glow/red", 0.75);
+    server.put("/api/presets/glow/previous", "");
+    server.put("/api/params/glow/red", 1);
+    server.request("DELETE", VALUES, "");
+    apply(&server, "previous");
+    assert_eq!(server.get(VALUES)["red"], 0.75);
+}
+
+#[test]
 fn previous_works_where_it_cannot_be_written() {
-    let server = project().write("presets", "a file in the folder's place").serve(&["--paused"]);
+    let server = project().write("../state", "a file in the folder's place").serve(&["--paused"]);
     server.put("/api/params/glow/red", 1);
     server.request("DELETE", VALUES, "");
     assert_eq!(server.get("/api/presets/glow"), json!(["previous"]));

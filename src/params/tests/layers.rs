@@ -22,7 +22,7 @@ fn an_edited_default_clears_only_its_own_live_value() {
     cut.declare(&DECLARED.replace("default = 7", "default = 9"));
     assert_eq!(cut.get("blur"), json!({"passes": 9, "spread": 1}));
     assert_eq!(cut.live(), json!({"fill": 30, "blur": {"spread": 1}}));
-    assert_eq!(*cut.replaced.lock(), [before]);
+    assert_eq!(*cut.replaced(), [before]);
 }
 
 #[test]
@@ -54,14 +54,14 @@ fn values_follow_the_order_of_their_declarations() {
 #[test]
 fn a_changed_config_value_clears_its_live_value_and_a_removed_or_wrong_one_does_not() {
     let cut = Effect::undeclared();
-    cut.store.restore(json!({"cut": {"fill": 30, "count": 5, "lit": true}}).as_object().unwrap().clone());
+    cut.store().restore("cut", &json!({"fill": 30, "count": 5, "lit": true}));
     cut.configure(json!({"fill": 10, "count": 1, "lit": false}));
     cut.declare(DECLARED);
     assert_eq!(cut.get("fill"), 30);
     cut.configure(json!({"fill": 11, "count": -1}));
     assert_eq!((cut.get("fill"), cut.live()), (json!(11), json!({"count": 5, "lit": true})));
     let misfit = Misfit::new("count", "expected a whole number from 1 to 1000000, got -1");
-    assert_eq!(cut.store.config_misfits("cut"), [misfit]);
+    assert_eq!(cut.store().config_misfits("cut"), [misfit]);
 }
 
 #[test]
@@ -80,14 +80,14 @@ fn live_values_outlast_a_parameter_that_is_gone_for_a_while() {
     ] {
         cut.declare(&DECLARED.replace(old, new));
         assert_eq!(
-            cut.store.live_misfits("cut").iter().map(|misfit| &misfit.path).collect::<Vec<_>>(),
+            cut.store().live("cut").misfits.iter().map(|misfit| &misfit.path).collect::<Vec<_>>(),
             [misfit]
         );
         assert_eq!(cut.get("holes/0/position"), json!([1, 2]));
         cut.write(Put, "lit", json!(false));
     }
-    cut.store.withdraw("cut");
-    assert!(cut.store.snapshot("cut").is_none());
+    cut.store().withdraw("cut");
+    assert!(cut.store().snapshot("cut").is_none());
     cut.declare(DECLARED);
     assert_eq!(cut.get(""), before);
 }
@@ -99,14 +99,14 @@ fn a_preset_applies_what_fits_and_keeps_what_it_replaced() {
     let before = cut.get("");
     let preset = json!({"fill": 5, "gone": {"a": 1, "b": 2}, "lit": 7, "holes": [{"radius": 1, "depth": 2}]});
     for _ in 0..2 {
-        let skipped = cut.store.replace("cut", &preset, None).unwrap();
+        let skipped = cut.store().replace("cut", &preset, None).unwrap();
         assert_eq!(
             skipped.iter().map(|misfit| &misfit.path).collect::<Vec<_>>(),
             ["gone", "lit", "holes/0/depth"]
         );
     }
     assert_eq!(cut.live(), json!({"fill": 5, "holes": [{"position": [0, 0], "radius": 1}]}));
-    assert_eq!(*cut.replaced.lock(), [before], "applying it again replaces nothing");
+    assert_eq!(*cut.replaced(), [before], "applying it again replaces nothing");
 }
 
 #[test]
@@ -118,5 +118,5 @@ fn a_reset_keeps_what_it_replaced() {
     cut.write(Delete, "", Json::Null);
     cut.write(Delete, "", Json::Null);
     assert_eq!((cut.get(""), cut.live()), (defaults, json!({})));
-    assert_eq!(*cut.replaced.lock(), [before]);
+    assert_eq!(*cut.replaced(), [before]);
 }

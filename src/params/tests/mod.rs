@@ -4,9 +4,9 @@ mod properties;
 mod transitions;
 mod updates;
 
+use std::cell::{RefCell, RefMut};
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use serde_json::{Value as Json, json};
 
 use super::Method::{Delete, Patch, Post, Put};
@@ -35,22 +35,33 @@ fn schema(text: &str) -> Schema {
 }
 
 /// A store that holds one effect, `cut`.
+#[derive(Default)]
 struct Effect {
-    store: Store,
-    /// What each `Notice::Replaced` carried.
-    replaced: Arc<Mutex<Vec<Json>>>,
+    store: RefCell<Store>,
+    replaced: RefCell<Vec<Json>>,
 }
 
 impl Effect {
     fn undeclared() -> Self {
-        let (store, replaced) = (Store::default(), Arc::<Mutex<Vec<Json>>>::default());
-        let heard = replaced.clone();
-        store.listen(move |notice| {
+        Self::default()
+    }
+
+    fn store(&self) -> RefMut<'_, Store> {
+        self.store.borrow_mut()
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        self.store().snapshot("cut").unwrap().clone()
+    }
+
+    /// What each `Notice::Replaced` has carried.
+    fn replaced(&self) -> RefMut<'_, Vec<Json>> {
+        for notice in self.store().take_notices() {
             if let Notice::Replaced { before, .. } = notice {
-                heard.lock().push(before.json());
+                self.replaced.borrow_mut().push(before.json());
             }
-        });
-        Self { store, replaced }
+        }
+        self.replaced.borrow_mut()
     }
 
     fn new() -> Self {
@@ -61,15 +72,15 @@ impl Effect {
     }
 
     fn declare(&self, text: &str) {
-        self.store.declare("cut", schema(text).into(), Arc::new(|_| Ok(())));
+        self.store().declare("cut", schema(text).into(), Arc::new(|_| Ok(())));
     }
 
     fn configure(&self, config: Json) {
-        self.store.configure(json!({ "cut": config }).as_object().unwrap());
+        self.store().configure(json!({ "cut": config }).as_object().unwrap());
     }
 
     fn try_write(&self, method: Method, path: &str, value: Json) -> Result<Written, Error> {
-        self.store.write("cut", &Update { method, path: path.into(), value, transition: None })
+        self.store().write("cut", &Update { method, path: path.into(), value, transition: None })
     }
 
     #[track_caller]
@@ -84,10 +95,10 @@ impl Effect {
 
     #[track_caller]
     fn get(&self, path: &str) -> Json {
-        self.store.inspect("cut", path, |_, value| value.json()).unwrap()
+        self.store().snapshots().inspect("cut", path, |_, value| value.json()).unwrap()
     }
 
     fn live(&self) -> Json {
-        self.store.live().get("cut").cloned().unwrap_or(json!({}))
+        self.store().live("cut").to_patch()
     }
 }

@@ -140,24 +140,24 @@ proptest! {
     #[test]
     fn any_updates_leave_a_store_that_restores_and_that_changes_can_follow(updates in prop::collection::vec(any_update(), 1..40)) {
         let (cut, at_once) = (Effect::new(), Effect::new());
-        let values = || cut.store.snapshot("cut").unwrap().values;
+        let values = || cut.snapshot().values;
         let mut follower = values();
         for update in updates {
             let before = (cut.get(""), cut.live());
-            let outcome = cut.store.write("cut", &update);
-            prop_assert_eq!(&outcome, &at_once.store.write("cut", &Update { transition: None, ..update }));
+            let outcome = cut.store().write("cut", &update);
+            prop_assert_eq!(&outcome, &at_once.store().write("cut", &Update { transition: None, ..update }));
             if outcome.is_err() {
                 prop_assert_eq!((cut.get(""), cut.live()), before);
             }
-            cut.store.advance(0.15);
+            cut.store().advance(0.15);
             for (path, value) in values().changes_since(&follower) {
                 follower.set(&path, value).unwrap();
             }
             prop_assert_eq!(&follower, &values());
         }
-        cut.store.finish_transitions();
+        cut.store().finish_transitions();
         let restarted = Effect::new();
-        restarted.store.restore(cut.store.live());
+        restarted.store().restore("cut", &cut.live());
         prop_assert_eq!(cut.get(""), at_once.get(""));
         prop_assert_eq!(cut.get(""), restarted.get(""));
     }
@@ -185,7 +185,7 @@ proptest! {
     fn whatever_was_stored_gives_values_that_fit(stored in any_json(), config in any_json()) {
         let cut = Effect::undeclared();
         cut.configure(config);
-        cut.store.restore([("cut".to_owned(), stored)].into_iter().collect());
+        cut.store().restore("cut", &stored);
         cut.declare(DECLARED);
         prop_assert_eq!(cut.try_write(Put, "", cut.get("")).err(), None);
     }

@@ -11,7 +11,7 @@ fn values_read_back_as_written() {
 #[test]
 fn refusals_name_the_path_the_fault_and_what_is_allowed() {
     let cut = Effect::new();
-    let before = cut.store.snapshot("cut").unwrap();
+    let before = cut.snapshot();
     for (patch, message) in [
         (json!({"lit": true, "fill": 101}), "/cut/fill: expected a number from 0 to 100, got 101"),
         (json!({"fill": "40"}), "/cut/fill: expected a number from 0 to 100, got \"40\""),
@@ -47,8 +47,8 @@ fn refusals_name_the_path_the_fault_and_what_is_allowed() {
     ] {
         assert_eq!(cut.refusal(Patch, "", patch), message);
     }
-    let after = cut.store.snapshot("cut").unwrap();
-    assert_eq!((after.number, after.values, cut.live()), (before.number, before.values, json!({})));
+    let after = cut.snapshot();
+    assert_eq!((after.values, cut.live()), (before.values, json!({})));
 }
 
 #[test]
@@ -96,17 +96,17 @@ fn the_gate_names_the_largest_value_that_fits() {
         let number = |path| values.get(path).and_then(|value| value.number()).unwrap();
         if number("count") * number("blur/spread") <= 6000.0 { Ok(()) } else { Err("too large".to_owned()) }
     };
-    cut.store.restore(json!({"cut": {"count": 20000, "fill": 1}}).as_object().unwrap().clone());
-    cut.store.declare("cut", schema(DECLARED).into(), Arc::new(gate));
+    cut.store().restore("cut", &json!({"count": 20000, "fill": 1}));
+    cut.store().declare("cut", schema(DECLARED).into(), Arc::new(gate));
     assert_eq!((cut.get("count"), cut.get("fill")), (json!(100), json!(1)));
     let reason = "too large; the largest value that fits is 10000";
-    assert_eq!(cut.store.live_misfits("cut"), [Misfit::new("count", reason)]);
+    assert_eq!(cut.store().live("cut").misfits, [Misfit::new("count", reason)]);
 
     assert_eq!(cut.refusal(Patch, "", json!({"fill": 3, "count": 999999})), format!("/cut/count: {reason}"));
     cut.write(Put, "count", json!(7));
     let refusal = cut.refusal(Put, "blur/spread", json!(1e30));
     assert_eq!(refusal, "/cut/blur/spread: too large; the largest value that fits is 857.1");
-    assert_eq!(cut.store.live_misfits("cut"), []);
+    assert_eq!(cut.store().live("cut").misfits, []);
 }
 
 #[test]
@@ -114,9 +114,9 @@ fn changing_one_item_copies_no_other() {
     let cut = Effect::undeclared();
     cut.declare(&DECLARED.replace("max = 4", "max = 4096"));
     cut.write(Put, "holes", vec![json!({}); 4096].into());
-    let before = cut.store.snapshot("cut").unwrap().values;
+    let before = cut.snapshot().values;
     cut.write(Put, "holes/2000/radius", json!(1));
-    let after = cut.store.snapshot("cut").unwrap().values;
+    let after = cut.snapshot().values;
 
     let address =
         |values: &Value, index: usize| std::ptr::from_ref(values.at(["holes", &index.to_string()]).unwrap());
@@ -127,11 +127,7 @@ fn changing_one_item_copies_no_other() {
         Some(Value::Object(members)) => Arc::as_ptr(members),
         other => panic!("{other:?}"),
     };
-    assert_eq!(
-        item(&cut.store.snapshot("cut").unwrap().values),
-        item(&before),
-        "nor does sending the list again"
-    );
+    assert_eq!(item(&cut.snapshot().values), item(&before), "nor does sending the list again");
     assert_eq!(after.changes_since(&before), [("holes/2000/radius".to_owned(), Value::Number(1.0))]);
 }
 
@@ -150,7 +146,7 @@ fn values_parse_into_rust_types() {
         shape: Shape,
         mesh: Option<String>,
     }
-    let parsed = Effect::new().store.snapshot("cut").unwrap().values.parse::<Look>().unwrap();
+    let parsed = Effect::new().snapshot().values.parse::<Look>().unwrap();
     let mesh = Some("knot".to_owned());
     assert_eq!(parsed, Look { fill: 50.0, count: 100, tint: [1.0, 0.5, 0.0], shape: Shape::Ball, mesh });
 }

@@ -20,7 +20,8 @@ pub const KIND: Kind = Kind {
     params: concat!(include_str!("params.toml"), include_str!("../physics/params.toml")),
     numbers: &[VIEW, VIEW_SIZE, BALL_COUNT],
     buffers: &[BALLS],
-    create: |_| Box::<Balls>::default(),
+    create: || Box::<Balls>::default(),
+    gesture: None,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -71,10 +72,6 @@ impl Scene for Balls {
             self.feed_balls(feed);
         }
         View::new(self.stage.tank, now.size).feed(feed);
-    }
-
-    fn reset(&mut self, _now: Moment) {
-        *self = Self::default();
     }
 
     fn is_moving(&self) -> bool {

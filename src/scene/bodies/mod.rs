@@ -30,7 +30,8 @@ pub const KIND: Kind = Kind {
     params: concat!(include_str!("params.toml"), include_str!("../physics/params.toml")),
     numbers: &[VIEW, VIEW_SIZE, BODIES_EDITED, HAND_POSITION, HAND_VELOCITY, HAND_DOWN],
     buffers: &[RIGID_BODIES],
-    create: |_| Box::<Bodies>::default(),
+    create: || Box::<Bodies>::default(),
+    gesture: None,
 };
 
 #[derive(Default, Deserialize)]
@@ -124,10 +125,6 @@ impl Scene for Bodies {
         }
         self.feed_hand(feed);
         View::new(self.stage.tank, now.size).feed(feed);
-    }
-
-    fn reset(&mut self, _now: Moment) {
-        *self = Self::default();
     }
 
     fn is_moving(&self) -> bool {

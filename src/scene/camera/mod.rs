@@ -14,7 +14,8 @@ pub const KIND: Kind = Kind {
     params: include_str!("params.toml"),
     numbers: &[VIEW, "camera_eye", "camera_right", "camera_up", "camera_forward", "camera_half_view"],
     buffers: &[],
-    create: |_| Box::new(Orbit),
+    create: || Box::new(Orbit),
+    gesture: Some(orbit),
 };
 
 /// Where passes that draw triangles clip them.
@@ -93,16 +94,16 @@ impl Scene for Orbit {
         feed.set_number("camera_forward", forward.to_array());
         feed.set_number("camera_half_view", (Vec2::new(aspect(now), 1.0) * (fov / 2.0).tan()).to_array());
     }
+}
 
-    fn gesture(&mut self, now: Moment, gesture: Gesture) -> Option<serde_json::Value> {
-        if matches!(gesture, Gesture::Drag { .. }) && !orbits(now) {
-            return None;
-        }
-        let position = Camera::of(now)?.position_after(gesture, aspect(now));
-        // People read and save these numbers, so they keep four decimals.
-        let rounded = (position.as_dvec3() * 1e4).round() / 1e4;
-        position.is_finite().then(|| json!({ "camera": { "position": rounded.to_array() } }))
+fn orbit(now: Moment, gesture: Gesture) -> Option<serde_json::Value> {
+    if matches!(gesture, Gesture::Drag { .. }) && !orbits(now) {
+        return None;
     }
+    let position = Camera::of(now)?.position_after(gesture, aspect(now));
+    // People read and save these numbers, so they keep four decimals.
+    let rounded = (position.as_dvec3() * 1e4).round() / 1e4;
+    position.is_finite().then(|| json!({ "camera": { "position": rounded.to_array() } }))
 }
 
 #[cfg(test)]

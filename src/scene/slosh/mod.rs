@@ -8,14 +8,15 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::Deserialize;
 
 use super::camera::{self, Camera};
-use super::{Feed, Gesture, Kind, Moment, STEP, Scene};
+use super::{Feed, Kind, Moment, STEP, Scene};
 
 pub const KIND: Kind = Kind {
     name: "slosh",
     params: include_str!("params.toml"),
     numbers: &["slosh_slope", "slosh_ripple", "slosh_phase", "slosh_offset"],
     buffers: &[],
-    create: |_| Box::new(Slosh::default()),
+    create: || Box::<Slosh>::default(),
+    gesture: None,
 };
 
 const SECONDS: f32 = STEP as f32;
@@ -106,17 +107,18 @@ fn on_floor(xz: Vec2) -> Vec3 {
     Vec3::new(xz.x, 0.0, xz.y)
 }
 
+/// Where a drag that the camera does not take holds the container.
+fn hand(now: Moment) -> Option<Vec2> {
+    let by = Vec2::from(now.pointer.position) - Vec2::from(now.pressed_at.filter(|_| !camera::orbits(now))?);
+    let right = Camera::of(now).map_or(Vec2::X, |camera| camera.axes()[0].xz());
+    Some((right * by.x * camera::aspect(now) + right.perp() * by.y).clamp_length_max(1.0) * DRAG_REACH)
+}
+
 impl Scene for Slosh {
     fn update(&mut self, now: Moment, feed: &mut Feed) {
         self.settings = now.values.parse().unwrap_or(self.settings);
-        if !now.pointer.down {
-            self.hand = Vec2::ZERO;
-        }
+        self.hand = hand(now).unwrap_or_default();
         self.feed(feed);
-    }
-
-    fn reset(&mut self, _now: Moment) {
-        *self = Self::default();
     }
 
     fn is_moving(&self) -> bool {
@@ -129,17 +131,6 @@ impl Scene for Slosh {
     fn step(&mut self, _now: Moment, _read: &[u8], feed: &mut Feed) {
         self.advance();
         self.feed(feed);
-    }
-
-    fn gesture(&mut self, now: Moment, gesture: Gesture) -> Option<serde_json::Value> {
-        if let (Gesture::Drag { by }, false) = (gesture, camera::orbits(now)) {
-            let right = Camera::of(now).map_or(Vec2::X, |camera| camera.axes()[0].xz());
-            let moved = (right * by[0] * camera::aspect(now) + right.perp() * by[1]) * DRAG_REACH;
-            if moved.is_finite() {
-                self.hand = (self.hand + moved).clamp_length_max(DRAG_REACH);
-            }
-        }
-        None
     }
 }
 

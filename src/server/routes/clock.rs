@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::{Routes, Shared};
-use crate::engine::{Clock, ClockChange};
+use crate::engine::{ClockChange, ClockReading};
 use crate::params::Number;
 use crate::server::extract::{self, Body};
 use crate::server::problem::Problem;
@@ -30,23 +30,23 @@ struct Step {
 }
 
 /// Read the clock
-#[utoipa::path(get, path = "/api/clock", tag = "clock", responses((status = OK, description = "The clock", body = Clock)))]
-async fn get_clock(State(app): Shared) -> Json<Clock> {
+#[utoipa::path(get, path = "/api/clock", tag = "clock", responses((status = OK, description = "The clock", body = ClockReading)))]
+async fn get_clock(State(app): Shared) -> Json<ClockReading> {
     Json(app.engine.clock())
 }
 
 /// Pause, resume, move or speed up the clock
 #[utoipa::path(patch, path = "/api/clock", tag = "clock", request_body = Option<ClockChange>,
-    responses((status = OK, description = "The clock as changed", body = Clock)))]
-async fn set_clock(State(app): Shared, Body(body): Body) -> Result<Json<Clock>, Problem> {
+    responses((status = OK, description = "The clock as changed", body = ClockReading)))]
+async fn set_clock(State(app): Shared, Body(body): Body) -> Result<Json<ClockReading>, Problem> {
     let change = app.digest(body.len(), move |_| extract::object(&body)).await?;
     Ok(Json(app.engine.set_clock(change).await?))
 }
 
 /// Run some steps
 #[utoipa::path(post, path = "/api/clock/step", tag = "clock", request_body = Option<Step>,
-    responses((status = OK, description = "The steps are done", body = Clock)))]
-async fn step_clock(State(app): Shared, Body(body): Body) -> Result<Json<Clock>, Problem> {
+    responses((status = OK, description = "The steps are done", body = ClockReading)))]
+async fn step_clock(State(app): Shared, Body(body): Body) -> Result<Json<ClockReading>, Problem> {
     let Step { frames } = app.digest(body.len(), move |_| extract::object(&body)).await?;
     let frames = frames.unwrap_or(1.0);
     if (Number { integer: true, range: Some([0.0, MAX_FRAMES]), ..Number::default() }).clamp(frames) != frames
@@ -62,7 +62,7 @@ async fn step_clock(State(app): Shared, Body(body): Body) -> Result<Json<Clock>,
 ///
 /// Simulations start again, and transitions finish.
 #[utoipa::path(post, path = "/api/clock/reset", tag = "clock",
-    responses((status = OK, description = "The clock at zero", body = Clock)))]
-async fn reset_clock(State(app): Shared) -> Result<Json<Clock>, Problem> {
+    responses((status = OK, description = "The clock at zero", body = ClockReading)))]
+async fn reset_clock(State(app): Shared) -> Result<Json<ClockReading>, Problem> {
     Ok(Json(app.engine.reset().await?))
 }

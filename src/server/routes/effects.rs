@@ -2,6 +2,7 @@
 
 use axum::Json;
 use axum::extract::State;
+use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -9,12 +10,14 @@ use utoipa_axum::routes;
 use super::{Routes, Shared};
 use crate::diagnostic::Diagnostic;
 use crate::engine::{EffectInfo, Status};
-use crate::server::extract::{self, Body};
+use crate::playground::Command;
+use crate::server::extract::{self, Body, Query, Timing};
 use crate::server::problem::Problem;
 
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(get_status))
+        .routes(routes!(get_health))
         .routes(routes!(list_effects))
         .routes(routes!(get_active, set_active))
         .routes(routes!(list_diagnostics))
@@ -33,6 +36,20 @@ async fn get_status(State(app): Shared) -> Json<Status> {
     Json(app.engine.status())
 }
 
+#[derive(Serialize, ToSchema)]
+struct Health {
+    /// Always `ok`.
+    status: &'static str,
+}
+
+/// Tell whether the picture is being drawn
+#[utoipa::path(get, path = "/api/health", tag = "effects",
+    responses((status = OK, description = "Frames that are due get drawn; otherwise 503 gives the cause", body = Health)))]
+async fn get_health(State(app): Shared) -> Result<Json<Health>, Problem> {
+    app.engine.health().map_err(|cause| Problem::new(StatusCode::SERVICE_UNAVAILABLE, cause))?;
+    Ok(Json(Health { status: "ok" }))
+}
+
 /// List the effects
 #[utoipa::path(get, path = "/api/effects", tag = "effects",
     responses((status = OK, description = "The project's own, then the built-in ones", body = Vec<EffectInfo>)))]
@@ -47,11 +64,18 @@ async fn get_active(State(app): Shared) -> Json<Active> {
 }
 
 /// Switch to another effect
-#[utoipa::path(put, path = "/api/active", tag = "effects", request_body = Active,
-    responses((status = OK, description = "The switch has been made", body = Active)))]
-async fn set_active(State(app): Shared, Body(body): Body) -> Result<Json<Active>, Problem> {
+///
+/// With `over`, the picture cross-fades, and both effects run meanwhile.
+#[utoipa::path(put, path = "/api/active", tag = "effects", params(Timing), request_body = Active,
+    responses((status = OK, description = "The effect has drawn a picture, and is the active one", body = Active)))]
+async fn set_active(
+    State(app): Shared,
+    Query(timing): Query<Timing>,
+    Body(body): Body,
+) -> Result<Json<Active>, Problem> {
+    let (over, ease) = timing.parts()?;
     let active: Active = app.digest(body.len(), move |_| extract::object(&body)).await?;
-    app.engine.activate(&active.effect).await?;
+    app.engine.perform(Command::Switch { effect: active.effect.clone(), over, ease }).await?;
     Ok(Json(active))
 }
 

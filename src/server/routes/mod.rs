@@ -8,6 +8,7 @@ mod files;
 mod inspect;
 mod params;
 mod presets;
+mod recording;
 
 use std::sync::Arc;
 
@@ -26,6 +27,7 @@ pub fn all() -> Routes {
         effects::routes(),
         params::routes(),
         clock::routes(),
+        recording::routes(),
         inspect::routes(),
         presets::routes(),
         files::routes(),

@@ -13,7 +13,8 @@ use utoipa_axum::router::UtoipaMethodRouter;
 use utoipa_axum::routes;
 
 use super::{Routes, Shared};
-use crate::params::{Method, Update, Value, Written};
+use crate::params::{Method, Value, Written};
+use crate::playground::Command;
 use crate::server::app::App;
 use crate::server::extract::{self, Body, Query, Timing};
 use crate::server::problem::Problem;
@@ -64,8 +65,9 @@ struct Appended {
 #[utoipa::path(get, path = "/api/params", tag = "parameters",
     responses((status = OK, description = "By effect, less those that have never loaded", body = Object)))]
 async fn get_all_params(State(app): Shared) -> Json<IndexMap<String, Value>> {
+    let all = app.engine.values();
     let snapshots = app.engine.effects().into_iter().filter_map(|effect| {
-        let values = app.engine.store().snapshot(&effect.name)?.values;
+        let values = all.of(&effect.name)?.values.clone();
         Some((effect.name, values))
     });
     Json(snapshots.collect())
@@ -76,7 +78,7 @@ async fn get_all_params(State(app): Shared) -> Json<IndexMap<String, Value>> {
     responses((status = OK, description = "As they are now, part of the way through any transition", body = serde_json::Value)))]
 async fn get_params(State(app): Shared, Path(at): Path<Address>) -> Result<Json<Value>, Problem> {
     app.require(&at.effect)?;
-    Ok(Json(app.engine.store().inspect(&at.effect, &at.path, |_, value| value)?))
+    Ok(Json(app.engine.values().inspect(&at.effect, &at.path, |_, value| value)?))
 }
 
 /// Change some values
@@ -138,32 +140,45 @@ async fn write(
     Query(timing): Query<Timing>,
     Body(body): Body,
 ) -> Result<Response, Problem> {
-    let transition = timing.transition()?;
-    let answer = app.digest(body.len(), move |app| {
-        let value =
-            if body.is_empty() && !method.needs_value() { Default::default() } else { extract::json(&body)? };
-        let update = Update { method, path, value, transition };
-        Ok(match app.write(&effect, &update)? {
-            Written { index: Some(index), .. } => {
-                (StatusCode::CREATED, Json(Appended { index })).into_response()
-            }
-            Written { value, .. } if method == Method::Patch => {
-                Json(named_in(&update.value, &value)).into_response()
-            }
-            Written { value, .. } => Json(value).into_response(),
+    let (over, ease) = timing.parts()?;
+    let bytes = body.len();
+    let read = move |_: &App| {
+        if body.is_empty() && !method.needs_value() { Ok(Default::default()) } else { extract::json(&body) }
+    };
+    let value = app.digest(bytes, read).await?;
+    let named = (method == Method::Patch).then(|| Named::in_patch(&value));
+    let Written { value, index } =
+        app.write(Command::Update { effect, method, path, value, over, ease }).await?;
+    let answer = move |_: &App| {
+        Ok(match (index, named) {
+            (Some(index), _) => (StatusCode::CREATED, Json(Appended { index })).into_response(),
+            (None, Some(named)) => Json(named.pick(&value)).into_response(),
+            (None, None) => Json(value).into_response(),
         })
-    });
-    answer.await
+    };
+    app.digest(bytes, answer).await
 }
 
-/// The parts of `value` that a merge patch names.
-fn named_in(patch: &serde_json::Value, value: &Value) -> Value {
-    let (Some(patch), Value::Object(members)) = (patch.as_object(), value) else { return value.clone() };
-    let named = patch.iter().filter_map(|(name, patch)| {
-        let (name, member) = members.get_key_value(name.as_str())?;
-        Some((name.clone(), named_in(patch, member)))
-    });
-    Value::Object(Arc::new(named.collect()))
+/// The members that a merge patch names, or `None` for the whole.
+struct Named(Option<Vec<(String, Named)>>);
+
+impl Named {
+    fn in_patch(patch: &serde_json::Value) -> Self {
+        let members = patch.as_object().map(|members| members.iter());
+        Self(
+            members
+                .map(|members| members.map(|(name, patch)| (name.clone(), Self::in_patch(patch))).collect()),
+        )
+    }
+
+    fn pick(&self, value: &Value) -> Value {
+        let (Some(named), Value::Object(members)) = (&self.0, value) else { return value.clone() };
+        let picked = named.iter().filter_map(|(name, within)| {
+            let (name, member) = members.get_key_value(name.as_str())?;
+            Some((name.clone(), within.pick(member)))
+        });
+        Value::Object(Arc::new(picked.collect()))
+    }
 }
 
 /// Describe an effect's parameters
@@ -174,8 +189,7 @@ async fn get_schema(
     State(app): Shared,
     Path(effect): Path<String>,
 ) -> Result<Json<serde_json::Value>, Problem> {
-    app.require(&effect)?;
-    let mut schema = app.engine.store().inspect(&effect, "", |schema, _| schema.json_schema())?;
+    let mut schema = app.require(&effect)?.schema.json_schema();
     schema["$schema"] = "https://json-schema.org/draft/2020-12/schema".into();
     schema["title"] = effect.into();
     Ok(Json(schema))

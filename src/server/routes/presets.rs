@@ -1,4 +1,4 @@
-//! Named sets of values.
+//! Named sets of values, and those that something has replaced.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -11,8 +11,10 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::{Routes, Shared};
+use crate::engine::Event;
 use crate::params::Misfit;
-use crate::project::{self, Keeper};
+use crate::playground::{Command, Reply};
+use crate::project::{self, PREVIOUS, Project, SetId};
 use crate::server::app::App;
 use crate::server::extract::{Query, Timing};
 use crate::server::problem::Problem;
@@ -22,6 +24,9 @@ pub fn routes() -> Routes {
         .routes(routes!(list_presets))
         .routes(routes!(save_preset, delete_preset))
         .routes(routes!(apply_preset))
+        .routes(routes!(list_history))
+        .routes(routes!(get_replaced))
+        .routes(routes!(apply_replaced))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -48,33 +53,42 @@ async fn list_presets(
     Path(effect): Path<String>,
 ) -> Result<Json<BTreeSet<String>>, Problem> {
     app.require(&effect)?;
-    app.aside(move |app| Ok(Json(app.engine.keeper().presets(&effect)))).await
+    let list = move |app: &App| {
+        let mut names = app.engine.project().presets(&effect);
+        names.extend(app.engine.keeper().history.list(&effect).first().map(|_| PREVIOUS.to_owned()));
+        Ok(Json(names))
+    };
+    app.aside(list).await
 }
 
 /// Save the current values as a preset
+///
+/// Those in a transition are saved as they will be at its end.
 #[utoipa::path(put, path = "/api/presets/{effect}/{name}", tag = "presets", params(Preset),
     responses((status = NO_CONTENT, description = "It is on disk")))]
 async fn save_preset(State(app): Shared, Path(preset): Path<Preset>) -> Result<StatusCode, Problem> {
-    change(&app, preset, Keeper::save_preset).await
+    app.access.may_write("presets")?;
+    let values = app.require(&preset.effect)?.destination;
+    change(&app, preset, move |project, effect, name| project.write_preset(effect, name, values.json())).await
 }
 
 /// Remove a preset
 #[utoipa::path(delete, path = "/api/presets/{effect}/{name}", tag = "presets", params(Preset),
     responses((status = NO_CONTENT, description = "It is gone")))]
 async fn delete_preset(State(app): Shared, Path(preset): Path<Preset>) -> Result<StatusCode, Problem> {
-    change(&app, preset, Keeper::delete_preset).await
+    app.access.may_write("presets")?;
+    app.require(&preset.effect)?;
+    change(&app, preset, Project::remove_preset).await
 }
 
 async fn change(
     app: &Arc<App>,
     Preset { effect, name }: Preset,
-    action: fn(&Keeper, &str, &str) -> Result<(), project::Error>,
+    action: impl FnOnce(&Project, &str, &str) -> Result<(), project::Error> + Send + 'static,
 ) -> Result<StatusCode, Problem> {
-    app.access.may_write("presets")?;
-    app.require(&effect)?;
     let changed = app.aside(move |app| {
-        action(app.engine.keeper(), &effect, &name)?;
-        app.presets_changed.send(effect).ok();
+        action(app.engine.project(), &effect, &name)?;
+        app.engine.announce(Event::Presets(effect));
         Ok(StatusCode::NO_CONTENT)
     });
     changed.await
@@ -82,7 +96,7 @@ async fn change(
 
 /// Apply a preset
 ///
-/// The values that it replaces are kept as the preset `previous`.
+/// The values that it replaces go into the history, whose latest set `previous` names.
 #[utoipa::path(post, path = "/api/presets/{effect}/{name}/apply", tag = "presets", params(Preset, Timing),
     responses((status = OK, description = "All that fits has been applied", body = Applied)))]
 async fn apply_preset(
@@ -90,10 +104,63 @@ async fn apply_preset(
     Path(Preset { effect, name }): Path<Preset>,
     Query(timing): Query<Timing>,
 ) -> Result<Json<Applied>, Problem> {
-    let over = timing.transition()?;
+    let read = move |app: &App, effect: &str| {
+        app.engine.keeper().history.preset(app.engine.project(), effect, &name)
+    };
+    apply(&app, effect, timing, read).await
+}
+
+async fn apply(
+    app: &Arc<App>,
+    effect: String,
+    timing: Timing,
+    read: impl FnOnce(&App, &str) -> Result<serde_json::Value, project::Error> + Send + 'static,
+) -> Result<Json<Applied>, Problem> {
+    let (over, ease) = timing.parts()?;
     app.require(&effect)?;
-    app.aside(move |app| {
-        Ok(Json(Applied { skipped: app.engine.keeper().apply_preset(&effect, &name, over)? }))
-    })
-    .await
+    let preset =
+        app.aside(move |app| Ok(Command::Preset { values: read(app, &effect)?, effect, over, ease })).await?;
+    let skipped =
+        if let Reply::Skipped(skipped) = app.engine.perform(preset).await? { skipped } else { Vec::new() };
+    Ok(Json(Applied { skipped }))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct Replaced {
+    #[param(example = "cut")]
+    effect: String,
+    /// From the history's list.
+    #[param(value_type = u64)]
+    id: SetId,
+}
+
+/// List the sets of values that presets, resets and edited defaults have replaced
+#[utoipa::path(get, path = "/api/history/{effect}", tag = "presets", params(("effect" = String, Path, example = "cut")),
+    responses((status = OK, description = "When each was replaced, in milliseconds since 1970, the latest first", body = Vec<u64>)))]
+async fn list_history(State(app): Shared, Path(effect): Path<String>) -> Result<Json<Vec<SetId>>, Problem> {
+    app.require(&effect)?;
+    app.aside(move |app| Ok(Json(app.engine.keeper().history.list(&effect)))).await
+}
+
+/// Read a replaced set of values
+#[utoipa::path(get, path = "/api/history/{effect}/{id}", tag = "presets", params(Replaced),
+    responses((status = OK, description = "All that the effect held", body = Object)))]
+async fn get_replaced(
+    State(app): Shared,
+    Path(Replaced { effect, id }): Path<Replaced>,
+) -> Result<Json<serde_json::Value>, Problem> {
+    app.require(&effect)?;
+    app.aside(move |app| Ok(Json(app.engine.keeper().history.values(&effect, id)?))).await
+}
+
+/// Bring back a replaced set of values
+#[utoipa::path(post, path = "/api/history/{effect}/{id}/apply", tag = "presets", params(Replaced, Timing),
+    responses((status = OK, description = "All that fits has been applied", body = Applied)))]
+async fn apply_replaced(
+    State(app): Shared,
+    Path(Replaced { effect, id }): Path<Replaced>,
+    Query(timing): Query<Timing>,
+) -> Result<Json<Applied>, Problem> {
+    apply(&app, effect, timing, move |app, effect| app.engine.keeper().history.values(effect, id)).await
 }

@@ -9,26 +9,15 @@ use serde_json::{Map, Value as Json};
 use tokio::sync::{Notify, mpsc};
 
 use super::messages::{FromClient, FromServer};
-use crate::params::{Transition, Update};
-use crate::scene::{Gesture, Pointer};
+use crate::params::Update;
+use crate::playground::{ClientId, Command};
+use crate::scene::Pointer;
 use crate::server::app::App;
 use crate::server::extract;
 use crate::server::problem::Problem;
 
-/// A drag may leave the picture, but by no more than this many times its size.
-const POINTER_REACH: f32 = 16.0;
-
-const MAX_ZOOM: f32 = 100.0;
-
 /// An `id` waits in memory until its answer is read.
 const MAX_ID_BYTES: usize = 256;
-
-/// What is left to do once a message has been dealt with.
-enum Outcome {
-    Done { index: Option<usize> },
-    Point(Pointer),
-    Preview,
-}
 
 /// Ends with the connection, or with a message that cannot be read, such as one past the limit.
 pub async fn run(
@@ -37,30 +26,32 @@ pub async fn run(
     answers: mpsc::Sender<FromServer>,
     wants_preview: &Notify,
 ) -> Result<(), axum::Error> {
-    let mut pointer = Pointer::default();
+    let client = app.engine.new_client();
+    // What lets go of the button, while this client holds it.
+    let mut release = None;
     let ending = loop {
         let bytes = match stream.next().await {
             Some(Ok(message @ (Message::Text(_) | Message::Binary(_)))) => message.into_data(),
             Some(Ok(_)) => continue,
             ending => break ending.transpose().map(drop),
         };
-        let handled = app.digest(bytes.len(), move |app| {
+        let read = app.digest(bytes.len(), move |_| {
             let (id, message) = open(&bytes)?;
-            Ok((id, carry_out(app, message)))
+            Ok((id, command(client, message)))
         });
-        let (id, outcome) = handled.await.unwrap_or_else(|problem| (None, Err(problem)));
-        let index = outcome.map(|outcome| match outcome {
-            Outcome::Done { index } => index,
-            Outcome::Point(moved) => {
-                pointer = moved;
-                app.engine.point(pointer);
-                None
-            }
-            Outcome::Preview => {
+        let (id, command) = read.await.unwrap_or_else(|problem| (None, Err(problem)));
+        if let Ok(Some(Command::Pointer { position, down, .. })) = command {
+            release = down.then_some(Command::Pointer { client, position, down: false });
+        }
+        let index = match command {
+            Ok(Some(update @ Command::Update { .. })) => app.write(update).await.map(|written| written.index),
+            Ok(Some(command)) => app.engine.perform(command).await.map(|_| None).map_err(Problem::from),
+            Ok(None) => {
                 wants_preview.notify_one();
-                None
+                Ok(None)
             }
-        });
+            Err(problem) => Err(problem),
+        };
         match (id, index) {
             (None, Ok(_)) => {}
             // A client that asks for no answers may never read, and must not be made to wait for one.
@@ -69,8 +60,8 @@ pub async fn run(
             (Some(id), Ok(index)) => drop(answers.send(FromServer::Done { id, index }).await),
         }
     };
-    if pointer.down {
-        app.engine.point(Pointer { down: false, ..pointer });
+    if let Some(release) = release {
+        app.engine.post(release);
     }
     ending
 }
@@ -88,27 +79,20 @@ fn open(bytes: &[u8]) -> Result<(Option<Json>, Map<String, Json>), Problem> {
     }
 }
 
-fn carry_out(app: &App, mut message: Map<String, Json>) -> Result<Outcome, Problem> {
+/// `None` asks for a preview.
+fn command(client: ClientId, mut message: Map<String, Json>) -> Result<Option<Command>, Problem> {
     let value = message.remove("value");
-    match serde_json::from_value(message.into()).map_err(Problem::invalid)? {
+    Ok(Some(match serde_json::from_value(message.into()).map_err(Problem::invalid)? {
         FromClient::Update { method, .. } if method.needs_value() && value.is_none() => {
-            Err(Problem::invalid("PUT and PATCH need a `value`"))
+            return Err(Problem::invalid("PUT and PATCH need a `value`"));
         }
         FromClient::Update { method, path, over, ease } => {
             let (effect, path) = Update::split_address(&path);
-            let transition = Transition::requested(over, ease)?;
-            let update =
-                Update { method, path: path.to_owned(), value: value.unwrap_or_default(), transition };
-            Ok(Outcome::Done { index: app.write(effect, &update)?.index })
+            let (effect, path, value) = (effect.to_owned(), path.to_owned(), value.unwrap_or_default());
+            Command::Update { effect, method, path, value, over, ease }
         }
-        FromClient::Pointer(Pointer { position, down }) => Ok(Outcome::Point(Pointer {
-            position: position.map(|share| share.clamp(-POINTER_REACH, POINTER_REACH)),
-            down,
-        })),
-        FromClient::Zoom { by } => {
-            app.engine.gesture(Gesture::Zoom { by: by.clamp(MAX_ZOOM.recip(), MAX_ZOOM) });
-            Ok(Outcome::Done { index: None })
-        }
-        FromClient::Frame => Ok(Outcome::Preview),
-    }
+        FromClient::Pointer(Pointer { position, down }) => Command::Pointer { client, position, down },
+        FromClient::Zoom { by } => Command::Zoom { by },
+        FromClient::Frame => return Ok(None),
+    }))
 }

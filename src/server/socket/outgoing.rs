@@ -1,5 +1,6 @@
 //! Keeps one client up to date.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use axum::extract::ws::Message;
@@ -24,13 +25,12 @@ const PAUSE_PER_BYTE: Duration = Duration::from_nanos(100);
 
 pub async fn run(app: &App, sink: &Sink, mut answers: mpsc::Receiver<FromServer>) -> Result<(), axum::Error> {
     let mut events = app.engine.events();
-    let mut values = app.values_changed.subscribe();
-    let mut presets = app.presets_changed.subscribe();
+    let mut values = app.engine.values_changed();
     let mut ticks = tokio::time::interval(STATUS_PERIOD);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
 
     let mut client =
-        Client { engine: &app.engine, status: Status::default(), known: None, unsent: Vec::new() };
+        Client { engine: &app.engine, status: Status::default(), known: HashMap::new(), unsent: Vec::new() };
     client.unsent.push(FromServer::Hello { controls_only: app.access.controls_only });
     client.tell_all();
     let mut answered = Vec::new();
@@ -47,16 +47,13 @@ pub async fn run(app: &App, sink: &Sink, mut answers: mpsc::Receiver<FromServer>
             _ = values_changed => client.tell_values(),
             1.. = answers.recv_many(&mut answered, MAX_ANSWERS) => client.tell_values(),
             _ = ticks.tick() => client.tell_status(),
-            effect = presets.recv() => {
-                let effect = effect.unwrap_or_else(|_| client.status.effect.clone());
-                client.unsent.push(FromServer::Presets { effect });
-            }
             event = events.recv() => match event {
                 Ok(event) => client.tell(event),
                 // It fell too far behind to know what it missed.
                 Err(_) => {
                     client.tell_all();
                     client.tell(Event::Files(vec![String::new()]));
+                    client.tell(Event::Presets(client.status.effect.clone()));
                 }
             },
         }
@@ -78,8 +75,8 @@ async fn send(sink: &Sink, messages: impl Iterator<Item = FromServer>) -> Result
 struct Client<'a> {
     engine: &'a Engine,
     status: Status,
-    /// The active effect's name, and its schema and values.
-    known: Option<(String, Snapshot)>,
+    /// The schema and values of each effect that runs.
+    known: HashMap<String, Snapshot>,
     unsent: Vec<FromServer>,
 }
 
@@ -95,6 +92,7 @@ impl Client<'_> {
             Event::Diagnostics => {
                 self.unsent.push(FromServer::Diagnostics { diagnostics: self.engine.diagnostics() })
             }
+            Event::Presets(effect) => self.unsent.push(FromServer::Presets { effect }),
             Event::Files(changed) => {
                 let paths = self.sources_among(&changed);
                 self.unsent.extend((!paths.is_empty()).then_some(FromServer::Files { paths }));
@@ -104,6 +102,9 @@ impl Client<'_> {
 
     fn tell_status(&mut self) {
         let status = self.engine.status();
+        if status.effect != self.status.effect {
+            self.known.remove(&status.effect);
+        }
         if status != self.status {
             self.status = status.clone();
             self.unsent.push(FromServer::Status(status));
@@ -111,20 +112,20 @@ impl Client<'_> {
         self.tell_values();
     }
 
+    /// The active effect's come last, for clients that follow only one.
     fn tell_values(&mut self) {
-        let effect = self.status.effect.clone();
-        // An effect that has never loaded has no controls.
-        let now = self.engine.store().snapshot(&effect).unwrap_or_else(|| {
-            let schema = Schema::empty();
-            Snapshot {
-                number: 0,
-                values: schema.default_value(),
-                schema: schema.into(),
-                in_transition: false,
-            }
-        });
-        match self.known.replace((effect.clone(), now.clone())) {
-            Some((known, before)) if known == effect && before.schema.is_alike(&now.schema) => {
+        let (all, running) = (self.engine.values(), self.status.running.clone());
+        self.known.retain(|effect, _| running.contains(effect));
+        for effect in running.into_iter().rev() {
+            // An effect that has never loaded has no controls.
+            let now = all.of(&effect).cloned().unwrap_or_else(|| Snapshot::of_defaults(Schema::empty()));
+            self.tell_values_of(effect, now);
+        }
+    }
+
+    fn tell_values_of(&mut self, effect: String, now: Snapshot) {
+        match self.known.insert(effect.clone(), now.clone()) {
+            Some(before) if before.schema.is_alike(&now.schema) => {
                 let changes = now.values.changes_since(&before.values).into_iter();
                 let changes: Vec<_> = changes.map(|(path, value)| Change { path, value }).collect();
                 self.unsent.extend((!changes.is_empty()).then_some(FromServer::Change { effect, changes }));

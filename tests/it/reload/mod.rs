@@ -77,7 +77,7 @@ fn a_broken_save_keeps_the_picture_and_says_where() {
     assert_eq!(json!(place), json!(["main", MAIN, 2, 20, "    /* é */ return oops;", "error"]));
     let log = eventually("the terminal shows it", || Some(server.log()).filter(|log| log.contains("^^^^")));
     assert!(
-        log.contains("shaders/main.wgsl:2:20: error: ") && log.contains("    2 |     /* é */ return oops;"),
+        log.contains("shaders/main.wgsl:2:20: error: ") && log.contains("2 |     /* é */ return oops;"),
         "{log}"
     );
     assert_eq!(shown(&server), Some(40));

@@ -1,5 +1,11 @@
 //! The clock, still pictures, and what is compiled when.
 
+mod inner;
+mod recording;
+mod state;
+mod switches;
+mod timelines;
+
 use serde_json::json;
 
 use crate::support::*;
@@ -46,11 +52,61 @@ fn steps_add_up_exactly_and_time_stays_fine_after_a_year() {
 
 #[test]
 fn a_render_skips_to_a_late_time_where_there_is_nothing_to_replay() {
-    assert_close(
-        clock_project().render_raw(&["clock", "--time", "100000.25"]).centre(),
-        &[2800.25, 6_000_015.0],
-        0.0,
-    );
+    let late = clock_project().render_raw(&["clock", "--time", "100000.25"]);
+    assert_close(late.centre(), &[100_000.25, 6_000_015.0], 0.0);
+}
+
+#[test]
+fn time_wraps_after_eight_hours_live_and_in_a_render_only_if_asked() {
+    let project = clock_project();
+    assert_eq!(project.render_raw(&["clock", "--time", "5400", "--wrap", "3600"]).centre()[0], 1800.0);
+    let time_at = |flags: &[&str]| {
+        let server = project.serve(&[&["--effect", "clock", "--paused"], flags].concat());
+        server.patch("/api/clock", json!({ "time": 30_000 }));
+        server.raw("picture").centre()[0]
+    };
+    assert_eq!([time_at(&[]), time_at(&["--wrap", "0"])], [1200.0, 30_000.0]);
+    project.write("config.toml", "engine.wrap = 7000");
+    assert_eq!(time_at(&[]), 2000.0);
+    assert_eq!(project.render_raw(&["clock", "--time", "30000"]).centre()[0], 30_000.0);
+}
+
+/// A shader of one colour.
+fn flat(color: &str) -> String {
+    format!("@fragment fn main() -> @location(0) vec4f {{ return vec4f({color}, 1); }}")
+}
+
+/// Valid, but beyond any GPU.
+const REFUSED: &str = "struct Corner { @builtin(position) clip: vec4f, @location(60) far: f32 }
+@vertex fn corner() -> Corner { return Corner(); }
+@fragment fn main(corner: Corner) -> @location(0) vec4f { return vec4f(corner.far); }";
+
+const ENDLESS: &str = "@fragment fn main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    var x = pixel.x; while x > 0 { x += 1; } return vec4f(x); }";
+
+/// Counts its steps in a buffer, and shows the count as red. With a `stride` of 0 its step never ends.
+const COUNTER: &str = "@group(0) @binding(0) var<storage, read_write> count: f32;
+@group(0) @binding(1) var<uniform> stride: f32;
+@compute @workgroup_size(1) fn add() { for (var done = 0.0; done < 1; done += stride) { count += 1; } }
+@fragment fn show() -> @location(0) vec4f { return vec4f(count, 0, 0, 1); }";
+
+fn counter_project() -> Project {
+    let manifest = "targets.picture.format = 'rgba32float'
+        buffers.count = {}
+        step = [{ shader = 'count.wgsl', entry = 'add', threads = 1 }]
+        draw = [{ shader = 'count.wgsl', entry = 'show' }]";
+    let project = Project::new();
+    project.write("shaders/counter/effect.toml", manifest).write("shaders/counter/count.wgsl", COUNTER);
+    project.write("shaders/red.wgsl", flat("1, 0, 0")).write("shaders/blue.wgsl", flat("0, 0, 1"));
+    project
+}
+
+fn switch(server: &Server, effect: &str) {
+    server.put("/api/active", json!({ "effect": effect }));
+}
+
+fn red(server: &Server) -> f32 {
+    server.raw("picture").centre()[0]
 }
 
 #[test]
@@ -94,9 +150,7 @@ fn what_wgpu_refuses_leaves_the_last_good_effect_running() {
     let project = clock_project();
     let server = project.serve(&["--effect", "clock", "--paused"]);
     server.step(30);
-    // naga has no quarrel with whole numbers for a target of floats.
-    server
-        .put("/api/files/clock/clock.wgsl", "@fragment fn main() -> @location(0) vec4u { return vec4u(); }");
+    server.put("/api/files/clock/clock.wgsl", REFUSED);
     let diagnostics = server.get("/api/diagnostics");
     assert_eq!(diagnostics[0]["file"], "shaders/clock/clock.wgsl");
     assert!(

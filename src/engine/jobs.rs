@@ -1,0 +1,158 @@
+//! Does the slow work that a playground asks for, on whichever thread calls.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use parking_lot::Mutex;
+
+use crate::diagnostic::{Diagnostic, Location};
+use crate::effect::Plan;
+use crate::files::{FileError, Files, MAX_TEXT_BYTES, Recorder, decode};
+use crate::gpu::{Build, Gpu, Successor};
+use crate::playground::{Content, Form, Job, Outcome, Request, Texts};
+use crate::project::{Project, Watcher};
+use crate::scene;
+use crate::shader::Compiler;
+
+const REOPEN_PAUSE: Duration = Duration::from_secs(1);
+
+pub struct Workshop {
+    project: Project,
+    files: Arc<dyn Files>,
+    compiler: Compiler,
+}
+
+impl Workshop {
+    /// With a watcher, each file is watched from just before it is first read.
+    pub fn new(project: &Project, watcher: Option<Watcher>) -> Self {
+        let files = Arc::new(Watched { project: project.clone(), watcher });
+        Self { project: project.clone(), files, compiler: Compiler::default() }
+    }
+
+    /// Gives nothing for a build that `is_wanted` has called off.
+    pub fn run(&self, job: Job, is_wanted: &(dyn Fn() -> bool + Sync)) -> Option<Outcome> {
+        Some(match job {
+            Job::Scan => Outcome::Scanned(self.project.effects()),
+            Job::ReadConfig => Outcome::Configured(self.project.config()),
+            Job::OpenGpu(successor) => Outcome::Opened(reopen(&successor)),
+            Job::Load { file, overlay, loop_budget, form } => {
+                let overlaid =
+                    Arc::new(Overlaid { files: self.files.clone(), overlay, texts: Mutex::default() });
+                let files = Recorder::new(overlaid.clone());
+                let fresh = (form == Form::Plain).then(|| {
+                    self.compiler.settle();
+                    Compiler::default()
+                });
+                let load =
+                    || Plan::load(&file.path, &files, fresh.as_ref().unwrap_or(&self.compiler), loop_budget);
+                let plan = contained(&file.path, load).map(Arc::new);
+                let texts = std::mem::take(&mut *overlaid.texts.lock());
+                Outcome::Loaded { effect: file.name, plan, texts, read: files.asked() }
+            }
+            Job::Build { effect, version, plan, gpu } => match Build::new(&gpu, &plan, is_wanted)? {
+                Err(_) if gpu.is_lost() => Outcome::Lost,
+                build => Outcome::Built { effect, version, build: build.map(Arc::new) },
+            },
+            Job::Decode { effect, input, request } => {
+                let files = Recorder::new(self.files.clone());
+                let content = decode_input(&request, &files);
+                Outcome::Decoded { effect, input, content, read: files.asked() }
+            }
+        })
+    }
+
+    /// Runs jobs side by side, and gives their outcomes in their order.
+    pub fn run_all(&self, jobs: Vec<Job>) -> Vec<Outcome> {
+        std::thread::scope(|scope| {
+            let threads: Vec<_> =
+                jobs.into_iter().map(|job| scope.spawn(|| self.run(job, &|| true))).collect();
+            threads
+                .into_iter()
+                .filter_map(|thread| thread.join().expect("a job contains its panics"))
+                .collect()
+        })
+    }
+}
+
+fn decode_input(request: &Request, files: &dyn Files) -> Result<Content, Diagnostic> {
+    match request {
+        Request::Mesh(name) => {
+            contained(name, || Ok(Content::Mesh(Arc::new(scene::load_mesh(name, files)?))))
+        }
+        Request::Image(image) => {
+            let name = image.source.to_string();
+            let load = || image.load(files).map_err(|reason| Location::of_file(&name).error(reason));
+            Ok(Content::Image(Arc::new(contained(&name, load)?)))
+        }
+    }
+}
+
+/// The readers of other people's formats trust their input more than they should.
+fn contained<T, E: From<Diagnostic>>(path: &str, read: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+    let damaged = |_| Err(Location::of_file(path).error("the file is damaged").into());
+    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(damaged)
+}
+
+fn reopen(successor: &Successor) -> Arc<Gpu> {
+    tracing::warn!("the GPU was lost; opening it again");
+    loop {
+        match successor.open() {
+            Ok(gpu) => return gpu,
+            Err(_) => std::thread::sleep(REOPEN_PAUSE),
+        }
+    }
+}
+
+struct Watched {
+    project: Project,
+    watcher: Option<Watcher>,
+}
+
+impl Files for Watched {
+    fn read(&self, path: &str, limit: u64) -> Result<Bytes, FileError> {
+        if let Some(watcher) = &self.watcher {
+            watcher.follow(path);
+        }
+        self.project.read(path, limit)
+    }
+
+    fn is_pristine(&self, path: &str, text: &str) -> bool {
+        self.project.is_pristine(path, text)
+    }
+}
+
+/// Files with some texts in their place. It notes every text that is read, and every file that is missing.
+struct Overlaid {
+    files: Arc<dyn Files>,
+    overlay: Texts,
+    texts: Mutex<Texts>,
+}
+
+impl Files for Overlaid {
+    fn read(&self, path: &str, limit: u64) -> Result<Bytes, FileError> {
+        let bytes = match self.overlay.get(path) {
+            None => self.files.read(path, limit),
+            Some(None) => Err(FileError::Missing(path.to_owned())),
+            Some(Some(text)) if text.len() as u64 > limit => {
+                Err(FileError::TooLarge { path: path.to_owned(), limit })
+            }
+            Some(Some(text)) => Ok(Bytes::copy_from_slice(text.as_bytes())),
+        };
+        if let Err(FileError::Missing(_)) = bytes {
+            self.texts.lock().insert(path.to_owned(), None);
+        }
+        bytes
+    }
+
+    fn text(&self, path: &str) -> Result<String, FileError> {
+        let text = decode(&self.read(path, MAX_TEXT_BYTES)?);
+        self.texts.lock().insert(path.to_owned(), Some(text.as_str().into()));
+        Ok(text)
+    }
+
+    fn is_pristine(&self, path: &str, text: &str) -> bool {
+        self.files.is_pristine(path, text)
+    }
+}

@@ -1,0 +1,55 @@
+//! The values at one moment, for any thread to read.
+
+use std::sync::Arc;
+
+use super::state::no_such_effect;
+use super::update::{Place, not_found};
+use super::{Error, Schema, Value};
+
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    pub schema: Arc<Schema>,
+    pub values: Value,
+    /// What `values` will be once every transition has ended.
+    pub destination: Value,
+    pub in_transition: bool,
+}
+
+impl Snapshot {
+    pub fn of_defaults(schema: Schema) -> Self {
+        let values = schema.default_value();
+        Self { schema: schema.into(), destination: values.clone(), values, in_transition: false }
+    }
+}
+
+/// Of every effect that has been declared. Cheap to clone.
+#[derive(Clone, Debug, Default)]
+pub struct Snapshots(pub(super) imbl::HashMap<Arc<str>, Snapshot>);
+
+impl Snapshots {
+    pub fn of(&self, effect: &str) -> Option<&Snapshot> {
+        self.0.get(effect)
+    }
+
+    /// The schema and the current value at a path, which may end in a vector's component.
+    pub fn inspect<T>(
+        &self,
+        effect: &str,
+        path: &str,
+        look: impl FnOnce(&Schema, Value) -> T,
+    ) -> Result<T, Error> {
+        let Snapshot { schema, values, .. } = self.of(effect).ok_or_else(|| no_such_effect(effect))?;
+        let place = Place::find(schema, values, values, path).map_err(|misfit| not_found(effect, misfit))?;
+        Ok(look(&place.schema, place.value))
+    }
+
+    /// Whether any effect has a transition under way.
+    pub fn in_transition(&self) -> bool {
+        self.0.values().any(|snapshot| snapshot.in_transition)
+    }
+
+    /// Whether nothing has changed since `other` was cloned from this.
+    pub fn same(&self, other: &Self) -> bool {
+        self.0.ptr_eq(&other.0)
+    }
+}

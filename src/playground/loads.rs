@@ -1,0 +1,246 @@
+//! Which jobs to start, and what their outcomes change.
+
+use std::sync::Arc;
+
+use super::instance::{Instance, Readiness, Version};
+use super::{Command, Device, Error, Form, Job, Outcome, Playground, Scope, Texts, VersionId};
+use crate::diagnostic::Diagnostics;
+use crate::effect::Plan;
+use crate::project::EffectFile;
+
+/// Effects that nobody is looking at load this many at a time.
+const MAX_IDLE_LOADS: usize = 4;
+
+impl Playground {
+    /// Each is to be answered with its `Outcome`, but for a build that a newer one has made pointless.
+    pub fn take_jobs(&mut self) -> Vec<Job> {
+        let mut jobs = Vec::new();
+        if let Device::Lost(successor) = &mut self.device {
+            jobs.extend(successor.take().map(Job::OpenGpu));
+        }
+        // A timeline that is about to set values may well name other files.
+        let may_decode = !self.are_cues_waiting_for_schemas();
+        for effect in self.wanted.clone() {
+            jobs.extend(self.start_load(&effect));
+            jobs.extend(self.start_build(&effect));
+            let Instance { inputs, held, .. } = &mut self.instances[&effect];
+            for (name, input) in inputs.iter_mut().filter(|(name, _)| may_decode && !held.contains(name)) {
+                if input.loading.start() {
+                    let (effect, request) = (effect.clone(), input.request.clone());
+                    jobs.push(Job::Decode { effect, input: name.clone(), request });
+                }
+            }
+        }
+        jobs.extend(self.listing.start().then_some(Job::Scan));
+        jobs.extend(self.config_file.start().then_some(Job::ReadConfig));
+        jobs.extend(self.start_idle_loads());
+        jobs
+    }
+
+    /// They wait for the effects that someone is watching.
+    fn start_idle_loads(&mut self) -> Vec<Job> {
+        let is_busy = |instance: &Instance| instance.source.is_running() || instance.building.is_some();
+        if self.gpu().is_some() && self.wanted.iter().any(|effect| is_busy(&self.instances[effect])) {
+            return Vec::new();
+        }
+        let running = self.instances.values().filter(|instance| instance.source.is_running()).count();
+        let due = self.instances.iter().filter(|(_, instance)| instance.source.is_outstanding());
+        let due: Vec<_> = due.map(|(effect, _)| effect.clone()).collect();
+        let jobs = due.iter().filter_map(|effect| self.start_load(effect));
+        jobs.take(MAX_IDLE_LOADS.saturating_sub(running)).collect()
+    }
+
+    fn start_load(&mut self, effect: &str) -> Option<Job> {
+        // A driver folds constants, so only one form of a text is sure to replay to the same bytes.
+        let must_replay = self.recording.is_some() || self.cues.is_some();
+        let instance = &mut self.instances[effect];
+        instance.source.start().then(|| {
+            let form = std::mem::replace(&mut instance.next_form, Form::Tunable);
+            Job::Load {
+                file: instance.file.clone(),
+                overlay: instance.overlay.clone(),
+                loop_budget: self.loop_budget,
+                form: if must_replay { Form::Plain } else { form },
+            }
+        })
+    }
+
+    fn start_build(&mut self, effect: &str) -> Option<Job> {
+        let gpu = self.gpu()?.clone();
+        let instance = &mut self.instances[effect];
+        let Version { id, plan, .. } =
+            instance.unbuilt().filter(|version| Some(version.id) != instance.building)?;
+        let job = Job::Build { effect: effect.to_owned(), version: *id, plan: plan.clone(), gpu };
+        instance.building = Some(*id);
+        Some(job)
+    }
+
+    pub fn complete(&mut self, outcome: Outcome) {
+        self.revision += 1;
+        match outcome {
+            Outcome::Scanned(files) => self.list(files),
+            Outcome::Configured(config) => {
+                self.config_file.finish(Vec::new());
+                self.config_error = config.map(|config| self.config = config).err();
+                if self.config_error.is_none() {
+                    let (params, loop_budget) = (self.config.params.clone(), self.config.engine.loop_budget);
+                    self.perform(Command::Configure { params, loop_budget }).expect("the config was checked");
+                }
+            }
+            Outcome::Opened(gpu) => {
+                self.device = Device::Open(gpu);
+                // The gates depend on the GPU.
+                for effect in self.instances.keys().cloned().collect::<Vec<_>>() {
+                    self.instances[&effect].declared = None;
+                    self.declare(&effect, self.shown().contains(&&*effect));
+                }
+                self.has_changes = true;
+            }
+            Outcome::Loaded { effect, plan, texts, read } => self.loaded(&effect, plan, texts, read),
+            Outcome::Built { effect, version, build } => {
+                let is_stale = |build: &Arc<crate::gpu::Build>| {
+                    self.gpu().is_none_or(|gpu| !Arc::ptr_eq(gpu, &build.gpu))
+                };
+                if !build.as_ref().is_ok_and(is_stale)
+                    && let Some(instance) = self.instances.get_mut(&effect)
+                {
+                    instance.built(version, build);
+                    self.has_changes = true;
+                }
+            }
+            Outcome::Decoded { effect, input, content, read } => {
+                let input =
+                    self.instances.get_mut(&effect).and_then(|instance| instance.inputs.get_mut(&input));
+                if let Some(input) = input
+                    && input.loading.finish(read)
+                {
+                    input.take(content);
+                    self.has_changes = true;
+                }
+            }
+            Outcome::Ran { effect, version, fault, has_picture } => {
+                self.ran(&effect, version, fault, has_picture)
+            }
+            Outcome::Noted { effect, diagnostics } => {
+                if let Some(instance) = self.instances.get_mut(&effect) {
+                    instance.notes = diagnostics;
+                }
+            }
+            Outcome::Measured { effect, bytes } => {
+                if let Some(instance) = self.instances.get_mut(&effect) {
+                    instance.idle_bytes = bytes;
+                    self.release_idle();
+                }
+            }
+            Outcome::Lost => self.lose_gpu(),
+        }
+        self.reconcile();
+    }
+
+    /// An effect in use stays listed when its file goes, as it does for a moment in a checkout.
+    fn list(&mut self, files: Vec<EffectFile>) {
+        self.listing.finish(Vec::new());
+        let mut known = std::mem::take(&mut self.instances);
+        for file in files {
+            let mut instance = known.swap_remove(&file.name).unwrap_or_else(|| Instance::new(file.clone()));
+            if instance.file != file && instance.overlay.is_empty() {
+                instance.file = file;
+                instance.source.restart();
+            }
+            if self.effects_to_load == Scope::All {
+                instance.require();
+            }
+            self.instances.insert(instance.file.name.clone(), instance);
+        }
+        for (effect, instance) in known {
+            if self.wanted.contains(&effect) || !instance.overlay.is_empty() {
+                self.instances.insert(effect, instance);
+            } else {
+                self.store.withdraw(&effect);
+            }
+        }
+        self.release_idle();
+    }
+
+    fn loaded(
+        &mut self,
+        effect: &str,
+        plan: Result<Arc<Plan>, Diagnostics>,
+        texts: Texts,
+        read: Vec<String>,
+    ) {
+        let id = VersionId(self.new_id());
+        let Some(instance) = self.instances.get_mut(effect) else { return };
+        // What a load finds besides texts, such as whether an image is there, only shows in whether it fails.
+        let is_repeat = plan.is_ok() && instance.loaded.as_deref() == Some(&texts) && instance.has_loaded;
+        if !instance.source.finish(read) || is_repeat {
+            return;
+        }
+        let texts = instance.loaded.insert(Arc::new(texts)).clone();
+        instance.is_banned = false;
+        instance.has_loaded = plan.is_ok();
+        instance.errors = match plan {
+            Ok(plan) => {
+                instance.candidate = Some(Version { id, plan, texts, build: None, is_proven: false });
+                Vec::new()
+            }
+            Err(errors) => errors,
+        };
+        self.declare(effect, self.shown().contains(&effect));
+    }
+
+    pub(super) fn save(&mut self, effect: String, main: Option<String>, files: Texts) -> Result<(), Error> {
+        if let Some(path) = main {
+            let file = EffectFile { name: effect.clone(), path, on_disk: true };
+            let instance =
+                self.instances.entry(effect.clone()).or_insert_with(|| Instance::new(file.clone()));
+            instance.file = file;
+        }
+        let Some(instance) = self.instances.get_mut(&effect) else {
+            return Err(self.why_not_running(&effect));
+        };
+        instance.overlay.extend(files);
+        instance.source.restart();
+        if instance.is_tuned() {
+            instance.loaded = None;
+        }
+        Ok(())
+    }
+
+    /// Compiles numbers that were read from a buffer back into their shaders, which then run at full speed.
+    pub fn compile_plainly(&mut self) {
+        for instance in self.instances.values_mut().filter(|instance| instance.is_tuned()) {
+            instance.next_form = Form::Plain;
+            instance.load_afresh();
+        }
+    }
+
+    fn lose_gpu(&mut self) {
+        let Some(gpu) = self.gpu().filter(|gpu| gpu.is_lost()).cloned() else { return };
+        let tried = self.instances.iter().filter(|(_, instance)| instance.is_being_tried);
+        let mut suspects: Vec<_> = tried.map(|(effect, _)| effect.clone()).collect();
+        if suspects.is_empty() {
+            suspects = self.shown().into_iter().map(str::to_owned).collect();
+        }
+        for effect in suspects.into_iter().filter(|_| !gpu.has_given_way()) {
+            self.instances[&effect].lost_the_gpu();
+        }
+        self.instances.values_mut().for_each(Instance::drop_builds);
+        self.switches.iter_mut().for_each(|switch| switch.is_on_trial = false);
+        self.device = Device::Lost(Some(gpu.successor().into()));
+        self.has_changes = true;
+    }
+
+    /// Whether all that has been asked of the effects in the picture has arrived, or never will.
+    pub fn is_settled(&self) -> bool {
+        let is_loading = |effect: &&str| self.instances[*effect].readiness() == Readiness::Loading;
+        matches!(self.device, Device::Lost(_))
+            || !(self.config_file.is_outstanding() || self.shown().iter().any(is_loading))
+    }
+
+    /// Whether every effect's files have been read and, for those in the picture, tried.
+    pub(super) fn has_loaded_all(&self) -> bool {
+        let is_reading = self.instances.values().any(|instance| instance.source.is_outstanding());
+        self.is_settled() && !is_reading && !self.listing.is_outstanding() && !self.has_trials()
+    }
+}

@@ -1,0 +1,357 @@
+//! What runs, with which values, at which time: one value with no threads, locks or wall clock.
+//!
+//! Three things go in: `Command`s, the `Outcome`s of the `Job`s that it asks for, and the passing of time. Out come
+//! the `Turn`s that a renderer plays. The same inputs in the same order give the same turns, so a recording is a list
+//! of commands.
+
+mod clock;
+mod command;
+mod cues;
+mod error;
+mod fade;
+mod input;
+mod instance;
+mod job;
+mod loads;
+mod pointer;
+mod recording;
+mod switch;
+mod turn;
+mod values;
+mod wanted;
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde_json::{Map, Value as Json};
+
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::gpu::{Gpu, Successor};
+use crate::params::{Method, Notice, Store, Transition};
+use crate::picture::check_size;
+use crate::project::{CONFIG, Config, EffectFile};
+use crate::scene::{Gesture, Moment};
+pub use clock::{Clock, ClockChange, ClockReading, ROUNDING, Stamp};
+pub use command::{ClientId, Command, Reply, Texts, Ticket};
+pub use cues::{Cue, Origin, Remark, Timeline};
+pub use error::Error;
+use instance::Instance;
+use job::Loading;
+pub use job::{Content, Form, Job, Outcome, Request, VersionId};
+pub use recording::Entry;
+pub use turn::{Pace, Playing, Turn};
+
+const MAX_ZOOM: f32 = 100.0;
+
+pub struct Playground {
+    clock: Clock,
+    store: Store,
+    size: [u32; 2],
+    mouse: pointer::SharedMouse,
+    /// How often simulations have been sent back to their start.
+    resets: u64,
+
+    instances: IndexMap<String, Instance>,
+    layers: fade::Layers,
+    switches: Vec<switch::Switch>,
+    /// The effects that are shown or about to be, each after those inside it.
+    wanted: Vec<String>,
+    /// Those that keep their state though nothing shows them, the latest first.
+    idle: Vec<String>,
+
+    device: Device,
+    effects_to_load: Scope,
+    listing: Loading,
+    config_file: Loading,
+    config: Config,
+    config_error: Option<Diagnostic>,
+    /// The config's, unless a timeline has brought its own.
+    configured: Map<String, Json>,
+    loop_budget: u32,
+
+    cues: Option<cues::Cues>,
+    remarks: Vec<Remark>,
+    recording: Option<recording::Recording>,
+    awaited: Vec<(Ticket, Awaited)>,
+    answers: Vec<(Ticket, Result<(), Error>)>,
+    /// Whether something has happened that no turn has told of.
+    has_changes: bool,
+    revision: u64,
+    last_id: u64,
+}
+
+/// Which effects are loaded.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scope {
+    All,
+    /// Only those that are shown, or that a timeline names.
+    Needed,
+}
+
+enum Device {
+    Opening,
+    Open(Arc<Gpu>),
+    /// With what to open in its place, until a job has been asked to.
+    Lost(Option<Box<Successor>>),
+}
+
+/// What an answer waits for. A switch waits in `Playground::switches`.
+enum Awaited {
+    Loads,
+    Steps,
+    Recording,
+}
+
+/// An effect as the lists show it.
+pub struct Listing<'a> {
+    pub file: &'a EffectFile,
+    pub description: &'a str,
+    /// From the project's root, the main one first.
+    pub files: Vec<&'a str>,
+}
+
+impl Playground {
+    /// `active` runs as soon as it can. The GPU is still to come, as `Outcome::Opened`.
+    pub fn new(effects: Vec<EffectFile>, active: &str, config: Config, size: [u32; 2], scope: Scope) -> Self {
+        let mut store = Store::default();
+        store.configure(&config.params);
+        let mut playground = Self {
+            clock: Clock::default(),
+            store,
+            size,
+            mouse: Default::default(),
+            resets: 0,
+            instances: IndexMap::new(),
+            layers: fade::Layers::new(active),
+            switches: Vec::new(),
+            wanted: Vec::new(),
+            idle: Vec::new(),
+            device: Device::Opening,
+            effects_to_load: scope,
+            listing: Loading::default(),
+            config_file: Loading::default(),
+            configured: config.params.clone(),
+            loop_budget: config.engine.loop_budget,
+            config,
+            config_error: None,
+            cues: None,
+            remarks: Vec::new(),
+            recording: None,
+            awaited: Vec::new(),
+            answers: Vec::new(),
+            has_changes: true,
+            revision: 0,
+            last_id: 0,
+        };
+        playground.complete(Outcome::Scanned(effects));
+        playground
+    }
+
+    /// Carries out a command at the present stamp. One that is refused changes nothing.
+    pub fn apply(&mut self, command: Command) -> Result<Reply, Error> {
+        let reply = self.perform(command);
+        self.reconcile();
+        reply
+    }
+
+    fn perform(&mut self, mut command: Command) -> Result<Reply, Error> {
+        values::address(&mut command, self.active(), &self.store, |name| self.instances.contains_key(name));
+        let entry = self.prepare_entry(&command);
+        let is_change = !matches!(command, Command::Wait | Command::Reload { .. });
+        let mut gesture = None;
+        let mut reply = Reply::Done;
+        match command {
+            Command::Update { .. } | Command::Preset { .. } | Command::Restore { .. } => {
+                reply = self.change_values(command)?;
+            }
+            Command::Switch { effect, over, ease } => {
+                reply = Reply::Later(self.ask_to_switch(effect, Transition::requested(over, ease)?));
+            }
+            Command::Clock(change) => self.clock.change(change)?,
+            Command::Step { frames } => {
+                self.clock.owe(frames);
+                reply = self.answer_after(Awaited::Steps);
+            }
+            Command::Reset => {
+                self.clock.set(0.0);
+                self.restart_simulations();
+            }
+            Command::Pointer { client, position, down } => gesture = self.mouse.point(client, position, down),
+            Command::Zoom { by } => {
+                gesture = Some(Gesture::Zoom { by: by.clamp(MAX_ZOOM.recip(), MAX_ZOOM) })
+            }
+            Command::Resize { size } => self.size = check_size(size).map_err(Error::Invalid)?,
+            Command::Save { effect, main, files } => self.save(effect, main, files)?,
+            Command::Reload { paths } => {
+                self.reload(&paths);
+                reply = self.answer_after(Awaited::Loads);
+            }
+            Command::Configure { params, loop_budget } => self.configure(params, loop_budget)?,
+            Command::Loading { effect, input, done } => self.hold(&effect, input, done),
+            Command::Wait => {}
+        }
+        self.has_changes |= is_change;
+        if let Some(entry) = entry {
+            self.record(entry);
+        }
+        if let Some(gesture) = gesture {
+            self.follow_gesture(gesture);
+        }
+        Ok(reply)
+    }
+
+    /// Draws the conclusions from whatever has just happened.
+    fn reconcile(&mut self) {
+        self.play_cues();
+        self.follow_wanted();
+        while self.refuse_a_switch() || self.is_cue_ready() {
+            self.play_cues();
+            self.follow_wanted();
+        }
+        self.has_changes |=
+            self.has_trials() && !self.instances.values().any(|instance| instance.is_being_tried);
+        self.follow_recording();
+        for (ticket, awaited) in std::mem::take(&mut self.awaited) {
+            let is_over = match awaited {
+                Awaited::Loads => self.has_loaded_all(),
+                Awaited::Steps => self.clock.owed_until().is_none(),
+                Awaited::Recording => !self.is_about_to_record(),
+            };
+            if is_over { self.answers.push((ticket, Ok(()))) } else { self.awaited.push((ticket, awaited)) }
+        }
+    }
+
+    fn restart_simulations(&mut self) {
+        self.resets += 1;
+        self.store.finish_transitions();
+        self.layers.advance(f64::INFINITY);
+    }
+
+    /// Each scene that is shown may turn it into an update, as the camera does.
+    fn follow_gesture(&mut self, gesture: Gesture) {
+        let mut updates = Vec::new();
+        for effect in self.shown() {
+            let running = self.instances[effect].running.as_ref();
+            let Some((version, snapshot)) = running.zip(self.store.snapshot(effect)) else { continue };
+            let now = Moment::new(&snapshot.values, self.size);
+            let patches = version.plan.scenes.iter().filter_map(|scene| (scene.gesture?)(now, gesture));
+            updates.extend(patches.map(|patch| Command::update(effect, Method::Patch, "", patch)));
+        }
+        for update in updates {
+            // A gesture that would leave the allowed range simply stops there.
+            let _ = self.perform(update);
+        }
+    }
+
+    fn reload(&mut self, paths: &[String]) {
+        self.listing.refresh();
+        if crate::files::is_among(CONFIG, paths) {
+            self.config_file.refresh();
+        }
+        for instance in self.instances.values_mut() {
+            instance.source.files_changed(paths);
+            instance.inputs.values_mut().for_each(|input| input.loading.files_changed(paths));
+            // Whoever saves a file that a timeline's text stands in for wants to see their own again.
+            if instance.overlay.keys().any(|path| crate::files::is_among(path, paths)) {
+                instance.overlay.clear();
+            }
+        }
+    }
+
+    fn new_id(&mut self) -> u64 {
+        self.last_id += 1;
+        self.last_id
+    }
+
+    fn answer_after(&mut self, awaited: Awaited) -> Reply {
+        let ticket = Ticket(self.new_id());
+        self.awaited.push((ticket, awaited));
+        Reply::Later(ticket)
+    }
+
+    pub fn take_answers(&mut self) -> Vec<(Ticket, Result<(), Error>)> {
+        std::mem::take(&mut self.answers)
+    }
+
+    pub fn take_notices(&mut self) -> Vec<Notice> {
+        self.store.take_notices()
+    }
+
+    pub fn active(&self) -> &str {
+        self.layers.active()
+    }
+
+    pub fn is_fading(&self) -> bool {
+        self.layers.is_fading()
+    }
+
+    pub fn clock(&self) -> &Clock {
+        &self.clock
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    /// `None` while it is lost.
+    pub fn gpu(&self) -> Option<&Arc<Gpu>> {
+        if let Device::Open(gpu) = &self.device { Some(gpu) } else { None }
+    }
+
+    /// Grows whenever `effects`, `shown` or `diagnostics` may have changed.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    pub fn effects(&self) -> impl Iterator<Item = Listing<'_>> {
+        self.instances.values().map(|instance| Listing {
+            file: &instance.file,
+            description: instance.newest().map_or("", |version| &version.plan.description),
+            files: instance.files(),
+        })
+    }
+
+    /// All that is wrong with the effects and with the config's values for them.
+    pub fn diagnostics(&self) -> Diagnostics {
+        let instances = self.instances.iter();
+        let mut all: Diagnostics =
+            instances.flat_map(|(name, instance)| instance.diagnostics(self.wanted.contains(name))).collect();
+        all.extend(self.config_error.clone());
+        for effect in self.config.params.keys() {
+            let misfits = self.store.config_misfits(effect).iter();
+            all.extend(misfits.map(|misfit| self.config.diagnose(effect, misfit)));
+        }
+        all
+    }
+
+    /// Why the picture stands still, though it should not.
+    pub fn trouble(&self) -> Option<String> {
+        if matches!(self.device, Device::Lost(_)) {
+            return Some("the GPU was lost, and is being opened again".to_owned());
+        }
+        self.shown().into_iter().find_map(|effect| {
+            let instance = &self.instances[effect];
+            let fault = instance
+                .trouble
+                .as_ref()
+                .or(instance.errors.first().filter(|_| instance.newest().is_none()))?;
+            Some(format!("`{effect}` cannot be drawn: {}: {}", fault.location, fault.message))
+        })
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// Why an effect has no schema or no picture.
+    pub fn why_not_running(&self, effect: &str) -> Error {
+        match self.instances.get(effect) {
+            None => Error::unknown_effect(effect, self.instances.keys().map(String::as_str)),
+            Some(instance) => Error::not_running(effect, instance.diagnostics(true)),
+        }
+    }
+}

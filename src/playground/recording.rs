@@ -1,0 +1,213 @@
+//! Notes each command with its stamp, after the state that it needs.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::{Awaited, Command, Error, Playground, Reply, Stamp, Texts, values};
+use crate::scene::Pointer;
+
+/// A line is written at least this often, so that a recording that is cut short has nearly its whole length.
+const LONGEST_SILENCE: f64 = 30.0;
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Entry {
+    Head {
+        format: u32,
+        effect: String,
+        size: [u32; 2],
+    },
+    Command {
+        step: Stamp,
+        #[serde(rename = "do")]
+        command: Command,
+    },
+}
+
+impl Entry {
+    pub const FORMAT: u32 = 2;
+}
+
+#[derive(Default)]
+pub struct Recording {
+    /// `None` while it waits for loads to end.
+    start: Option<Stamp>,
+    entries: Vec<Entry>,
+    last: Stamp,
+    /// The stamp of the last turn that took in commands, until the next entry.
+    turn: Option<Stamp>,
+    /// The effects whose values it has, each with its texts so far.
+    effects: HashMap<String, Texts>,
+    /// The inputs that it has as loading, by effect and name.
+    loading: HashSet<(String, String)>,
+}
+
+impl Recording {
+    fn push(&mut self, now: Stamp, command: Command) {
+        let Some(start) = self.start else { return };
+        let step = Stamp(now.0 - start.0);
+        if self.turn.take() == Some(now) && command != Command::Wait {
+            self.entries.push(Entry::Command { step, command: Command::Wait });
+        }
+        self.entries.push(Entry::Command { step, command });
+        self.last = now;
+    }
+}
+
+impl Playground {
+    /// Simulations start again as it begins, since what they held is in no file.
+    pub fn start_recording(&mut self) -> Result<Reply, Error> {
+        if self.recording.is_some() {
+            return Err(Error::Conflict("a recording is already under way".into()));
+        }
+        self.recording = Some(Recording::default());
+        self.compile_plainly();
+        let reply = self.answer_after(Awaited::Recording);
+        self.reconcile();
+        Ok(reply)
+    }
+
+    /// Gives its last entries.
+    pub fn stop_recording(&mut self) -> Vec<Entry> {
+        self.record(Command::Wait);
+        let entries = self.take_entries();
+        self.recording = None;
+        self.reconcile();
+        entries
+    }
+
+    pub fn take_entries(&mut self) -> Vec<Entry> {
+        self.recording.as_mut().map(|recording| std::mem::take(&mut recording.entries)).unwrap_or_default()
+    }
+
+    pub(super) fn is_about_to_record(&self) -> bool {
+        self.recording.as_ref().is_some_and(|recording| recording.start.is_none())
+    }
+
+    fn begun(&mut self) -> Option<&mut Recording> {
+        self.recording.as_mut().filter(|recording| recording.start.is_some())
+    }
+
+    pub(super) fn record(&mut self, command: Command) {
+        let now = self.clock.now();
+        if let Some(recording) = self.begun() {
+            recording.push(now, command);
+        }
+    }
+
+    /// Notes the state that a command starts from, and gives what to `record` if it succeeds.
+    pub(super) fn prepare_entry(&mut self, command: &Command) -> Option<Command> {
+        self.begun()?;
+        match command {
+            // These are noted by what comes of them. A replay has a size of its own.
+            Command::Switch { .. }
+            | Command::Save { .. }
+            | Command::Reload { .. }
+            | Command::Loading { .. } => None,
+            Command::Resize { .. } | Command::Wait => None,
+            _ => {
+                let effects = values::effects_in(command);
+                command
+                    .effect()
+                    .into_iter()
+                    .chain(effects.iter().map(String::as_str))
+                    .for_each(|effect| self.introduce(effect));
+                Some(command.clone())
+            }
+        }
+    }
+
+    pub(super) fn follow_recording(&mut self) {
+        let is_calm = || self.is_settled() && !self.has_trials() && self.clock.owed_until().is_none();
+        if self.is_about_to_record() && is_calm() {
+            self.begin_recording();
+        }
+        if self.begun().is_none() {
+            return;
+        }
+        self.wanted.clone().iter().for_each(|effect| self.introduce(effect));
+        let inputs = self.wanted.iter().flat_map(|effect| {
+            let instance = &self.instances[effect];
+            let loading = instance
+                .inputs
+                .iter()
+                .filter(|(name, input)| input.is_loading() || instance.held.contains(name));
+            loading.map(|(name, _)| (effect.clone(), name.clone()))
+        });
+        let loading: HashSet<_> = inputs.collect();
+        let before = std::mem::replace(&mut self.begun().expect("it has begun").loading, loading.clone());
+        for key @ (effect, input) in before.symmetric_difference(&loading) {
+            self.record(Command::Loading {
+                effect: effect.clone(),
+                input: input.clone(),
+                done: before.contains(key),
+            });
+        }
+    }
+
+    fn begin_recording(&mut self) {
+        self.restart_simulations();
+        self.has_changes = true;
+        self.revision += 1;
+        let head = Entry::Head { format: Entry::FORMAT, effect: self.active().to_owned(), size: self.size };
+        self.recording =
+            Some(Recording { start: Some(self.clock.now()), entries: vec![head], ..Recording::default() });
+        self.record(Command::Reset);
+        self.record(Command::Clock(self.clock.reading().into()));
+        self.record(Command::Configure { params: self.configured.clone(), loop_budget: self.loop_budget });
+        // Before any values, which then undo what a drag does to a camera.
+        for (client, Pointer { position, down }) in std::mem::take(&mut self.mouse).movements() {
+            self.mouse.point(client, position, down);
+            self.record(Command::Pointer { client, position, down });
+        }
+    }
+
+    /// Notes an effect's texts and values, the first time that it matters.
+    fn introduce(&mut self, effect: &str) {
+        let is_known = self.instances.contains_key(effect);
+        let Some(recording) =
+            self.begun().filter(|recording| is_known && !recording.effects.contains_key(effect))
+        else {
+            return;
+        };
+        recording.effects.insert(effect.to_owned(), Texts::new());
+        self.record_texts(effect);
+        self.record(Command::Restore {
+            effect: effect.to_owned(),
+            values: self.store.live(effect).to_patch(),
+        });
+    }
+
+    /// Notes those texts of an effect's declared version that the recording lacks.
+    pub(super) fn record_texts(&mut self, effect: &str) {
+        let instance = &self.instances[effect];
+        let Some(texts) = instance.declared.as_ref().map(|(_, texts)| Arc::clone(texts)) else { return };
+        let main = Some(instance.file.path.clone());
+        let Some(known) = self.begun().and_then(|recording| recording.effects.get_mut(effect)) else {
+            return;
+        };
+        let changed = texts.iter().filter(|(path, text)| known.get(*path) != Some(text));
+        let files: Texts = changed.map(|(path, text)| (path.clone(), text.clone())).collect();
+        known.extend(files.clone());
+        if !files.is_empty() {
+            self.record(Command::Save { effect: effect.to_owned(), main, files });
+        }
+    }
+
+    /// The renderer has been told of all commands so far.
+    pub(super) fn note_turn(&mut self) {
+        let now = self.clock.now();
+        if let Some(recording) = self.begun() {
+            recording.turn = Some(now);
+        }
+    }
+
+    pub(super) fn note_time(&mut self) {
+        let now = self.clock.now();
+        if self.begun().is_some_and(|recording| now.0 - recording.last.0 >= LONGEST_SILENCE) {
+            self.record(Command::Wait);
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! The commands that change values.
+
+use serde_json::{Map, Value as Json};
+
+use super::{Command, Error, Playground, Reply};
+use crate::params::{self, Store, Transition, Update, segments};
+use crate::project::MAX_LOOP_BUDGET;
+use crate::texture::Source;
+
+/// Fills in the effect of a command that names none.
+pub fn address(command: &mut Command, active: &str, store: &Store, is_effect: impl Fn(&str) -> bool) {
+    match command {
+        Command::Update { effect, path, .. } if effect.is_empty() => {
+            let is_parameter =
+                |path: &str| store.snapshot(active).and_then(|now| now.schema.at(segments(path)));
+            let (first, rest) = Update::split_address(path);
+            let names_it =
+                is_effect(first) && is_parameter(if first == active { path } else { first }).is_none();
+            *effect = if names_it { first } else { active }.to_owned();
+            if names_it {
+                *path = rest.to_owned();
+            }
+        }
+        Command::Preset { effect, .. } | Command::Save { effect, .. } if effect.is_empty() => {
+            active.clone_into(effect);
+        }
+        _ => {}
+    }
+}
+
+/// Does nothing for a command that changes no values.
+pub fn change(store: &mut Store, command: Command) -> Result<Reply, params::Error> {
+    Ok(match command {
+        Command::Update { effect, method, path, value, over, ease } => {
+            let transition = Transition::requested(over, ease)?;
+            Reply::Written(store.write(&effect, &Update { method, path, value, transition })?)
+        }
+        Command::Preset { effect, values, over, ease } => {
+            Reply::Skipped(store.replace(&effect, &values, Transition::requested(over, ease)?)?)
+        }
+        Command::Restore { effect, values } => {
+            store.restore(&effect, &values);
+            Reply::Done
+        }
+        _ => Reply::Done,
+    })
+}
+
+/// The effects that a command's values name as `effect:NAME`.
+pub fn effects_in(command: &Command) -> Vec<String> {
+    fn gather(json: &Json, found: &mut Vec<String>) {
+        match json {
+            Json::String(text) if let Source::Effect(effect) = Source::parse(text) => found.push(effect),
+            Json::Object(members) => members.values().for_each(|member| gather(member, found)),
+            _ => {}
+        }
+    }
+    let mut found = Vec::new();
+    if let Command::Update { value: json, .. } | Command::Preset { values: json, .. } = command {
+        gather(json, &mut found);
+    }
+    found
+}
+
+impl Playground {
+    pub(super) fn change_values(&mut self, command: Command) -> Result<Reply, Error> {
+        if let Command::Update { effect, .. } | Command::Preset { effect, .. } = &command
+            && self.store.snapshot(effect).is_none()
+        {
+            return Err(self.why_not_running(effect));
+        }
+        if let Command::Update { effect, path, .. } = &command {
+            let refusal = effects_in(&command).iter().find_map(|inner| self.why_not_inside(inner, effect));
+            if let Some(reason) = refusal {
+                let path = format!("/{effect}/{path}").trim_end_matches('/').to_owned();
+                return Err(params::Error::Invalid { path, reason }.into());
+            }
+        }
+        Ok(change(&mut self.store, command)?)
+    }
+
+    pub(super) fn configure(&mut self, params: Map<String, Json>, loop_budget: u32) -> Result<(), Error> {
+        if !(1..=MAX_LOOP_BUDGET).contains(&loop_budget) {
+            return Err(Error::Invalid(format!("`loop_budget` must be from 1 to {MAX_LOOP_BUDGET}")));
+        }
+        self.store.configure(&params);
+        self.configured = params;
+        if std::mem::replace(&mut self.loop_budget, loop_budget) != loop_budget {
+            let loaded = self.instances.values_mut();
+            loaded
+                .filter(|instance| instance.loaded.is_some() || instance.source.is_running())
+                .for_each(super::Instance::load_afresh);
+        }
+        self.revision += 1;
+        Ok(())
+    }
+}

@@ -1,0 +1,120 @@
+//! The values that presets, resets and edited defaults have replaced, so that they can be brought back.
+//!
+//! Each set is a file outside the project, `EFFECT/ID.json`, in the form of a preset.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use parking_lot::Mutex;
+use serde_json::Value as Json;
+
+use super::presets::write_values;
+use super::{Error, Project, disk};
+use crate::files::decode;
+use crate::params::Value;
+
+/// The preset's name that means the latest set, unless the project has a preset of that name.
+pub const PREVIOUS: &str = "previous";
+
+/// For each effect.
+const MAX_SETS: usize = 24;
+
+/// When a set was replaced, in milliseconds since 1970.
+pub type SetId = u64;
+
+pub struct History {
+    folder: Option<PathBuf>,
+    /// By effect. A set that cannot be written stays here, where it can still be brought back.
+    unsaved: Mutex<HashMap<String, BTreeMap<SetId, Value>>>,
+    last_id: Mutex<SetId>,
+}
+
+impl History {
+    pub(super) fn new(folder: Option<PathBuf>) -> Self {
+        Self { folder, unsaved: Mutex::default(), last_id: Mutex::default() }
+    }
+
+    pub(super) fn add(&self, effect: &str, values: Value) {
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as SetId;
+        let mut id = self.last_id.lock();
+        *id = now.max(*id + 1);
+        let mut unsaved = self.unsaved.lock();
+        let sets = unsaved.entry(effect.to_owned()).or_default();
+        sets.insert(*id, values);
+        if sets.len() > MAX_SETS {
+            sets.pop_first();
+        }
+    }
+
+    /// The latest first.
+    pub fn list(&self, effect: &str) -> Vec<SetId> {
+        let mut ids: Vec<_> =
+            self.unsaved.lock().get(effect).into_iter().flat_map(BTreeMap::keys).copied().collect();
+        ids.extend(self.saved(effect));
+        ids.sort_unstable_by(|a, b| b.cmp(a));
+        ids.dedup();
+        ids.truncate(MAX_SETS);
+        ids
+    }
+
+    pub fn values(&self, effect: &str, id: SetId) -> Result<Json, Error> {
+        if let Some(values) = self.unsaved.lock().get(effect).and_then(|sets| sets.get(&id)).cloned() {
+            return Ok(values.json());
+        }
+        let bytes = self.path(effect, id).and_then(|path| std::fs::read(path).ok());
+        let bytes =
+            bytes.ok_or_else(|| Error::NotFound(format!("the history of `{effect}` has no set {id}")))?;
+        Project::parse_preset(&format!("{id}.json"), &decode(&bytes))
+            .map_err(|mistake| Error::Damaged(format!("{}: {}", mistake.location, mistake.message)))
+    }
+
+    pub(super) fn save(&self) -> Result<(), Error> {
+        let unsaved = self.unsaved.lock().clone();
+        for (effect, sets) in unsaved.iter().filter(|(_, sets)| !sets.is_empty()) {
+            for (id, values) in sets {
+                let Some(path) = self.path(effect, *id) else { return Ok(()) };
+                disk::save(&path, write_values(values.json()).as_bytes())
+                    .map_err(|error| Error::cannot("write", &path, &error))?;
+                self.unsaved.lock().entry(effect.clone()).or_default().remove(id);
+            }
+            let kept = self.list(effect);
+            for path in
+                self.saved(effect).filter(|id| !kept.contains(id)).filter_map(|id| self.path(effect, id))
+            {
+                // One that stays is never listed, and is tried again at the next save.
+                let _ = std::fs::remove_file(path);
+            }
+        }
+        Ok(())
+    }
+
+    fn saved(&self, effect: &str) -> impl Iterator<Item = SetId> + use<> {
+        let names = self.folder.as_ref().map(|folder| disk::names_in(&folder.join(effect)));
+        names.into_iter().flatten().filter_map(|name| name.strip_suffix(".json")?.parse().ok())
+    }
+
+    fn path(&self, effect: &str, id: SetId) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.join(effect).join(format!("{id}.json")))
+    }
+
+    /// An effect's preset, or what `previous` stands for.
+    pub fn preset(&self, project: &Project, effect: &str, name: &str) -> Result<Json, Error> {
+        match project.preset(effect, name) {
+            Err(Error::NotFound(_))
+                if name == PREVIOUS
+                    && let Some(&latest) = self.list(effect).first() =>
+            {
+                self.values(effect, latest)
+            }
+            found => found,
+        }
+    }
+}
+
+impl Project {
+    /// What earlier runs have left.
+    pub fn history(&self) -> History {
+        History::new(Some(super::state::State::of(self).history_folder()))
+    }
+}

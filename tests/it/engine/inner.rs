@@ -1,0 +1,81 @@
+//! One effect inside another.
+
+use super::*;
+
+const FILTER: &str = "@group(0) @binding(0) var photo: texture_2d<f32>;
+@fragment fn main(@builtin(position) pixel: vec4f) -> @location(0) vec4f { return textureLoad(photo, vec2u(pixel.xy), 0).brga; }";
+
+const FOLLOWER: &str = "struct Params { mouse: vec2f, resolution: vec2f, blue: f32 }
+@group(0) @binding(0) var<uniform> u: Params;
+@fragment fn main() -> @location(0) vec4f { return vec4f(u.mouse / u.resolution, u.blue, 0); }";
+
+fn project() -> Project {
+    let project = counter_project();
+    project
+        .write("shaders/filter.wgsl", FILTER)
+        .write("shaders/again.wgsl", FILTER)
+        .write("shaders/follower.wgsl", FOLLOWER);
+    project
+}
+
+#[test]
+fn an_inner_effect_stays_editable_and_controllable_and_gets_the_pointer() {
+    let server = project().serve(&["--effect", "filter", "--paused"]);
+    let mut socket = server.socket();
+    server.put("/api/params/filter/photo", json!("effect:follower"));
+    socket.until("its controls", |message| message["type"] == "schema" && message["effect"] == "follower");
+    socket.send(json!({ "type": "pointer", "id": 1, "position": [0.2, 0.6], "down": false }));
+    socket.expect("done");
+    server.put("/api/params/follower/blue", 0.4);
+    assert_close(server.frame().centre(), &[0.4, 0.2, 0.6], 0.003);
+    assert_eq!(server.get("/api/status")["running"], json!(["filter", "follower"]));
+
+    server.put("/api/files/follower.wgsl", flat("1, 0, 0"));
+    assert_close(server.frame().centre(), &[0.0, 1.0, 0.0], 0.0);
+    server.put("/api/files/follower.wgsl", ENDLESS);
+    assert_close(server.frame().centre(), &[0.0, 1.0, 0.0], 0.0);
+}
+
+#[test]
+fn an_inner_effect_runs_while_it_is_shown_and_gives_the_same_frame() {
+    let project = project();
+    project.write("shaders/counter/count.wgsl", COUNTER.replace("vec4f(count,", "vec4f(count / 10,"));
+    let server = project.serve(&["--effect", "again", "--paused"]);
+    server.put("/api/params/filter/photo", json!("effect:counter"));
+    server.step(3);
+    server.put("/api/params/again/photo", json!("effect:filter"));
+    server.step(4);
+    assert_close(server.frame().centre(), &[0.0, 0.0, 0.4], 0.003);
+
+    let flags = ["filter", "--set", "photo=effect:counter", "--set", "counter/stride=0.5", "--time", "0.05"];
+    assert_close(project.render(&flags).centre(), &[0.0, 0.6, 0.0], 0.003);
+}
+
+#[test]
+fn a_circle_or_an_unknown_effect_is_refused() {
+    let project = project();
+    let server = project.serve(&["--effect", "filter", "--paused"]);
+    server.put("/api/params/filter/photo", json!("effect:red"));
+    server.put("/api/params/again/photo", json!("effect:filter"));
+    for (value, cause) in [("effect:filter", "itself"), ("effect:again", "circle"), ("effect:bleu", "`blue`")]
+    {
+        let reply = server.request("PUT", "/api/params/filter/photo", json!(value).to_string());
+        assert!(reply.status == 422 && reply.text().contains(cause), "{}", reply.text());
+    }
+    // A preset is not asked first, so there the circle is a diagnostic and the picture stays.
+    server.frame();
+    project.write("presets/filter/round.json", r#"{"format": 1, "values": {"photo": "effect:again"}}"#);
+    server.post("/api/presets/filter/round/apply", "");
+    server.frame();
+    assert!(server.get("/api/diagnostics").to_string().contains("circle"));
+}
+
+#[test]
+fn mosaic_over_liquid_is_one_request() {
+    let server = Project::new().serve(&["--effect", "mosaic", "--paused", "--size", "160x90"]);
+    let sunset = server.frame();
+    server.put("/api/params/mosaic/image", json!("effect:liquid"));
+    let start = server.frame();
+    server.step(20);
+    assert!(start.distance(&sunset) > 0.05 && server.frame() != start);
+}

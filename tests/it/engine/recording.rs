@@ -1,0 +1,120 @@
+//! A recording replays to the bytes that were live.
+
+use std::fs;
+
+use super::*;
+
+/// Lets the clock run on by a few steps, in real time.
+fn run_on(server: &Server) {
+    let frame = || server.get("/api/status")["frame"].as_u64().unwrap();
+    let start = frame();
+    eventually("some steps", || (frame() > start + 3).then_some(()));
+}
+
+/// Stirs, changes a value over time, edits a shader, and gives the last picture and the recording's file.
+fn perform(server: &Server, effect: &str, [file, from, to]: [&str; 3]) -> (Image, String) {
+    let mut socket = server.socket();
+    let text = server.request("GET", &format!("/api/files/{file}"), "").text();
+    assert!(text.contains(from));
+    for round in 0..6 {
+        for nudge in 0..3 {
+            let x = 0.3 + 0.06 * f64::from(round) + 0.02 * f64::from(nudge);
+            socket.send(json!({ "type": "pointer", "position": [x, 0.8], "down": round < 5 }));
+        }
+        match round {
+            1 => _ = server.put(&format!("/api/params/{effect}/gravity?over=0.2"), json!([3, -7])),
+            2 => _ = server.put(&format!("/api/files/{file}"), "broken"),
+            3 => _ = server.put(&format!("/api/files/{file}"), text.replace(from, to)),
+            4 => _ = server.patch("/api/clock", json!({ "speed": 0.7 })),
+            _ => {}
+        }
+        run_on(server);
+    }
+    server.patch("/api/clock", json!({ "paused": true }));
+    let picture = server.frame();
+    let stopped = server.request("DELETE", "/api/recording", "").json();
+    (picture, stopped["file"].as_str().unwrap().to_owned())
+}
+
+#[test]
+fn liquid_replays_to_the_same_bytes_after_its_shaders_have_moved_on() {
+    let project = Project::new();
+    project.write("config.toml", "params.liquid.count = 300");
+    let server = project.serve(&["--effect", "liquid", "--record", "take.jsonl"]);
+    let (live, file) = perform(&server, "liquid", ["lib/surface/blur.wgsl", "return ", "return 0.9 * "]);
+    drop(server);
+    project.write("shaders/lib/surface/blur.wgsl", "broken").write("config.toml", "params.liquid.count = 7");
+    assert!(project.render(&["--timeline", &file, "--time", "end"]) == live);
+    assert_eq!(fs::read_to_string(project.path("shaders/lib/surface/blur.wgsl")).unwrap(), "broken");
+    assert!(!project.path("presets").exists());
+}
+
+#[test]
+fn flood_replays_to_the_same_bytes_from_a_recording_that_began_midway() {
+    let project = Project::new();
+    project.write("config.toml", "params.flood.count = 1000");
+    let server = project.serve(&["--effect", "flood"]);
+    run_on(&server);
+    server.put("/api/params/flood/count", 1200);
+    assert_eq!(server.request("POST", "/api/recording", "").json()["file"], "recordings/flood-1.jsonl");
+    assert_eq!(server.request("POST", "/api/recording", "").status, 409);
+    let (live, file) = perform(&server, "flood", ["flood/gravity.wgsl", "return grid", "return 1.1 * grid"]);
+    assert_eq!(server.request("DELETE", "/api/recording", "").status, 409);
+    assert_eq!(fs::read_dir(project.path("recordings")).unwrap().count(), 1);
+    assert!(project.render(&["--timeline", &file, "--time", "end"]) == live);
+}
+
+#[test]
+fn switches_fades_presets_and_inner_effects_replay_in_an_empty_project() {
+    let project = counter_project();
+    project.write("shaders/counter/count.wgsl", COUNTER.replace("vec4f(count,", "vec4f(count / 99,"));
+    project.write("presets/counter/quick.json", r#"{"format": 1, "values": {"stride": 0.5}}"#);
+    let server = project.serve(&["--effect", "red", "--paused", "--record", "../take.jsonl"]);
+    let changes: [&dyn Fn(); 6] = [
+        &|| switch(&server, "counter"),
+        &|| _ = server.post("/api/presets/counter/quick/apply", ""),
+        &|| {
+            _ = server
+                .put("/api/files/counter/count.wgsl", COUNTER.replace("done += stride", "done *= stride"))
+        },
+        &|| _ = server.put("/api/params/mosaic/image", json!("effect:counter")),
+        &|| switch(&server, "mosaic"),
+        &|| _ = server.put("/api/active?over=1", json!({ "effect": "blue" })),
+    ];
+    for change in changes {
+        change();
+        server.step(7);
+    }
+    let live = server.frame();
+    server.request("DELETE", "/api/recording", "");
+    let take = project.beside("take.jsonl");
+    assert!(Project::new().render(&["--timeline", take.to_str().unwrap(), "--time", "end"]) == live);
+    let larger =
+        Project::new().render(&["--timeline", take.to_str().unwrap(), "--time", "end", "--size", "128x96"]);
+    assert_eq!(larger.pixels().count(), 4 * live.pixels().count());
+}
+
+#[test]
+fn a_recording_that_is_killed_plays_up_to_its_last_second() {
+    let project = clock_project();
+    let server = project.serve(&["--effect", "clock", "--record", "take.jsonl"]);
+    let time =
+        eventually("two seconds", || server.get("/api/clock")["time"].as_f64().filter(|time| *time > 2.0));
+    drop(server);
+    let text = fs::read_to_string(project.path("take.jsonl")).unwrap();
+    project.write("take.jsonl", format!("{text}{{\"step\": 900, \"do\": {{\"ty"));
+    let end = project.render_raw(&["--timeline", "take.jsonl", "--time", "end"]).centre()[0];
+    assert!((time - 1.0..time + 5.0).contains(&end.into()), "{end} of {time}");
+
+    let again = project.run(&["--headless", "--listen", "0", "--record", "take.jsonl"]);
+    assert_fails(&again, 1, "overwrites nothing");
+    project.write("take.jsonl", text.replacen("\"format\":2", "\"format\":3", 1));
+    assert_fails(&project.run(&["render", "--timeline", "take.jsonl", "-o", "out.png"]), 1, "format 3");
+}
+
+#[test]
+fn visitors_cannot_record() {
+    let project = counter_project();
+    assert_eq!(project.serve(&["--controls-only"]).request("POST", "/api/recording", "").status, 403);
+    assert!(!project.path("recordings").exists());
+}
