@@ -13,7 +13,7 @@ use super::published::{EffectInfo, Event, Published, Status};
 use super::recorder::{Recorded, Recorder};
 use crate::diagnostic::Diagnostics;
 use crate::gpu::{Fault, Frame, Pixels};
-use crate::params::Snapshots;
+use crate::params::{Expectation, Snapshots};
 use crate::picture::{MAX_SIDE, Picture, RawPicture};
 use crate::playground::{ClientId, ClockChange, ClockReading, Command, Error, Outcome, Reply};
 use crate::project::{Keeper, Project};
@@ -77,6 +77,11 @@ impl Engine {
     /// Answers once the command has taken effect, or has failed.
     pub async fn perform(&self, command: Command) -> Result<Reply, Error> {
         self.send(|answer| Message::Command(command, Some(answer))).await.map_err(|_| stopped())?
+    }
+
+    /// As `perform`, with no other change between the check and the command.
+    pub async fn perform_if(&self, expectation: Expectation, command: Command) -> Result<Reply, Error> {
+        self.send(|answer| Message::CommandIf(expectation, command, answer)).await.map_err(|_| stopped())?
     }
 
     /// Carries out commands with no frame between them, and waits for their replies. Not for async threads.

@@ -11,7 +11,7 @@ use super::jobs::Workshop;
 use super::published::{Catalog, EffectInfo, Event, PlaygroundReport, Published, Stage};
 use super::recorder::Recorder;
 use crate::diagnostic::{Diagnostic, Location};
-use crate::params::Notice;
+use crate::params::{Expectation, Notice};
 use crate::playground::{Command, Error, Job, Outcome, Playground, Remark, Reply, Stamp, Ticket, Turn};
 use crate::project::{Keeper, Project};
 use crate::renderer::Renderer;
@@ -26,6 +26,8 @@ pub type Query = Box<dyn FnOnce(&mut Renderer) + Send>;
 
 pub enum Message {
     Command(Command, Option<Answer>),
+    /// Refused unless the values are as expected.
+    CommandIf(Expectation, Command, Answer),
     /// With no frame between them. One that is refused stops no other.
     Commands(Vec<Command>, oneshot::Sender<Vec<Result<Reply, Error>>>),
     Outcome(Outcome),
@@ -147,6 +149,11 @@ impl Owner {
             Message::Command(command, answer) => {
                 let reply = self.apply(command);
                 self.answer(reply, answer);
+            }
+            Message::CommandIf(expectation, command, answer) => {
+                let checked = expectation.check(self.playground.store().snapshots()).map_err(Error::from);
+                let reply = checked.and_then(|()| self.apply(command));
+                self.answer(reply, Some(answer));
             }
             Message::Commands(commands, answer) => {
                 let replies = commands.into_iter().map(|command| self.apply(command)).collect();

@@ -8,6 +8,9 @@ pub enum Error {
     NotFound(String),
     #[error("{path}{}{reason}", if path.is_empty() { "" } else { ": " })]
     Invalid { path: String, reason: String },
+    /// The path of a value that is not what an `Expectation` says.
+    #[error("{0} is no longer what the update expected")]
+    Stale(String),
 }
 
 /// A value that the schema has no room for.

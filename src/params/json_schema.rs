@@ -38,6 +38,9 @@ impl Schema {
         if let Some(step) = self.kind.number().and_then(|number| number.step) {
             schema["x-step"] = Value::Number(step).json();
         }
+        if let Some(kind) = &self.accepts {
+            schema["x-accepts"] = kind.as_str().into();
+        }
         if !self.when.is_empty() {
             schema["x-when"] = json!(self.when);
         }
@@ -68,10 +71,11 @@ fn number_schema(number: Number) -> Json {
 impl Handle {
     /// The handle that an annotation or a declaration names. The error lists them.
     pub fn named(name: &str) -> Result<Self, &'static str> {
-        let mut handles = [Self::Position, Self::Radius, Self::Size, Self::Angle].into_iter();
+        let mut handles =
+            [Self::Position, Self::Radius, Self::Size, Self::Width, Self::Angle, Self::Velocity].into_iter();
         handles
             .find(|handle| handle.name() == name)
-            .ok_or("a handle is `position`, `radius`, `size` or `angle`")
+            .ok_or("a handle is `position`, `radius`, `size`, `width`, `angle` or `velocity`")
     }
 
     pub(super) fn name(&self) -> &'static str {
@@ -79,7 +83,9 @@ impl Handle {
             Self::Position => "position",
             Self::Radius => "radius",
             Self::Size => "size",
+            Self::Width => "width",
             Self::Angle => "angle",
+            Self::Velocity => "velocity",
             Self::Place { .. } => "place",
         }
     }

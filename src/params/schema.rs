@@ -18,6 +18,8 @@ pub struct Schema {
     /// `None` leaves it to the kind: the middle of a range or 1, `false`, the first choice, an empty list.
     pub default: Option<Value>,
     pub handle: Option<Handle>,
+    /// For a file, the kind that it must be.
+    pub accepts: Option<String>,
     /// Choices beside it, by name, and the values that each must have for the panel to show this.
     pub when: IndexMap<String, Vec<String>>,
     /// Set by an annotation or a TOML declaration. A bare member only binds to what an owner declares.
@@ -66,6 +68,10 @@ pub enum Handle {
     Radius,
     /// Full side lengths around the position beside it.
     Size,
+    /// The full width across the velocity beside it, or else along x.
+    Width,
+    /// An arrow from the position beside it.
+    Velocity,
     /// Degrees, anticlockwise, about the position beside it.
     Angle,
     /// On a list: a click adds an item where this target's alpha, a distance from the camera, says.
@@ -80,6 +86,7 @@ impl Schema {
             description: String::new(),
             default: None,
             handle: None,
+            accepts: None,
             when: IndexMap::new(),
             owned: false,
             location,

@@ -12,13 +12,21 @@ pub struct Snapshot {
     pub values: Value,
     /// What `values` will be once every transition has ended.
     pub destination: Value,
+    /// What a reset gives: the defaults under the config.
+    pub base: Value,
     pub in_transition: bool,
 }
 
 impl Snapshot {
     pub fn of_defaults(schema: Schema) -> Self {
         let values = schema.default_value();
-        Self { schema: schema.into(), destination: values.clone(), values, in_transition: false }
+        Self {
+            schema: schema.into(),
+            destination: values.clone(),
+            base: values.clone(),
+            values,
+            in_transition: false,
+        }
     }
 }
 

@@ -39,11 +39,12 @@ pub fn no_such_effect(effect: &str) -> Error {
 
 impl Layers {
     pub fn snapshot(&self) -> Option<Snapshot> {
-        let Loaded { schema, shown, destination, .. } = self.loaded.as_ref()?;
+        let Loaded { schema, shown, destination, base, .. } = self.loaded.as_ref()?;
         Some(Snapshot {
             schema: schema.clone(),
             values: shown.values().clone(),
             destination: destination.clone(),
+            base: base.clone(),
             in_transition: shown.is_moving(),
         })
     }

@@ -56,14 +56,21 @@ fn check_name(name: &str) -> Result<(), Error> {
     Ok(())
 }
 
+fn name_of(file: String) -> Option<String> {
+    file.strip_suffix(".json").filter(|name| check_name(name).is_ok()).map(str::to_owned)
+}
+
 impl Project {
     /// The names of an effect's presets, built-in ones included.
     pub fn presets(&self, effect: &str) -> BTreeSet<String> {
         let folder = folder(effect);
         let builtin = Builtin::preset_paths().filter_map(|path| Some(path.strip_prefix(&folder)?.to_owned()));
-        let files = disk::names_in(&self.root.join(&folder)).chain(builtin);
-        let names = files.filter_map(|file| Some(file.strip_suffix(".json")?.to_owned()));
-        names.filter(|name| check_name(name).is_ok()).collect()
+        builtin.filter_map(name_of).chain(self.own_presets(effect)).collect()
+    }
+
+    /// Those that are files of the project.
+    pub fn own_presets(&self, effect: &str) -> BTreeSet<String> {
+        disk::names_in(&self.root.join(folder(effect))).filter_map(name_of).collect()
     }
 
     /// Where a preset is kept, from the project's root.

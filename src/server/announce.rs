@@ -72,13 +72,16 @@ mod tests {
         assert_eq!(lines[0], "http://192.0.2.7:7878/?token=secret");
         assert_eq!(lines[lines.len() - 1], "Also at http://127.0.0.1:7878/?token=secret");
 
-        let code = QrCode::with_error_correction_level(lines[0], EcLevel::L).unwrap();
-        let margin = 4;
-        for (index, color) in code.to_colors().into_iter().enumerate() {
-            let (x, y) = (index % code.width() + margin, index / code.width() + margin);
-            let block = lines[1 + y / 2].chars().nth(x).unwrap();
-            let is_lit = block == '█' || block == ['▀', '▄'][y % 2];
-            assert_eq!(is_lit, color == qrcode::Color::Light, "module {x}, {y}");
-        }
+        // Each character is two modules, one above the other, and its ink is the light ones.
+        let rows: Vec<Vec<_>> = lines[1..lines.len() - 1].iter().map(|line| line.chars().collect()).collect();
+        const PIXELS: usize = 4;
+        let is_lit = |x: usize, y: usize| ['█', ['▀', '▄'][y % 2]].contains(&rows[y / 2][x]);
+        let mut picture = rqrr::PreparedImage::prepare_from_bitmap(
+            rows[0].len() * PIXELS,
+            2 * rows.len() * PIXELS,
+            |x, y| !is_lit(x / PIXELS, y / PIXELS),
+        );
+        let read: Vec<_> = picture.detect_grids().iter().map(|grid| grid.decode().unwrap().1).collect();
+        assert_eq!(read, [lines[0]]);
     }
 }

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use axum::http::StatusCode;
-use tokio::sync::Semaphore;
+use tokio::sync::{Mutex, Semaphore};
 
 use super::access::Access;
 use super::problem::Problem;
+use super::thumbnails::Thumbnails;
 use crate::engine::Engine;
-use crate::params::{Snapshot, Written};
+use crate::params::{Expectation, Snapshot, Written};
 use crate::playground::{Command, Reply};
 
 /// From this size on, a message takes long enough to parse that it would hold up other clients.
@@ -24,6 +25,8 @@ pub struct App {
     pub access: Access,
     /// Held from asking for a picture or a buffer until it is encoded, which bounds the memory that they take.
     pub captures: Semaphore,
+    /// Held while one is drawn.
+    pub thumbnails: Arc<Mutex<Thumbnails>>,
     large_messages: Semaphore,
 }
 
@@ -33,6 +36,7 @@ impl App {
             engine,
             access,
             captures: Semaphore::new(CAPTURES_AT_ONCE),
+            thumbnails: Arc::default(),
             large_messages: Semaphore::new(LARGE_MESSAGES_AT_ONCE),
         })
     }
@@ -44,11 +48,15 @@ impl App {
 
     /// Carries out a `Command::Update`.
     pub async fn write(&self, update: Command) -> Result<Written, Problem> {
+        self.write_if(Expectation::default(), update).await
+    }
+
+    pub async fn write_if(&self, expectation: Expectation, update: Command) -> Result<Written, Problem> {
         // To the playground no name means the active effect, which is not what a request with none has asked for.
         if update.effect() == Some("") {
             self.require("")?;
         }
-        match self.engine.perform(update).await? {
+        match self.engine.perform_if(expectation, update).await? {
             Reply::Written(written) => Ok(written),
             other => unreachable!("an update is not answered with {other:?}"),
         }

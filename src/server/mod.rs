@@ -12,6 +12,7 @@ mod panel;
 mod problem;
 mod routes;
 mod socket;
+mod thumbnails;
 
 use std::net::{SocketAddr, UdpSocket};
 use std::sync::Arc;

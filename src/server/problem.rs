@@ -60,6 +60,7 @@ impl From<params::Error> for Problem {
     fn from(error: params::Error) -> Self {
         match &error {
             params::Error::NotFound(_) => Self::new(StatusCode::NOT_FOUND, error),
+            params::Error::Stale(_) => Self::new(StatusCode::PRECONDITION_FAILED, error),
             params::Error::Invalid { path, .. } => Self { path: Some(path.clone()), ..Self::invalid(&error) },
         }
     }

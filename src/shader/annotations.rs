@@ -219,14 +219,15 @@ fn range(number: &Number, ends: &[f64]) -> Result<[f64; 2], String> {
 }
 
 fn handle(kind: &Kind, arguments: &[String]) -> Result<Handle, String> {
-    match (arguments, kind) {
-        ([name], Kind::Vector { len: 2 | 3, .. }) if name == "position" => Ok(Handle::Position),
-        ([name], Kind::Vector { len: 2 | 3, .. }) if name == "size" => Ok(Handle::Size),
-        ([name], Kind::Number(_)) if name == "radius" => Ok(Handle::Radius),
-        ([name], Kind::Number(_)) if name == "angle" => Ok(Handle::Angle),
-        _ => {
-            Err("takes `position` or `size` on a `vec2f` or `vec3f`, or `radius` or `angle` on a number"
-                .into())
-        }
+    let named = if let [name] = arguments { Handle::named(name).ok() } else { None };
+    match (named, kind) {
+        (
+            Some(handle @ (Handle::Position | Handle::Size | Handle::Velocity)),
+            Kind::Vector { len: 2 | 3, .. },
+        )
+        | (Some(handle @ (Handle::Radius | Handle::Width | Handle::Angle)), Kind::Number(_)) => Ok(handle),
+        _ => Err("takes `position`, `size` or `velocity` on a `vec2f` or `vec3f`, \
+                  or `radius`, `width` or `angle` on a number"
+            .into()),
     }
 }

@@ -59,9 +59,9 @@ impl Item {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct State {
-    position: Vec2,
+    pub position: Vec2,
     velocity: Vec2,
-    angle: f32,
+    pub angle: f32,
     spin: f32,
     size: Vec2,
     pull: Vec3,

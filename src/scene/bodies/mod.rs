@@ -9,6 +9,7 @@ mod body;
 use glam::Vec3;
 use rapier2d::prelude::PhysicsWorld;
 use serde::Deserialize;
+use serde_json::json;
 
 use super::physics::{Fixtures, Hand, Stage, VIEW_SIZE, View};
 use super::{Feed, Kind, Moment, Scene, VIEW};
@@ -149,5 +150,18 @@ impl Scene for Bodies {
         self.feed_hand(feed);
         self.feed_bodies(feed);
         feed.set_number(BODIES_EDITED, 0.0);
+    }
+
+    /// Where the bodies have got to, for the panel's handles. Rounded, so that one at rest is no news.
+    fn status(&self) -> Option<serde_json::Value> {
+        let moved = self.bodies.iter().enumerate().flat_map(|(index, (body, _))| {
+            let State { position, angle, .. } = body.state(&self.world);
+            let position = (position.as_dvec2() * 100.0).round() / 100.0;
+            [
+                (format!("bodies/{index}/position"), json!(position.to_array())),
+                (format!("bodies/{index}/angle"), json!(angle.round())),
+            ]
+        });
+        Some(json!({ "moved": moved.collect::<serde_json::Map<_, _>>() }))
     }
 }

@@ -1,4 +1,4 @@
-//! One channel of a target as a grey picture, so that depth or coverage in alpha can be seen.
+//! One channel of a target as a grey picture or as numbers, so that depth or coverage in alpha can be seen.
 
 use crate::picture::{Picture, RawPicture};
 use crate::server::problem::Problem;
@@ -30,4 +30,14 @@ impl Channel {
         let greys = values.map(|value| ((value - black) / (white - black) * 255.0).round() as u8);
         Ok(Picture { size: raw.size, rgba: greys.flat_map(|grey| [grey, grey, grey, 255]).collect() })
     }
+}
+
+/// The last channel at the centre of each cell of a grid over the picture, row by row.
+pub fn samples(raw: &RawPicture, [columns, rows]: [u32; 2]) -> impl Iterator<Item = f32> {
+    let [width, height] = raw.size;
+    let centre = |cell: u32, cells: u32, side: u32| ((2 * cell + 1) * side / (2 * cells)) as usize;
+    (0..rows * columns).map(move |cell| {
+        let (x, y) = (centre(cell % columns, columns, width), centre(cell / columns, rows, height));
+        raw.values[(y * width as usize + x + 1) * raw.channels - 1]
+    })
 }

@@ -1,8 +1,9 @@
 //! What is running, what else could be, and what is wrong.
 
 use axum::Json;
-use axum::extract::State;
-use axum::http::StatusCode;
+use axum::extract::{Path, State};
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -19,6 +20,7 @@ pub fn routes() -> Routes {
         .routes(routes!(get_status))
         .routes(routes!(get_health))
         .routes(routes!(list_effects))
+        .routes(routes!(get_thumbnail))
         .routes(routes!(get_active, set_active))
         .routes(routes!(list_diagnostics))
 }
@@ -55,6 +57,24 @@ async fn get_health(State(app): Shared) -> Result<Json<Health>, Problem> {
     responses((status = OK, description = "The project's own, then the built-in ones", body = Vec<EffectInfo>)))]
 async fn list_effects(State(app): Shared) -> Json<Vec<EffectInfo>> {
     Json(app.engine.effects())
+}
+
+/// Take a small picture of any effect
+///
+/// It shows the effect with no live values, two seconds in. The first request after an edit has to draw it.
+#[utoipa::path(get, path = "/api/effects/{effect}/thumbnail.jpg", tag = "effects",
+    params(("effect" = String, Path, example = "lantern")),
+    responses((status = OK, description = "320 by 180 pixels", content_type = "image/jpeg")))]
+async fn get_thumbnail(State(app): Shared, Path(effect): Path<String>) -> Result<impl IntoResponse, Problem> {
+    app.require(&effect)?;
+    let mut thumbnails = app.thumbnails.clone().lock_owned().await;
+    let drawing = app.aside(move |app| {
+        let listed = app.engine.effects().into_iter().find(|listed| listed.name == effect);
+        let sources = listed.map(|listed| listed.files).unwrap_or_default();
+        let jpeg = thumbnails.of(app.engine.project(), &effect, &sources);
+        jpeg.map_err(|reason| Problem::new(StatusCode::CONFLICT, reason))
+    });
+    Ok(([(header::CONTENT_TYPE, "image/jpeg")], drawing.await?))
 }
 
 /// Name the active effect

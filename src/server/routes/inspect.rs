@@ -10,7 +10,7 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
-use super::channel::Channel;
+use super::channel::{Channel, samples};
 use super::{Routes, Shared};
 use crate::engine::{self, PassInfo, Resources, View};
 use crate::picture::Picture;
@@ -20,12 +20,15 @@ use crate::server::problem::Problem;
 
 const JPEG_QUALITY: u8 = 90;
 
+const MAX_GRID_SIDE: u32 = 1024;
+
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(get_png))
         .routes(routes!(get_jpeg))
         .routes(routes!(get_exr))
         .routes(routes!(get_pixel))
+        .routes(routes!(get_samples))
         .routes(routes!(list_targets))
         .routes(routes!(list_passes))
         .routes(routes!(get_buffer))
@@ -55,6 +58,15 @@ struct Position {
     /// From 0 at the top to 1 at the bottom.
     #[param(minimum = 0, maximum = 1)]
     y: f64,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Grid {
+    #[param(minimum = 1, maximum = 1024)]
+    columns: u32,
+    #[param(minimum = 1, maximum = 1024)]
+    rows: u32,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -145,6 +157,24 @@ async fn get_pixel(
         return Err(Problem::invalid(format!("expected `x` and `y` from 0 to 1, got {x:?} and {y:?}")));
     }
     Ok(Json(app.engine.pixel(which.into(), [x as f32, y as f32]).await?))
+}
+
+/// Read a target's last channel on a grid
+///
+/// Where that holds depth, this is the surface that the panel moves items on.
+#[utoipa::path(get, path = "/api/samples", tag = "pictures", params(Grid, Which),
+    responses((status = OK, description = "A little-endian 32-bit float from each cell's centre, top row first",
+        content_type = "application/octet-stream")))]
+async fn get_samples(
+    State(app): Shared,
+    Query(Grid { columns, rows }): Query<Grid>,
+    Query(which): Query<Which>,
+) -> Result<Response, Problem> {
+    if ![columns, rows].iter().all(|side| (1..=MAX_GRID_SIDE).contains(side)) {
+        return Err(Problem::invalid(format!("expected `columns` and `rows` from 1 to {MAX_GRID_SIDE}")));
+    }
+    let encode = move |raw: &_| Ok(samples(raw, [columns, rows]).flat_map(f32::to_le_bytes).collect());
+    capture(&app, app.engine.raw_picture(which.into()), "application/octet-stream", encode).await
 }
 
 /// List the active effect's targets and buffers

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::{Path, State};
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::{Routes, Shared};
 use crate::engine::Event;
-use crate::params::Misfit;
+use crate::params::{Misfit, Value};
 use crate::playground::{Command, Reply};
 use crate::project::{self, PREVIOUS, Project, SetId};
 use crate::server::app::App;
@@ -42,18 +42,38 @@ struct Preset {
 struct Applied {
     /// The preset's values that the effect no longer has room for.
     skipped: Vec<Misfit>,
+    /// With `Prefer: return=representation`, all that the effect was set to just before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Object, required = false)]
+    before: Option<Value>,
+    /// And just after.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Object, required = false)]
+    after: Option<Value>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Whose {
+    /// Only those that are files of the project, which are those that can be removed.
+    #[serde(default)]
+    own: bool,
 }
 
 /// List an effect's presets
 #[utoipa::path(get, path = "/api/presets/{effect}", tag = "presets",
-    params(("effect" = String, Path, example = "cut")),
+    params(("effect" = String, Path, example = "cut"), Whose),
     responses((status = OK, description = "Their names", body = Vec<String>)))]
 async fn list_presets(
     State(app): Shared,
     Path(effect): Path<String>,
+    Query(whose): Query<Whose>,
 ) -> Result<Json<BTreeSet<String>>, Problem> {
     app.require(&effect)?;
     let list = move |app: &App| {
+        if whose.own {
+            return Ok(Json(app.engine.project().own_presets(&effect)));
+        }
         let mut names = app.engine.project().presets(&effect);
         names.extend(app.engine.keeper().history.list(&effect).first().map(|_| PREVIOUS.to_owned()));
         Ok(Json(names))
@@ -103,26 +123,32 @@ async fn apply_preset(
     State(app): Shared,
     Path(Preset { effect, name }): Path<Preset>,
     Query(timing): Query<Timing>,
+    headers: HeaderMap,
 ) -> Result<Json<Applied>, Problem> {
     let read = move |app: &App, effect: &str| {
         app.engine.keeper().history.preset(app.engine.project(), effect, &name)
     };
-    apply(&app, effect, timing, read).await
+    apply(&app, effect, timing, &headers, read).await
 }
 
 async fn apply(
     app: &Arc<App>,
     effect: String,
     timing: Timing,
+    headers: &HeaderMap,
     read: impl FnOnce(&App, &str) -> Result<serde_json::Value, project::Error> + Send + 'static,
 ) -> Result<Json<Applied>, Problem> {
     let (over, ease) = timing.parts()?;
     app.require(&effect)?;
+    let is_wanted = headers.get("prefer").is_some_and(|wish| wish == "return=representation");
+    let name = effect.clone();
+    let report = || Some(app.engine.values().of(&name).filter(|_| is_wanted)?.destination.clone());
     let preset =
         app.aside(move |app| Ok(Command::Preset { values: read(app, &effect)?, effect, over, ease })).await?;
+    let before = report();
     let skipped =
         if let Reply::Skipped(skipped) = app.engine.perform(preset).await? { skipped } else { Vec::new() };
-    Ok(Json(Applied { skipped }))
+    Ok(Json(Applied { skipped, before, after: report() }))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -161,6 +187,8 @@ async fn apply_replaced(
     State(app): Shared,
     Path(Replaced { effect, id }): Path<Replaced>,
     Query(timing): Query<Timing>,
+    headers: HeaderMap,
 ) -> Result<Json<Applied>, Problem> {
-    apply(&app, effect, timing, move |app, effect| app.engine.keeper().history.values(effect, id)).await
+    apply(&app, effect, timing, &headers, move |app, effect| app.engine.keeper().history.values(effect, id))
+        .await
 }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value as Json};
 use tokio::sync::{Notify, mpsc};
 
 use super::messages::{FromClient, FromServer};
-use crate::params::Update;
+use crate::params::{Expectation, Update};
 use crate::playground::{ClientId, Command};
 use crate::scene::Pointer;
 use crate::server::app::App;
@@ -18,6 +18,14 @@ use crate::server::problem::Problem;
 
 /// An `id` waits in memory until its answer is read.
 const MAX_ID_BYTES: usize = 256;
+
+/// What a client's message asks for.
+enum Request {
+    Update(Expectation, Command),
+    Command(Command),
+    Preview,
+    Ping,
+}
 
 /// Ends with the connection, or with a message that cannot be read, such as one past the limit.
 pub async fn run(
@@ -37,16 +45,21 @@ pub async fn run(
         };
         let read = app.digest(bytes.len(), move |_| {
             let (id, message) = open(&bytes)?;
-            Ok((id, command(client, message)))
+            Ok((id, request(client, message)))
         });
-        let (id, command) = read.await.unwrap_or_else(|problem| (None, Err(problem)));
-        if let Ok(Some(Command::Pointer { position, down, .. })) = command {
+        let (id, request) = read.await.unwrap_or_else(|problem| (None, Err(problem)));
+        if let Ok(Request::Command(Command::Pointer { position, down, .. })) = request {
             release = down.then_some(Command::Pointer { client, position, down: false });
         }
-        let index = match command {
-            Ok(Some(update @ Command::Update { .. })) => app.write(update).await.map(|written| written.index),
-            Ok(Some(command)) => app.engine.perform(command).await.map(|_| None).map_err(Problem::from),
-            Ok(None) => {
+        let index = match request {
+            Ok(Request::Update(expectation, update)) => {
+                app.write_if(expectation, update).await.map(|written| written.index)
+            }
+            Ok(Request::Command(command)) => {
+                app.engine.perform(command).await.map(|_| None).map_err(Problem::from)
+            }
+            Ok(Request::Ping) => Ok(None),
+            Ok(Request::Preview) => {
                 wants_preview.notify_one();
                 Ok(None)
             }
@@ -79,20 +92,23 @@ fn open(bytes: &[u8]) -> Result<(Option<Json>, Map<String, Json>), Problem> {
     }
 }
 
-/// `None` asks for a preview.
-fn command(client: ClientId, mut message: Map<String, Json>) -> Result<Option<Command>, Problem> {
+fn request(client: ClientId, mut message: Map<String, Json>) -> Result<Request, Problem> {
     let value = message.remove("value");
-    Ok(Some(match serde_json::from_value(message.into()).map_err(Problem::invalid)? {
+    Ok(match serde_json::from_value(message.into()).map_err(Problem::invalid)? {
         FromClient::Update { method, .. } if method.needs_value() && value.is_none() => {
             return Err(Problem::invalid("PUT and PATCH need a `value`"));
         }
-        FromClient::Update { method, path, over, ease } => {
+        FromClient::Update { method, path, over, ease, expect } => {
             let (effect, path) = Update::split_address(&path);
             let (effect, path, value) = (effect.to_owned(), path.to_owned(), value.unwrap_or_default());
-            Command::Update { effect, method, path, value, over, ease }
+            let expectation = Expectation { effect: effect.clone(), values: expect };
+            Request::Update(expectation, Command::Update { effect, method, path, value, over, ease })
         }
-        FromClient::Pointer(Pointer { position, down }) => Command::Pointer { client, position, down },
-        FromClient::Zoom { by } => Command::Zoom { by },
-        FromClient::Frame => return Ok(None),
-    }))
+        FromClient::Pointer(Pointer { position, down }) => {
+            Request::Command(Command::Pointer { client, position, down })
+        }
+        FromClient::Zoom { by } => Request::Command(Command::Zoom { by }),
+        FromClient::Frame => Request::Preview,
+        FromClient::Ping => Request::Ping,
+    })
 }

@@ -1,7 +1,7 @@
 //! The text messages, each a JSON object with a `type`.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value as Json;
+use serde_json::{Map, Value as Json};
 
 use crate::diagnostic::Diagnostic;
 use crate::engine::{EffectInfo, Status};
@@ -23,10 +23,18 @@ pub enum FromServer {
         effect: String,
         schema: Json,
         values: Value,
+        /// What a reset gives.
+        defaults: Value,
+        /// During a transition, where it ends.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        destination: Option<Value>,
     },
     Change {
         effect: String,
         changes: Vec<Change>,
+        /// During a transition, the changes to where it ends.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        destination: Option<Vec<Change>>,
     },
     Diagnostics {
         diagnostics: Vec<Diagnostic>,
@@ -58,8 +66,19 @@ pub struct Change {
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
 pub enum FromClient {
-    Update { method: Method, path: String, over: Option<f64>, ease: Option<Ease> },
+    Update {
+        method: Method,
+        path: String,
+        over: Option<f64>,
+        ease: Option<Ease>,
+        #[serde(default)]
+        expect: Map<String, Json>,
+    },
     Pointer(Pointer),
-    Zoom { by: f32 },
+    Zoom {
+        by: f32,
+    },
     Frame,
+    /// Does nothing. Its answer follows all news from before it.
+    Ping,
 }

@@ -12,7 +12,7 @@ use tokio::time::{Instant, MissedTickBehavior};
 use super::messages::{Change, FromServer};
 use super::{MAX_ANSWERS, Sink};
 use crate::engine::{Engine, Event, Status};
-use crate::params::{Schema, Snapshot, is_within};
+use crate::params::{Schema, Snapshot, Value, is_within};
 use crate::server::app::App;
 
 const STATUS_PERIOD: Duration = Duration::from_millis(500);
@@ -71,6 +71,10 @@ async fn send(sink: &Sink, messages: impl Iterator<Item = FromServer>) -> Result
     sink.flush().await.map(|()| bytes)
 }
 
+fn changes_between(before: &Value, now: &Value) -> Vec<Change> {
+    now.changes_since(before).into_iter().map(|(path, value)| Change { path, value }).collect()
+}
+
 /// What a client has been told.
 struct Client<'a> {
     engine: &'a Engine,
@@ -125,15 +129,21 @@ impl Client<'_> {
 
     fn tell_values_of(&mut self, effect: String, now: Snapshot) {
         match self.known.insert(effect.clone(), now.clone()) {
-            Some(before) if before.schema.is_alike(&now.schema) => {
-                let changes = now.values.changes_since(&before.values).into_iter();
-                let changes: Vec<_> = changes.map(|(path, value)| Change { path, value }).collect();
-                self.unsent.extend((!changes.is_empty()).then_some(FromServer::Change { effect, changes }));
+            Some(before) if before.schema.is_alike(&now.schema) && before.base.same(&now.base) => {
+                let changes = changes_between(&before.values, &now.values);
+                let destination =
+                    now.in_transition.then(|| changes_between(&before.destination, &now.destination));
+                let is_news = !changes.is_empty()
+                    || before.in_transition != now.in_transition
+                    || destination.as_ref().is_some_and(|changes| !changes.is_empty());
+                self.unsent.extend(is_news.then_some(FromServer::Change { effect, changes, destination }));
             }
             _ => self.unsent.push(FromServer::Schema {
                 effect,
                 schema: now.schema.json_schema(),
                 values: now.values,
+                defaults: now.base,
+                destination: now.in_transition.then_some(now.destination),
             }),
         }
     }
