@@ -5,7 +5,7 @@ use winit::event::{MouseButton, MouseScrollDelta, TouchPhase, WindowEvent};
 use winit::keyboard::{Key, ModifiersState, NamedKey};
 
 use super::actions::Action;
-use crate::scene::{Gesture, Pointer};
+use crate::scene::Pointer;
 
 const ZOOM_PER_LINE: f32 = 1.1;
 const PIXELS_PER_LINE: f32 = 40.0;
@@ -13,7 +13,7 @@ const PIXELS_PER_LINE: f32 = 40.0;
 #[derive(Debug, PartialEq)]
 pub enum Intent {
     Point(Pointer),
-    Gesture(Gesture),
+    Zoom { by: f32 },
     Act(Action),
     ToggleFullscreen,
     LeaveFullscreen,
@@ -69,7 +69,7 @@ impl Input {
 }
 
 fn zoom(by: f32) -> Option<Intent> {
-    by.is_normal().then_some(Intent::Gesture(Gesture::Zoom { by }))
+    by.is_normal().then_some(Intent::Zoom { by })
 }
 
 fn shortcut(key: &Key, modifiers: ModifiersState) -> Option<Intent> {

@@ -20,7 +20,7 @@ use crate::engine::Engine;
 use crate::gpu::Screen;
 use crate::playground::{ClientId, Command};
 use crate::project::WindowConfig;
-use crate::scene::{Gesture, Pointer};
+use crate::scene::Pointer;
 use actions::Actions;
 use input::{Input, Intent};
 use title::Title;
@@ -107,6 +107,8 @@ impl Viewer {
     fn open(event_loop: &ActiveEventLoop, engine: Engine, config: &WindowConfig) -> anyhow::Result<Self> {
         let attributes = Window::default_attributes()
             .with_title(Title::of(&engine).0)
+            // From the start: Weston 10 shows nothing of a window that goes full screen just after its first frame.
+            .with_fullscreen(config.fullscreen.then_some(Fullscreen::Borderless(None)))
             .with_inner_size(PhysicalSize::<u32>::from(config.size));
         let window = Arc::new(event_loop.create_window(attributes)?);
         let screen = Screen::new(window.clone());
@@ -126,7 +128,6 @@ impl Viewer {
             input: Input::default(),
             actions,
         };
-        viewer.set_fullscreen(config.fullscreen);
         viewer.fit();
         Ok(viewer)
     }
@@ -144,11 +145,11 @@ impl Viewer {
                 Some(Intent::Point(Pointer { position, down })) => {
                     self.engine.post(Command::Pointer { client: ClientId::default(), position, down })
                 }
-                Some(Intent::Gesture(Gesture::Zoom { by })) => self.engine.post(Command::Zoom { by }),
+                Some(Intent::Zoom { by }) => self.engine.post(Command::Zoom { by }),
                 Some(Intent::Act(action)) => self.actions.queue(action),
                 Some(Intent::ToggleFullscreen) => self.set_fullscreen(self.window.fullscreen().is_none()),
                 Some(Intent::LeaveFullscreen) => self.set_fullscreen(false),
-                Some(Intent::Gesture(Gesture::Drag { .. })) | None => {}
+                None => {}
             },
         }
     }

@@ -1,4 +1,4 @@
-//! A real window on a private X server, worked with xdotool and seen with ffmpeg.
+//! A real window: on a private X server, worked with xdotool and seen with ffmpeg, and on a private Wayland compositor.
 #![cfg(target_os = "linux")]
 
 use std::io::{BufRead, BufReader};
@@ -20,22 +20,53 @@ fn flat(color: &str) -> String {
     format!("@fragment fn main() -> @location(0) vec4f {{\n    return vec4f({color}, 1.0);\n}}\n")
 }
 
+/// A program that runs for as long as a test needs it.
+struct Service(Child);
+
+impl Service {
+    fn start(command: &mut Command) -> Self {
+        let started = command.stderr(Stdio::null()).spawn();
+        Self(started.unwrap_or_else(|_| panic!("{command:?} is missing; `./dev test` installs it")))
+    }
+}
+
+impl Drop for Service {
+    fn drop(&mut self) {
+        // Asked, not killed, so that it removes its socket.
+        Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status().unwrap();
+        self.0.wait().unwrap();
+    }
+}
+
 struct Display {
-    xvfb: Child,
+    _manager: Option<Service>,
+    _xvfb: Service,
     name: String,
 }
 
 impl Display {
     fn start() -> Self {
-        let mut xvfb = Command::new("Xvfb")
-            .args(["-displayfd", "1", "-screen", "0", "400x300x24", "-nolisten", "tcp", "-noreset"])
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .expect("Xvfb is missing; `./dev test` installs it");
-        let number =
-            BufReader::new(xvfb.stdout.take().unwrap()).lines().next().expect("Xvfb did not start").unwrap();
-        Self { xvfb, name: format!(":{number}") }
+        let flags = ["-displayfd", "1", "-screen", "0", "400x300x24", "-nolisten", "tcp", "-noreset"];
+        let mut xvfb = Service::start(Command::new("Xvfb").args(flags).stdout(Stdio::piped()));
+        let number = BufReader::new(xvfb.0.stdout.take().unwrap())
+            .lines()
+            .next()
+            .expect("Xvfb did not start")
+            .unwrap();
+        Self { _manager: None, _xvfb: xvfb, name: format!(":{number}") }
+    }
+
+    /// With a window manager, which is what grants full screen and minimises.
+    fn managed(project: &Project) -> Self {
+        let display = Self::start();
+        let manager = Service::start(
+            Command::new("openbox")
+                .stdout(Stdio::null())
+                .env("DISPLAY", &display.name)
+                .env("HOME", project.state()),
+        );
+        eventually("Openbox manages the screen", || display.run("xdotool", "get_num_desktops"));
+        Self { _manager: Some(manager), ..display }
     }
 
     /// The program's output, if it succeeded.
@@ -43,14 +74,6 @@ impl Display {
         let output =
             Command::new(program).env("DISPLAY", &self.name).args(line.split(' ')).output().expect(program);
         output.status.success().then_some(output.stdout)
-    }
-}
-
-impl Drop for Display {
-    fn drop(&mut self) {
-        // Asked, not killed, so that it removes its socket.
-        Command::new("sh").args(["-c", &format!("kill {}", self.xvfb.id())]).status().unwrap();
-        self.xvfb.wait().unwrap();
     }
 }
 
@@ -63,7 +86,10 @@ struct Window {
 impl Window {
     /// 160x120, at the screen's top left, with the pointer away from it.
     fn open(project: &Project, args: &[&str], scale: &str) -> Self {
-        let display = Display::start();
+        Self::on(Display::start(), project, args, scale)
+    }
+
+    fn on(display: Display, project: &Project, args: &[&str], scale: &str) -> Self {
         let mut command = project.command();
         command.env("DISPLAY", &display.name).env("WINIT_X11_SCALE_FACTOR", scale);
         let server =
@@ -252,4 +278,55 @@ fn closing_the_window_ends_the_program() {
     window.until_color([1.0, 0.0, 0.0]);
     window.xdotool("windowclose ID");
     assert!(window.server.exit().success());
+}
+
+#[test]
+fn a_window_manager_gives_the_whole_screen_and_minimises() {
+    let project = Project::new();
+    project.write("shaders/a.wgsl", GRADIENT);
+    let window = Window::on(Display::managed(&project), &project, &["--effect", "a"], "1");
+    window.xdotool("windowactivate --sync ID key f");
+    window.until_status("size", json!([400, 300]));
+    window.until("the screen shows the frame and nothing else", Window::shows_the_frame);
+    window.xdotool("key Escape");
+    window.until_status("size", json!([160, 120]));
+
+    window.xdotool("windowminimize --sync ID");
+    project.write("shaders/a.wgsl", flat("0.0, 1.0, 0.0"));
+    window.until("the API has the new picture", |window| window.server.frame().centre()[1] == 1.0);
+    assert_eq!(window.server.get("/api/status")["size"], json!([160, 120]));
+    window.xdotool("windowactivate ID");
+    window.until_color([0.0, 1.0, 0.0]);
+}
+
+#[test]
+fn on_wayland_each_save_shows_in_a_window_and_on_the_whole_screen() {
+    let project = Project::new();
+    let runtime = tempfile::tempdir().unwrap();
+    let on_wayland = |mut command: Command| {
+        command.env("XDG_RUNTIME_DIR", runtime.path()).env("WAYLAND_DISPLAY", "desktop");
+        command
+    };
+    let flags = "--backend=headless-backend.so --use-pixman --debug --no-config --socket=desktop --width=400 --height=300";
+    let _weston = Service::start(on_wayland(Command::new("weston")).args(flags.split(' ')));
+    eventually("Weston listens", || runtime.path().join("desktop").exists().then_some(()));
+    let pixels_of = |color: [f32; 3]| {
+        let folder = tempfile::tempdir().unwrap();
+        let mut shooter = on_wayland(Command::new("weston-screenshooter"));
+        assert!(shooter.env_remove("XDG_PICTURES_DIR").current_dir(&folder).status().unwrap().success());
+        let file = folder.path().read_dir().unwrap().next().unwrap().unwrap().path();
+        Image::decode(&std::fs::read(file).unwrap()).pixels().filter(|pixel| pixel[..3] == color).count()
+    };
+
+    // Weston puts a window anywhere, even partly off the screen.
+    for (flags, area) in [("--size=160x120", 160 * 60..=160 * 120), ("--fullscreen", 400 * 300..=400 * 300)] {
+        project.write("shaders/a.wgsl", flat("0.0, 0.0, 0.0"));
+        let mut command = on_wayland(project.command());
+        let _server =
+            Server::start(&project, command.args(["--listen", "127.0.0.1:0", "--effect", "a", flags]));
+        for color @ [red, green, blue] in [[1.0, 0.0, 1.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]] {
+            project.write("shaders/a.wgsl", flat(&format!("{red}, {green}, {blue}")));
+            eventually("the screen has the colour", || area.contains(&pixels_of(color)).then_some(()));
+        }
+    }
 }
