@@ -90,7 +90,7 @@ fn absurd_sizes_are_refused() {
 fn mangled_text_never_panics_and_is_blamed_on_a_real_line() {
     let original = format!(
         "#include \"main.wgsl\"\nstruct P {{\n/// É. @range(0, 1) @default(0.5)\na: f32, b: vec2f }}\n\
-         @group(0) @binding(0) var<uniform> u: P;\nconst K = -1.5e0;\n{}",
+         @group(0) @binding(0) var<uniform> u: P;\nconst K = mix(-1.5e0, smoothstep(0, 2, 1), 0.0);\n{}",
         fragment("\nfor (var i = 0.0; i < u.a; i += 0.1) {\nx += pow(K, 2.0) * u.b.x;\n}\n")
     );
     let compiler = Compiler::default();
