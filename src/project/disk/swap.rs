@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use parking_lot::Mutex;
 use tempfile::TempPath;
@@ -24,6 +24,8 @@ struct Displaced {
     /// Where it was.
     path: PathBuf,
     seen: Vec<u8>,
+    /// Its length and time at the last look, which spare reading it again.
+    stamp: Option<(u64, SystemTime)>,
     until: Instant,
 }
 
@@ -40,8 +42,13 @@ pub fn swap(draft: TempPath, path: &Path, seen: &[u8]) -> io::Result<bool> {
     if displaced.len() == MOST_KEPT {
         displaced.pop_front();
     }
-    let mut old =
-        Displaced { file, path: path.to_owned(), seen: seen.to_vec(), until: Instant::now() + KEPT_FOR };
+    let mut old = Displaced {
+        file,
+        path: path.to_owned(),
+        seen: seen.to_vec(),
+        stamp: None,
+        until: Instant::now() + KEPT_FOR,
+    };
     old.pass_on();
     displaced.push_back(old);
     Ok(true)
@@ -84,6 +91,11 @@ impl Displaced {
 
     /// Leaves the new file as it would be if the other program had opened it a moment later.
     fn repeat_writes(&mut self) -> io::Result<()> {
+        let metadata = self.file.metadata()?;
+        let stamp = (metadata.len(), metadata.modified()?);
+        if self.stamp.replace(stamp) == Some(stamp) {
+            return Ok(());
+        }
         let mut now = Vec::with_capacity(self.seen.len());
         self.file.rewind()?;
         self.file.read_to_end(&mut now)?;

@@ -73,6 +73,7 @@ impl Project {
     fn origin_of(&self, id: u64) -> Option<String> {
         let folder = self.root.join(format!("{FOLDER}/{id}"));
         let path = files::join("", &fs::read_to_string(folder.join(ORIGIN)).ok()?).ok()?;
-        folder.join(last_part(&path)).symlink_metadata().is_ok().then_some(path)
+        let is_there = folder.join(last_part(&path)).symlink_metadata().is_ok();
+        (is_there && path.split('/').all(disk::is_plain_name)).then_some(path)
     }
 }
