@@ -25,7 +25,7 @@ const TYPES: &[(&str, &[&str])] = &[
     ("color", &[]),
     ("toggle", &[]),
     ("choice", &["choices"]),
-    ("file", &["builtin"]),
+    ("file", &["builtin", "accepts"]),
     ("list", &["item", "max", "place"]),
 ];
 
@@ -123,6 +123,7 @@ impl Source<'_> {
             description: self.key(node, "description")?.unwrap_or_default(),
             handle: self.handle(node)?,
             when: self.key(node, "when")?.unwrap_or_default(),
+            accepts: self.key(node, "accepts")?,
             owned: true,
             ..Schema::new(self.kind(node, type_name)?, self.at(node.span()))
         };

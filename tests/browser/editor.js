@@ -2,30 +2,9 @@
 
 import assert from "node:assert/strict";
 import { chmodSync, lstatSync, renameSync, statSync, symlinkSync } from "node:fs";
+import { append, applyByHand, code, FILE, parts, textOf } from "./support/code.js";
 import { GREY, grey } from "./support/effects.js";
 import { becomes, eventually, nears, scenario } from "./support/panel.js";
-
-/** @import { Panel } from "./support/panel.js" */
-
-const FILE = "shaders/grey.wgsl";
-
-/** @param {Panel} panel */
-const code = (panel) => panel.find("textbox", "grey.wgsl");
-
-/** @param {Panel} panel */
-const textOf = async (panel) => (await code(panel).locator(".cm-line").allTextContents()).join("\n");
-
-/**
- * @param {Panel} panel
- * @param {string} text
- */
-async function append(panel, text) {
-  await code(panel).press("Control+End");
-  await panel.page.keyboard.type(text);
-}
-
-/** @param {Panel} panel */
-const applyByHand = (panel) => panel.find("switch", "Apply as you type").uncheck();
 
 scenario(
   "typing applies itself, and a mistake shows in place while the picture stays",
@@ -102,7 +81,7 @@ scenario("a save that races a change to the same line loses neither", grey, asyn
   await panel.page.unrouteAll({ behavior: "wait" });
   assert.equal(server.read(FILE), `${GREY}// theirs`);
   await panel.press("Keep both");
-  await becomes(() => server.read(FILE), `${GREY}// mine\n// theirs\n`);
+  await becomes(() => server.read(FILE), `${GREY}// mine\n// theirs`);
 });
 
 scenario(
@@ -160,4 +139,99 @@ scenario("a lone file that starts broken is mended from the panel", lone, async 
   await panel.find("textbox", "sketch.wgsl").pressSequentially("// ");
   await panel.find("slider", "level").waitFor();
   await nears(() => panel.colour(), [0.25, 0.25, 0.25], 0.02);
+});
+
+scenario("undo takes back only this panel's edits, however many", grey, async (panel, server) => {
+  await append(panel, "// mine");
+  await becomes(() => server.read(FILE), `${GREY}// mine`);
+  const theirs = GREY.replace("1.00", "2.00");
+  server.write(FILE, `${theirs}// mine`);
+  await becomes(() => textOf(panel), `${theirs}// mine`);
+  await panel.page.keyboard.press("Control+z");
+  await becomes(() => server.read(FILE), theirs);
+
+  const press = (key, times) =>
+    code(panel).evaluate(
+      (text, [key, times]) => {
+        for (let count = 0; count < times; count++)
+          text.dispatchEvent(new KeyboardEvent("keydown", { ...key, bubbles: true }));
+      },
+      [key, times],
+    );
+  await press({ key: "Enter" }, 300);
+  await becomes(() => server.read(FILE), theirs + "\n".repeat(300));
+  await press({ key: "z", ctrlKey: true }, 310);
+  await becomes(() => server.read(FILE), theirs);
+});
+
+scenario("Enter breaks the line unless a completion was chosen, and Tab takes one", grey, async (panel) => {
+  const { keyboard } = panel.page;
+  await applyByHand(panel);
+  for (const [typed, keys] of [
+    ["@fragment", ["Enter"]],
+    ["/// @color", ["Enter"]],
+    ["smoo", ["Tab", "Enter"]],
+    ["satu", ["ArrowDown", "Enter"]],
+  ]) {
+    await append(panel, typed);
+    await panel.page.locator(".cm-tooltip-autocomplete:not(.cm-tooltip-autocomplete-disabled)").waitFor();
+    // CodeMirror ignores keys for the list's first 75 ms.
+    await panel.page.waitForTimeout(150);
+    for (const key of keys) await keyboard.press(key);
+  }
+  assert.equal(await textOf(panel), `${GREY}@fragment\n/// @color\nsmoothstep\nsaturate`);
+});
+
+scenario("Shift makes a scrub faster from when it is pressed", grey, async (panel, server) => {
+  const { keyboard, mouse } = panel.page;
+  const from = await panel.spot(code(panel).getByText("1.00"));
+  await keyboard.down("Shift");
+  await panel.drag(from, { ...from, x: from.x + 42 }, async () => {
+    await becomes(() => server.read(FILE), GREY.replace("1.00", "2.00"));
+    await keyboard.up("Shift");
+    await mouse.move(from.x + 50, from.y);
+  });
+  await becomes(() => server.read(FILE), GREY.replace("1.00", "2.02"));
+  assert.equal(await panel.page.evaluate(() => getSelection().toString()), "");
+});
+
+scenario(
+  "a link finds its place past unsent lines, and Escape, Tab leaves after F8",
+  grey,
+  async (panel, server) => {
+    const { keyboard } = panel.page;
+    await applyByHand(panel);
+    await code(panel).press("Control+Home");
+    await keyboard.type("// one\n// two\n");
+    server.write(FILE, `${GREY}const a = missing;`);
+    await becomes(() => code(panel).locator(".cm-lintRange-error").allTextContents(), ["missing"]);
+    await panel.press("shaders/grey.wgsl:11:11");
+    await eventually(async () => assert.ok(await code(panel).evaluate((text) => text.matches(":focus"))));
+    await keyboard.type("-");
+    const text = `// one\n// two\n${GREY}const a = -missing;`;
+    assert.equal(await textOf(panel), text);
+    for (const key of ["F8", "Escape", "Tab"]) await keyboard.press(key);
+    assert.equal(await textOf(panel), text);
+    assert.ok(await code(panel).evaluate((element) => !element.matches(":focus")));
+  },
+);
+
+scenario("turning on Apply as you type saves every file", parts, async (panel, server) => {
+  await applyByHand(panel);
+  for (const name of ["main.wgsl", "tint.wgsl"]) {
+    await panel.find("tab", name).click();
+    await append(panel, "// more", `parts/${name}`);
+  }
+  await panel.find("switch", "Apply as you type").check();
+  for (const name of ["main.wgsl", "tint.wgsl"])
+    await becomes(() => server.read(`shaders/parts/${name}`).endsWith("// more"), true);
+});
+
+scenario("a typo takes no tab away", parts, async (panel) => {
+  const names = () => panel.find("tablist", "Files").getByRole("tab").allTextContents();
+  const all = ["effect.toml", "main.wgsl", "tint.wgsl", "lib/hash.wgsl"];
+  await becomes(names, all);
+  await append(panel, "oops", "parts/effect.toml");
+  await panel.page.getByRole("button", { name: /effect\.toml:\d/ }).waitFor();
+  assert.deepEqual(await names(), all);
 });

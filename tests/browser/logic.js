@@ -3,7 +3,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Scale } from "../../web/src/controls/scale.js";
-import { changesBetween, hasConflict, merge, resolved } from "../../web/src/editor/merge.js";
+import { Authorship } from "../../web/src/editor/authorship.js";
+import { Text } from "../../web/src/editor/libraries.js";
+import { changesBetween, merge } from "../../web/src/editor/merge.js";
 import { changed } from "../../web/src/state/tree.js";
 
 let seed = 1;
@@ -27,34 +29,59 @@ function edited(lines, mark) {
   return result;
 }
 
+/** That the text has each of the lines that `edited` wrote. */
+function assertHolds(text, lines) {
+  for (const line of lines.filter((each) => /\d/.test(each)))
+    assert.ok(text.split("\n").includes(line), text);
+}
+
 test("a merge keeps every line that either side wrote", () => {
   for (let round = 0; round < 2000; round++) {
     const base = someLines();
     const [mine, theirs] = [edited(base, "mine"), edited(base, "theirs")];
-    const text = merge(mine.join("\n"), base.join("\n"), theirs.join("\n"));
     const kept = { mine, theirs, both: [...mine, ...theirs] };
     for (const [keep, lines] of Object.entries(kept)) {
-      const result = resolved(text, keep);
-      assert.ok(!hasConflict(result), result);
-      for (const line of lines.filter((each) => /\d/.test(each)))
-        assert.ok(result.split("\n").includes(line), text);
+      const { text } = merge(mine.join("\n"), base.join("\n"), theirs.join("\n"), keep);
+      assertHolds(text, lines);
+      if (keep === "both") assert.equal(text.match(/\d/g).length, lines.join().match(/\d/g).length, text);
     }
   }
 });
 
-test("changes to different lines merge without markers", () => {
-  assert.equal(merge("A\nb\nc", "a\nb\nc", "a\nb\nC"), "A\nb\nC");
+test("changes to neighbouring lines merge, and those to the same line wait", () => {
+  assert.deepEqual(merge("A\nb\nc", "a\nb\nc", "a\nB\nc"), {
+    text: "A\nB\nc",
+    base: "a\nB\nc",
+    conflicts: [],
+  });
+  assert.deepEqual(merge("a\nb\nmine", "a\nb\nc", "top\na\nb\ntheirs"), {
+    text: "top\na\nb\nmine",
+    base: "top\na\nb\nc",
+    conflicts: [{ from: 8, to: 13, insert: "theirs\n" }],
+  });
+});
+
+test("what a stale save drops can be put back beside what it adds", () => {
+  for (let round = 0; round < 2000; round++) {
+    const base = someLines();
+    const [mine, theirs] = [edited(base, "mine"), edited(base, "theirs")];
+    const authorship = new Authorship();
+    authorship.savedHere(base.join("\n"), mine.join("\n"));
+    authorship.savedElsewhere(mine.join("\n"), theirs.join("\n"));
+    assert.ok(authorship.hasLosses);
+    assertHolds(authorship.mended(theirs.join("\n")), [...mine, ...theirs]);
+  }
 });
 
 test("the changes between two texts make the one of the other", () => {
   for (let round = 0; round < 2000; round++) {
     const [before, after] = [someLines().join("\n"), someLines().join("\n")];
-    const changes = changesBetween(before, after).reverse();
-    const result = changes.reduce(
-      (text, { from, to, insert }) => text.slice(0, from) + insert + text.slice(to),
-      before,
+    assert.equal(
+      changesBetween(before, after)
+        .apply(Text.of(before.split("\n")))
+        .toString(),
+      after,
     );
-    assert.equal(result, after);
   }
 });
 

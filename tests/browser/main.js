@@ -7,6 +7,8 @@ import "./values.js";
 import "./controls.js";
 import "./session.js";
 import "./editor.js";
+import "./merging.js";
+import "./files.js";
 import "./picture.js";
 import "./touch.js";
 import "./together.js";

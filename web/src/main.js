@@ -2,6 +2,7 @@
 
 import { parameters } from "./controls/index.js";
 import { codePane, reveal } from "./editor/pane.js";
+import { takeArrivals } from "./files/arrivals.js";
 import { connect, outage } from "./server/socket.js";
 import { inspector } from "./stage/inspector.js";
 import { stage, stageTools } from "./stage/stage.js";
@@ -45,4 +46,5 @@ addEventListener("keydown", (event) => {
   action();
 });
 
+takeArrivals();
 connect();

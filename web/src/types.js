@@ -21,6 +21,7 @@
  *   "x-control": "number" | "vector" | "color" | "toggle" | "choice" | "file" | "group" | "list",
  *   "x-step"?: number,
  *   "x-handle"?: "position" | "radius" | "size" | "width" | "angle" | "velocity",
+ *   "x-accepts"?: string,
  *   "x-place"?: string,
  *   "x-when"?: Record<string, string[]>,
  * }} Schema

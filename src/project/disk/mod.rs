@@ -146,7 +146,7 @@ fn written(file: &Path, bytes: &[u8]) -> io::Result<TempPath> {
 }
 
 /// A hash that stays the same from one release to the next (FNV-1a), as hexadecimal digits.
-pub(super) fn fingerprint(bytes: &[u8]) -> String {
+pub fn fingerprint(bytes: &[u8]) -> String {
     let mix = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
     format!("{:016x}", bytes.iter().fold(0xcbf2_9ce4_8422_2325, mix))
 }

@@ -7,10 +7,11 @@ import { watchAll } from "../state/signal.js";
 import { members, segments } from "../state/tree.js";
 import { h } from "../ui/dom.js";
 import { options } from "./field.js";
+import { file, INNER } from "./file.js";
 import { grid, group, hasMatch } from "./group.js";
 import { list } from "./list.js";
 import { number } from "./number.js";
-import { choice, color, file, toggle } from "./simple.js";
+import { choice, color, toggle } from "./simple.js";
 import { vector } from "./vector.js";
 
 /** @import { Params } from "../state/params.js" */
@@ -20,7 +21,6 @@ import { vector } from "./vector.js";
 const CONTROLS = { number, vector, color, toggle, choice, file, group, list };
 /** Fewer controls than this are seen at a glance. */
 const WORTH_A_SEARCH = 12;
-const INNER = "effect:";
 
 /** @type {Build} */
 const build = (parameter) => CONTROLS[parameter.schema["x-control"]](parameter, build);

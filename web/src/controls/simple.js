@@ -1,17 +1,17 @@
-// Colours, toggles, choices and files.
+// Colours, toggles and choices.
 
 import { commit, Edit } from "../state/edits.js";
 import { current } from "../state/params.js";
 import { join } from "../state/tree.js";
-import { h, iconButton } from "../ui/dom.js";
-import { openMenu, toast } from "../ui/popups.js";
+import { h } from "../ui/dom.js";
+import { toast } from "../ui/popups.js";
 import { field, named, typed } from "./field.js";
 import { slider } from "./number.js";
 
 /** @import { Schema } from "../types.js" */
 /** @import { Parameter } from "./field.js" */
 
-const TEXT = { type: "text", autocomplete: "off", autocapitalize: "none", spellcheck: "false" };
+export const TEXT = { type: "text", autocomplete: "off", autocapitalize: "none", spellcheck: "false" };
 /** @type {Schema} */
 const ALPHA = { "x-control": "number", minimum: 0, maximum: 1 };
 
@@ -82,16 +82,4 @@ export function choice(parameter) {
     select.value = value;
   };
   return field(parameter, show, select);
-}
-
-/** @param {Parameter} parameter */
-export function file(parameter) {
-  const { name, path, schema } = parameter;
-  const attributes = { ...TEXT, ...named(parameter), placeholder: "A path in the project" };
-  const input = typed(h("input", attributes), (text) => commit(path, text.trim()));
-  const builtin = (schema.examples ?? []).map((value) => [value, () => commit(path, value)]);
-  const browse = iconButton(`Built-in choices for ${name}`, "down", () =>
-    openMenu(browse, Object.fromEntries(builtin)),
-  );
-  return field(parameter, input.show, input.element, builtin.length > 0 && browse);
 }

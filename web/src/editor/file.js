@@ -1,46 +1,61 @@
 // One open file, kept in step with the disk without losing either side's changes.
 
-import { apiUrl, Refusal, request } from "../server/http.js";
+import { readFile, writeFile } from "../files/api.js";
+import { Refusal } from "../server/http.js";
 import { oneAtATime, Signal } from "../state/signal.js";
 import { recall, remember } from "../state/storage.js";
-import { isolateHistory } from "./libraries.js";
-import { changesBetween, hasConflict, merge, resolved } from "./merge.js";
+import { Authorship } from "./authorship.js";
+import { showConflicts } from "./conflicts.js";
+import { draftOf, keepDraft } from "./drafts.js";
+import { isolateHistory, Transaction } from "./libraries.js";
+import { changesBetween, liesBetween, merge } from "./merge.js";
 import { isScrub } from "./scrub.js";
 import { createView } from "./view.js";
 
 /** @import { ViewUpdate } from "@codemirror/view" */
+/** @import { Keep } from "./merge.js" */
+
+/** @typedef {{text: string, etag: string | null}} Version With no tag once the file has gone. */
 
 /** A pause in typing of this length applies the text. */
 const TYPING_MS = 200;
+const MOST_UNANSWERED = 8;
+const NOT_FOUND = 404;
+const PRECONDITION_FAILED = 412;
+
+/** A change from the disk is not this panel's to undo. */
+const FROM_DISK = [Transaction.remote.of(true), Transaction.addToHistory.of(false)];
 
 export const applyAsTyped = new Signal(/** @type {boolean} */ (recall("live") ?? true));
 applyAsTyped.watch((live) => remember("live", live));
 
 /**
- * The unsent text that the browser keeps for a file, and the text on disk that it grew from.
+ * @param {string} project
  * @param {string} path
- * @returns {{text: string, base: string} | null}
+ * @param {string} [last] The text to go on with if the file has gone.
+ * @returns {Promise<Version>}
  */
-export const draftOf = (path) => recall(`draft/${path}`);
-
-/** @param {string} path */
-async function read(path) {
-  const response = await request(apiUrl(`files/${path}`));
-  return { text: (await response.text()).replace(/\r\n?/g, "\n"), etag: response.headers.get("ETag") };
-}
+const read = (project, path, last) =>
+  readFile(project, path).catch((error) => {
+    if (last === undefined || error.status !== NOT_FOUND) throw error;
+    return { text: last, etag: null };
+  });
 
 export class OpenFile {
-  /** The text on disk, as last seen. The server puts the file's own line ends back when it saves. */
+  /** As last seen. The server puts the file's own line ends and encoding back when it saves. */
+  #disk;
+  /** What the text grew from: the disk's, less the changes that conflict. */
   #base;
-  /** `null` once the file has gone from the disk. */
-  #etag;
+  /** Texts that were sent and may have been saved, though no answer said so. @type {string[]} */
+  #unanswered = [];
+  #authorship = new Authorship();
   #onChange;
   #wantsRead = false;
   #wantsSave = false;
+  #wantsToExist = false;
+  #isClosed = false;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
-  /** The unsent text that this page last put in the browser's storage. @type {string | undefined} */
-  #kept;
 
   /** Whether the text is a draft from an earlier visit, which waits for the user's word. */
   restored = false;
@@ -50,41 +65,61 @@ export class OpenFile {
   atRisk = false;
 
   /**
-   * @param {string} path From `shaders/`.
+   * @param {string} project
+   * @param {string} path
    * @param {() => void} onChange
    */
-  static async open(path, onChange) {
-    return new OpenFile(path, await read(path), onChange);
+  static async open(project, path, onChange) {
+    return new OpenFile(project, path, await read(project, path, draftOf(project, path)?.base), onChange);
   }
 
   /**
+   * @param {string} project
    * @param {string} path
-   * @param {Awaited<ReturnType<typeof read>>} disk
+   * @param {Version} disk
    * @param {() => void} onChange
    */
-  constructor(path, disk, onChange) {
+  constructor(project, path, disk, onChange) {
+    const { text, base } = draftOf(project, path) ?? { text: disk.text, base: disk.text };
+    this.project = project;
     this.path = path;
-    this.#base = disk.text;
-    this.#etag = disk.etag;
+    this.#disk = disk;
+    this.#base = base;
     this.#onChange = onChange;
-    const draft = draftOf(path);
-    this.#kept = draft?.text;
-    const text = draft ? merge(draft.text, draft.base, disk.text) : disk.text;
     this.view = createView(path, text, (update) => this.#edited(update));
+    this.#takeInDisk();
     this.restored = this.unsent;
-    this.#keepDraft();
   }
 
   get text() {
     return this.view.state.doc.toString();
   }
 
+  /** The text that diagnostics refer to. */
+  get saved() {
+    return this.#disk.text;
+  }
+
+  get draft() {
+    const { text } = this;
+    return text === this.#base ? null : { text, base: this.#base };
+  }
+
   get unsent() {
-    return this.text !== this.#base;
+    return this.draft !== null;
   }
 
   get conflicted() {
-    return this.unsent && hasConflict(this.text);
+    return this.#base !== this.#disk.text;
+  }
+
+  get gone() {
+    return this.#disk.etag === null;
+  }
+
+  /** Whether a save from elsewhere has taken back changes that were made here. */
+  get overwritten() {
+    return this.#authorship.hasLosses;
   }
 
   /** Takes in whatever has changed on disk, and sends a save that could not get through. */
@@ -99,45 +134,87 @@ export class OpenFile {
     return this.#sync();
   }
 
-  /** Goes back to the text on disk. Undo brings the draft back. */
-  discard() {
-    this.#replace(this.#base);
-  }
-
-  /** @param {Parameters<typeof resolved>[1]} keep */
-  resolve(keep) {
-    this.#replace(resolved(this.text, keep));
+  /** Saves a file that has gone, which no other save does. */
+  recreate() {
+    this.#wantsToExist = true;
     return this.save();
   }
 
-  /** @param {string} text */
-  #replace(text) {
-    if (text === this.text) return;
-    this.view.dispatch({
-      changes: changesBetween(this.text, text),
-      annotations: isolateHistory.of("full"),
-      userEvent: "merge",
-    });
+  /** Goes back to the text on disk. Undo brings the draft back. */
+  discard() {
+    this.#settle(this.#disk.text);
+  }
+
+  /** @param {Keep} keep */
+  resolve(keep) {
+    this.#settle(merge(this.text, this.#base, this.#disk.text, keep).text);
+    return this.save();
+  }
+
+  /** Brings back what was overwritten, and keeps what the other save added. */
+  mend() {
+    this.#replace(this.#authorship.mended(this.text));
+    this.acceptLosses();
+    return this.save();
+  }
+
+  acceptLosses() {
+    this.#authorship.forgetLosses();
+    this.#onChange();
+  }
+
+  keepDraft() {
+    if (this.#isClosed) return;
+    const { draft } = this;
+    this.atRisk = !keepDraft(this.project, this.path, draft) && draft !== null;
+  }
+
+  /** Its draft stays. */
+  close() {
+    this.#isClosed = true;
+    this.view.destroy();
+  }
+
+  /**
+   * @param {string} text
+   * @param {import("@codemirror/state").Annotation<any>[]} [annotations]
+   */
+  #replace(text, annotations = [isolateHistory.of("full")]) {
+    if (text !== this.text) this.view.dispatch({ changes: changesBetween(this.text, text), annotations });
+  }
+
+  /** Takes `text` for the user's answer to all that is on disk. @param {string} text */
+  #settle(text) {
+    this.#base = this.#disk.text;
+    this.#replace(text);
+    showConflicts(this.view, []);
+    this.#changed();
+  }
+
+  #takeInDisk() {
+    const { text, base, conflicts } = merge(this.text, this.#base, this.#disk.text);
+    this.#authorship.savedElsewhere(this.#base, base);
+    this.#base = base;
+    this.#replace(text, FROM_DISK);
+    showConflicts(this.view, conflicts);
+    this.#changed();
+  }
+
+  #changed() {
+    this.restored &&= this.unsent;
+    this.keepDraft();
+    this.#onChange();
   }
 
   /** @param {ViewUpdate} update */
   #edited({ transactions }) {
-    this.restored &&= this.unsent;
-    this.#keepDraft();
-    this.#onChange();
-    if (!applyAsTyped.value || transactions.some((each) => each.isUserEvent("merge"))) return;
+    if (transactions.every((each) => each.annotation(Transaction.remote))) return;
+    if (this.conflicted) this.#takeInDisk();
+    else this.#changed();
+    if (!applyAsTyped.value) return;
     clearTimeout(this.#timer);
     if (transactions.some(isScrub)) this.save();
     else this.#timer = setTimeout(() => this.save(), TYPING_MS);
-  }
-
-  #keepDraft() {
-    const key = `draft/${this.path}`;
-    const { text, unsent } = this;
-    this.atRisk = unsent && !remember(key, { text, base: this.#base });
-    // Another tab's draft of the same file is not ours to forget.
-    if (!unsent && draftOf(this.path)?.text === this.#kept) remember(key, null);
-    this.#kept = unsent ? text : undefined;
   }
 
   #sync = oneAtATime(async () => {
@@ -146,39 +223,45 @@ export class OpenFile {
       if (this.#wantsSave) await this.#write();
       this.failure = "";
     } catch (error) {
+      this.#wantsRead = true;
       this.failure = /** @type {Error} */ (error).message;
     }
-    this.#keepDraft();
-    this.#onChange();
+    this.#changed();
   });
 
   async #read() {
     this.#wantsRead = false;
-    const disk = await read(this.path).catch((error) => {
-      if (error instanceof Refusal && error.status === 404) return { text: this.#base, etag: null };
-      throw error;
-    });
-    const merged = merge(this.text, this.#base, disk.text);
-    this.#base = disk.text;
-    this.#etag = disk.etag;
-    this.#replace(merged);
+    const disk = await read(this.project, this.path, this.#disk.text);
+    if (disk.etag === this.#disk.etag || this.#isClosed) return;
+    const arrived = this.#unanswered.findLast((sent) => liesBetween(this.#disk.text, sent, disk.text));
+    if (arrived !== undefined) this.#wrote({ text: arrived, etag: disk.etag });
+    this.#unanswered = [];
+    this.#disk = disk;
+    this.#takeInDisk();
   }
 
   async #write() {
+    if (this.#isClosed || this.conflicted || (this.gone && !this.#wantsToExist)) return;
     this.#wantsSave = false;
-    if ((this.#etag && !this.unsent) || this.conflicted) return;
-    const { text } = this;
-    const headers = new Headers(this.#etag ? { "If-Match": this.#etag } : { "If-None-Match": "*" });
+    this.#wantsToExist = false;
+    if (!this.unsent && !this.gone) return;
+    const [text, { etag }] = [this.text, this.#disk];
+    this.#unanswered = [...this.#unanswered, text].slice(-MOST_UNANSWERED);
     try {
-      const response = await request(apiUrl(`files/${this.path}`), { method: "PUT", headers, body: text });
-      this.#base = text;
-      this.#etag = response.headers.get("ETag");
+      this.#wrote({ text, etag: await writeFile(this.project, this.path, text, etag) });
     } catch (error) {
       this.#wantsSave = true;
-      const refused = this.#etag;
-      if (error instanceof Refusal && error.status === 412) await this.#read();
-      if (this.#etag === refused) throw error;
+      if (error instanceof Refusal && error.status === PRECONDITION_FAILED) await this.#read();
+      if (this.#disk.etag === etag) throw error;
       this.#sync();
     }
+  }
+
+  /** @param {Version} version */
+  #wrote(version) {
+    this.#authorship.savedHere(this.#disk.text, version.text);
+    this.#unanswered = [];
+    this.#disk = version;
+    this.#base = version.text;
   }
 }

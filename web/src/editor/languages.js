@@ -110,6 +110,6 @@ const colours = syntaxHighlighting(
 
 /** @param {string} path */
 export function languageOf(path) {
-  const name = /\.toml$/i.test(path) ? "toml" : /\.(glsl|frag)$/i.test(path) ? "glsl" : "wgsl";
+  const name = /\.toml$/i.test(path) ? "toml" : /\.wgsl$/i.test(path) ? "wgsl" : "glsl";
   return [LANGUAGES[name], colours];
 }

@@ -5,6 +5,7 @@ export {
   autocompletion,
   closeBrackets,
   closeBracketsKeymap,
+  moveCompletionSelection,
 } from "@codemirror/autocomplete";
 export { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
 export {
@@ -19,7 +20,15 @@ export {
 export { toml } from "@codemirror/legacy-modes/mode/toml";
 export { lintKeymap, setDiagnostics } from "@codemirror/lint";
 export { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
-export { Annotation, EditorState, Transaction } from "@codemirror/state";
+export {
+  Annotation,
+  ChangeSet,
+  EditorState,
+  StateEffect,
+  StateField,
+  Text,
+  Transaction,
+} from "@codemirror/state";
 export {
   Decoration,
   drawSelection,
@@ -30,6 +39,7 @@ export {
   keymap,
   lineNumbers,
   ViewPlugin,
+  WidgetType,
 } from "@codemirror/view";
 export { tags } from "@lezer/highlight";
-export { diff3Merge, diffIndices } from "node-diff3";
+export { diffLines, diffWordsWithSpace } from "diff";

@@ -12,6 +12,9 @@ const scrubbing = Annotation.define();
 /** @param {Transaction} transaction */
 export const isScrub = (transaction) => transaction.annotation(scrubbing) === true;
 
+/** @param {MouseEvent} press */
+const isPlain = ({ button, ctrlKey, metaKey }) => button === 0 && !ctrlKey && !metaKey;
+
 /**
  * The decimal literal that touches `position`, and what it becomes when its last digit moves by some steps.
  * @param {EditorState} state
@@ -46,28 +49,49 @@ function literalAt(state, position) {
  * @param {EditorView} view
  */
 function pointerdown(press, view) {
-  const isPlain = press.button === 0 && !press.shiftKey && !press.ctrlKey && !press.metaKey;
   const token = /** @type {Element} */ (press.target).closest(".literal");
-  const literal = isPlain && token && literalAt(view.state, view.posAtDOM(token));
+  const literal = isPlain(press) && token && literalAt(view.state, view.posAtDOM(token));
   if (!literal) return;
   const { from } = literal;
-  let text = view.state.sliceDoc(from, literal.to);
+  const { anchor } = view.state.selection.main;
+  const original = view.state.sliceDoc(from, literal.to);
+  let text = original;
+  let x = press.clientX;
   let steps = 0;
-  let isFirst = true;
+  let hasMoved = false;
   // One time stamp makes the whole drag one step to undo.
   const stamp = Transaction.time.of(Date.now());
 
-  follow(view.scrollDOM, press, ({ clientX, shiftKey }) => {
-    const now = Math.trunc((clientX - press.clientX) / PIXELS_PER_STEP) * (shiftKey ? 10 : 1);
+  /** @param {string} insert */
+  function write(insert) {
     const to = from + text.length;
     // A change from the disk may have moved the number away.
-    if (now === steps || view.state.sliceDoc(from, to) !== text) return;
-    steps = now;
-    text = literal.moved(steps);
-    const annotations = [scrubbing.of(true), stamp, ...(isFirst ? [isolateHistory.of("before")] : [])];
-    view.dispatch({ changes: { from, to, insert: text }, annotations });
-    isFirst = false;
-  });
+    if (view.state.sliceDoc(from, to) !== text) return;
+    const annotations = [scrubbing.of(true), stamp, ...(hasMoved ? [] : [isolateHistory.of("before")])];
+    view.dispatch({ changes: { from, to, insert }, annotations });
+    text = insert;
+    hasMoved = true;
+  }
+
+  /** @param {PointerEvent} event */
+  const move = ({ clientX, shiftKey }) => {
+    // Shift speeds up what is still to come, and leaves the way so far as it was.
+    const notches = Math.trunc((clientX - x) / PIXELS_PER_STEP);
+    if (notches === 0) return;
+    x += notches * PIXELS_PER_STEP;
+    steps += notches * (shiftKey ? 10 : 1);
+    write(literal.moved(steps));
+  };
+
+  /** @param {PointerEvent} event */
+  const end = ({ type }) => {
+    if (type === "pointercancel" && hasMoved) write(original);
+    // A Shift-click that never became a drag selects, as it does anywhere else.
+    if (press.shiftKey && !hasMoved && anchor <= view.state.doc.length)
+      view.dispatch({ selection: { anchor, head: view.state.selection.main.head } });
+  };
+
+  follow(view.scrollDOM, press, move, end);
 }
 
 /**
@@ -78,8 +102,7 @@ function pointerdown(press, view) {
 function mousedown(press, view) {
   const anchor = view.posAtCoords({ x: press.clientX, y: press.clientY });
   const isOnNumber = document.elementFromPoint(press.clientX, press.clientY)?.closest(".literal");
-  if (!isOnNumber || anchor === null || press.detail > 1 || press.shiftKey || press.button !== 0)
-    return false;
+  if (!isOnNumber || anchor === null || press.detail > 1 || !isPlain(press)) return false;
   view.dispatch({ selection: { anchor } });
   view.focus();
   return true;

@@ -1,7 +1,9 @@
 // CodeMirror, set up for one file.
 
+import { conflicts } from "./conflicts.js";
 import { languageOf } from "./languages.js";
 import * as cm from "./libraries.js";
+import { changesBetween } from "./merge.js";
 import { scrub } from "./scrub.js";
 import { wrapping } from "./wrapping.js";
 
@@ -9,6 +11,24 @@ import { wrapping } from "./wrapping.js";
 /** @import { Diagnostic } from "../types.js" */
 
 const nonce = /** @type {HTMLElement} */ (document.querySelector("[nonce]")).nonce ?? "";
+
+const UNDO_STEPS = 10_000;
+/** How long after Escape a Tab leaves the editor. */
+const ESCAPE_MS = 2000;
+
+/** Takes the chosen completion, or else the first. @param {EditorView} view */
+const complete = (view) =>
+  cm.acceptCompletion(view) || (cm.moveCompletionSelection(true)(view) && cm.acceptCompletion(view));
+
+/** CodeMirror's own way out hears only an Escape that has nothing to close or deselect. */
+const wayOut = cm.EditorView.domEventObservers({
+  keydown: ({ key }, view) => key === "Escape" && view.setTabFocusMode(ESCAPE_MS),
+});
+
+/** A dropped file is the panel's to make an effect of, and no text to insert. */
+const leaveFiles = cm.EditorView.domEventHandlers({
+  drop: ({ dataTransfer }) => dataTransfer?.types.includes("Files"),
+});
 
 /**
  * @param {string} path
@@ -29,8 +49,11 @@ export function createView(path, text, onEdit) {
     languageOf(path),
     scrub,
     wrapping,
+    conflicts,
+    wayOut,
+    leaveFiles,
     cm.lineNumbers(),
-    cm.history(),
+    cm.history({ minDepth: UNDO_STEPS }),
     cm.drawSelection(),
     cm.highlightActiveLine(),
     cm.highlightActiveLineGutter(),
@@ -39,9 +62,10 @@ export function createView(path, text, onEdit) {
     cm.bracketMatching(),
     cm.closeBrackets(),
     cm.indentOnInput(),
-    cm.autocompletion({ icons: false }),
+    // With nothing chosen until an arrow key chooses it, Enter always means a new line.
+    cm.autocompletion({ icons: false, selectOnOpen: false }),
     cm.keymap.of([
-      { key: "Tab", run: cm.acceptCompletion },
+      { key: "Tab", run: complete },
       cm.indentWithTab,
       ...cm.closeBracketsKeymap,
       ...cm.defaultKeymap,
@@ -60,24 +84,31 @@ export function createView(path, text, onEdit) {
 }
 
 /**
- * A diagnostic counts characters, and the editor UTF-16 units.
+ * Gives the place in the editor of a diagnostic, which counts characters in the saved text.
  * @param {EditorView} view
- * @param {Diagnostic} diagnostic
+ * @param {string} saved
  */
-function spanOf({ state: { doc } }, { line, column, length }) {
-  const { from, text } = doc.line(Math.max(1, Math.min(line, doc.lines)));
-  /** @param {number} characters */
-  const offset = (characters) => from + [...text].slice(0, characters).join("").length;
-  return { from: offset(column - 1), to: offset(column - 1 + length) };
+function locator(view, saved) {
+  const doc = view.state.toText(saved);
+  const unsent = changesBetween(saved, view.state.doc.toString());
+  return (/** @type {Diagnostic} */ { line, column, length }) => {
+    const { from, text } = doc.line(Math.max(1, Math.min(line, doc.lines)));
+    /** @param {number} characters */
+    const offset = (characters) => from + [...text].slice(0, characters).join("").length;
+    const start = unsent.mapPos(offset(column - 1), 1);
+    return { from: start, to: Math.max(start, unsent.mapPos(offset(column - 1 + length), -1)) };
+  };
 }
 
 /**
  * @param {EditorView} view
+ * @param {string} saved
  * @param {Diagnostic[]} diagnostics
  */
-export function mark(view, diagnostics) {
+export function mark(view, saved, diagnostics) {
+  const locate = locator(view, saved);
   const marks = diagnostics.map((each) => ({
-    ...spanOf(view, each),
+    ...locate(each),
     severity: each.severity,
     message: [each.message, ...each.notes].join("\n"),
   }));
@@ -87,10 +118,11 @@ export function mark(view, diagnostics) {
 
 /**
  * @param {EditorView} view
+ * @param {string} saved
  * @param {Diagnostic} diagnostic
  */
-export function goTo(view, diagnostic) {
-  const { from } = spanOf(view, diagnostic);
+export function goTo(view, saved, diagnostic) {
+  const { from } = locator(view, saved)(diagnostic);
   view.dispatch({
     selection: { anchor: from },
     effects: cm.EditorView.scrollIntoView(from, { y: "center" }),

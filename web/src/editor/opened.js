@@ -1,0 +1,120 @@
+// The project's files, and those of them that are open.
+
+import { listFiles } from "../files/api.js";
+import { on } from "../server/socket.js";
+import { oneAtATime, Signal } from "../state/signal.js";
+import { toast } from "../ui/popups.js";
+import { adoptDrafts, keepDraft } from "./drafts.js";
+import { OpenFile } from "./file.js";
+
+/** @import { Listing } from "../files/api.js" */
+
+/** Saves come many times a second during a scrub, and seldom change the list. */
+const RELIST_MS = 150;
+
+export const listing = new Signal(/** @type {Listing | null} */ (null));
+/** @type {Map<string, OpenFile>} */
+export const opened = new Map();
+/** Counts the changes to open files. */
+export const revision = new Signal(0);
+
+/** @type {Map<string, Promise<OpenFile>>} */
+const opening = new Map();
+
+const changed = () => queueMicrotask(() => revision.value++);
+
+/** @param {string} path */
+export const originOf = (path) => listing.value?.files.find((file) => file.path === path)?.origin;
+
+/** @param {string} path */
+async function load(path) {
+  if (!listing.value) await relist();
+  if (!listing.value) throw new Error("The server does not answer.");
+  const file = await OpenFile.open(listing.value.project, path, changed);
+  if (file.project !== listing.value.project) throw new Error("Another project runs here now.");
+  opened.set(path, file);
+  // It may have changed while it was on its way.
+  file.refresh();
+  return file;
+}
+
+/** @param {string} path */
+export async function open(path) {
+  if (!opened.has(path) && !opening.has(path))
+    opening.set(
+      path,
+      load(path).finally(() => opening.delete(path)),
+    );
+  return opened.get(path) ?? /** @type {Promise<OpenFile>} */ (opening.get(path));
+}
+
+/** Closes a file, and drops its unsent text. @param {OpenFile} file */
+export function close(file) {
+  file.close();
+  keepDraft(file.project, file.path, null);
+  opened.delete(file.path);
+  changed();
+}
+
+/** The open files at a path, or in the folder there. @param {string} place */
+export const openedAt = (place) =>
+  [...opened.values()].filter(({ path }) => `${path}/`.startsWith(`${place}/`));
+
+/**
+ * Follows a file or a folder to its new name, with any unsent text.
+ * @param {string} from
+ * @param {string} to
+ */
+export async function moved(from, to) {
+  for (const file of openedAt(from)) {
+    const { project, draft, restored } = file;
+    const path = to + file.path.slice(from.length);
+    close(file);
+    if (!draft) continue;
+    keepDraft(project, path, draft);
+    (await open(path)).restored = restored;
+  }
+}
+
+/** @param {Listing} next */
+async function changeProject(next) {
+  const files = [...opened.values()];
+  if (files.some(({ unsent }) => unsent))
+    toast(
+      "Another project runs here now. The text that was not applied is kept until its own is back.",
+      "error",
+    );
+  for (const file of files) file.close();
+  opened.clear();
+  const drafts = await adoptDrafts(next.project);
+  listing.value = next;
+  // One that cannot be opened now keeps its draft for the next visit.
+  Promise.allSettled(drafts.map(open));
+}
+
+export const relist = oneAtATime(async () => {
+  // The panel already says when the server is gone, and this runs again when it is back.
+  const next = await listFiles().catch(() => null);
+  if (next && next.project !== listing.value?.project) await changeProject(next);
+  else if (next) listing.value = next;
+});
+
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let timer;
+on("files", ({ paths }) => {
+  for (const file of paths.flatMap(openedAt)) file.refresh();
+  clearTimeout(timer);
+  timer = setTimeout(relist, RELIST_MS);
+});
+on("open", () => {
+  relist();
+  for (const file of opened.values()) file.refresh();
+});
+// Another page may have taken this one for closed while it was asleep.
+addEventListener("pagehide", () => {
+  for (const file of opened.values()) file.keepDraft();
+});
+addEventListener("beforeunload", (event) => {
+  if ([...opened.values()].some(({ atRisk }) => atRisk)) event.preventDefault();
+});
+relist();

@@ -1,0 +1,81 @@
+// Whatever is dropped or pasted on the panel: a shader becomes an effect, and an image or a mesh goes into the active one.
+
+import { commit } from "../state/edits.js";
+import { params } from "../state/params.js";
+import { controlsOnly } from "../state/session.js";
+import { join, members } from "../state/tree.js";
+import { showCode } from "../ui/layout.js";
+import { activate } from "../ui/picker.js";
+import { toast } from "../ui/popups.js";
+import { importFile, listAssets, requested } from "./api.js";
+import { fits, isAmong, takeDrops, upload } from "./assets.js";
+
+/** @import { Added } from "./api.js" */
+
+const CONFLICT = 409;
+
+/** Switches to an effect, and says whether it runs. @param {string} name */
+export const tryEffect = (name) =>
+  activate(name).then(
+    () => true,
+    (error) => (error.status === CONFLICT ? false : Promise.reject(error)),
+  );
+
+/** Runs a new effect and shows its code, which is where to mend it if it does not run. @param {Added} added */
+export async function present({ effect, file }) {
+  if (!(await tryEffect(effect))) toast(`${effect} has a mistake to mend before it can run.`, "error");
+  if (file) requested.value = { path: file };
+  showCode();
+}
+
+/** @param {File} file */
+const stemOf = ({ name }) => name.replace(/\.[^.]*$/, "");
+
+/** @param {File[]} files */
+async function addEffects(files) {
+  /** @type {(file: File, shader: File) => boolean} */
+  const belongsTo = (file, shader) =>
+    /\.(vs|json)$/i.test(file.name) && !/\.(vs|json)$/i.test(shader.name) && stemOf(file) === stemOf(shader);
+  /** @type {Added[]} */
+  const added = [];
+  for (const shader of files.filter((file) => !files.some((other) => belongsTo(file, other)))) {
+    const effects = await importFile(shader);
+    for (const file of files) if (belongsTo(file, shader)) await importFile(file, effects[0].effect);
+    added.push(...effects);
+  }
+  if (added.length > 0) await present(added[0]);
+}
+
+/** @param {File[]} files */
+export async function take(files) {
+  const { effect, schema } = params.value ?? {};
+  const { kinds } = await listAssets();
+  /** @param {File} file */
+  const kindOf = (file) => kinds.find((assets) => isAmong(assets, file));
+  let unfilled = schema ? members(schema).filter(([, member]) => member["x-control"] === "file") : [];
+  for (const file of files) {
+    const kind = kindOf(file)?.kind;
+    if (!kind) continue;
+    const path = await upload(file);
+    const taker = unfilled.find(([, member]) => fits(member, kind));
+    unfilled = unfilled.filter((each) => each !== taker);
+    if (effect && taker) await commit(join(effect, taker[0]), path);
+  }
+  await addEffects(files.filter((file) => !kindOf(file)));
+}
+
+/** The files on the clipboard, or else its text as one. @param {ClipboardEvent} event */
+export function pasted({ clipboardData }) {
+  const [files, text] = [[...(clipboardData?.files ?? [])], clipboardData?.getData("text/plain").trim()];
+  return files.length > 0 || !text ? files : [new File([`${text}\n`], "pasted")];
+}
+
+export function takeArrivals() {
+  takeDrops(document.body, take);
+  addEventListener("paste", (event) => {
+    const isTyping =
+      event.target instanceof Element &&
+      event.target.closest("input:not([type=range], [type=checkbox]), textarea, .cm-editor, dialog");
+    if (!isTyping && !controlsOnly.value) take(pasted(event));
+  });
+}
