@@ -1,7 +1,7 @@
 //! `cutwater render` to stills, numbered frames and video.
 
 use std::fs;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use serde_json::json;
 
@@ -233,7 +233,7 @@ fn ctrl_c_keeps_the_old_video() {
     let project = project();
     project.write("out/film.mp4", "good");
     let child = command(&project, "glow --frames 0..4000000000 -o out/film.mp4")
-        .stderr(Stdio::piped())
+        .stderr(std::process::Stdio::piped())
         .spawn()
         .unwrap();
     let is_encoding = || {

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Write;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::*;
 
@@ -70,7 +70,7 @@ fn a_file_is_not_read_while_its_writer_has_it_open() {
     // A writer is given two seconds, so a round that a busy machine drags out proves nothing, and is run again.
     let diagnostics = eventually("a round that is quick enough", || {
         level += 1;
-        let (text, start) = (grey(level), Instant::now());
+        let (text, start) = (grey(level), std::time::Instant::now());
         let mut file = File::create(project.path(MAIN)).unwrap();
         file.write_all(&text.as_bytes()[..40]).unwrap();
         std::thread::sleep(Duration::from_millis(400));
