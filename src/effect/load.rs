@@ -78,7 +78,8 @@ impl Plan {
         let manifest = if path.ends_with(".toml") {
             Manifest::read(path, files)?
         } else {
-            Manifest::of_shader(path, files)?
+            let options = shader::Options { loop_budget: Some(loop_budget), ..Default::default() };
+            Manifest::implied(path, compiler.manifest(path, files, &options)?, files)?
         };
         let mut culprits = manifest.culprits.clone();
         Self::of(&manifest, files, compiler, loop_budget, &mut culprits)

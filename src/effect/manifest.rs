@@ -99,12 +99,6 @@ impl Manifest {
         Self::new(Document { path: path.to_owned(), text, is_implied: true, is_pristine: true }, files)
     }
 
-    /// One draw pass.
-    pub fn of_shader(path: &str, files: &dyn Files) -> Result<Self, Diagnostics> {
-        let name = toml::Value::from(path.rsplit('/').next().unwrap_or(path));
-        Self::implied(path, format!("[[draw]]\nshader = {name}"), files)
-    }
-
     fn new(document: Document, files: &dyn Files) -> Result<Self, Diagnostics> {
         let mut written = document.parse()?;
         let document = Rc::new(document);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::build::{Checked, Plain, with_literals};
-use super::dialect::Language;
+use super::dialect::{self, Unit};
 use super::literals::{History, Numbers};
 use super::source::Source;
 use super::{Parsed, Shader, glsl, wgsl};
@@ -20,11 +20,14 @@ const STACK_BYTES: usize = 256 << 20;
 /// Remembers each file's last text, to tell a change of numbers from a change of code.
 #[derive(Default)]
 pub struct Compiler {
-    last_good: Mutex<HashMap<(String, Options), Arc<Compiled>>>,
+    last_good: Mutex<HashMap<Key, Arc<Compiled>>>,
 }
 
+/// A file, and the index of one of its units.
+type Key = (String, usize, Options);
+
 struct Compiled {
-    source: Source,
+    unit: Unit,
     shader: Arc<Shader>,
     /// What `shader` was made from, while its numbers are under edit.
     lifted_text: Option<String>,
@@ -49,24 +52,35 @@ impl Compiler {
         files: &dyn Files,
         options: &Options,
     ) -> Result<Arc<Shader>, Diagnostics> {
-        if Language::of(path) == Some(Language::Glsl) {
-            return contained(path, || {
-                let Parsed { module, source } = glsl::translate(path, files, options.common.as_deref())?;
-                Ok(Arc::new(
-                    Plain::new(Checked::new(module, &*source)?, &*source, options.loop_budget)?.shader,
-                ))
-            });
+        let mut whole: Option<Arc<Shader>> = None;
+        for (index, unit) in dialect::units(path, files, options)?.into_iter().enumerate() {
+            let part = self.compile_unit((path.to_owned(), index, options.clone()), unit)?;
+            match &mut whole {
+                Some(whole) => Arc::make_mut(whole).take_in(&part)?,
+                None => whole = Some(part),
+            }
         }
-        let source = Source::load(path, files)?.with_constants_written_out();
-        let key = (path.to_owned(), options.clone());
+        Ok(whole.expect("every dialect gives a unit"))
+    }
+
+    /// The text of the `effect.toml` that a shader stands for when it is an effect by itself.
+    pub fn manifest(&self, path: &str, files: &dyn Files, options: &Options) -> Result<String, Diagnostics> {
+        dialect::manifest(path, files, options, || self.compile(path, files, options))
+    }
+
+    fn compile_unit(&self, key: Key, unit: Unit) -> Result<Arc<Shader>, Diagnostics> {
+        let (path, index, options) = &key;
         let last = self.last_good.lock().get(&key).cloned();
-        if let Some(last) = last.as_ref().filter(|last| last.source == source) {
+        if let Some(last) = last.as_ref().filter(|last| last.unit == unit) {
             return Ok(last.shader.clone());
         }
         // A built-in file's first edit brings the guard in, and is still an edit of the text before.
-        let unguarded = (path.to_owned(), Options { loop_budget: None, ..options.clone() });
+        let unguarded = (path.clone(), *index, Options { loop_budget: None, ..options.clone() });
         let last = last.or_else(|| self.last_good.lock().get(&unguarded).cloned());
-        let compiled = contained(path, || Compiled::new(source, last.as_deref(), options))?;
+        let compiled = contained(path, || match unit {
+            Unit::Wgsl(source) => Compiled::wgsl(source, last.as_deref(), options),
+            Unit::Glsl(source, host) => Compiled::glsl(source, host, options),
+        })?;
         let shader = compiled.shader.clone();
         self.last_good.lock().insert(key, Arc::new(compiled));
         Ok(shader)
@@ -82,14 +96,22 @@ impl Compiler {
         for compiled in self.last_good.lock().values_mut().filter(|compiled| compiled.lifted_text.is_some()) {
             let (shader, history) = (compiled.shader.clone(), compiled.history.settled());
             // No file's text equals an empty source.
-            *compiled = Arc::new(Compiled { source: Source::default(), shader, lifted_text: None, history });
+            let unit = Unit::Wgsl(Source::default());
+            *compiled = Arc::new(Compiled { unit, shader, lifted_text: None, history });
         }
     }
 }
 
 impl Compiled {
+    fn glsl(text: Source, host: Box<glsl::Host>, options: &Options) -> Result<Self, Diagnostics> {
+        let Parsed { module, source } = glsl::translate(&text, &host)?;
+        let shader = Plain::new(Checked::new(module, &*source)?, &*source, options.loop_budget)?.shader;
+        let unit = Unit::Glsl(text, host);
+        Ok(Self { unit, shader: Arc::new(shader), lifted_text: None, history: History::default() })
+    }
+
     /// The text as written is always checked, since it decides what is an error.
-    fn new(source: Source, last: Option<&Self>, options: &Options) -> Result<Self, Diagnostics> {
+    fn wgsl(source: Source, last: Option<&Self>, options: &Options) -> Result<Self, Diagnostics> {
         let checked = Checked::new(wgsl::parse(&source)?, &source)?;
         let numbers = Numbers::of(&source);
         let mut history = last.map(|last| last.history.clone()).unwrap_or_default();
@@ -114,7 +136,7 @@ impl Compiled {
         let (lifted_text, choice) = lifted.map(|(lifted, choice)| (lifted.text, choice)).unzip();
         drop(candidates);
         history.record(numbers, choice.unwrap_or_default());
-        Ok(Self { source, shader: Arc::new(shader), lifted_text, history })
+        Ok(Self { unit: Unit::Wgsl(source), shader: Arc::new(shader), lifted_text, history })
     }
 }
 

@@ -6,6 +6,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use super::source::Part;
 use super::tokens::{Kind, Token};
 
 /// `$0` is the first argument. The first two stay constant; the others only become `f32`.
@@ -27,13 +28,6 @@ const FORMULAS: [(&str, &str); 7] = [
 const MAX_NESTING: usize = 3;
 const MAX_CALL_TOKENS: usize = 256;
 const MAX_PARTS: usize = 1 << 16;
-
-/// A stretch of the new text.
-pub enum Part {
-    Kept(Range<usize>),
-    /// Text of ours, and the offset of the call that it stands for.
-    Added(&'static str, usize),
-}
 
 /// The whole of `text` with such calls written out, or `None` if it has none.
 pub fn write_out(text: &str, code: &[Token]) -> Option<Vec<Part>> {
@@ -63,7 +57,7 @@ impl Writer<'_> {
             else {
                 continue;
             };
-            let added = |text| Part::Added(text, name.start);
+            let added = |text: &'static str| Part::Added(text.into(), name.range());
             let mut pieces = formula.split('$');
             parts.extend([Part::Kept(kept..name.start), added(pieces.next().unwrap_or_default())]);
             for piece in pieces {

@@ -51,6 +51,21 @@ pub struct Shader {
     pub warnings: Diagnostics,
 }
 
+impl Shader {
+    /// Adds what another unit of the same file compiled to. Its vertex stage replaces one that we supplied.
+    fn take_in(&mut self, other: &Self) -> Result<(), Diagnostic> {
+        let is_vertex = |entry: &Arc<Entry>| entry.stage == naga::ShaderStage::Vertex;
+        if other.entries.iter().any(is_vertex) {
+            self.entries.retain(|entry| !is_vertex(entry));
+        }
+        self.entries.extend(other.entries.iter().cloned());
+        self.buffers.extend(other.buffers.iter().cloned());
+        let new: Vec<_> = other.warnings.iter().filter(|warning| !self.warnings.contains(warning)).collect();
+        self.warnings.extend(new.into_iter().cloned());
+        self.params.merge(other.params.clone())
+    }
+}
+
 /// One entry point, alone in its module.
 #[derive(Clone, Debug)]
 pub struct Entry {

@@ -26,14 +26,6 @@ const FOREIGN: &[(&[&str], &str)] = &[
         "WGSL has no `#ifndef`; keep one branch. A file is included only once, so it needs no guard",
     ),
     (&["#", "if"], "WGSL has no `#if`; keep one branch, or write `if` on a `const`"),
-    (
-        &["#", "storage"],
-        "`#storage` belongs to compute.toys; declare `@group(0) @binding(0) var<storage, read_write> name: Type;`, and list the buffer in an `effect.toml`",
-    ),
-    (
-        &["#", "workgroup_count"],
-        "`#workgroup_count` belongs to compute.toys; give the pass `workgroups` in an `effect.toml`",
-    ),
     (&["#"], "the only directive is `#include \"file.wgsl\"`"),
 ];
 

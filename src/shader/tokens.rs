@@ -34,6 +34,18 @@ impl Token {
 
 /// The tokens of `text` that begin at or after the byte `from`.
 pub fn tokens(text: &str, from: usize) -> impl Iterator<Item = Token> {
+    lex(text, from, block_comment_end)
+}
+
+/// GLSL's block comments do not nest.
+pub fn glsl_tokens(text: &str) -> impl Iterator<Item = Token> {
+    lex(text, 0, |bytes, start| {
+        let closer = bytes[start + 2..].windows(2).position(|pair| pair == b"*/");
+        closer.map_or(bytes.len(), |closer| start + closer + 4)
+    })
+}
+
+fn lex(text: &str, from: usize, block_comment_end: fn(&[u8], usize) -> usize) -> impl Iterator<Item = Token> {
     let bytes = text.as_bytes();
     let mut end = from;
     std::iter::from_fn(move || {

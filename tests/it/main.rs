@@ -7,6 +7,7 @@ mod api;
 mod bottle;
 mod cli;
 mod cut;
+mod dialects;
 mod engine;
 mod examples;
 mod export;

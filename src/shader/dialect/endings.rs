@@ -1,7 +1,5 @@
 //! Which files are shaders, by their endings, in capitals or not.
 
-use crate::shader::tokens::{Kind, tokens};
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     Wgsl,
@@ -15,7 +13,7 @@ const LANGUAGES: [(&str, Language); 4] =
     [("wgsl", Language::Wgsl), ("glsl", Language::Glsl), ("frag", Language::Glsl), ("fs", Language::Glsl)];
 
 /// A vertex shader, which belongs to the file of the same name and is no effect.
-const VERTEX: &str = "vs";
+pub const VERTEX: &str = "vs";
 
 impl Language {
     /// That of a file that can be an effect.
@@ -34,11 +32,4 @@ pub fn stem(path: &str) -> Option<&str> {
 pub fn is_shader(path: &str) -> bool {
     stem(path).is_some()
         || path.rsplit_once('.').is_some_and(|(_, ending)| ending.eq_ignore_ascii_case(VERTEX))
-}
-
-/// The ending, less its dot, for a new file that holds `text`.
-pub fn ending_for(text: &str) -> &'static str {
-    let code: Vec<_> = tokens(text, 0).filter(|token| token.kind != Kind::Comment).collect();
-    let is_wgsl = code.windows(2).any(|pair| pair[0].text(text) == "fn" && pair[1].kind == Kind::Word);
-    if is_wgsl || code.is_empty() { "wgsl" } else { "glsl" }
 }

@@ -5,18 +5,21 @@
 //! forbids to users.
 
 use std::collections::{HashMap, HashSet};
-use std::ops::Range;
 
 use super::code::{Code, code};
+use super::entry::{FROM_MACRO, is_entry};
 use super::expression::function_name;
-use super::helpers;
+use super::interface::{Uniform, Varying};
+use super::lesson::Lesson;
 use super::statement::take_until;
+use super::textures::Sampler;
 use super::tokens::{Mistake, Token, items};
+use super::{Host, helpers};
+use crate::shader::source::Source;
 
 /// Which constant arithmetic naga may work out. It refuses results such as `1. / 0.`, which GLSL allows.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Folding {
-    #[default]
     All,
     Integers,
 }
@@ -27,26 +30,27 @@ pub enum Meaning {
     Variable(String),
     Constant(String),
     Texture(String),
+    /// A name that the tool provides, which the shader may declare again.
+    Input(String),
 }
 
-pub struct Uniform {
-    pub name: String,
-    pub span: Range<usize>,
-    pub is_toggle: bool,
-    /// The constant that holds its initial value.
-    pub default: Option<String>,
-}
-
-#[derive(Default)]
-pub struct Adapter {
+pub struct Adapter<'a> {
+    pub source: &'a Source,
+    pub host: &'a Host,
+    /// What the vertex shader gives to this fragment shader.
+    pub handed_on: &'a [Varying],
+    pub lessons: &'a [Lesson],
     pub folding: Folding,
     /// All that is finished, outside any function.
     pub globals: Code,
-    /// Statements to run before `mainImage`.
+    /// Statements to run before the entry point.
     pub startup: Code,
     /// The members of the one block that holds all `uniforms`, since a GPU can bind only a few blocks.
     pub members: Code,
     pub uniforms: Vec<Uniform>,
+    pub varyings: Vec<Varying>,
+    /// The output that the shader declares in place of `gl_FragColor`.
+    pub color: Option<Code>,
     pub scope: imbl::HashMap<String, Meaning>,
     pub structs: HashSet<String>,
     /// Every word inside a struct's braces.
@@ -61,40 +65,75 @@ pub struct Adapter {
     names_made: usize,
 }
 
-pub fn adapt(mut tokens: &[Token], folding: Folding) -> Result<(Code, Vec<Uniform>), Mistake> {
-    let mut adapter = Adapter { folding, ..Adapter::default() };
-    adapter.declare_inputs(tokens);
-    let mut entry = None;
-    while let Some(first) = tokens.first() {
-        let head = tokens.iter().position(|token| matches!(&*token.text, "(" | "=" | ";" | "{")).unwrap_or(0);
-        match tokens.split_at(head) {
-            ([result @ .., name], [parameters, body, rest @ ..])
-                if parameters.is("(") && !result.is_empty() =>
-            {
-                let is_entry = body.is("{") && (name.is("mainImage") || name.is("from_macro__"));
-                if entry.is_none() || !name.is("from_macro__") {
-                    adapter.function(result, name, parameters, body)?;
-                }
-                entry = entry.or(is_entry.then_some(name));
-                tokens = rest;
-            }
-            _ => drop(adapter.declaration(take_until(first, ";", &mut tokens)?)?),
-        }
-    }
-    let entry = entry.ok_or_else(|| Mistake {
-        span: None,
-        message: "there is no `void mainImage(out vec4 fragColor, in vec2 fragCoord)`".to_owned(),
-    })?;
-    let main = adapter.main(entry);
-    let Adapter { globals, members, uniforms, .. } = adapter;
-    let block = match uniforms[..] {
-        [] => Code::default(),
-        _ => code!("layout(binding = 0) uniform Uniforms__ { $ } uniforms__;", members),
-    };
-    Ok((helpers::provide(code!("$ $ $", block, globals, main)), uniforms))
+pub struct Adapted {
+    pub code: Code,
+    pub uniforms: Vec<Uniform>,
+    pub varyings: Vec<Varying>,
 }
 
-impl Adapter {
+impl<'a> Adapter<'a> {
+    pub fn new(
+        source: &'a Source,
+        host: &'a Host,
+        handed_on: &'a [Varying],
+        lessons: &'a [Lesson],
+        folding: Folding,
+    ) -> Self {
+        Self {
+            source,
+            host,
+            handed_on,
+            lessons,
+            folding,
+            globals: Code::default(),
+            startup: Code::default(),
+            members: Code::default(),
+            uniforms: Vec::new(),
+            varyings: Vec::new(),
+            color: None,
+            scope: imbl::HashMap::new(),
+            structs: HashSet::new(),
+            member_names: HashSet::new(),
+            functions: HashMap::new(),
+            depth: 0,
+            in_loop: false,
+            returns_nothing: false,
+            signatures: HashSet::new(),
+            names_made: 0,
+        }
+    }
+
+    pub fn adapt(mut self, mut tokens: &[Token]) -> Result<Adapted, Mistake> {
+        self.declare_inputs(tokens);
+        self.declare_stage();
+        // Where there are several, the last calls the others.
+        let mut entry = None;
+        while let Some(first) = tokens.first() {
+            let head = tokens.iter().position(|token| matches!(&*token.text, "(" | "=" | ";" | "{"));
+            match tokens.split_at(head.unwrap_or(0)) {
+                ([result @ .., name], [parameters, body, rest @ ..])
+                    if parameters.is("(") && !result.is_empty() && !name.is("layout") =>
+                {
+                    if entry.is_none() || !name.is(FROM_MACRO) {
+                        self.function(result, name, parameters, body)?;
+                        entry = Some(name).filter(|_| body.is("{") && is_entry(name, parameters)).or(entry);
+                    }
+                    tokens = rest;
+                }
+                _ => drop(self.declaration(take_until(first, ";", &mut tokens)?)?),
+            }
+        }
+        let message =
+            "there is no `void main()` and no `void mainImage(out vec4 fragColor, in vec2 fragCoord)`";
+        let main = self.main(entry.ok_or_else(|| Mistake { span: None, message: message.to_owned() })?);
+        let Self { globals, members, uniforms, varyings, .. } = self;
+        let block = match members.mentions(";") {
+            false => Code::default(),
+            true => code!("layout(binding = 0) uniform Uniforms__ { $ } uniforms__;", members),
+        };
+        Ok(Adapted { code: helpers::provide(code!("$ $ $", block, globals, main)), uniforms, varyings })
+    }
+
     /// `body` is a block, or the semicolon of a prototype.
     fn function(
         &mut self,
@@ -119,9 +158,6 @@ impl Adapter {
         let result =
             if self.returns_nothing { Code::replacing(&result[0], "bool") } else { self.constant(result) };
         let function = self.scoped(|this| {
-            if let Some(ty) = list.inside.iter().find(|ty| ty.is("samplerCube") || ty.is("sampler3D")) {
-                return Err(ty.mistake("channels are 2D, never cube maps or volumes"));
-            }
             let parameters = Code::join(items(&list.inside).map(|tokens| this.parameter(tokens)), ",");
             let head = code!("$ $ $", result.clone(), function_name(name), Code::enclose(list, parameters));
             if body.is(";") {
@@ -141,10 +177,10 @@ impl Adapter {
         let mut code = code!(if is_written { "inout" } else { "" });
         let start = tokens.iter().position(|token| !is_qualifier(token)).unwrap_or(tokens.len());
         match &tokens[start..] {
-            [ty, name @ ..] if ty.is("sampler2D") => {
+            [ty, name @ ..] if let Some(sampler) = Sampler::named(&ty.text) => {
                 let written = self.unique("texture");
-                code.push(Code::replacing(ty, format!("texture2D {written}, sampler {written}_sampler")));
-                self.scope.extend(name.first().map(|name| (name.text.clone(), Meaning::Texture(written))));
+                code.push(Code::replacing(ty, sampler.parameters(&written)));
+                self.scope.extend(name.first().map(|name| (name.text.clone(), sampler.arguments(&written))));
             }
             [ty, rest @ ..] => {
                 code.push(ty);

@@ -1,17 +1,35 @@
 //! Variables, constants and uniforms. Each name gets a declaration of its own.
 
-use super::adapter::{Adapter, Folding, Meaning, Uniform, is_numeric_vector};
+use super::adapter::{Adapter, Folding, Meaning, is_numeric_vector};
 use super::code::{Code, code};
 use super::tokens::{Mistake, Token, items};
 
+/// Qualifiers that say where a variable lives.
+const STORAGE: [&str; 6] = ["const", "uniform", "varying", "attribute", "in", "out"];
+
+/// Those that make no difference to a picture that one quad covers.
+const IDLE_QUALIFIERS: [&str; 10] = [
+    "flat",
+    "smooth",
+    "noperspective",
+    "centroid",
+    "invariant",
+    "coherent",
+    "restrict",
+    "volatile",
+    "readonly",
+    "writeonly",
+];
+
 /// One name of a declaration.
-struct Variable<'a> {
+pub struct Variable<'a> {
     /// The type, less any array size.
-    base: &'a str,
-    is_array: bool,
-    ty: Code,
-    name: &'a Token,
-    value: Option<&'a [Token]>,
+    pub base: &'a str,
+    /// An array's brackets.
+    pub size: Option<&'a Token>,
+    pub ty: Code,
+    pub name: &'a Token,
+    pub value: Option<&'a [Token]>,
 }
 
 /// Whether the tokens begin with two words, but for an array size between them.
@@ -21,19 +39,17 @@ pub fn is_declaration(tokens: &[Token]) -> bool {
     next_word().is_some_and(|first| first.is("struct") || next_word().is_some())
 }
 
-impl Adapter {
+impl Adapter<'_> {
     /// What is to stand in the declaration's place. Parts of it may go to the start of the shader instead.
     pub fn declaration(&mut self, tokens: &[Token]) -> Result<Code, Mistake> {
-        let (qualifier, tokens) = match tokens {
-            [first, ..] if first.is("precision") => return Ok(Code::default()),
-            [first, ..] if matches!(&*first.text, "in" | "out" | "varying" | "attribute" | "layout") => {
-                return Err(
-                    first.mistake("a Shadertoy shader has no inputs or outputs but those of `mainImage`")
-                );
-            }
-            [first, rest @ ..] if first.is("const") || first.is("uniform") => (&*first.text, rest),
-            _ => ("", tokens),
-        };
+        if tokens.first().is_some_and(|first| first.is("precision")) {
+            return Ok(Code::default());
+        }
+        let (storage, tokens) = split_qualifiers(tokens);
+        let qualifier = storage.map_or("", |storage| &storage.text);
+        if let Some(storage) = storage.filter(|_| qualifier != "const" && self.depth > 0) {
+            return Err(storage.mistake(format!("`{qualifier}` is for declarations outside any function")));
+        }
         let mut code = Code::default();
         let Some(first) = tokens.first() else { return Ok(code) };
         let (base, tokens) = match tokens {
@@ -56,12 +72,19 @@ impl Adapter {
                 [sign, value @ ..] if sign.is("=") => Some(value),
                 [other, ..] => return Err(other.mistake(format!("expected `;` before `{}`", other.text))),
             };
-            let size = size.or(shared_size).map(|size| self.array_size(size, value));
-            let is_array = size.is_some();
-            let ty = code!("$ $", Code::replacing(first, base.clone()), size.unwrap_or_default());
-            let variable = Variable { base: &base, is_array, ty, name, value };
+            let size = size.or(shared_size);
+            let brackets = size.map(|size| self.array_size(size, value)).unwrap_or_default();
+            let ty = code!("$ $", Code::replacing(first, base.clone()), brackets);
+            let variable = Variable { base: &base, size, ty, name, value };
             match qualifier {
                 "uniform" => self.uniform(variable)?,
+                "attribute" | "in" if self.host.is_vertex => {
+                    return Err(
+                        name.mistake("a vertex shader has no attributes here; work from `gl_VertexID`")
+                    );
+                }
+                "out" if !self.host.is_vertex => code.push(self.output(variable)),
+                "varying" | "in" | "out" => code.push(self.varying(variable)?),
                 "const" if self.is_foldable(&variable) => self.fold(variable),
                 _ => code.push(self.variable(variable, qualifier == "const")),
             }
@@ -105,7 +128,7 @@ impl Adapter {
         }
     }
 
-    fn variable(&mut self, Variable { ty, name, value, .. }: Variable, is_const: bool) -> Code {
+    pub fn variable(&mut self, Variable { ty, name, value, .. }: Variable, is_const: bool) -> Code {
         let value = value.map(|value| self.expression(value));
         let name = self.declare(name);
         match value {
@@ -130,7 +153,7 @@ impl Adapter {
         let is_integer = variable.base.starts_with(['i', 'u']);
         let is_wanted = is_number(variable.base) && (is_integer || self.folding == Folding::All);
         is_wanted
-            && !variable.is_array
+            && variable.size.is_none()
             && variable.value.is_some_and(|value| self.is_arithmetic(value, is_integer))
     }
 
@@ -140,6 +163,13 @@ impl Adapter {
             let is_call = tokens.get(at + 1).is_some_and(|next| next.is("("));
             match &*token.text {
                 "(" => self.is_arithmetic(&token.inside, may_call),
+                "-" if tokens
+                    .get(at + 1)
+                    .is_some_and(|next| next.is_number() && next.text.ends_with('u')) =>
+                {
+                    at > 0
+                        && (tokens[at - 1].is_word() || tokens[at - 1].is_number() || tokens[at - 1].is("("))
+                }
                 "?" | "[" | "{" | "<" | ">" | "<=" | ">=" | "==" | "!=" => false,
                 _ if !token.is_word() || is_member => true,
                 "min" | "max" | "abs" | "floor" | "ceil" | "round" | "pow" | "exp2" | "sqrt" if is_call => {
@@ -156,52 +186,26 @@ impl Adapter {
         self.globals.push(code!("const $ $ = $;", ty, Code::replacing(name, global.clone()), value));
         self.scope.insert(name.text.clone(), Meaning::Constant(global));
     }
-
-    fn uniform(&mut self, Variable { base, is_array, ty, name, value }: Variable) -> Result<(), Mistake> {
-        if self.depth > 0 {
-            return Err(name.mistake("a uniform is declared outside any function"));
-        }
-        // Editors' plug-ins have people declare Shadertoy's inputs themselves.
-        if super::inputs::is_input(&name.text) {
-            return Ok(());
-        }
-        if base == "sampler2D" && !is_array {
-            self.texture(Code::from(name), &name.text);
-            return Ok(());
-        }
-        let is_toggle = base == "bool" && !is_array;
-        if !(is_number(base) || is_toggle || matches!(base, "mat3" | "mat4")) {
-            return Err(name.mistake("a uniform is a number, vector, `mat3`, `mat4`, `bool` or `sampler2D`"));
-        }
-        if is_array && value.is_some() {
-            return Err(name.mistake("give a uniform array its values with `/// @default(...)`"));
-        }
-        if self.uniforms.iter().any(|uniform| uniform.name == name.text) {
-            return Err(name.mistake(format!("`{}` is already declared", name.text)));
-        }
-        let default = value.map(|value| {
-            let constant = self.unique("default");
-            self.globals.push(code!("const $ $ = $;", ty.clone(), constant.clone(), self.constant(value)));
-            constant
-        });
-        self.members.push(code!("$ $;", if is_toggle { code!("uint") } else { ty }, name));
-        let member = format!("uniforms__.{}", name.text);
-        let reading = if is_toggle { format!("({member} != 0u)") } else { member };
-        self.scope.insert(name.text.clone(), Meaning::Variable(reading));
-        self.uniforms.push(Uniform { name: name.text.clone(), span: name.span.clone(), is_toggle, default });
-        Ok(())
-    }
-
-    /// naga keeps a texture and its sampler apart.
-    pub fn texture(&mut self, written: Code, name: &str) {
-        self.globals.push(code!("layout(binding = 0) uniform texture2D $;", written));
-        self.globals.push(code!("layout(binding = 0) uniform sampler $;", format!("{name}_sampler")));
-        self.scope.insert(name.to_owned(), Meaning::Texture(name.to_owned()));
-    }
 }
 
-fn is_number(ty: &str) -> bool {
+pub fn is_number(ty: &str) -> bool {
     matches!(ty, "float" | "int" | "uint") || is_numeric_vector(ty)
+}
+
+/// The qualifier that matters, if there is one, and what follows them all.
+fn split_qualifiers(mut tokens: &[Token]) -> (Option<&Token>, &[Token]) {
+    let mut storage = None;
+    loop {
+        tokens = match tokens {
+            [layout, list, rest @ ..] if layout.is("layout") && list.is("(") => rest,
+            [word, rest @ ..] if IDLE_QUALIFIERS.contains(&&*word.text) => rest,
+            [word, rest @ ..] if STORAGE.contains(&&*word.text) => {
+                storage = Some(word);
+                rest
+            }
+            _ => return (storage, tokens),
+        };
+    }
 }
 
 fn split_size(tokens: &[Token]) -> (Option<&Token>, &[Token]) {

@@ -2,10 +2,11 @@
 
 use super::adapter::{Adapter, Folding, Meaning, hidden, is_numeric_vector, is_reserved};
 use super::code::{Code, code};
-use super::helpers;
+use super::lesson::Lesson;
 use super::tokens::{Token, items};
+use super::{helpers, textures};
 
-impl Adapter {
+impl Adapter<'_> {
     pub fn expression(&mut self, tokens: &[Token]) -> Code {
         Code::join(items(tokens).map(|item| self.assignment(item)), ",")
     }
@@ -92,6 +93,14 @@ impl Adapter {
         loop {
             let (part, rest) = match tokens {
                 [] => return code,
+                [dot, member, rest @ ..]
+                    if dot.is(".") && self.lessons.contains(&Lesson::ScalarSwizzle(member.span.end)) =>
+                {
+                    (code!("splat__($) $ $", std::mem::take(&mut code), dot, member), rest)
+                }
+                [minus, number, rest @ ..] if let Some(wrapped) = negated_unsigned(minus, number) => {
+                    (wrapped, rest)
+                }
                 // naga cannot write to `matrix[0].y`.
                 [index, dot, member, rest @ ..]
                     if index.is("[")
@@ -138,6 +147,12 @@ impl Adapter {
         let is_single = items(&arguments.inside).count() == 1;
         let is_literal = matches!(&arguments.inside[..], [only] if only.is_number());
         match &*name.text {
+            own if self.functions.contains_key(own) => code!("$ $", callee, self.group(arguments)),
+            old if let Some(modern) = textures::modern_name(old) => {
+                code!("$ $", Code::replacing(name, modern), self.group(arguments))
+            }
+            // Metal's is NaN for large arguments, where browsers give 1. Remove once naga clamps it there.
+            "tanh" if is_single => code!("$(clamp($, -15.0, 15.0))", callee, self.group(arguments)),
             "mat2" | "mat2x2" if is_single => {
                 code!("$ $", Code::replacing(name, "mat2_of__"), self.group(arguments))
             }
@@ -161,10 +176,14 @@ impl Adapter {
         }
     }
 
-    fn name(&self, token: &Token) -> Code {
+    pub fn name(&self, token: &Token) -> Code {
         match self.scope.get(&token.text) {
-            Some(Meaning::Variable(name) | Meaning::Constant(name)) => Code::replacing(token, name.clone()),
-            Some(Meaning::Texture(name)) => Code::replacing(token, format!("{name}, {name}_sampler")),
+            Some(
+                Meaning::Variable(name)
+                | Meaning::Constant(name)
+                | Meaning::Texture(name)
+                | Meaning::Input(name),
+            ) => Code::replacing(token, name.clone()),
             None => token.into(),
         }
     }
@@ -199,6 +218,12 @@ pub fn function_name(name: &Token) -> Code {
 /// naga's `%` cannot mix a vector and a scalar.
 fn remainder(left: Code, sign: &Token, right: Code) -> Code {
     code!("$($, $)", Code::replacing(sign, "percent_sign__"), left, right)
+}
+
+/// naga refuses `-1u`, the usual way to write the largest `uint`.
+fn negated_unsigned(minus: &Token, number: &Token) -> Option<Code> {
+    let value: u32 = number.text.strip_suffix('u').filter(|_| minus.is("-"))?.parse().ok()?;
+    Some(Code::replacing(number, format!("{}u", value.wrapping_neg())))
 }
 
 /// Whether `expression` is an assignment to `place`, a variable or a part of one.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::tokens::Mistake;
-use crate::shader::tokens::{Kind, Token, tokens};
+use crate::shader::tokens::{Kind, Token, glsl_tokens};
 
 /// Far above the limit on real tokens, since this also counts the text under `#if 0`.
 const MAX_ESTIMATE: f64 = 8e6;
@@ -23,7 +23,7 @@ struct Macros<'a> {
 }
 
 pub fn check(text: &str) -> Result<(), Mistake> {
-    let all: Vec<Token> = tokens(text, 0).filter(|token| token.kind != Kind::Comment).collect();
+    let all: Vec<Token> = glsl_tokens(text).filter(|token| token.kind != Kind::Comment).collect();
     let mut macros = Macros { text, ..Macros::default() };
     let mut code = Vec::new();
     for line in all.chunk_by(|a, b| a.is(b'\\') || !text[a.end..b.start].contains('\n')) {

@@ -1,29 +1,47 @@
-// flip__: Shadertoy's textures begin at the bottom, and ours at the top. A point stays exactly on the middle
-// of a row, where it reads that row alone; one on the border between two rows stays in the upper.
+// flip__: GLSL's textures begin at the bottom, and ours at the top. A point that is on the middle of a row but for
+// rounding goes exactly there, where it reads that row alone; one on the border between two rows stays in the upper.
 vec2 flip__(texture2D t, vec2 uv) {
     float rows = float(textureSize(t, 0).y);
     float halves = 2.0 * rows * uv.y;
     float nearest = round(halves);
-    if (abs(halves - nearest) < 0.002) halves = nearest + 0.002 * (1.0 - mod(nearest, 2.0));
+    float rounding = 2.5e-7 * max(abs(nearest), 2.0 * rows);
+    if (abs(halves - nearest) < rounding) halves = nearest + rounding * (1.0 - mod(nearest, 2.0));
     return vec2(uv.x, (rows - 0.5 * halves) / rows);
 }
 
 // texture__
 vec4 texture__(texture2D t, sampler s, vec2 uv) { return texture(sampler2D(t, s), flip__(t, uv)); }
 vec4 texture__(texture2D t, sampler s, vec2 uv, float bias) { return texture(sampler2D(t, s), flip__(t, uv), bias); }
+vec4 texture__(texture2D t, sampler s, bool line, float u) { return textureLod(sampler2D(t, s), vec2(u, 0.5), 0.0); }
+vec4 texture__(textureCube t, sampler s, vec3 ray) { return texture(samplerCube(t, s), ray); }
+vec4 texture__(textureCube t, sampler s, vec3 ray, float bias) { return texture(samplerCube(t, s), ray, bias); }
+vec4 texture__(texture3D t, sampler s, vec3 uvw) { return texture(sampler3D(t, s), uvw); }
+vec4 texture__(texture3D t, sampler s, vec3 uvw, float bias) { return texture(sampler3D(t, s), uvw, bias); }
 
 // textureLod__
 vec4 textureLod__(texture2D t, sampler s, vec2 uv, float level) {
     return textureLod(sampler2D(t, s), flip__(t, uv), level);
 }
+vec4 textureLod__(texture2D t, sampler s, bool line, float u, float level) {
+    return textureLod(sampler2D(t, s), vec2(u, 0.5), level);
+}
+vec4 textureLod__(textureCube t, sampler s, vec3 ray, float level) { return textureLod(samplerCube(t, s), ray, level); }
+vec4 textureLod__(texture3D t, sampler s, vec3 uvw, float level) { return textureLod(sampler3D(t, s), uvw, level); }
 
 // textureGrad__
 vec4 textureGrad__(texture2D t, sampler s, vec2 uv, vec2 dx, vec2 dy) {
     return textureGrad(sampler2D(t, s), flip__(t, uv), dx * vec2(1, -1), dy * vec2(1, -1));
 }
+vec4 textureGrad__(textureCube t, sampler s, vec3 ray, vec3 dx, vec3 dy) {
+    return textureGrad(samplerCube(t, s), ray, dx, dy);
+}
+vec4 textureGrad__(texture3D t, sampler s, vec3 uvw, vec3 dx, vec3 dy) { return textureGrad(sampler3D(t, s), uvw, dx, dy); }
 
 // textureSize__
 ivec2 textureSize__(texture2D t, sampler s, int level) { return textureSize(t, level); }
+int textureSize__(texture2D t, sampler s, bool line, int level) { return textureSize(t, level).x; }
+ivec2 textureSize__(textureCube t, sampler s, int level) { return textureSize(t, level); }
+ivec3 textureSize__(texture3D t, sampler s, int level) { return textureSize(t, level); }
 
 // textureOffset__
 vec4 textureOffset__(texture2D t, sampler s, vec2 uv, ivec2 offset) {
@@ -45,6 +63,11 @@ vec4 texelFetch__(texture2D t, sampler s, ivec2 texel, int level) {
     ivec2 size = textureSize(t, level);
     bool inside = all(lessThan(uvec2(texel), uvec2(size)));
     return mix(vec4(0), texelFetch(t, ivec2(texel.x, size.y - 1 - texel.y), level), bvec4(inside));
+}
+vec4 texelFetch__(texture2D t, sampler s, bool line, int texel, int level) { return texelFetch__(t, s, ivec2(texel, 0), level); }
+vec4 texelFetch__(texture3D t, sampler s, ivec3 texel, int level) {
+    bool inside = all(lessThan(uvec3(texel), uvec3(textureSize(t, level))));
+    return mix(vec4(0), texelFetch(t, texel, level), bvec4(inside));
 }
 
 // texelFetchOffset__
@@ -98,8 +121,17 @@ SAME_VECTORS__(vec2, vec3, vec4) SAME_VECTORS__(ivec2, ivec3, ivec4) SAME_VECTOR
 #define FROM_BOOLS__(B, I) I not_bool__(B value) { return I(value); }
 FROM_BOOLS__(bvec2, ivec2) FROM_BOOLS__(bvec3, ivec3) FROM_BOOLS__(bvec4, ivec4)
 
+// splat__
+#define SPLAT__(T, V) V splat__(T value) { return V(value); }
+SPLAT__(float, vec4) SPLAT__(int, ivec4) SPLAT__(uint, uvec4)
+
 // percent_sign__
 #define REMAINDER__(T, A, B) T percent_sign__(A a, B b) { return T(a) % T(b); }
 #define MIXED__(S, V) REMAINDER__(V, V, V) REMAINDER__(V, V, S) REMAINDER__(V, S, V)
 REMAINDER__(int, int, int) MIXED__(int, ivec2) MIXED__(int, ivec3) MIXED__(int, ivec4)
 REMAINDER__(uint, uint, uint) MIXED__(uint, uvec2) MIXED__(uint, uvec3) MIXED__(uint, uvec4)
+
+// atomic_load__: These get their bodies in `atomics.rs`. Whatever uses one also loads.
+#define ATOMIC__(NAME) uint NAME(uint cell, uint value) { return value; }
+ATOMIC__(atomic_load__) ATOMIC__(atomic_add__) ATOMIC__(atomic_min__) ATOMIC__(atomic_max__)
+ATOMIC__(atomic_and__) ATOMIC__(atomic_or__) ATOMIC__(atomic_xor__) ATOMIC__(atomic_swap__)

@@ -1,8 +1,13 @@
-//! What Shadertoy puts around a shader: its inputs, and a `main` that calls `mainImage`.
+//! The names that a shader may use without declaring them: Shadertoy's, and its own tool's.
 
-use super::adapter::{Adapter, Meaning};
+use naga::{Module, Type, TypeInner};
+
+use super::adapter::{Adapter, Meaning, hidden};
 use super::code::{Code, code};
+use super::lesson::Lesson;
+use super::textures::Sampler;
 use super::tokens::Token;
+use crate::texture::Dimension;
 
 /// The inputs that the engine fills in, by their names.
 const FROM_ENGINE: [(&str, &str); 7] = [
@@ -15,57 +20,80 @@ const FROM_ENGINE: [(&str, &str); 7] = [
     ("int", "iFrame"),
 ];
 
-const BEFORE: &str = "
-    layout(binding = 0) uniform Inputs__ { $ } inputs__;
-    const float iSampleRate = 44100.0;
-    float iChannelTime[4];
-    vec3 iChannelResolution[4];
-    vec4 frag_coord__;
-    layout(location = 0) out vec4 color__;";
+const DERIVED: [(&str, &str); 4] = [
+    ("iGlobalTime", "inputs__.iTime"),
+    ("iSampleRate", "44100.0"),
+    ("iChannelTime", "vec4(inputs__.iTime)"),
+    ("iChannelResolution", "channel_sizes__"),
+];
 
-const AFTER: &str = "
-    void main() {
-        frag_coord__ = vec4(gl_FragCoord.x, inputs__.iResolution.y - gl_FragCoord.y, 0.5, 1.0);
-        $
-        $(color__, frag_coord__.xy);
-    }";
+const DECLARATIONS: &str = "
+    layout(binding = 0) uniform Inputs__ { $ vec4 mouse; } inputs__;
+    vec3 channel_sizes__[4];
+    vec4 frag_coord__;";
 
-/// Goes after the user's text, for shaders whose `mainImage` is a macro.
-pub const EPILOGUE: &str = "
-    #ifdef mainImage
-    void from_macro__(out vec4 o__, vec2 p__) { mainImage(o__, p__); }
-    #endif";
+/// The engine's `mouse`, counted from the bottom left as all else is in GLSL.
+pub const MOUSE: &str =
+    "vec4(inputs__.mouse.x, inputs__.iResolution.y - inputs__.mouse.y, inputs__.mouse.zw)";
 
-const CHANNELS: [&str; 4] = ["iChannel0", "iChannel1", "iChannel2", "iChannel3"];
+pub const CHANNELS: [&str; 4] = ["iChannel0", "iChannel1", "iChannel2", "iChannel3"];
 
-pub fn is_input(name: &str) -> bool {
-    matches!(name, "iSampleRate" | "iChannelTime" | "iChannelResolution")
-        || CHANNELS.contains(&name)
-        || FROM_ENGINE.iter().any(|(_, input)| *input == name)
-}
-
-impl Adapter {
+impl Adapter<'_> {
     pub fn declare_inputs(&mut self, shader: &[Token]) {
         let mut members = Code::default();
         for (ty, name) in FROM_ENGINE {
             members.push(format!("{ty} {name};"));
-            self.scope.insert(name.to_owned(), Meaning::Variable(format!("inputs__.{name}")));
+            self.provide(name, format!("inputs__.{name}"));
         }
-        self.globals.push(code!(BEFORE, members));
-        self.scope.insert("gl_FragCoord".to_owned(), Meaning::Variable("frag_coord__".to_owned()));
+        self.globals.push(code!(DECLARATIONS, members));
+        let own = self.host.inputs.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        for (name, value) in DERIVED.into_iter().chain(own) {
+            self.provide(name, value.to_owned());
+        }
+        self.declare_channels(shader);
+    }
+
+    pub fn provide(&mut self, name: &str, value: String) {
+        self.scope.insert(name.to_owned(), Meaning::Input(value));
+    }
+
+    fn declare_channels(&mut self, shader: &[Token]) {
+        let reads_sizes = find(shader, &|tokens| tokens[0].is("iChannelResolution")).is_some();
         for (index, channel) in CHANNELS.into_iter().enumerate() {
             let Some(first_use) = find_channel(shader, index) else { continue };
-            self.texture(Code::replacing(first_use, channel), channel);
-            if find(shader, &|tokens| tokens[0].is("iChannelResolution")).is_some() {
+            let declared =
+                |ty| find(shader, &|tokens| matches!(tokens, [a, b, ..] if a.is(ty) && b.is(channel)));
+            let sampler = match self.host.dimensions.get(channel) {
+                Some(Dimension::Cube) => Sampler::Cube,
+                Some(Dimension::Volume) => Sampler::Volume,
+                _ if declared("sampler3D").is_some() => Sampler::Volume,
+                _ if self.lessons.contains(&Lesson::Cube(channel.to_owned())) => Sampler::Cube,
+                _ => Sampler::Flat,
+            };
+            self.texture(Code::replacing(first_use, channel), channel, sampler);
+            if reads_sizes {
+                let depth = if sampler == Sampler::Volume { "" } else { ", 1" };
                 self.startup
-                    .push(format!("iChannelResolution[{index}] = vec3(textureSize({channel}, 0), 1);"));
+                    .push(format!("channel_sizes__[{index}] = vec3(textureSize({channel}, 0){depth});"));
             }
         }
     }
+}
 
-    /// `entry` is the name in `mainImage`'s definition.
-    pub fn main(&mut self, entry: &Token) -> Code {
-        code!(AFTER, std::mem::take(&mut self.startup), entry)
+/// Members are told apart by name, so an input gives up its own to a parameter. The engine still knows it.
+pub fn give_way(module: &mut Module, parameters: &[String]) {
+    let is_inputs = |(_, ty): &(_, &Type)| ty.name.as_deref() == Some("Inputs__");
+    let Some((handle, ty)) = module.types.iter().find(is_inputs) else { return };
+    let mut renamed = ty.clone();
+    if let TypeInner::Struct { members, .. } = &mut renamed.inner {
+        for name in
+            members.iter_mut().flat_map(|member| &mut member.name).filter(|name| parameters.contains(name))
+        {
+            *name = hidden(name);
+        }
+    }
+    if renamed != *ty {
+        module.types.replace(handle, renamed);
     }
 }
 

@@ -4,62 +4,22 @@ use std::ops::Range;
 
 use naga::{Expression, Handle, Literal, Module, Span};
 
-use super::adapter::Uniform;
 use super::code::Origins;
-use super::inputs::EPILOGUE;
-use super::tokens::Mistake;
-use crate::diagnostic::{Diagnostic, Diagnostics, Location};
-use crate::files::Files;
+use super::interface::{Uniform, comments_on};
+use crate::diagnostic::Location;
 use crate::shader::parsed::{Comment, SourceMap};
 use crate::shader::source::Source;
 
-/// The Common file, if there is one, and then the pass's own.
-#[derive(Clone)]
-pub struct Sources {
-    pub text: String,
-    /// Each with the offset at which it begins in `text`.
-    parts: Vec<(usize, Source)>,
-    path: String,
-}
-
-impl Sources {
-    pub fn load(path: &str, files: &dyn Files, common: Option<&str>) -> Result<Self, Diagnostics> {
-        let mut sources = Self { text: String::new(), parts: Vec::new(), path: path.to_owned() };
-        for path in common.into_iter().chain([path]) {
-            let source = Source::load(path, files)?;
-            let start = sources.text.len();
-            sources.text.extend([&source.text, "\n"]);
-            sources.parts.push((start, source));
-        }
-        sources.text.push_str(EPILOGUE);
-        Ok(sources)
-    }
-
-    pub fn error(&self, mistake: Mistake) -> Diagnostic {
-        self.locate(mistake.span).error(mistake.message)
-    }
-
-    fn locate(&self, range: Option<Range<usize>>) -> Location {
-        let locate = |(source, range): (&Source, _)| source.locate(range);
-        range.map(|range| self.within_part(range)).map_or_else(|| Location::of_file(&self.path), locate)
-    }
-
-    fn within_part(&self, range: Range<usize>) -> (&Source, Range<usize>) {
-        let (start, source) = &self.parts[self.parts.partition_point(|(start, _)| *start <= range.start) - 1];
-        (source, range.start - start..range.end - start)
-    }
-}
-
 pub struct Map {
-    sources: Sources,
+    source: Source,
     origins: Origins,
     /// Each with its initial value, as the arguments of `@default`.
     uniforms: Vec<(Uniform, Option<String>)>,
 }
 
 impl Map {
-    pub fn new(sources: Sources, origins: Origins, uniforms: Vec<Uniform>) -> Self {
-        Self { sources, origins, uniforms: uniforms.into_iter().map(|uniform| (uniform, None)).collect() }
+    pub fn new(source: Source, origins: Origins, uniforms: Vec<Uniform>) -> Self {
+        Self { source, origins, uniforms: uniforms.into_iter().map(|uniform| (uniform, None)).collect() }
     }
 
     pub fn read_defaults(&mut self, module: &Module) {
@@ -70,14 +30,15 @@ impl Map {
         }
     }
 
-    fn origin(&self, span: Span) -> Option<Range<usize>> {
+    /// The bytes of the source behind a span of naga's.
+    pub fn origin(&self, span: Span) -> Option<Range<usize>> {
         self.origins.of(span.to_range()?)
     }
 }
 
 impl SourceMap for Map {
     fn locate(&self, span: Span) -> Location {
-        self.sources.locate(self.origin(span))
+        SourceMap::locate(&self.source, self.origin(span).map_or(Span::UNDEFINED, Span::from))
     }
 
     fn reword(&self, message: String) -> String {
@@ -99,9 +60,7 @@ impl SourceMap for Map {
         else {
             return Vec::new();
         };
-        let (source, name) = self.sources.within_part(uniform.span.clone());
-        let end = source.text[name.end..].find(';').map_or(name.end, |semicolon| name.end + semicolon + 1);
-        let mut comments = source.comments((name.start..end).into());
+        let mut comments = comments_on(&uniform.span, &self.source);
         for (annotation, arguments) in
             [("@toggle", uniform.is_toggle.then_some("")), ("@default", default.as_deref())]
         {
@@ -112,7 +71,7 @@ impl SourceMap for Map {
                 } else {
                     format!("{annotation}({arguments})")
                 };
-                comments.push(Comment { text, location: source.locate(name.clone()) });
+                comments.push(Comment { text, location: self.source.locate(uniform.span.clone()) });
             }
         }
         comments

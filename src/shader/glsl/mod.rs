@@ -1,48 +1,123 @@
-//! Shadertoy's GLSL, adapted until naga takes it and means the same by it.
+//! The GLSL of WebGL and of desktop drivers, adapted until naga takes it and means the same by it.
 //!
 //! The text is preprocessed (`tokens`), written again (`adapter`), and parsed by naga; `map` leads back from
 //! naga's spans to the user's files.
 
 mod adapter;
+mod atomics;
 mod calls;
 mod code;
 mod declaration;
+mod entry;
 mod expression;
 mod growth;
 mod helpers;
 mod inputs;
+mod interface;
+mod lesson;
 mod map;
-
+mod returns;
 mod statement;
+mod textures;
 mod tokens;
 mod wording;
 
+use std::collections::BTreeMap;
+
+use naga::ShaderStage;
 use naga::front::glsl::Frontend;
 
-use self::adapter::Folding;
-use self::map::{Map, Sources};
-use self::tokens::Token;
+use self::adapter::{Adapted, Adapter, Folding};
+pub use self::atomics::CELLS;
+pub use self::entry::EPILOGUE;
+pub use self::inputs::{CHANNELS, MOUSE};
+use self::interface::Varying;
+use self::lesson::Lesson;
+use self::map::Map;
+use self::tokens::{Mistake, Token};
 use super::parsed::{Parsed, SourceMap};
-use crate::diagnostic::Diagnostics;
-use crate::files::Files;
+use super::source::Source;
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::texture::Dimension;
 
-pub fn translate(path: &str, files: &dyn Files, common: Option<&str>) -> Result<Parsed, Diagnostics> {
-    let sources = Sources::load(path, files, common)?;
-    let tokens = tokens::read(&sources.text).map_err(|mistake| sources.error(mistake))?;
-    // The second try fails only for what is wrong whether or not it is folded.
-    parse(&sources, &tokens, Folding::All).or_else(|_| parse(&sources, &tokens, Folding::Integers))
+/// Each costs a parse.
+const MAX_LESSONS: usize = 24;
+
+/// What a tool puts around a shader. Shadertoy's inputs are there in every tool.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Host {
+    pub is_vertex: bool,
+    /// The entry point's name, if it is not `main`.
+    pub entry: Option<String>,
+    /// Macros that are defined as 1.
+    pub defines: Vec<String>,
+    /// Names that need no declaration, each with an expression in naga's GLSL. That may use `inputs__`, which
+    /// has Shadertoy's inputs and `mouse`, and `frag_coord__`.
+    pub inputs: Vec<(String, String)>,
+    /// The vertex shader that fills a fragment shader's varyings.
+    pub vertex: Option<Source>,
+    /// Of the channels that are known not to be flat.
+    pub dimensions: BTreeMap<String, Dimension>,
 }
 
-fn parse(sources: &Sources, tokens: &[Token], folding: Folding) -> Result<Parsed, Diagnostics> {
-    let (code, uniforms) = adapter::adapt(tokens, folding).map_err(|mistake| sources.error(mistake))?;
+pub fn translate(source: &Source, host: &Host) -> Result<Parsed, Diagnostics> {
+    let varyings = host.vertex.as_ref().map(|vertex| varyings(vertex, host)).transpose()?.unwrap_or_default();
+    let tokens = tokens::read(&source.text, &host.defines).map_err(|mistake| mistake.within(source))?;
+    let attempt = |lessons: &[Lesson]| {
+        let folded = |folding| parse(Adapter::new(source, host, &varyings, lessons, folding), &tokens);
+        // The second try fails only for what is wrong whether or not it is folded.
+        folded(Folding::All).or_else(|_| folded(Folding::Integers))
+    };
+    let (mut lessons, mut outcome) = (Vec::new(), attempt(&[]));
+    while let Err(Failure { lesson: Some(lesson), offset, .. }) = &outcome
+        && lessons.len() < MAX_LESSONS
+    {
+        lessons.push(lesson.clone());
+        match attempt(&lessons) {
+            Err(failure) if failure.offset <= *offset => break,
+            further => outcome = further,
+        }
+    }
+    outcome.map_err(|failure| failure.diagnostic.into())
+}
+
+/// What a vertex shader hands on.
+fn varyings(vertex: &Source, host: &Host) -> Result<Vec<Varying>, Diagnostic> {
+    let host = Host { is_vertex: true, ..host.clone() };
+    let adapt = |tokens: Vec<Token>| Adapter::new(vertex, &host, &[], &[], Folding::All).adapt(&tokens);
+    let adapted = tokens::read(&vertex.text, &host.defines).and_then(adapt);
+    adapted.map(|adapted| adapted.varyings).map_err(|mistake| mistake.within(vertex))
+}
+
+struct Failure {
+    diagnostic: Diagnostic,
+    /// How far into the source naga came.
+    offset: usize,
+    lesson: Option<Lesson>,
+}
+
+fn parse(adapter: Adapter, tokens: &[Token]) -> Result<Parsed, Failure> {
+    let (source, host) = (adapter.source, adapter.host);
+    let failure = |diagnostic| Failure { diagnostic, offset: usize::MAX, lesson: None };
+    let Adapted { code, uniforms, .. } =
+        adapter.adapt(tokens).map_err(|mistake: Mistake| failure(mistake.within(source)))?;
     let (text, origins) = code.print();
-    let mut map = Map::new(sources.clone(), origins, uniforms);
-    let parsed = Frontend::default().parse(&naga::ShaderStage::Fragment.into(), &text);
-    let mut module = parsed.map_err(|failure| {
-        let first = &failure.errors[0];
-        map.locate(first.meta).error(wording::explain(first, &text))
+    let taken: Vec<_> = uniforms.iter().map(|uniform| uniform.name.clone()).collect();
+    let mut map = Map::new(source.clone(), origins, uniforms);
+    let stage = if host.is_vertex { ShaderStage::Vertex } else { ShaderStage::Fragment };
+    let mut module = Frontend::default().parse(&stage.into(), &text).map_err(|errors| {
+        let first = &errors.errors[0];
+        let diagnostic = map.locate(first.meta).error(wording::explain(first, &text));
+        let origin = map.origin(first.meta).unwrap_or_default();
+        Failure { diagnostic, offset: origin.end, lesson: Lesson::of(first, &text, origin) }
     })?;
-    calls::repair(&mut module).map_err(|(span, message)| map.locate(span).error(message))?;
+    inputs::give_way(&mut module, &taken);
+    atomics::install(&mut module);
+    calls::repair(&mut module).map_err(|(span, message)| failure(map.locate(span).error(message)))?;
+    returns::convert(&mut module);
+    if let Some(name) = &host.entry {
+        module.entry_points[0].name.clone_from(name);
+    }
     map.read_defaults(&module);
     Ok(Parsed { module, source: Box::new(map) })
 }

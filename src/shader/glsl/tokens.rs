@@ -2,8 +2,13 @@
 
 use std::ops::Range;
 
+use naga::Span;
 use pp_rs::pp::Preprocessor;
 use pp_rs::token::{PreprocessorError, TokenValue};
+
+use crate::diagnostic::Diagnostic;
+use crate::shader::parsed::SourceMap;
+use crate::shader::source::Source;
 
 const MAX_TOKENS: usize = 1_000_000;
 /// naga recurses once for each bracket, and once for each operator in a row.
@@ -12,13 +17,19 @@ const MAX_EXPRESSION_TOKENS: usize = 4096;
 
 const CONTINUATION: [char; 3] = ['\\', '\r', '\n'];
 
-const DEFINES: [(&str, &str); 4] =
-    [("GL_ES", "1"), ("GL_FRAGMENT_PRECISION_HIGH", "1"), ("HW_PERFORMANCE", "1"), ("__VERSION__", "300")];
+/// What WebGL and Shadertoy define as 1.
+const DEFINES: [&str; 3] = ["GL_ES", "GL_FRAGMENT_PRECISION_HIGH", "HW_PERFORMANCE"];
 
 pub struct Mistake {
     /// Bytes of the user's text, or `None` for the file as a whole.
     pub span: Option<Range<usize>>,
     pub message: String,
+}
+
+impl Mistake {
+    pub fn within(self, source: &Source) -> Diagnostic {
+        SourceMap::locate(source, self.span.map_or(Span::UNDEFINED, Span::from)).error(self.message)
+    }
 }
 
 /// A word, number or sign; or else an opening bracket with all that it encloses.
@@ -69,19 +80,20 @@ pub fn items(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
     })
 }
 
-pub fn read(source: &str) -> Result<Vec<Token>, Mistake> {
+pub fn read(source: &str, defines: &[String]) -> Result<Vec<Token>, Mistake> {
     super::growth::check(source)?;
-    let tokens = nest(preprocess(source)?)?;
+    let tokens = nest(preprocess(source, defines)?)?;
     expression_length(&tokens)?;
     Ok(tokens)
 }
 
-fn preprocess(source: &str) -> Result<Vec<Token>, Mistake> {
+fn preprocess(source: &str, defines: &[String]) -> Result<Vec<Token>, Mistake> {
     // The preprocessor stops at a character that GLSL lacks, even under `#if 0`, and does not say where.
     let is_glsl = |byte: &u8| byte.is_ascii() && !b"\"'`$@\0".contains(byte);
     let masked: String = source.bytes().map(|byte| if is_glsl(&byte) { byte.into() } else { '~' }).collect();
     let mut preprocessor = Preprocessor::new(&masked);
-    for (name, value) in DEFINES {
+    let flags = DEFINES.into_iter().chain(defines.iter().map(String::as_str));
+    for (name, value) in flags.map(|name| (name, "1")).chain([("__VERSION__", "300")]) {
         preprocessor.add_define(name, value).expect("a number is a valid macro");
     }
 

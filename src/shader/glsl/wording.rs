@@ -32,11 +32,10 @@ pub fn explain(error: &Error, text: &str) -> String {
             }
         }
         (ErrorKind::UnknownVariable(name), _) => {
-            let words = text.split([' ', ';', '.', '(']).filter(|word| word != name && !word.contains("__"));
+            // The helpers come before the first declaration.
+            let own = &text[text.find("layout(").unwrap_or(0)..];
+            let words = own.split([' ', ';', '.', '(']).filter(|word| word != name && !word.contains("__"));
             format!("`{name}` is not declared{}", suggestion(name, words))
-        }
-        (_, Some(name)) if name.starts_with("tex") => {
-            format!("no function `{name}` takes these arguments; channels are 2D, never cube maps or volumes")
         }
         (_, Some(name)) => format!("no function `{name}` takes these arguments"),
         _ if message.contains("Equal(Struct") || message.contains("Equal(Array") => {

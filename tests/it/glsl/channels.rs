@@ -66,11 +66,47 @@ fn buffers_feed_back_and_share_the_common_file() {
         .write("shaders/toy/b.glsl", shader("", "o = gain * FETCH(iChannel1, p);"));
     let picture = project.render_raw(&["toy", "--size", "1x8", "--time", "0.05"]);
     let column: Vec<f32> = picture.pixels().map(|pixel| pixel[3]).collect();
-    assert_close(&column, &[0.0, 0.0, 0.0, 0.0, 0.0, 3.0, 0.0, 0.0], 1e-4);
+    assert_close(&column, &[0.0, 0.0, 0.0, 0.0, 3.0, 0.0, 0.0, 0.0], 1e-4);
 }
 
 #[test]
 fn a_channel_with_nothing_in_it_is_black() {
     let image = shader("", "o = .25 + texture(iChannel2, p);");
     assert_close(toy(&image, super::ONE_PASS).render_raw(&["toy"]).centre(), &[0.25; 3], 0.0);
+}
+
+#[test]
+fn a_small_offset_counts_along_both_axes() {
+    let manifest = "targets.a.format = 'rgba32float'
+        step = [{ shader = 'a.glsl', target = 'a' }]
+        draw = [{ shader = 'image.glsl', bind = { iChannel0 = 'a' } }]";
+    let slopes = "vec2 e = vec2(1. / 2048., 0);
+        o = 2048. * vec4(AT(8.5 + e).x, AT(8.5 + e.yx).y, AT(8.5 - e.yx).y, AT(9. + e.yx).y - .5);";
+    let project = toy(&shader("#define AT(p) texture(iChannel0, (p) / iResolution.xy)", slopes), manifest);
+    project.write("shaders/toy/a.glsl", shader("", "o = vec4(p - 8.5, 0, 0);"));
+    assert_close(project.render_raw(&["toy"]).centre(), &[1.0, 1.0, -1.0, 1.0], 0.02);
+}
+
+#[test]
+fn feedback_through_the_middle_of_each_row_does_not_drift() {
+    let manifest = "targets.a.format = 'rgba32float'
+        step = [{ shader = 'a.glsl', target = 'a', bind = { iChannel0 = 'a' } }]
+        draw = [{ shader = 'image.glsl', bind = { iChannel0 = 'a' } }]";
+    let project = toy(&shader("", "o = texelFetch(iChannel0, ivec2(p), 0) - mod(p.y - .5, 2.);"), manifest);
+    let keep = "o = iFrame == 0 ? vec4(mod(p.y - .5, 2.)) : texture(iChannel0, p / iResolution.xy);";
+    project.write("shaders/toy/a.glsl", shader("", keep));
+    let picture = project.render_raw(&["toy", "--size", "1x540", "--time", "0.5"]);
+    assert!(picture.pixels().all(|pixel| pixel[0].abs() < 0.002));
+}
+
+#[test]
+fn a_channel_that_is_read_by_direction_is_a_cube_map() {
+    let project = crate::support::Project::new();
+    let globals = "vec4 look(vec3 ray, samplerCube sky) { return textureLod(sky, ray, 0.); }";
+    project.write(
+        "toy.glsl",
+        shader(globals, "o = look(vec3(1), iChannel0) * textureCube(iChannel1, vec3(1));"),
+    );
+    let picture = project.render(&["toy.glsl", "--set", "iChannel0=white", "--set", "iChannel1=white"]);
+    assert_close(picture.centre(), &[1.0; 3], 0.0);
 }

@@ -238,3 +238,8 @@ fn condition(random: &mut fastrand::Rng, n: &mut u32, may_nest: bool) -> (String
     }
     (text, any || all)
 }
+
+#[test]
+fn tanh_of_a_large_number_is_one() {
+    gives("", "o = vec4(tanh(vec2(1e9, -200) * p), tanh(p.x), tanh(1));", &[1.0, -1.0, 0.46212, 0.76159]);
+}

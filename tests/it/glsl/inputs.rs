@@ -24,7 +24,7 @@ fn frag_coord_and_derivatives_point_up() {
 #[test]
 fn inputs_are_filled_even_where_the_shader_declares_them() {
     let body = "o = p.x < 1. ? vec4(iTime, iFrame, iTimeDelta * iFrameRate, iDate.w)
-        : vec4(iResolution, iSampleRate + iMouse.z + iChannelTime[0]);";
+        : vec4(iResolution, iSampleRate + iMouse.z + iChannelTime[0] - iTime);";
     let picture = toy(&shader("uniform float iTime;", body), ONE_PASS).render_raw(&["toy", "--time", "2"]);
     assert_close(picture.at(0, 0), &[2.0, 120.0, 1.0, 2.0], 1e-4);
     assert_close(picture.at(1, 0), &[64.0, 48.0, 1.0, 44100.0], 0.0);

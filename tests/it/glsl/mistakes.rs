@@ -29,9 +29,10 @@ fn mistakes_in_a_function() {
         ("o = vec4(1.;", "3:9 this `(` is never closed"),
         ("#if 1", "3:2 this has no `#endif`"),
         (
-            "o = texture(iChannel0, o.xyz);",
-            "3:5 no function `texture` takes these arguments; channels are 2D, never cube maps or volumes",
+            "o = texture(iChannel0, p); o = texture(iChannel0, o);",
+            "3:32 no function `texture` takes these arguments",
         ),
+        ("o = texture(iChannel0, o.xyz); o = wrong;", "3:36 `wrong` is not declared"),
     ] {
         assert_eq!(complaint(&toy(&shader("", body), ONE_PASS)), format!("image.glsl:{expected}"));
     }
@@ -41,15 +42,15 @@ fn mistakes_in_a_function() {
 fn mistakes_in_the_whole() {
     for (text, expected) in [
         (
-            "void main() {}".to_owned(),
-            "1:1 there is no `void mainImage(out vec4 fragColor, in vec2 fragCoord)`",
+            "void paint() {}".to_owned(),
+            "1:1 there is no `void main()` and no `void mainImage(out vec4 fragColor, in vec2 fragCoord)`",
         ),
         (shader("float f();", "o.x = f();"), "1:1 this function is called, but never defined"),
         (
             shader("float f(); float f() { return f(); }", "o.x = f();"),
             "1:1 this function comes to call itself, which GLSL does not allow",
         ),
-        (shader("void f(samplerCube sky) {}", ""), "1:8 channels are 2D, never cube maps or volumes"),
+        (shader("varying mat2 turn;", ""), "1:14 no vertex shader gives `turn` a value"),
         (shader("float late = nothing;", ""), "1:14 `nothing` is not declared"),
     ] {
         assert_eq!(complaint(&toy(&text, ONE_PASS)), format!("image.glsl:{expected}"));

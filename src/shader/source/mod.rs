@@ -1,13 +1,15 @@
 //! A file with its includes spliced in, and the map from each byte back to where it was written.
 
+mod edit;
+
 use std::ops::Range;
 
 use naga::Span;
 
-use super::constants::{self, Part};
+pub use self::edit::{Edit, Part};
 use super::parsed::{Comment, SourceMap};
 use super::tokens::{Kind, Token, line_end, tokens};
-use super::{annotations, brackets, wgsl};
+use super::{annotations, brackets, constants, wgsl};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::files::Files;
 
@@ -21,6 +23,8 @@ pub struct Source {
     /// All of `text`, comments included.
     tokens: Vec<Token>,
     files: Vec<File>,
+    /// Which of them the source is.
+    main: usize,
     pieces: Vec<Piece>,
 }
 
@@ -38,6 +42,8 @@ struct Piece {
     start: usize,
     file: usize,
     offset: usize,
+    /// For text of ours, how many of the file's bytes it stands for as a whole.
+    replaces: Option<usize>,
 }
 
 /// Whether a file and all that it includes are built in, and unedited.
@@ -49,18 +55,29 @@ pub fn is_pristine(path: &str, files: &dyn Files) -> bool {
 
 impl Source {
     pub fn load(path: &str, files: &dyn Files) -> Result<Self, Diagnostics> {
+        Self::load_after(None, path, files)
+    }
+
+    /// With the file `first` before it.
+    pub fn load_after(first: Option<&str>, path: &str, files: &dyn Files) -> Result<Self, Diagnostics> {
         let mut source = Self::default();
+        if let Some(first) = first {
+            source.splice(first, files, &Location::of_file(first), 0)?;
+            source.text.push('\n');
+        }
+        source.main = source.files.len();
         source.splice(path, files, &Location::of_file(path), 0)?;
         source.tokens = tokens(&source.text, 0).collect();
         Ok(source)
     }
 
     /// For WGSL, of which naga takes some only in other words.
-    pub fn with_constants_written_out(mut self) -> Self {
-        if let Some(parts) = constants::write_out(&self.text, &self.code().collect::<Vec<_>>()) {
-            self.rearrange(&parts);
+    pub fn with_constants_written_out(self) -> Self {
+        let parts = constants::write_out(&self.text, &self.code().collect::<Vec<_>>());
+        match parts.filter(|parts| parts.iter().map(Part::len).sum::<usize>() <= 2 * MAX_BYTES) {
+            Some(parts) => self.rearranged(&parts),
+            None => self,
         }
-        self
     }
 
     /// The first bracket or comment that its own file leaves open.
@@ -80,37 +97,20 @@ impl Source {
 
     /// Where the bytes `range` of the text were written.
     pub fn locate(&self, range: Range<usize>) -> Location {
-        let Piece { file, offset, .. } = self.piece_at(range.start);
-        let start = offset.min(self.files[file].text.len());
-        self.files[file].locate(start..start + range.len())
+        let first = self.piece_at(range.start);
+        let last = self.piece_at(range.end.saturating_sub(1).max(range.start));
+        let file = &self.files[first.file];
+        let start = first.offset.min(file.text.len());
+        let is_one_stretch = last.file == first.file && last.offset >= start && !range.is_empty();
+        let end = if is_one_stretch { last.offset + last.replaces.unwrap_or(1) } else { start };
+        file.locate(start..end)
     }
 
     /// The rest of the piece that holds the byte `start`.
     fn piece_at(&self, start: usize) -> Piece {
         let piece = self.pieces[self.pieces.partition_point(|piece| piece.start <= start) - 1];
-        Piece { start, offset: piece.offset + start - piece.start, ..piece }
-    }
-
-    /// Makes the text anew from `parts`, unless it would grow past the limit.
-    fn rearrange(&mut self, parts: &[Part]) {
-        let (mut text, mut pieces) = (String::new(), Vec::new());
-        for part in parts {
-            let (origin, added) = match part {
-                Part::Kept(range) => (range.clone(), ""),
-                Part::Added(added, at) => (*at..*at, *added),
-            };
-            let [first, after] = [origin.start + 1, origin.end]
-                .map(|at| self.pieces.partition_point(|piece| piece.start < at));
-            let within = self.pieces.get(first..after).unwrap_or_default().iter().copied();
-            let moved = |piece: Piece| Piece { start: text.len() + piece.start - origin.start, ..piece };
-            pieces.extend([self.piece_at(origin.start)].into_iter().chain(within).map(moved));
-            text.extend([&self.text[origin], added]);
-            if text.len() > 2 * MAX_BYTES {
-                return;
-            }
-        }
-        self.tokens = tokens(&text, 0).collect();
-        (self.text, self.pieces) = (text, pieces);
+        let skipped = if piece.replaces.is_some() { 0 } else { start - piece.start };
+        Piece { start, offset: piece.offset + skipped, ..piece }
     }
 
     fn splice(
@@ -156,7 +156,7 @@ impl Source {
     }
 
     fn copy(&mut self, file: usize, range: Range<usize>) {
-        self.pieces.push(Piece { start: self.text.len(), file, offset: range.start });
+        self.pieces.push(Piece { start: self.text.len(), file, offset: range.start, replaces: None });
         self.text.push_str(&self.files[file].text[range]);
     }
 
@@ -181,7 +181,8 @@ impl Source {
 
 impl SourceMap for Source {
     fn locate(&self, span: Span) -> Location {
-        span.to_range().map_or_else(|| Location::of_file(&self.files[0].path), |range| self.locate(range))
+        span.to_range()
+            .map_or_else(|| Location::of_file(&self.files[self.main].path), |range| self.locate(range))
     }
 
     fn comments(&self, declaration: Span) -> Vec<Comment> {
@@ -273,8 +274,12 @@ impl File {
         });
         let Some((start, after_word)) = found else { return Ok(None) };
         let end_of_line = line_end(text, after_word);
-        let quoted = text[after_word..end_of_line].trim_start().strip_prefix('"');
-        let Some((name, rest)) = quoted.and_then(|quoted| quoted.split_once('"')) else {
+        let rest = text[after_word..end_of_line].trim_start();
+        // compute.toys has library names in angle brackets, as in `<string>`.
+        let library = || rest.strip_prefix('<')?.split_once('>').filter(|(name, _)| !name.contains('.'));
+        let Some((name, rest)) =
+            rest.strip_prefix('"').and_then(|rest| rest.split_once('"')).or_else(library)
+        else {
             let message = "an include names its file in double quotes, as in `#include \"lib/noise.wgsl\"`";
             return Err(self.locate(start..end_of_line).error(message).into());
         };

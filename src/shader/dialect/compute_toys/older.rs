@@ -1,0 +1,39 @@
+//! The site's early shaders are in the WGSL of their day, and its newest ask for what naga has without asking.
+
+use crate::shader::dialect::text::Text;
+use crate::shader::source::Edit;
+
+/// What stands outside any function, and how it is written for naga.
+const DECLARATIONS: [(&[&str], &str); 4] = [
+    (&["stage", "(", "compute", ")"], "compute"),
+    (&["type"], "alias"),
+    (&["let"], "const"),
+    (&["enable", "subgroups", ";"], ""),
+];
+
+pub fn respellings(text: &Text) -> Vec<Edit> {
+    let (mut edits, mut depth) = (Vec::new(), 0);
+    for (at, token) in text.code.iter().enumerate() {
+        depth += i32::from(token.is(b'{')) - i32::from(token.is(b'}'));
+        let is_here = |(run, _): &&(&[&str], _)| depth == 0 && text.words[at..].starts_with(run);
+        if let Some((run, today)) = DECLARATIONS.iter().find(is_here) {
+            edits.push(Edit {
+                range: token.start..text.code[at + run.len() - 1].end,
+                text: (*today).to_owned(),
+            });
+        }
+    }
+    edits
+}
+
+/// Whether a line of the prelude is for this shader. Early ones declare aliases that the site has added since, and
+/// use a buffer that it has dropped.
+pub fn is_wanted(line: &str, text: &Text) -> bool {
+    match line.split(' ').collect::<Vec<_>>()[..] {
+        ["alias", name, ..] => !text.has(&["alias", name]),
+        [.., "atomic_storage:", _] => {
+            text.has(&["&", "atomic_storage"]) && !text.has(&["atomic_storage", ":"])
+        }
+        _ => true,
+    }
+}

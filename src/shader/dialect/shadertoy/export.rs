@@ -1,0 +1,125 @@
+//! Shadertoy's JSON: the site's export, the API's answer, and the backups that hold many shaders.
+
+use serde_json::Value as Json;
+
+/// The targets that passes draw to, in the order that they run, each with its id on the site and in the API.
+const TARGETS: [(&str, [&str; 2]); 5] = [
+    ("buffer_a", ["4dXGR8", "257"]),
+    ("buffer_b", ["XsXGR8", "258"]),
+    ("buffer_c", ["4sXGR8", "259"]),
+    ("buffer_d", ["XdfGR8", "260"]),
+    (CUBE, ["4dX3Rr", "41"]),
+];
+
+pub const CUBE: &str = "cube_a";
+
+/// One shader of an export.
+pub struct Toy<'a> {
+    pub id: &'a str,
+    pub title: &'a str,
+    pub author: &'a str,
+    pub description: &'a str,
+    pub passes: Vec<Pass<'a>>,
+}
+
+pub struct Pass<'a> {
+    /// A target's name, or `image`, `common` or `sound`. These sort in the order that they run.
+    pub name: &'static str,
+    pub code: &'a str,
+    pub inputs: Vec<Input<'a>>,
+}
+
+pub struct Input<'a> {
+    pub channel: u64,
+    /// `texture`, `cubemap`, `music` and so on.
+    pub kind: &'a str,
+    /// The pass whose picture it is, if any.
+    pub target: Option<&'static str>,
+    /// Its address on the site.
+    pub file: &'a str,
+    pub filter: &'a str,
+    pub repeats: bool,
+    pub is_upright: bool,
+    pub is_srgb: bool,
+}
+
+impl<'a> Toy<'a> {
+    /// Every shader in a file. The error says why it is no export.
+    pub fn all_in(json: &'a Json) -> Result<Vec<Self>, String> {
+        if let Some(error) = json["Error"].as_str() {
+            return Err(format!("Shadertoy answered with an error in place of a shader: {error}"));
+        }
+        let list = json.get("shaders").unwrap_or(json);
+        let shaders = list.as_array().map_or(std::slice::from_ref(list), Vec::as_slice);
+        let toys: Option<Vec<_>> =
+            shaders.iter().map(|shader| Self::read(shader.get("Shader").unwrap_or(shader))).collect();
+        let mistake =
+            "this is no export from Shadertoy: each shader needs a `renderpass` with an Image in it";
+        toys.filter(|toys| !toys.is_empty()).ok_or_else(|| mistake.to_owned())
+    }
+
+    fn read(shader: &'a Json) -> Option<Self> {
+        let mut passes: Vec<Pass> = Vec::new();
+        for pass in items(&shader["renderpass"]) {
+            let is_free = |name: &&str| passes.iter().all(|pass| pass.name != *name);
+            let name = match text(&pass["type"]) {
+                "buffer" => {
+                    // The oldest exports have no outputs.
+                    let buffers = TARGETS.map(|(name, _)| name).into_iter().filter(|name| *name != CUBE);
+                    let letter = text(&pass["name"]).rsplit(' ').next().unwrap_or_default().to_lowercase();
+                    let named = buffers.clone().find(|name| name.rsplit('_').next() == Some(&letter));
+                    target(&pass["outputs"][0]["id"]).into_iter().chain(named).chain(buffers).find(is_free)?
+                }
+                "cubemap" => CUBE,
+                "common" => "common",
+                "sound" => "sound",
+                _ => "image",
+            };
+            if is_free(&name) {
+                let inputs = items(&pass["inputs"]).iter().filter_map(Input::read).collect();
+                passes.push(Pass { name, code: pass["code"].as_str()?, inputs });
+            }
+        }
+        passes.sort_by_key(|pass| pass.name);
+        let [id, title, author, description] =
+            ["id", "name", "username", "description"].map(|key| text(&shader["info"][key]));
+        passes.iter().any(|pass| pass.name == "image").then_some(Self {
+            id,
+            title,
+            author,
+            description,
+            passes,
+        })
+    }
+}
+
+impl<'a> Input<'a> {
+    fn read(input: &'a Json) -> Option<Self> {
+        let either = |site, api| text(input.get(site).unwrap_or(&input[api]));
+        let (kind, sampler) = (either("type", "ctype"), &input["sampler"]);
+        let is_on = |key| sampler[key] == true || sampler[key] == "true";
+        Some(Self {
+            channel: input["channel"].as_u64().filter(|channel| *channel < 4)?,
+            kind,
+            target: target(&input["id"]).filter(|_| matches!(kind, "buffer" | "cubemap")),
+            file: either("filepath", "src"),
+            filter: text(&sampler["filter"]),
+            repeats: sampler["wrap"] == "repeat",
+            is_upright: is_on("vflip"),
+            is_srgb: is_on("srgb"),
+        })
+    }
+}
+
+fn target(id: &Json) -> Option<&'static str> {
+    let id = id.as_str().map_or_else(|| id.to_string(), str::to_owned);
+    TARGETS.iter().find(|(_, ids)| ids.contains(&&*id)).map(|(name, _)| *name)
+}
+
+fn text(json: &Json) -> &str {
+    json.as_str().unwrap_or_default()
+}
+
+fn items(json: &Json) -> &[Json] {
+    json.as_array().map_or(&[], Vec::as_slice)
+}

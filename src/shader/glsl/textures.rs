@@ -1,0 +1,71 @@
+//! Textures. naga keeps each apart from its sampler, so one name of the user's stands for several arguments.
+
+use super::adapter::{Adapter, Meaning};
+use super::code::{Code, code};
+
+/// The shape of a texture.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sampler {
+    /// One row of a flat texture.
+    Line,
+    Flat,
+    Cube,
+    Volume,
+}
+
+impl Sampler {
+    pub fn named(ty: &str) -> Option<Self> {
+        Some(match ty {
+            "sampler1D" => Self::Line,
+            "sampler2D" => Self::Flat,
+            "samplerCube" => Self::Cube,
+            "sampler3D" => Self::Volume,
+            _ => return None,
+        })
+    }
+
+    fn texture_type(self) -> &'static str {
+        match self {
+            Self::Line | Self::Flat => "texture2D",
+            Self::Cube => "textureCube",
+            Self::Volume => "texture3D",
+        }
+    }
+
+    /// What stands for the texture in a call. One more argument sets the helpers for a line apart.
+    pub fn arguments(self, name: &str) -> Meaning {
+        let mark = if self == Self::Line { ", true" } else { "" };
+        Meaning::Texture(format!("{name}, {name}_sampler{mark}"))
+    }
+
+    /// The parameters that take those arguments.
+    pub fn parameters(self, name: &str) -> String {
+        let mark = if self == Self::Line { format!(", bool {name}_line") } else { String::new() };
+        format!("{} {name}, sampler {name}_sampler{mark}", self.texture_type())
+    }
+}
+
+impl Adapter<'_> {
+    pub fn texture(&mut self, written: Code, name: &str, sampler: Sampler) {
+        self.globals.push(code!(
+            "layout(binding = 0) uniform $ $;",
+            sampler.texture_type().to_owned(),
+            written
+        ));
+        self.globals.push(code!("layout(binding = 0) uniform sampler $;", format!("{name}_sampler")));
+        self.scope.insert(name.to_owned(), sampler.arguments(name));
+    }
+}
+
+/// Today's name for a lookup of older GLSL.
+pub fn modern_name(function: &str) -> Option<&'static str> {
+    let shapeless = ["texture1D", "texture2D", "texture3D", "textureCube"];
+    let variant = shapeless.iter().find_map(|start| function.strip_prefix(start))?;
+    Some(match variant.trim_end_matches("EXT") {
+        "" => "texture__",
+        "Lod" => "textureLod__",
+        "Grad" => "textureGrad__",
+        "Proj" => "textureProj__",
+        _ => return None,
+    })
+}
