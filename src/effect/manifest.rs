@@ -147,6 +147,10 @@ impl Manifest {
         self.covered.insert(path.clone(), HashSet::new());
         for name in &written.uses {
             let (other, at) = (document.locate(name, files)?, document.at(name.span()));
+            if shader::dialect::is_shader(&other) {
+                let note = "run a shader with `shader` in a pass, or take it into another with `#include`";
+                return Err(at.error("`use` takes manifests, and this is a shader").note(note).into());
+            }
             if !self.covered.contains_key(&other) {
                 if self.covered.len() >= MAX_MANIFESTS {
                     return Err(at

@@ -294,7 +294,7 @@ impl<'a> Unroller<'a> {
         })
     }
 
-    /// All the slots that a call may write. One that it draws to, it can write in no other way.
+    /// All the slots that a call may write. A target it can write in one way only.
     fn writes(
         &self,
         targets: &[usize],
@@ -307,7 +307,8 @@ impl<'a> Unroller<'a> {
         });
         let mut writes: Vec<_> = targets.iter().copied().chain(stored).collect();
         writes.sort_unstable();
-        if let Some(twice) = writes.windows(2).find(|pair| pair[0] == pair[1] && targets.contains(&pair[0])) {
+        let is_target = |slot: usize| matches!(self.slots[slot].shape, Shape::Target { .. });
+        if let Some(twice) = writes.windows(2).find(|pair| pair[0] == pair[1] && is_target(pair[0])) {
             return Err(pass
                 .location
                 .error(format!("this pass writes `{}` twice", self.slots[twice[0]].name)));

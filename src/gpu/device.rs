@@ -202,34 +202,6 @@ impl Gpu {
             mapped_at_creation: false,
         })
     }
-
-    /// A texture that can be drawn to, read and copied, and used in the `also` ways.
-    pub(super) fn texture(
-        &self,
-        label: &str,
-        [width, height]: [u32; 2],
-        format: wgpu::TextureFormat,
-        mip_level_count: u32,
-        also: wgpu::TextureUsages,
-    ) -> wgpu::TextureView {
-        use wgpu::TextureUsages as Usage;
-        let texture = self.device.create_texture(&wgpu::TextureDescriptor {
-            label: Some(label),
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-            mip_level_count,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format,
-            usage: Usage::RENDER_ATTACHMENT
-                | Usage::TEXTURE_BINDING
-                | Usage::COPY_SRC
-                | Usage::COPY_DST
-                | also,
-            view_formats: &[],
-            texture_binding_view_dimension: None,
-        });
-        texture.create_view(&Default::default())
-    }
 }
 
 /// The causes of an error on one line, without the outer ones that only say which call it was.

@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::blit::Blit;
 use super::device::{Fault, Gpu};
 use super::readback::Pixels;
+use super::texture::Descriptor;
+use crate::texture::Dimension;
 
 #[derive(Clone)]
 pub struct Frame {
@@ -31,7 +33,18 @@ impl Frame {
             |frame: &&Self| Arc::ptr_eq(&frame.gpu, gpu) && frame.size() == size && frame.format() == format;
         let view = match earlier.filter(fits) {
             Some(frame) => frame.view.clone(),
-            None => gpu.checked(|| gpu.texture("frame", size, format, 1, wgpu::TextureUsages::empty()))?,
+            None => {
+                let (size, dimension) = ([size[0], size[1], 1], Dimension::Flat);
+                let plain = Descriptor {
+                    size,
+                    dimension,
+                    format,
+                    mipmaps: false,
+                    storage: false,
+                    multisample: false,
+                };
+                gpu.checked(|| gpu.create_texture("frame", plain))?
+            }
         };
         Ok(Self { gpu: gpu.clone(), view, number: COUNT.fetch_add(1, Ordering::Relaxed) })
     }

@@ -46,12 +46,6 @@ pub fn parse_size(text: &str) -> Result<[u32; 2], String> {
 }
 
 impl Picture {
-    /// An image file at eight bits, with its own alpha.
-    pub fn decode(file: &[u8]) -> Result<Self, String> {
-        let image = decode("", file)?;
-        Ok(Self { size: [image.width(), image.height()], rgba: image.into_rgba8().into_raw() })
-    }
-
     pub fn png(&self) -> Vec<u8> {
         let mut file = Vec::new();
         PngEncoder::new_with_quality(&mut file, CompressionType::Fast, FilterType::Up)
@@ -93,6 +87,11 @@ impl RawPicture {
 mod tests {
     use super::*;
 
+    fn read(file: &[u8]) -> Result<Picture, String> {
+        let image = decode("", file)?;
+        Ok(Picture { size: [image.width(), image.height()], rgba: image.into_rgba8().into_raw() })
+    }
+
     fn gradient(size: [u32; 2]) -> Picture {
         Picture { size, rgba: (0..size[0] * size[1]).flat_map(|index| [index as u8, 7, 200, 255]).collect() }
     }
@@ -100,7 +99,7 @@ mod tests {
     #[test]
     fn png_holds_every_value() {
         let picture = gradient([13, 7]);
-        assert_eq!(Picture::decode(&picture.png()), Ok(picture));
+        assert_eq!(read(&picture.png()), Ok(picture));
     }
 
     #[test]
@@ -110,7 +109,7 @@ mod tests {
         let mut encoder = jpeg_encoder::Encoder::new(&mut file, 90);
         encoder.add_exif_metadata(quarter_turn).unwrap();
         encoder.encode(&gradient([16, 8]).rgba, 16, 8, jpeg_encoder::ColorType::Rgba).unwrap();
-        assert_eq!(Picture::decode(&file).unwrap().size, [8, 16]);
+        assert_eq!(read(&file).unwrap().size, [8, 16]);
     }
 
     #[test]
@@ -121,17 +120,14 @@ mod tests {
         encoder.set_progressive(true);
         encoder.encode(&gradient([16, 8]).rgba, 16, 8, jpeg_encoder::ColorType::Rgba).unwrap();
         for length in 3..file.len() {
-            assert_eq!(
-                Picture::decode(&file[..length]),
-                Err("the image is damaged: the file is cut short".into())
-            );
+            assert_eq!(read(&file[..length]), Err("the image is damaged: the file is cut short".into()));
         }
-        assert!(Picture::decode(&[&file[..], b"a phone's video"].concat()).is_ok());
+        assert!(read(&[&file[..], b"a phone's video"].concat()).is_ok());
     }
 
     #[test]
     fn what_cannot_be_decoded_says_why() {
-        let reason = |file: &[u8]| Picture::decode(file).unwrap_err();
+        let reason = |file: &[u8]| read(file).unwrap_err();
         assert_eq!(reason(b"<svg/>"), "not a PNG, JPEG, WebP, GIF, BMP, TGA, TIFF, HDR or EXR file");
         assert!(reason(&gradient([9, 9]).png()[..60]).starts_with("the image is damaged"));
         assert_eq!(

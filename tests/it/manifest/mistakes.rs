@@ -54,6 +54,7 @@ fn each_names_its_line_and_its_cause() {
             "{PLAIN}when = 'amuont > 0'",
             "effect.toml:4:8: `amuont` is not a number that this effect knows; did you mean `amount`?",
         ),
+        ("use = ['lantern.wgsl']\n{PLAIN}", "effect.toml:1:8: `use` takes manifests, and this is a shader"),
         ("{PLAIN}repeat = '2 +'", "effect.toml:4:10: expected a number or a name at the end"),
         ("{PLAIN}[defaults]\namount = nan", "effect.toml:5:10: expected a finite number"),
         ("{PLAIN}repeat = 1e12", "effect.toml:4:10: a phase runs at most 65536 passes"),
@@ -223,6 +224,15 @@ struct Deep { @location(0) color: vec4f, @builtin(frag_depth) depth: f32 }
         (actual != *expected).then(|| format!("expected {expected}\n     got {actual}"))
     });
     assert_eq!(wrong.collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn a_target_cannot_be_stored_to_through_two_variables() {
+    let shader = "@group(0) @binding(0) var picture: texture_storage_2d<rgba8unorm, write>;
+        @group(0) @binding(1) var again: texture_storage_2d<rgba8unorm, read_write>;
+        @compute @workgroup_size(1) fn main() { textureStore(picture, vec2(0), textureLoad(again, vec2(0))); }";
+    let project = effect("[[draw]]\nshader = 'it.wgsl'\nbind.again = 'picture'", shader);
+    assert_eq!(first_in(&project), "effect.toml:1:1: this pass writes `picture` twice");
 }
 
 #[test]

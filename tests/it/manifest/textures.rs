@@ -87,6 +87,33 @@ fn a_panorama_becomes_the_cube_map_that_a_shader_asks_for() {
 }
 
 #[test]
+fn a_face_that_is_cut_short_is_reported_and_the_old_cube_map_stays() {
+    let shader = reading("texture_cube", "textureSampleLevel(source, smoothly, vec3f(0, 1, 0), 0)");
+    let project = effect(&format!("{SHOW}\nimages.source.file = 'sky.jpg'"), &shader);
+    let jpeg = |grey| {
+        let mut file = std::io::Cursor::new(Vec::new());
+        ::image::GrayImage::from_pixel(64, 64, [grey].into())
+            .write_to(&mut file, ::image::ImageFormat::Jpeg)
+            .unwrap();
+        file.into_inner()
+    };
+    for face in ["", "_1", "_2", "_3", "_4", "_5"] {
+        project.write(format!("shaders/it/sky{face}.jpg"), jpeg(if face == "_2" { 255 } else { 0 }));
+    }
+    let server = project.serve(&["--effect", "it"]);
+    assert_close(server.frame().centre(), &[1.0], 0.01);
+
+    let dark = jpeg(0);
+    project.write("shaders/it/sky_2.jpg", &dark[..dark.len() - 20]);
+    let diagnostic = eventually("a diagnostic", || server.get("/api/diagnostics").get(0).cloned());
+    assert!(diagnostic["message"].as_str().unwrap().contains("cut short"), "{diagnostic}");
+    assert_close(server.frame().centre(), &[1.0], 0.01);
+
+    project.write("shaders/it/sky_2.jpg", dark);
+    eventually("the new face", || (server.frame().centre()[0] < 0.01).then_some(()));
+}
+
+#[test]
 fn a_cube_target_is_drawn_face_by_face_and_reads_its_last_step_whole() {
     let manifest = format!(
         "{SHOW}\ntargets.source = {{ dimension = 'cube', size = 32 }}
