@@ -1,6 +1,7 @@
 //! The command line.
 
 mod check;
+mod import;
 mod log;
 mod profile;
 mod render;
@@ -47,6 +48,8 @@ enum Command {
         #[arg(long, value_name = "DIR", default_value = ".")]
         project: PathBuf,
     },
+    /// Unpack Shadertoy's JSON into effects, and print their names
+    Import(import::Import),
     /// Write a picture, numbered frames or a video
     Render(render::Render),
     /// Look for mistakes, without a GPU
@@ -69,6 +72,7 @@ pub fn main() -> ExitCode {
         Command::Run(run) => run.run(),
         Command::New { dir } => scaffold::new(&dir),
         Command::Copy { effect, project } => scaffold::copy(&effect, &project),
+        Command::Import(import) => import.run(),
         Command::Render(render) => render.run(),
         Command::Check(check) => check.run(),
         Command::Profile(profile) => profile.run(),

@@ -2,6 +2,7 @@
 
 mod bonzomatic;
 mod compute_toys;
+mod import;
 mod isf;
 mod viewer;
 
