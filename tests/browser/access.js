@@ -18,6 +18,8 @@ scenario("a phone with the token slides and scrubs by touch", phone, async (pane
 
   await panel.page.goto(server.url.origin);
   await panel.says("This server needs its token.");
+  await panel.page.goto(`${server.url.origin}/?token=another`);
+  await panel.says("The token in this address is not the server's.");
 });
 
 const solid = {

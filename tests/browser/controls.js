@@ -49,7 +49,7 @@ scenario("each type has its control, under its parameter's name", kinds, async (
   await panel.find("textbox", "tint").fill("#0000ff");
   await nears(() => panel.colour(), [0, 0, 1], 0.03);
   await panel.enter("textbox", "tint hex", "#0f0");
-  await panel.press("Built-in choices for model");
+  await panel.press("Choices for model");
   await panel.find("menuitem", "sphere").click();
   await panel.find("group", "blur").getByRole("slider", { name: "rounds" }).press("ArrowRight");
   await panel.find("slider", "count").press("ArrowRight");
@@ -249,3 +249,41 @@ scenario(
     await panel.says("No parameter has that");
   },
 );
+
+const configured = { ...grey, files: { ...grey.files, "config.toml": "params.grey.level = 0.5" } };
+
+scenario(
+  "a name is in colour only while a reset would change its value",
+  configured,
+  async (panel, server) => {
+    const marked = () => panel.page.locator(".modified").count();
+    await becomes(() => panel.find("spinbutton", "level").inputValue(), "0.5");
+    assert.equal(await marked(), 0);
+    await panel.enter("spinbutton", "level", "0.25");
+    await becomes(marked, 1);
+    server.write("config.toml", "params.grey.level = 0.25");
+    await becomes(marked, 0);
+  },
+);
+
+const framed = {
+  effect: "frame",
+  files: {
+    ...grey.files,
+    "shaders/frame.wgsl": `@group(0) @binding(1) var photo: texture_2d<f32>;
+      ${shader("/// @range(0, 2) @default(1)\ngain: f32,", "u.gain * textureLoad(photo, vec2u(), 0).rgb")}`,
+  },
+};
+
+scenario("an effect that is shown inside another has its controls there", framed, async (panel, server) => {
+  await server.call("PUT", "params/frame/photo", "effect:grey");
+  await panel.find("group", "grey").getByRole("slider", { name: "level" }).press("End");
+  await panel.enter("spinbutton", "gain", "0.5");
+  await nears(() => panel.colour(), [0.5, 0.5, 0.5], 0.02);
+  for (const expected of [1, 0.25]) {
+    await panel.press("Undo");
+    await nears(() => panel.colour(), [expected], 0.02);
+  }
+  await server.call("PUT", "params/frame/photo", "noise");
+  await panel.find("group", "grey").waitFor({ state: "detached" });
+});

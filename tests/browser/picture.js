@@ -309,3 +309,122 @@ scenario(
     await nears(() => panel.colour(), [0, 0, 0.5], 0.02);
   },
 );
+
+const globe = {
+  effect: "cut",
+  files: {
+    "config.toml": `[params.cut]
+      mesh = "sphere"
+      camera.position = [0, 0, 4]
+      holes = [{ position = [-0.8, 0, 0.6], radius = 0.15 }, { position = [0.3, 0.3, -0.9], radius = 0.1 }]`,
+  },
+};
+
+scenario(
+  "a dragged hole follows the surface, and one on the far side has no dot",
+  globe,
+  async (panel, server) => {
+    const dots = () => panel.page.getByRole("button", { name: /^holes \d position$/ }).count();
+    const position = () => server.get("params/cut/holes/0/position");
+    await becomes(dots, 1);
+    const from = await panel.spot(panel.find("button", "holes 0 position"));
+    for (const to of [
+      { ...from, x: from.x + 12 },
+      await panel.spot(panel.picture),
+      await panel.spot(panel.picture, [0.62, 0.65]),
+    ]) {
+      const before = await position();
+      await panel.drag(await panel.spot(panel.find("button", "holes 0 position")), to);
+      await eventually(async () => assert.notDeepEqual(await position(), before));
+      await panel.settle();
+      await nears(async () => Math.hypot(...(await position())), 1, 0.03);
+      await nears(
+        async () => Object.values(await panel.spot(panel.find("button", "holes 0 position"))),
+        [to.x, to.y],
+        2,
+      );
+    }
+    await server.call("PUT", "params/cut/camera/position", [0, 0, -4]);
+    await panel.find("button", "holes 1 position").waitFor();
+  },
+);
+
+const falling = {
+  ...floating,
+  files: {
+    "config.toml": '[params.flood]\ncount = 1000\nbodies = [{ shape = "box", position = [2.3, 2] }]\n',
+  },
+};
+
+scenario(
+  "a body's handle is where the body is now, and turning it leaves it there",
+  falling,
+  async (panel, server) => {
+    const dot = panel.find("button", "bodies 0 position");
+    const start = await panel.spot(dot);
+    await server.call("POST", "clock/step", { frames: 20 });
+    const [{ position }] = await server.get("buffers/body_states");
+    const metre = (await panel.picture.boundingBox()).width / 4.8;
+    assert.ok(position[1] < 1.6);
+    await nears(async () => (await panel.spot(dot)).y, start.y + (2 - position[1]) * metre, 0.1 * metre);
+    await dot.click();
+    const centre = await panel.spot(dot);
+    await panel.drag(await panel.spot(panel.find("button", "bodies 0 angle")), {
+      ...centre,
+      x: centre.x - 60,
+    });
+    await nears(() => server.get("params/flood/bodies/0/angle"), 90, 1);
+    await nears(() => server.get("params/flood/bodies/0/position"), position, 0.1);
+  },
+);
+
+const spout = {
+  ...box,
+  files: {
+    "config.toml":
+      "[params.liquid]\ncount = 100\nspout = { position = [8, 6], velocity = [0, -6], width = 2 }\n",
+  },
+};
+
+scenario("the spout is widened and turned", spout, async (panel, server) => {
+  const grip = (/** @type {string} */ member) => panel.spot(panel.find("button", `spout ${member}`));
+  await panel.find("button", "spout position").click();
+  const [centre, edge, tip] = [await grip("position"), await grip("width"), await grip("velocity")];
+  await panel.drag(edge, { ...edge, x: centre.x + 1.5 * (edge.x - centre.x) });
+  await nears(() => server.get("params/liquid/spout/width"), 3, 0.05);
+  await panel.drag(tip, { x: centre.x + (tip.y - centre.y) / 2, y: centre.y });
+  await nears(() => server.get("params/liquid/spout/velocity"), [3, 0], 0.1);
+});
+
+scenario(
+  "an inspected pass of a still picture is not drawn again and again",
+  repeated,
+  async (panel, server) => {
+    await panel.find("tab", "Passes").click();
+    await panel.press("add 1");
+    await nears(() => panel.colour(), [0.5, 1, 0], 0.01);
+    const captures = [];
+    panel.page.on(
+      "request",
+      (request) => /frame\.png|passes|pixel/.test(request.url()) && captures.push(request.url()),
+    );
+    // Longer than the rest between two timings.
+    await eventually(async () => {
+      const before = [captures.length, (await server.get("status")).drawn];
+      await panel.page.waitForTimeout(1500);
+      assert.deepEqual([captures.length, (await server.get("status")).drawn], before);
+    });
+  },
+);
+
+const lens = {
+  effect: "lens",
+  files: {
+    "shaders/lens.wgsl": shader("resolution: vec2f,\nmouse: vec4f,", "vec3f((u.mouse.x - 80.0) / 0.5)"),
+  },
+};
+
+scenario("a drag's first pixels count", lens, async (panel) => {
+  const centre = await panel.spot(panel.picture);
+  await panel.drag(centre, { ...centre, x: centre.x + 3 }, () => nears(() => panel.colour(), [1], 0.1));
+});

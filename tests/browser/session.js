@@ -133,3 +133,91 @@ scenario("text from shaders and file names stays text", markedUp, async (panel, 
   await panel.find("button", `shaders/${MARKUP}.wgsl:1:1`).waitFor();
   assert.equal(await panel.page.locator("img[src=x]").count(), 0);
 });
+
+const paused = {
+  effect: "grey",
+  flags: ["--paused"],
+  files: { ...grey.files, "shaders/a_red.wgsl": shader("heat: f32,", "vec3f(u.heat, 0.0, 0.0)") },
+};
+
+scenario("the picker shows pictures, and fades to the one that is chosen", paused, async (panel, server) => {
+  await panel.find("combobox", "Effect").click();
+  await nears(
+    () => panel.colour([0.5, 0.5], panel.find("button", "a_red").locator("canvas")),
+    [1, 0, 0],
+    0.03,
+  );
+  await panel.find("combobox", "Fade").selectOption("1");
+  await panel.press("a_red");
+  await panel.says("The fade waits while the clock is paused.");
+  await server.call("POST", "clock/step", { frames: 30 });
+  await eventually(async () => {
+    const [red, green] = await panel.colour();
+    assert.ok(red > 0.5 && red < 0.9 && green > 0.05 && green < 0.22, `${red}, ${green}`);
+  });
+  await server.call("POST", "clock/step", { frames: 30 });
+  await becomes(() => panel.page.getByRole("alert").count(), 0);
+});
+
+scenario("the record button writes a take", grey, async (panel, server) => {
+  const button = panel.find("button", "Record");
+  await button.click();
+  await becomes(() => button.getAttribute("aria-pressed"), "true");
+  const { recording } = await server.get("status");
+  await panel.enter("spinbutton", "level", "0.625");
+  await panel.settle();
+  await button.click();
+  await panel.says(`s to ${recording}`);
+  await becomes(() => button.getAttribute("aria-pressed"), "false");
+  assert.match(server.read(recording), /0\.625/);
+});
+
+scenario(
+  "a preset written by hand appears, and what presets replace can be brought back",
+  paused,
+  async (panel, server) => {
+    const level = () => server.get("params/grey/level");
+    await panel.enter("spinbutton", "level", "0.5");
+    await panel.find("tab", "Presets").click();
+    for (const [name, level] of Object.entries({ dark: 0, light: 1 })) {
+      server.write(`presets/grey/${name}.json`, JSON.stringify({ format: 1, values: { level } }));
+    }
+    await panel.find("combobox", "Fade").selectOption("1");
+    await panel.press("light");
+    await panel.says("The fade waits while the clock is paused.");
+    await server.call("POST", "clock/step", { frames: 30 });
+    await panel.press("dark");
+    await panel.press("Undo");
+    await becomes(level, 1);
+
+    await panel.find("combobox", "Fade").selectOption("0");
+    await panel.page.getByText("Replaced values").click();
+    await panel.page.getByRole("button", { name: /level 0\.5$/ }).click();
+    await becomes(level, 0.5);
+  },
+);
+
+scenario(
+  "only the project's own presets can be deleted",
+  { effect: "liquid", flags: ["--paused"] },
+  async (panel, server) => {
+    await server.call("PUT", "presets/liquid/ink");
+    await panel.find("tab", "Presets").click();
+    await panel.find("button", "lava").waitFor();
+    assert.deepEqual(
+      await panel.page
+        .getByRole("button", { name: /^Delete / })
+        .evaluateAll((all) => all.map(({ title }) => title)),
+      ["Delete ink"],
+    );
+  },
+);
+
+scenario("a mistake in a picture names its file, and links to no line", paused, async (panel, server) => {
+  server.write("torn.png", "not a picture");
+  await server.call("PUT", "active", { effect: "mosaic" });
+  await server.call("PUT", "params/mosaic/image", "torn.png");
+  const row = panel.find("region", "Diagnostics").getByRole("listitem");
+  assert.doesNotMatch(await row.filter({ hasText: "torn.png" }).innerText(), /:1:1/);
+  assert.equal(await row.getByRole("button").count(), 0);
+});

@@ -1,7 +1,7 @@
 // Two people at once, a slow link, and a server that goes away.
 
 import assert from "node:assert/strict";
-import { GREY, grey, kinds } from "./support/effects.js";
+import { GREY, grey, kinds, shader } from "./support/effects.js";
 import { becomes, eventually, nears, scenario } from "./support/panel.js";
 
 const lamps = {
@@ -149,4 +149,83 @@ scenario("undoing a preset leaves what others have changed since", preset, async
   await panel.press("Redo");
   await becomes(powersOf(server), [7, 99]);
   assert.equal(await server.get("params/kinds/free"), 5);
+});
+
+scenario(
+  "a change that crosses another's removal on a slow link finds its item",
+  lamps,
+  async (panel, server) => {
+    await panel.find("option", "2 30").click();
+    for (const [action, expected] of [
+      [() => panel.enter("spinbutton", "power", "31"), [20, 31, 40]],
+      [() => panel.press("Remove from lamps"), [40]],
+    ]) {
+      await panel.link.holding("up", async () => {
+        await action();
+        await server.call("DELETE", "params/kinds/lamps/0");
+      });
+      await becomes(powersOf(server), expected);
+    }
+    await panel.press("Undo");
+    await becomes(powersOf(server), [31, 40]);
+  },
+);
+
+scenario(
+  "on a slow link, what another changes just after a preset is not taken for part of it",
+  preset,
+  async (panel, server) => {
+    await panel.find("tab", "Presets").click();
+    await panel.find("button", "bright").waitFor();
+    await panel.link.holding("down", async () => {
+      await panel.press("bright");
+      await becomes(() => server.get("params/kinds/level"), 1);
+      await server.call("PUT", "params/kinds/count", 77);
+      await panel.press("Undo");
+    });
+    await becomes(() => server.get("params/kinds/level"), 0.25);
+    assert.equal(await server.get("params/kinds/count"), 77);
+  },
+);
+
+const stirred = {
+  effect: "stirred",
+  files: {
+    "shaders/stirred.wgsl": shader(
+      "resolution: vec2f,\nmouse: vec4f,",
+      "vec3f(u.mouse.xy / u.resolution, 0.0)",
+    ),
+  },
+};
+
+scenario(
+  "a drag is not disturbed by a mouse that hovers on another panel",
+  stirred,
+  async (panel, _, another) => {
+    const other = await another();
+    await panel.drag(
+      await panel.spot(panel.picture),
+      await panel.spot(panel.picture, [0.8, 0.2]),
+      async () => {
+        await other.picture.hover({ position: { x: 5, y: 5 } });
+        await other.settle();
+        await nears(() => panel.colour(), [0.8, 0.2], 0.03);
+      },
+    );
+  },
+);
+
+const pair = { ...lamps, files: { ...lamps.files, ...grey.files } };
+
+scenario("a drag keeps its effect and its item through another's switch", pair, async (panel, server) => {
+  const slider = panel.find("slider", "power");
+  const [from, to] = [await panel.spot(slider, [0.5, 0.5]), await panel.spot(slider, [1.2, 0.5])];
+  await panel.drag(from, { ...from, x: from.x + 10 }, async () => {
+    await server.call("PUT", "active", { effect: "grey" });
+    await slider.waitFor({ state: "detached" });
+    await panel.page.mouse.move(from.x + 20, from.y);
+    await panel.settle();
+    await panel.page.mouse.move(to.x, to.y);
+  });
+  await becomes(powersOf(server), [5000, 20, 30, 40]);
 });

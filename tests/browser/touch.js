@@ -143,3 +143,11 @@ scenario("a small item's dot moves it, and its other grip stands clear", speck, 
   await nears(() => server.get("params/speck/reach"), 0.21, 0.005);
   await nears(() => server.get("params/speck/centre"), [0.25, 0.5], 0.005);
 });
+
+const sideways = { ...kinds, device: { ...PHONE, viewport: { width: 568, height: 300 } } };
+
+scenario("a small phone on its side has room for the picture and the controls", sideways, async (panel) => {
+  assert.ok((await panel.find("tabpanel", "Parameters").boundingBox()).height > 240);
+  assert.ok((await panel.picture.boundingBox()).width > 240);
+  assert.equal(await panel.page.evaluate(() => document.documentElement.scrollWidth), 568);
+});

@@ -31,10 +31,14 @@
  * @typedef {object} Status
  * @property {string} adapter
  * @property {string} effect
+ * @property {string[]} running Every effect in the picture.
+ * @property {boolean} fading Whether a cross-fade is under way.
+ * @property {string | null} recording The file that is being recorded to.
  * @property {[number, number]} size
  * @property {number} time
  * @property {boolean} paused
  * @property {number} speed
+ * @property {number} drawn Frames since the start.
  * @property {number} fps
  * @property {{name: string, ms: number}[]} passes
  * @property {number[] | null} view From the world to clip space, column by column.
@@ -69,7 +73,7 @@
  * @property {{controls_only: boolean}} hello
  * @property {{effects: Effect[]}} effects
  * @property {Status} status
- * @property {{effect: string, schema: Schema, values: Value, defaults?: Value, destination?: Value}} schema
+ * @property {{effect: string, schema: Schema, values: Value, defaults: Value, destination?: Value}} schema
  * @property {{effect: string, changes: Change[], destination?: Change[]}} change
  * @property {{diagnostics: Diagnostic[]}} diagnostics
  * @property {{paths: string[]}} files

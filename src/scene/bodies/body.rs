@@ -59,9 +59,9 @@ impl Item {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct State {
-    pub position: Vec2,
+    position: Vec2,
     velocity: Vec2,
-    pub angle: f32,
+    angle: f32,
     spin: f32,
     size: Vec2,
     pull: Vec3,
@@ -141,6 +141,12 @@ impl Body {
         if inside != body.translation() {
             body.set_translation(inside, true);
         }
+    }
+
+    /// Its position, and its angle in degrees, after so many more seconds of the same motion.
+    pub fn pose_after(&self, world: &PhysicsWorld, seconds: f32) -> (Vec2, f32) {
+        let State { position, velocity, angle, spin, .. } = self.state(world);
+        (position + velocity * seconds, angle + (spin * seconds).to_degrees())
     }
 
     pub fn state(&self, world: &PhysicsWorld) -> State {

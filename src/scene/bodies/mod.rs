@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::physics::{Fixtures, Hand, Stage, VIEW_SIZE, View};
-use super::{Feed, Kind, Moment, Scene, VIEW};
+use super::{Feed, Kind, Moment, STEP, Scene, VIEW};
 use crate::params::Value;
 use body::{Body, Item, State};
 
@@ -154,8 +154,9 @@ impl Scene for Bodies {
 
     /// Where the bodies have got to, for the panel's handles. Rounded, so that one at rest is no news.
     fn status(&self) -> Option<serde_json::Value> {
-        let moved = self.bodies.iter().enumerate().flat_map(|(index, (body, _))| {
-            let State { position, angle, .. } = body.state(&self.world);
+        let moved = self.bodies.iter().enumerate().flat_map(|(index, (body, slot))| {
+            // The shaders, which draw it, are a step ahead.
+            let (position, angle) = body.pose_after(&self.world, slot.map_or(0.0, |_| STEP as f32));
             let position = (position.as_dvec2() * 100.0).round() / 100.0;
             [
                 (format!("bodies/{index}/position"), json!(position.to_array())),

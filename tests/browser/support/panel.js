@@ -95,10 +95,11 @@ export class Panel {
   /**
    * The preview's colour at a place, in channels from 0 to 1.
    * @param {number[]} [place]
+   * @param {Locator} [canvas] In place of the preview.
    * @returns {Promise<number[]>}
    */
-  colour(place = [0.5, 0.5]) {
-    return this.picture.evaluate((canvas, [u, v]) => {
+  colour(place = [0.5, 0.5], canvas = this.picture) {
+    return canvas.evaluate((canvas, [u, v]) => {
       const context = new OffscreenCanvas(1, 1).getContext("2d");
       context.drawImage(canvas, -Math.floor(u * canvas.width), -Math.floor(v * canvas.height));
       return [...context.getImageData(0, 0, 1, 1).data.slice(0, 3)].map((byte) => byte / 255);

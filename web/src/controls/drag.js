@@ -1,4 +1,5 @@
-// Dragging on a control in a pane that scrolls. A finger changes nothing until it is plain that it is not scrolling.
+// Changing a control by a drag or a held key. In a pane that scrolls, a finger changes nothing until it is plain that
+// it is not scrolling.
 
 import { Edit } from "../state/edits.js";
 import { follow } from "../ui/dom.js";
@@ -62,4 +63,23 @@ export function draggable(element, address, begin, hold) {
     event.preventDefault();
     (element.querySelector("input") ?? element).focus({ preventScroll: true, focusVisible: false });
   });
+}
+
+/**
+ * Gives the way to set values from an element's keys. All that one held key does is one change.
+ * @param {HTMLElement} element
+ * @param {string} address
+ */
+export function keyed(element, address) {
+  /** @type {Edit | undefined} */
+  let edit;
+  for (const type of ["keyup", "change", "blur"]) {
+    element.addEventListener(type, () => {
+      edit = undefined;
+    });
+  }
+  return (/** @type {Value} */ value) => {
+    edit ??= new Edit(address);
+    return edit.set(value);
+  };
 }

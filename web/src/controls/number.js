@@ -3,7 +3,7 @@
 import { commit } from "../state/edits.js";
 import { current } from "../state/params.js";
 import { arrow, h } from "../ui/dom.js";
-import { draggable } from "./drag.js";
+import { draggable, keyed } from "./drag.js";
 import { field, named, typed } from "./field.js";
 import { Scale } from "./scale.js";
 
@@ -26,6 +26,7 @@ export function numberInput(naming, schema, address) {
     step: "any",
   });
   const input = typed(element, (text) => text && commit(address, Number(text)));
+  const set = keyed(element, address);
   element.addEventListener("keydown", (event) => {
     const steps = -(arrow(event)?.[1] ?? 0);
     if (!steps) return;
@@ -33,7 +34,7 @@ export function numberInput(naming, schema, address) {
     const from = input.isTyping() && element.value ? element.valueAsNumber : current(address);
     input.abandon();
     scale.include(from);
-    commit(address, scale.nudged(from, steps));
+    set(scale.nudged(from, steps));
   });
   /** @param {number} value */
   const show = (value) => input.show(String(Number.isInteger(value) ? value : Number(value.toPrecision(6))));
@@ -83,8 +84,9 @@ export function slider(naming, schema, address) {
     held = value;
     draw();
   });
+  const set = keyed(input, address);
   input.addEventListener("input", () =>
-    commit(address, scale.bent ? scale.valueAt(input.valueAsNumber) : scale.round(input.valueAsNumber)),
+    set(scale.bent ? scale.valueAt(input.valueAsNumber) : scale.round(input.valueAsNumber)),
   );
   input.addEventListener("keydown", (event) => {
     const [right, down] = arrow(event) ?? [0, { PageUp: -10, PageDown: 10 }[event.key] ?? 0];
@@ -92,7 +94,7 @@ export function slider(naming, schema, address) {
       right || down ? scale.nudged(latest, right - down) : { Home: scale.low, End: scale.high }[event.key];
     if (value === undefined) return;
     event.preventDefault();
-    commit(address, value);
+    set(value);
   });
 
   /** @param {number} value */

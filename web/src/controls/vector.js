@@ -1,11 +1,10 @@
 // A typed value for each component, and a pad where there are two.
 
-import { commit } from "../state/edits.js";
 import { current } from "../state/params.js";
 import { status } from "../state/session.js";
 import { itemOf, join } from "../state/tree.js";
 import { arrow, h } from "../ui/dom.js";
-import { draggable } from "./drag.js";
+import { draggable, keyed } from "./drag.js";
 import { field, named } from "./field.js";
 import { numberInput } from "./number.js";
 import { decade, Scale, snap } from "./scale.js";
@@ -80,6 +79,7 @@ function pad(parameter) {
       held = value !== undefined;
     },
   );
+  const set = keyed(element, path);
   element.addEventListener("keydown", (event) => {
     const way = arrow(event);
     if (!way) return;
@@ -88,10 +88,7 @@ function pad(parameter) {
     const by = [way[0], upright(way[1]) - upright(0)];
     /** @type {number[]} */
     const value = current(path);
-    commit(
-      path,
-      value.map((part, axis) => (by[axis] ? snap(part + by[axis] * step, itemOf(schema), step) : part)),
-    );
+    set(value.map((part, axis) => (by[axis] ? snap(part + by[axis] * step, itemOf(schema), step) : part)));
   });
   return { element, show };
 }

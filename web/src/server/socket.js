@@ -62,7 +62,7 @@ export function exchange(message) {
 }
 
 /** Settles once all that the server has done so far has been heard. */
-export const catchUp = () => exchange({ type: "frame" });
+export const catchUp = () => exchange({ type: "ping" });
 
 on("done", (done) => awaited.get(done.id)?.resolve(done));
 on("problem", ({ id, problem }) => awaited.get(id)?.reject(new Refusal(problem)));

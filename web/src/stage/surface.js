@@ -4,7 +4,8 @@ import { apiUrl, request } from "../server/http.js";
 
 /** @import { Projection } from "./projection.js" */
 
-const MOST_COLUMNS = 256;
+/** Along the picture's longer side. */
+const MOST_CELLS = 256;
 /** Neighbouring depths that differ by more than this share lie on either side of an edge. */
 const EDGE = 0.03;
 /** How much farther than its radius an item is taken to disturb the surface. */
@@ -32,7 +33,7 @@ export class Surface {
    * @param {number} width The picture's, in pixels.
    */
   static async read(target, view, width) {
-    const columns = Math.min(MOST_COLUMNS, width);
+    const columns = Math.min(width, Math.ceil(MOST_CELLS * Math.min(1, view.aspect)));
     const url = apiUrl("samples", { target, columns, rows: Math.ceil(columns / view.aspect) });
     return new Surface(view, columns, new Float32Array(await (await request(url)).arrayBuffer()));
   }

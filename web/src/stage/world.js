@@ -1,7 +1,7 @@
 // What is known of the active effect's world: how it is seen, and the surface in it.
 
-import { params } from "../state/params.js";
-import { status } from "../state/session.js";
+import { current, params } from "../state/params.js";
+import { effect, status } from "../state/session.js";
 import { oneAtATime, Signal, watchAll } from "../state/signal.js";
 import { same } from "../state/tree.js";
 import { isBusy } from "../state/updates.js";
@@ -15,6 +15,8 @@ import { Surface } from "./surface.js";
 /** The surface is read once things have been still for this long, or at the latest after `MOST_WAITS` such spells. */
 const STILL_MS = 200;
 const MOST_WAITS = 10;
+/** A large picture is read seldom: the rest after a reading is this many times as long as that took. */
+const REST_FACTOR = 5;
 
 /** The user's own switch for handles and placing. */
 export const handlesWanted = new Signal(true);
@@ -33,7 +35,7 @@ export const projection = () => new Projection(status.value?.view, canvas.width 
 export const placed = () => (params.value ? placeable(params.value.schema, params.value.effect) : undefined);
 
 /** What the surface depends on. */
-const causes = () => ({ values: params.value?.values, view: status.value?.view });
+const causes = () => ({ values: params.value?.values, view: status.value?.view, drawn: status.value?.drawn });
 
 /** @type {ReturnType<typeof causes> | undefined} */
 let readFor;
@@ -41,7 +43,10 @@ let readFor;
 let reading = Promise.resolve(null);
 
 /** @param {typeof readFor} earlier */
-const isUnchanged = (earlier) => earlier?.values === causes().values && same(earlier?.view, causes().view);
+function isUnchanged(earlier) {
+  const { values, view, drawn } = causes();
+  return earlier?.values === values && same(earlier?.view, view) && earlier?.drawn === drawn;
+}
 
 /** The surface as it is now. */
 export function freshSurface() {
@@ -62,14 +67,23 @@ export function freshSurface() {
   return read;
 }
 
+/** @param {number} ms */
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
 const refresh = oneAtATime(async () => {
-  if (!isHandling.value || document.hidden || isUnchanged(readFor)) return;
+  const list = isHandling.value && placed();
+  if (!list || current(list.path).length === 0 || document.hidden || isUnchanged(readFor)) return;
   for (let waits = 0, before; waits < MOST_WAITS && (isBusy.value || !isUnchanged(before)); waits++) {
     before = causes();
-    await new Promise((resolve) => setTimeout(resolve, STILL_MS));
+    await sleep(STILL_MS);
   }
+  const start = performance.now();
   await freshSurface();
+  await sleep(REST_FACTOR * (performance.now() - start));
 });
 
+effect.watch(() => {
+  surface.value = null;
+});
 watchAll([params, status, isHandling], refresh);
 document.addEventListener("visibilitychange", refresh);

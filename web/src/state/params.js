@@ -5,7 +5,7 @@
 
 import { on } from "../server/socket.js";
 import { Items, isKey } from "./items.js";
-import { effect } from "./session.js";
+import { effect, status } from "./session.js";
 import { Signal } from "./signal.js";
 import { changed, itemOf, join, same, segments, valueAt } from "./tree.js";
 
@@ -129,7 +129,19 @@ function hear(news) {
   publish();
 }
 
-on("schema", ({ effect, schema, values, destination = values, defaults = schema.default }) => {
+/**
+ * Notes changes that this panel has made, if they are to an effect of which the server no longer tells.
+ * @param {string} name
+ * @param {Change[]} changes
+ */
+export function assume(name, changes) {
+  const before = heard.get(name);
+  if (!before || status.value?.running.includes(name)) return;
+  const values = changed(before.destination, changes);
+  hear({ ...before, values, destination: values });
+}
+
+on("schema", ({ effect, schema, values, destination = values, defaults }) => {
   // Controls are built anew only for another schema.
   const known = heard.get(effect)?.schema;
   hear({ effect, schema: known && same(known, schema) ? known : schema, values, destination, defaults });

@@ -3,7 +3,7 @@
 import { Refusal } from "../server/http.js";
 import { exchange, on, Unanswered } from "../server/socket.js";
 import { isKey } from "./items.js";
-import { effectOf, pathOf, settled, unanswered } from "./params.js";
+import { assume, effectOf, pathOf, settled, unanswered } from "./params.js";
 import { Signal } from "./signal.js";
 import { join, leaves, same, segments, valueAt } from "./tree.js";
 
@@ -30,6 +30,9 @@ const SLOW_MS = 1500;
 
 /** The first of them is under way. @type {(Turn & {resolve: () => void, reject: (error: unknown) => void})[]} */
 const turns = [];
+
+/** Stops waiting for the turn that is under way. */
+let giveUp = () => {};
 
 export const isBusy = new Signal(false);
 /** Whether a change has waited for long enough to say so. */
@@ -61,7 +64,11 @@ async function work() {
     const timer = setTimeout(() => {
       isSlow.value = true;
     }, SLOW_MS);
-    await task().then(resolve, reject);
+    await new Promise((next) => {
+      // A plain request may hang for minutes after the line is known to be lost.
+      giveUp = () => next(reject(new Unanswered()));
+      task().then(resolve, reject).then(next);
+    });
     clearTimeout(timer);
     isSlow.value = false;
     turns.shift();
@@ -99,13 +106,15 @@ export async function write(plan) {
     ];
     const expect = Object.fromEntries(expected.map(({ path, value }) => [path, value]));
     try {
-      return await exchange({
+      const done = await exchange({
         type: "update",
         method,
         path: join(effectOf(address), path),
         value,
-        ...(expect && {}),
+        expect,
       });
+      if (method === "PUT" || method === "PATCH") assume(effectOf(address), leaves(value, path));
+      return done;
     } catch (error) {
       if (!isStale(error) || tries === TRIES) throw error;
     }
@@ -118,4 +127,5 @@ export const isStale = (error) => error instanceof Refusal && error.status === S
 // What still waits belongs to the same moment as the change in flight, and shares its one message.
 on("close", () => {
   for (const { reject } of turns.splice(1)) reject(new Unanswered());
+  giveUp();
 });

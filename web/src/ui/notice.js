@@ -11,7 +11,9 @@ function reason() {
   if (outage.value) return outage.value;
   if (isSlow.value) return "Waiting for the server to answer.";
   const isStopped = status.value?.paused || status.value?.speed === 0;
-  return isStopped && isFading.value ? "The fade waits while the clock is paused." : "";
+  return isStopped && (isFading.value || status.value?.fading)
+    ? "The fade waits while the clock is paused."
+    : "";
 }
 
 export function notice() {

@@ -1,37 +1,123 @@
-// Choosing the effect.
+// Choosing the effect: by its name with the keys, and from a gallery of pictures with a pointer.
 
-import { apiUrl, call } from "../server/http.js";
-import { effect, effects } from "../state/session.js";
+import { apiUrl, call, request } from "../server/http.js";
+import { diagnostics, effect, effects } from "../state/session.js";
 import { watchAll } from "../state/signal.js";
-import { h } from "./dom.js";
+import { h, iconButton } from "./dom.js";
+import { fadeChoice } from "./fade.js";
+
+/** @import { Effect } from "../types.js" */
 
 const CONFLICT = 409;
 
+/** It outlasts the gallery, and holds for a switch by the keys too. */
+const fade = fadeChoice();
+/** By effect. Each is kept, to show until a newer picture has come. @type {Map<string, HTMLCanvasElement>} */
+const thumbnails = new Map();
+
+/**
+ * @param {string} name
+ * @param {{over: number | null}} [timing]
+ */
+export const activate = (name, timing) => call("PUT", apiUrl("active", timing), { effect: name });
+
 /** @param {string} name */
-export const activate = (name) => call("PUT", apiUrl("active"), { effect: name });
+function choose(name) {
+  return activate(name, fade.query()).catch((error) => {
+    // The diagnostics already show why, with a link to the line.
+    const isBroken = error.status === CONFLICT && diagnostics.value.some((each) => each.effect === name);
+    throw isBroken ? new Error(`${name} has a mistake to mend before it can run.`) : error;
+  });
+}
+
+/** @param {string} name */
+function thumbnail(name) {
+  const canvas = thumbnails.get(name) ?? h("canvas", { width: 16, height: 9 });
+  thumbnails.set(name, canvas);
+  return canvas;
+}
+
+/**
+ * One at a time, since the server draws each when it is first asked for, and only while they are looked at.
+ * @param {HTMLElement} gallery
+ */
+async function fetchThumbnails(gallery) {
+  for (const { name } of effects.value) {
+    if (!gallery.isConnected) return;
+    const canvas = thumbnail(name);
+    try {
+      const bitmap = await createImageBitmap(
+        await (await request(apiUrl(`effects/${name}/thumbnail.jpg`))).blob(),
+      );
+      Object.assign(canvas, { width: bitmap.width, height: bitmap.height, className: "drawn" });
+      canvas.getContext("bitmaprenderer")?.transferFromImageBitmap(bitmap);
+    } catch {
+      canvas.classList.add("missing");
+    }
+  }
+}
+
+/** @param {HTMLElement} anchor */
+function openGallery(anchor) {
+  /** @param {Effect} each */
+  function card({ name, description }) {
+    const onclick = () => {
+      gallery.close();
+      return choose(name);
+    };
+    const isActive = name === effect.value;
+    return h(
+      "button",
+      {
+        type: "button",
+        "aria-label": name,
+        "aria-current": String(isActive),
+        title: description,
+        autofocus: isActive,
+        onclick,
+      },
+      thumbnail(name),
+      h("span", { class: "name" }, name),
+    );
+  }
+  const close = iconButton("Close", "close", () => gallery.close());
+  /** @type {HTMLDialogElement} */
+  const gallery = h(
+    "dialog",
+    { class: "gallery", "aria-label": "Effects", onclose: () => gallery.remove() },
+    h("div", { class: "toolbar" }, h("h2", {}, "Effects"), fade.element, close),
+    h("div", { class: "cards" }, ...effects.value.map(card)),
+  );
+  // Only a click on the backdrop has the dialog itself as its target.
+  gallery.addEventListener("click", ({ target }) => target === gallery && gallery.close());
+  anchor.focus();
+  document.body.appendChild(gallery).showModal();
+  fetchThumbnails(gallery);
+}
 
 export function picker() {
-  const picker = h("select", { class: "picker", "aria-label": "Effect" });
-
+  const select = h("select", { class: "picker", "aria-label": "Effect" });
   const showActive = () => {
-    picker.value = effect.value;
-
+    select.value = effect.value;
     document.title = effect.value ? `${effect.value} · Cutwater` : "Cutwater";
   };
-  effects.watch((all) => {
-    picker.replaceChildren(
-      ...all.map(({ name, description }) => h("option", { value: name, title: description }, name)),
-    );
-  });
+  effects.watch((all) =>
+    select.replaceChildren(...all.map(({ name }) => h("option", { value: name }, name))),
+  );
   watchAll([effects, effect], showActive);
-  picker.addEventListener("change", () => {
-    const chosen = picker.value;
-    activate(chosen).catch((error) => {
+  select.addEventListener("change", () =>
+    choose(select.value).catch((error) => {
       showActive();
-      // The diagnostics already show why, with a link to the line.
-      if (error.status === CONFLICT) throw new Error(`${chosen} has a mistake to mend before it can run.`);
       throw error;
-    });
-  });
-  return picker;
+    }),
+  );
+  // The gallery opens in place of the browser's own list.
+  /** @param {Event} event */
+  const open = (event) => {
+    event.preventDefault();
+    openGallery(select);
+  };
+  select.addEventListener("mousedown", (event) => event.button === 0 && open(event));
+  select.addEventListener("keydown", (event) => [" ", "Enter"].includes(event.key) && open(event));
+  return select;
 }

@@ -1,16 +1,21 @@
 // Applying, saving and deleting the active effect's presets.
 
-import { apiUrl, call } from "../server/http.js";
-import { catchUp, on } from "../server/socket.js";
+import { apiUrl, call, request } from "../server/http.js";
+import { on, outage } from "../server/socket.js";
 import { undoable } from "../state/edits.js";
-import { settled } from "../state/params.js";
+import { declared } from "../state/params.js";
 import { effect } from "../state/session.js";
 import { oneAtATime, watchAll } from "../state/signal.js";
-import { same } from "../state/tree.js";
+import { difference, leaves, same, segments } from "../state/tree.js";
 import { h, iconButton } from "./dom.js";
 import { fadeChoice } from "./fade.js";
 import { pane } from "./layout.js";
 import { ask, toast } from "./popups.js";
+
+/** @import { Value } from "../types.js" */
+
+/** Nothing watches the presets' folder, so it is listed this often while it is looked at. */
+const LISTING_MS = 2000;
 
 /** It names its effect, since another panel may switch while a question is open. @typedef {{effect: string, name: string}} Preset */
 
@@ -19,23 +24,26 @@ const route = ({ effect, name }) => `presets/${effect}/${name}`;
 
 /**
  * @param {string} effect
+ * @param {{own?: "true"}} [query]
  * @returns {Promise<string[]>}
  */
-const namesOf = (effect) => call("GET", apiUrl(`presets/${effect}`));
+const namesOf = (effect, query) => call("GET", apiUrl(`presets/${effect}`, query));
 
 /**
- * @param {Preset} preset
- * @param {{over: number | null}} fade
+ * @param {string} effect
+ * @param {string} source The route of a preset, or of a replaced set of values.
+ * @param {{over: number | null}} timing
  */
-function apply(preset, fade) {
+function apply(effect, source, timing) {
   return undoable(async () => {
-    const before = settled(preset.effect);
-    /** @type {{skipped: {path: string, reason: string}[]}} */
-    const { skipped } = await call("POST", apiUrl(`${route(preset)}/apply`, fade));
-    await catchUp();
+    const options = { method: "POST", headers: { Prefer: "return=representation" } };
+    /** @type {{skipped: {path: string, reason: string}[], before: Value, after: Value}} */
+    const { skipped, before, after } = await (
+      await request(apiUrl(`${source}/apply`, timing), options)
+    ).json();
     const left = skipped.map(({ path, reason }) => `${path}: ${reason}`);
-    if (left.length > 0) toast(`Some of ${preset.name} no longer fits.\n${left.join("\n")}`, "error");
-    return { address: preset.effect, before, after: settled(preset.effect) };
+    if (left.length > 0) toast(`Some of it no longer fits.\n${left.join("\n")}`, "error");
+    return { address: effect, before, after };
   });
 }
 
@@ -65,40 +73,95 @@ function saving() {
   return h("form", { class: "writes", onsubmit }, field, h("button", {}, "Save"));
 }
 
-export function presets() {
-  /** @type {Preset[]} */
+/**
+ * A list that is built anew only when its entries differ, so that the focus stays.
+ * @template Entry
+ * @param {string} kind
+ * @param {(entry: Entry) => HTMLElement} build
+ */
+function listOf(kind, build) {
+  const element = h("ul", { class: kind });
+  /** @type {Entry[]} */
   let shown = [];
-  const list = h("ul", { class: "presets" });
+  /** @param {Entry[]} entries */
+  const show = (entries) => {
+    if (!same(entries, shown)) element.replaceChildren(...entries.map(build));
+    shown = entries;
+  };
+  return { element, show };
+}
+
+/**
+ * What tells one replaced set from another: the parameters that it has changed from their defaults.
+ * @param {string} effect
+ * @param {number} id
+ */
+async function describe(effect, id) {
+  const values = await call("GET", apiUrl(`history/${effect}/${id}`));
+  const changes = leaves(difference(declared(effect).initial, values) ?? {}).map(({ path, value }) => {
+    const short =
+      typeof value === "number" ? Number(value.toPrecision(3)) : typeof value === "object" ? "" : value;
+    return `${segments(path).join(".")} ${short}`.trim();
+  });
+  return changes.join(", ") || "The defaults";
+}
+
+export function presets() {
   const fade = fadeChoice();
 
-  /** @param {Preset} preset */
-  function card(preset) {
+  const cards = listOf("presets", (/** @type {Preset & {isOwn: boolean}} */ preset) => {
     const remove = iconButton(`Delete ${preset.name}`, "close", () =>
       ask(`Delete the preset ${preset.name} of ${preset.effect}?`, "Delete", () =>
         call("DELETE", apiUrl(route(preset))),
       ),
     );
     remove.classList.add("writes");
-    const onclick = () => apply(preset, fade.query());
-    return h("li", {}, h("button", { type: "button", onclick }, preset.name), remove);
-  }
+    const onclick = () => apply(preset.effect, route(preset), fade.query());
+    return h("li", {}, h("button", { type: "button", onclick }, preset.name), preset.isOwn && remove);
+  });
 
-  /** @param {Preset[]} all */
-  function show(all) {
-    if (!same(all, shown)) list.replaceChildren(...all.map(card));
-    shown = all;
-  }
+  /** A set's id is when it was replaced. */
+  const sets = listOf("replaced", (/** @type {{effect: string, id: number}} */ { effect, id }) => {
+    const date = new Date(id);
+    const isToday = date.toDateString() === new Date().toDateString();
+    const time = date.toLocaleString(
+      [],
+      isToday ? { timeStyle: "medium" } : { dateStyle: "medium", timeStyle: "short" },
+    );
+    const about = h("span", { class: "about" });
+    // It may have just dropped off the history's end.
+    describe(effect, id).then(
+      (text) => about.append(text),
+      () => {},
+    );
+    const onclick = () => apply(effect, `history/${effect}/${id}`, fade.query());
+    return h("li", {}, h("button", { type: "button", onclick }, h("time", {}, time), about));
+  });
+  const history = h("details", { class: "history" }, h("summary", {}, "Replaced values"), sets.element);
 
   const refresh = oneAtATime(async () => {
     const asked = effect.value;
-    if (pane.value !== "Presets" || !asked) return;
-    const names = await namesOf(asked);
-    if (asked === effect.value) show(names.map((name) => ({ effect: asked, name })));
+    if (pane.value !== "Presets" || !asked || outage.value || document.hidden) return;
+    // An effect that has never loaded has none of these, and an outage has its own message.
+    /** @type {[string[], string[], number[]]} */
+    const [names, own, ids] = await Promise.all([
+      namesOf(asked),
+      namesOf(asked, { own: "true" }),
+      call("GET", apiUrl(`history/${asked}`)),
+    ]).catch(() => [[], [], []]);
+    if (asked !== effect.value) return;
+    cards.show(names.map((name) => ({ effect: asked, name, isOwn: own.includes(name) })));
+    history.hidden = ids.length === 0;
+    sets.show(history.open ? ids.map((id) => ({ effect: asked, id })) : []);
   });
-  effect.watch(() => show([]));
-  watchAll([pane, effect], refresh);
+  effect.watch(() => {
+    cards.show([]);
+    history.hidden = true;
+  });
+  watchAll([pane, effect, outage], refresh);
   on("presets", refresh);
-  on("open", refresh);
+  history.addEventListener("toggle", refresh);
+  setInterval(refresh, LISTING_MS);
 
-  return h("div", {}, h("div", { class: "toolbar" }, saving(), fade.element), list);
+  return h("div", {}, h("div", { class: "toolbar" }, saving(), fade.element), cards.element, history);
 }

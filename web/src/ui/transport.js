@@ -4,6 +4,7 @@ import { apiUrl, call } from "../server/http.js";
 import { status } from "../state/session.js";
 import { h, iconButton } from "./dom.js";
 import { icon } from "./icons.js";
+import { toast } from "./popups.js";
 
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4];
 
@@ -15,6 +16,25 @@ export const togglePause = () => setClock({ paused: !status.value?.paused });
 async function step() {
   await setClock({ paused: true });
   await call("POST", apiUrl("clock/step"), { frames: 1 });
+}
+
+async function toggleRecording() {
+  if (status.value?.recording) {
+    const { file, seconds } = await call("DELETE", apiUrl("recording"));
+    toast(`Recorded ${seconds.toFixed(1)} s to ${file}`);
+  } else {
+    toast(`Recording to ${(await call("POST", apiUrl("recording"))).file}`);
+  }
+}
+
+function recordButton() {
+  const button = iconButton("Record", "record", toggleRecording);
+  button.classList.add("record", "writes");
+  status.watch((now) => {
+    button.setAttribute("aria-pressed", String(Boolean(now?.recording)));
+    button.title = now?.recording ? `Stop recording to ${now.recording}` : "Record. Simulations start again.";
+  });
+  return button;
 }
 
 export function transport() {
@@ -49,6 +69,7 @@ export function transport() {
     iconButton("Reset the clock", "rewind", () => call("POST", apiUrl("clock/reset"))),
     pause,
     iconButton("Step one frame", "step", step),
+    recordButton(),
     speed,
     time,
     rate,
