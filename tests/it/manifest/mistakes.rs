@@ -21,7 +21,7 @@ fn first_diagnostic(manifest: &str) -> String {
 /// The first thing that `check` says, with its place in the effect `it`.
 #[track_caller]
 pub fn first_in(project: &Project) -> String {
-    let output = project.run(&["check", "--json"]);
+    let output = project.run(&["check", "--json", "shaders/it/effect.toml"]);
     let diagnostics: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     let [file, line, column, message] = ["file", "line", "column", "message"].map(|key| &diagnostics[0][key]);
     let file = file.as_str().unwrap_or("no diagnostic").trim_start_matches("shaders/it/");

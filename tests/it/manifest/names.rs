@@ -35,7 +35,10 @@ fn a_parameter_that_would_be_hidden_is_refused_with_both_places() {
         let expected =
             format!("it.wgsl:2:23: `{name}` is a parameter here, but {what} has that name and hides it");
         assert_eq!(first_in(&project), expected);
-        assert!(String::from_utf8_lossy(&project.run(&["check"]).stderr).contains(place));
+        assert!(
+            String::from_utf8_lossy(&project.run(&["check", "shaders/it/effect.toml"]).stderr)
+                .contains(place)
+        );
     }
 }
 
