@@ -8,6 +8,10 @@ pub mod picture;
 
 pub mod texture;
 
+pub mod sound;
+
+pub mod formula;
+
 pub mod params;
 
 pub mod shader;
@@ -27,6 +31,8 @@ pub mod renderer;
 pub mod engine;
 
 pub mod export;
+
+pub mod control;
 
 pub mod server;
 

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod check;
+mod devices;
 mod import;
 mod log;
 mod profile;
@@ -56,6 +57,8 @@ enum Command {
     Check(check::Check),
     /// Time each pass and the whole frame
     Profile(profile::Profile),
+    /// List the sound and MIDI inputs
+    Devices,
     /// Print a script that completes commands and flags in your shell
     Completions { shell: clap_complete::Shell },
 }
@@ -76,6 +79,7 @@ pub fn main() -> ExitCode {
         Command::Render(render) => render.run(),
         Command::Check(check) => check.run(),
         Command::Profile(profile) => profile.run(),
+        Command::Devices => devices::list(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), env!("CARGO_PKG_NAME"), &mut script);

@@ -12,6 +12,7 @@ use crate::engine::{Engine, Options, Script};
 use crate::picture::parse_size;
 use crate::project::{Config, Memory, Project, ServerConfig};
 use crate::server::Server;
+use crate::sound::is_sound;
 use crate::window::Desktop;
 
 /// What a project with no effect of its own starts with.
@@ -67,6 +68,12 @@ pub struct Run {
     /// Receive OSC on this UDP port of loopback, or address and port
     #[arg(long, value_name = "ADDR", value_parser = ServerConfig::address)]
     osc: Option<String>,
+    /// Send changes back to those who send OSC, on this port; 0 for the one that each sends from
+    #[arg(long, value_name = "PORT")]
+    osc_reply: Option<u16>,
+    /// Hear a sound file, which also plays aloud, or `default` (the microphone), `system` or one of `cutwater devices`
+    #[arg(long, value_name = "FILE|DEVICE")]
+    audio: Option<String>,
     /// Look for saves on a timer, for folders that send no events
     #[arg(long)]
     poll: bool,
@@ -134,10 +141,16 @@ impl Run {
         server.listen = self.listen.as_ref().unwrap_or(&server.listen).clone();
         server.token = self.token.clone().or(server.token.take());
         server.osc = self.osc.clone().or(server.osc.take());
+        server.osc_reply = self.osc_reply.or(server.osc_reply);
         server.controls_only |= self.controls_only;
         window.size = self.size.unwrap_or(window.size);
         window.fullscreen |= self.fullscreen;
         window.headless |= self.headless;
+        // The config's file is in the project, and a flag's in the working folder.
+        let in_project = |name: String| {
+            if is_sound(&name) { project.root().join(name).display().to_string() } else { name }
+        };
+        engine.audio = self.audio.clone().or(engine.audio.take().map(in_project));
         engine.poll |= self.poll;
         engine.wrap = self.wrap.unwrap_or(engine.wrap);
         config

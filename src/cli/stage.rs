@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde_json::{Map, Value as Json};
 
 use super::broken;
-use crate::engine::{ClockChange, Offline, Script, View};
+use crate::engine::{ClockChange, Offline, Script, View, read_track};
 use crate::export::{Moments, Stage};
 use crate::params::Method;
 use crate::picture::parse_size;
@@ -49,6 +49,12 @@ pub struct Staging {
     /// Set one value, such as holes/0/radius=0.4; may be repeated
     #[arg(long, value_name = "PATH=JSON", value_parser = assignment)]
     set: Vec<(String, Json)>,
+    /// Have a value follow a formula, such as 'fill_percent=100 * audio.bass'; may be repeated
+    #[arg(long, value_name = "PATH=FORMULA", value_parser = assignment)]
+    drive: Vec<(String, Json)>,
+    /// Hear this sound file, and put it in a video
+    #[arg(long, value_name = "FILE")]
+    audio: Option<PathBuf>,
     /// Play a recording, or a JSON list of timed commands
     #[arg(long, value_name = "FILE")]
     timeline: Option<PathBuf>,
@@ -128,7 +134,8 @@ impl Staging {
         }
         let timeline = script.timeline(&project, &effect, self.opening(&project, &effect, is_recording)?)?;
         let end = self.timeline.as_ref().map(|_| timeline.end.seconds());
-        let offline = Offline::open(&project, config, &effect, size, timeline, is_recording)?;
+        let track = self.audio.as_deref().map(read_track).transpose()?;
+        let offline = Offline::open(&project, config, &effect, size, timeline, track, is_recording)?;
         Ok(Staged {
             stage: Stage { offline, view: View { target: self.target.clone(), pass: None } },
             effect,
@@ -162,6 +169,11 @@ impl Staging {
         }
         for (path, value) in &self.set {
             opening.push(("--set".to_owned(), Command::update("", Method::Patch, path, value.clone())));
+        }
+        for (path, formula) in &self.drive {
+            let formula = if formula.is_number() { formula.to_string().into() } else { formula.clone() };
+            let drive = Command::Drive { effect: effect.to_owned(), path: path.clone(), formula };
+            opening.push(("--drive".to_owned(), drive));
         }
         if self.wrap.is_some() {
             opening.push((

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::formula::Formula;
 use super::load::{Loader, Scope};
 use super::plan::*;
 use super::uniforms::{Block, Fill};
 use crate::diagnostic::{Diagnostic, Location};
+use crate::formula::Formula;
 use crate::params::Layout;
 use crate::shader::{self, Binding, Entry, Field};
 

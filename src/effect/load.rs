@@ -320,7 +320,7 @@ impl<'a> Loader<'a> {
                 );
             }
         }
-        Ok(Plan {
+        super::drivers::complete(Plan {
             location: Location::of_file(&self.manifest.document.path),
             description: self.manifest.description.clone(),
             inputs: self.names.sources(&schema)?,

@@ -6,7 +6,7 @@
 mod bind;
 mod blame;
 mod declare;
-mod formula;
+mod drivers;
 mod guess;
 mod load;
 mod manifest;

@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 
-use super::formula::{Formula, Meaning, component};
 use super::manifest::{Document, Named};
 use super::plan::{Amount, Reference, Source};
 use super::written::Numbers;
 use crate::diagnostic::{Diagnostic, Location, suggestion};
+use crate::formula::{Formula, Meaning, component};
 use crate::params::{Kind, Schema};
 use crate::scene;
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::formula::Formula;
 use super::uniforms::Block;
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
+use crate::formula::Formula;
 use crate::params::{Layout, Schema, Value};
 use crate::scene;
 use crate::shader::Entry;

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::formula::Formula;
 use super::plan::*;
 use super::uniforms::{ALIGNMENT, Uniform};
 use crate::diagnostic::{Diagnostic, Location};
+use crate::formula::Formula;
 use crate::params::{Layout, Value};
 use crate::texture::Dimension;
 

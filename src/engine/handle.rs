@@ -13,9 +13,9 @@ use super::published::{EffectInfo, Event, Published, Status};
 use super::recorder::{Recorded, Recorder};
 use crate::diagnostic::Diagnostics;
 use crate::gpu::{Fault, Frame, Pixels};
-use crate::params::{Expectation, Snapshots};
+use crate::params::{Expectation, Snapshot, Snapshots, Value};
 use crate::picture::{MAX_SIDE, Picture, RawPicture};
-use crate::playground::{ClientId, ClockChange, ClockReading, Command, Error, Outcome, Reply};
+use crate::playground::{ClientId, ClockChange, ClockReading, Command, Error, Outcome, Reply, Sounding};
 use crate::project::{Keeper, Project};
 use crate::renderer::{BufferContents, PassInfo, Player, Renderer, Resources, View};
 
@@ -132,6 +132,21 @@ impl Engine {
 
     pub fn clock(&self) -> ClockReading {
         self.published.playground.load().clock().reading()
+    }
+
+    pub fn sounding(&self) -> Sounding {
+        self.published.playground.load().sounding.clone()
+    }
+
+    /// The name of the file or the device that is heard.
+    pub fn audio(&self) -> Option<Arc<str>> {
+        self.published.playground.load().audio.clone()
+    }
+
+    /// An effect's values as its drivers leave them now.
+    pub fn driven(&self, snapshot: &Snapshot) -> Value {
+        let report = self.published.playground.load();
+        snapshot.drivers.apply(&snapshot.values, report.clock().time(), &report.sounding.signals)
     }
 
     /// Why an effect has no schema or no picture.

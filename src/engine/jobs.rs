@@ -11,10 +11,14 @@ use crate::diagnostic::{Diagnostic, Location};
 use crate::effect::Plan;
 use crate::files::{FileError, Files, MAX_TEXT_BYTES, Recorder, decode};
 use crate::gpu::{Build, Gpu, Successor};
-use crate::playground::{Content, Form, Job, Outcome, Request, Texts};
+use crate::playground::{Content, Decoded, Form, Job, Outcome, Request, Texts};
 use crate::project::{Project, Watcher};
 use crate::scene;
 use crate::shader::Compiler;
+use crate::sound::{Track, is_sound};
+use crate::texture::Source;
+
+const MAX_SOUND_BYTES: u64 = 256 << 20;
 
 const REOPEN_PAUSE: Duration = Duration::from_secs(1);
 
@@ -76,15 +80,27 @@ impl Workshop {
     }
 }
 
-fn decode_input(request: &Request, files: &dyn Files) -> Result<Content, Diagnostic> {
+fn decode_input(request: &Request, files: &dyn Files) -> Result<Decoded, Diagnostic> {
     match request {
         Request::Mesh(name) => {
-            contained(name, || Ok(Content::Mesh(Arc::new(scene::load_mesh(name, files)?))))
+            contained(name, || Ok(Decoded::Still(Content::Mesh(Arc::new(scene::load_mesh(name, files)?)))))
+        }
+        Request::Image(image)
+            if let Source::Path(path) = &image.source
+                && is_sound(path) =>
+        {
+            contained(path, || {
+                let file = files.read(path, MAX_SOUND_BYTES).map_err(|error| error.to_string());
+                let track = file.and_then(|file| Track::read(std::io::Cursor::new(file)));
+                track
+                    .map(|track| Decoded::Track(Arc::new(track)))
+                    .map_err(|reason| Location::of_file(path).error(reason))
+            })
         }
         Request::Image(image) => {
             let name = image.source.to_string();
             let load = || image.load(files).map_err(|reason| Location::of_file(&name).error(reason));
-            Ok(Content::Image(Arc::new(contained(&name, load)?)))
+            Ok(Decoded::Still(Content::Image(Arc::new(contained(&name, load)?))))
         }
     }
 }

@@ -4,6 +4,7 @@
 //! and an `Engine` reads what was last published, so nobody waits for a slower party. `Offline` runs the same
 //! playground, jobs and renderer by hand.
 
+mod audio;
 mod handle;
 mod jobs;
 mod offline;
@@ -12,15 +13,18 @@ mod pacer;
 mod published;
 mod recorder;
 mod script;
+mod soundtrack;
 mod start;
 #[cfg(test)]
 mod tests;
 
 pub use crate::playground::{ClockChange, ClockReading, Error};
 pub use crate::renderer::{BufferContents, PassInfo, PassTime, Resources, View};
+pub use audio::read_track;
 pub use handle::{Engine, Preview};
 pub use offline::{Offline, Pending};
 pub use published::{EffectInfo, Event, Status};
 pub use recorder::Recorded;
 pub use script::Script;
+pub use soundtrack::Soundtrack;
 pub use start::Options;

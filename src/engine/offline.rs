@@ -1,17 +1,22 @@
 //! A playground driven by hand on the caller's thread: no watcher and no wall clock, so every run is the same.
 
+use std::sync::Arc;
+
+use super::Soundtrack;
 use super::jobs::Workshop;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::gpu::{Fault, Frame, Gpu, Pixels};
 use crate::picture::{Picture, RawPicture};
-use crate::playground::{Error, Outcome, Playground, ROUNDING, Scope, Stamp, Timeline};
+use crate::playground::{Error, Outcome, Playground, ROUNDING, Scope, Sound, Stamp, Timeline};
 use crate::project::{Config, Project};
 use crate::renderer::{PassTime, Renderer, View};
+use crate::sound::Track;
 
 pub struct Offline {
     playground: Playground,
     renderer: Renderer,
     workshop: Workshop,
+    soundtrack: Option<Soundtrack>,
     /// A recording goes on past its broken saves and endless loops, as the performance did.
     tolerates_faults: bool,
     /// The playground's revision when it was last found free of errors.
@@ -38,13 +43,17 @@ impl Offline {
         effect: &str,
         size: [u32; 2],
         timeline: Timeline,
+        track: Option<Arc<Track>>,
         tolerates_faults: bool,
     ) -> anyhow::Result<Self> {
         let opening = std::thread::spawn(Gpu::open);
         let mut playground = Playground::new(project.effects(), effect, config, size, Scope::Needed);
         playground.play(timeline, false);
+        playground.listen(track.clone().map_or(Sound::None, Sound::Track));
+        let soundtrack = track.map(Soundtrack::new);
         let (renderer, workshop) = (Renderer::default(), Workshop::new(project, None));
-        let mut offline = Self { playground, renderer, workshop, tolerates_faults, checked: None };
+        let mut offline =
+            Self { playground, renderer, workshop, soundtrack, tolerates_faults, checked: None };
         offline.run_jobs();
         let gpu = opening.join().expect("opening the GPU does not panic");
         if offline.playground.store().snapshot(effect).is_none() {
@@ -64,6 +73,9 @@ impl Offline {
         loop {
             self.run_jobs();
             self.check()?;
+            if let Some(soundtrack) = &mut self.soundtrack {
+                soundtrack.follow(self.playground.clock());
+            }
             // A cue that only rounding puts after a frame belongs to it.
             goal = self
                 .playground
@@ -73,7 +85,10 @@ impl Offline {
             if !self.playground.has_changes() && !self.playground.is_behind(goal) {
                 return Ok(());
             }
-            for turn in self.playground.advance(goal, self.renderer.simulates()) {
+            for turn in self
+                .playground
+                .advance(goal, self.renderer.simulates() || self.playground.accumulates_sound())
+            {
                 self.renderer.play(turn);
             }
             self.hear_renderer()?;
@@ -151,6 +166,11 @@ impl Offline {
         self.renderer.wait();
         self.hear_renderer()?;
         Ok(self.renderer.active().filter(|_| timed).map(|player| player.pass_times()).unwrap_or_default())
+    }
+
+    /// The track that it hears, up to the time that it has reached.
+    pub fn soundtrack(&self) -> Option<&Soundtrack> {
+        self.soundtrack.as_ref()
     }
 
     pub fn adapter(&self) -> String {

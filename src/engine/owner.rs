@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::{mpsc, oneshot};
 
+use super::audio::Audio;
 use super::jobs::Workshop;
 use super::published::{Catalog, EffectInfo, Event, PlaygroundReport, Published, Stage};
 use super::recorder::Recorder;
@@ -80,6 +81,7 @@ pub struct Surroundings {
     pub inbox: mpsc::UnboundedSender<Message>,
     pub calls: sync_mpsc::Sender<Call>,
     pub progress: sync_mpsc::Sender<Progress>,
+    pub audio: Option<Audio>,
 }
 
 pub struct Owner {
@@ -98,6 +100,7 @@ pub struct Owner {
     tickets: HashMap<Ticket, Answer>,
     recorder: Option<Recorder>,
     recording_failure: Option<Diagnostic>,
+    audio_problem: Option<Diagnostic>,
     /// The playground's revision that the catalog was made from.
     catalogued: Option<u64>,
 }
@@ -117,6 +120,7 @@ impl Owner {
             tickets: HashMap::new(),
             recorder: None,
             recording_failure: None,
+            audio_problem: None,
             catalogued: None,
         }
     }
@@ -238,6 +242,9 @@ impl Owner {
             }
             Reach::Onward => self.goal,
         };
+        if let (Some(audio), Reach::Until(_)) = (&self.around.audio, reach) {
+            audio.feed(&mut self.playground, self.goal);
+        }
         let turns = self.playground.advance(self.goal, simulates);
         self.is_resting &= turns.is_empty() && reach == Reach::Here;
         self.follow_up();
@@ -318,6 +325,13 @@ impl Owner {
     }
 
     fn publish(&mut self) {
+        if let Some(audio) = &self.around.audio {
+            audio.follow(&self.playground, self.clocked);
+            let problem = audio.problem();
+            if problem != self.audio_problem {
+                (self.audio_problem, self.catalogued) = (problem, None);
+            }
+        }
         let revision = Some(self.playground.revision());
         let is_current = std::mem::replace(&mut self.catalogued, revision) == revision;
         let Surroundings { published, keeper, .. } = &self.around;
@@ -327,6 +341,8 @@ impl Owner {
             clock: *self.playground.clock(),
             resting_since: self.is_resting.then_some(self.clocked),
             size: self.playground.size(),
+            sounding: self.playground.sounding(),
+            audio: self.around.audio.as_ref().map(|audio| audio.name.clone()),
             catalog: if is_current { before.catalog.clone() } else { Arc::new(self.catalog()) },
         });
         published.playground.store(report.clone());
@@ -367,6 +383,7 @@ impl Owner {
         let mut diagnostics = playground.diagnostics();
         diagnostics
             .extend(self.around.keeper.diagnostics().into_iter().chain(self.recording_failure.clone()));
+        diagnostics.extend(self.audio_problem.clone());
         // Beside a lone shader, the config may well speak of other effects.
         if !project.source_folder().is_empty() {
             let names: Vec<_> = effects.iter().map(|effect| effect.name.as_str()).collect();

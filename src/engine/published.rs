@@ -13,7 +13,7 @@ use utoipa::ToSchema;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::gpu::Frame;
 use crate::params::Snapshots;
-use crate::playground::{Clock, Error};
+use crate::playground::{Clock, Error, Sounding};
 use crate::renderer::PassTime;
 
 pub const SECOND: Duration = Duration::from_secs(1);
@@ -98,6 +98,9 @@ pub struct PlaygroundReport {
     pub resting_since: Option<Instant>,
     pub size: [u32; 2],
     pub catalog: Arc<Catalog>,
+    pub sounding: Sounding,
+    /// The name of the file or the device that is heard.
+    pub audio: Option<Arc<str>>,
 }
 
 /// The part that few commands change.

@@ -10,6 +10,7 @@ use tokio::runtime::Handle;
 use tokio::sync::mpsc::unbounded_channel;
 use tokio::sync::oneshot;
 
+use super::audio::Audio;
 use super::handle::Engine;
 use super::jobs::Workshop;
 use super::owner::{Message, Owner, Surroundings};
@@ -46,6 +47,8 @@ impl Engine {
         let record = options.record.clone();
         let mut playground = begin(&project, config, options, &keeper)?;
 
+        let audio =
+            config.engine.audio.as_deref().map(|name| Audio::open(name, &mut playground)).transpose()?;
         let unstarted = load_all(&mut playground, &workshop);
         let gpu = opening.join().expect("opening the GPU does not panic").map_err(Error::Unavailable)?;
         playground.complete(Outcome::Opened(gpu));
@@ -69,7 +72,7 @@ impl Engine {
         };
         let mut owner = Owner::new(
             playground,
-            Surroundings { project, keeper, published, workshop, inbox, calls, progress },
+            Surroundings { project, keeper, published, workshop, inbox, calls, progress, audio },
         );
         owner.start(unstarted);
         owner.follow_up();

@@ -103,7 +103,9 @@ impl Export {
                 )
             }
             Format::Video(format) => {
-                let Moments::Frames { fps, .. } = self.moments else { unreachable!("refused by `prepare`") };
+                let Moments::Frames { fps, ref range } = self.moments else {
+                    unreachable!("refused by `prepare`")
+                };
                 let draw = |stage: &mut Stage| stage.offline.picture(&stage.view);
                 let draft = self.pipeline(stage, draw, |frames: Receiver<(u64, Pending<Picture>)>| {
                     let mut encoder = Encoder::new(format, fps, self.drafts());
@@ -115,7 +117,9 @@ impl Export {
                     }
                     Ok(encoder)
                 })?;
-                let draft = draft.finish().with_context(|| format!("cannot write `{}`", self.output))?;
+                let seconds = [range.start, range.end].map(|frame| frame as f64 / fps);
+                let draft = draft.finish(stage.offline.soundtrack().map(|sound| sound.frames(seconds)));
+                let draft = draft.with_context(|| format!("cannot write `{}`", self.output))?;
                 deliver(&draft, &self.output.path(0))
             }
         }

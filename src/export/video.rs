@@ -9,6 +9,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::output::Video;
 use crate::picture::Picture;
+use crate::sound::RATE;
 
 /// A GIF counts time in hundredths of a second, and browsers slow a frame of one down to ten.
 pub const MAX_GIF_FPS: f64 = 50.0;
@@ -83,8 +84,8 @@ impl Encoder {
         format!("{input} {output}")
     }
 
-    /// Gives the finished file.
-    pub fn finish(self) -> Result<PathBuf> {
+    /// Gives the finished file. `sound` is left and right at `RATE`.
+    pub fn finish(self, sound: Option<impl Iterator<Item = [i16; 2]>>) -> Result<PathBuf> {
         self.ffmpeg.context("there were no frames")?.wait()?;
         if self.format == Video::Gif {
             let mut rate = "null".to_owned();
@@ -99,8 +100,30 @@ impl Encoder {
             )?
             .wait()?;
         }
-        Ok(self.folder.join("video"))
+        let name = match (sound, self.format) {
+            (Some(sound), Video::Mp4) => {
+                add_sound(&self.folder, sound, "-c:a aac -b:a 256k -movflags +faststart -f mp4")?
+            }
+            (Some(sound), Video::Webm) => {
+                add_sound(&self.folder, sound, "-c:a libopus -b:a 192k -fflags +bitexact -f webm")?
+            }
+            _ => "video",
+        };
+        Ok(self.folder.join(name))
     }
+}
+
+/// Copies the video into a file with sound, and gives that one's name.
+fn add_sound(folder: &Path, sound: impl Iterator<Item = [i16; 2]>, output: &str) -> Result<&'static str> {
+    let arguments = format!("-i video -f s16le -ar {RATE} -ac 2 -i - -c:v copy {output} sounding");
+    let (mut ffmpeg, mut bytes) =
+        (Ffmpeg::start(folder, &arguments)?, sound.flatten().flat_map(i16::to_le_bytes));
+    while let piece = bytes.by_ref().take(1 << 16).collect::<Vec<_>>()
+        && !piece.is_empty()
+    {
+        ffmpeg.write(&piece)?;
+    }
+    ffmpeg.wait().map(|()| "sounding")
 }
 
 /// On Linux a pair of sockets carries frames in two thirds of the time that a pipe takes.

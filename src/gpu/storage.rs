@@ -124,7 +124,17 @@ impl Stored {
                     return Ok(false);
                 }
                 let view = match image {
-                    Supplied::Image(image) => gpu.upload(&resource.name, image)?,
+                    Supplied::Image(image) => {
+                        let earlier = match (&self.sides[0], supply) {
+                            (Some(Memory::Texture(view)), Some(Supply::Image(Supplied::Image(last))))
+                                if (last.dimension, last.mipmaps) == (image.dimension, image.mipmaps) =>
+                            {
+                                Some(view)
+                            }
+                            _ => None,
+                        };
+                        gpu.upload(&resource.name, image, earlier)?
+                    }
                     Supplied::Frame(frame) => self.draw_frame(gpu, frame, request)?,
                 };
                 let is_new = !matches!(&self.sides[0], Some(Memory::Texture(known)) if *known == view);

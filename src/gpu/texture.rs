@@ -52,8 +52,13 @@ impl Gpu {
         view(&texture, dimension, None)
     }
 
-    /// A new texture that holds `image`, with mipmaps.
-    pub(super) fn upload(&self, label: &str, image: &Image) -> Result<TextureView, Fault> {
+    /// A texture that holds `image`: `earlier`, which this made for one of the same kind, if it fits.
+    pub(super) fn upload(
+        &self,
+        label: &str,
+        image: &Image,
+        earlier: Option<&TextureView>,
+    ) -> Result<TextureView, Fault> {
         let (format, bytes): (_, Cow<[u8]>) = match &image.texels {
             Texels::Bytes(bytes) if image.srgb => (TextureFormat::Rgba8UnormSrgb, bytes.into()),
             Texels::Bytes(bytes) => (TextureFormat::Rgba8Unorm, bytes.into()),
@@ -66,10 +71,15 @@ impl Gpu {
                 (TextureFormat::Rgba16Float, bytemuck::pod_collect_to_vec(&halves).into())
             }
         };
-        let &Image { size: size @ [width, height, layers], dimension, .. } = image;
-        let descriptor =
-            Descriptor { size, dimension, format, mipmaps: true, storage: false, multisample: false };
-        let whole = self.checked(|| self.create_texture(label, descriptor))?;
+        let &Image { size: size @ [width, height, layers], dimension, mipmaps, .. } = image;
+        let descriptor = Descriptor { size, dimension, format, mipmaps, storage: false, multisample: false };
+        let fits = |view: &&TextureView| {
+            let texture = view.texture();
+            texture.format() == format
+                && [texture.width(), texture.height(), texture.depth_or_array_layers()] == size
+        };
+        let create = || self.checked(|| self.create_texture(label, descriptor));
+        let whole = earlier.filter(fits).cloned().map_or_else(create, Ok)?;
         let row = bytes.len() / (height * layers) as usize;
         let layout =
             wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row as u32), rows_per_image: None };

@@ -41,6 +41,12 @@ impl Schema {
         if let Some(kind) = &self.accepts {
             schema["x-accepts"] = kind.as_str().into();
         }
+        if let Some(driver) = &self.driver {
+            schema["x-drive"] = driver.clone();
+        }
+        if self.resets {
+            schema["x-resets"] = true.into();
+        }
         if !self.when.is_empty() {
             schema["x-when"] = json!(self.when);
         }

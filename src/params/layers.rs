@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use serde_json::Value as Json;
 
 use super::conform::Checker;
+use super::drivers::{DRIVERS_KEY, Formulas};
 use super::{Gate, Misfit, Schema, Value, gate, path};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,26 +27,53 @@ impl Override {
     }
 }
 
+/// All that an effect is set to.
+#[derive(Clone, Debug)]
+pub struct Preset {
+    pub values: Value,
+    /// Only those that were set live.
+    pub drivers: Formulas,
+}
+
+impl Preset {
+    pub fn json(&self) -> Json {
+        with_drivers(self.values.json(), &self.drivers)
+    }
+}
+
+fn with_drivers(mut values: Json, drivers: &Formulas) -> Json {
+    if let Some(members) = values.as_object_mut().filter(|_| !drivers.is_empty()) {
+        members.insert(DRIVERS_KEY.to_owned(), Json::Object((**drivers).clone()));
+    }
+    values
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Layer {
     overrides: IndexMap<String, Override>,
+    pub drivers: Formulas,
     /// What the last `lay_over` had no room for.
     pub misfits: Vec<Misfit>,
 }
 
 impl Layer {
     pub fn from_patch(patch: &Json) -> Self {
+        let drivers = patch.get(DRIVERS_KEY).and_then(Json::as_object);
         let leaves = path::leaves("", patch).into_iter();
+        let leaves = leaves.filter(|(at, _)| drivers.is_none() || !path::is_within(at, DRIVERS_KEY));
         let overrides = leaves.map(|(at, json)| (at, Override::Unchecked(Arc::new(json.clone())))).collect();
-        Self { overrides, misfits: Vec::new() }
+        Self { overrides, drivers: Arc::new(drivers.cloned().unwrap_or_default()), misfits: Vec::new() }
     }
 
     pub fn to_patch(&self) -> Json {
-        path::nest(self.overrides.iter().map(|(at, value)| (at.clone(), value.json())))
+        with_drivers(
+            path::nest(self.overrides.iter().map(|(at, value)| (at.clone(), value.json()))),
+            &self.drivers,
+        )
     }
 
     pub fn is_empty(&self) -> bool {
-        self.overrides.is_empty()
+        self.overrides.is_empty() && self.drivers.is_empty()
     }
 
     pub fn set(&mut self, at: &str, value: Value) {
@@ -82,7 +110,7 @@ impl Layer {
         let fitting = self.overrides.keys().filter(|at| self.takes_effect(at));
         let overrides =
             fitting.filter_map(|at| Some((at.clone(), Override::Checked(values.get(at)?)))).collect();
-        Self { overrides, misfits: Vec::new() }
+        Self { overrides, drivers: self.drivers.clone(), misfits: Vec::new() }
     }
 
     /// `below` with every override that the schema and the gate allow.

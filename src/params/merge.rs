@@ -25,6 +25,7 @@ impl Schema {
         self.owned |= other.owned;
         self.default = self.default.take().or(other.default);
         self.handle = self.handle.take().or(other.handle);
+        self.driver = self.driver.take().or(other.driver);
         if self.description.is_empty() {
             self.description = other.description;
         }
@@ -85,7 +86,11 @@ impl Schema {
             (_, (Some(here), Some(there))) if here != there => {
                 Some([here, there].map(|handle| format!("handled as {}", handle.name())))
             }
-            _ => None,
+            _ => {
+                let drivers =
+                    other.driver.as_ref().zip(self.driver.as_ref()).filter(|(here, there)| here != there);
+                drivers.map(|(here, there)| [here, there].map(|formula| format!("driven by {formula}")))
+            }
         }
     }
 

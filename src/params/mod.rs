@@ -2,6 +2,7 @@
 
 mod conform;
 mod declaration;
+mod drivers;
 mod ease;
 mod error;
 mod expectation;
@@ -25,11 +26,12 @@ mod update;
 mod value;
 
 pub use declaration::{declared_in, not_finite};
+pub use drivers::{Drivers, Formulas};
 pub use ease::Ease;
 pub use error::{Error, Misfit};
 pub use expectation::Expectation;
 pub use gate::Gate;
-pub use layers::Layer;
+pub use layers::{Layer, Preset};
 pub use layout::{Layout, Member, Scalar};
 pub use path::{is_within, segments};
 pub use schema::{DEFAULT_MAX_ITEMS, Handle, Kind, Number, Schema};

@@ -18,6 +18,10 @@ pub struct Schema {
     /// `None` leaves it to the kind: the middle of a range or 1, `false`, the first choice, an empty list.
     pub default: Option<Value>,
     pub handle: Option<Handle>,
+    /// The formula that it follows unless another is set, or a list of them for a vector.
+    pub driver: Option<serde_json::Value>,
+    /// Whether a change to it starts the simulation again.
+    pub resets: bool,
     /// For a file, the kind that it must be.
     pub accepts: Option<String>,
     /// Choices beside it, by name, and the values that each must have for the panel to show this.
@@ -86,6 +90,8 @@ impl Schema {
             description: String::new(),
             default: None,
             handle: None,
+            driver: None,
+            resets: false,
             accepts: None,
             when: IndexMap::new(),
             owned: false,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::state::no_such_effect;
 use super::update::{Place, not_found};
-use super::{Error, Schema, Value};
+use super::{Drivers, Error, Formulas, Preset, Schema, Value};
 
 #[derive(Clone, Debug)]
 pub struct Snapshot {
@@ -15,9 +15,17 @@ pub struct Snapshot {
     /// What a reset gives: the defaults under the config.
     pub base: Value,
     pub in_transition: bool,
+    pub drivers: Arc<Drivers>,
+    /// Those among them that were set live.
+    pub(super) live_drivers: Formulas,
 }
 
 impl Snapshot {
+    /// What brings it back: transitions have ended there.
+    pub fn preset(&self) -> Preset {
+        Preset { values: self.destination.clone(), drivers: self.live_drivers.clone() }
+    }
+
     pub fn of_defaults(schema: Schema) -> Self {
         let values = schema.default_value();
         Self {
@@ -26,6 +34,8 @@ impl Snapshot {
             base: values.clone(),
             values,
             in_transition: false,
+            drivers: Arc::default(),
+            live_drivers: Arc::default(),
         }
     }
 }

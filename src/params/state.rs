@@ -3,12 +3,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use serde_json::Value as Json;
+use serde_json::{Map, Value as Json};
 
-use super::layers::Layer;
+use super::drivers::{EVERY, without_item};
+use super::layers::{Layer, Preset};
 use super::shown::Shown;
 use super::update::{Place, not_found};
-use super::{Error, Gate, Method, Misfit, Schema, Snapshot, Transition, Update, Value, Written, gate, path};
+use super::{
+    Drivers, Error, Formulas, Gate, Method, Misfit, Schema, Snapshot, Transition, Update, Value, Written,
+    gate, path,
+};
 
 #[derive(Clone, Default)]
 pub struct Layers {
@@ -19,7 +23,7 @@ pub struct Layers {
     /// `None` until the effect loads, and while its files are gone.
     loaded: Option<Loaded>,
     /// All that the effect held before live values were replaced, until the store takes it.
-    pub replaced: Option<Value>,
+    pub replaced: Option<Preset>,
 }
 
 #[derive(Clone)]
@@ -31,6 +35,7 @@ struct Loaded {
     /// What is shown once every transition has ended.
     destination: Value,
     shown: Shown,
+    drivers: Arc<Drivers>,
 }
 
 pub fn no_such_effect(effect: &str) -> Error {
@@ -39,13 +44,15 @@ pub fn no_such_effect(effect: &str) -> Error {
 
 impl Layers {
     pub fn snapshot(&self) -> Option<Snapshot> {
-        let Loaded { schema, shown, destination, base, .. } = self.loaded.as_ref()?;
+        let Loaded { schema, shown, destination, base, drivers, .. } = self.loaded.as_ref()?;
         Some(Snapshot {
             schema: schema.clone(),
             values: shown.values().clone(),
             destination: destination.clone(),
             base: base.clone(),
             in_transition: shown.is_moving(),
+            drivers: drivers.clone(),
+            live_drivers: self.live.drivers.clone(),
         })
     }
 
@@ -56,6 +63,7 @@ impl Layers {
     /// Says whether live values were cleared.
     pub fn declare(&mut self, schema: Arc<Schema>, gate: Gate) -> bool {
         let edited = self.edited_defaults(&schema);
+        let has_new_drivers = self.yield_to_edited_drivers(&schema);
         let all_fit = self.config.misfits.is_empty() && self.live.misfits.is_empty();
         match &mut self.loaded {
             Some(loaded) => {
@@ -69,11 +77,25 @@ impl Layers {
             None => {
                 let base = schema.default_value();
                 let (destination, shown) = (base.clone(), Shown::new(base.clone()));
-                self.loaded = Some(Loaded { schema, gate, base, destination, shown });
+                self.loaded =
+                    Some(Loaded { schema, gate, base, destination, shown, drivers: Arc::default() });
                 self.resolve();
             }
         }
-        self.clear_live(&edited)
+        self.clear_live(&edited) || has_new_drivers
+    }
+
+    /// Whoever edits a `@drive` wants to see it. Says whether that took a live driver's place.
+    fn yield_to_edited_drivers(&mut self, schema: &Schema) -> bool {
+        let Some(loaded) = self.loaded.as_ref().filter(|_| !self.live.drivers.is_empty()) else {
+            return false;
+        };
+        let (before, now, held) = (loaded.schema.own_drivers(), schema.own_drivers(), self.preset());
+        let count = self.live.drivers.len();
+        Arc::make_mut(&mut self.live.drivers)
+            .retain(|at, _| now.get(at).is_none_or(|now| before.get(at) == Some(now)));
+        self.note_replaced(held);
+        self.live.drivers.len() < count
     }
 
     /// The paths whose written default is not the one last seen.
@@ -98,7 +120,7 @@ impl Layers {
     }
 
     fn clear_live(&mut self, paths: &[String]) -> bool {
-        let before = self.destination();
+        let before = self.preset();
         let cleared = paths.iter().filter(|at| self.live.clear(at)).count() > 0;
         self.resolve();
         if cleared {
@@ -107,12 +129,66 @@ impl Layers {
         cleared
     }
 
-    fn destination(&self) -> Option<Value> {
-        self.loaded.as_ref().map(|loaded| loaded.destination.clone())
+    fn preset(&self) -> Option<Preset> {
+        let drivers = self.live.drivers.clone();
+        self.loaded.as_ref().map(|loaded| Preset { values: loaded.destination.clone(), drivers })
     }
 
-    fn note_replaced(&mut self, before: Option<Value>) {
-        self.replaced = before.filter(|before| self.destination().is_some_and(|now| !now.same(before)));
+    fn note_replaced(&mut self, before: Option<Preset>) {
+        let differs = |before: &Preset| {
+            self.preset().is_some_and(|now| !now.values.same(&before.values) || now.drivers != before.drivers)
+        };
+        self.replaced = before.filter(differs).or(self.replaced.take());
+    }
+
+    fn set_drivers(&mut self, live: Formulas) {
+        self.live.drivers = live;
+        if let Some(loaded) = &mut self.loaded {
+            loaded.drivers =
+                Arc::new(Drivers::compile(&loaded.schema, &[&self.config.drivers, &self.live.drivers]));
+        }
+    }
+
+    pub fn drive(&mut self, effect: &str, at: &str, formula: &Json) -> Result<(), Error> {
+        let loaded = self.loaded.as_mut().ok_or_else(|| no_such_effect(effect))?;
+        let tidy = |at: &str| path::segments(at).collect::<Vec<_>>().join("/");
+        let (at, mut live) = (tidy(at), Map::clone(&self.live.drivers));
+        let asked: Map<_, _> = match formula {
+            // What the shader or the config has there is turned off too.
+            Json::Null => {
+                let inherited =
+                    Drivers::compile(&loaded.schema, &[&self.config.drivers]).formulas.into_iter();
+                inherited
+                    .filter(|(other, _)| path::is_within(other, &at))
+                    .map(|(other, _)| (other, Json::Null))
+                    .collect()
+            }
+            Json::Object(all) if at.is_empty() => {
+                all.iter().map(|(at, json)| (tidy(at), json.clone())).collect()
+            }
+            _ if at.is_empty() => {
+                return Err(Misfit::new("", "expected an object of formulas by their paths").refusal(effect));
+            }
+            _ => {
+                let found = Place::find(
+                    &loaded.schema,
+                    &loaded.destination,
+                    &loaded.base,
+                    at.split(EVERY).next().unwrap_or(&at),
+                );
+                found.map_err(|misfit| not_found(effect, misfit))?;
+                [(at.clone(), formula.clone())].into_iter().collect()
+            }
+        };
+        live.retain(|other, _| !path::is_within(other, &at) || asked.contains_key(other));
+        live.extend(asked.clone());
+        let live = Arc::new(live);
+        let drivers = Drivers::compile(&loaded.schema, &[&self.config.drivers, &live]);
+        if let Some(misfit) = drivers.misfits.iter().find(|misfit| asked.contains_key(&misfit.path)) {
+            return Err(misfit.clone().refusal(effect));
+        }
+        (loaded.drivers, self.live.drivers) = (Arc::new(drivers), live);
+        Ok(())
     }
 
     fn resolve_base(&mut self) {
@@ -124,10 +200,11 @@ impl Layers {
     /// Works the values out again from the layers.
     pub fn resolve(&mut self) {
         self.resolve_base();
-        if let Some(Loaded { schema, gate, base, destination, shown }) = &mut self.loaded {
+        if let Some(Loaded { schema, gate, base, destination, shown, .. }) = &mut self.loaded {
             *destination = self.live.lay_over(base, schema, gate);
             shown.resume(destination);
         }
+        self.set_drivers(self.live.drivers.clone());
     }
 
     pub fn replace(
@@ -136,6 +213,7 @@ impl Layers {
         values: &Json,
         over: Option<Transition>,
     ) -> Result<Vec<Misfit>, Error> {
+        let before = self.preset();
         let loaded = self.loaded.as_mut().ok_or_else(|| no_such_effect(effect))?;
         if !values.is_object() {
             return Err(Misfit::new("", "a preset's values must be an object").refusal(effect));
@@ -143,9 +221,12 @@ impl Layers {
         let mut preset = Layer::from_patch(values);
         let destination = preset.lay_over(&loaded.base, &loaded.schema, &loaded.gate);
         self.live = preset.fitted(&destination);
-        let before = std::mem::replace(&mut loaded.destination, destination);
+        loaded.destination = destination;
         loaded.shown.follow(&loaded.destination, "", &loaded.schema, over);
-        self.note_replaced(Some(before));
+        self.set_drivers(preset.drivers.clone());
+        self.note_replaced(before);
+        let drivers = self.loaded.iter().flat_map(|loaded| &loaded.drivers.misfits);
+        preset.misfits.extend(drivers.filter(|misfit| preset.drivers.contains_key(&misfit.path)).cloned());
         Ok(preset.misfits)
     }
 
@@ -171,7 +252,10 @@ impl Layers {
             value
         };
         gate::admit(&loaded.gate, &schema, &loaded.destination, &after).map_err(refusal)?;
-        let before = std::mem::replace(&mut loaded.destination, after);
+        let before = Preset {
+            values: std::mem::replace(&mut loaded.destination, after),
+            drivers: self.live.drivers.clone(),
+        };
 
         let Loaded { shown, destination, .. } = loaded;
         match (removal, update.method) {
@@ -185,7 +269,17 @@ impl Layers {
             }
             _ => shown.follow(destination, &place.path, &place.schema, update.transition),
         }
-        if record(&mut self.live, &loaded.destination, &place, update) {
+        let mut has_reset = record(&mut self.live, &loaded.destination, &place, update);
+        match removal {
+            _ if before.drivers.is_empty() => {}
+            Some((list, index)) => self.set_drivers(without_item(&before.drivers, list, *index)),
+            None if update.method == Method::Delete && place.path.is_empty() => {
+                self.set_drivers(Formulas::default());
+                has_reset = true;
+            }
+            None => {}
+        }
+        if has_reset {
             self.note_replaced(Some(before));
         }
         Ok(Written { value, index })

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde_json::{Map, Value as Json};
 
 use super::state::{Layers, no_such_effect};
-use super::{Error, Gate, Layer, Misfit, Schema, Snapshot, Snapshots, Transition, Update, Value, Written};
+use super::{Error, Gate, Layer, Misfit, Preset, Schema, Snapshot, Snapshots, Transition, Update, Written};
 
 /// What is worth keeping beyond this run.
 #[derive(Clone, Debug)]
@@ -14,7 +14,7 @@ pub enum Notice {
     /// All that is now set live, with transitions at their destinations.
     Live { effect: String, layer: Layer },
     /// A preset, a reset or an edited default has replaced values; `before` is all that the effect held.
-    Replaced { effect: String, before: Value },
+    Replaced { effect: String, before: Preset },
 }
 
 #[derive(Clone, Default)]
@@ -82,6 +82,11 @@ impl Store {
 
     pub fn write(&mut self, effect: &str, update: &Update) -> Result<Written, Error> {
         self.change_live(effect, |layers| layers.write(effect, update))
+    }
+
+    /// Sets the driver at a path, or removes it for `null`. With no path, `formula` has all of them by theirs.
+    pub fn drive(&mut self, effect: &str, path: &str, formula: &Json) -> Result<(), Error> {
+        self.change_live(effect, |layers| layers.drive(effect, path, formula))
     }
 
     /// Replaces the live layer with all of a preset's values that fit, and reports the rest.

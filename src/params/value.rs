@@ -103,6 +103,11 @@ impl Value {
         }
     }
 
+    /// That, or a vector's components. Nothing for other kinds.
+    pub fn numbers(&self) -> Vec<f64> {
+        if let Self::Vector(numbers) = self { numbers.to_vec() } else { self.number().into_iter().collect() }
+    }
+
     /// Equality that answers at once for parts that are shared.
     pub fn same(&self, other: &Value) -> bool {
         match (self, other) {

@@ -136,7 +136,8 @@ impl Clock {
         self.pace() > 0.0
     }
 
-    fn pace(&self) -> f64 {
+    /// Seconds of the clock to one of the performance.
+    pub fn pace(&self) -> f64 {
         match self.owed_until {
             Some(_) => 1.0,
             None if self.paused => 0.0,

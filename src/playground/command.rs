@@ -8,6 +8,7 @@ use serde_json::{Map, Value as Json};
 
 use super::clock::ClockChange;
 use crate::params::{Ease, Method, Misfit, Written};
+use crate::sound::Heard;
 
 /// Files' texts by their paths from the project's root; `None` for a file that is not there.
 pub type Texts = IndexMap<String, Option<Arc<str>>>;
@@ -45,6 +46,24 @@ pub enum Command {
         effect: String,
         values: Json,
     },
+    /// Has a parameter follow a formula, or stops that for `null`. With no path, `formula` has them all by theirs.
+    Drive {
+        #[serde(default)]
+        effect: String,
+        #[serde(default)]
+        path: String,
+        formula: Json,
+    },
+    /// The sound up to now.
+    Hear(Heard),
+    /// Keeps a beat, from `beats` or from where it is. With no `bpm`, the beat is the one that is heard.
+    Tempo {
+        bpm: Option<f64>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        beats: Option<f64>,
+    },
+    /// A beat falls now.
+    Tap,
     /// Takes effect once the effect has drawn a picture.
     Switch {
         effect: String,
@@ -129,6 +148,7 @@ impl Command {
             Self::Update { effect, .. }
             | Self::Preset { effect, .. }
             | Self::Restore { effect, .. }
+            | Self::Drive { effect, .. }
             | Self::Switch { effect, .. }
             | Self::Save { effect, .. }
             | Self::Loading { effect, .. } => Some(effect),

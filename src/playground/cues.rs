@@ -110,6 +110,7 @@ impl Playground {
         };
         let rewind =
             looping.then(|| named.iter().map(restore).chain([Command::switch(self.active())]).collect());
+        self.hearing.is_replayed = timeline.cues.iter().any(|cue| matches!(cue.command, Command::Hear(_)));
         let start = self.clock.now();
         self.cues = Some(Cues { timeline, next: 0, start, rewind, unchecked: Some(named), switch: None });
         self.has_changes = true;
@@ -186,9 +187,14 @@ impl Playground {
         match (&cues.unchecked, cues.command()) {
             (Some(named), _) => named.iter().any(|effect| is_changing(effect)),
             _ if cues.due() > self.clock.now() => false,
-            (None, Some(Command::Update { effect, .. } | Command::Preset { effect, .. })) => {
-                is_changing(effect)
-            }
+            (
+                None,
+                Some(
+                    Command::Update { effect, .. }
+                    | Command::Preset { effect, .. }
+                    | Command::Drive { effect, .. },
+                ),
+            ) => is_changing(effect),
             _ => false,
         }
     }

@@ -1,13 +1,16 @@
 //! An image or a mesh that an effect's values name. It keeps its last good content until the next is whole.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 
-use super::job::{Content, Loading, Request};
+use super::job::{Content, Decoded, Loading, Request};
 use crate::diagnostic::Diagnostic;
 use crate::effect::Plan;
 use crate::params::Value;
 use crate::scene;
-use crate::texture::Source;
+use crate::sound::{Playhead, Spectra};
+use crate::texture::{self, SoundView, Source};
 
 /// The input that holds the mesh. No image can have this name, since it is no identifier.
 const MESH: &str = "the mesh";
@@ -18,6 +21,10 @@ pub struct Input {
     pub content: Option<Content>,
     /// What stands in while there is no content.
     pub blank: Content,
+    /// For a sound file.
+    playhead: Option<Playhead>,
+    /// Which moment of a sound the content shows.
+    moment: Option<u64>,
     /// Set while the effect that it names is on its way.
     awaits_effect: bool,
     problem: Option<Diagnostic>,
@@ -45,6 +52,8 @@ impl Input {
             loading: Loading::default(),
             content: None,
             blank: request.blank(),
+            playhead: None,
+            moment: None,
             awaits_effect: false,
             problem: None,
         };
@@ -62,10 +71,41 @@ impl Input {
         self.blank = request.blank();
         self.request = request;
         self.awaits_effect = false;
-        match self.named_effect() {
-            Some(_) => self.loading.cancel(),
-            None => self.loading.restart(),
+        self.moment = None;
+        if self.named_effect().is_some() || self.sound_view().is_some() {
+            self.playhead = None;
+            self.loading.cancel();
+        } else {
+            self.loading.restart();
         }
+        if self.sound_view().is_some() {
+            self.problem = None;
+        }
+    }
+
+    /// The texture of what is heard that it names.
+    pub fn sound_view(&self) -> Option<SoundView> {
+        match self.request {
+            Request::Image(texture::Request { source: Source::Audio(view), .. }) => Some(view),
+            _ => None,
+        }
+    }
+
+    pub fn plays_track(&self) -> bool {
+        self.playhead.is_some()
+    }
+
+    /// Shows what is heard, which has changed `revision` times, or else its own file at the clock's step.
+    pub fn show_sound(&mut self, heard: &Spectra, revision: u64, step: u64) {
+        let (view, moment) = self.sound_view().map_or((None, step), |view| (Some(view), revision));
+        let (Request::Image(request), true) = (&self.request, self.moment != Some(moment)) else { return };
+        let image = match (view, &mut self.playhead) {
+            (Some(view), _) => heard.image(view),
+            (None, Some(playhead)) => playhead.at(step).image(SoundView::Shadertoy),
+            (None, None) => return,
+        };
+        self.moment = Some(moment);
+        self.content = request.fit(image).ok().map(|image| Content::Image(Arc::new(image)));
     }
 
     pub fn named_effect(&self) -> Option<&str> {
@@ -83,8 +123,14 @@ impl Input {
         self.awaits_effect || self.loading.is_outstanding()
     }
 
-    pub fn take(&mut self, loaded: Result<Content, Diagnostic>) {
-        self.problem = loaded.map(|content| self.content = Some(content)).err();
+    pub fn take(&mut self, loaded: Result<Decoded, Diagnostic>) {
+        self.problem = loaded.as_ref().err().cloned();
+        self.moment = None;
+        match loaded {
+            Ok(Decoded::Still(content)) => (self.content, self.playhead) = (Some(content), None),
+            Ok(Decoded::Track(track)) => self.playhead = Some(Playhead::new(track)),
+            Err(_) => {}
+        }
     }
 
     /// Takes the state of the effect that it names: `None` while that loads. Says whether anything changed.
@@ -95,7 +141,7 @@ impl Input {
         let before = state(self);
         self.awaits_effect = effect.is_none() && self.shown_effect() != self.named_effect();
         if let Some(effect) = effect {
-            self.take(effect.map(Content::Effect));
+            self.take(effect.map(|effect| Decoded::Still(Content::Effect(effect))));
         }
         state(self) != before
     }
@@ -110,7 +156,9 @@ impl Input {
     pub fn bytes(&self) -> u64 {
         match &self.content {
             Some(Content::Mesh(model)) => model.bytes() as u64,
-            Some(Content::Image(image)) => image.bytes() as u64,
+            Some(Content::Image(image)) => {
+                (image.bytes() + self.playhead.as_ref().map_or(0, Playhead::bytes)) as u64
+            }
             Some(Content::Effect(_)) | None => 0,
         }
     }

@@ -9,6 +9,7 @@ use crate::files::is_among;
 use crate::gpu::{Build, Gpu, Successor};
 use crate::project::{Config, EffectFile};
 use crate::scene::Model;
+use crate::sound::Track;
 use crate::texture::{self, Image};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,7 +68,7 @@ pub enum Outcome {
     Decoded {
         effect: String,
         input: String,
-        content: Result<Content, Diagnostic>,
+        content: Result<Decoded, Diagnostic>,
         read: Vec<String>,
     },
     /// From the renderer: a version was tried, or began or ceased to fail.
@@ -104,6 +105,13 @@ impl Request {
             Self::Image(image) => Content::Image(Arc::new(image.blank())),
         }
     }
+}
+
+/// What a file has turned out to hold.
+pub enum Decoded {
+    Still(Content),
+    /// Its texture changes with the clock.
+    Track(Arc<Track>),
 }
 
 #[derive(Clone)]

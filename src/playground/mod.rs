@@ -9,10 +9,12 @@ mod command;
 mod cues;
 mod error;
 mod fade;
+mod hearing;
 mod input;
 mod instance;
 mod job;
 mod loads;
+mod metronome;
 mod pointer;
 mod recording;
 mod switch;
@@ -35,9 +37,10 @@ pub use clock::{Clock, ClockChange, ClockReading, ROUNDING, Stamp};
 pub use command::{ClientId, Command, Reply, Texts, Ticket};
 pub use cues::{Cue, Origin, Remark, Timeline};
 pub use error::Error;
+pub use hearing::{Sound, Sounding};
 use instance::Instance;
 use job::Loading;
-pub use job::{Content, Form, Job, Outcome, Request, VersionId};
+pub use job::{Content, Decoded, Form, Job, Outcome, Request, VersionId};
 pub use recording::Entry;
 pub use turn::{Pace, Playing, Turn};
 
@@ -48,6 +51,7 @@ pub struct Playground {
     store: Store,
     size: [u32; 2],
     mouse: pointer::SharedMouse,
+    hearing: hearing::Hearing,
     /// How often simulations have been sent back to their start.
     resets: u64,
 
@@ -120,6 +124,7 @@ impl Playground {
             store,
             size,
             mouse: Default::default(),
+            hearing: Default::default(),
             resets: 0,
             instances: IndexMap::new(),
             layers: fade::Layers::new(active),
@@ -157,16 +162,26 @@ impl Playground {
     fn perform(&mut self, mut command: Command) -> Result<Reply, Error> {
         values::address(&mut command, self.active(), &self.store, |name| self.instances.contains_key(name));
         let entry = self.prepare_entry(&command);
-        let is_change = !matches!(command, Command::Wait | Command::Reload { .. });
+        let is_change = match command {
+            Command::Wait | Command::Reload { .. } => false,
+            Command::Hear(_) => self.reacts_to_sound(),
+            _ => true,
+        };
         let mut gesture = None;
         let mut reply = Reply::Done;
         match command {
-            Command::Update { .. } | Command::Preset { .. } | Command::Restore { .. } => {
+            Command::Update { .. }
+            | Command::Preset { .. }
+            | Command::Restore { .. }
+            | Command::Drive { .. } => {
                 reply = self.change_values(command)?;
             }
             Command::Switch { effect, over, ease } => {
                 reply = Reply::Later(self.ask_to_switch(effect, Transition::requested(over, ease)?));
             }
+            Command::Hear(heard) => self.hearing.take(heard),
+            Command::Tempo { bpm, beats } => self.set_tempo(bpm, beats)?,
+            Command::Tap => self.tap()?,
             Command::Clock(change) => self.clock.change(change)?,
             Command::Step { frames } => {
                 self.clock.owe(frames);
@@ -208,6 +223,7 @@ impl Playground {
             self.play_cues();
             self.follow_wanted();
         }
+        self.follow_track();
         self.has_changes |=
             self.has_trials() && !self.instances.values().any(|instance| instance.is_being_tried);
         self.follow_recording();
@@ -320,6 +336,7 @@ impl Playground {
         let instances = self.instances.iter();
         let mut all: Diagnostics =
             instances.flat_map(|(name, instance)| instance.diagnostics(self.wanted.contains(name))).collect();
+        all.extend(self.driver_warnings());
         all.extend(self.config_error.clone());
         for effect in self.config.params.keys() {
             let misfits = self.store.config_misfits(effect).iter();

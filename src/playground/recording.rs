@@ -106,7 +106,7 @@ impl Playground {
             | Command::Save { .. }
             | Command::Reload { .. }
             | Command::Loading { .. } => None,
-            Command::Resize { .. } | Command::Wait => None,
+            Command::Resize { .. } | Command::Tap | Command::Wait => None,
             _ => {
                 let effects = values::effects_in(command);
                 command
@@ -157,6 +157,9 @@ impl Playground {
         self.record(Command::Reset);
         self.record(Command::Clock(self.clock.reading().into()));
         self.record(Command::Configure { params: self.configured.clone(), loop_budget: self.loop_budget });
+        for command in self.hearing.begin_afresh().into_iter().flatten() {
+            self.perform(command).expect("it was so already");
+        }
         // Before any values, which then undo what a drag does to a camera.
         for (client, Pointer { position, down }) in std::mem::take(&mut self.mouse).movements() {
             self.mouse.point(client, position, down);

@@ -85,6 +85,12 @@ impl Playground {
                 Pace::Between
             }));
             self.note_time();
+            // Now and not with the next frame, which would be a frame after the sound.
+            self.follow_track();
+            if std::mem::take(&mut self.has_changes) {
+                turns.push(self.turn(Pace::Change));
+                self.note_turn();
+            }
             self.reconcile();
         }
         turns
@@ -99,6 +105,7 @@ impl Playground {
     fn pass(&mut self, goal: Stamp, stepwise: bool) -> bool {
         let moved = self.clock.move_towards(goal, stepwise);
         self.store.advance(moved.seconds);
+        self.hearing.metronome.advance(moved.seconds);
         self.mouse.advance(moved.steps);
         if self.layers.is_fading() {
             self.layers.advance(moved.seconds);
@@ -121,8 +128,10 @@ impl Playground {
 
     /// Whether the passing of time changes anything here, whatever the effects do with it.
     pub fn needs_time(&self) -> bool {
-        let moves =
-            self.store.snapshots().in_transition() || self.layers.is_fading() || self.mouse.mouse.is_click;
+        let moves = self.store.snapshots().in_transition()
+            || self.layers.is_fading()
+            || self.mouse.mouse.is_click
+            || self.is_played();
         (moves && self.clock.is_running())
             || self.clock.owed_until().is_some()
             || self.cues.is_some()
@@ -140,6 +149,7 @@ impl Playground {
     }
 
     fn turn(&mut self, pace: Pace) -> Turn {
+        self.show_sound();
         let mut running = self.shown();
         let shown = running.len();
         let tried = || self.switches.iter().filter(|switch| switch.is_on_trial);
@@ -154,7 +164,7 @@ impl Playground {
                 effect: effect.to_owned(),
                 version: version.id,
                 build: build.clone(),
-                values: self.store.snapshot(effect)?.values.clone(),
+                values: self.driven(self.store.snapshot(effect)?),
                 inputs: inputs.collect(),
                 steps: instance.steps,
                 is_shown: index < shown,

@@ -1,5 +1,7 @@
 //! The commands that change values.
 
+use std::sync::Arc;
+
 use serde_json::{Map, Value as Json};
 
 use super::{Command, Error, Playground, Reply};
@@ -21,7 +23,9 @@ pub fn address(command: &mut Command, active: &str, store: &Store, is_effect: im
                 *path = rest.to_owned();
             }
         }
-        Command::Preset { effect, .. } | Command::Save { effect, .. } if effect.is_empty() => {
+        Command::Preset { effect, .. } | Command::Drive { effect, .. } | Command::Save { effect, .. }
+            if effect.is_empty() =>
+        {
             active.clone_into(effect);
         }
         _ => {}
@@ -40,6 +44,10 @@ pub fn change(store: &mut Store, command: Command) -> Result<Reply, params::Erro
         }
         Command::Restore { effect, values } => {
             store.restore(&effect, &values);
+            Reply::Done
+        }
+        Command::Drive { effect, path, formula } => {
+            store.drive(&effect, &path, &formula)?;
             Reply::Done
         }
         _ => Reply::Done,
@@ -64,7 +72,8 @@ pub fn effects_in(command: &Command) -> Vec<String> {
 
 impl Playground {
     pub(super) fn change_values(&mut self, command: Command) -> Result<Reply, Error> {
-        if let Command::Update { effect, .. } | Command::Preset { effect, .. } = &command
+        if let Command::Update { effect, .. } | Command::Preset { effect, .. } | Command::Drive { effect, .. } =
+            &command
             && self.store.snapshot(effect).is_none()
         {
             return Err(self.why_not_running(effect));
@@ -76,7 +85,14 @@ impl Playground {
                 return Err(params::Error::Invalid { path, reason }.into());
             }
         }
-        Ok(change(&mut self.store, command)?)
+        let effect = command.effect().unwrap_or_default().to_owned();
+        let drivers = |store: &Store| store.snapshot(&effect).map(|now| now.drivers.clone());
+        let before = drivers(&self.store);
+        let reply = change(&mut self.store, command)?;
+        // Drivers can bring warnings.
+        self.revision +=
+            u64::from(before.zip(drivers(&self.store)).is_some_and(|(a, b)| !Arc::ptr_eq(&a, &b)));
+        Ok(reply)
     }
 
     pub(super) fn configure(&mut self, params: Map<String, Json>, loop_budget: u32) -> Result<(), Error> {

@@ -44,6 +44,8 @@ pub struct ServerConfig {
     /// A port, or an address and a port.
     #[serde(deserialize_with = "address")]
     pub osc: Option<String>,
+    /// The port on which senders of OSC get changes back; 0 for their own.
+    pub osc_reply: Option<u16>,
     pub hosts: Vec<String>,
     pub origins: Vec<String>,
 }
@@ -51,7 +53,15 @@ pub struct ServerConfig {
 impl Default for ServerConfig {
     fn default() -> Self {
         let listen = "127.0.0.1:7878".to_owned();
-        Self { listen, token: None, controls_only: false, osc: None, hosts: Vec::new(), origins: Vec::new() }
+        Self {
+            listen,
+            token: None,
+            controls_only: false,
+            osc: None,
+            osc_reply: None,
+            hosts: Vec::new(),
+            origins: Vec::new(),
+        }
     }
 }
 
@@ -80,11 +90,13 @@ pub struct EngineConfig {
     /// The seconds after which a live run's `time` starts again at zero; 0 for never.
     #[serde(deserialize_with = "wrap")]
     pub wrap: f64,
+    /// The file or the device that a live run hears.
+    pub audio: Option<String>,
 }
 
 impl Default for EngineConfig {
     fn default() -> Self {
-        Self { loop_budget: 50_000, poll: false, wrap: 8.0 * 3600.0 }
+        Self { loop_budget: 50_000, poll: false, wrap: 8.0 * 3600.0, audio: None }
     }
 }
 

@@ -12,7 +12,7 @@ use serde_json::Value as Json;
 use super::presets::write_values;
 use super::{Error, Project, disk};
 use crate::files::decode;
-use crate::params::Value;
+use crate::params::Preset;
 
 /// The preset's name that means the latest set, unless the project has a preset of that name.
 pub const PREVIOUS: &str = "previous";
@@ -26,7 +26,7 @@ pub type SetId = u64;
 pub struct History {
     folder: Option<PathBuf>,
     /// By effect. A set that cannot be written stays here, where it can still be brought back.
-    unsaved: Mutex<HashMap<String, BTreeMap<SetId, Value>>>,
+    unsaved: Mutex<HashMap<String, BTreeMap<SetId, Preset>>>,
     last_id: Mutex<SetId>,
 }
 
@@ -35,7 +35,7 @@ impl History {
         Self { folder, unsaved: Mutex::default(), last_id: Mutex::default() }
     }
 
-    pub(super) fn add(&self, effect: &str, values: Value) {
+    pub(super) fn add(&self, effect: &str, values: Preset) {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as SetId;
         let mut id = self.last_id.lock();
         *id = now.max(*id + 1);

@@ -8,6 +8,7 @@ use tokio::sync::{Mutex, Semaphore};
 use super::access::Access;
 use super::problem::Problem;
 use super::thumbnails::Thumbnails;
+use crate::control::Desk;
 use crate::engine::Engine;
 use crate::params::{Expectation, Snapshot, Written};
 use crate::playground::{Command, Reply};
@@ -22,6 +23,7 @@ const CAPTURES_AT_ONCE: usize = 4;
 
 pub struct App {
     pub engine: Engine,
+    pub desk: Arc<Desk>,
     pub access: Access,
     /// Held from asking for a picture or a buffer until it is encoded, which bounds the memory that they take.
     pub captures: Semaphore,
@@ -31,9 +33,10 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(engine: Engine, access: Access) -> Arc<Self> {
+    pub fn new(engine: Engine, desk: Arc<Desk>, access: Access) -> Arc<Self> {
         Arc::new(Self {
             engine,
+            desk,
             access,
             captures: Semaphore::new(CAPTURES_AT_ONCE),
             thumbnails: Arc::default(),

@@ -8,6 +8,7 @@ mod connections;
 mod extract;
 mod openapi;
 mod osc;
+mod osc_replies;
 mod panel;
 mod problem;
 mod routes;
@@ -22,6 +23,7 @@ use axum::Router;
 use tokio::net::TcpListener;
 use tokio::runtime::{Handle, Runtime};
 
+use crate::control::Desk;
 use crate::engine::Engine;
 use crate::project::ServerConfig;
 use access::Access;
@@ -67,8 +69,9 @@ impl Server {
             }
             given => given,
         };
-        osc::serve(osc, &engine)?;
-        let app = App::new(engine, Access::new(&config, address.port(), token.clone()));
+        let desk = Desk::open(engine.clone());
+        osc::serve(osc, config.osc_reply, &engine, &desk)?;
+        let app = App::new(engine, desk, Access::new(&config, address.port(), token.clone()));
         let server = Connections::new(http).serve(router(app));
         std::thread::Builder::new().name("server".into()).spawn(move || runtime.block_on(server))?;
         announce::print(address, token.as_deref());

@@ -1,13 +1,16 @@
-//! OSC over UDP: an address is a parameter's path, and the arguments are its value.
+//! OSC over UDP: an address is mapped, or else it is a parameter's path and the arguments are its value.
 //!
 //! A controller cannot hear a refusal, so numbers are clamped and types are converted wherever the meaning is plain.
 
 use std::collections::{HashSet, VecDeque};
 use std::net::UdpSocket;
+use std::sync::Arc;
 
 use rosc::{OscMessage, OscPacket, OscType};
 use serde_json::Value as Json;
 
+use super::osc_replies::Replies;
+use crate::control::{Address, Desk};
 use crate::engine::Engine;
 use crate::params::{Kind, Method, Schema, Update, Value, widen};
 use crate::playground::Command;
@@ -20,21 +23,27 @@ const STACK_BYTES: usize = 64 << 20;
 /// Each address is complained of once, and only this many are.
 const MAX_COMPLAINTS: usize = 256;
 
-pub fn serve(sockets: Vec<UdpSocket>, engine: &Engine) -> std::io::Result<()> {
+pub fn serve(
+    sockets: Vec<UdpSocket>,
+    reply_port: Option<u16>,
+    engine: &Engine,
+    desk: &Arc<Desk>,
+) -> std::io::Result<()> {
     if let Some(socket) = sockets.first() {
         tracing::info!("listening for OSC on UDP {}", socket.local_addr()?);
     }
     sockets.into_iter().try_for_each(|socket| {
-        let engine = engine.clone();
+        let (engine, desk, outlet) = (engine.clone(), desk.clone(), socket.try_clone()?);
+        let replies = reply_port.map(|port| Replies::start(outlet, port, engine.clone(), desk.clone()));
         std::thread::Builder::new()
             .name("osc".into())
             .stack_size(STACK_BYTES)
-            .spawn(move || listen(&socket, &engine))
+            .spawn(move || listen(&socket, &engine, &desk, replies.as_ref()))
             .map(drop)
     })
 }
 
-fn listen(socket: &UdpSocket, engine: &Engine) {
+fn listen(socket: &UdpSocket, engine: &Engine, desk: &Desk, replies: Option<&Replies>) {
     let (mut packet, mut complained) = (vec![0; MAX_PACKET_BYTES], HashSet::new());
     let mut complain = |subject: String, reason: String| {
         if complained.len() < MAX_COMPLAINTS && complained.insert(subject.clone()) {
@@ -42,10 +51,15 @@ fn listen(socket: &UdpSocket, engine: &Engine) {
         }
     };
     loop {
-        let Ok(length) = socket.recv(&mut packet) else { continue };
+        let Ok((length, sender)) = socket.recv_from(&mut packet) else { continue };
         match rosc::decoder::decode_udp(&packet[..length]) {
-            Ok((_, packet)) => for_each_message(packet, &mut |OscMessage { addr, args }| {
-                apply(engine, &addr, args).unwrap_or_else(|reason| complain(format!("{addr:.100?}"), reason));
+            Ok((_, packet)) => for_each_message(packet, &mut |OscMessage { addr, args }| match (
+                apply(engine, desk, &addr, args),
+                replies,
+            ) {
+                (Ok(numbers), Some(replies)) => replies.note(sender, &addr, numbers),
+                (Ok(_), None) => {}
+                (Err(reason), _) => complain(format!("{addr:.100?}"), reason),
             }),
             Err(error) => complain("a packet".to_owned(), error.to_string()),
         }
@@ -62,17 +76,23 @@ fn for_each_message(packet: OscPacket, visit: &mut impl FnMut(OscMessage)) {
     }
 }
 
-fn apply(engine: &Engine, address: &str, arguments: Vec<OscType>) -> Result<(), String> {
+/// Gives the numbers that the message had.
+fn apply(engine: &Engine, desk: &Desk, address: &str, arguments: Vec<OscType>) -> Result<Vec<f64>, String> {
     let (effect, path) = Update::split_address(address);
     let mut rest = Arguments::default();
     arguments.into_iter().try_for_each(|argument| rest.push(argument))?;
+    let numbers = rest.numbers();
+    if let Some(outcome) = desk.play(&Address::Osc(address.to_owned()), &numbers) {
+        return outcome.map(|()| numbers).map_err(|error| error.to_string());
+    }
     let value = engine.values().inspect(effect, path, |schema, current| rest.take(schema, &current));
     let value = value.map_err(|error| error.to_string())??;
     if !rest.0.is_empty() {
         return Err("it has more arguments than the parameter has numbers".to_owned());
     }
     let replies = engine.perform_together(vec![Command::update(effect, Method::Patch, path, value)]);
-    replies.into_iter().try_for_each(|reply| reply.map(drop).map_err(|error| error.to_string()))
+    replies.into_iter().try_for_each(|reply| reply.map(drop).map_err(|error| error.to_string()))?;
+    Ok(numbers)
 }
 
 enum Argument {
@@ -153,6 +173,16 @@ impl Arguments {
             (Kind::Toggle, ..) => Ok((self.number()? >= 0.5).into()),
             _ => Ok(number.clamp(self.number()?).into()),
         }
+    }
+
+    /// Those that are numbers, with a colour as its channels.
+    fn numbers(&self) -> Vec<f64> {
+        let numbers = self.0.iter().flat_map(|argument| match argument {
+            Argument::Number(number) if !number.is_nan() => vec![*number],
+            Argument::Color(channels) => channels.iter().map(|byte| f64::from(*byte) / 255.0).collect(),
+            _ => Vec::new(),
+        });
+        numbers.collect()
     }
 
     fn number(&mut self) -> Result<f64, String> {

@@ -7,8 +7,10 @@ use crate::diagnostic::{Diagnostics, Location, suggestion};
 use crate::params::{self, Handle, Kind, Number, Schema};
 
 /// In the order that they are applied: the kind first, and the default once all that limits it is known.
-const NAMES: [&str; 11] =
-    ["param", "toggle", "choices", "color", "range", "step", "handle", "max", "place", "when", "default"];
+const NAMES: [&str; 12] = [
+    "param", "toggle", "choices", "color", "range", "step", "handle", "max", "place", "when", "drive",
+    "default",
+];
 const MAX_WARNINGS: usize = 256;
 const MAX_CHOICES: usize = 256;
 pub const MAX_LIST_ITEMS: usize = 1 << 20;
@@ -91,6 +93,25 @@ fn next_mark(text: &str) -> Option<usize> {
     })
 }
 
+/// The parts between commas up to the closing bracket, and the text after that. A formula has brackets of its own.
+fn split_arguments(text: &str) -> Option<(Vec<&str>, &str)> {
+    let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0);
+    for (at, letter) in text.char_indices() {
+        match letter {
+            ',' | ')' if depth == 0 => {
+                parts.push(&text[std::mem::replace(&mut start, at + 1)..at]);
+                if letter == ')' {
+                    return Some((parts, &text[start..]));
+                }
+            }
+            '(' => depth += 1,
+            ')' => depth -= 1,
+            _ => {}
+        }
+    }
+    None
+}
+
 impl Annotation {
     /// Reads the annotation that `text`, a tail of the comment, begins with. Also gives the text after it.
     fn parse<'a>(comment: &Comment, text: &'a str) -> Result<(Self, &'a str), Diagnostics> {
@@ -103,9 +124,9 @@ impl Annotation {
         let is_flag = matches!(name, "param" | "toggle" | "color");
         if let Some(opened) = if is_flag { rest } else { rest.trim_start() }.strip_prefix('(') {
             let unclosed = || location.error(format!("`@{name}(` needs its `)` on the same line"));
-            let inside;
-            (inside, rest) = opened.split_once(')').ok_or_else(unclosed)?;
-            let parts = inside.split(',').map(|part| part.trim().trim_matches(['"', '\'']).to_owned());
+            let parts;
+            (parts, rest) = split_arguments(opened).ok_or_else(unclosed)?;
+            let parts = parts.into_iter().map(|part| part.trim().trim_matches(['"', '\'']).to_owned());
             arguments.extend(parts.filter(|part| !part.is_empty()));
             location.length = text[..text.len() - rest.len()].chars().count() as u32;
         }
@@ -150,6 +171,8 @@ impl Annotation {
                 [step] if step > 0.0 => number.step = Some(step),
                 _ => return Err("takes one number above zero".into()),
             },
+            ("drive", _, [formula]) => schema.driver = Some(formula.as_str().into()),
+            ("drive", _, formulas) => schema.driver = Some(formulas.into()),
             ("handle", kind, arguments) => schema.handle = Some(handle(kind, arguments)?),
             ("default", kind, _) => {
                 let json = self.default(kind)?;

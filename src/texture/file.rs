@@ -62,5 +62,11 @@ fn volume(file: &[u8]) -> Option<Image> {
         texel
     });
     let texels = Texels::Bytes(texels.collect());
-    Some(Image { size: [width, height, depth], dimension: Dimension::Volume, texels, srgb: false })
+    Some(Image {
+        size: [width, height, depth],
+        dimension: Dimension::Volume,
+        texels,
+        srgb: false,
+        mipmaps: true,
+    })
 }

@@ -15,6 +15,8 @@ pub struct Image {
     pub texels: Texels,
     /// The bytes are sRGB, for the GPU to decode as it samples them.
     pub srgb: bool,
+    /// Not for a table of numbers, whose rows must never mix.
+    pub mipmaps: bool,
 }
 
 /// RGBA, layer by layer, each with its top row first.
@@ -36,7 +38,7 @@ impl Image {
     /// Eight bits for each channel, from values between 0 and 1.
     pub(super) fn paint(size: [u32; 3], dimension: Dimension, color: impl Fn(UVec3) -> Vec4 + Sync) -> Self {
         let bytes = fill(size, |at| color(at).to_array().map(|channel| (channel * 255.0).round() as u8));
-        Self { size, dimension, texels: Texels::Bytes(bytes), srgb: false }
+        Self { size, dimension, texels: Texels::Bytes(bytes), srgb: false, mipmaps: true }
     }
 
     /// A new image of this one's precision.
@@ -51,7 +53,7 @@ impl Image {
             Texels::Bytes(_) => Self::paint(size, dimension, color),
             Texels::Floats(_) => {
                 let texels = Texels::Floats(fill(size, |at| color(at).to_array()));
-                Self { size, dimension, texels, srgb: false }
+                Self { size, dimension, texels, srgb: false, mipmaps: true }
             }
         })
     }
@@ -87,7 +89,7 @@ impl Image {
     }
 
     fn flat([width, height]: [u32; 2], texels: Texels) -> Self {
-        Self { size: [width, height, 1], dimension: Dimension::Flat, texels, srgb: false }
+        Self { size: [width, height, 1], dimension: Dimension::Flat, texels, srgb: false, mipmaps: true }
     }
 }
 

@@ -93,13 +93,13 @@ impl Request {
         let is_signal = matches!(self.source, Source::Audio(_) | Source::Keyboard | Source::Camera);
         let grey = if is_signal { 0 } else { self.blank };
         let texels = Texels::Bytes([grey, grey, grey, u8::MAX].repeat(layers));
-        Image { size: [1, 1, layers as u32], dimension: self.dimension, texels, srgb: false }
+        Image { size: [1, 1, layers as u32], dimension: self.dimension, texels, srgb: false, mipmaps: true }
     }
 
     /// Reads or generates a still image, which can take a second. The error names the cause.
     pub fn load(&self, files: &dyn Files) -> Result<Image, String> {
         match &self.source {
-            Source::None => Ok(self.blank()),
+            Source::None | Source::Keyboard | Source::Camera => Ok(self.blank()),
             Source::Path(path) => self.fit(file::read(path, self.dimension, files)?),
             Source::Generated(generated) => self.fit(generated.image(self.dimension)),
             live => Err(format!("`{live}` is not a still image")),

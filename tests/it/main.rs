@@ -15,6 +15,7 @@ mod flood;
 mod glsl;
 mod guard;
 mod liquid;
+mod live;
 mod manifest;
 mod meshes;
 mod osc;

@@ -17,7 +17,7 @@ use notify::event::{Flag, ModifyKind};
 use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
-use super::{CONFIG, EffectFile, Error, Project};
+use super::{CONFIG, EffectFile, Error, MAPPINGS, Project};
 use crate::files::SHADERS;
 use followed::{Followed, MISSING, UNFINISHED};
 
@@ -199,7 +199,9 @@ impl Watch {
             if self.project.lone.is_none() {
                 self.shaders = self.project.root.join(SHADERS).canonicalize().ok();
                 let effects = self.project.candidates().into_iter().map(|effect| effect.path);
-                effects.chain([SHADERS, CONFIG].map(str::to_owned)).for_each(|path| self.include(path));
+                effects
+                    .chain([SHADERS, CONFIG, MAPPINGS].map(str::to_owned))
+                    .for_each(|path| self.include(path));
             }
             if self.system.is_none() {
                 break;

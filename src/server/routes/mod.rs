@@ -3,12 +3,15 @@
 mod assets;
 mod channel;
 mod clock;
+mod drivers;
 mod effects;
 mod files;
 mod inspect;
+mod mappings;
 mod params;
 mod presets;
 mod recording;
+mod signals;
 
 use std::sync::Arc;
 
@@ -26,6 +29,9 @@ pub fn all() -> Routes {
     let groups = [
         effects::routes(),
         params::routes(),
+        drivers::routes(),
+        signals::routes(),
+        mappings::routes(),
         clock::routes(),
         recording::routes(),
         inspect::routes(),

@@ -28,7 +28,7 @@ pub fn routes() -> Routes {
 }
 
 /// The same operations without their `path`.
-fn for_whole_effects(
+pub(super) fn for_whole_effects(
     (schemas, mut paths, router): UtoipaMethodRouter<Arc<App>>,
 ) -> UtoipaMethodRouter<Arc<App>> {
     if let Some((route, mut item)) = paths.paths.pop_first() {
@@ -36,7 +36,7 @@ fn for_whole_effects(
             [&mut item.get, &mut item.patch, &mut item.put, &mut item.delete].into_iter().flatten()
         {
             operation.operation_id =
-                operation.operation_id.as_ref().map(|id| id.replace("params", "effect_params"));
+                operation.operation_id.as_ref().map(|id| id.replacen('_', "_effect_", 1));
             operation.parameters.iter_mut().for_each(|parameters| drop(parameters.remove(1)));
         }
         paths.paths.insert(route.replace("/{*path}", ""), item);
@@ -46,13 +46,13 @@ fn for_whole_effects(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
-struct Address {
+pub(super) struct Address {
     #[param(example = "cut")]
-    effect: String,
+    pub effect: String,
     /// Member names and indices between slashes, such as `holes/0/radius`.
     #[serde(default)]
     #[param(example = "fill_percent")]
-    path: String,
+    pub path: String,
 }
 
 #[derive(Serialize, ToSchema)]

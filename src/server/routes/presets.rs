@@ -88,7 +88,7 @@ async fn list_presets(
     responses((status = NO_CONTENT, description = "It is on disk")))]
 async fn save_preset(State(app): Shared, Path(preset): Path<Preset>) -> Result<StatusCode, Problem> {
     app.access.may_write("presets")?;
-    let values = app.require(&preset.effect)?.destination;
+    let values = app.require(&preset.effect)?.preset();
     change(&app, preset, move |project, effect, name| project.write_preset(effect, name, values.json())).await
 }
 

@@ -1,13 +1,18 @@
 //! The text messages, each a JSON object with a `type`.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
+use crate::control::Mapping;
 use crate::diagnostic::Diagnostic;
 use crate::engine::{EffectInfo, Status};
 use crate::params::{Ease, Method, Value};
 use crate::scene::Pointer;
 use crate::server::problem::Problem;
+use crate::sound::{Profile, Signals};
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -35,6 +40,24 @@ pub enum FromServer {
         /// During a transition, the changes to where it ends.
         #[serde(skip_serializing_if = "Option::is_none")]
         destination: Option<Vec<Change>>,
+    },
+    Signals {
+        #[serde(flatten)]
+        signals: Signals,
+        spectrum: Profile,
+        is_tempo_set: bool,
+        source: Option<Arc<str>>,
+    },
+    /// By effect, and then by path.
+    Drivers {
+        drivers: Map<String, Json>,
+    },
+    /// By effect: how its drivers change what was set.
+    Driven {
+        changes: BTreeMap<String, Vec<Change>>,
+    },
+    Mappings {
+        mappings: Arc<[Mapping]>,
     },
     Diagnostics {
         diagnostics: Vec<Diagnostic>,

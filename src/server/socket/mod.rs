@@ -4,6 +4,7 @@
 //! heard and what holds now, so one that stalls costs a single snapshot and delays nobody.
 
 mod incoming;
+mod live;
 mod messages;
 mod outgoing;
 

@@ -9,6 +9,7 @@ use indexmap::IndexSet;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, MissedTickBehavior};
 
+use super::live::{self, Live};
 use super::messages::{Change, FromServer};
 use super::{MAX_ANSWERS, Sink};
 use crate::engine::{Engine, Event, Status};
@@ -33,9 +34,11 @@ pub async fn run(app: &App, sink: &Sink, mut answers: mpsc::Receiver<FromServer>
         Client { engine: &app.engine, status: Status::default(), known: HashMap::new(), unsent: Vec::new() };
     client.unsent.push(FromServer::Hello { controls_only: app.access.controls_only });
     client.tell_all();
+    let (mut live, mut live_is_due) = (Live::default(), Instant::now());
     let mut answered = Vec::new();
     loop {
         let bytes = send(sink, client.unsent.drain(..).chain(answered.drain(..))).await?;
+        live_is_due = live_is_due.max(Instant::now() + PAUSE_PER_BYTE * bytes as u32);
         let rested = Instant::now() + SHORTEST_PAUSE.max(PAUSE_PER_BYTE * bytes as u32);
         let values_changed = async {
             if bytes > 0 {
@@ -46,6 +49,10 @@ pub async fn run(app: &App, sink: &Sink, mut answers: mpsc::Receiver<FromServer>
         tokio::select! {
             _ = values_changed => client.tell_values(),
             1.. = answers.recv_many(&mut answered, MAX_ANSWERS) => client.tell_values(),
+            () = tokio::time::sleep_until(live_is_due) => {
+                client.unsent.extend(live.news(app, &client.status.running));
+                live_is_due = Instant::now() + live::PERIOD;
+            }
             _ = ticks.tick() => client.tell_status(),
             event = events.recv() => match event {
                 Ok(event) => client.tell(event),

@@ -1,0 +1,201 @@
+//! One message from a controller, turned into one command.
+
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Value as Json, json};
+use utoipa::ToSchema;
+
+use super::Address;
+use crate::engine::{ClockChange, Engine, Error};
+use crate::params::{Ease, Kind, Method, Schema, Transition, Update, Value};
+use crate::playground::Command;
+
+const TARGETS: &str = "`params/EFFECT/PATH`, `drivers/EFFECT/PATH`, `presets/EFFECT/NAME/apply`, `active`, `clock`, \
+    `clock/paused`, `clock/speed`, `clock/time`, `clock/step`, `clock/reset`, `beat/bpm` or `beat/tap`";
+
+/// What 0 to 1 spans where neither the mapping nor a parameter gives a range.
+const UNIT: [f64; 2] = [0.0, 1.0];
+const SPEEDS: [f64; 2] = [0.0, 2.0];
+const TIMES: [f64; 2] = [0.0, 60.0];
+const TEMPOS: [f64; 2] = [60.0, 187.0];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Mapping {
+    /// Left out of a request, it is the next control that moves.
+    #[schema(value_type = Option<String>, example = "midi:1/cc/7")]
+    pub from: Option<Address>,
+    /// A path of the API.
+    #[schema(example = "params/cut/fill_percent")]
+    #[serde(deserialize_with = "api_path")]
+    pub to: String,
+    /// What the control's two ends stand for, in place of the parameter's range.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub range: Option<[f64; 2]>,
+    /// Sent at each press, in place of the control's position.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "even_null")]
+    pub value: Option<Json>,
+    /// Each press goes to the other end.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub toggle: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub over: Option<f64>,
+    #[schema(inline)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ease: Option<Ease>,
+}
+
+fn api_path<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let path = String::deserialize(deserializer)?;
+    Ok(path.trim_matches('/').trim_start_matches("api/").to_owned())
+}
+
+fn even_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Json>, D::Error> {
+    Json::deserialize(deserializer).map(Some)
+}
+
+/// What a control has done.
+pub struct Movement<'a> {
+    /// From 0 to 1: one, or several from a pad.
+    pub positions: &'a [f64],
+    pub is_press: bool,
+}
+
+impl Mapping {
+    /// Whether it leads anywhere just now.
+    pub fn check(&self, engine: &Engine) -> anyhow::Result<()> {
+        Transition::requested(self.over, self.ease).map_err(Error::from)?;
+        self.command(&Movement { positions: &[1.0], is_press: true }, engine).map(drop)
+    }
+
+    /// Nothing for a button that is let go. A preset is read from the disk here.
+    pub fn command(&self, movement: &Movement, engine: &Engine) -> anyhow::Result<Option<Command>> {
+        let (route, rest) = Update::split_address(&self.to);
+        let is_continuous = route == "params"
+            || ["clock/paused", "clock/speed", "clock/time", "beat/bpm"].contains(&&*self.to);
+        if !movement.is_press && (!is_continuous || self.value.is_some() || self.toggle) {
+            return Ok(None);
+        }
+        let (over, ease, clock) = (self.over, self.ease, engine.clock());
+        let (effect, path) = Update::split_address(rest);
+        let needs =
+            |what: &str| Error::Invalid(format!("a mapping to `{}` needs a `value`: {what}", self.to));
+        let number = |usual: [f64; 2], now: f64| match &self.value {
+            Some(value) => value.as_f64().ok_or_else(|| needs("a number")),
+            None => Ok(self.follow(movement.positions[0], usual, now)),
+        };
+        let set_clock = |paused, speed, time| Command::Clock(ClockChange { paused, speed, time, wrap: None });
+        let loaded = |effect: &str| {
+            engine
+                .values()
+                .of(effect)
+                .map(|_| effect.to_owned())
+                .ok_or_else(|| engine.why_not_running(effect))
+        };
+        Ok(Some(match (route, rest) {
+            ("params", _) => {
+                let effect = loaded(effect)?;
+                let moved =
+                    engine.values().inspect(&effect, path, |schema, now| self.moved(movement, schema, &now));
+                let value = self
+                    .value
+                    .clone()
+                    .or(moved.map_err(Error::from)?)
+                    .ok_or_else(|| needs("what to set it to"))?;
+                Command::Update { effect, method: Method::Patch, path: path.to_owned(), value, over, ease }
+            }
+            ("drivers", _) => {
+                let formula = self.value.clone().ok_or_else(|| needs("a formula, or null"))?;
+                Command::Drive { effect: loaded(effect)?, path: path.to_owned(), formula }
+            }
+            ("presets", _) => {
+                let name = path.strip_suffix("/apply").unwrap_or(path);
+                let values = engine.keeper().history.preset(engine.project(), &loaded(effect)?, name)?;
+                Command::Preset { effect: effect.to_owned(), values, over, ease }
+            }
+            ("active", _) => {
+                let named =
+                    self.value.as_ref().and_then(Json::as_str).or(Some(rest).filter(|name| !name.is_empty()));
+                Command::Switch {
+                    effect: loaded(named.ok_or_else(|| needs("an effect's name"))?)?,
+                    over,
+                    ease,
+                }
+            }
+            ("clock", "") => {
+                let change = self.value.as_ref().and_then(|value| ClockChange::deserialize(value).ok());
+                Command::Clock(change.ok_or_else(|| needs(r#"a change, such as {"paused": true}"#))?)
+            }
+            ("clock", "paused") => {
+                let is_on = || number(UNIT, f64::from(u8::from(clock.paused))).map(|number| number >= 0.5);
+                set_clock(
+                    Some(self.value.as_ref().and_then(Json::as_bool).map_or_else(is_on, Ok)?),
+                    None,
+                    None,
+                )
+            }
+            ("clock", "speed") => set_clock(None, Some(number(SPEEDS, clock.speed)?), None),
+            ("clock", "time") => set_clock(None, None, Some(number(TIMES, clock.time)?)),
+            ("clock", "step") => Command::Step { frames: 1 },
+            ("clock", "reset") => Command::Reset,
+            ("beat", "bpm") => {
+                Command::Tempo { bpm: Some(number(TEMPOS, engine.sounding().signals.beat.bpm)?), beats: None }
+            }
+            ("beat", "tap") => Command::Tap,
+            _ => Err(Error::Invalid(format!(
+                "a mapping cannot lead to `{:.100}`; it can to {TARGETS}",
+                self.to
+            )))?,
+        }))
+    }
+
+    /// The number that a position stands for, where `now` is what it would replace.
+    fn follow(&self, position: f64, usual: [f64; 2], now: f64) -> f64 {
+        let [from, to] = self.range.unwrap_or(usual);
+        match self.toggle {
+            true if (now - to).abs() < (now - from).abs() => from,
+            true => to,
+            false => from + (to - from) * position.clamp(0.0, 1.0),
+        }
+    }
+
+    /// A parameter's new value, if a position can stand for one. A vector's further components stay as they are.
+    fn moved(&self, Movement { positions, .. }: &Movement, schema: &Schema, now: &Value) -> Option<Json> {
+        let number = schema.kind.number().unwrap_or_default();
+        let follow = |position: f64, now: f64| self.follow(position, span(&schema.kind), now);
+        Some(match (&schema.kind, now) {
+            (Kind::Number(_), _) => json!(number.clamp(follow(positions[0], now.number()?))),
+            (Kind::Toggle, _) => json!(follow(positions[0], now.number()?) >= 0.5),
+            (Kind::Choice(names), _) => {
+                json!(names.get(follow(positions[0], now.number()?).round() as usize).or(names.last()))
+            }
+            (_, Value::Vector(parts)) => {
+                let part = |(index, now): (usize, &f64)| {
+                    positions.get(index).map_or(*now, |at| number.clamp(follow(*at, *now)))
+                };
+                parts.iter().enumerate().map(part).collect()
+            }
+            _ => return None,
+        })
+    }
+
+    /// Where a fader would have to be to give what its parameter is set to.
+    pub fn positions(&self, schema: &Schema, now: &Value) -> Vec<f64> {
+        let [from, to] = self.range.unwrap_or(span(&schema.kind));
+        now.numbers()
+            .into_iter()
+            .map(|number| if from == to { 0.0 } else { (number - from) / (to - from) })
+            .collect()
+    }
+
+    /// The effect and the path of the parameter that follows the control, if one does.
+    pub fn parameter(&self) -> Option<(&str, &str)> {
+        self.to.strip_prefix("params/").filter(|_| self.value.is_none()).map(Update::split_address)
+    }
+}
+
+fn span(kind: &Kind) -> [f64; 2] {
+    match kind {
+        Kind::Choice(names) => [0.0, names.len() as f64 - 1.0],
+        _ => kind.number().and_then(|number| number.range).unwrap_or(UNIT),
+    }
+}

@@ -1,0 +1,73 @@
+//! What MIDI and OSC controllers do.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Json;
+use axum::extract::{Path, State};
+use axum::http::StatusCode;
+use serde::Serialize;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::{Routes, Shared};
+use crate::control::{Address, Mapping};
+use crate::server::extract::{self, Body};
+use crate::server::problem::Problem;
+
+const LEARNING_TIME: Duration = Duration::from_secs(60);
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(list_mappings, add_mapping)).routes(routes!(remove_mapping))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Mapped {
+    /// Where the new mapping is in the list.
+    index: usize,
+    #[schema(value_type = String)]
+    from: Address,
+}
+
+/// List the mappings
+#[utoipa::path(get, path = "/api/mappings", tag = "mappings", responses((status = OK, description = "In the order of their file", body = Vec<Mapping>)))]
+async fn list_mappings(State(app): Shared) -> Json<Arc<[Mapping]>> {
+    Json(app.desk.mappings().borrow().clone())
+}
+
+/// Map a controller
+///
+/// Without `from`, it waits a minute for the next control that moves, and that control then does nothing else.
+#[utoipa::path(post, path = "/api/mappings", tag = "mappings", request_body = Mapping,
+    responses((status = CREATED, description = "It is at work, and on disk", body = Mapped)))]
+async fn add_mapping(State(app): Shared, Body(body): Body) -> Result<(StatusCode, Json<Mapped>), Problem> {
+    app.access.may_write("mappings")?;
+    let mapping: Mapping = app.digest(body.len(), move |_| extract::object(&body)).await?;
+    let mapping = app.aside(|app| Ok(mapping.check(&app.engine).map(|()| mapping)?)).await?;
+    let from = match mapping.from.clone() {
+        Some(from) => from,
+        None => tokio::time::timeout(LEARNING_TIME, app.desk.learn()).await.map_err(|_| {
+            Problem::new(
+                StatusCode::CONFLICT,
+                "no control moved; `cutwater devices` lists MIDI inputs, and OSC needs `--osc`",
+            )
+        })?,
+    };
+    let add = move |app: &crate::server::app::App| {
+        let is_learnt = mapping.from.is_none();
+        let index = app.desk.add(Mapping { from: Some(from.clone()), ..mapping }, is_learnt)?;
+        Ok((StatusCode::CREATED, Json(Mapped { index, from })))
+    };
+    app.aside(add).await
+}
+
+/// Remove a mapping
+#[utoipa::path(delete, path = "/api/mappings/{index}", tag = "mappings", params(("index" = usize, Path)),
+    responses((status = OK, description = "The mapping that was removed", body = Mapping)))]
+async fn remove_mapping(State(app): Shared, Path(index): Path<String>) -> Result<Json<Mapping>, Problem> {
+    app.access.may_write("mappings")?;
+    let index = index
+        .parse()
+        .map_err(|_| Problem::new(StatusCode::NOT_FOUND, format!("there is no mapping {index:.40}")))?;
+    app.aside(move |app| Ok(Json(app.desk.remove(index)?))).await
+}

@@ -1,0 +1,161 @@
+//! Listens to a microphone, or to what the system plays.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use cpal::traits::{DeviceTrait, HostTrait};
+use cpal::{Data, Device, FromSample, I24, SampleFormat, SizedSample};
+use parking_lot::Mutex;
+
+use super::device::{Attempt, Open, hush_alsa, keep_open};
+use super::resample::Resampler;
+use super::{Ear, Heard, RATE, STEP_SAMPLES, Samples};
+use crate::diagnostic::suggestion;
+
+const DEFAULT: &str = "default";
+const SYSTEM: &str = "system";
+
+/// Frames that a device is asked to give at a time: 6 ms.
+pub(super) const PIECE: u32 = 256;
+
+/// A device that has given nothing for this many seconds is taken to be silent.
+const LONGEST_GAP: f64 = 0.25;
+
+/// The samples that are kept for a slow frame.
+const BACKLOG: usize = 8 * STEP_SAMPLES;
+
+/// Each input's name for `Capture::open`, and what it is.
+pub fn devices() -> Vec<(String, String)> {
+    hush_alsa();
+    let usual = [(DEFAULT, "The system's microphone"), (SYSTEM, "What the system plays")];
+    let others =
+        inputs().map(|(name, device)| (name, device.to_string())).filter(|(name, _)| name != DEFAULT);
+    usual.into_iter().map(|(name, about)| (name.to_owned(), about.to_owned())).chain(others).collect()
+}
+
+fn inputs() -> impl Iterator<Item = (String, Device)> {
+    let all = cpal::default_host().input_devices().into_iter().flatten();
+    // ALSA's `null` gives silence as fast as it is read.
+    all.filter_map(|device| Some((device.id().ok()?.id().to_owned(), device)))
+        .filter(|(name, _)| name != "null")
+}
+
+pub struct Capture {
+    inbox: Arc<Mutex<Inbox>>,
+    _open: Open,
+}
+
+pub(super) struct Inbox {
+    ear: Ear,
+    fresh: Vec<i16>,
+    last_heard: Instant,
+    problem: Option<String>,
+}
+
+impl Inbox {
+    pub(super) fn hear(&mut self, samples: &[i16]) {
+        self.problem = None;
+        self.last_heard = Instant::now();
+        self.take_in(samples);
+    }
+
+    fn take_in(&mut self, samples: &[i16]) {
+        self.ear.hear(samples);
+        self.fresh.extend_from_slice(samples);
+        self.fresh.drain(..self.fresh.len().saturating_sub(BACKLOG));
+    }
+}
+
+impl Capture {
+    /// `name` is one of `devices`, or a part of what that says of one. It need not be there yet.
+    pub fn open(name: &str) -> Self {
+        let inbox =
+            Inbox { ear: Ear::default(), fresh: Vec::new(), last_heard: Instant::now(), problem: None };
+        let inbox = Arc::new(Mutex::new(inbox));
+        let (device, shared) = (name.to_owned(), inbox.clone());
+        let run = move |attempt: &Attempt| {
+            let problem = listen(&device, &shared, attempt).err();
+            shared.lock().problem = problem;
+        };
+        Self { inbox, _open: keep_open(run) }
+    }
+
+    /// The latest signals, with the samples since the last call. It is meant to be called once a step.
+    pub fn take(&self) -> Heard {
+        let mut inbox = self.inbox.lock();
+        if inbox.last_heard.elapsed().as_secs_f64() > LONGEST_GAP {
+            inbox.take_in(&[0; STEP_SAMPLES]);
+        }
+        let samples = Samples(std::mem::take(&mut inbox.fresh));
+        Heard { signals: inbox.ear.signals(), profile: inbox.ear.profile(), samples }
+    }
+
+    /// Why the device is not being heard.
+    pub fn problem(&self) -> Option<String> {
+        self.inbox.lock().problem.clone()
+    }
+}
+
+fn listen(name: &str, inbox: &Arc<Mutex<Inbox>>, attempt: &Attempt) -> Result<(), String> {
+    #[cfg(target_os = "linux")]
+    if let Some(source) = if name == SYSTEM { Some("@DEFAULT_MONITOR@") } else { name.strip_prefix("pulse:") }
+    {
+        return super::monitor::listen(source, inbox, attempt);
+    }
+    let device = find(name)?;
+    // Elsewhere an output that is opened as an input gives what it plays.
+    let usual = if name == SYSTEM { device.default_output_config() } else { device.default_input_config() };
+    let usual = usual.map_err(|error| error.to_string())?;
+    attempt.stream(usual, PIECE * usual.sample_rate().div_ceil(2 * RATE), |config, pulse| {
+        let mut resampler = Resampler::new(config.sample_rate, 1)?;
+        let (inbox, on_error, mut samples) = (inbox.clone(), pulse.on_error(), Vec::new());
+        let on_data = move |data: &Data, _: &_| {
+            pulse.beat();
+            samples.clear();
+            resampler.convert(to_mono(data, config.channels.into()).into_iter(), &mut samples);
+            inbox.lock().hear(&samples);
+        };
+        let stream = device.build_input_stream_raw(config, usual.sample_format(), on_data, on_error, None);
+        stream.map_err(|error| error.to_string())
+    })
+}
+
+fn find(name: &str) -> Result<Device, String> {
+    let host = cpal::default_host();
+    let found = match name {
+        DEFAULT => host.default_input_device(),
+        SYSTEM => host.default_output_device(),
+        _ => {
+            let inputs: Vec<_> = inputs().collect();
+            let is_described =
+                |device: &Device| device.to_string().to_lowercase().contains(&name.to_lowercase());
+            let named = inputs.iter().find(|(id, _)| id == name);
+            named
+                .or_else(|| inputs.iter().find(|(_, device)| is_described(device)))
+                .map(|(_, device)| device.clone())
+        }
+    };
+    found.ok_or_else(|| {
+        let hint = suggestion(name, [DEFAULT, SYSTEM]);
+        format!("there is no such file or device (`cutwater devices` lists them){hint}")
+    })
+}
+
+fn to_mono(data: &Data, channels: usize) -> Vec<f32> {
+    fn mix<T: SizedSample>(data: &Data, channels: usize) -> Vec<f32>
+    where
+        f32: FromSample<T>,
+    {
+        let frames = data.as_slice::<T>().unwrap_or_default().chunks(channels);
+        frames
+            .map(|frame| frame.iter().map(|sample| f32::from_sample_(*sample)).sum::<f32>() / channels as f32)
+            .collect()
+    }
+    match data.sample_format() {
+        SampleFormat::U8 => mix::<u8>(data, channels),
+        SampleFormat::I16 => mix::<i16>(data, channels),
+        SampleFormat::I24 => mix::<I24>(data, channels),
+        SampleFormat::I32 => mix::<i32>(data, channels),
+        _ => mix::<f32>(data, channels),
+    }
+}

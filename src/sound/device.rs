@@ -1,0 +1,105 @@
+//! Keeps a device's stream open: it may be missing at the start, vanish, and return.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use cpal::traits::StreamTrait;
+use cpal::{BufferSize, ErrorKind, Stream, StreamConfig, SupportedStreamConfig};
+
+use super::RATE;
+
+const RETRY: Duration = Duration::from_millis(500);
+
+/// A stream that is not called for this long has died without a word. An idle PulseAudio sink can take two seconds.
+const LONGEST_PAUSE: Duration = Duration::from_secs(3);
+
+/// Tells a device's thread to end, when it is dropped.
+#[derive(Default)]
+pub struct Open(Arc<AtomicBool>);
+
+impl Drop for Open {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+/// One attempt to use a device.
+pub struct Attempt {
+    is_closed: Arc<AtomicBool>,
+    has_run: Arc<AtomicBool>,
+}
+
+/// Makes one attempt after another, on a thread of its own.
+pub fn keep_open(mut run: impl FnMut(&Attempt) + Send + 'static) -> Open {
+    let open = Open::default();
+    let attempt = Attempt { is_closed: open.0.clone(), has_run: Arc::default() };
+    std::thread::spawn(move || {
+        while attempt.is_wanted() {
+            hush_alsa();
+            run(&attempt);
+            std::thread::sleep(RETRY);
+        }
+    });
+    open
+}
+
+/// Keeps ALSA from printing on this thread whenever it tries a device that is not there.
+pub fn hush_alsa() {
+    #[cfg(target_os = "linux")]
+    drop(alsa::Output::local_error_handler());
+}
+
+/// What a stream's callbacks tell its attempt.
+#[derive(Clone)]
+pub struct Pulse {
+    has_run: Arc<AtomicBool>,
+    failures: std::sync::mpsc::Sender<String>,
+}
+
+impl Pulse {
+    pub fn beat(&self) {
+        self.has_run.store(true, Ordering::Relaxed);
+    }
+
+    pub fn on_error(&self) -> impl FnMut(cpal::Error) + Send + 'static {
+        let failures = self.failures.clone();
+        move |error| {
+            if !matches!(error.kind(), ErrorKind::Xrun | ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied)
+            {
+                let _ = failures.send(error.to_string());
+            }
+        }
+    }
+}
+
+impl Attempt {
+    pub fn is_wanted(&self) -> bool {
+        !self.is_closed.load(Ordering::Relaxed)
+    }
+
+    /// Runs a stream until it fails. It gets `RATE` and pieces of `frames` if the device can give them.
+    pub fn stream(
+        &self,
+        usual: SupportedStreamConfig,
+        frames: u32,
+        build: impl Fn(StreamConfig, Pulse) -> Result<Stream, String>,
+    ) -> Result<(), String> {
+        let (failures, failed) = std::sync::mpsc::channel();
+        let pulse = Pulse { has_run: self.has_run.clone(), failures };
+        let quick = StreamConfig { buffer_size: BufferSize::Fixed(frames), ..usual.config() };
+        let stream = build(StreamConfig { sample_rate: RATE, ..quick }, pulse.clone())
+            .or_else(|_| build(quick, pulse.clone()))
+            .or_else(|_| build(usual.config(), pulse.clone()))?;
+        stream.play().map_err(|error| error.to_string())?;
+        while self.is_wanted() {
+            if let Ok(reason) = failed.recv_timeout(LONGEST_PAUSE) {
+                return Err(reason);
+            }
+            if !self.has_run.swap(false, Ordering::Relaxed) {
+                return Err("the device has stopped".to_owned());
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,118 @@
+//! Plays a track aloud. The clock leads, and the sound follows it through pauses, jumps and changes of speed.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use cpal::OutputCallbackInfo;
+use cpal::traits::{DeviceTrait, HostTrait};
+use parking_lot::Mutex;
+
+use super::device::{Attempt, Open, keep_open};
+use super::{RATE, Track};
+
+/// Frames that a device is asked to take at a time: 23 ms.
+const PIECE: u32 = 1024;
+
+/// In seconds. Sound that is further than this from the clock jumps there. Any nearer, it is eased there by a change of
+/// speed too small to hear.
+const MAX_DRIFT: f64 = 0.1;
+const MAX_EASING: f64 = 0.002;
+
+/// A pause or a jump is faded over about this many frames, or it would click.
+const FADE: f32 = 128.0;
+
+pub struct Playback {
+    clock: Arc<Mutex<Reading>>,
+    _open: Open,
+}
+
+#[derive(Clone, Copy)]
+struct Reading {
+    taken: Instant,
+    seconds: f64,
+    speed: f64,
+}
+
+impl Playback {
+    /// Silent until `follow` is called. A machine with no output is no error.
+    pub fn open(track: Arc<Track>) -> Self {
+        let clock = Arc::new(Mutex::new(Reading { taken: Instant::now(), seconds: 0.0, speed: 0.0 }));
+        let (shared, mut last) = (clock.clone(), None);
+        let run = move |attempt: &Attempt| {
+            if let Err(reason) = play(&track, &shared, attempt)
+                && last.replace(reason.clone()).as_ref() != Some(&reason)
+            {
+                tracing::warn!("the sound is not played aloud: {reason}");
+            }
+        };
+        Self { clock, _open: keep_open(run) }
+    }
+
+    /// The clock read `seconds` at `taken`, and goes on at `speed`.
+    pub fn follow(&self, taken: Instant, seconds: f64, speed: f64) {
+        *self.clock.lock() = Reading { taken, seconds, speed };
+    }
+}
+
+fn play(track: &Arc<Track>, clock: &Arc<Mutex<Reading>>, attempt: &Attempt) -> Result<(), String> {
+    let device = cpal::default_host().default_output_device().ok_or("there is no output device")?;
+    let usual = device.default_output_config().map_err(|error| error.to_string())?;
+    attempt.stream(usual, PIECE, |config, pulse| {
+        let (clock, on_error) = (clock.clone(), pulse.on_error());
+        let mut needle = Needle { track: track.clone(), position: 0.0, last: [0.0; 2], step: [0.0; 2] };
+        let on_data = move |output: &mut [f32], info: &OutputCallbackInfo| {
+            pulse.beat();
+            let Reading { taken, seconds, speed } = *clock.lock();
+            let latency = info.timestamp().playback.duration_since(info.timestamp().callback);
+            let due = seconds + (taken.elapsed() + latency).as_secs_f64() * speed;
+            let stride = needle.seek(due, speed) * f64::from(RATE) / f64::from(config.sample_rate);
+            for frame in output.chunks_mut(config.channels.into()) {
+                frame.fill(0.0);
+                frame.iter_mut().zip(needle.next(stride)).for_each(|(place, sample)| *place = sample);
+            }
+        };
+        device.build_output_stream(config, on_data, on_error, None).map_err(|error| error.to_string())
+    })
+}
+
+struct Needle {
+    track: Arc<Track>,
+    /// In samples.
+    position: f64,
+    last: [f32; 2],
+    /// What is added to the sound so that it goes on from `last` after a jump. It dies away.
+    step: [f32; 2],
+}
+
+impl Needle {
+    /// Gives the speed to play at.
+    fn seek(&mut self, due: f64, speed: f64) -> f64 {
+        let drift = due - self.position / f64::from(RATE);
+        if speed == 0.0 || drift.abs() > MAX_DRIFT {
+            self.position = due * f64::from(RATE);
+            let next = if speed == 0.0 { [0.0; 2] } else { self.sample() };
+            self.step = [0, 1].map(|side| self.last[side] - next[side]);
+            return speed;
+        }
+        speed * (1.0 + MAX_EASING * drift / MAX_DRIFT)
+    }
+
+    fn next(&mut self, stride: f64) -> [f32; 2] {
+        let sample = if stride == 0.0 { [0.0; 2] } else { self.sample() };
+        self.position += stride;
+        self.last = [0, 1].map(|side| sample[side] + self.step[side]);
+        self.step = self.step.map(|step| if step.abs() < 1e-6 { 0.0 } else { step * (1.0 - 1.0 / FADE) });
+        self.last
+    }
+
+    /// Between samples, by a Catmull-Rom spline.
+    fn sample(&self) -> [f32; 2] {
+        let (index, t) = (self.position as u64, self.position.fract() as f32);
+        let frames =
+            [index.saturating_sub(1), index, index + 1, index + 2].map(|index| self.track.frame(index));
+        [0, 1].map(|side| {
+            let [a, b, c, d] = frames.map(|frame| f32::from(frame[side]) / 32768.0);
+            b + 0.5 * t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)))
+        })
+    }
+}

@@ -1,0 +1,153 @@
+//! Through a PulseAudio server with a null sink, and a JACK server with the dummy driver, both the test's own.
+
+use std::io::Read;
+use std::process::{Child, Stdio};
+
+use serde_json::json;
+
+use super::*;
+
+/// Asked to end when dropped, so that it can clear up.
+struct Daemon(Child);
+
+impl Daemon {
+    #[track_caller]
+    fn start(command: &mut Command) -> Self {
+        let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        Self(child.unwrap_or_else(|error| panic!("{command:?}: {error}; `./dev test` installs it")))
+    }
+}
+
+impl Drop for Daemon {
+    fn drop(&mut self) {
+        interrupt(self.0.id());
+        self.0.wait().unwrap();
+    }
+}
+
+struct Pulse<'a>(&'a Project);
+
+impl Pulse<'_> {
+    fn address(&self) -> String {
+        format!("unix:{}", self.0.beside("pulse.socket").display())
+    }
+
+    fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.0.root()).env("PULSE_SERVER", self.address());
+        command.envs(["HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME"].map(|name| (name, self.0.beside(""))));
+        command
+    }
+
+    fn start(&self) -> Daemon {
+        let socket = format!(
+            "module-native-protocol-unix auth-anonymous=1 socket={}",
+            self.0.beside("pulse.socket").display()
+        );
+        let modules = ["-L", "module-null-sink rate=44100 norewinds=1", "-L", &socket];
+        let daemon =
+            Daemon::start(self.command("pulseaudio").args(["-n", "--exit-idle-time=-1"]).args(modules));
+        eventually("PulseAudio answers", || {
+            self.command("pactl").arg("info").output().unwrap().status.success().then_some(())
+        });
+        daemon
+    }
+
+    fn serve(&self, args: &[&str]) -> Server {
+        serve(self.0, &[("PULSE_SERVER", self.address().as_ref())], args)
+    }
+}
+
+fn shows_the_tone(server: &Server, shown: bool) {
+    eventually("the picture follows the sound", || {
+        let frame = server.frame();
+        let [spectrum, level, ..] = *frame.centre() else { unreachable!() };
+        if shown { spectrum > 0.9 && level > 0.2 } else { spectrum == 0.0 && level == 0.0 }.then_some(())
+    });
+}
+
+#[test]
+fn a_take_with_live_sound_replays_without_it() {
+    let project = project();
+    project.write("tone.wav", wav(60.0, MIDDLE_HERTZ));
+    let pulse = Pulse(&project);
+    let _daemon = pulse.start();
+    let _player = Daemon::start(pulse.command("paplay").args(["--latency-msec=100", "tone.wav"]));
+    let server = pulse.serve(&["--effect", "ears", "--audio", "system"]);
+    shows_the_tone(&server, true);
+    let take = server.post("/api/recording", "")["file"].as_str().unwrap().to_owned();
+    shows_the_tone(&server, true);
+    server.patch("/api/clock", json!({ "paused": true }));
+    let (signals, live) = (server.get("/api/signals"), server.raw("picture"));
+    server.request("DELETE", "/api/recording", "");
+    assert_eq!(server.get("/api/signals"), signals);
+    assert_eq!(project.render_raw(&["--timeline", &take, "--time", "end", "--size", "65x4"]), live);
+}
+
+#[test]
+fn a_file_plays_aloud_from_where_the_clock_is() {
+    let project = project();
+    project.write("tone.wav", wav(4.0, 440.0));
+    let pulse = Pulse(&project);
+    let _daemon = pulse.start();
+    let server = pulse.serve(&["--effect", "glow", "--audio", "tone.wav", "--paused"]);
+    let mut recorder =
+        Daemon::start(pulse.command("parec").args(["--format=s16le", "--channels=1", "--latency-msec=20"]));
+    let mut output = recorder.0.stdout.take().unwrap();
+    let mut hears = |loud: bool| {
+        let mut second = [0; 88_200];
+        eventually("the sound follows the clock", || {
+            output.read_exact(&mut second).unwrap();
+            let peak = second
+                .as_chunks()
+                .0
+                .iter()
+                .map(|sample| i16::from_le_bytes(*sample).unsigned_abs())
+                .max()
+                .unwrap();
+            if loud { (15_000..17_000).contains(&peak) } else { peak == 0 }.then_some(())
+        });
+    };
+    hears(false);
+    server.patch("/api/clock", json!({ "paused": false, "time": 1 }));
+    hears(true);
+    // So slowly that it stays in the silence at the file's start.
+    server.patch("/api/clock", json!({ "time": 0, "speed": 0.001 }));
+    hears(false);
+}
+
+#[test]
+fn midi_through_jack_moves_a_parameter_whenever_it_is_plugged_in() {
+    let project = project();
+    // JACK has room for eight names on a machine, and frees one only when it is used again.
+    let name = "cutwater-test";
+    let server = serve(&project, &[("JACK_DEFAULT_SERVER", name.as_ref())], &["--effect", "glow"]);
+    server.post(
+        "/api/mappings",
+        json!({ "from": "midi:1/note/60", "to": "params/glow/green", "range": [0, 12.7] }),
+    );
+
+    let _jack = Daemon::start(Command::new("jackd").args([
+        "-n",
+        name,
+        "--no-realtime",
+        "-d",
+        "dummy",
+        "-r",
+        "48000",
+    ]));
+    let client = |program: &str| {
+        let mut command = Command::new(program);
+        command.env("JACK_DEFAULT_SERVER", name).env("JACK_NO_START_SERVER", "1");
+        command
+    };
+    eventually("JACK answers", || client("jack_lsp").output().unwrap().status.success().then_some(()));
+    // Note 60, at a velocity of 64, for half of every second.
+    let _keys = Daemon::start(client("jack_midiseq").args(["keys", "48000", "0", "60", "24000"]));
+    eventually("the key goes down", || ((server.frame().centre()[1] - 0.64).abs() < 0.003).then_some(()));
+    eventually("the key comes up", || (server.get("/api/params/glow/green") == 0).then_some(()));
+
+    assert_eq!(server.post("/api/mappings", json!({ "to": "params/glow/lit" }))["from"], "midi:1/note/60");
+    let listed = project.command().arg("devices").env("JACK_DEFAULT_SERVER", name).output().unwrap();
+    assert!(String::from_utf8_lossy(&listed.stdout).contains("keys:out"));
+}
