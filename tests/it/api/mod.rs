@@ -3,6 +3,7 @@
 mod description;
 mod errors;
 mod files;
+mod panels;
 mod params;
 mod pictures;
 mod project;
