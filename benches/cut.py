@@ -24,6 +24,8 @@ Floats = NDArray[np.float64]
 SPHERE_SEGMENTS = 32
 MOST_FOR_MANY_HOLES = 2.0
 LEAST_OVER_PEER = 10.0
+BEVEL = 0.02
+MOST_FOR_BEVEL = 2.0
 
 
 class Mesh(NamedTuple):
@@ -84,11 +86,11 @@ def as_json(centres: Floats, radii: Floats) -> list[dict[str, object]]:
     return [{"position": centre, "radius": radius} for centre, radius in zip(centres.tolist(), radii.tolist())]
 
 
-def cutwater_ms(binary: Path, project: Path, holes: Holes, size: str, moving: bool) -> float:
+def cutwater_ms(binary: Path, project: Path, holes: Holes, size: str, moving: bool, bevel: float = 0) -> float:
     """The median frame, CPU work included. Moving holes are in a transition; still ones are binned afresh too."""
     drifted = holes.centres + np.random.default_rng(0).normal(0, 0.05, holes.centres.shape)
     moves = [{"at": 0, "path": "holes", "value": as_json(drifted, holes.radii), "over": 10, "ease": "linear"}]
-    (project / "scene.json").write_text(json.dumps({"mesh": "knot.ply", "holes": as_json(*holes)}))
+    (project / "scene.json").write_text(json.dumps({"mesh": "knot.ply", "holes": as_json(*holes), "bevel": bevel}))
     (project / "moves.json").write_text(json.dumps(moves if moving else []))
     flags = ["--params", "scene.json", "--timeline", "moves.json", "--size", size, "--json"]
     report = json.loads(subprocess.check_output([binary, "profile", "cut", *flags], cwd=project))
@@ -128,6 +130,9 @@ def main() -> int:
                 for motion in ("still", "moving"):
                     frame = cutwater_ms(args.binary.resolve(), Path(folder), holes, args.size, motion == "moving")
                     times.setdefault(f"cut, {count} {motion} holes", []).append(frame)
+                if count == 1024:
+                    frame = cutwater_ms(args.binary.resolve(), Path(folder), holes, args.size, False, BEVEL)
+                    times.setdefault("cut, 1024 bevelled holes", []).append(frame)
                 if count == 1024 and not args.no_peer:
                     times.setdefault("Manifold, 1024 holes", []).append(manifold_ms(mesh, holes))
 
@@ -140,11 +145,14 @@ def main() -> int:
         ratio = median[f"cut, 4096 {motion} holes"] / median[f"cut, 64 {motion} holes"]
         print(f"4096 {motion} holes cost {ratio:.2f}x what 64 do; the target is {MOST_FOR_MANY_HOLES:g}x or less")
         growth = max(growth, ratio)
+    bevelled = median["cut, 1024 bevelled holes"] / median["cut, 1024 still holes"]
+    print(f"a bevel of {BEVEL} costs {bevelled:.2f}x; the target is under {MOST_FOR_BEVEL:g}x")
+    missed = growth > MOST_FOR_MANY_HOLES or bevelled >= MOST_FOR_BEVEL
     if args.no_peer:
-        return int(growth > MOST_FOR_MANY_HOLES)
+        return int(missed)
     lead = median["Manifold, 1024 holes"] / median["cut, 1024 moving holes"]
     print(f"cut is {lead:.1f}x as fast as Manifold; the target is {LEAST_OVER_PEER:g}x or more")
-    return int(growth > MOST_FOR_MANY_HOLES or lead < LEAST_OVER_PEER)
+    return int(missed or lead < LEAST_OVER_PEER)
 
 
 if __name__ == "__main__":

@@ -62,6 +62,9 @@ fn ripples(place: vec2f) -> vec3f {
 
 fn height_over_ripples(level: Level, point: vec3f) -> f32 {
     let on_level = level_from_world(level, point);
+    if fill.slosh_ripple == 0.0 {
+        return on_level.z;
+    }
     return on_level.z - ripples(on_level.xy).z;
 }
 

@@ -4,9 +4,10 @@
 #include "level.wgsl"
 #include "studio.wgsl"
 #include "lib/lines.wgsl"
+#include "lib/mesh/looks.wgsl"
 
 struct Materials {
-    /// The mesh's own surface. @color @default(0.9, 0.87, 0.82)
+    /// The mesh's surface, where it has no colour of its own. @color @default(0.9, 0.87, 0.82)
     color: vec3f,
     /// @range(0, 1) @default(0.85)
     gloss: f32,
@@ -84,7 +85,8 @@ fn light_solid(pixel: vec2i) -> vec3f {
     let footprint = pixel_width_at(hit.a, f32(textureDimensions(geometry).y)) / max(facing, 0.1);
 
     let part = textureLoad(parts, pixel, 0).rgb;
-    let paint = linear_from_srgb(mat3x3f(u.color, u.wall_color, cap_paint(point, footprint)) * part);
+    let surface_color = color_near(point, part.x * 1e-4 * (1.0 + hit.a), footprint, u.color);
+    let paint = linear_from_srgb(mat3x3f(surface_color, u.wall_color, cap_paint(point, footprint)) * part);
     let roughness = 1.0 - dot(vec3f(u.gloss, u.wall_gloss, u.cap_gloss), part);
 
     var visible = smooth_visibility(pixel, hit, footprint);

@@ -74,7 +74,9 @@ fn first_hit(pixel: vec2u, is_detailed: bool) -> Hit {
     let ray = pixel_ray(pixel);
     let level = fill_level();
     var last = Move(NEAR, NO_MOVE, 0);
-    var rim = Rim();
+    var rim = Rim(0, 0, false, vec2f(FAR));
+    // Shadows cannot tell so small a difference.
+    let rim_tolerance = max(RIM_TOLERANCE * profile.bevel, select(0.004, 0.0, u.view == FROM_EYE));
     var leaks = false;
     var has_hit = false;
 
@@ -87,6 +89,7 @@ fn first_hit(pixel: vec2u, is_detailed: bool) -> Hit {
         loop {
             if leaks || winding_at(ahead, last.t) == 0.0 {
                 last = next_triangle(ahead, last.t);
+                rim.triangle = last.index;
             }
             if last.t < FAR {
                 let jump = leave_cuts(level, ray, last, is_detailed);
@@ -94,9 +97,11 @@ fn first_hit(pixel: vec2u, is_detailed: bool) -> Hit {
                 if !has_hit {
                     last = jump;
                 } else if is_detailed && profile.bevel > 0.0 && !leaks {
-                    rim = rim_at(level, point_on(ray, last.t));
-                    has_hit = rim.excess <= 0.002 * profile.bevel;
-                    last.t += select(max(rim.excess, 0.02 * profile.bevel + 1e-4), 0.0, has_hit);
+                    rim = rim_at(level, point_on(ray, last.t), rim.triangle, rim_tolerance);
+                    has_hit = excess_at(rim.depths) <= rim_tolerance;
+                    if !has_hit {
+                        last.t = past_rim(level, ray, last.t, rim);
+                    }
                 }
             }
             if has_hit || last.t >= in_hand_until {
@@ -111,8 +116,8 @@ fn first_hit(pixel: vec2u, is_detailed: bool) -> Hit {
     if !has_hit {
         return Hit();
     }
-    if rim.is_near && rim.excess > -0.05 * profile.bevel {
-        return Hit(rim.normal, last.t, select(WALL, CAP, rim.is_cap));
+    if is_detailed && is_on_rim(rim) {
+        return Hit(rim_normal(level, point_on(ray, last.t), rim), last.t, select(WALL, CAP, rim.is_cap));
     }
     return describe(level, ray, last, is_detailed);
 }

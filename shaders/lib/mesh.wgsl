@@ -1,7 +1,8 @@
-// The `mesh` scene: triangles to draw, and a tree of boxes around them for casting rays.
+// The `mesh` scene: triangles to draw, their colours, and a tree of boxes around them for casting rays.
 // Ask for it with `scenes = ["camera", "mesh"]` in effect.toml. The mesh is centred, and 2 long at its longest.
 
 #include "camera.wgsl"
+#include "mesh/textures.wgsl"
 
 struct Mesh {
     mesh_half_size: vec3f,
@@ -11,6 +12,8 @@ struct Mesh {
     mesh_node_count: u32,
     // 1 if it has no gaps.
     mesh_closed: u32,
+    // 1 if its file gives it colours or textures.
+    mesh_painted: u32,
 }
 @group(3) @binding(1) var<uniform> mesh: Mesh;
 
@@ -20,6 +23,14 @@ struct MeshCorner {
 }
 // Three to a triangle, anticlockwise from outside.
 @group(3) @binding(2) var<storage> mesh_corners: array<MeshCorner>;
+
+struct CornerPaint {
+    u: f32,
+    v: f32,
+    // An sRGB colour, and in the top byte: 0 for no paint, 1 for just the colour, or 2 plus a texture's number.
+    color_and_coat: u32,
+}
+@group(3) @binding(4) var<storage> mesh_paints: array<CornerPaint>;
 
 // Each box comes before the boxes inside it, and links past them, so a walk needs no stack.
 @group(3) @binding(3) var<storage> mesh_nodes: array<vec4u>;
@@ -66,6 +77,50 @@ fn corner_normal(corner: u32) -> vec3f {
 fn mesh_normal(triangle: u32, weights: vec3f) -> vec3f {
     let first = 3 * triangle;
     return normalize(mat3x3f(corner_normal(first), corner_normal(first + 1), corner_normal(first + 2)) * weights);
+}
+
+/// The weights at one of a triangle's own corners. Pass them from a vertex shader, and each pixel gets its own.
+fn corner_weights(corner: u32) -> vec3f {
+    return vec3f(vec3u(corner % 3) == vec3u(0, 1, 2));
+}
+
+/// From (0, 0) at a texture's top left. It is zero if the file has none.
+fn corner_uv(corner: u32) -> vec2f {
+    return vec2f(mesh_paints[corner].u, mesh_paints[corner].v);
+}
+
+fn triangle_uvs(triangle: u32) -> mat3x2f {
+    return mat3x2f(corner_uv(3 * triangle), corner_uv(3 * triangle + 1), corner_uv(3 * triangle + 2));
+}
+
+fn mesh_uv(triangle: u32, weights: vec3f) -> vec2f {
+    return triangle_uvs(triangle) * weights;
+}
+
+fn corner_color(corner: u32) -> vec3f {
+    return unpack4x8unorm(mesh_paints[corner].color_and_coat).rgb;
+}
+
+/// How many texels of a texture lie along a unit of length on a triangle.
+fn texels_per_unit(triangle: u32, texture: u32) -> f32 {
+    let corners = mesh_triangle(triangle);
+    let uvs = triangle_uvs(triangle);
+    let size = vec2f(mesh_textures[texture].size);
+    let texels = determinant(mat2x2f(size * (uvs[1] - uvs[0]), size * (uvs[2] - uvs[0])));
+    return sqrt(abs(texels) / (length(cross(corners[1] - corners[0], corners[2] - corners[0])) + 1e-20));
+}
+
+/// The mesh's own colour in sRGB: its material's, times its vertices', times its texture. Alpha is 1, or 0 where it has
+/// none of those. `footprint` is how wide a patch to take the mean of: as a rule, the width of a pixel there.
+fn mesh_color(triangle: u32, weights: vec3f, footprint: f32) -> vec4f {
+    let first = 3 * triangle;
+    let coat = mesh_paints[first].color_and_coat >> 24;
+    var color = mat3x3f(corner_color(first), corner_color(first + 1), corner_color(first + 2)) * weights;
+    if coat >= 2 {
+        let level = log2(footprint * texels_per_unit(triangle, coat - 2) + 1e-9);
+        color *= sample_mesh_texture(coat - 2, mesh_uv(triangle, weights), level);
+    }
+    return vec4f(color, f32(coat != 0));
 }
 
 /// Right-handed axes, as columns, of which the third is the unit vector `z`.

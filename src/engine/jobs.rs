@@ -82,8 +82,9 @@ impl Workshop {
 
 fn decode_input(request: &Request, files: &dyn Files) -> Result<Decoded, Diagnostic> {
     match request {
-        Request::Mesh(name) => {
-            contained(name, || Ok(Decoded::Still(Content::Mesh(Arc::new(scene::load_mesh(name, files)?)))))
+        Request::Mesh(mesh) => {
+            let load = || Ok(Decoded::Still(Content::Mesh(Arc::new(scene::load_mesh(mesh, files)?))));
+            contained(&mesh.name, load)
         }
         Request::Image(image)
             if let Source::Path(path) = &image.source

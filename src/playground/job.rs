@@ -8,7 +8,7 @@ use crate::effect::Plan;
 use crate::files::is_among;
 use crate::gpu::{Build, Gpu, Successor};
 use crate::project::{Config, EffectFile};
-use crate::scene::Model;
+use crate::scene::{MeshRequest, Model};
 use crate::sound::Track;
 use crate::texture::{self, Image};
 
@@ -94,7 +94,7 @@ pub enum Outcome {
 /// What an effect's values ask one of its inputs to hold.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Request {
-    Mesh(Arc<str>),
+    Mesh(MeshRequest),
     Image(texture::Request),
 }
 

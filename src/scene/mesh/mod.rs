@@ -8,13 +8,17 @@ use super::{Feed, Kind, Moment, Scene};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::files::Files;
 use crate::params::Value;
+pub use formats::ENDINGS as MESH_ENDINGS;
 pub use model::Model;
+use stance::Stance;
 
 mod builtin;
 mod formats;
 mod model;
 mod normals;
+mod paint;
 mod soup;
+mod stance;
 mod tree;
 
 pub const MESH_PARAMETER: &str = "mesh";
@@ -22,38 +26,59 @@ pub const MESH_PARAMETER: &str = "mesh";
 pub const KIND: Kind = Kind {
     name: "mesh",
     params: include_str!("params.toml"),
-    numbers: &["mesh_triangle_count", "mesh_node_count", "mesh_half_size", "mesh_radius", "mesh_closed"],
-    buffers: &["mesh_corners", "mesh_nodes"],
+    numbers: &[
+        "mesh_triangle_count",
+        "mesh_node_count",
+        "mesh_half_size",
+        "mesh_radius",
+        "mesh_closed",
+        "mesh_painted",
+    ],
+    buffers: &["mesh_corners", "mesh_nodes", "mesh_paints", "mesh_textures", "mesh_texels"],
     create: || Box::<Mesh>::default(),
     gesture: None,
 };
 
-/// The name of the mesh that an effect's values ask for, if it has this scene.
-pub fn wanted_mesh(scenes: &[&Kind], values: &Value) -> Option<Arc<str>> {
+/// All that decides a `Model`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MeshRequest {
+    /// A built-in mesh or a file.
+    pub name: Arc<str>,
+    pub stance: Stance,
+}
+
+/// The mesh that an effect's values ask for, if it has this scene.
+pub fn wanted_mesh(scenes: &[&Kind], values: &Value) -> Option<MeshRequest> {
     match values.at([MESH_PARAMETER]) {
-        Some(Value::Text(name)) if scenes.iter().any(|scene| scene.name == KIND.name) => Some(name.clone()),
+        Some(Value::Text(name)) if scenes.iter().any(|scene| scene.name == KIND.name) => {
+            Some(MeshRequest { name: name.clone(), stance: values.parse()? })
+        }
         _ => None,
     }
 }
 
-/// A built-in mesh or a file. A large one takes seconds.
-pub fn load_mesh(name: &str, files: &dyn Files) -> Result<Model, Diagnostic> {
+/// A large mesh takes seconds.
+pub fn load_mesh(MeshRequest { name, stance }: &MeshRequest, files: &dyn Files) -> Result<Model, Diagnostic> {
     if name.is_empty() {
         return Ok(Model::default());
     }
-    let soup = builtin::named(name).map_or_else(|| formats::read(name, files), Ok)?;
+    let mut soup = builtin::named(name).map_or_else(|| formats::read(name, files), Ok)?;
+    stance.apply(&mut soup);
     Model::new(name, soup).map_err(|cause| Location::of_file(name).error(cause))
 }
 
 impl Model {
     pub fn warning(&self) -> Option<Diagnostic> {
-        let message =
-            "the mesh is open, or some faces are flipped; where it leaks, cuts have no walls or cap";
-        (!self.closed && !self.corners.is_empty()).then(|| Location::of_file(&self.name).warning(message))
+        let open = "the mesh is open, or some faces are flipped; where it leaks, cuts have no walls or cap";
+        let open = (!self.closed && !self.corners.is_empty()).then_some(open);
+        self.unpainted.as_deref().or(open).map(|message| Location::of_file(&self.name).warning(message))
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.corners) + size_of_val(&*self.nodes)
+        size_of_val(&*self.corners)
+            + size_of_val(&*self.nodes)
+            + size_of_val(&*self.paints)
+            + size_of_val(&*self.texels)
     }
 }
 
@@ -71,8 +96,12 @@ impl Scene for Mesh {
         feed.set_number("mesh_half_size", model.half_size.to_array());
         feed.set_number("mesh_radius", model.radius);
         feed.set_number("mesh_closed", f32::from(model.closed));
+        feed.set_number("mesh_painted", f32::from(model.painted));
         feed.set_buffer("mesh_corners", model.corners.clone());
         feed.set_buffer("mesh_nodes", model.nodes.clone());
+        feed.set_buffer("mesh_paints", model.paints.clone());
+        feed.set_buffer("mesh_textures", model.textures.clone());
+        feed.set_buffer("mesh_texels", model.texels.clone());
         self.fed = Some(model.clone());
     }
 

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, IVec3, Vec3};
+use glam::{DVec3, IVec3, Vec2, Vec3};
 
+use super::paint::{PackedTexture, Paint};
 use super::soup::{Corner, Soup};
 use super::{normals, tree};
 
@@ -24,7 +25,7 @@ pub struct PackedCorner {
 #[derive(Default)]
 pub struct Model {
     pub name: String,
-    /// A point of the file is at `(point - centre) * scale` in the world.
+    /// A point of the file, once it is stood upright, is at `(point - centre) * scale` in the world.
     pub centre: DVec3,
     pub scale: f64,
     pub half_size: Vec3,
@@ -34,11 +35,19 @@ pub struct Model {
     /// Three to a triangle, in the order of the tree's leaves.
     pub corners: Arc<[PackedCorner]>,
     pub nodes: Arc<[tree::Node]>,
+    /// One for each corner, or none if the file has neither colours nor UVs.
+    pub paints: Arc<[Paint]>,
+    /// Whether any corner has a colour or a texture.
+    pub painted: bool,
+    pub textures: Arc<[PackedTexture]>,
+    pub texels: Arc<[[u8; 4]]>,
+    /// Why some of its looks are missing.
+    pub unpainted: Option<String>,
 }
 
 impl Model {
     pub fn new(name: &str, soup: Soup) -> Result<Self, &'static str> {
-        let Soup { points, mut triangles } = soup;
+        let Soup { points, mut triangles, textures } = soup;
         let used = triangles.iter().flatten().map(|corner| points[corner.point as usize]);
         let (low, high) = used.fold((DVec3::MAX, DVec3::MIN), |(low, high), p| (low.min(p), high.max(p)));
         let (centre, scale) = (low.midpoint(high), 2.0 / (high - low).max_element());
@@ -60,6 +69,10 @@ impl Model {
             let position = points[triangles[triangle][corner].point as usize];
             PackedCorner { position, normal: normals[triangle][corner] }
         };
+        let paints = || order.iter().flat_map(|&index| triangles[index as usize].map(|corner| corner.paint));
+        let painted = paints().any(|paint| !paint.is_bare());
+        let has_uvs = paints().any(|paint| paint.uv != Vec2::ZERO);
+        let (table, texels) = textures.pack();
         Ok(Self {
             name: name.to_owned(),
             centre,
@@ -69,11 +82,20 @@ impl Model {
             closed,
             corners: (0..3 * order.len()).map(pack).collect(),
             nodes: nodes.into(),
+            paints: if painted || has_uvs { paints().collect() } else { Arc::default() },
+            painted,
+            textures: table,
+            texels,
+            unpainted: textures.problem,
         })
     }
 
     pub fn triangle_count(&self) -> usize {
         self.corners.len() / 3
+    }
+
+    pub fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        self.corners.as_chunks().0.iter().map(|triangle| triangle.map(|corner| corner.position))
     }
 }
 
@@ -126,7 +148,7 @@ mod tests {
 
     #[test]
     fn every_built_in_mesh_is_closed_and_faces_outward() {
-        for name in ["knot", "sphere", "cube", "torus", "bottle"] {
+        for name in ["knot", "sphere", "cube", "torus", "bottle", "vase"] {
             let soup = builtin::named(name).unwrap();
             let points: Vec<Vec3> = soup.points.iter().map(|point| point.as_vec3()).collect();
             assert!(volume(&points, &soup.triangles) > 0.0, "{name} is inside out");

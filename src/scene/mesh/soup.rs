@@ -2,6 +2,8 @@
 
 use glam::{DVec2, DVec3, Vec3};
 
+use super::paint::{Paint, Textures};
+
 /// As many as fit the smallest storage buffer that a GPU may have, 128 MiB.
 pub const MAX_TRIANGLES: usize = 2_750_000;
 /// Splitting a concave face takes time that grows with the square of its corners, or faster.
@@ -12,11 +14,12 @@ pub struct Corner {
     pub point: u32,
     /// Zero where the file gives none.
     pub normal: Vec3,
+    pub paint: Paint,
 }
 
 impl From<u32> for Corner {
     fn from(point: u32) -> Self {
-        Self { point, normal: Vec3::ZERO }
+        Self { point, normal: Vec3::ZERO, paint: Paint::default() }
     }
 }
 
@@ -26,6 +29,7 @@ pub struct Soup {
     pub points: Vec<DVec3>,
     /// Anticlockwise, seen from outside.
     pub triangles: Vec<[Corner; 3]>,
+    pub textures: Textures,
 }
 
 /// Refuses a mesh by a count that is known before its triangles are read.

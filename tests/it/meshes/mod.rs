@@ -8,6 +8,7 @@ use crate::cut::{assert_exact, geometry, serve, uncut};
 use crate::support::*;
 
 mod gltf;
+mod looks;
 mod samples;
 
 /// The samples' block, as the effect should place it.

@@ -1,12 +1,14 @@
 //! Mesh files, told apart by their endings.
 
+use bytes::Bytes;
 use glam::DVec3;
 
 use super::soup::Soup;
 use crate::diagnostic::{Diagnostic, Location};
-use crate::files::{self, Files};
+use crate::files::{self, FileError, Files};
 
 mod gltf;
+mod mtl;
 mod obj;
 mod ply;
 mod stl;
@@ -21,6 +23,9 @@ const MAX_FILE_BYTES: u64 = 1 << 30;
 const ARCHIVES: [(&[u8], &str); 3] =
     [(b"\x1f\x8b\x08", "gzip"), (b"PK\x03\x04", "zip"), (b"\x28\xb5\x2f\xfd", "zstd")];
 
+/// Reads a file by its path from the mesh's folder.
+type ReadBeside<'a> = &'a dyn Fn(&str) -> Result<Bytes, FileError>;
+
 pub fn read(path: &str, project: &dyn Files) -> Result<Soup, Diagnostic> {
     let read_in = |folder: &str, name: &str| project.read(&files::join(folder, name)?, MAX_FILE_BYTES);
     let whole_file = |cause: String| Location::of_file(path).error(cause);
@@ -31,13 +36,12 @@ pub fn read(path: &str, project: &dyn Files) -> Result<Soup, Diagnostic> {
     if bytes.starts_with(b"version https://git-lfs") {
         return Err(whole_file("this is a Git LFS pointer and not the mesh; run `git lfs pull`".into()));
     }
+    let read_beside = |name: &str| read_in(files::folder_of(path), name);
     match path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase().as_str() {
-        "obj" => obj::read(path, &bytes),
+        "obj" => obj::read(path, &bytes, &read_beside),
         "stl" => stl::read(path, &bytes),
         "ply" => ply::read(path, &bytes),
-        "gltf" | "glb" => {
-            gltf::read(&bytes, |name| read_in(files::folder_of(path), name)).map_err(whole_file)
-        }
+        "gltf" | "glb" => gltf::read(&bytes, &read_beside).map_err(whole_file),
         _ => Err(whole_file(format!("the name of a mesh must end in one of .{}", ENDINGS.join(", .")))),
     }
 }

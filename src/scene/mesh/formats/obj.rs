@@ -1,39 +1,68 @@
-//! Wavefront OBJ: vertices, normals and faces. Materials, groups, lines and curves are passed over.
+//! Wavefront OBJ: vertices with their colours, normals and UVs, faces, and materials. Groups, lines and curves are
+//! passed over.
 
 use std::mem::take;
 
-use glam::Vec3;
+use glam::{DVec3, Vec2, Vec3};
 
+use super::super::paint::{Coat, Paint};
 use super::super::soup::{Corner, Soup};
-use super::{read_lines, three_numbers};
+use super::mtl::Library;
+use super::{ReadBeside, number, read_lines, three_numbers};
 use crate::diagnostic::Diagnostic;
 use crate::files::decode;
 
-pub fn read(path: &str, bytes: &[u8]) -> Result<Soup, Diagnostic> {
+/// All that a face can name.
+#[derive(Default)]
+struct Vertices {
+    /// One for each point.
+    colors: Vec<Option<DVec3>>,
+    normals: Vec<Vec3>,
+    uvs: Vec<Vec2>,
+}
+
+/// How many there are above a line.
+#[derive(Clone, Copy, Default)]
+struct Above {
+    points: usize,
+    normals: usize,
+    uvs: usize,
+}
+
+pub fn read(path: &str, bytes: &[u8], read_beside: ReadBeside) -> Result<Soup, Diagnostic> {
     let text = decode(bytes);
     // Vertices are read first, since a face may name one that is further down.
-    let (mut soup, mut normals) = (Soup::default(), Vec::new());
+    let (mut soup, mut vertices, mut library) = (Soup::default(), Vertices::default(), Library::default());
+    let mut missing_library = None;
     read_lines(path, &text, |words| {
         match words.next() {
-            Some("v") => drop(soup.add_point(three_numbers(words)?)?),
+            Some("v") => {
+                soup.add_point(three_numbers(words)?)?;
+                vertices.colors.push(color(words));
+            }
             // A normal that cannot be read is as good as none: it is worked out from the faces.
-            Some("vn") => normals.push(three_numbers(words).unwrap_or_default().as_vec3()),
+            Some("vn") => vertices.normals.push(three_numbers(words).unwrap_or_default().as_vec3()),
+            Some("vt") => vertices.uvs.push(uv(words)),
+            Some("mtllib") => missing_library = library.add(&joined(words), read_beside).err(),
             _ => {}
         }
         Ok(())
     })?;
+    soup.textures.problem = missing_library;
 
-    let (mut above, mut face) = (Above::default(), Vec::new());
+    let (mut above, mut face, mut look) = (Above::default(), Vec::new(), (DVec3::ONE, Coat::BARE));
     // A backslash at the end of a face's line joins the next to it.
     let mut goes_on = false;
     read_lines(path, &text, |words| {
         match if take(&mut goes_on) { Some("f") } else { words.next() } {
             Some("v") => above.points += 1,
             Some("vn") => above.normals += 1,
+            Some("vt") => above.uvs += 1,
+            Some("usemtl") => look = library.look(&joined(words), read_beside, &mut soup.textures),
             Some("f") => {
                 for word in words.inspect(|word| goes_on = word.ends_with('\\')).filter(|word| *word != "\\")
                 {
-                    face.push(corner(word.trim_end_matches('\\'), above, soup.points.len(), &normals)?);
+                    face.push(vertices.corner(word.trim_end_matches('\\'), above, look)?);
                 }
                 if !goes_on {
                     soup.add_face(&face)?;
@@ -47,20 +76,40 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<Soup, Diagnostic> {
     Ok(soup)
 }
 
-/// How many there are above a line.
-#[derive(Clone, Copy, Default)]
-struct Above {
-    points: usize,
-    normals: usize,
+fn joined(words: &mut dyn Iterator<Item = &str>) -> String {
+    words.collect::<Vec<_>>().join(" ")
 }
 
-/// From `vertex`, `vertex/uv`, `vertex//normal` or `vertex/uv/normal`.
-fn corner(word: &str, above: Above, points: usize, normals: &[Vec3]) -> Result<Corner, String> {
-    let mut parts = word.split('/');
-    let point = parts.next().and_then(|part| index(part, above.points)).filter(|&point| point < points);
-    let point = point.ok_or_else(|| format!("`{word:.40}` is none of the {points} vertices"))?;
-    let normal = parts.nth(1).and_then(|part| normals.get(index(part, above.normals)?));
-    Ok(Corner { point: point as u32, normal: normal.copied().unwrap_or_default() })
+/// Scanners write one after the position, from 0 to 1 or to 255.
+fn color(words: &mut dyn Iterator<Item = &str>) -> Option<DVec3> {
+    let mut words = words.peekable();
+    words.peek()?;
+    three_numbers(&mut words).ok().map(|color| if color.max_element() > 1.0 { color / 255.0 } else { color })
+}
+
+/// The file's v runs upward.
+fn uv(words: &mut dyn Iterator<Item = &str>) -> Vec2 {
+    let mut next = || words.next().and_then(|word| number(word).ok()).unwrap_or_default() as f32;
+    Vec2::new(next(), 1.0 - next())
+}
+
+impl Vertices {
+    /// From `vertex`, `vertex/uv`, `vertex//normal` or `vertex/uv/normal`.
+    fn corner(&self, word: &str, above: Above, (color, coat): (DVec3, Coat)) -> Result<Corner, String> {
+        let mut parts = word.split('/');
+        let mut next = |above| index(parts.next()?, above);
+        let point = next(above.points).filter(|&point| point < self.colors.len());
+        let point =
+            point.ok_or_else(|| format!("`{word:.40}` is none of the {} vertices", self.colors.len()))?;
+        let uv = next(above.uvs).and_then(|uv| self.uvs.get(uv)).copied().unwrap_or_default();
+        let normal =
+            next(above.normals).and_then(|normal| self.normals.get(normal)).copied().unwrap_or_default();
+        let paint = match self.colors[point] {
+            Some(own) => Paint::new(uv, own * color, if coat == Coat::BARE { Coat::PLAIN } else { coat }),
+            None => Paint::new(uv, color, coat),
+        };
+        Ok(Corner { point: point as u32, normal, paint })
+    }
 }
 
 /// Indices count from 1, or back from the latest when negative.

@@ -1,11 +1,13 @@
 //! PLY, binary and ASCII. It has one normal to a vertex, which cannot hold a hard edge, so those are not read.
 
-use glam::DVec3;
+use glam::{DVec3, Vec2};
 use ply_rs_bw::parser::{ParseError, Parser, Reader};
 use ply_rs_bw::ply::{
     ElementDef, Encoding, Header, Payload, Property, PropertyAccess, PropertyAccessResult, PropertyType,
+    ScalarType,
 };
 
+use super::super::paint::{Coat, Paint};
 use super::super::soup::{Corner, Soup, check_size};
 use super::{number, read_lines, strip};
 use crate::diagnostic::{Diagnostic, Location};
@@ -17,13 +19,15 @@ const END_OF_HEADER: &str = "end_header";
 struct Element {
     /// Not a number until the file gives it.
     position: DVec3,
+    /// Likewise, and in the file's own units.
+    color: DVec3,
     /// An index of -1, which ends a strip, is `u32::MAX` here.
     corners: Option<Vec<u32>>,
 }
 
 impl PropertyAccess for Element {
     fn new() -> Self {
-        Self { position: DVec3::NAN, corners: None }
+        Self { position: DVec3::NAN, color: DVec3::NAN, corners: None }
     }
 
     fn set_property(&mut self, name: &str, property: Property) -> PropertyAccessResult {
@@ -35,6 +39,9 @@ impl PropertyAccess for Element {
             ("x", _) => self.position.x = number(),
             ("y", _) => self.position.y = number(),
             ("z", _) => self.position.z = number(),
+            ("red" | "diffuse_red", _) => self.color.x = number(),
+            ("green" | "diffuse_green", _) => self.color.y = number(),
+            ("blue" | "diffuse_blue", _) => self.color.z = number(),
             ("vertex_indices" | "vertex_index", Property::ListInt(indices)) => {
                 self.corners = Some(indices.iter().map(|index| index.cast_unsigned()).collect());
             }
@@ -67,7 +74,7 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<Soup, Diagnostic> {
         }
         None => ascii(path, &decode(bytes), &header)?,
     };
-    soup_of(&payload).map_err(whole_file)
+    soup_of(&payload, white(&header)).map_err(whole_file)
 }
 
 /// Exporters leave all sorts of lines here, so any that declares nothing is shown to the parser as a comment.
@@ -135,19 +142,35 @@ fn element(kind: &ElementDef, mut numbers: &[f64]) -> Option<Element> {
     Some(element)
 }
 
-fn soup_of(payload: &Payload<Element>) -> Result<Soup, String> {
+/// The number that stands for a full channel of colour.
+fn white(header: &Header) -> f64 {
+    let mut properties = header.elements.values().flat_map(|element| &element.properties);
+    match properties.find(|(name, _)| name.ends_with("red")).map(|(_, red)| &red.data_type) {
+        Some(PropertyType::Scalar(ScalarType::Float | ScalarType::Double)) => 1.0,
+        Some(PropertyType::Scalar(ScalarType::UShort)) => 65535.0,
+        _ => 255.0,
+    }
+}
+
+fn soup_of(payload: &Payload<Element>, white: f64) -> Result<Soup, String> {
     let elements = |name: &str| payload.get(name).into_iter().flatten();
     let mut soup = Soup::default();
     for vertex in elements("vertex") {
         soup.add_point(vertex.position)?;
     }
+    let corner = |point: u32, face_color: DVec3| {
+        let own = payload.get("vertex").and_then(|vertices| vertices.get(point as usize)).map(|it| it.color);
+        let color = own.into_iter().chain([face_color]).find(|color| color.is_finite());
+        let paint = color.map(|color| Paint::new(Vec2::ZERO, color / white, Coat::PLAIN));
+        Corner { paint: paint.unwrap_or_default(), ..point.into() }
+    };
     for face in elements("face") {
         let corners = face.corners.as_ref().ok_or("a face has no `vertex_indices`, or a negative one")?;
-        soup.add_face(&corners.iter().copied().map(Corner::from).collect::<Vec<_>>())?;
+        soup.add_face(&corners.iter().map(|&point| corner(point, face.color)).collect::<Vec<_>>())?;
     }
     let strips = elements("tristrips").flat_map(|strips| &strips.corners);
     for triangle in strips.flat_map(|corners| corners.split(|&corner| corner == u32::MAX)).flat_map(strip) {
-        soup.add_face(&triangle.map(Corner::from))?;
+        soup.add_face(&triangle.map(|point| corner(point, DVec3::NAN)))?;
     }
     Ok(soup)
 }

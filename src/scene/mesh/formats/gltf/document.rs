@@ -1,4 +1,4 @@
-//! Reads the part of a glTF file that bears on its shape, and the numbers in its buffers.
+//! Reads the part of a glTF file that bears on its shape, and the numbers and images in its buffers.
 
 use base64::Engine;
 use bytes::Bytes;
@@ -9,6 +9,7 @@ use gltf::{Accessor, Document, Glb, buffer};
 use serde_json::{Value as Json, json};
 
 use super::super::super::soup::check_size;
+use super::super::ReadBeside;
 use crate::files::{FileError, decode};
 
 /// Extensions that change how geometry is stored. Others, such as those for materials, do no harm.
@@ -16,20 +17,20 @@ const COMPRESSIONS: [&str; 3] =
     ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"];
 const SHAPE: [&str; 8] =
     ["accessors", "buffers", "bufferViews", "meshes", "nodes", "scene", "scenes", "skins"];
-const ATTRIBUTES: [&str; 4] = ["POSITION", "NORMAL", "JOINTS_", "WEIGHTS_"];
+const ATTRIBUTES: [&str; 6] = ["POSITION", "NORMAL", "JOINTS_", "WEIGHTS_", "TEXCOORD_", "COLOR_"];
 /// Those that the specification gives a buffer's file. Any other may be private, and a mesh can be read back.
 const BUFFER_ENDINGS: [&str; 3] = [".bin", ".glbin", ".glbuf"];
 
-pub struct File {
+pub struct File<'a> {
     pub document: Document,
+    /// The whole file, unchecked.
+    pub json: Json,
     buffers: Vec<Bytes>,
+    read_beside: ReadBeside<'a>,
 }
 
-impl File {
-    pub fn read(
-        bytes: &[u8],
-        read_beside: impl Fn(&str) -> Result<Bytes, FileError>,
-    ) -> Result<Self, String> {
+impl<'a> File<'a> {
+    pub fn read(bytes: &[u8], read_beside: ReadBeside<'a>) -> Result<Self, String> {
         let (text, blob) = match bytes {
             [b'g', b'l', b'T', b'F', 1, ..] => return Err(too_old()),
             [b'g', b'l', b'T', b'F', ..] => {
@@ -39,12 +40,26 @@ impl File {
             _ => (decode(bytes), Bytes::new()),
         };
         // Some exporters pad the text with zeros.
-        let document = shape_of(serde_json::from_str(text.trim_end_matches('\0')).map_err(unreadable)?)?;
+        let json: Json = serde_json::from_str(text.trim_end_matches('\0')).map_err(unreadable)?;
+        let document = shape_of(json.clone())?;
         let buffers = document.buffers().map(|buffer| match buffer.source() {
             buffer::Source::Bin => Ok(blob.clone()),
-            buffer::Source::Uri(uri) => read_uri(uri, &read_beside),
+            buffer::Source::Uri(uri) => read_uri(uri, |name| read_buffer(name, read_beside)),
         });
-        Ok(Self { buffers: buffers.collect::<Result<_, _>>()?, document })
+        Ok(Self { buffers: buffers.collect::<Result<_, _>>()?, document, json, read_beside })
+    }
+
+    /// The file that an item of `images` holds or names.
+    pub fn image_bytes(&self, image: &Json) -> Result<Bytes, String> {
+        if let Some(uri) = image["uri"].as_str() {
+            return read_uri(uri, |name| (self.read_beside)(name).map_err(|error| error.to_string()));
+        }
+        let embedded = || {
+            let view = self.document.views().nth(image["bufferView"].as_u64()? as usize)?;
+            let buffer = &self.buffers[view.buffer().index()];
+            Some(buffer.slice_ref(buffer.get(view.offset()..)?.get(..view.length())?))
+        };
+        embedded().ok_or("its bytes are not in the file".into())
     }
 
     /// An accessor's items, each of `N` numbers, whatever type they are stored as.
@@ -141,7 +156,7 @@ fn unreadable(cause: impl std::fmt::Display) -> String {
     format!("cannot read it as glTF: {cause}")
 }
 
-fn read_uri(uri: &str, read_beside: impl Fn(&str) -> Result<Bytes, FileError>) -> Result<Bytes, String> {
+fn read_uri(uri: &str, read: impl Fn(&str) -> Result<Bytes, String>) -> Result<Bytes, String> {
     if let Some((_, encoded)) = uri.strip_prefix("data:").and_then(|data| data.split_once(',')) {
         let decoded = base64::engine::general_purpose::STANDARD_NO_PAD.decode(encoded.trim_end_matches('='));
         return decoded.map(Bytes::from).map_err(|error| format!("an embedded buffer is damaged: {error}"));
@@ -149,9 +164,12 @@ fn read_uri(uri: &str, read_beside: impl Fn(&str) -> Result<Bytes, FileError>) -
     if uri.split('/').next().is_some_and(|scheme| scheme.contains(':')) {
         return Err(FileError::Outside(uri.to_owned()).to_string());
     }
-    let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+    read(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy())
+}
+
+fn read_buffer(name: &str, read_beside: ReadBeside) -> Result<Bytes, String> {
     if !BUFFER_ENDINGS.iter().any(|ending| name.to_lowercase().ends_with(ending)) {
         return Err(format!("the name of the buffer `{name}` must end in .bin; rename it, or export a .glb"));
     }
-    read_beside(&name).map_err(|error| error.to_string())
+    read_beside(name).map_err(|error| error.to_string())
 }

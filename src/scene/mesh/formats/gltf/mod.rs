@@ -1,21 +1,19 @@
 //! glTF 2.0 and GLB: the default scene at rest.
 
-use bytes::Bytes;
 use glam::{DMat3, DMat4, DVec3};
 use gltf::mesh::Mode;
 use gltf::{Accessor, Primitive, Semantic};
 
 use super::super::soup::{Corner, Soup};
-use super::strip;
-use crate::files::FileError;
+use super::{ReadBeside, strip};
 use document::File;
 use pose::Pose;
 
 mod document;
+mod material;
 mod pose;
 
-/// `read_beside` reads a file by its path from the glTF's folder.
-pub fn read(bytes: &[u8], read_beside: impl Fn(&str) -> Result<Bytes, FileError>) -> Result<Soup, String> {
+pub fn read(bytes: &[u8], read_beside: ReadBeside) -> Result<Soup, String> {
     let file = File::read(bytes, read_beside)?;
     let mut soup = Soup::default();
     for pose in pose::poses(&file)? {
@@ -37,6 +35,7 @@ fn add_primitive(soup: &mut Soup, file: &File, primitive: &Primitive, pose: &Pos
     let normals = normals.filter(|normals| normals.len() == positions.len()).unwrap_or_default();
     let skin = skin(file, primitive, &pose.joints, positions.len())?;
     let triangles = triangles(file, primitive, positions.len())?;
+    let paints = material::paints(file, pose.mesh.index(), primitive, positions.len(), &mut soup.textures);
 
     for instance in pose.instances.iter().filter(|_| !triangles.is_empty()) {
         let rigid = Placement::by(*instance);
@@ -45,7 +44,8 @@ fn add_primitive(soup: &mut Soup, file: &File, primitive: &Primitive, pose: &Pos
             let placement = skin.get(index).copied().flatten().map_or(rigid, Placement::by);
             let point = soup.add_point(placement.points.transform_point3(*position))?;
             let normal = placement.normals * normals.get(index).copied().unwrap_or_default();
-            corners.push((Corner { point, normal: normal.normalize_or_zero().as_vec3() }, placement.mirrors));
+            let corner = Corner { point, normal: normal.normalize_or_zero().as_vec3(), paint: paints[index] };
+            corners.push((corner, placement.mirrors));
         }
         for &[a, b, c] in &triangles {
             // A mirror turns the order of the corners round.

@@ -17,7 +17,7 @@ pub struct Pose<'a> {
 }
 
 /// Those of the default scene, or else of the first that has anything in it, or else of all that the file has.
-pub fn poses(file: &File) -> Result<Vec<Pose<'_>>, String> {
+pub fn poses<'a>(file: &'a File) -> Result<Vec<Pose<'a>>, String> {
     let document = &file.document;
     let Hierarchy { roots, world } = Hierarchy::of(file)?;
     let scene = document.default_scene().or_else(|| document.scenes().find(|scene| scene.nodes().len() > 0));

@@ -1,6 +1,6 @@
 // The nearest point of the `mesh` scene's triangles to any point.
 
-#include "mesh.wgsl"
+#include "lib/mesh.wgsl"
 
 struct Nearest {
     // From the point to the mesh.

@@ -1,0 +1,20 @@
+// For effects that know where the mesh is seen, and not which triangle that is.
+
+#include "nearest.wgsl"
+
+struct Looks {
+    /// Whether a mesh that has colours or textures shows them. @toggle @default(true)
+    own_colors: u32,
+}
+@group(3) @binding(7) var<uniform> looks: Looks;
+
+/// The mesh's own colour, if it has one `within` reach of a point, or else `plain`. Both are sRGB.
+fn color_near(point: vec3f, within: f32, footprint: f32, plain: vec3f) -> vec3f {
+    let reach = select(0.0, within, looks.own_colors != 0 && mesh.mesh_painted != 0);
+    let nearest = mesh_nearest(point, reach);
+    if nearest.distance >= reach {
+        return plain;
+    }
+    let own = mesh_color(nearest.triangle, nearest.weights, footprint);
+    return mix(plain, own.rgb, own.a);
+}
