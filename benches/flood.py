@@ -6,22 +6,11 @@
 Exits with 1 if the liquid misses an accuracy target. Times depend on the adapter, so they are only reported.
 """
 
-import argparse
 import json
-import os
-import subprocess
 import sys
-import tempfile
-import time
-import urllib.request
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-
-Json = dict[str, Any]
+from solver.harness import Figure, Json, Server, main
 
 TANK = (4.0, 3.0)
 COLUMN = (1.0, 2.0)
@@ -42,42 +31,6 @@ GATE_DELAY = 0.175
 PARTICLE = np.dtype([("position", "<f4", 2), ("velocity", "<f4", 2), ("foam", "<f4"), ("alive", "<u4")])
 
 
-@dataclass
-class Server:
-    url: str
-
-    def call(self, method: str, path: str, body: Json | None = None) -> bytes:
-        data = None if body is None else json.dumps(body).encode()
-        request = urllib.request.Request(f"{self.url}/api/{path}", data, method=method)
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as answer:
-            return answer.read()
-
-    def start(self, params: Json) -> None:
-        self.call("PATCH", "params/flood", EMPTY | params)
-        self.call("POST", "clock/reset")
-
-    def step(self, frames: int) -> None:
-        self.call("POST", "clock/step", {"frames": frames})
-
-    def particles(self) -> np.ndarray:
-        places = np.frombuffer(self.call("GET", "buffers/particles?raw=true"), PARTICLE)
-        return places[places["alive"] != 0]
-
-    def bodies(self) -> list[Json]:
-        return json.loads(self.call("GET", "buffers/body_states"))
-
-
-@contextmanager
-def serve(binary: str, project: str) -> Iterator[Server]:
-    flags = "--effect flood --headless --paused --fresh --size 64x48 --listen 127.0.0.1:0".split()
-    with subprocess.Popen([binary, "run", project, *flags], stdout=subprocess.PIPE, text=True) as process:
-        try:
-            assert process.stdout
-            yield Server(next(word for word in process.stdout.readline().split() if "://" in word).rstrip("/"))
-        finally:
-            process.terminate()
-
-
 def compression(positions: np.ndarray, particle_area: float) -> float:
     """The share of the particles that are in excess of what their squares should hold, about 256 each."""
     shape = np.maximum(np.round(np.array(TANK) / np.sqrt(256 * particle_area)), 1).astype(int)
@@ -88,8 +41,8 @@ def compression(positions: np.ndarray, particle_area: float) -> float:
 
 
 def dam_break(server: Server, params: Json) -> Json:
-    server.start({"column": COLUMN} | params)
-    seeded = len(server.particles())
+    server.start(EMPTY | {"column": COLUMN} | params)
+    seeded = len(server.particles(PARTICLE))
     times, fronts = [GATE_DELAY], [COLUMN[0]]
     highest, worst_compression, hanging, frame = 0.0, 0.0, 0, 0
     frames_at_the_ceiling = np.zeros(seeded, int)
@@ -98,7 +51,7 @@ def dam_break(server: Server, params: Json) -> Json:
         stride = 2 if before_the_wall else 10 - frame % 10
         server.step(stride)
         frame += stride
-        positions = server.particles()["position"]
+        positions = server.particles(PARTICLE)["position"]
         worst_compression = max(worst_compression, compression(positions, COLUMN[0] * COLUMN[1] / seeded))
         frames_at_the_ceiling = (frames_at_the_ceiling + stride) * (positions[:, 1] > TANK[1] - 0.02)
         hanging = max(hanging, int((frames_at_the_ceiling > HANGING_FRAMES).sum()))
@@ -118,9 +71,9 @@ def dam_break(server: Server, params: Json) -> Json:
 
 def still_water(server: Server, params: Json) -> Json:
     depth = 0.5
-    server.start({"column": [TANK[0], depth]} | params)
+    server.start(EMPTY | {"column": [TANK[0], depth]} | params)
     server.step(FRAMES)
-    particles = server.particles()
+    particles = server.particles(PARTICLE)
     return {
         "still level": abs(2 * float(particles["position"][:, 1].mean(dtype=float)) / depth - 1),
         "still speed": float(np.linalg.norm(particles["velocity"], axis=1).max()),
@@ -131,13 +84,13 @@ def floating_balls(server: Server, params: Json) -> Json:
     radius, depth, densities = 0.25, 1.0, [0.25, 0.5, 0.75]
     places = [[0.8 + 1.2 * i, depth] for i in range(3)]
     balls = [{"position": at, "radius": radius, "density": density} for at, density in zip(places, densities)]
-    server.start({"column": [TANK[0], depth], "bodies": balls} | params)
-    liquid_area = len(server.particles()) * TANK[0] * depth / params["count"]
+    server.start(EMPTY | {"column": [TANK[0], depth], "bodies": balls} | params)
+    liquid_area = len(server.particles(PARTICLE)) * TANK[0] * depth / params["count"]
     server.step(FRAMES)
     heights = []
     for _ in range(30):
         server.step(4)
-        heights.append([body["position"][1] for body in server.bodies()])
+        heights.append([body["position"][1] for body in json.loads(server.call("GET", "buffers/body_states"))])
     level = (liquid_area + sum(densities) * np.pi * radius**2) / TANK[0]
     half_angles = np.arccos(np.clip((np.mean(heights, axis=0) - level) / radius, -1, 1))
     shares_under = (half_angles - np.sin(2 * half_angles) / 2) / np.pi
@@ -156,53 +109,10 @@ TARGETS = {
 }
 
 
-def report_accuracy(server: Server, params: Json) -> bool:
-    """Prints each figure beside its target, and tells whether all are met."""
+def accuracy(server: Server, params: Json) -> list[Figure]:
     figures = dam_break(server, params) | still_water(server, params) | floating_balls(server, params)
-    for name, value in figures.items():
-        print(f"  {name:<18}{value:>9.3g}   target {TARGETS[name]}{'   MISSED' if value > TARGETS[name] else ''}")
-    return all(value <= TARGETS[name] for name, value in figures.items())
-
-
-def step_ms(server: Server, params: Json) -> float:
-    """The mean wall time of a step of the dam break, with nothing drawn."""
-    server.start({"column": COLUMN} | params)
-    server.step(1)
-    server.bodies()  # Reading a buffer waits for the GPU.
-    start = time.perf_counter()
-    server.step(FRAMES)
-    server.bodies()
-    return (time.perf_counter() - start) * 1000 / FRAMES
-
-
-def frame_ms(binary: str, project: str, params: Json) -> float:
-    """The median wall time of a step of the dam break and its picture, at 1080p."""
-    settings = [f"--set={name}={json.dumps(value)}" for name, value in (EMPTY | {"column": COLUMN} | params).items()]
-    flags = ["--project", project, "--size", "1920x1080", "--frames", f"0..{FRAMES}", "--json", *settings]
-    return json.loads(subprocess.check_output([binary, "profile", "flood", *flags]))["frame_ms"]
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--binary", default=os.path.join("target", "release", "cutwater"))
-    parser.add_argument("--counts", type=int, nargs="+", default=[16000])
-    parser.add_argument("--params", type=json.loads, default={}, help="more parameters, as JSON")
-    parser.add_argument("--only", choices=["accuracy", "speed"])
-    arguments = parser.parse_args()
-
-    missed = False
-    with tempfile.TemporaryDirectory() as project, serve(arguments.binary, project) as server:
-        print(json.loads(server.call("GET", "status"))["adapter"])
-        for count in arguments.counts:
-            params = arguments.params | {"count": count}
-            print(f"\n{count:,} particles")
-            if arguments.only != "speed":
-                missed |= not report_accuracy(server, params)
-            if arguments.only != "accuracy":
-                print(f"  {'step, ms':<18}{step_ms(server, params):>9.2f}")
-                print(f"  {'1080p frame, ms':<18}{frame_ms(arguments.binary, project, params):>9.2f}")
-    return int(missed)
+    return [Figure(name, value, TARGETS[name]) for name, value in figures.items()]
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main("flood", __doc__, accuracy, timed=EMPTY | {"column": COLUMN}, count=16000))

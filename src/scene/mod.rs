@@ -11,14 +11,16 @@ use crate::params::Value;
 mod balls;
 mod bodies;
 mod camera;
+mod cavity;
 mod mesh;
 mod physics;
 mod slosh;
 
-pub use mesh::{MESH_PARAMETER, Model, load_mesh, wanted_mesh};
+pub use mesh::{MESH_ENDINGS, MESH_PARAMETER, MeshRequest, Model, load_mesh, wanted_mesh};
 
 /// Every scene that a manifest can ask for.
-pub const KINDS: &[&Kind] = &[&balls::KIND, &bodies::KIND, &camera::KIND, &mesh::KIND, &slosh::KIND];
+pub const KINDS: &[&Kind] =
+    &[&balls::KIND, &bodies::KIND, &camera::KIND, &cavity::KIND, &mesh::KIND, &slosh::KIND];
 
 /// The length of a step, in seconds.
 pub const STEP: f64 = 1.0 / 60.0;

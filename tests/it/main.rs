@@ -24,5 +24,6 @@ mod presets;
 mod reload;
 mod scripting;
 mod shaders;
+mod spill;
 mod tuning;
 mod window;

@@ -1,0 +1,139 @@
+// Follows each pixel's ray through the glass and the liquid, and adds up the light that joins it on the way: the room
+// mirrored in each boundary, foam, and the glow of cloudy liquid.
+
+#include "drops.wgsl"
+#include "room.wgsl"
+#include "lib/noise.wgsl"
+#include "lib/mesh/looks.wgsl"
+
+struct Shading {
+    /// How white foam is. @range(0, 1) @default(0.7)
+    foam: f32,
+    sample: u32,
+}
+@group(0) @binding(0) var<uniform> u: Shading;
+@group(0) @binding(1) var<storage> spray: array<u32>;
+// The normal and the distance, where the vessel is the first thing seen. A click drills there.
+@group(0) @binding(2) var geometry: texture_storage_2d<rgba32float, write>;
+@group(0) @binding(3) var lit: texture_storage_2d<rgba8unorm, write>;
+
+fn matt(normal: vec3f, lamp_share: f32) -> vec3f {
+    let bounce = 0.5 * linear_from_srgb(room.floor_color);
+    return LAMP * saturate(dot(normal, toward_lamp())) * lamp_share + mix(bounce, 1.5 * SKYLIGHT, 0.5 + 0.5 * normal.y);
+}
+
+/// Light that cloudy liquid scatters toward the eye. It is brightest on the lamp's side.
+fn glow(path: Path, boundary: Boundary) -> vec3f {
+    let depth = min(boundary.t, 4.0);
+    let middle = point_on(path.ray, 0.35 * depth) - pose.now.shift;
+    let from_lamp = clamp(0.3 * depth * (1.0 - dot(middle, toward_lamp())), 0.0, 1.0) + 0.45;
+    return (1.0 - unscattered(path, boundary)) * LAMP * clearness(from_lamp + 0.2 * depth);
+}
+
+fn foam_on(path: Path, boundary: Boundary) -> f32 {
+    if path.medium + boundary.beyond != AIR + WATER {
+        return 0.0;
+    }
+    // Thin foam is not pale but patchy.
+    let froth = liquid_at(path.ray.origin).y / WET;
+    let bubbles = noise3(vec3f(38.0, 8.0, 38.0) * path.ray.origin + 6.0 * surface.time * UP);
+    return u.foam * smoothstep(0.35, 1.3, froth * (1.0 + 1.2 * bubbles));
+}
+
+/// The mesh's own colour, on the outside of the vessel.
+fn shell_paint(position: vec3f, footprint: f32, plain: vec3f) -> vec3f {
+    return linear_from_srgb(color_near(local_from_world(pose.now, position), field.field_step, footprint, plain));
+}
+
+fn opaque_shell(path: Path, normal: vec3f, footprint: f32, mirrored: vec3f) -> vec3f {
+    let position = path.ray.origin;
+    let is_lit = distance_to_wall(Ray(position + 0.01 * normal, toward_lamp()), false, FAR) == FAR;
+    // A surface that has other wall close in front of it sees less of the room.
+    let openness = saturate(0.35 + 6.5 * vessel_contact(local_from_world(pose.now, position + 0.1 * normal), 0.0).distance);
+    let paint = shell_paint(position, footprint, media.shell_color);
+    let cosine = -dot(path.ray.direction, normal);
+    let gloss = mirrored_share(1.0 / GLASS_REFRACTION, cosine, -dot(refract(path.ray.direction, normal, 0.68), normal));
+    return mix(paint * matt(normal, f32(is_lit)), mirrored, gloss) * openness;
+}
+
+/// A film too thin to have a surface still darkens the floor. A puddle is too shallow for true caustics, so its ripples
+/// lighten the floor where they are level.
+fn wet_floor(position: vec3f) -> vec3f {
+    let film = liquid_at(position + vec3f(0.0, 0.5 * lattice.cell_size, 0.0)).x;
+    let slope = ripple_slope(0.7 * position).xz;
+    let gathered = min(surface.ripples, 1.0) * smoothstep(WET, 2.0 * WET, film) * (exp(-dot(slope, slope)) - 0.3);
+    return clearness(0.45 * film) * (1.0 - 0.25 * smoothstep(0.0, WET, film)) * (1.0 + 0.45 * gathered);
+}
+
+/// The room as a boundary mirrors it. Deep in a path, much else would be in the way of the lights.
+fn mirrored_room(path: Path, boundary: Boundary, met: i32, travelled: f32, spread: f32) -> vec3f {
+    let mirror = Ray(path.ray.origin, reflect(path.ray.direction, boundary.normal));
+    return min(room_along(mirror, travelled, 3.0 * spread), vec3f(select(2.0, 200.0, met < 3)));
+}
+
+struct Seen {
+    light: vec3f,
+    first: Boundary,
+}
+
+/// `spread` is how wide the ray's pixel is, one unit along it.
+fn follow(ray: Ray, spread: f32) -> Seen {
+    var path = Path(ray, AIR, vec3f(1.0));
+    var seen = Seen();
+    var boundary: Boundary;
+    var mirrored: vec3f;
+    var travelled = 0.0;
+    for (var met = 0; met < MOST_BOUNDARIES; met++) {
+        boundary = next_boundary(path);
+        if met == 0 {
+            seen.first = boundary;
+        }
+        seen.light += path.strength * glow(path, boundary);
+        if boundary.beyond == SKY {
+            break;
+        }
+        path = arrived(path, boundary);
+        travelled += boundary.t;
+        mirrored = mirrored_room(path, boundary, met, travelled, spread);
+        if ends_path(boundary) {
+            break;
+        }
+        let foam = foam_on(path, boundary);
+        seen.light += path.strength * foam * matt(normalize(boundary.normal + 1.1 * UP), 1.0);
+        path.strength *= 1.0 - foam;
+
+        // What does not get through is mirrored, and is taken to see only the room.
+        let onward = crossed(path, boundary);
+        seen.light += (path.strength - onward.strength) * mirrored;
+        path = onward;
+        // Glass is stained with the mesh's colours, on the side toward the eye.
+        if met == 0 && boundary.beyond == SHELL {
+            path.strength *= shell_paint(path.ray.origin, travelled * spread, vec3f(1.0));
+        }
+    }
+
+    if boundary.beyond == SHELL && media.shell == OPAQUE {
+        seen.light += path.strength * opaque_shell(path, boundary.normal, travelled * spread, mirrored);
+    } else {
+        let wetness = select(vec3f(1.0), wet_floor(path.ray.origin), boundary.beyond == FLOOR);
+        seen.light += path.strength * wetness * min(room_along(path.ray, travelled, spread), vec3f(4.0));
+    }
+    return seen;
+}
+
+/// A drop is a lens, which shows the bright floor at its top and the dark room at its bottom.
+fn with_spray(light: vec3f, drop: Drop, nearest: f32) -> vec3f {
+    let color = clearness(0.3) * mix(0.25, 2.6, drop.height * drop.height);
+    return mix(light, color, 0.8 * drop.coverage * f32(drop.distance < nearest));
+}
+
+@compute @workgroup_size(8, 8)
+fn shade(@builtin(global_invocation_id) id: vec3u) {
+    let size = textureDimensions(lit);
+    let pixel = min(id.xy, size - 1);
+    let seen = follow(eye_ray(vec2i(pixel), size, u.sample), pixel_width_at(1.0, f32(size.y)));
+    let light = with_spray(seen.light, unpacked_drop(spray[pixel.x + pixel.y * size.x]), seen.first.t);
+    let color = dither(srgb_from_linear(tone_map(light)), vec2f(pixel));
+    textureStore(lit, pixel, vec4f(color, luminance(color)));
+    textureStore(geometry, pixel, select(vec4f(0.0), vec4f(seen.first.normal, seen.first.t), seen.first.beyond == SHELL));
+}

@@ -1,0 +1,290 @@
+//! The liquid in a vessel, judged from its particles and its picture.
+
+use std::f64::consts::PI;
+
+use glam::{DVec3, Vec3Swizzles};
+use serde_json::{Value as Json, json};
+
+use crate::support::*;
+
+const PARAMS: &str = "/api/params/spill";
+const CUBE: &str = "
+    [params.spill]
+    mesh = 'cube'
+    wall = 0.1
+    fill_percent = 80
+    count = 4000
+    holes = []
+";
+/// The cavity's half side, and the liquid's depth.
+const INSIDE: f64 = 0.9;
+const DEPTH: f64 = 1.5;
+const AREA: f64 = 4.0 * INSIDE * INSIDE;
+
+/// A paused vessel at its start, set up as `CUBE` but for `params`.
+struct Vessel(Server);
+
+impl Vessel {
+    fn new(params: Json) -> Self {
+        Self::in_project(&Project::new(), params)
+    }
+
+    fn in_project(project: &Project, params: Json) -> Self {
+        project.write("config.toml", CUBE);
+        let vessel = Self(project.serve(&["--effect", "spill", "--paused", "--fresh"]));
+        vessel.restart(params);
+        vessel
+    }
+
+    fn restart(&self, params: Json) {
+        self.0.patch(PARAMS, params);
+        self.0.post("/api/clock/reset", "");
+    }
+
+    /// A member of every live particle. JSON has no NaN, so this fails on one.
+    fn vectors(&self, member: &str) -> Vec<DVec3> {
+        let items = self.0.get("/api/buffers/particles");
+        let vector = |item: &Json| serde_json::from_value::<[f64; 3]>(item[member].clone()).unwrap().into();
+        items.as_array().unwrap().iter().map(vector).collect()
+    }
+
+    fn particles(&self) -> Vec<DVec3> {
+        self.vectors("position")
+    }
+
+    fn held(&self) -> usize {
+        self.particles().iter().filter(|at| at.abs().max_element() < INSIDE + 0.02).count()
+    }
+
+    fn errors(&self) -> String {
+        // A frame comes after the mesh has loaded.
+        self.0.frame();
+        let all = self.0.get("/api/diagnostics");
+        let errors = all.as_array().unwrap().iter().filter(|it| it["severity"] == "error");
+        errors.map(|it| it["message"].as_str().unwrap()).collect()
+    }
+}
+
+fn mean(points: &[DVec3]) -> DVec3 {
+    points.iter().sum::<DVec3>() / points.len() as f64
+}
+
+/// Straight through the wall at +x.
+fn bore(height: f64, radius: f64) -> Json {
+    json!({ "position": [0.95, height, 0], "radius": radius, "shape": "cylinder", "rotation": [0, 0, 90] })
+}
+
+/// The share of the particles that are in excess of what their eighths of the cavity should hold.
+fn compression(particles: &[DVec3]) -> f64 {
+    let mut counts = [0.0; 8];
+    for at in particles {
+        counts[at.cmpgt(DVec3::ZERO).bitmask() as usize] += 1.0 / particles.len() as f64;
+    }
+    counts.iter().map(|share| (share - INSIDE.powi(3) / (AREA * DEPTH)).max(0.0)).sum()
+}
+
+#[test]
+fn a_sealed_cube_keeps_its_liquid_its_level_and_its_volume() {
+    let vessel = Vessel::new(json!({}));
+    let seeded = vessel.held();
+    assert!((3800..4200).contains(&seeded), "{seeded} particles");
+    for _ in 0..3 {
+        vessel.0.step(200);
+        let particles = vessel.particles();
+        assert_eq!(vessel.held(), seeded);
+        let depth = 2.0 * (mean(&particles).y + INSIDE);
+        assert!((depth / DEPTH - 1.0).abs() < 0.02, "the depth is {depth}");
+        assert!(compression(&particles) <= 0.01, "{}", compression(&particles));
+    }
+}
+
+#[test]
+fn it_drains_by_torricellis_law_down_to_the_holes_lip() {
+    let (height, radius) = (-0.4, 0.3);
+    let vessel = Vessel::new(json!({ "holes": [bore(height, radius)] }));
+    let particle_volume = AREA * DEPTH / vessel.held() as f64;
+    let head_after = |frames| {
+        vessel.0.step(frames);
+        vessel.held() as f64 * particle_volume / AREA - INSIDE - height
+    };
+    // The root of the head falls steadily.
+    let roots = [30, 60, 60].map(head_after).map(f64::sqrt);
+    for fall in [roots[0] - roots[1], roots[1] - roots[2]] {
+        let coefficient = fall * 2.0 * AREA / (PI * radius * radius * (2.0 * 9.81_f64).sqrt());
+        assert!((0.55..0.8).contains(&coefficient), "the coefficient is {coefficient}");
+    }
+    let over_lip = (head_after(420) + radius) / particle_volume.cbrt();
+    assert!(over_lip.abs() < 2.0, "it stands {over_lip} spacings over the lip");
+}
+
+#[test]
+fn holes_are_drilled_moved_and_plugged_while_it_runs_and_the_jet_runs_off() {
+    let vessel = Vessel::new(json!({}));
+    let seeded = vessel.held();
+    vessel.0.post(&format!("{PARAMS}/holes"), bore(-0.3, 0.25));
+    vessel.0.step(45);
+    let jet: Vec<_> = vessel.particles().into_iter().filter(|at| at.x > 1.5).collect();
+    assert!(
+        jet.iter().all(|at| at.y < -0.1 && at.y >= -1.451),
+        "it neither rises nor sinks through the floor"
+    );
+    assert!(jet.iter().any(|at| at.x > 2.2 && at.y < -1.3), "it arcs out to the floor");
+
+    // Enough holes to need new buffers, and all of them in the air.
+    let mut holes = vec![json!({ "position": [0, 0.95, 0], "radius": 0.05 }); 9];
+    vessel.0.patch(PARAMS, json!({ "holes": holes }));
+    vessel.0.step(2);
+    let left = vessel.held();
+    assert!(left < seeded - 150, "{left} of {seeded} are left");
+    vessel.0.step(45);
+    assert_eq!(vessel.held(), left);
+    assert!(vessel.particles().len() < seeded, "some has reached the gutter");
+
+    holes[0] = json!({ "position": [0, -0.95, 0], "radius": 0.3 });
+    vessel.0.patch(PARAMS, json!({ "holes": holes }));
+    vessel.0.step(20);
+    assert!(vessel.particles().iter().any(|at| at.xz().length() < 0.3 && at.y < -1.2));
+}
+
+#[test]
+fn a_hard_drag_tips_and_shakes_the_vessel_and_loses_no_drop() {
+    let vessel = Vessel::new(json!({ "fill_percent": 50 }));
+    let seeded = vessel.held();
+    let mut socket = vessel.0.socket();
+    let mut hold = |x: f64, down: bool, frames: u32| {
+        socket.send(json!({ "type": "pointer", "position": [x, 0.5], "down": down }));
+        socket
+            .send(json!({ "type": "update", "id": 0, "method": "PUT", "path": "spill/foam", "value": 0.5 }));
+        socket.expect("done");
+        vessel.0.step(frames);
+    };
+    hold(0.5, true, 1);
+    hold(0.8, true, 40);
+    let camera_right = DVec3::new(0.9, 0.0, -0.42);
+    assert!(mean(&vessel.particles()).dot(camera_right) > 0.15, "{}", mean(&vessel.particles()));
+    for x in [0.0, 1.0, 0.0, 1.0] {
+        hold(x, true, 10);
+    }
+    hold(1.0, false, 100);
+    assert_eq!(vessel.held(), seeded);
+}
+
+#[test]
+fn any_closed_mesh_holds_and_an_open_or_thin_one_says_why_it_does_not() {
+    let project = Project::new();
+    project.write("tent.obj", "v 0 1 0\nv 1 0 0\nv -1 0 1\nv -1 0 -1\nf 1 3 2\nf 1 4 3\nf 1 2 4");
+    let vessel = Vessel::in_project(&project, json!({ "mesh": "torus", "count": 2000 }));
+    assert_eq!(vessel.errors(), "");
+    vessel.0.step(30);
+    let particles = vessel.particles();
+    assert!((1800..2200).contains(&particles.len()), "{} particles", particles.len());
+    assert!(particles.iter().all(|at| (at.xz().length() - 0.68).hypot(at.y) < 0.23));
+
+    for (params, cause) in [(json!({ "wall": 0.4 }), "too thin"), (json!({ "mesh": "tent.obj" }), "open")] {
+        vessel.0.patch(PARAMS, params);
+        assert!(vessel.errors().contains(cause), "{}", vessel.errors());
+        assert_eq!(vessel.particles(), []);
+    }
+    vessel.0.patch(PARAMS, json!({ "mesh": "cube" }));
+    assert_eq!(vessel.errors(), "");
+    assert!(vessel.held() > 1800);
+}
+
+#[test]
+fn a_count_beyond_the_adapter_is_refused_with_the_largest_that_fits() {
+    let vessel = Vessel::new(json!({}));
+    let before = vessel.particles();
+    let reply = vessel.0.request("PUT", &format!("{PARAMS}/count"), "100000000");
+    assert_eq!(reply.status, 422);
+    assert!(reply.text().contains("largest"), "{}", reply.text());
+    assert_eq!(vessel.particles(), before);
+}
+
+#[test]
+fn no_allowed_values_leave_a_state_that_reset_cannot_clear_and_a_run_repeats() {
+    let vessel = Vessel::new(json!({ "count": 1000, "holes": [bore(-0.5, 0.3)] }));
+    let run = || {
+        vessel.0.step(30);
+        vessel.particles()
+    };
+    let (clean, clean_params) = (run(), vessel.0.get(PARAMS));
+
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut among = |choices: &[f64]| choices[random.usize(..choices.len())];
+    for _ in 0..8 {
+        let hole = json!({
+            "position": [among(&[0.0, 1.0, 10.0]), among(&[-1.0, 0.0]), 0],
+            "radius": among(&[0.0, 0.3, 5.0]),
+            "shape": "box",
+            "stretch": [among(&[0.0, 1.0, 20.0]), 1, 1],
+        });
+        let params = json!({
+            "count": 500,
+            "wall": among(&[0.01, 0.5]),
+            "fill_percent": among(&[0.0, 60.0, 100.0]),
+            "lift": among(&[0.0, 2.0]),
+            "gravity": [among(&[-30.0, 0.0, 30.0]), among(&[-30.0, 0.0, 30.0]), 0],
+            "holes": [hole],
+            "splash": among(&[0.0, 1.0]),
+            "solver": { "iterations": among(&[1.0, 3.0]), "courant": among(&[2.5, 6.0]), "particles_per_cell": among(&[4.0, 16.0]) },
+        });
+        vessel.restart(params.clone());
+        vessel.0.patch(PARAMS, json!({ "tip": [among(&[-180.0, 0.0, 180.0]), among(&[0.0, 180.0])] }));
+        vessel.0.step(6);
+        assert!(vessel.particles().iter().all(|at| at.length() < 8.0), "{params}");
+        assert!(vessel.vectors("velocity").iter().all(|velocity| velocity.length() < 80.0), "{params}");
+    }
+
+    vessel.restart(clean_params);
+    assert!(run() == clean);
+    assert_eq!(vessel.0.get("/api/diagnostics"), json!([]));
+}
+
+#[test]
+fn saving_a_solver_shader_changes_the_physics_and_keeps_the_particles() {
+    let project = Project::new();
+    assert!(project.run(&["copy", "spill"]).status.success());
+    let vessel = Vessel::in_project(&project, json!({ "count": 1000, "fill_percent": 40 }));
+    vessel.0.step(5);
+    let before = vessel.particles();
+
+    let shader = std::fs::read_to_string(project.path("shaders/spill/gravity.wgsl")).unwrap();
+    let upward = shader.replace("return forces.gravity;", "return -forces.gravity;");
+    assert_ne!(upward, shader);
+    let tag = vessel.0.request("GET", "/api/files/spill/gravity.wgsl", "").header("ETag").to_owned();
+    let saved = vessel.0.request_with("PUT", "/api/files/spill/gravity.wgsl", &[("If-Match", &tag)], upward);
+    assert_eq!(saved.status, 204);
+    assert_eq!(vessel.particles(), before);
+    vessel.0.step(40);
+    assert!(mean(&vessel.particles()).y > 0.3, "{}", mean(&vessel.particles()));
+}
+
+#[test]
+fn the_liquid_shows_through_glass_tints_its_shadow_and_is_smoothed_by_the_blur() {
+    let camera = json!({ "position": [0, 0, 5], "target": [0, 0, 0] });
+    let vessel = Vessel::new(json!({ "fill_percent": 50, "color": [1, 0.2, 0.2], "camera": camera }));
+    let redness = |pixel: &[f32]| pixel[0] - pixel[1];
+    let glass = vessel.0.frame();
+    assert!(redness(glass.at(32, 32)) > 0.2 && redness(glass.at(32, 14)) < 0.05);
+    assert!(vessel.0.raw("floor_light").pixels().any(|light| light[0] > 0.3 && light[1] < 0.1 * light[0]));
+    assert_close(vessel.0.raw("geometry").centre(), &[0.0, 0.0, 1.0, 4.0], 0.01);
+
+    vessel.0.patch(PARAMS, json!({ "blur": { "iterations": 0 } }));
+    assert!(vessel.0.frame() != glass);
+    vessel.0.patch(PARAMS, json!({ "shell": "opaque", "shell_color": [0.2, 1, 0.2] }));
+    assert!(redness(vessel.0.frame().at(32, 32)) < -0.2);
+}
+
+#[test]
+fn every_preset_applies_whole_and_holds_liquid() {
+    let vessel = Vessel::new(json!({}));
+    let presets = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/presets/spill")).unwrap();
+    for preset in presets {
+        let path = preset.unwrap().path();
+        let mut values =
+            serde_json::from_slice::<Json>(&std::fs::read(&path).unwrap()).unwrap()["values"].take();
+        values["count"] = json!(1000);
+        vessel.restart(values);
+        assert!(vessel.particles().len() > 800, "{path:?}");
+    }
+}
