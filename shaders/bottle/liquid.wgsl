@@ -32,19 +32,25 @@ fn surroundings(ray: Ray) -> vec3f {
     return backdrop(ray, caustic()) + lights;
 }
 
-/// Where a ray in the liquid comes to the glass or to the level: the normal there, and the distance.
-fn way_out(ray: Ray) -> vec4f {
+struct Exit {
+    normal: vec3f,
+    t: f32,
+    is_level: bool,
+}
+
+/// Where a ray in the liquid comes to the glass or to the level.
+fn way_out(ray: Ray) -> Exit {
     let level = fill_level();
     let ahead = mesh_crossings(ray, 1e-3);
     let rise = dot(ray.direction, level.axes[2]);
     let to_level = -height_over_ripples(level, ray.origin) / rise;
     if ahead.count == 0 {
-        return vec4f(-ray.direction, 0.0);
+        return Exit(-ray.direction, 0.0, false);
     }
     if rise > 0.0 && to_level > 1e-3 && to_level < ahead.t.x {
-        return vec4f(-cap_normal(level, point_on(ray, to_level)), to_level);
+        return Exit(-cap_normal(level, point_on(ray, to_level)), to_level, true);
     }
-    return vec4f(crossing_normal(ray, ahead.triangles.x), ahead.t.x);
+    return Exit(crossing_normal(ray, ahead.triangles.x), ahead.t.x, false);
 }
 
 /// The lamp's light that is scattered at a point. It comes from the lamp's side, and from above.
@@ -61,16 +67,19 @@ fn through_liquid(direction: vec3f, point: vec3f, normal: vec3f) -> vec3f {
     var left = vec3f(1.0);
     for (var bounce = 0; bounce < BOUNCES; bounce++) {
         let exit = way_out(ray);
-        let scattered = 1.0 - exp(-4.0 * liquid.cloudiness * exit.w);
-        light += left * scattered * clearness(0.25 * exit.w) * glow_at(point_on(ray, 0.35 * exit.w));
-        left *= (1.0 - scattered) * clearness(exit.w);
+        let scattered = 1.0 - exp(-4.0 * liquid.cloudiness * exit.t);
+        light += left * scattered * clearness(0.25 * exit.t) * glow_at(point_on(ray, 0.35 * exit.t));
+        left *= (1.0 - scattered) * clearness(exit.t);
 
-        // Past a certain slant no light gets out, and the inside of the surface is a mirror.
-        let onward = Ray(point_on(ray, exit.w), refract(ray.direction, exit.xyz, liquid.refraction));
-        let escapes = 1.0 - fresnel(-dot(onward.direction, exit.xyz));
+        // Past a certain slant no light gets out, and the level is a mirror from below. In the curve of the glass that
+        // would be a thin, harsh stripe, so there the ray bends only as far as lets it out.
+        let slant = length(cross(ray.direction, exit.normal));
+        let bending = select(mix(liquid.refraction, 1.0, sqrt(slant)), liquid.refraction, exit.is_level);
+        let onward = Ray(point_on(ray, exit.t), refract(ray.direction, exit.normal, bending));
+        let escapes = 1.0 - fresnel(-dot(onward.direction, exit.normal));
         light += left * escapes * 2.5 * surroundings(onward);
         left *= 1.0 - escapes;
-        ray = Ray(onward.origin, reflect(ray.direction, exit.xyz));
+        ray = Ray(onward.origin, reflect(ray.direction, exit.normal));
         if escapes > 0.9 {
             break;
         }

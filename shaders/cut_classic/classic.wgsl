@@ -29,7 +29,8 @@ struct Params {
 
 struct Fragment {
     @builtin(position) clip: vec4f,
-    @location(0) point: vec3f,
+    // With this each of a pixel's samples is shaded alone, so the edges that `discard` makes are smooth too.
+    @location(0) @interpolate(perspective, sample) point: vec3f,
     @location(1) normal: vec3f,
 }
 

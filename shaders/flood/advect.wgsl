@@ -64,7 +64,7 @@ fn hop_among_obstacles(start: vec2f, hop: vec2f) -> vec2f {
 fn travel(start: vec2f, journey: vec2f) -> vec2f {
     let cell = cell_index(vec2i(point_from_position(start)));
     var position = start;
-    if grid.obstacles_count == 0u || clearance[cell] > length(journey) + 2.0 * grid.cell_size {
+    if clearance[cell] > length(journey) + 2.0 * grid.cell_size {
         position += journey;
     } else {
         let hops = clamp(u32(ceil(length(journey) / (0.7 * grid.cell_size))), 1u, MOST_HOPS);

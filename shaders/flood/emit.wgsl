@@ -3,6 +3,7 @@
 // A new particle needs a free place in `particles`. If threads raced for them, no two runs would be alike, so the
 // places are dealt into lanes, and each lane has one thread that makes one particle at most.
 
+#include "dye.wgsl"
 #include "openings.wgsl"
 #include "scatter.wgsl"
 #include "solids.wgsl"
@@ -19,6 +20,7 @@ struct Params {
 @group(0) @binding(3) var<storage, read_write> mover_count: atomic<u32>;
 @group(0) @binding(4) var<storage, read_write> movers: array<Mover>;
 @group(0) @binding(5) var<storage> cells: array<Cell>;
+@group(0) @binding(6) var<storage, read_write> dyes: Dyes;
 
 // These match `lanes` in effect.toml, and the `@max` of `emitters`.
 const PLACES_PER_LANE = 32u;
@@ -50,6 +52,10 @@ fn emit_one(emitter: Emitter, birth: u32, lane: u32) {
         let home = lane + place * u.lanes;
         if home < arrayLength(&particles) && particles[home].alive == 0u {
             particles[home] = Particle(position, emitter.velocity, 0.0, 1u);
+            dyes.of_particle[home] = packed_dye(dye_from(emitter.dye, emitter.dye_strength));
+            if emitter.dye_strength > 0.0 {
+                dyes.is_in_use = 1u;
+            }
             movers[atomicAdd(&mover_count, 1u)] = Mover(position, emitter.velocity, home);
             scatter(position, emitter.velocity, mat2x2f());
             return;

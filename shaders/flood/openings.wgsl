@@ -3,10 +3,14 @@
 struct Emitter {
     /// @range(-5, 25) @step(0.01) @default(2, 2.5) @handle(position)
     position: vec2f,
-    /// Of the jet, in metres a second. @range(-15, 15) @step(0.1) @default(0, -2)
+    /// Of the jet, in metres a second. @range(-15, 15) @step(0.1) @default(0, -2) @handle(velocity)
     velocity: vec2f,
     /// Half the jet's width. @range(0.005, 1) @step(0.005) @default(0.05) @handle(radius)
     radius: f32,
+    /// How far the jet has the colour `dye`, and not the liquid's own. @range(0, 1) @default(0)
+    dye_strength: f32,
+    /// @color @default(1, 0.3, 0.5)
+    dye: vec3f,
 }
 
 struct Drain {

@@ -10,6 +10,7 @@ struct Params {
     view_size: vec2f,
     emitters_count: u32,
     drains_count: u32,
+    shine: f32,
     // 1 from an edit of `bodies` until the next step, when `body_states` catches up.
     bodies_edited: f32,
     /// The lightest bodies. @color @default(1, 0.78, 0.25)
@@ -21,33 +22,47 @@ struct Params {
 @group(0) @binding(1) var<storage> body_states: array<Body>;
 @group(0) @binding(2) var<storage> rigid_bodies: array<Body>;
 
-const DRAIN_COLOR = vec3f(0.02, 0.025, 0.05);
-const NOZZLE_COLOR = vec3f(0.62, 0.68, 0.78);
+const STEEL = vec3f(0.66, 0.72, 0.8);
 
-fn nozzle(emitter: Emitter) -> Obstacle {
+struct Prop {
+    shape: Obstacle,
+    color: vec3f,
+    material: u32,
+}
+
+fn grate(drain: Drain) -> Prop {
+    return Prop(Obstacle(SHAPE_BALL, drain.position, vec2f(0.0), drain.radius, 0.0, 0u), 0.7 * STEEL, GRATE);
+}
+
+// It is painted in the colour of its dye.
+fn nozzle(emitter: Emitter) -> Prop {
     let aim = select(vec2f(0.0, -1.0), normalize(emitter.velocity), any(emitter.velocity != vec2f(0.0)));
-    let size = vec2f(0.16, 2.0 * emitter.radius + 0.06);
-    return Obstacle(SHAPE_BOX, emitter.position, size, 0.0, degrees(atan2(aim.y, aim.x)), 0u);
+    let size = vec2f(0.24, 2.0 * emitter.radius + 0.06);
+    let shape = Obstacle(SHAPE_BOX, emitter.position - 0.05 * aim, size, 0.0, degrees(atan2(aim.y, aim.x)), 0u);
+    return Prop(shape, mix(STEEL, emitter.dye, 0.6 * emitter.dye_strength), PIPE);
+}
+
+fn floater(index: u32) -> Prop {
+    var body = body_states[index];
+    if u.bodies_edited != 0.0 {
+        body = rigid_bodies[index];
+    }
+    let color = mix(u.light_body_color, u.heavy_body_color, smoothstep(-2.3, 1.6, log2(body.density)));
+    return Prop(body_outline(body), color, select(WOOD, STRIPED, body.shape == SHAPE_BALL));
 }
 
 @vertex
 fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> Solid {
-    var shape: Obstacle;
-    var color: vec3f;
+    var prop: Prop;
     if instance < u.drains_count {
-        shape = Obstacle(SHAPE_BALL, drains[instance].position, vec2f(0.0), drains[instance].radius, 0.0, 0u);
-        color = DRAIN_COLOR;
+        prop = grate(drains[instance]);
     } else if instance < u.drains_count + u.emitters_count {
-        shape = nozzle(emitters[instance - u.drains_count]);
-        color = NOZZLE_COLOR;
+        prop = nozzle(emitters[instance - u.drains_count]);
     } else {
-        let index = instance - u.drains_count - u.emitters_count;
-        var body = body_states[index];
-        if u.bodies_edited != 0.0 {
-            body = rigid_bodies[index];
-        }
-        shape = body_outline(body);
-        color = mix(u.light_body_color, u.heavy_body_color, smoothstep(-2.3, 1.6, log2(body.density)));
+        prop = floater(instance - u.drains_count - u.emitters_count);
     }
-    return solid_corner(shape, vertex, color, u.clip_from_world, u.view_size.y / u.resolution.y);
+    var solid = solid_corner(prop.shape, vertex, prop.color, u.clip_from_world, u.view_size.y / u.resolution.y);
+    solid.material = prop.material;
+    solid.shadow = u.shine;
+    return solid;
 }

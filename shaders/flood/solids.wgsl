@@ -2,6 +2,7 @@
 
 #include "body.wgsl"
 #include "grid.wgsl"
+#include "logo.wgsl"
 
 // The nearest part of a solid's surface.
 struct Contact {
@@ -35,7 +36,7 @@ fn thickened(shape: Obstacle) -> Obstacle {
 }
 
 fn distance_to_obstacles(position: vec2f) -> f32 {
-    var nearest = 100.0;
+    var nearest = logo_distance(position, grid.cell_size);
     for (var i = 0u; i < grid.obstacles_count; i++) {
         nearest = min(nearest, obstacle_distance(thickened(obstacles[i]), position));
     }

@@ -225,6 +225,47 @@ fn an_emitter_pours_at_its_rate_and_a_drain_empties_the_tank() {
 }
 
 #[test]
+fn an_image_holds_liquid_whether_it_is_cut_out_or_drawn_on_white() {
+    let project = Project::new();
+    // A cup, two metres wide.
+    let is_cup = |x: u32, y: u32| (4..60).contains(&x) && y < 28 && !((12..52).contains(&x) && y < 20);
+    for (name, paper) in [("cut.png", [0; 4]), ("drawn.png", [255; 4])] {
+        let cup = image::RgbaImage::from_fn(64, 32, |x, y| {
+            if is_cup(x, y) { [0, 0, 0, 255] } else { paper }.into()
+        });
+        cup.save(project.path(name)).unwrap();
+    }
+    let jet = json!({ "position": [2.5, 2.6], "velocity": [0, -2], "radius": 0.1 });
+    let tank = Tank::in_project(&project, json!({ "column": [4, 0.3], "count": 2000, "emitters": [jet] }));
+    for name in ["cut.png", "drawn.png"] {
+        tank.restart(json!({ "logo": { "file": name, "position": [2.5, 1.5], "width": 2 } }));
+        tank.0.step(60);
+        let poured: Vec<_> = tank.particles().into_iter().filter(|at| at.y > 0.5).collect();
+        let in_cup = poured.iter().filter(|at| (at.x - 2.5).abs() < 0.64 && (1.36..2.0).contains(&at.y));
+        let held = in_cup.count();
+        assert!(held > 250, "{name} holds {held}");
+        assert!(!poured.iter().any(|at| (at.x - 2.5).abs() < 0.8 && at.y < 1.33), "{name} leaks");
+    }
+}
+
+#[test]
+fn jets_of_yellow_and_blue_mix_into_green() {
+    let jet = |x: f64, aim: f64, dye: [f64; 3]| json!({ "position": [x, 0.7], "velocity": [aim, -1], "radius": 0.05, "dye": dye, "dye_strength": 1 });
+    let jets = [jet(0.1, 1.0, [1.0, 1.0, 0.1]), jet(0.9, -1.0, [0.1, 1.0, 1.0])];
+    let flat = json!({ "shine": 0, "foam": 0, "murk": 0, "color": [1, 1, 1], "mixing": 30 });
+    let tank = Tank::new(
+        json!({ "tank": [1, 1], "column": [1, 0.1], "count": 500, "reserve": 6, "emitters": jets }),
+    );
+    tank.0.patch(PARAMS, flat);
+    assert_close(tank.0.frame().at(32, 46), &[1.0, 1.0, 1.0], 0.01);
+    tank.0.step(60);
+    tank.0.patch(PARAMS, json!({ "emitters": [] }));
+    tank.0.step(120);
+    let mixed = tank.0.frame().at(32, 42).to_vec();
+    assert!(mixed[1] > 0.99 && mixed[0] < 0.7 && mixed[2] < 0.7, "{mixed:?}");
+}
+
+#[test]
 fn a_drag_stirs_the_liquid() {
     let tank = Tank::new(json!({ "column": [4, 1.5], "count": 2000 }));
     let mut socket = tank.0.socket();

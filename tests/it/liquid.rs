@@ -158,6 +158,8 @@ fn balls_rest_on_each_obstacle_where_it_is_drawn() {
 #[test]
 fn the_default_scene_keeps_its_balls_circulating() {
     let server = Project::new().serve(&["--effect", "liquid", "--paused"]);
+    let under_ramp = |ball: &Ball| (3.0..6.2).contains(&ball.position[1]);
+    assert!(!balls(&server).iter().any(under_ramp), "the first drop reaches through the ramp");
     for _ in 0..3 {
         server.step(300);
         let balls = balls(&server);

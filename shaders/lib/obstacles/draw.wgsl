@@ -9,6 +9,7 @@ struct Params {
     tank: vec2f,
     obstacles_count: u32,
     background: vec3f,
+    shine: f32,
     /// @color @default(0.3, 0.35, 0.46)
     obstacle_color: vec3f,
 }
@@ -26,7 +27,10 @@ fn wall(side: u32) -> Obstacle {
 fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> Solid {
     let pixel = u.view_size.y / u.resolution.y;
     if instance < u.obstacles_count {
-        return solid_corner(obstacles[instance], vertex, u.obstacle_color, u.clip_from_world, pixel);
+        var solid = solid_corner(obstacles[instance], vertex, u.obstacle_color, u.clip_from_world, pixel);
+        solid.material = WOOD;
+        solid.shadow = u.shine;
+        return solid;
     }
     let wall_color = mix(u.background, u.obstacle_color, 0.2);
     return solid_corner(wall(instance - u.obstacles_count), vertex, wall_color, u.clip_from_world, pixel);

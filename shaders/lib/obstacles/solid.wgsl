@@ -1,13 +1,20 @@
 // Draws any obstacle's shape as a sharp, lit solid: six vertices each, with `blend = "premultiplied"`.
 // Include it and write a vertex stage that returns `solid_corner(...)`.
 
+#include "lib/noise.wgsl"
 #include "lib/obstacles.wgsl"
 #include "lib/square.wgsl"
+#include "lib/surface/light.wgsl"
 
 // The width of the rounded rim, as a share of the picture's height.
-const BEVEL = 0.014;
-// The light is at the upper left. Pixel rows run downward.
-const TO_LIGHT = vec2f(-0.5, -0.866);
+const BEVEL = 0.012;
+
+// What a solid is made of. Each only lightens and darkens its colour.
+const PLAIN = 0u;
+const WOOD = 1u;
+const STRIPED = 2u;
+const PIPE = 3u;
+const GRATE = 4u;
 
 struct Solid {
     @builtin(position) clip: vec4f,
@@ -16,28 +23,75 @@ struct Solid {
     @location(1) @interpolate(flat) shape: u32,
     @location(2) @interpolate(flat) half_size: vec2f,
     @location(3) @interpolate(flat) color: vec3f,
+    // A pixel's side and the picture's height, in metres.
     @location(4) @interpolate(flat) pixel: f32,
-    @location(5) @interpolate(flat) bevel: f32,
+    @location(5) @interpolate(flat) view_height: f32,
+    // Along the solid's own axes.
+    @location(6) @interpolate(flat) to_light: vec2f,
+    @location(7) @interpolate(flat) material: u32,
+    // How dark its shadow is, from 0 to 1.
+    @location(8) @interpolate(flat) shadow: f32,
 }
 
-// `pixel` is the side of a pixel in metres.
+// `pixel` is the side of a pixel in metres. The solid is plain and has no shadow, until you set those.
 fn solid_corner(obstacle: Obstacle, vertex: u32, color: vec3f, clip_from_world: mat4x4f, pixel: f32) -> Solid {
     let half_size = obstacle_half_size(obstacle);
-    // One pixel more leaves room for the smooth edge.
-    let point = square_corner(vertex) * (half_size + pixel);
-    let world = obstacle.position + world_from_obstacle(obstacle) * point;
-    let bevel = BEVEL * 2.0 / clip_from_world[1].y;
-    return Solid(clip_from_world * vec4f(world, 0.0, 1.0), point, obstacle.shape, half_size, color, pixel, bevel);
+    let view_height = 2.0 / clip_from_world[1].y;
+    // The square leaves room for the shadow.
+    let point = square_corner(vertex) * (half_size + pixel + 2.0 * SHADOW_REACH * view_height);
+    let clip = clip_from_world * vec4f(obstacle.position + world_from_obstacle(obstacle) * point, 0.0, 1.0);
+    let to_light = (TO_LIGHT * vec2f(1.0, -1.0)) * world_from_obstacle(obstacle);
+    return Solid(clip, point, obstacle.shape, half_size, color, pixel, view_height, to_light, PLAIN, 0.0);
+}
+
+// Grain runs along the longer side, or down a ramp.
+fn wood(in: Solid) -> f32 {
+    var along = select(vec2f(1.0, 0.0), vec2f(0.0, 1.0), in.half_size.y > in.half_size.x);
+    along = select(along, normalize(in.half_size * vec2f(1.0, -1.0)), in.shape == SHAPE_RAMP);
+    let place = vec2f(dot(in.point, along), dot(in.point, vec2f(-along.y, along.x))) / in.view_height + in.half_size;
+    let rings = noise2(place * vec2f(3.5, 34.0)) * 5.0 + place.y * 70.0;
+    let fibres = noise2(place * vec2f(14.0, 330.0));
+    return 0.94 + 0.07 * sin(radians(360.0) * rings) * saturate(2.0 - 500.0 * in.pixel / in.view_height) + 0.08 * fibres;
+}
+
+fn pattern(in: Solid) -> f32 {
+    let across = in.point / in.half_size;
+    let sharpness = in.half_size.y / in.pixel;
+    switch in.material {
+        case WOOD: { return wood(in); }
+        case STRIPED: { return mix(1.0, 0.55, saturate((0.22 - abs(across.y + 0.2 * across.x * across.x)) * sharpness)); }
+        case PIPE: { return (1.05 - 0.6 * across.y * across.y) * select(1.0, 0.7, abs(across.x - 0.55) < 0.1); }
+        case GRATE: {
+            let in_slot = min(0.1 - abs(fract(2.5 * across.x) - 0.5) / 2.5, 0.76 - length(across));
+            return mix(1.0, 0.1, saturate(in_slot * sharpness));
+        }
+        default: { return 1.0; }
+    }
+}
+
+// A ball is round all over. Other shapes lean outward only at the rim.
+fn light_on(in: Solid, distance: f32) -> f32 {
+    if in.shape == SHAPE_BALL && in.material != GRATE {
+        let across = in.point / in.half_size;
+        let normal = vec3f(across, sqrt(saturate(1.0 - dot(across, across))));
+        let facing = saturate(dot(normal, normalize(vec3f(in.to_light, 0.9))));
+        let bounce = 0.25 * smoothstep(0.5, 1.0, dot(across, -in.to_light));
+        return 0.3 + 0.75 * facing + bounce + 0.6 * pow(facing, 60.0);
+    }
+    let toward_light = outline_distance(in.shape, in.half_size, in.point + in.pixel * in.to_light);
+    let lean = saturate(1.0 + distance / (BEVEL * in.view_height));
+    let falloff = 0.12 * dot(in.point, in.to_light) / length(in.half_size);
+    return 0.95 + falloff + 0.5 * lean * lean * (toward_light - distance) / in.pixel;
 }
 
 @fragment
 fn solid(in: Solid) -> @location(0) vec4f {
     let distance = outline_distance(in.shape, in.half_size, in.point);
     let coverage = saturate(0.5 - distance / in.pixel);
+    let color = saturate(in.color * pattern(in) * light_on(in, distance));
 
-    // The rim leans outward, more and more toward the edge, and so catches the light or turns from it.
-    let outward = vec2f(dpdx(distance), dpdy(distance)) / in.pixel;
-    let lean = saturate(1.0 + distance / in.bevel);
-    let light = 1.0 + 0.3 * lean * lean * dot(outward, TO_LIGHT);
-    return vec4f(saturate(in.color * light), 1.0) * coverage;
+    let reach = SHADOW_REACH * in.view_height;
+    let to_caster = outline_distance(in.shape, in.half_size, in.point + reach * in.to_light);
+    let shadow = 0.4 * in.shadow * (1.0 - smoothstep(-0.8 * reach, 0.8 * reach, to_caster));
+    return vec4f(color * coverage, mix(shadow, 1.0, coverage));
 }

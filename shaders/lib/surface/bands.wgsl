@@ -1,5 +1,10 @@
 // Cuts the blurred particles into three bands: background, stroke and body. Where blurs overlap their coverage
 // adds up, so near drops reach for each other and merge, as if by surface tension.
+//
+// The bands are flat until `shine` turns the light on. Coverage then stands for thickness too, so the liquid has a
+// rounded edge, which catches the light and bends the view of the wall behind.
+
+#include "wall.wgsl"
 
 struct Params {
     resolution: vec2f,
@@ -13,7 +18,7 @@ struct Params {
     stroke_color: vec3f,
     /// @color @default(0.055, 0.07, 0.12)
     background: vec3f,
-    /// Light on the liquid's edge. @range(0, 1) @default(0.3)
+    /// Light on the liquid and on the wall behind it. At 0 both are flat. @range(0, 1) @default(0.3)
     shine: f32,
     /// How far foam turns the body to the outline's colour. @range(0, 1) @default(0)
     foam: f32,
@@ -22,10 +27,8 @@ struct Params {
 }
 @group(0) @binding(0) var<uniform> u: Params;
 @group(0) @binding(1) var blurred: texture_2d<f32>;
-@group(0) @binding(2) var bilinear: sampler;
-
-// Toward the light at the upper left, in the picture's coordinates, where +Y is down.
-const TO_LIGHT = vec2f(-0.5, -0.866);
+@group(0) @binding(2) var stain: texture_2d<f32>;
+@group(0) @binding(3) var bilinear: sampler;
 
 fn liquid_at(uv: vec2f) -> vec4f {
     return textureSampleLevel(blurred, bilinear, uv, 0.0);
@@ -39,22 +42,38 @@ fn above(threshold: f32, value: f32, change_per_pixel: f32) -> f32 {
     return saturate(0.5 + (value - threshold) / change_per_pixel);
 }
 
-// A streak just inside the outline, widest where the surface faces the light.
-fn glint(uv: vec2f, coverage: f32, change_per_pixel: f32) -> f32 {
-    let from_middle = abs(coverage - (max(u.cutoff, u.stroke) + 0.17));
-    let widest = 0.055;
-    if from_middle > widest + change_per_pixel {
-        return 0.0;
-    }
-    // Coverage falls toward the outside, so its slope gives the surface's normal.
-    let texel = 1.0 / vec2f(textureDimensions(blurred));
-    let outward = vec2f(
+// Which way the liquid's edge leans: outward, with a length from 0 on the flat to 1 at the outline.
+fn lean_at(uv: vec2f, coverage: f32) -> vec2f {
+    let texel = 1.5 / vec2f(textureDimensions(blurred));
+    let falling = vec2f(
         liquid_at(uv - vec2f(texel.x, 0.0)).a - liquid_at(uv + vec2f(texel.x, 0.0)).a,
         liquid_at(uv - vec2f(0.0, texel.y)).a - liquid_at(uv + vec2f(0.0, texel.y)).a,
     );
-    let facing = dot(outward, TO_LIGHT) / max(length(outward), 0.01);
-    let half_width = widest * smoothstep(0.75, 1.0, facing);
-    return above(-half_width, -from_middle, change_per_pixel) - above(half_width, -from_middle, change_per_pixel);
+    let toward_edge = 1.0 - saturate((coverage - u.cutoff) / (1.001 - u.cutoff));
+    return falling / (length(falling) + 0.02) * toward_edge;
+}
+
+// Dyes soak up light, as the liquid's own colour does, so they mix like paint.
+fn dyed(uv: vec2f) -> vec3f {
+    let dye = textureSampleLevel(stain, bilinear, uv, 0.0);
+    return select(u.color, pow(max(u.color, vec3f(0.02)), vec3f(1.0 - dye.a)) * exp(-dye.rgb), dye.a > 0.0);
+}
+
+// `place` is on the wall, in picture heights from the middle.
+fn lit_liquid(flat: vec3f, place: vec2f, lean: vec2f) -> vec3f {
+    let normal = normalize(vec3f(1.5 * lean, 1.0 - 0.5 * dot(lean, lean)));
+    let seen_through = flat * (0.5 + 0.5 * wall_light(place * 0.96 - 0.045 * lean, 1.5 / u.resolution.y));
+    // A drop gathers light on its far side, and glints on its near side.
+    let gathered = 1.0 + 0.55 * dot(lean, -TO_LIGHT);
+    let glint = pow(saturate(dot(normal, normalize(vec3f(TO_LIGHT, 1.15)))), 70.0);
+    return seen_through * gathered + 0.12 * dot(lean, lean) + 0.9 * glint;
+}
+
+// The liquid throws a shadow on the wall, with some of its own colour in it.
+fn lit_wall(uv: vec2f, place: vec2f) -> vec3f {
+    let caster = uv + SHADOW_REACH * TO_LIGHT * u.resolution.y / u.resolution;
+    let shadow = smoothstep(0.0, 0.8, liquid_at(caster).a);
+    return u.background * wall_light(place, 1.0 / u.resolution.y) * mix(vec3f(1.0), 0.4 + 0.45 * u.color, shadow);
 }
 
 @fragment
@@ -67,10 +86,19 @@ fn bands(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     // These were drawn times coverage, so that the empty background does not dilute them in the blur.
     let foam = saturate(liquid.r / max(coverage, 0.001));
     let depth = saturate(liquid.g / max(coverage, 0.001));
-    var body = u.color * mix(vec3f(1.0), vec3f(0.2, 0.35, 0.55), u.murk * depth);
+    var body = dyed(uv) * mix(vec3f(1.0), vec3f(0.2, 0.35, 0.55), u.murk * depth);
     body = mix(body, u.stroke_color, u.foam * foam);
-    body = mix(body, vec3f(1.0), u.shine * glint(uv, coverage, change_per_pixel));
+    var background = u.background;
+    var outline = u.stroke_color;
 
-    let outlined = mix(u.stroke_color, body, above(u.stroke, coverage, change_per_pixel));
-    return vec4f(mix(u.background, outlined, above(u.cutoff, coverage, change_per_pixel)), 1.0);
+    if u.shine > 0.0 {
+        let place = (pixel.xy - 0.5 * u.resolution) / u.resolution.y;
+        let lean = lean_at(uv, coverage);
+        body = mix(body, lit_liquid(body, place, lean), u.shine);
+        outline = mix(outline, mix(body, outline, 0.55 + 0.45 * dot(lean, TO_LIGHT)), u.shine);
+        background = mix(background, lit_wall(uv, place), u.shine);
+    }
+
+    let outlined = mix(outline, body, above(u.stroke, coverage, change_per_pixel));
+    return vec4f(mix(background, outlined, above(u.cutoff, coverage, change_per_pixel)), 1.0);
 }

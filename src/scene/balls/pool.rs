@@ -200,13 +200,21 @@ impl Pool {
         }
         let mut sites = honeycomb(self.tank, self.spacing());
         // Roughly the area that is filled by the time either reaches a site.
-        let turn = |site: &Vec2| (site.y * self.tank.x).min(2.0 * site.distance_squared(spout));
+        let on_floor = |site: &Vec2| site.y * self.tank.x;
+        let turn = |site: &Vec2| on_floor(site).min(2.0 * site.distance_squared(spout));
         sites.sort_by(|a, b| turn(a).total_cmp(&turn(b)));
-        let free = sites.into_iter().filter(|&site| self.has_room(site));
+        // The drop rests on what stands under the spout, and does not reach through it.
+        let is_reached = |site: &Vec2| turn(site) == on_floor(site) || self.is_clear_between(*site, spout);
+        let free = sites.into_iter().filter(|site| self.has_room(*site) && is_reached(site));
         for site in free.take(count - self.balls.len()).collect::<Vec<_>>() {
             self.add(site, Vec2::ZERO);
         }
         self.take_stock();
+    }
+
+    fn is_clear_between(&self, start: Vec2, end: Vec2) -> bool {
+        let strides = (start.distance(end) / self.spacing()).ceil();
+        (1..strides as u32).all(|stride| !self.fixtures.cover(start.lerp(end, stride as f32 / strides), 0.0))
     }
 }
 

@@ -1,0 +1,36 @@
+// Draws the cells' dyes where they are in the picture, for the surface passes to colour the liquid with.
+
+#include "dye.wgsl"
+#include "grid.wgsl"
+
+struct DyeSum {
+    parts: array<u32, 4>,
+    count: u32,
+}
+
+@group(0) @binding(1) var<uniform> view_size: vec2f;
+@group(0) @binding(2) var<storage> dyes: Dyes;
+@group(0) @binding(3) var<storage> dye_sums: array<DyeSum>;
+@group(0) @binding(4) var stain: texture_storage_2d<rgba16float, write>;
+
+// The mean over the particles nearby. It reaches past the last of them, as the blurred liquid does.
+fn dye_near(point: vec2f) -> vec4f {
+    var sum = vec4f(0.0);
+    var count = 1e-6;
+    for (var tap = 0; tap < select(0, 16, dyes.is_in_use != 0u); tap++) {
+        let cell = vec2i(floor(point - 1.5)) + vec2i(tap % 4, tap / 4);
+        let nearness = 1.0 - smoothstep(vec2f(0.0), vec2f(2.0), abs(vec2f(cell) + 0.5 - point));
+        let weight = pow(nearness.x * nearness.y + 1e-4, 2.0);
+        let own = dye_sums[cell_index(cell)];
+        sum += weight * vec4f(vec4u(own.parts[0], own.parts[1], own.parts[2], own.parts[3]));
+        count += weight * f32(own.count);
+    }
+    return sum / (count * DYE_UNITS);
+}
+
+@compute @workgroup_size(16, 16)
+fn draw_stain(@builtin(global_invocation_id) id: vec3u) {
+    let uv = (vec2f(id.xy) + 0.5) / vec2f(textureDimensions(stain));
+    let position = grid.tank / 2.0 + (uv - 0.5) * vec2f(1.0, -1.0) * view_size;
+    textureStore(stain, id.xy, dye_near(point_from_position(position)));
+}
