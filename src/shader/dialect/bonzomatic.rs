@@ -40,7 +40,8 @@ const TEXTURES: [(&str, &str, &str); 6] = [
 ];
 
 fn recognises(text: &Text) -> bool {
-    text.has_void_main() && (text.has(&["float", "fGlobalTime"]) || text.has(&["vec2", "v2Resolution"]))
+    let declares = |ty, name| text.has(&["uniform", ty, name]);
+    text.is_not_shadertoy() && (declares("float", "fGlobalTime") || declares("vec2", "v2Resolution"))
 }
 
 fn units(file: &File) -> Result<Vec<Unit>, Diagnostics> {

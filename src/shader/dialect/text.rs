@@ -35,6 +35,11 @@ impl<'a> Text<'a> {
         self.has(&["void", "main", "(", ")"]) || self.has(&["void", "main", "(", "void", ")"])
     }
 
+    /// True also while `main` is half typed, so that its errors stay those of its own dialect.
+    pub fn is_not_shadertoy(&self) -> bool {
+        self.has_void_main() || !self.has(&["mainImage"])
+    }
+
     /// The tokens of each line that has any.
     pub fn lines(&self) -> impl Iterator<Item = &[Token]> {
         self.code.chunk_by(|a, b| !self.whole[a.end..b.start].contains(['\n', '\r']))

@@ -117,6 +117,10 @@ impl Adapter<'_> {
                     code!("$ $ $", name, self.constant(std::slice::from_ref(size)), self.group(arguments)),
                     rest,
                 ),
+                // A texture becomes two arguments, which brackets would make one.
+                [group, rest @ ..] if let Some(texture) = self.lone_texture(group) => {
+                    (self.name(texture), rest)
+                }
                 [group, rest @ ..] if group.closer().is_some() => (self.group(group), rest),
                 [number, rest @ ..] if number.is_number() => (self.number(number), rest),
                 [name, rest @ ..] => (self.name(name), rest),
@@ -130,6 +134,14 @@ impl Adapter<'_> {
     fn component(&self, member: &Token) -> Option<usize> {
         let is_component = member.text.len() == 1 && !self.member_names.contains(&member.text);
         "xyzwrgbastpq".find(&member.text).filter(|_| is_component).map(|index| index % 4)
+    }
+
+    /// The texture that a token is, within any number of round brackets.
+    fn lone_texture<'t>(&self, token: &'t Token) -> Option<&'t Token> {
+        match &token.inside[..] {
+            [inner] if token.is("(") => self.lone_texture(inner),
+            _ => matches!(self.scope.get(&token.text), Some(Meaning::Texture(_))).then_some(token),
+        }
     }
 
     fn group(&mut self, group: &Token) -> Code {

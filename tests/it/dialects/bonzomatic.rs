@@ -17,6 +17,14 @@ fn entry(globals: &str, body: &str) -> Project {
 }
 
 #[test]
+fn inputs_are_filled_and_silence_is_zero() {
+    let globals =
+        "float bass(sampler1D spectrum) { return texture(spectrum, 0).r + texelFetch(spectrum, 1, 0).r; }";
+    let body = "out_color.rgb = vec3(fGlobalTime + fFrameTime, v2Resolution.x / 255, bass(texFFT) + bass(texFFTIntegrated));";
+    assert_color(frame(&entry(globals, body), 11).centre(), [51, 8, 0]);
+}
+
+#[test]
 fn only_what_is_used_gets_a_control() {
     let project = entry("uniform float fMidiKnob;", "out_color = fMidiKnob * texture(texNoise, vec2(0));");
     let values = project.serve(&["--effect", "toy"]).get("/api/params/toy");

@@ -33,6 +33,12 @@ fn the_screen_holds_linear_light_from_the_top() {
 }
 
 #[test]
+fn the_prelude_has_the_clock_the_pointer_and_the_keys() {
+    let body = "color = float3(f32(time.frame) + time.delta * 60, f32(mouse.pos.x + mouse.click), f32(keyDown(32)) + mouse.zoom);";
+    gives(&toy("", body), [3.0, 4.0, 1.0]);
+}
+
+#[test]
 fn dispatches_run_in_order_as_often_as_they_say() {
     let before = "#define GROUPS 2
         #calcdefine THRICE GROUPS + 1

@@ -113,6 +113,7 @@ fn mistakes_in_the_header_are_placed() {
         ("{\n\"INPUTS\": [}", "2:12 the ISF header is not JSON: expected value"),
         ("{\"INPUTS\": [\n{\"NAME\": \"a b\"}]}", "2:11 `a b` cannot be a name in GLSL"),
         ("{\"INPUTS\": [\n{\"NAME\": \"a\", \"TYPE\": \"text\"}]}", "2:11 `text` is not a type of input"),
+        ("{\"IMPORTED\": {\n\"a\": {\"PATH\": []}}}", "2:2 `a` needs a `PATH` of one flat image"),
         ("{\"IMPORTED\": {\"a\":\n{\"PATH\": \"gone.png\"}}}", "2:11 there is no file `gone.png`"),
     ] {
         let project = project_with(

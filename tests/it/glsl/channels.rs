@@ -32,7 +32,7 @@ fn every_lookup_keeps_an_image_the_right_way_up() {
 fn each_channel_keeps_its_sampler_through_functions() {
     let globals = "float red(sampler2D sampler, float v) { return textureLod(sampler, vec2(.25, v), 0.).r; }";
     let body =
-        "o = vec4(red(iChannel0, .75), red(iChannel3, .75), red(iChannel0, 1.1), red(iChannel3, 1.1));";
+        "o = vec4(red(((iChannel0)), .75), red(iChannel3, .75), red(iChannel0, 1.1), red(iChannel3, 1.1));";
     assert_close(with_image(globals, body).centre(), &[1.0, 0.5, 0.0, 1.0], 0.01);
 }
 

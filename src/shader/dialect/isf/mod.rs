@@ -27,7 +27,7 @@ const INPUTS: [(&str, &str); 5] = [
 const PRELUDE: &str = include_str!("prelude.glsl");
 
 fn recognises(text: &Text) -> bool {
-    header::find(text.whole).is_some() && text.has_void_main()
+    header::find(text.whole).is_some() && text.is_not_shadertoy()
 }
 
 fn units(file: &File) -> Result<Vec<Unit>, Diagnostics> {

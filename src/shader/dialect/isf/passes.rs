@@ -29,6 +29,9 @@ pub(super) fn manifest(lone: &Lone) -> Result<Implied, Diagnostics> {
         image_input(lone, input, phase, &mut manifest);
     }
     for (name, path) in header.imported().into_iter().filter(|(name, _)| lone.uses(name)) {
+        if path.is_empty() {
+            return Err(header.error(name, format!("`{name}` needs a `PATH` of one flat image")).into());
+        }
         lone.file
             .files
             .locate(lone.file.path, path)

@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::export::{CUBE, Input, Pass, Toy};
 use super::stock;
-use crate::files::{Files, SHADERS};
+use crate::files::Files;
 use crate::shader::dialect::Language;
 use crate::shader::dialect::text::Text;
 
@@ -161,7 +161,7 @@ impl<'a> Writer<'a> {
         if !self.stand_ins.is_empty() {
             let names = Vec::from_iter(self.stand_ins.iter().map(String::as_str)).join(", ");
             warnings.push(format!(
-                "Shadertoy's own media are replaced by {names}; originals in `{}/`, beside `{SHADERS}/`, are used instead",
+                "Shadertoy's own media are replaced by {names}; for the originals, put them in `{}/` before an import",
                 MEDIA[0]
             ));
         }
