@@ -40,6 +40,9 @@ const BEAT_COST: f32 = 0.5;
 const PULL: f32 = 0.08;
 const LEAD: f32 = 0.95;
 
+/// One sound that starts and stops has no beat.
+const LEAST_ONSETS: u32 = 3;
+
 pub struct Tracker {
     ticks: f32,
     smoothed: f32,
@@ -97,13 +100,15 @@ impl Default for Tracker {
 }
 
 impl Tracker {
-    /// While nothing plays the beat stands still, and what follows is heard afresh.
-    pub fn follow(&mut self, rise: f32, is_playing: bool) {
-        if is_playing {
+    /// `onsets` are those of the music so far. With none the beat stands still, and what follows is heard afresh.
+    pub fn follow(&mut self, rise: f32, onsets: u32) {
+        if onsets > 0 {
             let strength = self.standardize(rise);
             self.note_repeats(strength);
             self.weigh(strength);
-            self.swing();
+            if onsets >= LEAST_ONSETS {
+                self.swing();
+            }
         } else if self.ticks > 0.0 {
             *self = Self { beats: self.beats, ..Self::default() };
         }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
 use cpal::traits::StreamTrait;
@@ -54,7 +55,7 @@ pub fn hush_alsa() {
 #[derive(Clone)]
 pub struct Pulse {
     has_run: Arc<AtomicBool>,
-    failures: std::sync::mpsc::Sender<String>,
+    failures: Sender<String>,
 }
 
 impl Pulse {
@@ -85,13 +86,19 @@ impl Attempt {
         frames: u32,
         build: impl Fn(StreamConfig, Pulse) -> Result<Stream, String>,
     ) -> Result<(), String> {
-        let (failures, failed) = std::sync::mpsc::channel();
+        let (failures, failed) = channel();
         let pulse = Pulse { has_run: self.has_run.clone(), failures };
         let quick = StreamConfig { buffer_size: BufferSize::Fixed(frames), ..usual.config() };
         let stream = build(StreamConfig { sample_rate: RATE, ..quick }, pulse.clone())
             .or_else(|_| build(quick, pulse.clone()))
             .or_else(|_| build(usual.config(), pulse.clone()))?;
-        stream.play().map_err(|error| error.to_string())?;
+        let outcome = stream.play().map_err(|error| error.to_string()).and_then(|()| self.watch(&failed));
+        // Closing a stream through ALSA's `pulse` plugin never ends if its server has gone (cpal 0.18, alsa-plugins 1.2).
+        std::thread::spawn(move || drop(stream));
+        outcome
+    }
+
+    fn watch(&self, failed: &Receiver<String>) -> Result<(), String> {
         while self.is_wanted() {
             if let Ok(reason) = failed.recv_timeout(LONGEST_PAUSE) {
                 return Err(reason);

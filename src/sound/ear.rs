@@ -44,6 +44,8 @@ pub struct Ear {
     earlier: [[f32; BANDS]; 4],
     usual_rise: f32,
     since_onset: f32,
+    /// Since the last long silence.
+    onsets: u32,
     tracker: Tracker,
 }
 
@@ -71,6 +73,7 @@ impl Default for Ear {
             earlier: [[0.0; BANDS]; 4],
             usual_rise: 0.0,
             since_onset: f32::INFINITY,
+            onsets: 0,
             tracker: Tracker::default(),
         }
     }
@@ -103,12 +106,15 @@ impl Ear {
         self.since_onset += HOP_SECONDS;
         if rise > self.usual_rise * ONSET_RATIO + ONSET_MARGIN && self.since_onset > ONSET_GAP {
             self.since_onset = 0.0;
+            self.onsets += 1;
+        } else if self.since_onset > BEAT_PATIENCE {
+            self.onsets = 0;
         }
         self.usual_rise += (rise - self.usual_rise) * HOP_SECONDS;
 
         self.hops += 1;
         if self.hops.is_multiple_of(2) {
-            self.tracker.follow(rise, self.since_onset < BEAT_PATIENCE);
+            self.tracker.follow(rise, self.onsets);
         }
     }
 

@@ -67,6 +67,25 @@ fn shows_the_tone(server: &Server, shown: bool) {
 }
 
 #[test]
+fn a_tone_changes_the_pixels_through_a_device_that_comes_and_goes() {
+    for device in ["system", "pulse"] {
+        let project = project();
+        project.write("tone.wav", wav(60.0, MIDDLE_HERTZ));
+        let pulse = Pulse(&project);
+        let server = pulse.serve(&["--effect", "ears", "--audio", device]);
+        for _ in 0..2 {
+            eventually("it says that it waits", || warns(&server, "waiting for this sound").then_some(()));
+            shows_the_tone(&server, false);
+            let _daemon = pulse.start();
+            let _player = Daemon::start(pulse.command("paplay").args(["--latency-msec=100", "tone.wav"]));
+            shows_the_tone(&server, true);
+            assert!(!warns(&server, "waiting for this sound"));
+        }
+        assert!(!server.log().contains("ALSA lib"));
+    }
+}
+
+#[test]
 fn a_take_with_live_sound_replays_without_it() {
     let project = project();
     project.write("tone.wav", wav(60.0, MIDDLE_HERTZ));
