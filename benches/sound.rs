@@ -72,8 +72,13 @@ fn our_beats(clip: &Path) -> Vec<f64> {
         .collect()
 }
 
+/// At the rate and the sizes that it is made for. On clips of 22 kHz its defaults do far worse.
 fn aubio_beats(clip: &Path) -> Vec<f64> {
-    let output = Command::new("aubiotrack").arg(clip).output().expect("aubiotrack is installed");
+    let output = Command::new("aubiotrack")
+        .args("-r 44100 -B 1024 -H 512 -i".split(' '))
+        .arg(clip)
+        .output()
+        .expect("aubiotrack is installed");
     times_in(&String::from_utf8_lossy(&output.stdout))
 }
 
