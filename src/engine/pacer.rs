@@ -58,11 +58,25 @@ impl Pacer {
     }
 }
 
+/// On Windows a channel's wait lasts until the next tick of 15.6 ms, which makes 60 Hz judder. Sleeping has a timer
+/// of its own there, so the last stretch is slept in short naps.
+fn call_before(deadline: Instant, calls: &mpsc::Receiver<Call>) -> Option<Call> {
+    const OVERSHOOT: Duration = Duration::from_millis(if cfg!(windows) { 16 } else { 0 });
+    const NAP: Duration = Duration::from_millis(1);
+    let left = || deadline.saturating_duration_since(Instant::now());
+    let mut call = calls.recv_timeout(left().saturating_sub(OVERSHOOT)).ok();
+    while call.is_none() && !left().is_zero() {
+        std::thread::sleep(left().min(NAP));
+        call = calls.try_recv().ok();
+    }
+    call
+}
+
 impl Frames {
     /// Waits for a call or for the next frame, and does what is due.
     fn serve(&mut self, calls: &mpsc::Receiver<Call>, has_changes: &mut bool) -> Result<(), Stopped> {
         let first = if self.is_moving || *has_changes {
-            calls.recv_timeout(self.next_frame.saturating_duration_since(Instant::now())).ok()
+            call_before(self.next_frame, calls)
         } else {
             self.pacer.owner.send(Message::Rest).map_err(|_| Stopped)?;
             Some(calls.recv().map_err(|_| Stopped)?)
