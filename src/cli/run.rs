@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::broken;
-use super::signal::{INTERRUPTED, on_stop};
+use super::signal::{INTERRUPTED, exit_code, on_stop};
 use crate::engine::{Engine, Options, Script};
 use crate::picture::parse_size;
 use crate::project::{Config, Memory, Project, ServerConfig};
@@ -86,10 +86,10 @@ impl Run {
         let config = self.over(project.config().map_err(broken)?, &project);
         let server = Server::bind(&config.server)?;
         let script = self.timeline.as_deref().map(Script::read).transpose()?;
-        // What a timeline sets must not take the place of what its owner has tuned.
+        // What a timeline or a visitor sets must not take the place of what the owner has tuned.
         let memory = if self.fresh {
             Memory::Fresh
-        } else if script.is_some() {
+        } else if script.is_some() || config.server.controls_only {
             Memory::Read
         } else {
             Memory::Keep
@@ -185,9 +185,9 @@ fn close_on_signal(engine: Arc<OnceLock<Engine>>) -> Result<()> {
         let engine = engine.clone();
         std::thread::spawn(move || {
             engine.wait().close();
-            std::process::exit(0);
+            std::process::exit(exit_code(0));
         });
         std::thread::sleep(PATIENCE);
-        std::process::exit(INTERRUPTED);
+        std::process::exit(exit_code(INTERRUPTED));
     })?)
 }

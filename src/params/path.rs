@@ -2,8 +2,9 @@
 
 use serde_json::Value as Json;
 
+/// A path may also be spelt as arithmetic and the config spell it: `holes[0].radius`.
 pub fn segments(path: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
-    path.split('/').filter(|segment| !segment.is_empty())
+    path.split(['/', '.', '[', ']']).filter(|segment| !segment.is_empty())
 }
 
 pub fn index(segment: &str) -> Option<usize> {

@@ -79,6 +79,10 @@ impl<'a> Place<'a> {
     }
 
     fn enter(self, segment: &str) -> Result<Self, Misfit> {
+        let segment = match (&self.value, ["x", "y", "z", "w"].iter().position(|axis| *axis == segment)) {
+            (Value::Vector(_), Some(axis)) => ["0", "1", "2", "3"][axis],
+            _ => segment,
+        };
         let at = path::join(&self.path, segment);
         let missing = || Misfit::new(&at, self.why_no(segment));
         let value = self.value.get(segment).ok_or_else(missing)?;

@@ -251,3 +251,34 @@ fn under_nohup_a_closed_terminal_is_ignored() {
     let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:")).unwrap();
     assert_eq!(u64::from_str_radix(ignored.trim(), 16).unwrap() & 1, 1, "the lowest bit is SIGHUP");
 }
+
+#[test]
+#[cfg(unix)]
+fn a_signal_saves_the_values_and_only_a_hang_up_counts_as_a_failure() {
+    let project = Project::new();
+    project.write("shaders/a.wgsl", "@fragment fn main() -> @location(0) vec4f { return vec4f(); }");
+    for (percent, signal, code) in [(11, "HUP", 129), (22, "TERM", 0)] {
+        let mut server = project.serve(&["--effect", "a"]);
+        server.put("/api/params/cut/fill_percent", percent);
+        std::process::Command::new("sh")
+            .args(["-c", &format!("kill -{signal} {}", server.pid())])
+            .status()
+            .unwrap();
+        assert_eq!(server.exit().code(), Some(code));
+        assert_eq!(project.serve(&[]).get("/api/params/cut/fill_percent"), percent);
+    }
+}
+
+#[test]
+fn set_takes_a_path_as_the_docs_and_the_arithmetic_spell_it() {
+    let project = Project::new();
+    project.write(
+        "shaders/a.wgsl",
+        "struct Lamp { tint: vec4f } struct Rig { lamps: array<Lamp, 2> } struct Params { rig: Rig }
+        @group(0) @binding(0) var<uniform> u: Params;
+        @fragment fn main() -> @location(0) vec4f { return u.rig.lamps[1].tint; }",
+    );
+    let sets = ["rig.lamps[1].tint=[1,1,1,1]", "rig.lamps.1.tint.y=0", "rig/lamps/1/tint[2]=0"];
+    let args: Vec<_> = ["a"].into_iter().chain(sets.into_iter().flat_map(|set| ["--set", set])).collect();
+    assert_eq!(project.render(&args).centre(), [1.0, 0.0, 0.0, 1.0]);
+}
