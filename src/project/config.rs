@@ -41,6 +41,10 @@ pub struct ServerConfig {
     pub listen: String,
     pub token: Option<String>,
     pub controls_only: bool,
+    /// Under `controls_only`, the API paths that can be changed; all, if there is no list.
+    pub visitors_may: Option<Vec<String>>,
+    /// Under `controls_only`, files and folders that a parameter can be set to.
+    pub visitor_files: Vec<String>,
     /// A port, or an address and a port.
     #[serde(deserialize_with = "address")]
     pub osc: Option<String>,
@@ -57,6 +61,8 @@ impl Default for ServerConfig {
             listen,
             token: None,
             controls_only: false,
+            visitors_may: None,
+            visitor_files: Vec::new(),
             osc: None,
             osc_reply: None,
             hosts: Vec::new(),

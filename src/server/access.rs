@@ -11,15 +11,19 @@ use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use parking_lot::RwLock;
+use percent_encoding::percent_decode_str;
 use subtle::ConstantTimeEq;
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
 use super::app::App;
 use super::problem::{self, Problem};
+use super::visitors::Visitors;
 use crate::project::ServerConfig;
 
 pub struct Access {
     pub controls_only: bool,
+    /// Set under `--controls-only`.
+    pub visitors: Option<Visitors>,
     token: Option<String>,
     port: u16,
     /// This machine's names and the config's, without ports.
@@ -37,6 +41,7 @@ impl Access {
         let extra = config.hosts.iter().filter_map(|host| Some(authority_of(host)?.host().to_owned()));
         Self {
             controls_only: config.controls_only,
+            visitors: config.controls_only.then(|| Visitors::new(config)),
             token,
             port,
             names: own.into_iter().chain(extra).collect(),
@@ -136,6 +141,7 @@ pub fn guarded(router: Router, app: Arc<App>) -> Router {
         .expose_headers([header::ETAG])
         .max_age(Duration::from_secs(600));
     router
+        .layer(from_fn_with_state(app.clone(), limit_visitors))
         .layer(from_fn_with_state(app.clone(), require_token))
         .layer(cors)
         .layer(from_fn_with_state(app, refuse_strangers))
@@ -170,4 +176,20 @@ async fn require_token(State(app): State<Arc<App>>, request: Request, next: Next
         headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
     }
     response
+}
+
+async fn limit_visitors(
+    State(app): State<Arc<App>>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Problem> {
+    let path = percent_decode_str(request.uri().path()).decode_utf8_lossy();
+    // An update is judged by all that its body names, once that has been read.
+    if let Some(visitors) = &app.access.visitors
+        && !request.method().is_safe()
+        && !request.uri().path().starts_with("/api/params/")
+    {
+        visitors.admit_path(path.trim_start_matches("/api/"))?;
+    }
+    Ok(next.run(request).await)
 }

@@ -8,6 +8,7 @@ use tokio::sync::{Mutex, Semaphore};
 use super::access::Access;
 use super::problem::Problem;
 use super::thumbnails::Thumbnails;
+use super::visitors::Refusal;
 use crate::control::Desk;
 use crate::engine::Engine;
 use crate::params::{Expectation, Snapshot, Written};
@@ -49,6 +50,11 @@ impl App {
         self.engine.values().of(effect).cloned().ok_or_else(|| self.engine.why_not_running(effect).into())
     }
 
+    /// Refuses what a visitor may not do.
+    pub fn admit(&self, command: &Command) -> Result<(), Refusal> {
+        self.access.visitors.as_ref().map_or(Ok(()), |visitors| visitors.admit(command, &self.engine))
+    }
+
     /// Carries out a `Command::Update`.
     pub async fn write(&self, update: Command) -> Result<Written, Problem> {
         self.write_if(Expectation::default(), update).await
@@ -59,6 +65,7 @@ impl App {
         if update.effect() == Some("") {
             self.require("")?;
         }
+        self.admit(&update)?;
         match self.engine.perform_if(expectation, update).await? {
             Reply::Written(written) => Ok(written),
             other => unreachable!("an update is not answered with {other:?}"),

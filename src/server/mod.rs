@@ -8,12 +8,14 @@ mod connections;
 mod extract;
 mod openapi;
 mod osc;
+mod osc_packet;
 mod osc_replies;
 mod panel;
 mod problem;
 mod routes;
 mod socket;
 mod thumbnails;
+mod visitors;
 
 use std::net::{SocketAddr, UdpSocket};
 use std::sync::Arc;
@@ -70,8 +72,8 @@ impl Server {
             given => given,
         };
         let desk = Desk::open(engine.clone());
-        osc::serve(osc, config.osc_reply, &engine, &desk)?;
         let app = App::new(engine, desk, Access::new(&config, address.port(), token.clone()));
+        osc::serve(osc, config.osc_reply, &app)?;
         let server = Connections::new(http).serve(router(app));
         std::thread::Builder::new().name("server".into()).spawn(move || runtime.block_on(server))?;
         announce::print(address, token.as_deref());

@@ -3,96 +3,122 @@
 //! A controller cannot hear a refusal, so numbers are clamped and types are converted wherever the meaning is plain.
 
 use std::collections::{HashSet, VecDeque};
-use std::net::UdpSocket;
+use std::net::{SocketAddr, UdpSocket};
 use std::sync::Arc;
 
-use rosc::{OscMessage, OscPacket, OscType};
+use rosc::{OscMessage, OscType};
 use serde_json::Value as Json;
 
+use super::app::App;
+use super::osc_packet::{self, Unreadable};
 use super::osc_replies::Replies;
-use crate::control::{Address, Desk};
-use crate::engine::Engine;
-use crate::params::{Kind, Method, Schema, Update, Value, widen};
+use crate::control::Address;
+use crate::params::{Kind, Method, Schema, Update, Value, is_within, widen};
 use crate::playground::Command;
 
 const MAX_PACKET_BYTES: usize = 1 << 16;
 
-/// rosc recurses into nested bundles and arrays, and one packet can hold thousands of levels.
+/// Arrays are walked by recursion, and one packet can hold thousands of levels.
 const STACK_BYTES: usize = 64 << 20;
 
 /// Each address is complained of once, and only this many are.
 const MAX_COMPLAINTS: usize = 256;
 
-pub fn serve(
-    sockets: Vec<UdpSocket>,
-    reply_port: Option<u16>,
-    engine: &Engine,
-    desk: &Arc<Desk>,
-) -> std::io::Result<()> {
+pub fn serve(sockets: Vec<UdpSocket>, reply_port: Option<u16>, app: &Arc<App>) -> std::io::Result<()> {
     if let Some(socket) = sockets.first() {
         tracing::info!("listening for OSC on UDP {}", socket.local_addr()?);
     }
     sockets.into_iter().try_for_each(|socket| {
-        let (engine, desk, outlet) = (engine.clone(), desk.clone(), socket.try_clone()?);
-        let replies = reply_port.map(|port| Replies::start(outlet, port, engine.clone(), desk.clone()));
+        let outlet = socket.try_clone()?;
+        let replies =
+            reply_port.map(|port| Replies::start(outlet, port, app.engine.clone(), app.desk.clone()));
+        let listener =
+            Listener { app: app.clone(), replies, waiting: Vec::new(), complained: HashSet::new() };
         std::thread::Builder::new()
             .name("osc".into())
             .stack_size(STACK_BYTES)
-            .spawn(move || listen(&socket, &engine, &desk, replies.as_ref()))
+            .spawn(move || listener.listen(&socket))
             .map(drop)
     })
 }
 
-fn listen(socket: &UdpSocket, engine: &Engine, desk: &Desk, replies: Option<&Replies>) {
-    let (mut packet, mut complained) = (vec![0; MAX_PACKET_BYTES], HashSet::new());
-    let mut complain = |subject: String, reason: String| {
-        if complained.len() < MAX_COMPLAINTS && complained.insert(subject.clone()) {
-            tracing::warn!("OSC: ignored {subject}: {}", reason.replace(char::is_control, " "));
-        }
-    };
-    loop {
-        let Ok((length, sender)) = socket.recv_from(&mut packet) else { continue };
-        match rosc::decoder::decode_udp(&packet[..length]) {
-            Ok((_, packet)) => for_each_message(packet, &mut |OscMessage { addr, args }| match (
-                apply(engine, desk, &addr, args),
-                replies,
-            ) {
-                (Ok(numbers), Some(replies)) => replies.note(sender, &addr, numbers),
-                (Ok(_), None) => {}
-                (Err(reason), _) => complain(format!("{addr:.100?}"), reason),
-            }),
-            Err(error) => complain("a packet".to_owned(), error.to_string()),
-        }
-    }
+struct Listener {
+    app: Arc<App>,
+    replies: Option<Replies>,
+    /// The commands of a packet so far, each with its message's address. They reach the picture in one frame.
+    waiting: Vec<(String, Command)>,
+    complained: HashSet<String>,
 }
 
-/// In order and at once, whatever a bundle's time tag says.
-fn for_each_message(packet: OscPacket, visit: &mut impl FnMut(OscMessage)) {
-    match packet {
-        OscPacket::Message(message) => visit(message),
-        OscPacket::Bundle(bundle) => {
-            bundle.content.into_iter().for_each(|packet| for_each_message(packet, visit))
+impl Listener {
+    fn listen(mut self, socket: &UdpSocket) {
+        let mut packet = vec![0; MAX_PACKET_BYTES];
+        loop {
+            let Ok((length, sender)) = socket.recv_from(&mut packet) else { continue };
+            for message in osc_packet::messages(&packet[..length]) {
+                match message {
+                    Ok(OscMessage { addr, args }) => {
+                        self.read(sender, &addr, args).unwrap_or_else(|reason| self.complain(&addr, &reason));
+                    }
+                    Err(Unreadable { address, reason }) => self.complain(&address, &reason),
+                }
+            }
+            self.perform();
         }
     }
-}
 
-/// Gives the numbers that the message had.
-fn apply(engine: &Engine, desk: &Desk, address: &str, arguments: Vec<OscType>) -> Result<Vec<f64>, String> {
-    let (effect, path) = Update::split_address(address);
-    let mut rest = Arguments::default();
-    arguments.into_iter().try_for_each(|argument| rest.push(argument))?;
-    let numbers = rest.numbers();
-    if let Some(outcome) = desk.play(&Address::Osc(address.to_owned()), &numbers) {
-        return outcome.map(|()| numbers).map_err(|error| error.to_string());
+    fn read(&mut self, sender: SocketAddr, address: &str, arguments: Vec<OscType>) -> Result<(), String> {
+        let mut given = Arguments::default();
+        arguments.into_iter().try_for_each(|argument| given.push(argument))?;
+        let numbers = given.numbers();
+        let commands = match self.app.desk.commands(&Address::Osc(address.to_owned()), &numbers) {
+            Some(mapped) => mapped,
+            None => vec![Ok(self.update(address, given)?)],
+        };
+        for command in commands {
+            match command {
+                Ok(command) => self.waiting.push((address.to_owned(), command)),
+                Err(error) => self.complain(address, &error.to_string()),
+            }
+        }
+        if let Some(replies) = &self.replies {
+            replies.note(sender, address, numbers);
+        }
+        Ok(())
     }
-    let value = engine.values().inspect(effect, path, |schema, current| rest.take(schema, &current));
-    let value = value.map_err(|error| error.to_string())??;
-    if !rest.0.is_empty() {
-        return Err("it has more arguments than the parameter has numbers".to_owned());
+
+    fn update(&mut self, address: &str, mut given: Arguments) -> Result<Command, String> {
+        // Arguments are read against what is there, such as the items of a list that this packet has replaced.
+        if self.waiting.iter().any(|(earlier, _)| earlier != address && is_within(address, earlier)) {
+            self.perform();
+        }
+        let (effect, path) = Update::split_address(address);
+        let value =
+            self.app.engine.values().inspect(effect, path, |schema, current| given.take(schema, &current));
+        let value = value.map_err(|error| error.to_string())??;
+        if !given.0.is_empty() {
+            return Err("it has more arguments than the parameter has numbers".to_owned());
+        }
+        let update = Command::update(effect, Method::Patch, path, value);
+        self.app.admit(&update).map_err(|refusal| refusal.to_string())?;
+        Ok(update)
     }
-    let replies = engine.perform_together(vec![Command::update(effect, Method::Patch, path, value)]);
-    replies.into_iter().try_for_each(|reply| reply.map(drop).map_err(|error| error.to_string()))?;
-    Ok(numbers)
+
+    fn perform(&mut self) {
+        let (addresses, commands): (Vec<_>, _) = self.waiting.drain(..).unzip();
+        for (address, reply) in addresses.iter().zip(self.app.engine.perform_together(commands)) {
+            if let Err(error) = reply {
+                self.complain(address, &error.to_string());
+            }
+        }
+    }
+
+    fn complain(&mut self, address: &str, reason: &str) {
+        let address = format!("{address:.100}");
+        if self.complained.len() < MAX_COMPLAINTS && self.complained.insert(address.clone()) {
+            tracing::warn!("OSC: ignored {address:?}: {}", reason.replace(char::is_control, " "));
+        }
+    }
 }
 
 enum Argument {

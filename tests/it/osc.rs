@@ -146,3 +146,39 @@ fn no_packet_stops_the_listener() {
 fn it_is_off_unless_asked_for() {
     assert!(!serve_dots(&dots_project(), &[]).log().contains("OSC"));
 }
+
+/// A bundle of messages that are already bytes.
+fn raw_bundle(messages: &[&[u8]]) -> Vec<u8> {
+    let sized =
+        messages.iter().flat_map(|message| [&(message.len() as u32).to_be_bytes()[..], message].concat());
+    encode(&bundle([])).into_iter().chain(sized).collect()
+}
+
+#[test]
+fn an_odd_message_costs_its_bundle_no_other() {
+    let mut controller = Controller::new();
+    let odd: [&[u8]; _] =
+        [b"/bare\0\0\0", b"/untagged\0\0\0\0\0\0\x01", b"/tag\0\0\0\0,?\0\0", b"/cut\0\0\0\0,f\0\0", b""];
+    for (rings, odd) in (1..).zip(odd) {
+        let inner = raw_bundle(&[odd, &encode(&message("/dots/rings", [Int(rings)]))]);
+        assert_eq!(controller.send([raw_bundle(&[odd, &inner])])["rings"], rings);
+    }
+    assert!(controller.server.log().contains("\"/untagged\": its arguments have no type tags"));
+    assert_eq!(controller.send([raw_bundle(&[b"/dots/shape\0,S\0\0box\0"])])["shape"], "box");
+}
+
+#[test]
+fn a_bundle_is_never_seen_in_part() {
+    let controller = Controller::new();
+    let both = |level| ["/dots/level", "/mark/level"].map(|address| message(address, [Double(level)]));
+    for level in (1..=20).map(|step| f64::from(step) / 32.0) {
+        let [first, last] = both(level);
+        let between = vec![message("/dots/rings", [Int(2)]); 200];
+        controller.socket.send(&encode(&bundle([vec![first], between, vec![last]].concat()))).unwrap();
+        eventually("the bundle arrives", || {
+            let values = controller.server.get("/api/params");
+            assert_eq!(values["dots"]["level"], values["mark"]["level"]);
+            (values["dots"]["level"] == level).then_some(())
+        });
+    }
+}

@@ -55,6 +55,7 @@ pub async fn run(
             Ok(Request::Update(expectation, update)) => {
                 app.write_if(expectation, update).await.map(|written| written.index)
             }
+            Ok(Request::Command(command)) if let Err(refusal) = app.admit(&command) => Err(refusal.into()),
             Ok(Request::Command(command)) => {
                 app.engine.perform(command).await.map(|_| None).map_err(Problem::from)
             }

@@ -1,0 +1,111 @@
+//! What people can reach under `--controls-only`.
+
+use std::net::UdpSocket;
+
+use rosc::{OscMessage, OscPacket, OscType};
+use serde_json::json;
+
+use crate::api::problem;
+use crate::support::*;
+
+fn show(server_table: &str) -> Project {
+    let project = Project::new();
+    let manifest = "[params]
+        photo = { type = 'file', default = 'default.png' }
+        frames = { type = 'list', item.photo = { type = 'file' } }
+        look = { gain = { type = 'number' }, count = { type = 'integer' } }
+        [[draw]]
+        shader = 'a.wgsl'";
+    project
+        .write("shaders/a/effect.toml", manifest)
+        .write("shaders/a/a.wgsl", "@fragment fn main() -> @location(0) vec4f { return vec4f(1); }")
+        .write("presets/a/night.json", r#"{"format": 1, "values": {"photo": "preset.png"}}"#)
+        .write(".private/scan.png", "")
+        .write("config.toml", format!("effect = 'a'\n[server]\nosc = 0\n{server_table}"));
+    project
+}
+
+/// Sends messages, of which the last sets `look/gain`, and waits for that.
+fn send_osc(server: &Server, address: &str, argument: OscType) {
+    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+    for (address, argument) in [(address, argument), ("/a/look/gain", OscType::Int(77))] {
+        let message = OscPacket::Message(OscMessage { addr: address.into(), args: vec![argument] });
+        socket.send_to(&rosc::encoder::encode(&message).unwrap(), server.osc_address()).unwrap();
+    }
+    eventually("the messages arrive", || (server.get("/api/params/a/look/gain") == 77).then_some(()));
+}
+
+#[test]
+fn visitors_choose_only_offered_files_and_learn_nothing_of_others() {
+    let server = show("visitor_files = ['photos/']").serve(&["--controls-only"]);
+    for offered in ["photos/a.png", "./photos/b/c.png", "preset.png", "default.png", "noise", ""] {
+        server.put("/api/params/a/photo", json!(offered));
+    }
+    let refusal = server.request("PUT", "/api/params/a/photo", r#""missing.png""#);
+    problem(&refusal, 403, "only the files that the owner offers");
+    for private in [
+        ".private/scan.png",
+        "photos/../.private/scan.png",
+        "photos/.old/a.png",
+        "photos2/a.png",
+        "effect:/../a.png",
+    ] {
+        for (method, path, value) in [
+            ("PUT", "a/photo", json!(private)),
+            ("PATCH", "a", json!({ "photo": private })),
+            ("PUT", "a/frames", json!([{ "photo": private }])),
+            ("POST", "a/frames", json!({ "photo": private })),
+        ] {
+            let reply = server.request(method, &format!("/api/params/{path}"), value.to_string());
+            assert_eq!(reply.text(), refusal.text(), "{method} {path} {value}");
+        }
+    }
+    let mut socket = server.socket();
+    socket
+        .send(json!({ "type": "update", "method": "PUT", "path": "/a/photo", "value": ".private/scan.png" }));
+    assert!(socket.expect("problem").to_string().contains("the owner offers"));
+    send_osc(&server, "/a/photo", ".private/scan.png".into());
+    assert_eq!(server.get("/api/params/a/photo"), "");
+}
+
+#[test]
+fn visitors_change_only_what_the_owner_lists() {
+    let server = show("visitors_may = ['params/a/look/gain', '/api/clock']").serve(&["--controls-only"]);
+    server.patch("/api/params/a", json!({ "look": { "gain": 2 } }));
+    server.patch("/api/clock", json!({ "paused": true }));
+    for (method, path, body) in [
+        ("PUT", "params/a/look/count", "5"),
+        ("PATCH", "params/a", r#"{"look": {"gain": 3, "count": 5}}"#),
+        ("PUT", "params/a/look", r#"{"gain": 3}"#),
+        ("DELETE", "params/a", ""),
+        ("PUT", "drivers/a/look/count", r#""time""#),
+        ("POST", "presets/a/night/apply", ""),
+        ("PUT", "active", r#"{"effect": "flood"}"#),
+    ] {
+        problem(&server.request(method, &format!("/api/{path}"), body), 403, "visitors_may");
+    }
+    assert_eq!(server.get("/api/params/a/look/gain"), 2);
+    let mut socket = server.socket();
+    for message in [
+        json!({ "type": "update", "method": "PUT", "path": "/a/look/count", "value": 5 }),
+        json!({ "type": "zoom", "by": 2 }),
+    ] {
+        socket.send(message);
+        assert!(socket.expect("problem").to_string().contains("visitors_may"));
+    }
+    send_osc(&server, "/a/look/count", OscType::Int(5));
+    assert_eq!(server.get("/api/params/a/look/count"), 1);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_restart_brings_back_the_owners_values() {
+    let project = show("");
+    for (flags, before, count) in [(&[][..], 1, 5), (&["--controls-only"], 5, 9_000_000), (&[], 5, 5)] {
+        let mut server = project.serve(flags);
+        assert_eq!(server.get("/api/params/a/look/count"), before);
+        server.put("/api/params/a/look/count", count);
+        interrupt(server.pid());
+        server.exit();
+    }
+}
