@@ -114,17 +114,17 @@ fn median(mut samples: Vec<f64>) -> f64 {
     samples[samples.len() / 2]
 }
 
-/// Medians for a code edit, the first edit of a number, and the edits of it that follow.
-fn save_to_frame(session: &mut Session) -> [f64; 3] {
+/// Medians for a code edit, and for the first edit of a number after it, each once the background is idle.
+fn save_to_frame(session: &mut Session) -> [f64; 2] {
     let mut round = || {
-        [Edit::Code, Edit::Number, Edit::Number].map(|edit| {
+        [Edit::Code, Edit::Number].map(|edit| {
             sleep(Duration::from_millis(100));
+            wait(|| session.server.get("/api/status")["tuning"] == false);
             session.save(edit)
         })
     };
-    // Every round's code differs from all that the engine remembers, so the first number edit always compiles.
     let rounds: Vec<_> = (0..SAVES).map(|_| round()).collect();
-    [0, 1, 2].map(|kind| median(rounds.iter().map(|round| round[kind]).collect()))
+    [0, 1].map(|kind| median(rounds.iter().map(|round| round[kind]).collect()))
 }
 
 /// The gaps between an animated effect's frames, in milliseconds, while `work` goes on.
@@ -213,12 +213,13 @@ fn main() -> ExitCode {
 
     let idle = idle_cpu(&still);
     report("CPU on a still picture", format!("{idle:.1}% of a core"), Some(("under 1%", idle < 1.0)));
-    let [code, first, number] = save_to_frame(&mut still);
+    let [code, number] = save_to_frame(&mut still);
     drop(still);
     report("Save to frame, code edit", format!("{code:.1} ms"), None);
-    report("Save to frame, first edit of a number", format!("{first:.1} ms"), None);
-    let target = is_hardware.then_some(("10x faster than a code edit", code >= 10.0 * number));
-    report("Save to frame, later edits of it", format!("{number:.1} ms, {:.1}x", code / number), target);
+    let (goal, least) =
+        if is_hardware { ("10x faster than a code edit", 10.0) } else { ("2x faster than a code edit", 2.0) };
+    let target = Some((goal, code >= least * number));
+    report("Save to frame, first edit of a number", format!("{number:.1} ms, {:.1}x", code / number), target);
 
     let moving =
         Session::start(format!("{RAYMARCHER}\n{MOVING}"), if is_hardware { "512x512" } else { "64x64" });

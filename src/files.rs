@@ -137,6 +137,29 @@ impl Files for Recorder {
     }
 }
 
+/// Files with some texts in their place. `None` stands for a file that is not there.
+pub struct Overlaid {
+    pub files: Arc<dyn Files>,
+    pub overlay: IndexMap<String, Option<Arc<str>>>,
+}
+
+impl Files for Overlaid {
+    fn read(&self, path: &str, limit: u64) -> Result<Bytes, FileError> {
+        match self.overlay.get(path) {
+            None => self.files.read(path, limit),
+            Some(None) => Err(FileError::Missing(path.to_owned())),
+            Some(Some(text)) if text.len() as u64 > limit => {
+                Err(FileError::TooLarge { path: path.to_owned(), limit })
+            }
+            Some(Some(text)) => Ok(Bytes::copy_from_slice(text.as_bytes())),
+        }
+    }
+
+    fn is_pristine(&self, path: &str, text: &str) -> bool {
+        self.files.is_pristine(path, text)
+    }
+}
+
 /// Whether `path` is one of `places`, or lies under one.
 pub fn is_among(path: &str, places: &[String]) -> bool {
     places.iter().any(|place| Path::new(path).starts_with(place))

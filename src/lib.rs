@@ -28,6 +28,8 @@ pub mod playground;
 
 pub mod renderer;
 
+pub mod inspect;
+
 pub mod engine;
 
 pub mod export;

@@ -65,38 +65,116 @@ fn as_seen_from_here(root: &Path, diagnostic: &Diagnostic) -> Diagnostic {
 
 /// The root of the project that `path` belongs to, and what is wrong at or under `path`.
 fn check(path: &Path) -> Result<(PathBuf, Diagnostics)> {
-    let (project, part) = match enclosing_project(path) {
-        Some((root, part)) => (Project::open(&root)?, part),
-        None => (Project::open(path)?, String::new()),
-    };
-    let is_asked = |file: &str| Path::new(file).starts_with(&part);
-    let config = project.config();
-    let mut found: Diagnostics =
-        config.as_ref().err().filter(|_| is_asked(CONFIG)).cloned().into_iter().collect();
-    let config = config.unwrap_or_default();
-    let effects = project.effects();
-    if is_asked(CONFIG) {
-        found.extend(config.unknown_effects(&effects.iter().map(|effect| &*effect.name).collect::<Vec<_>>()));
-    }
-
-    // An effect's own file concerns no other, and need not wait for them to load.
-    let named = effects.iter().find(|effect| effect.path == part).map(std::slice::from_ref);
-    let outcomes =
-        named.unwrap_or(&effects).par_iter().map(|effect| check_effect(&project, &config, effect, &is_asked));
-    let outcomes: Vec<_> = outcomes.flatten().collect();
-    if outcomes.is_empty() && !is_asked(CONFIG) && path.is_file() {
-        found.extend(check_unused(&project, &part));
-    }
+    let compiler = Compiler::default();
+    let checker = Checker::of(path, &compiler)?;
+    let (project, root) = (&checker.project, checker.project.root());
     ensure!(
-        !part.is_empty()
-            || effects.iter().any(|effect| effect.on_disk)
-            || project.root().join(SHADERS).is_dir()
-            || project.root().join(CONFIG).exists(),
+        !checker.part.is_empty()
+            || project.effects().iter().any(|effect| effect.on_disk)
+            || root.join(SHADERS).is_dir()
+            || root.join(CONFIG).exists(),
         "`{}` is not a project: it has no {SHADERS}/ and no {CONFIG}; to check loose shaders, name the files",
         path.display()
     );
-    found.extend(outcomes.into_iter().flatten());
-    Ok((project.root().to_owned(), found))
+    Ok((root.to_owned(), checker.check().diagnostics))
+}
+
+/// Checks one part of a project.
+pub struct Checker<'a> {
+    project: Project,
+    /// A path from the root; empty for all of it.
+    pub part: String,
+    /// Where shaders and manifests are read.
+    pub files: Arc<dyn Files>,
+    compiler: &'a Compiler,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    pub diagnostics: Diagnostics,
+    /// Of the effects that use the part, and load.
+    pub plans: Vec<Arc<Plan>>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn of(path: &Path, compiler: &'a Compiler) -> Result<Self> {
+        let (project, part) = match enclosing_project(path) {
+            Some((root, part)) => (Project::open(&root)?, part),
+            None => (Project::open(path)?, String::new()),
+        };
+        Ok(Self { files: Arc::new(project.clone()), project, part, compiler })
+    }
+
+    fn is_asked(&self, file: &str) -> bool {
+        Path::new(file).starts_with(&self.part)
+    }
+
+    pub fn check(&self) -> Findings {
+        let (config, effects, mut found) =
+            (self.project.config(), self.project.effects(), Findings::default());
+        found.diagnostics.extend(config.as_ref().err().filter(|_| self.is_asked(CONFIG)).cloned());
+        let config = config.unwrap_or_default();
+        if self.is_asked(CONFIG) {
+            found.diagnostics.extend(
+                config.unknown_effects(&effects.iter().map(|effect| &*effect.name).collect::<Vec<_>>()),
+            );
+        }
+
+        // An effect's own file concerns no other, and need not wait for them to load.
+        let named = effects.iter().find(|effect| effect.path == self.part).map(std::slice::from_ref);
+        let outcomes =
+            named.unwrap_or(&effects).par_iter().filter_map(|effect| self.check_effect(&config, effect));
+        let outcomes: Vec<_> = outcomes.collect();
+        if outcomes.is_empty() && !self.is_asked(CONFIG) && self.project.root().join(&self.part).is_file() {
+            found.diagnostics.extend(self.check_unused());
+        }
+        for Findings { diagnostics, plans } in outcomes {
+            found.diagnostics.extend(diagnostics);
+            found.plans.extend(plans);
+        }
+        found
+    }
+
+    /// `None` if nothing that was asked about concerns the effect.
+    fn check_effect(&self, config: &Config, effect: &EffectFile) -> Option<Findings> {
+        let (project, name) = (&self.project, effect.name.as_str());
+        let files = Recorder::new(self.files.clone());
+        let plan = Plan::load(&effect.path, &files, self.compiler, config.engine.loop_budget).map(Arc::new);
+        let mut is_used = files.found().iter().any(|file| self.is_asked(file));
+        let plans = plan.iter().filter(|_| is_used).cloned().collect();
+        let mut store = Store::default();
+        store.configure(&config.params);
+        let mut found = match plan {
+            Ok(plan) => {
+                let (schema, warnings, size) =
+                    (plan.schema.clone(), plan.warnings.clone(), config.window.size);
+                store.declare(name, schema, Arc::new(move |values| plan.admits(values, size, u64::MAX)));
+                warnings
+            }
+            Err(mistakes) => mistakes,
+        };
+        found.retain(|_| is_used);
+        if self.is_asked(CONFIG) {
+            found.extend(store.config_misfits(name).iter().map(|misfit| config.diagnose(name, misfit)));
+        }
+        let presets =
+            project.presets(name).into_iter().filter_map(|preset| Project::preset_path(name, &preset).ok());
+        for path in presets.filter(|path| self.is_asked(path) && project.root().join(path).exists()) {
+            is_used = true;
+            found.extend(check_preset(project, &mut store, name, &path).unwrap_or_else(Diagnostics::from));
+        }
+        found.iter_mut().for_each(|diagnostic| diagnostic.effect = name.to_owned());
+        (is_used || !found.is_empty()).then_some(Findings { diagnostics: found, plans })
+    }
+
+    /// A file that no effect uses, as far as it can be checked alone.
+    fn check_unused(&self) -> Diagnostics {
+        if shader::dialect::stem(&self.part).is_none() {
+            return Location::of_file(&self.part).warning("no effect uses this file").into();
+        }
+        let compiled = self.compiler.compile(&self.part, &*self.files, &shader::Options::default());
+        compiled.map_or_else(|mistakes| mistakes, |shader| shader.warnings.clone())
+    }
 }
 
 /// The root, and the path from it, of a config or of something in a project's `shaders/` or `presets/`.
@@ -106,41 +184,6 @@ fn enclosing_project(path: &Path) -> Option<(PathBuf, String)> {
     let root = path.ancestors().find(is_top)?.parent()?;
     let part = crate::files::join("", path.strip_prefix(root).ok()?.to_str()?).ok()?;
     Some((root.to_owned(), part))
-}
-
-/// `None` if nothing that was asked about concerns the effect.
-fn check_effect(
-    project: &Project,
-    config: &Config,
-    effect: &EffectFile,
-    is_asked: &(dyn Fn(&str) -> bool + Sync),
-) -> Option<Diagnostics> {
-    let name = effect.name.as_str();
-    let files = Recorder::new(Arc::new(project.clone()));
-    let plan = Plan::load(&effect.path, &files, &Compiler::default(), config.engine.loop_budget);
-    let mut is_used = files.found().iter().any(|file| is_asked(file));
-    let mut store = Store::default();
-    store.configure(&config.params);
-    let mut found = match plan {
-        Ok(plan) => {
-            let (schema, warnings, size) = (plan.schema.clone(), plan.warnings.clone(), config.window.size);
-            store.declare(name, schema, Arc::new(move |values| plan.admits(values, size, u64::MAX)));
-            warnings
-        }
-        Err(mistakes) => mistakes,
-    };
-    found.retain(|_| is_used);
-    if is_asked(CONFIG) {
-        found.extend(store.config_misfits(name).iter().map(|misfit| config.diagnose(name, misfit)));
-    }
-    let presets =
-        project.presets(name).into_iter().filter_map(|preset| Project::preset_path(name, &preset).ok());
-    for path in presets.filter(|path| is_asked(path) && project.root().join(path).exists()) {
-        is_used = true;
-        found.extend(check_preset(project, &mut store, name, &path).unwrap_or_else(Diagnostics::from));
-    }
-    found.iter_mut().for_each(|diagnostic| diagnostic.effect = name.to_owned());
-    (is_used || !found.is_empty()).then_some(found)
 }
 
 /// What no longer fits is only a warning, since the rest still applies.
@@ -157,13 +200,4 @@ fn check_preset(
         .iter()
         .map(|misfit| file.warning(format!("`{}` will be skipped: {}", misfit.path, misfit.reason)))
         .collect())
-}
-
-/// A file that no effect uses, as far as it can be checked alone.
-fn check_unused(project: &Project, path: &str) -> Diagnostics {
-    if shader::dialect::stem(path).is_none() {
-        return Location::of_file(path).warning("no effect uses this file").into();
-    }
-    let compiled = Compiler::default().compile(path, project, &shader::Options::default());
-    compiled.map_or_else(|mistakes| mistakes, |shader| shader.warnings.clone())
 }

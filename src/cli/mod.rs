@@ -4,6 +4,7 @@ mod check;
 mod devices;
 mod import;
 mod log;
+mod lsp;
 mod profile;
 mod render;
 mod run;
@@ -55,6 +56,8 @@ enum Command {
     Render(render::Render),
     /// Look for mistakes, without a GPU
     Check(check::Check),
+    /// Serve diagnostics, definitions and types to an editor, on standard input and output
+    Lsp,
     /// Time each pass and the whole frame
     Profile(profile::Profile),
     /// List the sound and MIDI inputs
@@ -78,6 +81,7 @@ pub fn main() -> ExitCode {
         Command::Import(import) => import.run(),
         Command::Render(render) => render.run(),
         Command::Check(check) => check.run(),
+        Command::Lsp => lsp::serve(),
         Command::Profile(profile) => profile.run(),
         Command::Devices => devices::list(),
         Command::Completions { shell } => {

@@ -32,9 +32,6 @@ impl Loader<'_> {
                 }
                 Ok(self.uniform(block, given))
             }
-            shader::Resource::Literals(bytes) => {
-                Ok(self.uniform(Block { initial: bytes.clone(), fields: Vec::new() }, Vec::new()))
-            }
             shader::Resource::Guard => Ok(Bound::Guard),
             shader::Resource::Sampler { .. }
                 if let Some(declared) = self.manifest.samplers.get(&binding.name) =>

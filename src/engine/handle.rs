@@ -122,6 +122,11 @@ impl Engine {
         self.published.status()
     }
 
+    /// Whether `/// @watch` marks anything in the active effect.
+    pub fn has_watches(&self) -> bool {
+        !self.published.playground.load().catalog.stage.watches.is_empty()
+    }
+
     pub fn effects(&self) -> Vec<EffectInfo> {
         self.published.playground.load().catalog.effects.clone()
     }

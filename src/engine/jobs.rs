@@ -9,9 +9,9 @@ use parking_lot::Mutex;
 
 use crate::diagnostic::{Diagnostic, Location};
 use crate::effect::Plan;
-use crate::files::{FileError, Files, MAX_TEXT_BYTES, Recorder, decode};
+use crate::files::{FileError, Files, MAX_TEXT_BYTES, Overlaid, Recorder, decode};
 use crate::gpu::{Build, Gpu, Successor};
-use crate::playground::{Content, Decoded, Form, Job, Outcome, Request, Texts};
+use crate::playground::{Content, Decoded, Job, Outcome, Request, Texts};
 use crate::project::{Project, Watcher};
 use crate::scene;
 use crate::shader::Compiler;
@@ -41,24 +41,23 @@ impl Workshop {
             Job::Scan => Outcome::Scanned(self.project.effects()),
             Job::ReadConfig => Outcome::Configured(self.project.config()),
             Job::OpenGpu(successor) => Outcome::Opened(reopen(&successor)),
-            Job::Load { file, overlay, loop_budget, form } => {
-                let overlaid =
-                    Arc::new(Overlaid { files: self.files.clone(), overlay, texts: Mutex::default() });
-                let files = Recorder::new(overlaid.clone());
-                let fresh = (form == Form::Plain).then(|| {
-                    self.compiler.settle();
-                    Compiler::default()
+            Job::Load { file, overlay, loop_budget } => {
+                let noted = Arc::new(Noted {
+                    files: Overlaid { files: self.files.clone(), overlay },
+                    texts: Mutex::default(),
                 });
-                let load =
-                    || Plan::load(&file.path, &files, fresh.as_ref().unwrap_or(&self.compiler), loop_budget);
+                let files = Recorder::new(noted.clone());
+                let load = || Plan::load(&file.path, &files, &self.compiler, loop_budget);
                 let plan = contained(&file.path, load).map(Arc::new);
-                let texts = std::mem::take(&mut *overlaid.texts.lock());
+                let texts = std::mem::take(&mut *noted.texts.lock());
                 Outcome::Loaded { effect: file.name, plan, texts, read: files.asked() }
             }
-            Job::Build { effect, version, plan, gpu } => match Build::new(&gpu, &plan, is_wanted)? {
-                Err(_) if gpu.is_lost() => Outcome::Lost,
-                build => Outcome::Built { effect, version, build: build.map(Arc::new) },
-            },
+            Job::Build { effect, version, plan, gpu, form } => {
+                match Build::new(&gpu, &plan, &form, is_wanted)? {
+                    Err(_) if gpu.is_lost() => Outcome::Lost,
+                    build => Outcome::Built { effect, version, build: build.map(Arc::new) },
+                }
+            }
             Job::Decode { effect, input, request } => {
                 let files = Recorder::new(self.files.clone());
                 let content = decode_input(&request, &files);
@@ -140,23 +139,15 @@ impl Files for Watched {
     }
 }
 
-/// Files with some texts in their place. It notes every text that is read, and every file that is missing.
-struct Overlaid {
-    files: Arc<dyn Files>,
-    overlay: Texts,
+/// Notes every text that is read, and every file that is missing.
+struct Noted {
+    files: Overlaid,
     texts: Mutex<Texts>,
 }
 
-impl Files for Overlaid {
+impl Files for Noted {
     fn read(&self, path: &str, limit: u64) -> Result<Bytes, FileError> {
-        let bytes = match self.overlay.get(path) {
-            None => self.files.read(path, limit),
-            Some(None) => Err(FileError::Missing(path.to_owned())),
-            Some(Some(text)) if text.len() as u64 > limit => {
-                Err(FileError::TooLarge { path: path.to_owned(), limit })
-            }
-            Some(Some(text)) => Ok(Bytes::copy_from_slice(text.as_bytes())),
-        };
+        let bytes = self.files.read(path, limit);
         if let Err(FileError::Missing(_)) = bytes {
             self.texts.lock().insert(path.to_owned(), None);
         }

@@ -17,6 +17,7 @@ mod soundtrack;
 mod start;
 #[cfg(test)]
 mod tests;
+mod tuner;
 
 pub use crate::playground::{ClockChange, ClockReading, Error};
 pub use crate::renderer::{BufferContents, PassInfo, PassTime, Resources, View};

@@ -3,22 +3,22 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc as sync_mpsc};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot, watch};
 
 use super::audio::Audio;
 use super::jobs::Workshop;
 use super::published::{Catalog, EffectInfo, Event, PlaygroundReport, Published, Stage};
 use super::recorder::Recorder;
+use super::tuner::{self, Situation};
 use crate::diagnostic::{Diagnostic, Location};
+use crate::inspect;
 use crate::params::{Expectation, Notice};
 use crate::playground::{Command, Error, Job, Outcome, Playground, Remark, Reply, Stamp, Ticket, Turn};
 use crate::project::{Keeper, Project};
 use crate::renderer::Renderer;
-
-/// How long numbers stay in a buffer after the last edit, before the plain pipelines take over again.
-const TUNING_TIME: Duration = Duration::from_secs(5);
+use crate::shader::probe::Place;
 
 pub type Answer = oneshot::Sender<Result<Reply, Error>>;
 
@@ -42,6 +42,8 @@ pub enum Message {
         reach: Reach,
         simulates: bool,
     },
+    /// From the tuner: it has done all that this asks for.
+    Tuned(Situation),
     /// From the render thread: it needs no more frames until something changes.
     Rest,
 }
@@ -95,7 +97,8 @@ pub struct Owner {
     called: Option<bool>,
     /// By effect: cleared to call off its last build.
     builds: HashMap<String, Arc<AtomicBool>>,
-    tuning_ends: Option<Instant>,
+    situation: watch::Sender<Situation>,
+    is_tuning: bool,
     queries: Vec<Query>,
     tickets: HashMap<Ticket, Answer>,
     recorder: Option<Recorder>,
@@ -115,7 +118,8 @@ impl Owner {
             is_resting: false,
             called: None,
             builds: HashMap::new(),
-            tuning_ends: None,
+            situation: watch::Sender::default(),
+            is_tuning: false,
             queries: Vec::new(),
             tickets: HashMap::new(),
             recorder: None,
@@ -126,20 +130,9 @@ impl Owner {
     }
 
     pub async fn run(mut self, mut inbox: mpsc::UnboundedReceiver<Message>) {
-        loop {
-            let message = match self.tuning_ends {
-                Some(end) => tokio::time::timeout_at(end.into(), inbox.recv()).await,
-                None => Ok(inbox.recv().await),
-            };
-            match message {
-                Ok(Some(message)) => self.take(message),
-                Ok(None) => return,
-                Err(_) => {
-                    self.tuning_ends = None;
-                    self.playground.compile_plainly();
-                    self.follow_up();
-                }
-            }
+        tokio::spawn(tuner::run(self.situation.subscribe(), self.around.inbox.clone()));
+        while let Some(message) = inbox.recv().await {
+            self.take(message);
         }
     }
 
@@ -165,9 +158,6 @@ impl Owner {
                 let _ = answer.send(replies);
             }
             Message::Outcome(outcome) => {
-                if matches!(outcome, Outcome::Loaded { .. }) {
-                    self.tuning_ends = Some(Instant::now() + TUNING_TIME);
-                }
                 self.playground.complete(outcome);
                 self.follow_up();
             }
@@ -192,6 +182,10 @@ impl Owner {
                 let _ = answer.send(recorder);
             }
             Message::Advance { outcomes, reach, simulates } => self.advance(outcomes, reach, simulates),
+            Message::Tuned(situation) => {
+                self.is_tuning &= *self.situation.borrow() != situation;
+                self.follow_up();
+            }
             Message::Rest => {
                 self.is_resting = !self.playground.has_changes() && !self.playground.needs_time();
                 self.follow_up();
@@ -271,6 +265,7 @@ impl Owner {
         self.playground.take_remarks().iter().for_each(Remark::log);
         self.follow_recorder();
         self.is_resting &= !self.playground.has_changes() && !self.playground.needs_time();
+        self.tell_tuner();
         self.publish();
 
         for (ticket, outcome) in self.playground.take_answers() {
@@ -303,6 +298,15 @@ impl Owner {
                     let _ = inbox.send(Message::Outcome(outcome));
                 }
             });
+        }
+    }
+
+    fn tell_tuner(&mut self) {
+        let is_software = self.playground.gpu().is_some_and(|gpu| gpu.is_software());
+        let now = Situation { running: self.playground.running(), has_time: self.is_resting || !is_software };
+        if *self.situation.borrow() != now {
+            self.is_tuning = !now.running.is_empty();
+            self.situation.send_replace(now);
         }
     }
 
@@ -343,6 +347,7 @@ impl Owner {
             size: self.playground.size(),
             sounding: self.playground.sounding(),
             audio: self.around.audio.as_ref().map(|audio| audio.name.clone()),
+            is_tuning: self.is_tuning,
             catalog: if is_current { before.catalog.clone() } else { Arc::new(self.catalog()) },
         });
         published.playground.store(report.clone());
@@ -391,6 +396,7 @@ impl Owner {
         }
         diagnostics.sort_by_key(|diagnostic| (diagnostic.effect != active, !diagnostic.is_error()));
 
+        let marked = playground.plan().map(inspect::marked).unwrap_or_default();
         let others = playground.shown().into_iter().rev().filter(|effect| *effect != active);
         let stage = Stage {
             active: active.to_owned(),
@@ -399,6 +405,10 @@ impl Owner {
             recording: self.recorder.as_ref().map(|recorder| recorder.name.clone()),
             adapter: playground.gpu().map(|gpu| gpu.name()),
             trouble: playground.trouble(),
+            watches: marked
+                .into_iter()
+                .filter_map(|place| Some(Place { file: project.source_name(&place.file)?, ..place }))
+                .collect(),
         };
         Catalog { stage, effects, diagnostics }
     }

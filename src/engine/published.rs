@@ -15,6 +15,7 @@ use crate::gpu::Frame;
 use crate::params::Snapshots;
 use crate::playground::{Clock, Error, Sounding};
 use crate::renderer::PassTime;
+use crate::shader::probe::Place;
 
 pub const SECOND: Duration = Duration::from_secs(1);
 
@@ -52,10 +53,14 @@ pub struct Status {
     pub fps: f64,
     /// Frames drawn since the start.
     pub drawn: u64,
-    /// Pipelines compiled since the start.
+    /// Pipelines that the picture has had to wait for since the start.
     pub compiled: u64,
+    /// Whether the background is still making ready for a change of numbers, or compiling the last one in.
+    pub tuning: bool,
     /// GPU time of each pass in a recent frame.
     pub passes: Vec<PassTime>,
+    /// The active effect's statements that `/// @watch` follows.
+    pub watches: Vec<Place>,
     /// The matrix from the effect's world to clip space, column by column, if it has a world.
     pub view: Option<Vec<f64>>,
     /// What each scene reports, by its name: `mesh` gives its `centre` and `scale`.
@@ -97,6 +102,7 @@ pub struct PlaygroundReport {
     /// Since when nothing has needed the clock to move. It runs on meanwhile.
     pub resting_since: Option<Instant>,
     pub size: [u32; 2],
+    pub is_tuning: bool,
     pub catalog: Arc<Catalog>,
     pub sounding: Sounding,
     /// The name of the file or the device that is heard.
@@ -122,6 +128,7 @@ pub struct Stage {
     pub adapter: Option<String>,
     /// Why the picture stands still, though it should not.
     pub trouble: Option<String>,
+    pub watches: Vec<Place>,
 }
 
 /// The renderer as of its last frame.
@@ -175,7 +182,9 @@ impl Published {
             fps: picture.draws.iter().filter(|drawn| drawn.elapsed() < SECOND).count() as f64,
             drawn: picture.drawn,
             compiled: picture.compiled,
+            tuning: playground.is_tuning,
             passes: picture.passes.clone(),
+            watches: stage.watches.clone(),
             view: picture.view.clone(),
             scenes: picture.scenes.clone(),
         }

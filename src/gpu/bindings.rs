@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use super::build::Build;
 use super::device::{Fault, Gpu};
-use super::programs::Build;
+
 use super::readback::Readback;
 use super::storage::{BUFFER_USAGE, Memory, Stored};
 use super::texture::view;
@@ -103,7 +104,8 @@ impl Bindings {
             }
         };
         let variables = &build.plan.passes[*pass].stages[*stage].entry.bindings;
-        let held: Vec<_> = arguments.iter().zip(variables).map(&mut hold).collect();
+        let added = build.added(*pass, *stage).map(|buffer| Held::Whole(Memory::Buffer(buffer.clone())));
+        let held: Vec<_> = arguments.iter().zip(variables).map(&mut hold).chain(added).collect();
         let entries = (0..).zip(&held).map(|(binding, held)| {
             let resource = match held {
                 Held::Whole(Memory::Buffer(buffer)) => buffer.as_entire_binding(),

@@ -133,7 +133,7 @@ impl Gpu {
         limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)
     }
 
-    /// How many pipelines the driver has been asked to compile.
+    /// How many pipelines a picture has had to wait for.
     pub fn compiled(&self) -> u64 {
         self.programs.compiled()
     }
@@ -142,7 +142,7 @@ impl Gpu {
         self.lost.load(Ordering::Relaxed)
     }
 
-    pub(super) fn is_software(&self) -> bool {
+    pub fn is_software(&self) -> bool {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }
 

@@ -2,7 +2,8 @@
 
 use super::bindings::Bindings;
 use super::blit::Blit;
-use super::programs::{Build, Pipeline};
+use super::build::Build;
+use super::programs::Pipeline;
 use super::storage::{Memory, Stored};
 use super::timer::Timer;
 use crate::effect::{Call, Raster, Shape, Work};

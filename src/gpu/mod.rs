@@ -5,10 +5,13 @@
 mod adapter;
 mod bindings;
 mod blit;
+mod build;
 mod carry;
 mod device;
 mod encode;
 mod frame;
+mod insets;
+mod probe;
 mod programs;
 mod readback;
 mod runner;
@@ -21,9 +24,11 @@ mod timer;
 mod workarounds;
 
 pub use adapter::Successor;
+pub use build::{Build, Form, Probed};
 pub use device::{Fault, Gpu};
 pub use frame::Frame;
-pub use programs::Build;
+pub use probe::ProbeBuffer;
+pub use programs::{IsWanted, compiler_thread};
 pub use readback::{Pixels, Readback};
 pub use runner::{Lasting, Run, Runner, StepResult};
 pub use screen::Screen;

@@ -1,7 +1,7 @@
 //! Pipelines, compiled in parallel and remembered by what they were made from.
 
 use std::borrow::Cow;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use indexmap::IndexMap;
@@ -10,15 +10,15 @@ use parking_lot::Mutex;
 use super::device::{Fault, Gpu};
 use super::storage::DEPTH_FORMAT;
 use super::texture::{SAMPLES, texture_format, view_dimension};
-use super::workarounds::Driver;
-use crate::diagnostic::Diagnostic;
-use crate::effect::{Blend, Cull, Format, Pass, Plan, Raster, Work};
+use crate::effect::{Blend, Cull, Format, Pass, Raster, Work};
 use crate::shader::{Binding, Entry, Resource};
 
-/// Enough for a few large effects. What a running effect holds stays alive regardless.
-const REMEMBERED: usize = 96;
+/// Enough for both forms of a few large effects. What a running effect holds stays alive regardless.
+const REMEMBERED: usize = 192;
 /// Enough for a run of undos, and few enough that editing one pass neither fills the memory nor evicts the others.
 const REMEMBERED_PER_PASS: usize = 16;
+/// Of its lifted forms, and as many of its probes.
+const VARIANTS_PER_PASS: usize = 6;
 
 /// Drivers and naga's back ends recurse over a shader's nesting.
 const COMPILER_STACK: usize = 64 << 20;
@@ -30,6 +30,8 @@ static PROCESSORS: LazyLock<usize> =
 pub struct Program {
     pub pipeline: Pipeline,
     pub layouts: Vec<wgpu::BindGroupLayout>,
+    /// Whether it is known to have run, which is when a software driver does most of its compiling.
+    pub is_warm: AtomicBool,
 }
 
 pub enum Pipeline {
@@ -48,9 +50,41 @@ pub struct Programs {
 }
 
 struct Remembered {
-    /// The file and name of the pass that last wanted it.
-    pass: (String, String),
+    /// The file and name of the pass that last wanted it, and as what.
+    pass: (String, String, Variant),
     cell: Arc<OnceLock<Compiled>>,
+}
+
+/// What a pipeline is made from.
+pub struct Recipe<'a> {
+    pub pass: &'a Pass,
+    /// By stage.
+    pub entries: Vec<Arc<Entry>>,
+    pub variant: Variant,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Variant {
+    Plain,
+    Lifted,
+    Probe,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Priority {
+    /// The picture waits for it.
+    Awaited,
+    /// Only a look inside does.
+    Aside,
+    /// Nobody does, so it takes one core.
+    Background,
+}
+
+pub type IsWanted<'a> = &'a (dyn Fn() -> bool + Sync);
+
+/// For any thread that compiles, which on a software driver is also any that draws.
+pub fn compiler_thread() -> std::thread::Builder {
+    std::thread::Builder::new().name("compiler".into()).stack_size(COMPILER_STACK)
 }
 
 impl Programs {
@@ -58,14 +92,51 @@ impl Programs {
         self.compiled.load(Ordering::Relaxed)
     }
 
-    fn cell(&self, pass: &Pass) -> Arc<OnceLock<Compiled>> {
-        let key = key(pass);
+    /// Whether its pipeline is made, and works.
+    pub fn has(&self, recipe: &Recipe) -> bool {
+        self.known.lock().get(&recipe.key()).is_some_and(|known| matches!(known.cell.get(), Some(Ok(_))))
+    }
+
+    /// Compiles those that are not remembered. Gives `None` if `is_wanted` stops holding before that is done.
+    pub fn compile(
+        &self,
+        gpu: &Gpu,
+        recipes: &[Recipe],
+        priority: Priority,
+        is_wanted: IsWanted,
+    ) -> Option<Vec<Compiled>> {
+        let cells: Vec<_> = recipes.iter().map(|recipe| self.cell(recipe)).collect();
+        let missing: Vec<_> = cells.iter().zip(recipes).filter(|(cell, _)| cell.get().is_none()).collect();
+        let next = AtomicUsize::new(0);
+        let work = || {
+            while is_wanted()
+                && let Some((cell, recipe)) = missing.get(next.fetch_add(1, Ordering::Relaxed))
+            {
+                cell.get_or_init(|| {
+                    self.compiled.fetch_add(u64::from(priority == Priority::Awaited), Ordering::Relaxed);
+                    gpu.checked(|| Arc::new(compile(gpu, recipe)))
+                });
+            }
+        };
+        let threads = if priority == Priority::Background { 1 } else { *PROCESSORS };
+        // Not on the shared pool, where a long compile would hold up the physics.
+        std::thread::scope(|scope| {
+            for _ in missing.iter().take(threads).take_while(|_| is_wanted()) {
+                compiler_thread().spawn_scoped(scope, work).expect("the system can start a thread");
+            }
+        });
+        cells.iter().map(|cell| cell.get().cloned()).collect()
+    }
+
+    fn cell(&self, recipe: &Recipe) -> Arc<OnceLock<Compiled>> {
+        let (key, Recipe { pass, variant, .. }) = (recipe.key(), recipe);
         let mut known = self.known.lock();
         let cell = known.shift_remove(&key).map(|remembered| remembered.cell).unwrap_or_default();
-        let owner = (pass.stages[0].entry.location.file.clone(), pass.name.clone());
+        let owner = (pass.stages[0].entry.location.file.clone(), pass.name.clone(), *variant);
         let versions: Vec<usize> = (0..known.len()).filter(|&index| known[index].pass == owner).collect();
         known.insert(key, Remembered { pass: owner, cell: cell.clone() });
-        if versions.len() >= REMEMBERED_PER_PASS {
+        if versions.len() >= if *variant == Variant::Plain { REMEMBERED_PER_PASS } else { VARIANTS_PER_PASS }
+        {
             known.shift_remove_index(versions[0]);
         } else if known.len() > REMEMBERED {
             known.shift_remove_index(0);
@@ -74,89 +145,19 @@ impl Programs {
     }
 }
 
-fn key(pass: &Pass) -> Key {
-    let raster = match &pass.work {
-        Work::Draw { raster, .. } => Some(raster.clone()),
-        _ => None,
-    };
-    (pass.stages.iter().map(|stage| stage.entry.key).collect(), raster)
-}
-
-/// A plan with every pipeline built.
-pub struct Build {
-    pub plan: Arc<Plan>,
-    pub gpu: Arc<Gpu>,
-    /// By pass; none for one that runs no shader.
-    programs: Vec<Option<Arc<Program>>>,
-}
-
-impl Build {
-    /// Compiles what is not remembered. Gives `None` if `is_wanted` stops holding before that is done.
-    pub fn new(
-        gpu: &Arc<Gpu>,
-        plan: &Arc<Plan>,
-        is_wanted: &(dyn Fn() -> bool + Sync),
-    ) -> Option<Result<Self, Diagnostic>> {
-        let mut entries = plan.passes.iter().flat_map(|pass| &pass.stages).map(|stage| &stage.entry);
-        if let Some(refusal) =
-            entries.find_map(|entry| entry.software_refusal.clone()).filter(|_| gpu.is_software())
-        {
-            return Some(Err(refusal));
-        }
-        let cells: Vec<_> = plan
-            .passes
-            .iter()
-            .map(|pass| (!pass.stages.is_empty()).then(|| gpu.programs.cell(pass)))
-            .collect();
-        let missing = cells.iter().zip(&plan.passes).filter_map(|(cell, pass)| Some((cell.as_ref()?, pass)));
-        let missing: Vec<_> = missing.filter(|(cell, _)| cell.get().is_none()).collect();
-        let next = AtomicUsize::new(0);
-        let work = || {
-            while is_wanted()
-                && let Some((cell, pass)) = missing.get(next.fetch_add(1, Ordering::Relaxed))
-            {
-                cell.get_or_init(|| {
-                    gpu.programs.compiled.fetch_add(1, Ordering::Relaxed);
-                    gpu.checked(|| Arc::new(compile(gpu, pass)))
-                });
-            }
+impl Recipe<'_> {
+    fn key(&self) -> Key {
+        let raster = match &self.pass.work {
+            Work::Draw { raster, .. } => Some(raster.clone()),
+            _ => None,
         };
-        // Not on the shared pool, where a long compile would hold up the physics.
-        std::thread::scope(|scope| {
-            for _ in missing.iter().take(*PROCESSORS).take_while(|_| is_wanted()) {
-                let thread = std::thread::Builder::new().name("compiler".into()).stack_size(COMPILER_STACK);
-                thread.spawn_scoped(scope, work).expect("the system can start a thread");
-            }
-        });
-
-        let mut programs = Vec::new();
-        for (cell, pass) in cells.iter().zip(&plan.passes) {
-            programs.push(match cell.as_ref().map(|cell| cell.get()) {
-                None => None,
-                Some(None) => return None,
-                Some(Some(Ok(program))) => Some(program.clone()),
-                Some(Some(Err(fault))) => {
-                    let message = format!("the GPU cannot run the pass `{}`: {fault}", pass.name);
-                    let error = pass.stages[0].entry.location.error(&message);
-                    return Some(Err(match Driver::remedy(&message) {
-                        Some(remedy) => error.note(remedy),
-                        None => error,
-                    }));
-                }
-            });
-        }
-        Some(Ok(Self { plan: plan.clone(), gpu: gpu.clone(), programs }))
-    }
-
-    pub(super) fn program(&self, pass: usize) -> &Program {
-        self.programs[pass].as_ref().expect("a pass with a shader has a program")
+        (self.entries.iter().map(|entry| entry.key).collect(), raster)
     }
 }
 
-fn compile(gpu: &Gpu, pass: &Pass) -> Program {
+fn compile(gpu: &Gpu, Recipe { pass, entries, .. }: &Recipe) -> Program {
     let device = &gpu.device;
     let label = Some(pass.name.as_str());
-    let entries: Vec<&Entry> = pass.stages.iter().map(|stage| &*stage.entry).collect();
     let modules: Vec<_> = entries.iter().map(|entry| module(gpu, entry)).collect();
     let layouts: Vec<_> = entries.iter().map(|entry| layout(gpu, entry)).collect();
     let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -179,7 +180,7 @@ fn compile(gpu: &Gpu, pass: &Pass) -> Program {
             cache: None,
         })),
     };
-    Program { pipeline, layouts }
+    Program { pipeline, layouts, is_warm: AtomicBool::new(false) }
 }
 
 fn module(gpu: &Gpu, entry: &Entry) -> wgpu::ShaderModule {
@@ -224,7 +225,7 @@ fn binding_type(binding: &Binding, stores_uniforms: bool) -> wgpu::BindingType {
         }
         Resource::Uniform { .. } | Resource::Literals(_) => buffer(BufferBindingType::Uniform),
         Resource::Storage { writable, .. } => buffer(BufferBindingType::Storage { read_only: !writable }),
-        Resource::Guard => buffer(BufferBindingType::Storage { read_only: false }),
+        Resource::Guard | Resource::Probe => buffer(BufferBindingType::Storage { read_only: false }),
         Resource::Sampler { .. } => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
         Resource::Texture { kind, dimension, sampled } => {
             let sample_type = match kind {
@@ -329,25 +330,5 @@ fn blend(blend: Blend) -> Option<wgpu::BlendState> {
         Blend::Premultiplied => Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
         Blend::Add => Some(combine(wgpu::BlendOperation::Add)),
         Blend::Max => Some(combine(wgpu::BlendOperation::Max)),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::collections::HashMap;
-
-    use super::*;
-    use crate::shader::Compiler;
-
-    #[test]
-    fn a_superseded_build_compiles_nothing_more() {
-        let files =
-            HashMap::from([("a.wgsl", "@fragment fn main() -> @location(0) vec4f { return vec4f(); }")]);
-        let plan = Arc::new(Plan::load("a.wgsl", &files, &Compiler::default(), 1).unwrap());
-        let gpu = Gpu::open().unwrap();
-        for (is_wanted, is_built, compiled) in [(false, false, 0), (true, true, 1), (false, true, 1)] {
-            let build = Build::new(&gpu, &plan, &|| is_wanted);
-            assert_eq!((build.is_some_and(|build| build.is_ok()), gpu.compiled()), (is_built, compiled));
-        }
     }
 }

@@ -115,13 +115,7 @@ impl Pixels {
             })?;
             return Ok(Picture { size, rgba });
         }
-        let RawPicture { channels, values, .. } = self.raw()?;
-        let shown = values.chunks_exact(channels).flat_map(|texel| match *texel {
-            [grey] => [grey, grey, grey, 1.0],
-            [red, green] => [red, green, 0.0, 1.0],
-            _ => [texel[0], texel[1], texel[2], 1.0],
-        });
-        Ok(Picture { size, rgba: shown.map(|value| (value * 255.0).round() as u8).collect() })
+        Ok(self.raw()?.picture())
     }
 
     pub fn raw(self) -> Result<RawPicture, Fault> {

@@ -5,15 +5,16 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::bindings::Bindings;
+use super::build::Build;
 use super::carry::{Resize, copy};
 use super::device::{Fault, Gpu};
 use super::encode::Encoder;
 use super::frame::Frame;
-use super::programs::Build;
+
 use super::readback::{Pixels, Readback};
 use super::storage::{Images, Memory, Stored};
 use super::timer::Timer;
-use crate::effect::{Argument, Call, PICTURE, Phase, Schedule, Shape, Slot, World};
+use crate::effect::{Argument, Call, PICTURE, Phase, ResourceKind, Schedule, Shape, Slot, World};
 
 /// Phases submitted and not yet done: enough to keep the GPU busy, too few to form a backlog.
 const IN_FLIGHT: usize = 4;
@@ -72,6 +73,22 @@ impl Runner {
     /// A runner of another build on the same GPU. Its first `prepare` shares the memory that still fits.
     pub fn fork(&self, build: Arc<Build>) -> Self {
         Self { size: self.size, stored: self.stored.clone(), ..Self::new(build) }
+    }
+
+    /// A `fork` with its own copy of all that lasts, so that neither sees what the other then does.
+    pub fn duplicate(&mut self, build: Arc<Build>) -> Result<Self, Fault> {
+        let (mut twin, gpu) = (self.fork(build), &self.build.gpu);
+        let is_image =
+            |slot: &Slot| matches!(self.build.plan.resources[slot.resource].kind, ResourceKind::Image { .. });
+        twin.free(|slot| !is_image(slot));
+        gpu.submit("duplicate", |encoder| {
+            for (own, other) in
+                self.stored.iter_mut().zip(&mut twin.stored).filter(|(own, _)| own.slot.lasting)
+            {
+                copy(encoder, &own.contents(gpu), &other.contents(gpu));
+            }
+        })?;
+        Ok(twin)
     }
 
     pub fn build(&self) -> &Arc<Build> {

@@ -10,18 +10,13 @@ use super::workarounds::Driver;
 use crate::effect::Plan;
 use crate::files::{FileError, Files};
 use crate::project::Builtin;
-use crate::shader::{Compiler, Entry, Resource};
+use crate::shader::{Compiler, Entry};
 
-/// A user's copy of the built-in files, which has its loops guarded, with `half` for each file's first `0.5`.
-struct Edited {
-    half: &'static str,
-}
+/// A user's copy of the built-in files, which has its loops guarded.
+struct Copied;
 
-impl Files for Edited {
+impl Files for Copied {
     fn read(&self, path: &str, limit: u64) -> Result<Bytes, FileError> {
-        if path.ends_with(".wgsl") {
-            return Ok(Builtin.text(path)?.replacen(" 0.5", self.half, 1).into());
-        }
         Builtin.read(path, limit)
     }
 
@@ -50,23 +45,20 @@ fn translated(entry: &Entry, driver: Driver) -> Result<String, Box<dyn std::erro
 fn built_in_effects_translate_for_metal_and_directx_as_shipped_guarded_and_under_edit() {
     let (mut seen, mut guarded, mut lifted) = (HashSet::new(), 0, 0);
     for effect in Builtin::effects() {
-        let (fresh, editing) = (Compiler::default(), Compiler::default());
-        let forms: [(&dyn Files, _); _] =
-            [(&Builtin, &fresh), (&Edited { half: " 0.5" }, &editing), (&Edited { half: " 0.51" }, &editing)];
-        for (files, compiler) in forms {
-            let plan = Plan::load(&effect.path, files, compiler, 50_000).unwrap();
-            let entries = plan.passes.iter().flat_map(|pass| &pass.stages).map(|stage| &stage.entry);
+        for files in [&Builtin as &dyn Files, &Copied] {
+            let plan = Plan::load(&effect.path, files, &Compiler::default(), 50_000).unwrap();
+            let entries = plan.passes.iter().flat_map(|pass| &pass.stages).map(|stage| &*stage.entry);
             for entry in entries.filter(|entry| seen.insert(entry.key)) {
-                let [_, hlsl] = [Driver::Other, Driver::DirectX].map(|driver| {
-                    translated(entry, driver).unwrap_or_else(|error| panic!("{}: {error:?}", entry.location))
-                });
-                assert!(!hlsl.contains("loop_guard.Interlocked"), "{}", entry.location);
-                guarded += hlsl.matches("globallycoherent RWByteAddressBuffer loop_guard").count();
-                lifted += entry
-                    .bindings
-                    .iter()
-                    .filter(|bound| matches!(bound.resource, Resource::Literals(_)))
-                    .count();
+                let copy = entry.lifted();
+                lifted += usize::from(copy.is_some());
+                for entry in copy.iter().chain([entry]) {
+                    let [_, hlsl] = [Driver::Other, Driver::DirectX].map(|driver| {
+                        translated(entry, driver)
+                            .unwrap_or_else(|error| panic!("{}: {error:?}", entry.location))
+                    });
+                    assert!(!hlsl.contains("loop_guard.Interlocked"), "{}", entry.location);
+                    guarded += hlsl.matches("globallycoherent RWByteAddressBuffer loop_guard").count();
+                }
             }
         }
     }

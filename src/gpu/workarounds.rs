@@ -62,10 +62,9 @@ impl Driver {
     /// and it frees none of the copies. It leaves storage buffers alone. There is no upstream report.
     pub fn stores_uniforms(self, entry: &Entry, limits: &wgpu::Limits) -> bool {
         use Resource::*;
-        let buffers = entry
-            .bindings
-            .iter()
-            .filter(|bound| matches!(bound.resource, Uniform { .. } | Literals(_) | Storage { .. } | Guard));
+        let buffers = entry.bindings.iter().filter(|bound| {
+            matches!(bound.resource, Uniform { .. } | Literals(_) | Storage { .. } | Guard | Probe)
+        });
         self == Self::Llvmpipe
             && buffers.count() <= limits.max_storage_buffers_per_shader_stage as usize
             && !takes_derivatives(&entry.module)

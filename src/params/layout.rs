@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use super::value::position;
-use super::{Value, widen};
+use super::{Value, json_number};
 
 const SCALAR_BYTES: usize = 4;
 
@@ -62,7 +62,7 @@ impl Scalar {
     /// `null` for what JSON cannot hold, and for bytes that are not there.
     fn unpack(self, bytes: &[u8]) -> Json {
         bytes.first_chunk().map_or(Json::Null, |&word| match self {
-            Self::F32 => widen(f32::from_le_bytes(word)).into(),
+            Self::F32 => json_number(f32::from_le_bytes(word)),
             Self::I32 => i32::from_le_bytes(word).into(),
             Self::U32 => u32::from_le_bytes(word).into(),
         })

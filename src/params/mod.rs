@@ -39,4 +39,4 @@ pub use snapshot::{Snapshot, Snapshots};
 pub use store::{Notice, Store};
 pub use transition::Transition;
 pub use update::{Method, Update, Written};
-pub use value::{Value, widen};
+pub use value::{Value, json_number, widen};

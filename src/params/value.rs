@@ -196,3 +196,13 @@ impl<const N: usize> From<[f32; N]> for Value {
         Self::Vector(numbers.map(f64::from).into())
     }
 }
+
+/// JSON has no NaN or infinity, so those become the strings that JavaScript and Python read as them.
+pub fn json_number(number: f32) -> serde_json::Value {
+    match number {
+        f32::INFINITY => "Infinity".into(),
+        f32::NEG_INFINITY => "-Infinity".into(),
+        _ if number.is_nan() => "NaN".into(),
+        _ => widen(number).into(),
+    }
+}

@@ -65,6 +65,16 @@ impl Picture {
 }
 
 impl RawPicture {
+    /// As shown: opaque and clamped, with a lone channel as grey.
+    pub fn picture(&self) -> Picture {
+        let shown = self.values.chunks_exact(self.channels).flat_map(|texel| match *texel {
+            [grey] => [grey, grey, grey, 1.0],
+            [red, green] => [red, green, 0.0, 1.0],
+            _ => [texel[0], texel[1], texel[2], 1.0],
+        });
+        Picture { size: self.size, rgba: shown.map(|value| (value * 255.0).round() as u8).collect() }
+    }
+
     /// Uncompressed 32-bit floats, in channels named R, G, B and A.
     pub fn exr(&self) -> Vec<u8> {
         let channels =

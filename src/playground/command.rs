@@ -1,5 +1,6 @@
 //! All that changes the picture, as data. Timelines and recordings hold this JSON.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -101,6 +102,10 @@ pub enum Command {
         #[serde(skip_serializing_if = "Option::is_none")]
         main: Option<String>,
         files: Texts,
+        /// The passes that read their numbers from a buffer. A driver folds constants in the others, so a replay
+        /// gives the same bytes only in the same form.
+        #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+        lifted: BTreeSet<usize>,
     },
     /// These files or folders have changed on disk.
     Reload {

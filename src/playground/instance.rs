@@ -1,23 +1,25 @@
 //! One effect, with its versions: loaded, running, and last known to work.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
 use super::command::Texts;
 use super::input::Input;
-use super::job::{Form, Loading, VersionId};
+use super::job::{Loading, VersionId};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::effect::Plan;
-use crate::gpu::Build;
+use crate::gpu::{Build, Form};
 use crate::project::EffectFile;
-use crate::shader::Resource;
 
 #[derive(Clone)]
 pub struct Version {
     pub id: VersionId,
     pub plan: Arc<Plan>,
     pub texts: Arc<Texts>,
+    /// How it is to be built, and then how it was.
+    pub form: Form,
     /// `None` until it is needed, and again once the GPU is lost or the effect has long been idle.
     pub build: Option<Arc<Build>>,
     /// Whether it has drawn a picture.
@@ -33,7 +35,8 @@ pub struct Instance {
     pub loaded: Option<Arc<Texts>>,
     /// Whether that load gave a plan.
     pub has_loaded: bool,
-    pub next_form: Form,
+    /// The form that a timeline gives the texts being loaded.
+    pub next_form: Option<Form>,
 
     /// Loaded, and not yet compiled.
     pub candidate: Option<Version>,
@@ -81,7 +84,7 @@ impl Instance {
             source: Loading::default(),
             loaded: None,
             has_loaded: false,
-            next_form: Form::Tunable,
+            next_form: None,
             candidate: None,
             running: None,
             last_good: None,
@@ -123,11 +126,29 @@ impl Instance {
         self.running.as_ref().filter(|_| is_shown).or(self.newest())
     }
 
-    /// Whether it reads numbers under edit from a buffer.
-    pub fn is_tuned(&self) -> bool {
-        let passes = self.newest().into_iter().flat_map(|version| &version.plan.passes);
-        let mut bindings = passes.flat_map(|pass| &pass.stages).flat_map(|stage| &stage.entry.bindings);
-        self.errors.is_empty() && bindings.any(|binding| matches!(binding.resource, Resource::Literals(_)))
+    /// The lifted passes of the version whose schema the store has, as far as they are known.
+    pub fn declared_lifted(&self) -> BTreeSet<usize> {
+        let is_declared =
+            |version: &&Version| self.declared.as_ref().is_some_and(|(id, _)| *id == version.id);
+        match self.running.iter().chain(&self.candidate).find(is_declared) {
+            Some(Version { form: Form::Lifted(passes), .. }) => passes.clone(),
+            _ => BTreeSet::new(),
+        }
+    }
+
+    /// Makes a candidate of another build of the running version, unless that is on its way out.
+    pub fn rebuilt(&mut self, version: VersionId, build: Arc<Build>, id: VersionId) {
+        if let Some(running) =
+            self.running.as_ref().filter(|running| running.id == version && !self.is_compiling())
+        {
+            self.candidate = Some(Version {
+                id,
+                form: Form::PLAIN,
+                build: Some(build),
+                is_proven: false,
+                ..running.clone()
+            });
+        }
     }
 
     pub fn unbuilt(&self) -> Option<&Version> {
@@ -163,6 +184,7 @@ impl Instance {
         match build {
             Ok(build) => {
                 if let Some(version) = self.versions().find(|version| version.id == id) {
+                    version.form = Form::Lifted(build.lifted.clone());
                     version.build = Some(build);
                 }
             }

@@ -6,7 +6,7 @@ use super::command::Texts;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::effect::Plan;
 use crate::files::is_among;
-use crate::gpu::{Build, Gpu, Successor};
+use crate::gpu::{Build, Form, Gpu, Successor};
 use crate::project::{Config, EffectFile};
 use crate::scene::{MeshRequest, Model};
 use crate::sound::Track;
@@ -25,7 +25,6 @@ pub enum Job {
         file: EffectFile,
         overlay: Texts,
         loop_budget: u32,
-        form: Form,
     },
     /// A newer one for the same effect makes this one pointless.
     Build {
@@ -33,20 +32,13 @@ pub enum Job {
         version: VersionId,
         plan: Arc<Plan>,
         gpu: Arc<Gpu>,
+        form: Form,
     },
     Decode {
         effect: String,
         input: String,
         request: Request,
     },
-}
-
-/// How shaders' numbers are compiled.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Form {
-    /// Those under edit are read from a buffer, so that the next edit compiles nothing.
-    Tunable,
-    Plain,
 }
 
 pub enum Outcome {
@@ -64,6 +56,12 @@ pub enum Outcome {
         effect: String,
         version: VersionId,
         build: Result<Arc<Build>, Diagnostic>,
+    },
+    /// Unasked: the plain form of a version that runs lifted.
+    Rebuilt {
+        effect: String,
+        version: VersionId,
+        build: Arc<Build>,
     },
     Decoded {
         effect: String,

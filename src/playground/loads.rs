@@ -1,11 +1,13 @@
 //! Which jobs to start, and what their outcomes change.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::instance::{Instance, Readiness, Version};
-use super::{Command, Device, Error, Form, Job, Outcome, Playground, Scope, Texts, VersionId};
+use super::{Command, Device, Error, Job, Outcome, Playground, Scope, Texts, VersionId};
 use crate::diagnostic::Diagnostics;
 use crate::effect::Plan;
+use crate::gpu::Form;
 use crate::project::EffectFile;
 
 /// Effects that nobody is looking at load this many at a time.
@@ -51,26 +53,26 @@ impl Playground {
     }
 
     fn start_load(&mut self, effect: &str) -> Option<Job> {
-        // A driver folds constants, so only one form of a text is sure to replay to the same bytes.
-        let must_replay = self.recording.is_some() || self.cues.is_some();
         let instance = &mut self.instances[effect];
-        instance.source.start().then(|| {
-            let form = std::mem::replace(&mut instance.next_form, Form::Tunable);
-            Job::Load {
-                file: instance.file.clone(),
-                overlay: instance.overlay.clone(),
-                loop_budget: self.loop_budget,
-                form: if must_replay { Form::Plain } else { form },
-            }
+        instance.source.start().then(|| Job::Load {
+            file: instance.file.clone(),
+            overlay: instance.overlay.clone(),
+            loop_budget: self.loop_budget,
         })
     }
 
     fn start_build(&mut self, effect: &str) -> Option<Job> {
         let gpu = self.gpu()?.clone();
         let instance = &mut self.instances[effect];
-        let Version { id, plan, .. } =
+        let Version { id, plan, form, .. } =
             instance.unbuilt().filter(|version| Some(version.id) != instance.building)?;
-        let job = Job::Build { effect: effect.to_owned(), version: *id, plan: plan.clone(), gpu };
+        let job = Job::Build {
+            effect: effect.to_owned(),
+            version: *id,
+            plan: plan.clone(),
+            gpu,
+            form: form.clone(),
+        };
         instance.building = Some(*id);
         Some(job)
     }
@@ -106,6 +108,15 @@ impl Playground {
                 {
                     instance.built(version, build);
                     self.has_changes = true;
+                    self.record_texts(&effect);
+                }
+            }
+            Outcome::Rebuilt { effect, version, build } => {
+                let id = VersionId(self.new_id());
+                if self.gpu().is_some_and(|gpu| Arc::ptr_eq(gpu, &build.gpu))
+                    && self.shown().contains(&&*effect)
+                {
+                    self.instances[&effect].rebuilt(version, build, id);
                 }
             }
             Outcome::Decoded { effect, input, content, read } => {
@@ -173,7 +184,11 @@ impl Playground {
         let Some(instance) = self.instances.get_mut(effect) else { return };
         // What a load finds besides texts, such as whether an image is there, only shows in whether it fails.
         let is_repeat = plan.is_ok() && instance.loaded.as_deref() == Some(&texts) && instance.has_loaded;
-        if !instance.source.finish(read) || is_repeat {
+        if !instance.source.finish(read) {
+            return;
+        }
+        let form = instance.next_form.take().unwrap_or(Form::Soonest);
+        if is_repeat {
             return;
         }
         let texts = instance.loaded.insert(Arc::new(texts)).clone();
@@ -181,7 +196,7 @@ impl Playground {
         instance.has_loaded = plan.is_ok();
         instance.errors = match plan {
             Ok(plan) => {
-                instance.candidate = Some(Version { id, plan, texts, build: None, is_proven: false });
+                instance.candidate = Some(Version { id, plan, texts, form, build: None, is_proven: false });
                 Vec::new()
             }
             Err(errors) => errors,
@@ -189,7 +204,13 @@ impl Playground {
         self.declare(effect, self.shown().contains(&effect));
     }
 
-    pub(super) fn save(&mut self, effect: String, main: Option<String>, files: Texts) -> Result<(), Error> {
+    pub(super) fn save(
+        &mut self,
+        effect: String,
+        main: Option<String>,
+        files: Texts,
+        lifted: BTreeSet<usize>,
+    ) -> Result<(), Error> {
         if let Some(path) = main {
             let file = EffectFile { name: effect.clone(), path, on_disk: true };
             let instance =
@@ -201,18 +222,12 @@ impl Playground {
         };
         instance.overlay.extend(files);
         instance.source.restart();
-        if instance.is_tuned() {
+        let form = Form::Lifted(lifted);
+        if instance.newest().is_none_or(|version| version.form != form) {
             instance.loaded = None;
         }
+        instance.next_form = Some(form);
         Ok(())
-    }
-
-    /// Compiles numbers that were read from a buffer back into their shaders, which then run at full speed.
-    pub fn compile_plainly(&mut self) {
-        for instance in self.instances.values_mut().filter(|instance| instance.is_tuned()) {
-            instance.next_form = Form::Plain;
-            instance.load_afresh();
-        }
     }
 
     fn lose_gpu(&mut self) {

@@ -28,7 +28,8 @@ use indexmap::IndexMap;
 use serde_json::{Map, Value as Json};
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::gpu::{Gpu, Successor};
+use crate::effect::Plan;
+use crate::gpu::{Build, Gpu, Successor};
 use crate::params::{Method, Notice, Store, Transition};
 use crate::picture::check_size;
 use crate::project::{CONFIG, Config, EffectFile};
@@ -40,7 +41,7 @@ pub use error::Error;
 pub use hearing::{Sound, Sounding};
 use instance::Instance;
 use job::Loading;
-pub use job::{Content, Decoded, Form, Job, Outcome, Request, VersionId};
+pub use job::{Content, Decoded, Job, Outcome, Request, VersionId};
 pub use recording::Entry;
 pub use turn::{Pace, Playing, Turn};
 
@@ -196,7 +197,7 @@ impl Playground {
                 gesture = Some(Gesture::Zoom { by: by.clamp(MAX_ZOOM.recip(), MAX_ZOOM) })
             }
             Command::Resize { size } => self.size = check_size(size).map_err(Error::Invalid)?,
-            Command::Save { effect, main, files } => self.save(effect, main, files)?,
+            Command::Save { effect, main, files, lifted } => self.save(effect, main, files, lifted)?,
             Command::Reload { paths } => {
                 self.reload(&paths);
                 reply = self.answer_after(Awaited::Loads);
@@ -295,6 +296,21 @@ impl Playground {
 
     pub fn active(&self) -> &str {
         self.layers.active()
+    }
+
+    /// The effects in the picture whose code has settled, each with the version that runs.
+    pub fn running(&self) -> Vec<(String, VersionId, Arc<Build>)> {
+        let running = |effect: &str| {
+            let (version, build) =
+                Some(&self.instances[effect]).filter(|instance| !instance.is_compiling())?.playable()?;
+            version.is_proven.then(|| (effect.to_owned(), version.id, build.clone()))
+        };
+        self.shown().into_iter().rev().filter_map(running).collect()
+    }
+
+    /// What the active effect runs.
+    pub fn plan(&self) -> Option<&Plan> {
+        Some(&self.instances.get(self.active())?.running.as_ref()?.plan)
     }
 
     pub fn is_fading(&self) -> bool {

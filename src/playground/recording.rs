@@ -1,6 +1,6 @@
 //! Notes each command with its stamp, after the state that it needs.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -38,8 +38,8 @@ pub struct Recording {
     last: Stamp,
     /// The stamp of the last turn that took in commands, until the next entry.
     turn: Option<Stamp>,
-    /// The effects whose values it has, each with its texts so far.
-    effects: HashMap<String, Texts>,
+    /// The effects whose values it has, each with its texts so far and its lifted passes.
+    effects: HashMap<String, (Texts, BTreeSet<usize>)>,
     /// The inputs that it has as loading, by effect and name.
     loading: HashSet<(String, String)>,
 }
@@ -63,7 +63,7 @@ impl Playground {
             return Err(Error::Conflict("a recording is already under way".into()));
         }
         self.recording = Some(Recording::default());
-        self.compile_plainly();
+
         let reply = self.answer_after(Awaited::Recording);
         self.reconcile();
         Ok(reply)
@@ -175,7 +175,7 @@ impl Playground {
         else {
             return;
         };
-        recording.effects.insert(effect.to_owned(), Texts::new());
+        recording.effects.insert(effect.to_owned(), Default::default());
         self.record_texts(effect);
         self.record(Command::Restore {
             effect: effect.to_owned(),
@@ -183,19 +183,21 @@ impl Playground {
         });
     }
 
-    /// Notes those texts of an effect's declared version that the recording lacks.
+    /// Notes those texts of an effect's declared version that the recording lacks, and its form.
     pub(super) fn record_texts(&mut self, effect: &str) {
         let instance = &self.instances[effect];
         let Some(texts) = instance.declared.as_ref().map(|(_, texts)| Arc::clone(texts)) else { return };
-        let main = Some(instance.file.path.clone());
-        let Some(known) = self.begun().and_then(|recording| recording.effects.get_mut(effect)) else {
+        let (main, lifted) = (Some(instance.file.path.clone()), instance.declared_lifted());
+        let Some((known, known_lifted)) =
+            self.begun().and_then(|recording| recording.effects.get_mut(effect))
+        else {
             return;
         };
         let changed = texts.iter().filter(|(path, text)| known.get(*path) != Some(text));
         let files: Texts = changed.map(|(path, text)| (path.clone(), text.clone())).collect();
         known.extend(files.clone());
-        if !files.is_empty() {
-            self.record(Command::Save { effect: effect.to_owned(), main, files });
+        if std::mem::replace(known_lifted, lifted.clone()) != lifted || !files.is_empty() {
+            self.record(Command::Save { effect: effect.to_owned(), main, files, lifted });
         }
     }
 

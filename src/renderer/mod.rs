@@ -4,6 +4,7 @@ mod inspect;
 mod player;
 mod scenes;
 mod simulation;
+mod snapshot;
 
 use indexmap::IndexMap;
 
@@ -13,6 +14,7 @@ pub use inspect::{
     BufferContents, BufferInfo, PassInfo, PassTime, PendingBuffer, Resources, TargetInfo, View,
 };
 pub use player::Player;
+pub use snapshot::Snapshot;
 
 #[derive(Default)]
 pub struct Renderer {

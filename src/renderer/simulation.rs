@@ -8,7 +8,7 @@ use super::scenes::Scenes;
 use crate::effect::{Mouse, Phase, Plan, Shape, World};
 use crate::gpu::{Build, Fault, Images, Lasting, Run, Runner, StepResult};
 use crate::params::Value;
-use crate::scene::{MESH_PARAMETER, Model, Moment};
+use crate::scene::{Feed, MESH_PARAMETER, Model, Moment};
 
 /// All that it is given.
 #[derive(Clone)]
@@ -40,9 +40,9 @@ impl Inputs {
         Moment { pointer, pressed_at, mesh: self.mesh.as_ref(), ..Moment::new(&self.values, self.size) }
     }
 
-    fn world<'a>(&'a self, scenes: &'a Scenes, frame: u64) -> World<'a> {
+    pub fn world<'a>(&'a self, feed: &'a Feed, frame: u64) -> World<'a> {
         let Self { size, time, mouse, .. } = *self;
-        World { values: &self.values, feed: &scenes.feed, size, time, frame, mouse }
+        World { values: &self.values, feed, size, time, frame, mouse }
     }
 }
 
@@ -242,7 +242,7 @@ impl Simulation {
         let (time, frame) =
             if self.plan().step_first { (self.inputs.time, self.frame + 1) } else { (from, self.frame) };
         self.supply(frame)?;
-        let world = World { time, ..self.inputs.world(&self.scenes, frame) };
+        let world = World { time, ..self.inputs.world(&self.scenes.feed, frame) };
         let times = self.runner.step(&world, result, timed)?;
         self.note_times(Phase::Step, &times);
         Ok(())
@@ -256,14 +256,15 @@ impl Simulation {
 
     fn run(&mut self, phase: Phase, time: f64, frame: u64, how: Run) -> Result<Vec<f64>, Fault> {
         self.supply(frame)?;
-        let times = self.runner.run(phase, &World { time, ..self.inputs.world(&self.scenes, frame) }, how)?;
+        let times =
+            self.runner.run(phase, &World { time, ..self.inputs.world(&self.scenes.feed, frame) }, how)?;
         self.note_times(phase, &times);
         Ok(times)
     }
 
     /// Sizes the GPU's memory, if a number that decides that has changed. New lasting memory makes a reset due.
     fn prepare(&mut self, frame: u64) -> Result<(), Fault> {
-        let world = self.inputs.world(&self.scenes, frame);
+        let world = self.inputs.world(&self.scenes.feed, frame);
         if !self.runner.holds_for(&world) {
             self.is_supplied = false;
             if self.runner.prepare(&world)? == Lasting::Replaced {
@@ -277,7 +278,7 @@ impl Simulation {
     pub fn supply(&mut self, frame: u64) -> Result<(), Fault> {
         self.prepare(frame)?;
         if !self.is_supplied {
-            self.runner.supply(&self.inputs.world(&self.scenes, frame), &self.inputs.images)?;
+            self.runner.supply(&self.inputs.world(&self.scenes.feed, frame), &self.inputs.images)?;
             self.is_supplied = true;
         }
         Ok(())

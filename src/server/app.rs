@@ -21,6 +21,7 @@ const LARGE_BYTES: usize = 32 << 10;
 const LARGE_MESSAGES_AT_ONCE: usize = 2;
 
 const CAPTURES_AT_ONCE: usize = 4;
+const LOOKS_AT_ONCE: usize = 2;
 
 pub struct App {
     pub engine: Engine,
@@ -30,6 +31,8 @@ pub struct App {
     pub captures: Semaphore,
     /// Held while one is drawn.
     pub thumbnails: Arc<Mutex<Thumbnails>>,
+    /// Held during a look inside a shader, which copies the simulation and may compile.
+    pub looks: Semaphore,
     large_messages: Semaphore,
 }
 
@@ -41,6 +44,7 @@ impl App {
             access,
             captures: Semaphore::new(CAPTURES_AT_ONCE),
             thumbnails: Arc::default(),
+            looks: Semaphore::new(LOOKS_AT_ONCE),
             large_messages: Semaphore::new(LARGE_MESSAGES_AT_ONCE),
         })
     }

@@ -5,11 +5,8 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::build::{Checked, Plain, with_literals};
 use super::dialect::{self, Unit};
-use super::literals::{History, Numbers};
-use super::source::Source;
-use super::{Parsed, Shader, glsl, wgsl};
+use super::{Shader, build, glsl};
 use crate::diagnostic::{Diagnostics, Location};
 use crate::files::Files;
 use crate::texture::Dimension;
@@ -17,7 +14,7 @@ use crate::texture::Dimension;
 /// naga recurses as deeply as the text nests. Only the pages that it touches are ever backed by memory.
 const STACK_BYTES: usize = 256 << 20;
 
-/// Remembers each file's last text, to tell a change of numbers from a change of code.
+/// Remembers each file's last good text, so that a save compiles only the files that it changed.
 #[derive(Default)]
 pub struct Compiler {
     last_good: Mutex<HashMap<Key, Arc<Compiled>>>,
@@ -29,9 +26,6 @@ type Key = (String, usize, Options);
 struct Compiled {
     unit: Unit,
     shader: Arc<Shader>,
-    /// What `shader` was made from, while its numbers are under edit.
-    lifted_text: Option<String>,
-    history: History,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -69,74 +63,20 @@ impl Compiler {
     }
 
     fn compile_unit(&self, key: Key, unit: Unit) -> Result<Arc<Shader>, Diagnostics> {
-        let (path, index, options) = &key;
+        let (path, _, options) = &key;
         let last = self.last_good.lock().get(&key).cloned();
-        if let Some(last) = last.as_ref().filter(|last| last.unit == unit) {
+        if let Some(last) = last.filter(|last| last.unit == unit) {
             return Ok(last.shader.clone());
         }
-        // A built-in file's first edit brings the guard in, and is still an edit of the text before.
-        let unguarded = (path.clone(), *index, Options { loop_budget: None, ..options.clone() });
-        let last = last.or_else(|| self.last_good.lock().get(&unguarded).cloned());
-        let compiled = contained(path, || match unit {
-            Unit::Wgsl(source) => Compiled::wgsl(source, last.as_deref(), options),
-            Unit::Glsl(source, host) => Compiled::glsl(source, host, options),
-        })?;
-        let shader = compiled.shader.clone();
-        self.last_good.lock().insert(key, Arc::new(compiled));
+        let shader = Arc::new(contained(path, || {
+            let parsed = match &unit {
+                Unit::Wgsl(source) => build::parse_wgsl(source.clone())?,
+                Unit::Glsl(source, host) => glsl::translate(source, host)?,
+            };
+            build::shader(parsed, options.loop_budget)
+        })?);
+        self.last_good.lock().insert(key, Arc::new(Compiled { unit, shader: shader.clone() }));
         Ok(shader)
-    }
-
-    /// Whether any shader now reads its literals from a buffer.
-    pub fn is_tuning(&self) -> bool {
-        self.last_good.lock().values().any(|compiled| compiled.lifted_text.is_some())
-    }
-
-    /// Makes the next compile of every unchanged file the plain one.
-    pub fn settle(&self) {
-        for compiled in self.last_good.lock().values_mut().filter(|compiled| compiled.lifted_text.is_some()) {
-            let (shader, history) = (compiled.shader.clone(), compiled.history.settled());
-            // No file's text equals an empty source.
-            let unit = Unit::Wgsl(Source::default());
-            *compiled = Arc::new(Compiled { unit, shader, lifted_text: None, history });
-        }
-    }
-}
-
-impl Compiled {
-    fn glsl(text: Source, host: Box<glsl::Host>, options: &Options) -> Result<Self, Diagnostics> {
-        let Parsed { module, source } = glsl::translate(&text, &host)?;
-        let shader = Plain::new(Checked::new(module, &*source)?, &*source, options.loop_budget)?.shader;
-        let unit = Unit::Glsl(text, host);
-        Ok(Self { unit, shader: Arc::new(shader), lifted_text: None, history: History::default() })
-    }
-
-    /// The text as written is always checked, since it decides what is an error.
-    fn wgsl(source: Source, last: Option<&Self>, options: &Options) -> Result<Self, Diagnostics> {
-        let checked = Checked::new(wgsl::parse(&source)?, &source)?;
-        let numbers = Numbers::of(&source);
-        let mut history = last.map(|last| last.history.clone()).unwrap_or_default();
-        let mut candidates = history.choices(&numbers).into_iter().filter_map(|choice| {
-            let chosen: Vec<_> = choice.iter().map(|&index| &numbers.literals[index]).collect();
-            Some((checked.lift(&source, &chosen)?, choice))
-        });
-        let best = candidates.next();
-        let (shader, lifted) = match (last, best) {
-            (Some(last), Some(best)) if last.lifted_text.as_ref() == Some(&best.0.text) => {
-                (with_literals(&last.shader, &best.0.bytes), Some(best))
-            }
-            (_, best) => {
-                let plain = Plain::new(checked.clone(), &source, options.loop_budget)?;
-                let built = best
-                    .into_iter()
-                    .chain(&mut candidates)
-                    .find_map(|next| Some((plain.with(&next.0)?, Some(next))));
-                built.unwrap_or((plain.shader, None))
-            }
-        };
-        let (lifted_text, choice) = lifted.map(|(lifted, choice)| (lifted.text, choice)).unzip();
-        drop(candidates);
-        history.record(numbers, choice.unwrap_or_default());
-        Ok(Self { unit: Unit::Wgsl(source), shader: Arc::new(shader), lifted_text, history })
     }
 }
 

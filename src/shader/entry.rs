@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
+use std::sync::Arc;
 
 use naga::back::pipeline_constants::process_overrides;
 use naga::compact::{KeepUnused, compact};
@@ -15,7 +16,7 @@ use super::key::key;
 use super::parsed::SourceMap;
 use super::reflect::{Declarations, name_of};
 use super::validate::{renumber, validate};
-use super::{Binding, Entry, Field, Resource, guard, ir, limits, literals, stages, uniforms};
+use super::{Binding, Entry, Field, Resource, guard, ir, limits, stages, uniforms};
 use crate::diagnostic::{Diagnostics, Location};
 use crate::texture::Dimension;
 
@@ -23,11 +24,9 @@ use crate::texture::Dimension;
 pub struct Shared<'a> {
     /// The file's module, less its entry points.
     pub module: &'a Module,
-    pub source: &'a dyn SourceMap,
+    pub source: Arc<dyn SourceMap>,
     pub declarations: &'a Declarations,
     pub loop_budget: Option<u32>,
-    /// The values of the lifted literals, if there are any.
-    pub literals: Option<&'a [u8]>,
 }
 
 impl Shared<'_> {
@@ -39,14 +38,14 @@ impl Shared<'_> {
             .find(|span| span.is_defined());
         let location = self.source.locate(self.source.function(&name).or(first_span).unwrap_or_default());
         let mut module = self.isolate(point, &location)?;
-        limits::check_entry(&module, &location, self.source)?;
+        limits::check_entry(&module, &location, &*self.source)?;
         stages::check(&module, &location)?;
         let guard = self.loop_budget.and_then(|budget| guard::install(&mut module, budget));
         let group = u32::from(stage == ShaderStage::Vertex);
         renumber(&mut module, group);
-        let info = validate(&module, self.source)?;
-        limits::check_memory(&module, &info, self.source)?;
-        let software_refusal = limits::software_refusal(&module, &info, self.source);
+        let info = validate(&module, &*self.source)?;
+        limits::check_memory(&module, &info, &*self.source)?;
+        let software_refusal = limits::software_refusal(&module, &info, &*self.source);
         let mut resources: Vec<_> =
             module.global_variables.iter().filter(|(_, global)| global.binding.is_some()).collect();
         resources.sort_by_key(|(_, global)| &global.binding);
@@ -80,6 +79,7 @@ impl Shared<'_> {
                 .map(|span| self.source.locate(*span))
                 .collect(),
             software_refusal,
+            source: self.source.clone(),
             module,
         })
     }
@@ -98,7 +98,7 @@ impl Shared<'_> {
             let message = "an `override` needs a value here; for one that changes, use a uniform";
             return Err(self.source.locate(module.overrides.get_span(handle)).error(message).into());
         }
-        let info = validate(&module, self.source)?;
+        let info = validate(&module, &*self.source)?;
         let resolved = process_overrides(&module, &info, None, &Default::default());
         Ok(resolved.map_err(|error| location.error(error))?.0.into_owned())
     }
@@ -116,9 +116,6 @@ impl Shared<'_> {
         let location = self.source.locate(module.global_variables.get_span(handle));
         let inner = &module.types[global.ty].inner;
         let resource = match (global.space, inner) {
-            _ if let Some(bytes) = self.literals.filter(|_| name == literals::BUFFER) => {
-                Resource::Literals(bytes.to_vec())
-            }
             (AddressSpace::Uniform, _) => {
                 let (read, declared) = (bytes_read(module, info, handle), &self.declarations.uniforms[&name]);
                 let is_read = |field: &&Field| read.iter().any(|bytes| bytes.contains(&field.offset));

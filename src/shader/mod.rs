@@ -14,6 +14,7 @@ mod compiler;
 mod constants;
 pub mod dialect;
 mod entry;
+mod explain;
 mod glsl;
 mod guard;
 mod inputs;
@@ -21,10 +22,13 @@ mod ir;
 mod key;
 mod limits;
 mod literals;
+mod outline;
 mod parsed;
 mod pasted;
+pub mod probe;
 mod reflect;
 mod repair;
+mod rewrite;
 mod source;
 mod stages;
 mod tokens;
@@ -34,6 +38,7 @@ mod wgsl;
 
 pub use build::full_screen_vertex;
 pub use compiler::{Compiler, Options};
+pub use explain::{Explanation, explain};
 pub use inputs::Input;
 pub use ir::functions;
 pub use parsed::{Comment, Parsed, SourceMap};
@@ -86,6 +91,19 @@ pub struct Entry {
     pub loops: Vec<Location>,
     /// Why a software driver must not be given this entry point, though a GPU may.
     pub software_refusal: Option<Diagnostic>,
+    source: Arc<dyn SourceMap>,
+}
+
+impl Entry {
+    /// Whether all of its text comes from built-in files that nobody has edited.
+    pub fn is_pristine(&self) -> bool {
+        self.source.source().is_pristine()
+    }
+
+    /// Whether it was made from another text of that file.
+    pub fn differs_from(&self, path: &str, text: &str) -> bool {
+        self.source.source().differs_from(path, text)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -125,8 +143,10 @@ pub enum Resource {
     Sampler {
         texture: Option<String>,
     },
-    /// A uniform buffer that holds these bytes: the literals under edit.
+    /// In a lifted copy, and bound last: a uniform buffer that holds these bytes.
     Literals(Vec<u8>),
+    /// In a probe, and bound last: the storage buffer that it reports to.
+    Probe,
     /// A writable storage buffer of one `u32`, zero until a loop is cut short.
     Guard,
 }

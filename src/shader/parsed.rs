@@ -1,7 +1,10 @@
 //! What each dialect hands over: a naga module, and the way back from it to the user's text.
 
+use std::ops::Range;
+
 use naga::Span;
 
+use super::source::Source;
 use crate::diagnostic::{Diagnostics, Location};
 
 pub struct Parsed {
@@ -10,7 +13,17 @@ pub struct Parsed {
     pub source: Box<dyn SourceMap>,
 }
 
-pub trait SourceMap {
+pub trait SourceMap: Send + Sync {
+    fn source(&self) -> &Source;
+
+    /// The text that naga was given.
+    fn parsed_text(&self) -> &str {
+        &self.source().text
+    }
+
+    /// For each token that naga saw, in order: its bytes in that text, and where it begins in the source.
+    fn origins(&self) -> Vec<(Range<usize>, usize)>;
+
     /// An undefined span stands for the file as a whole.
     fn locate(&self, span: Span) -> Location;
 
@@ -37,6 +50,12 @@ pub trait SourceMap {
     /// One of the validator's messages in the dialect's own terms.
     fn reword(&self, message: String) -> String {
         message
+    }
+}
+
+impl std::fmt::Debug for dyn SourceMap {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.locate(Span::UNDEFINED).file)
     }
 }
 

@@ -5,6 +5,7 @@
 mod actions;
 mod input;
 mod title;
+mod watches;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -24,6 +25,7 @@ use crate::scene::Pointer;
 use actions::Actions;
 use input::{Input, Intent};
 use title::Title;
+use watches::Watches;
 
 const MONITOR_PERIOD: Duration = Duration::from_secs(1);
 
@@ -68,8 +70,9 @@ impl ApplicationHandler<Title> for App<'_> {
     }
 
     fn user_event(&mut self, _: &ActiveEventLoop, title: Title) {
-        if let Some(Ok(viewer)) = &self.viewer {
-            viewer.window.set_title(&title.0);
+        if let Some(Ok(viewer)) = &mut self.viewer {
+            viewer.title = title;
+            viewer.retitle();
         }
     }
 
@@ -101,6 +104,10 @@ struct Viewer {
     failing: bool,
     input: Input,
     actions: Actions,
+    title: Title,
+    watches: Watches,
+    /// Of the watches, as the title has it.
+    caption: String,
 }
 
 impl Viewer {
@@ -114,10 +121,20 @@ impl Viewer {
         let screen = Screen::new(window.clone());
 
         let shown = Arc::downgrade(&window);
-        engine.on_frame(move || shown.upgrade().iter().for_each(|window| window.request_redraw()));
+        let redraw = move || shown.upgrade().iter().for_each(|window| window.request_redraw());
+        let watches = Watches::start(engine.clone(), redraw.clone())?;
+        let look = watches.waker();
+        look();
+        engine.on_frame(move || {
+            redraw();
+            look();
+        });
 
         let actions = Actions::start(engine.clone())?;
         let mut viewer = Self {
+            title: Title::of(&engine),
+            watches,
+            caption: String::new(),
             engine,
             screen,
             window,
@@ -159,6 +176,16 @@ impl Viewer {
         if self.hidden {
             return;
         }
+        let insets = self.watches.insets.load_full();
+        let frame = if insets.pictures.is_empty() {
+            frame
+        } else {
+            frame.with_insets(&insets.pictures).unwrap_or(frame)
+        };
+        if self.caption != insets.caption {
+            self.caption.clone_from(&insets.caption);
+            self.retitle();
+        }
         // Wayland holds back the next redraw until the frame that this announces is seen, so one must follow.
         let shown = self.screen.show(&frame, self.size, || self.window.pre_present_notify());
         if frame.gpu().is_lost() {
@@ -172,6 +199,10 @@ impl Viewer {
             tracing::error!("{fault}");
         }
         self.failing = shown.is_err();
+    }
+
+    fn retitle(&self) {
+        self.window.set_title(&self.title.after(&self.caption));
     }
 
     fn fit(&mut self) {

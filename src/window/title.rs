@@ -19,12 +19,19 @@ impl Title {
             None if status.paused => format!("{} (paused)", status.effect),
             None => status.effect,
         };
-        let line = subject.lines().next().unwrap_or_default();
-        // A message may quote anything, and X11 takes no NUL.
-        let line: String =
-            line.chars().filter(|character| !character.is_control()).take(MOST_CHARACTERS).collect();
-        Self(format!("{line} - Cutwater"))
+        Self(format!("{} - Cutwater", one_line(&subject)))
     }
+
+    /// With a caption before it, if there is one.
+    pub fn after(&self, caption: &str) -> String {
+        if caption.is_empty() { self.0.clone() } else { format!("{} - {}", one_line(caption), self.0) }
+    }
+}
+
+/// A message may quote anything, and X11 takes no NUL.
+fn one_line(text: &str) -> String {
+    let line = text.lines().next().unwrap_or_default();
+    line.chars().filter(|character| !character.is_control()).take(MOST_CHARACTERS).collect()
 }
 
 /// Gives `show` each new title, from another thread, until it answers `false`.

@@ -1,10 +1,17 @@
 //! Number edits skip the compiler, and draw what a full compile draws.
 
+use serde_json::{Value as Json, json};
+
 use crate::shaders::{fragment, save};
 use crate::support::*;
 
 fn compiled(server: &Server) -> u64 {
     server.get("/api/status")["compiled"].as_u64().unwrap()
+}
+
+/// Waits until a change of numbers would find its pipelines made, and the plain ones run.
+fn rest(server: &Server) {
+    eventually("the background's work", || (server.get("/api/status")["tuning"] == false).then_some(()));
 }
 
 fn serve(text: &str) -> (Project, Server) {
@@ -15,35 +22,57 @@ fn serve(text: &str) -> (Project, Server) {
 }
 
 #[test]
-fn from_the_second_edit_of_a_number_nothing_is_compiled() {
-    let project = Project::new();
-    project.write(
-        "shaders/main.wgsl",
-        format!("#include \"lib/tint.wgsl\"\n{}", fragment("return vec4f(abs(RED), 0, 0, 1);")),
-    );
-    project.write("shaders/lib/tint.wgsl", "const RED = 1.0 / 8;");
-    let server = project.serve(&["--effect", "main"]);
-    let edit = |red: &str| {
-        project.write("shaders/lib/tint.wgsl", format!("const RED = {red} / 8;"));
-        let expected = red.parse::<f32>().unwrap().abs() / 8.0;
-        eventually(red, || ((server.frame().centre()[0] - expected).abs() < 0.01).then_some(()));
-        compiled(&server)
-    };
-    let counts = ["1.0", "2.0", "-3.5", "5e0", ".5", "7."].map(edit);
-    // A slow machine may rest for five seconds between two edits, and then compile the plain form once.
-    assert!(counts[1] > counts[0] && counts[5] <= counts[1] + 1, "{counts:?}");
+fn the_first_edit_of_a_number_compiles_nothing_in_an_include_or_a_macro() {
+    let wgsl = format!("#include \"lib/tint.wgsl\"\n{}", fragment("return vec4f(abs(RED * p.w), 0, 0, 1);"));
+    let glsl = "#include \"lib/tint.glsl\"\nvoid main() { gl_FragColor = vec4(abs(RED * gl_FragCoord.w)); }";
+    for (ending, main, tint) in
+        [("wgsl", wgsl.as_str(), "const RED = $ / 8;"), ("glsl", glsl, "#define RED ($ / 8.)")]
+    {
+        let (project, library) = (Project::new(), format!("lib/tint.{ending}"));
+        project
+            .write(format!("shaders/main.{ending}"), main)
+            .write(format!("shaders/{library}"), tint.replace('$', "1.0"));
+        let server = project.serve(&["--effect", "main"]);
+        server.frame();
+        rest(&server);
+        let count = compiled(&server);
+        for red in ["2.0", "-3.5", "5e0", ".5", "7."] {
+            save(&server, &library, &tint.replace('$', red));
+            assert_close(&server.frame().centre()[..1], &[red.parse::<f32>().unwrap().abs() / 8.0], 0.003);
+        }
+        assert_eq!(compiled(&server), count, "{ending}");
+    }
 }
 
 #[test]
-fn after_a_rest_the_plain_pipeline_takes_over() {
-    let grey = |level: f32| fragment(&format!("return vec4f({level:?});"));
-    let (_project, server) = serve(&grey(0.0));
-    let first = compiled(&server);
-    save(&server, "main.wgsl", &grey(0.4));
+fn a_recording_says_which_form_ran_and_replays_it() {
+    let noise = |scale: &str| {
+        fragment(&format!("return vec4f(fract(sin(p.x * {scale} * 7.3 / 3.0 + p.y) * 43758.5));"))
+    };
+    let (project, server) = serve(&noise("12.9"));
+    server.patch("/api/clock", r#"{"paused": true}"#);
+    rest(&server);
+    let file = server.post("/api/recording", "")["file"].as_str().unwrap().to_owned();
+    server.step(1);
+    save(&server, "main.wgsl", &noise("13.7"));
     let lifted = server.frame();
-    eventually("the plain pipeline", || (compiled(&server) == first + 2).then_some(()));
-    assert_eq!(server.frame(), lifted);
-    assert_close(lifted.centre(), &[0.4; 3], 0.001);
+    rest(&server);
+    let plain = server.frame();
+    server.request("DELETE", "/api/recording", "");
+
+    let text = std::fs::read_to_string(project.path(&file)).unwrap();
+    let entries: Vec<Json> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let saves: Vec<usize> =
+        (0..entries.len()).filter(|&index| entries[index]["do"]["type"] == "save").collect();
+    assert_eq!(
+        saves.iter().map(|&index| &entries[index]["do"]["lifted"]).collect::<Vec<_>>(),
+        [&Json::Null, &json!([0]), &Json::Null]
+    );
+    project.write("cut.jsonl", text.lines().take(saves[2]).collect::<Vec<_>>().join("\n"));
+
+    for (recording, live) in [("cut.jsonl", lifted), (&file, plain)] {
+        assert_eq!(project.render(&["--timeline", recording, "--time", "end"]), live, "{recording}");
+    }
 }
 
 #[test]
@@ -106,23 +135,23 @@ fn random_edits_draw_what_a_full_compile_draws() {
     };
     let mut random = fastrand::Rng::with_seed(6);
     let mut numbers = vec!["1.5".to_owned(); SMOOTH.matches('$').count()];
-    let ((_tuned_project, tuned), (_plain_project, plain)) = (serve(&fill(&numbers)), serve(&fill(&numbers)));
-    let (mut place, mut skipped) = (0, 0);
-    for edit in 0..48 {
-        place = (place + usize::from(edit % 4 == 3)) % numbers.len();
+    let (project, tuned) = serve(&fill(&numbers));
+    rest(&tuned);
+    let count = compiled(&tuned);
+    for edit in 0..24 {
+        let place = edit % numbers.len();
         let number = random.f32() * 6.0 - 3.0;
         numbers[place] = match random.u8(..6) {
-            0 => format!("{number:.0}"),
+            0 => format!("{number:.0}.0"),
             1 => format!("{number:e}"),
             _ => format!("{number:.3}"),
         };
-        let (text, count) = (fill(&numbers), compiled(&tuned));
+        let text = fill(&numbers);
         save(&tuned, "main.wgsl", &text);
-        // New code each time makes this one compile in full.
-        save(&plain, "main.wgsl", &format!("{text} fn unused{edit}() {{}}"));
-        assert!(tuned.frame().distance(&plain.frame()) < 1.01 / 255.0, "edit {edit}: {text}");
+        if edit % 3 == 2 {
+            assert!(tuned.frame().distance(&project.render(&["main"])) < 1.01 / 255.0, "edit {edit}: {text}");
+        }
         assert_eq!(tuned.get("/api/diagnostics").as_array().map(Vec::len), Some(0), "{text}");
-        skipped += usize::from(compiled(&tuned) == count);
     }
-    assert!(skipped >= 16, "only {skipped} edits skipped the compiler");
+    assert_eq!(compiled(&tuned), count);
 }

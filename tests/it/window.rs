@@ -173,6 +173,24 @@ fn a_save_shows_and_a_broken_one_is_named_in_the_title() {
 }
 
 #[test]
+fn a_marked_statement_shows_in_the_corner_and_in_no_capture() {
+    let project = Project::new();
+    let text = "@fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f {
+        let side = step(80, p.x); /// @watch
+        return vec4f(0, 0, 1, side);
+    }";
+    project.write("shaders/a.wgsl", text);
+    let window = Window::open(&project, &["--effect", "a"], "1");
+    window.until_title("side: 0 to 1 - a");
+    let corner = |picture: Image| [12, 44].map(|x| picture.at(x, 100)[..3].to_vec());
+    window.until("the watch shows", |window| corner(window.look(160, 120)) == [[0.0; 3], [1.0; 3]]);
+    assert_eq!(corner(window.server.frame()), [[0.0, 0.0, 1.0]; 2]);
+    project.write("shaders/a.wgsl", text.replace("@watch", ""));
+    window.until_title("a - Cutwater");
+    window.until("the watch goes", Window::shows_the_frame);
+}
+
+#[test]
 fn keys_pause_step_reset_switch_and_take_a_screenshot() {
     let project = Project::new();
     project.write("shaders/a1.wgsl", GRADIENT).write("shaders/a3.wgsl", flat("0.0, 0.0, 1.0"));

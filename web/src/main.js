@@ -1,7 +1,7 @@
 // Puts the panel together.
 
 import { parameters } from "./controls/index.js";
-import { codePane, reveal } from "./editor/pane.js";
+import { codePane, reveal, revealSource } from "./editor/pane.js";
 import { takeArrivals } from "./files/arrivals.js";
 import { connect, outage } from "./server/socket.js";
 import { inspector } from "./stage/inspector.js";
@@ -15,13 +15,20 @@ import { toast, toasts } from "./ui/popups.js";
 import { presets } from "./ui/presets.js";
 import { problems } from "./ui/problems.js";
 import { transport } from "./ui/transport.js";
+import { lookOverlay } from "./watch/overlay.js";
+import { watchPane } from "./watch/pane.js";
 
 const needsServer = [
   header(),
   transport(),
   h("div", { class: "tools" }, ...stageTools(), codeToggle()),
-  stage(),
-  ...dock({ Parameters: parameters(), Presets: presets(), Passes: inspector() }),
+  stage(...lookOverlay()),
+  ...dock({
+    Parameters: parameters(),
+    Presets: presets(),
+    Passes: inspector(),
+    Watch: watchPane(revealSource),
+  }),
 ];
 document.body.replaceChildren(...needsServer, splitter(), codePane(), problems(reveal), notice(), toasts);
 

@@ -40,6 +40,7 @@
  * @property {number} speed
  * @property {number} drawn Frames since the start.
  * @property {number} fps
+ * @property {Place[]} watches The statements that `/// @watch` marks.
  * @property {{name: string, ms: number}[]} passes
  * @property {number[] | null} view From the world to clip space, column by column.
  * @property {Record<string, {moved?: Record<string, Value>}>} scenes `moved` says by path where things are now.
@@ -63,6 +64,25 @@
 /** @typedef {{name: string, size: [number, number], format: string}} Target */
 /** @typedef {{status: number, detail: string}} Problem */
 /** @typedef {{path: string, value: Value}} Change */
+
+/** @typedef {{file: string, line: number, column: number, end_line?: number, end_column?: number}} Place */
+/** @typedef {Pick<Diagnostic, "file" | "line" | "column" | "length" | "source">} Located */
+/** @typedef {Located & {pass: string, pixels: number, found: "NaN" | "Infinity" | "read", step?: number}} Culprit */
+/** @typedef {{pixel: number[], count: number, values: (number | string | boolean | (number | string | boolean)[])[]}} Trace */
+
+/**
+ * How to read a picture from inside a shader.
+ * @typedef {Partial<Located> & {
+ *   type: string,
+ *   pass: string,
+ *   range: [number, number] | null,
+ *   scale: [number, number],
+ *   palette: "signed" | "logarithmic" | "channels" | "heat",
+ *   nan: number,
+ *   infinite: number,
+ *   unreached: number,
+ * }} Legend
+ */
 
 /**
  * The WebSocket's messages by type. `open`, `close` and `preview` stand for its own events.

@@ -1,5 +1,6 @@
 //! One channel of a target as a grey picture or as numbers, so that depth or coverage in alpha can be seen.
 
+use crate::inspect::mark_not_finite;
 use crate::picture::{Picture, RawPicture};
 use crate::server::problem::Problem;
 
@@ -28,7 +29,13 @@ impl Channel {
             finite.fold((f64::MAX, f64::MIN), |(least, most), value| (least.min(value), most.max(value)));
         let (black, white) = if least < most { (least, most) } else { (0.0, 1.0) };
         let greys = values.map(|value| ((value - black) / (white - black) * 255.0).round() as u8);
-        Ok(Picture { size: raw.size, rgba: greys.flat_map(|grey| [grey, grey, grey, 255]).collect() })
+        let mut picture =
+            Picture { size: raw.size, rgba: greys.flat_map(|grey| [grey, grey, grey, 255]).collect() };
+        mark_not_finite(
+            &mut picture,
+            raw.values.chunks_exact(raw.channels).map(|pixel| &pixel[self as usize..][..1]),
+        );
+        Ok(picture)
     }
 }
 

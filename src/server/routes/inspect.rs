@@ -13,7 +13,9 @@ use utoipa_axum::routes;
 use super::channel::{Channel, samples};
 use super::{Routes, Shared};
 use crate::engine::{self, PassInfo, Resources, View};
-use crate::picture::Picture;
+use crate::inspect::mark_not_finite;
+use crate::params::json_number;
+use crate::picture::{Picture, RawPicture};
 use crate::server::app::App;
 use crate::server::extract::Query;
 use crate::server::problem::Problem;
@@ -106,6 +108,14 @@ async fn frame(
     encode: fn(&Picture) -> Vec<u8>,
 ) -> Result<Response, Problem> {
     match only.channel {
+        None if view.target.is_some() || view.pass.is_some() => {
+            let marked = move |raw: &RawPicture| {
+                let mut picture = raw.picture();
+                mark_not_finite(&mut picture, raw.values.chunks_exact(raw.channels));
+                Ok(encode(&picture))
+            };
+            capture(app, app.engine.raw_picture(view), media_type, marked).await
+        }
         None => capture(app, app.engine.picture(view), media_type, move |picture| Ok(encode(picture))).await,
         Some(channel) => {
             capture(app, app.engine.raw_picture(view), media_type, move |raw| Ok(encode(&channel.of(raw)?)))
@@ -147,16 +157,18 @@ async fn get_exr(State(app): Shared, Query(which): Query<Which>) -> Result<Respo
 
 /// Read one pixel
 #[utoipa::path(get, path = "/api/pixel", tag = "pictures", params(Position, Which),
-    responses((status = OK, description = "Its raw channels; `null` for one that is not finite", body = Vec<Option<f32>>)))]
+    responses((status = OK, description = "Its raw channels; one that is not finite is `NaN`, `Infinity` or `-Infinity` as a string", body = Vec<serde_json::Value>)))]
 async fn get_pixel(
     State(app): Shared,
     Query(Position { x, y }): Query<Position>,
     Query(which): Query<Which>,
-) -> Result<Json<Vec<f32>>, Problem> {
+) -> Result<Json<Vec<serde_json::Value>>, Problem> {
     if ![x, y].iter().all(|share| (0.0..=1.0).contains(share)) {
         return Err(Problem::invalid(format!("expected `x` and `y` from 0 to 1, got {x:?} and {y:?}")));
     }
-    Ok(Json(app.engine.pixel(which.into(), [x as f32, y as f32]).await?))
+    Ok(Json(
+        app.engine.pixel(which.into(), [x as f32, y as f32]).await?.into_iter().map(json_number).collect(),
+    ))
 }
 
 /// Read a target's last channel on a grid

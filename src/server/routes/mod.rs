@@ -12,6 +12,7 @@ mod params;
 mod presets;
 mod recording;
 mod signals;
+mod watch;
 
 use std::sync::Arc;
 
@@ -35,6 +36,7 @@ pub fn all() -> Routes {
         clock::routes(),
         recording::routes(),
         inspect::routes(),
+        watch::routes(),
         presets::routes(),
         files::routes(),
         assets::routes(),

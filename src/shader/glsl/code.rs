@@ -68,10 +68,10 @@ impl Code {
         let mut text = String::new();
         let mut origins = Vec::new();
         for piece in self.0 {
-            origins.extend(piece.origin.map(|origin| (text.len(), origin)));
+            origins.extend(piece.origin.map(|origin| (text.len()..text.len() + piece.text.len(), origin)));
             text.extend([&*piece.text, " "]);
         }
-        (text, Origins(origins))
+        (text.clone(), Origins { text, tokens: origins })
     }
 }
 
@@ -93,20 +93,27 @@ impl From<String> for Code {
     }
 }
 
-/// For each printed token of the user's: where it begins, and the bytes that it came from.
-pub struct Origins(Vec<(usize, Range<usize>)>);
+pub struct Origins {
+    /// As printed.
+    pub text: String,
+    /// For each printed token of the user's: its bytes in print, and those that it came from.
+    pub tokens: Vec<(Range<usize>, Range<usize>)>,
+}
 
 impl Origins {
     /// The user's bytes behind some printed ones. Added code counts as the token before it.
     pub fn of(&self, printed: Range<usize>) -> Option<Range<usize>> {
-        let before = |offset| self.0.partition_point(|(start, _)| *start < offset);
+        let before = |offset| self.tokens.partition_point(|(token, _)| token.start < offset);
         let last = before(printed.end).checked_sub(1)?;
-        let (first, last) = (&self.0[before(printed.start).min(last)].1, &self.0[last].1);
+        let (first, last) = (&self.tokens[before(printed.start).min(last)].1, &self.tokens[last].1);
         Some(first.start..first.end.max(last.end))
     }
 
     /// Where a token of the user's first appears in print.
     pub fn first_printed(&self, token: &Range<usize>) -> Option<Range<usize>> {
-        self.0.iter().find(|(_, origin)| origin == token).map(|(start, _)| *start..start + 1)
+        self.tokens
+            .iter()
+            .find(|(_, origin)| origin == token)
+            .map(|(printed, _)| printed.start..printed.start + 1)
     }
 }

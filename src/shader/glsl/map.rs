@@ -37,6 +37,18 @@ impl Map {
 }
 
 impl SourceMap for Map {
+    fn source(&self) -> &Source {
+        &self.source
+    }
+
+    fn parsed_text(&self) -> &str {
+        &self.origins.text
+    }
+
+    fn origins(&self) -> Vec<(Range<usize>, usize)> {
+        self.origins.tokens.iter().map(|(printed, origin)| (printed.clone(), origin.start)).collect()
+    }
+
     fn locate(&self, span: Span) -> Location {
         SourceMap::locate(&self.source, self.origin(span).map_or(Span::UNDEFINED, Span::from))
     }

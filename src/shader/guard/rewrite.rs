@@ -17,17 +17,13 @@
 //! inner one only if it spent more than twice as much.
 
 use naga::{
-    AddressSpace, Arena, BinaryOperator as Operator, Block, Expression, GlobalVariable, Handle, Literal,
-    Module, Range, Scalar, Span, Statement, StorageAccess, Type, TypeInner,
+    AddressSpace, BinaryOperator as Operator, Block, Expression, Handle, Module, Scalar, Span, Statement,
+    StorageAccess, Type, TypeInner,
 };
 
 use super::{FunctionFacts, Guard, LoopFacts, Treatment};
 use crate::shader::ir;
-
-type Value = Handle<Expression>;
-type Global = Handle<GlobalVariable>;
-
-const NOWHERE: Span = Span::UNDEFINED;
+use crate::shader::rewrite::{Global, Value, Writer, add_global, add_type};
 
 #[derive(Clone, Copy)]
 struct Globals {
@@ -41,15 +37,14 @@ struct Globals {
 }
 
 pub fn instrument(module: &mut Module, facts: &[FunctionFacts], budget: u32, has_barrier: bool) -> Guard {
-    let [number, atomic] = [TypeInner::Scalar(Scalar::U32), TypeInner::Atomic(Scalar::U32)]
-        .map(|inner| module.types.insert(Type { name: None, inner }, NOWHERE));
-    let mut declare = |name, space, ty| module.global_variables.append(ir::global(name, space, ty), NOWHERE);
+    let [number, atomic] =
+        [TypeInner::Scalar(Scalar::U32), TypeInner::Atomic(Scalar::U32)].map(|inner| add_type(module, inner));
     let access = StorageAccess::LOAD | StorageAccess::STORE;
-    let guard = declare("loop_guard", AddressSpace::Storage { access }, atomic);
+    let guard = add_global(module, "loop_guard", AddressSpace::Storage { access }, atomic);
     let [limit, spent, spent_together, culprit, to_beat] =
         ["limit", "spent", "spent_together", "culprit", "to_beat"]
-            .map(|name| declare(name, AddressSpace::Private, number));
-    let agreed = has_barrier.then(|| (declare("agreed", AddressSpace::WorkGroup, atomic), number));
+            .map(|name| add_global(module, name, AddressSpace::Private, number));
+    let agreed = has_barrier.then(|| (add_global(module, "agreed", AddressSpace::WorkGroup, atomic), number));
     let globals = Globals { guard, limit, spent, spent_together, culprit, to_beat };
 
     let mut checked = Vec::new();
@@ -57,170 +52,122 @@ pub fn instrument(module: &mut Module, facts: &[FunctionFacts], budget: u32, has
     for (index, (function, facts)) in ir::functions_mut(module).zip(facts).enumerate() {
         let is_entry = index == helpers;
         let mut body = std::mem::take(&mut function.body);
+        let mut writer = Writer { expressions: function.expressions.take(), block: Block::new() };
         // A loop that could only be left by `return` now has a way out, so the function needs an ending.
         if !matches!(body.last(), Some(Statement::Return { .. })) {
-            let zero = function.result.as_ref().map(|result| Expression::ZeroValue(result.ty));
-            body.push(
-                Statement::Return { value: zero.map(|zero| function.expressions.append(zero, NOWHERE)) },
-                NOWHERE,
-            );
+            let value = function.result.as_ref().map(|result| writer.value(Expression::ZeroValue(result.ty)));
+            body.push(Statement::Return { value }, Span::UNDEFINED);
         }
-        let (expressions, loops) = (&mut function.expressions, facts.loops.iter());
-        let mut writer =
-            Writer { globals, expressions, block: Block::new(), is_entry, loops, checked: &mut checked };
         if is_entry {
-            writer.begin(budget, agreed);
+            globals.begin(&mut writer, budget, agreed);
         }
-        writer.copy(body);
-        function.body = writer.block;
+        Copier { globals, is_entry, loops: facts.loops.iter(), checked: &mut checked }
+            .copy(&mut writer, body);
+        (function.expressions, function.body) = (writer.expressions, writer.block);
     }
     Guard { buffer: guard, loops: checked }
 }
 
-/// Builds one function's new body.
-struct Writer<'a> {
+/// Builds one function's new body. It only adds, so the function keeps its spans and names.
+struct Copier<'a> {
     globals: Globals,
-    expressions: &'a mut Arena<Expression>,
-    /// The innermost block being written.
-    block: Block,
     is_entry: bool,
     loops: std::slice::Iter<'a, LoopFacts>,
     checked: &'a mut Vec<Span>,
 }
 
-impl Writer<'_> {
-    /// Sets the limit. Where there are barriers, a workgroup first agrees on what the guard holds.
-    fn begin(&mut self, budget: u32, agreed: Option<(Global, Handle<Type>)>) {
-        let mut found = self.load(self.globals.guard);
-        if let Some((agreed, ty)) = agreed {
-            self.store(agreed, found);
-            let pointer = self.value(Expression::GlobalVariable(agreed));
-            found = self.expressions.append(Expression::WorkGroupUniformLoadResult { ty }, NOWHERE);
-            self.block.push(Statement::WorkGroupUniformLoad { pointer, result: found }, NOWHERE);
-        }
-        let (zero, budget) = (self.number(0), self.number(budget));
-        let condition = self.binary(found, Operator::Equal, zero);
-        let limit = self.value(Expression::Select { condition, accept: budget, reject: zero });
-        self.store(self.globals.limit, limit);
-    }
-
-    fn copy(&mut self, block: Block) {
+impl Copier<'_> {
+    fn copy(&mut self, writer: &mut Writer, block: Block) {
         for (mut statement, span) in block.span_into_iter() {
             match &mut statement {
                 Statement::Loop { .. } => {
-                    self.copy_loop(statement, span);
+                    self.copy_loop(writer, statement, span);
                     continue;
                 }
-                Statement::Kill => self.report(),
-                Statement::Return { .. } if self.is_entry => self.report(),
-                other => ir::blocks_mut(other).into_iter().for_each(|inner| self.redo(inner, |_| {})),
+                Statement::Kill => self.globals.report(writer),
+                Statement::Return { .. } if self.is_entry => self.globals.report(writer),
+                other => {
+                    for inner in ir::blocks_mut(other) {
+                        *inner = writer.nested(|writer| self.copy(writer, std::mem::take(inner)));
+                    }
+                }
             }
-            self.block.push(statement, span);
+            writer.block.push(statement, span);
         }
     }
 
-    /// Rewrites a block in place, after whatever `first` writes.
-    fn redo(&mut self, block: &mut Block, first: impl FnOnce(&mut Self)) {
-        let outer = std::mem::take(&mut self.block);
-        first(self);
-        self.copy(std::mem::take(block));
-        *block = std::mem::replace(&mut self.block, outer);
-    }
-
-    fn copy_loop(&mut self, mut statement: Statement, span: Span) {
+    fn copy_loop(&mut self, writer: &mut Writer, mut statement: Statement, span: Span) {
         let facts = *self.loops.next().expect("every loop was surveyed");
         let blame = (facts.treatment == Treatment::Checked).then(|| {
             self.checked.push(span);
-            (self.checked.len() as u32, self.load(self.globals.spent))
+            (self.checked.len() as u32, writer.load(self.globals.spent))
         });
         if let Statement::Loop { body, continuing, .. } = &mut statement {
-            self.redo(body, |writer| writer.begin_round(facts));
-            self.redo(continuing, |_| {});
+            *body = writer.nested(|writer| {
+                self.globals.begin_round(writer, facts);
+                self.copy(writer, std::mem::take(body));
+            });
+            *continuing = writer.nested(|writer| self.copy(writer, std::mem::take(continuing)));
         }
-        self.block.push(statement, span);
+        writer.block.push(statement, span);
         if let Some((index, start)) = blame {
-            self.weigh_blame(index, start);
+            self.globals.weigh_blame(writer, index, start);
         }
     }
+}
 
-    fn begin_round(&mut self, LoopFacts { cost, treatment }: LoopFacts) {
+impl Globals {
+    /// Sets the limit. Where there are barriers, a workgroup first agrees on what the guard holds.
+    fn begin(self, writer: &mut Writer, budget: u32, agreed: Option<(Global, Handle<Type>)>) {
+        let mut found = writer.load(self.guard);
+        if let Some((agreed, ty)) = agreed {
+            writer.store(agreed, found);
+            let pointer = writer.value(Expression::GlobalVariable(agreed));
+            found = writer.value(Expression::WorkGroupUniformLoadResult { ty });
+            writer.push(Statement::WorkGroupUniformLoad { pointer, result: found });
+        }
+        let (zero, budget) = (writer.number(0), writer.number(budget));
+        let is_clear = writer.binary(found, Operator::Equal, zero);
+        let limit = writer.select(is_clear, budget, zero);
+        writer.store(self.limit, limit);
+    }
+
+    fn begin_round(self, writer: &mut Writer, LoopFacts { cost, treatment }: LoopFacts) {
         if treatment == Treatment::Untouched {
             return;
         }
         // The software driver passes once through each inner loop even where no lane enters it, and counts that
         // against a silent limit of its own. The budget must run out first, so a round is charged for them too.
-        let mut spent = self.charge(self.globals.spent, cost.loops);
+        let mut spent = writer.count(self.spent, cost.loops);
         if treatment == Treatment::Checked {
             if cost.has_barrier {
-                spent = self.charge(self.globals.spent_together, cost.loops);
+                spent = writer.count(self.spent_together, cost.loops);
             }
-            let limit = self.load(self.globals.limit);
-            let condition = self.binary(spent, Operator::Greater, limit);
-            self.when(condition, |writer| writer.block.push(Statement::Break, NOWHERE));
+            let limit = writer.load(self.limit);
+            let condition = writer.binary(spent, Operator::Greater, limit);
+            writer.when(condition, |writer| writer.push(Statement::Break));
         }
     }
 
-    fn weigh_blame(&mut self, index: u32, start: Value) {
-        let (spent, to_beat) = (self.load(self.globals.spent), self.load(self.globals.to_beat));
-        let run = self.binary(spent, Operator::Subtract, start);
-        let condition = self.binary(run, Operator::Greater, to_beat);
-        self.when(condition, |writer| {
+    fn weigh_blame(self, writer: &mut Writer, index: u32, start: Value) {
+        let (spent, to_beat) = (writer.load(self.spent), writer.load(self.to_beat));
+        let run = writer.binary(spent, Operator::Subtract, start);
+        let condition = writer.binary(run, Operator::Greater, to_beat);
+        writer.when(condition, |writer| {
             let (index, twice) = (writer.number(index), writer.binary(run, Operator::Add, run));
-            writer.store(writer.globals.culprit, index);
-            writer.store(writer.globals.to_beat, twice);
+            writer.store(self.culprit, index);
+            writer.store(self.to_beat, twice);
         });
     }
 
-    fn report(&mut self) {
-        let (spent, limit, zero) =
-            (self.load(self.globals.spent), self.load(self.globals.limit), self.number(0));
-        let culprit = self.load(self.globals.culprit);
-        let mut condition = self.binary(spent, Operator::Greater, limit);
+    fn report(self, writer: &mut Writer) {
+        let [spent, limit, culprit] =
+            [self.spent, self.limit, self.culprit].map(|global| writer.load(global));
+        let mut condition = writer.binary(spent, Operator::Greater, limit);
         for needed in [limit, culprit] {
-            let is_set = self.binary(needed, Operator::NotEqual, zero);
-            condition = self.binary(condition, Operator::LogicalAnd, is_set);
+            let is_set = writer.with_number(needed, Operator::NotEqual, 0);
+            condition = writer.binary(condition, Operator::LogicalAnd, is_set);
         }
-        self.when(condition, |writer| writer.store(writer.globals.guard, culprit));
-    }
-
-    /// Adds to a counter, and gives its new value.
-    fn charge(&mut self, counter: Global, rounds: u32) -> Value {
-        let (before, rounds) = (self.load(counter), self.number(rounds));
-        let after = self.binary(before, Operator::Add, rounds);
-        self.store(counter, after);
-        after
-    }
-
-    fn when(&mut self, condition: Value, then: impl FnOnce(&mut Self)) {
-        let mut accept = Block::new();
-        self.redo(&mut accept, then);
-        self.block.push(Statement::If { condition, accept, reject: Block::new() }, NOWHERE);
-    }
-
-    fn value(&mut self, expression: Expression) -> Value {
-        let is_emitted = !expression.needs_pre_emit();
-        let value = self.expressions.append(expression, NOWHERE);
-        if is_emitted {
-            self.block.push(Statement::Emit(Range::new_from_bounds(value, value)), NOWHERE);
-        }
-        value
-    }
-
-    fn number(&mut self, number: u32) -> Value {
-        self.value(Expression::Literal(Literal::U32(number)))
-    }
-
-    fn binary(&mut self, left: Value, op: Operator, right: Value) -> Value {
-        self.value(Expression::Binary { op, left, right })
-    }
-
-    fn load(&mut self, global: Global) -> Value {
-        let pointer = self.value(Expression::GlobalVariable(global));
-        self.value(Expression::Load { pointer })
-    }
-
-    fn store(&mut self, global: Global, value: Value) {
-        let pointer = self.value(Expression::GlobalVariable(global));
-        self.block.push(Statement::Store { pointer, value }, NOWHERE);
+        writer.when(condition, |writer| writer.store(self.guard, culprit));
     }
 }

@@ -1,6 +1,7 @@
 //! A file with its includes spliced in, and the map from each byte back to where it was written.
 
 mod edit;
+mod place;
 
 use std::ops::Range;
 
@@ -49,8 +50,12 @@ struct Piece {
 /// Whether a file and all that it includes are built in, and unedited.
 pub fn is_pristine(path: &str, files: &dyn Files) -> bool {
     let mut source = Source::default();
-    source.splice(path, files, &Location::of_file(path), 0).is_ok()
-        && source.files.iter().all(|file| file.pristine)
+    source.splice(path, files, &Location::of_file(path), 0).is_ok() && source.is_pristine()
+}
+
+/// In WGSL a carriage return ends a line even on its own.
+fn with_newlines(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 impl Source {
@@ -132,8 +137,7 @@ impl Source {
         }
         let file = self.files.len();
         let pristine = files.is_pristine(path, &text);
-        // In WGSL a carriage return ends a line even on its own.
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let text = with_newlines(&text);
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
         self.files.push(File { path: path.to_owned(), text, line_starts, pristine });
 
@@ -180,6 +184,14 @@ impl Source {
 }
 
 impl SourceMap for Source {
+    fn source(&self) -> &Source {
+        self
+    }
+
+    fn origins(&self) -> Vec<(Range<usize>, usize)> {
+        self.code().map(|token| (token.range(), token.start)).collect()
+    }
+
     fn locate(&self, span: Span) -> Location {
         span.to_range()
             .map_or_else(|| Location::of_file(&self.files[self.main].path), |range| self.locate(range))

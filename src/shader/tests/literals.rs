@@ -1,140 +1,67 @@
 use super::*;
 
-/// Saves of one file, with `$` standing for the text under edit.
-struct Editor {
-    compiler: Compiler,
-    template: String,
+/// The lifted form of a text with `number` for its `$`.
+fn lifted(path: &str, template: &str, number: &str) -> Entry {
+    let shader = compile_with(&Compiler::default(), &[(path, &template.replace('$', number))]);
+    let entry = shader.unwrap_or_else(|errors| panic!("{}", errors[0])).entries[0].lifted().unwrap();
+    assert_valid(&entry);
+    entry
 }
 
-impl Editor {
-    fn open(declarations: &str, body: &str, first: &str) -> Self {
-        let editor =
-            Self { compiler: Compiler::default(), template: format!("{declarations}\n{}", fragment(body)) };
-        assert_eq!(editor.save(first).1, None);
-        editor
-    }
+fn literals(entry: &Entry) -> Vec<f32> {
+    let Resource::Literals(bytes) = &entry.bindings.last().unwrap().resource else { panic!("it has none") };
+    bytemuck::pod_collect_to_vec(bytes)
+}
 
-    fn entries(&self, text: &str) -> Vec<Arc<Entry>> {
-        compile_with(&self.compiler, &[(PATH, &self.template.replace('$', text))]).unwrap().entries.clone()
-    }
-
-    /// The fragment stage's key, and its literals if they are lifted.
-    fn save(&self, text: &str) -> (u64, Option<Vec<f32>>) {
-        let entry = self.entries(text).pop().unwrap();
-        let literals = entry.bindings.iter().find_map(|binding| match &binding.resource {
-            Resource::Literals(bytes) => Some(bytemuck::pod_collect_to_vec(bytes)),
-            _ => None,
-        });
-        (entry.key, literals)
+#[track_caller]
+fn assert_shares_a_pipeline(path: &str, template: &str) {
+    let first = lifted(path, template, "1.5");
+    for number in ["0.25", "-7.", "2.0", "0.", "3", "1e-3"] {
+        let other = lifted(path, template, &format!(" {number}"));
+        assert_eq!(other.key, first.key, "{number} in {template}");
+        assert_ne!(literals(&other), literals(&first), "{number} in {template}");
     }
 }
 
 #[test]
-fn scrubbing_a_number_keeps_one_pipeline() {
-    for (declarations, body) in [
-        ("", "x *= $;"),
-        ("", "x = x - $ * 2.0;"),
-        ("", "x = vec3f($, 1, 0).x;"),
-        ("", "x = p[1] * $;"),
-        ("", "const a = $; const b = a * 2; x *= b;"),
-        ("const B = A * 2; const A: f32 = $;", "x *= B + A;"),
-        ("const V = vec2($, 0.5);", "x *= V.x;"),
+fn any_float_in_wgsl_can_change_under_one_key() {
+    for (before, body) in [
+        ("", "x = x * $ - 1;"),
+        ("", "var start: f32 = $; x += start;"),
+        ("", "x = pow(x, $);"),
+        ("const A = $ * 2.0; const B = vec2f(A, 1);", "x += B[i32(x)];"),
+        ("const TABLE = array(0.5, $, 2.5);", "x += TABLE[i32(x)];"),
+        ("var<private> start = vec2f(1, $);", "start.x += x; x = length(start);"),
+        ("override GAIN: f32 = $;", "x *= GAIN;"),
+        ("", "loop { x += 1; continuing { break if x > $; } }"),
     ] {
-        let editor = Editor::open(declarations, body, "1.0");
-        let (key, _) = editor.save("1.5");
-        for (text, value) in [
-            ("-1.5", -1.5),
-            ("2", 2.0),
-            ("- 3", -3.0),
-            (".25f", 0.25),
-            ("1e-3", 0.001),
-            ("7.", 7.0),
-            ("1.0", 1.0),
-        ] {
-            let (now, literals) = editor.save(text);
-            assert_eq!(
-                (now, literals.map(|literals| literals[0])),
-                (key, Some(value)),
-                "{text} in {declarations} {body}"
-            );
-        }
+        assert_shares_a_pipeline(PATH, &format!("{before} {}", fragment(body)));
     }
 }
 
 #[test]
-fn what_must_be_constant_takes_the_plain_path() {
-    for (declarations, body, before, after) in [
-        ("", "x *= $ / 2;", "1.0", "1"),
-        ("", "x = p[$];", "1", "2"),
-        ("", "for (var i = 0; i < $; i++) { x += 1; }", "4", "5"),
-        ("", "var a: array<f32, u32($)>; x = a[0];", "2.0", "3.0"),
-        ("", "x = pow(x, $);", "3.0", "2.0"),
-        ("var<private> a = $;", "x = a;", "1.0", "2.0"),
-        ("const a = $;", "x = a; { let a = 5.0; x += a; }", "1.0", "2.0"),
-        ("const a = b * $; const b = 2.0;", "let b = x; x = a * b;", "1.0", "2.0"),
-        ("", "x = $;", "1.0", "abs(x)"),
+fn any_float_in_glsl_can_change_under_one_key() {
+    for (before, body) in [
+        ("#define GAIN $\n", "o.x = p.x * GAIN * GAIN;"),
+        ("const vec2 WAY = vec2(1, $); float start = $;", "o.xy = WAY * start;"),
+        ("const mat2 TURN = mat2(0.8, $, -0.6, 0.8);", "o.xy = TURN * p;"),
+        ("", "float far = 1. / 0.; o.x = min(far, p.x * $);"),
     ] {
-        let editor = Editor::open(declarations, body, before);
-        assert_eq!(
-            editor.save(after),
-            Editor::open(declarations, body, after).save(after),
-            "{declarations} {body}"
-        );
-        assert!(!editor.compiler.is_tuning());
+        let template = format!("{before} void mainImage(out vec4 o, vec2 p) {{ {body} }}");
+        let first = lifted("main.glsl", &template, "1.5");
+        let other = lifted("main.glsl", &template, "0.25");
+        assert!(first.key == other.key && literals(&first) != literals(&other), "{template}");
     }
 }
 
 #[test]
-fn rest_brings_back_the_plain_form() {
-    let editor = Editor::open("", "x *= $;", "1.0");
-    let (lifted, _) = editor.save("2.0");
-    assert!(editor.compiler.is_tuning());
-    editor.compiler.settle();
-    assert_eq!(editor.save("2.0"), Editor::open("", "x *= $;", "2.0").save("2.0"));
-    assert_eq!(editor.save("2.0 /* A comment. */").1, None);
-    assert!(!editor.compiler.is_tuning());
-    assert_eq!(editor.save("3.0").0, lifted);
+fn other_code_has_another_key() {
+    let [sum, product] = ["x += $;", "x *= $;"].map(|body| lifted(PATH, &fragment(body), "1.5").key);
+    assert_ne!(sum, product);
 }
 
 #[test]
-fn undo_returns_to_pipelines_that_were_built() {
-    let editor = Editor::open("", "$", "x *= 1.0; x += 1.0;");
-    let texts = ["x *= 1.0; x += 1.0;", "x *= 2.0; x += 1.0;", "x *= 2.0; x += 2.0;", "x = abs(x);"];
-    let built = texts.map(|text| editor.save(text).0);
-    assert!(texts.iter().rev().all(|text| built.contains(&editor.save(text).0)));
-}
-
-#[test]
-fn a_broken_save_between_two_numbers_changes_nothing() {
-    let editor = Editor::open("", "x *= $;", "1.0");
-    let (key, _) = editor.save("2.0");
-    for broken in ["", "1.0 / 0.0", "1e99"] {
-        assert!(compile_with(&editor.compiler, &[(PATH, &editor.template.replace('$', broken))]).is_err());
-    }
-    assert_eq!(editor.save("3.0").0, key);
-}
-
-#[test]
-fn other_entry_points_keep_their_pipelines_and_loops_their_lines() {
-    let editor = Editor::open(
-        "@compute @workgroup_size(1) fn other() {}",
-        "x *= $;\n  while x > 0 { x -= p.y; }",
-        "1.0",
-    );
-    let [before, after] = ["1.0", "22.0"].map(|text| editor.entries(text));
-    assert_eq!([0, 1].map(|index| before[index].key == after[index].key), [true, false]);
-    assert_eq!(after[1].loops, before[1].loops);
-}
-
-#[test]
-fn a_number_that_makes_an_error_is_reported_at_once() {
-    let editor = Editor::open("", "x *= 1.0 / $;", "1.0");
-    editor.save("2.0");
-    assert!(compile_with(&editor.compiler, &[(PATH, &editor.template.replace('$', "0.0"))]).is_err());
-}
-
-#[test]
-fn a_constant_that_is_also_needed_early_is_compiled_in_again() {
-    let editor = Editor::open("const a = $; var<private> early = a;", "x = early * a;", "1.0");
-    assert_ne!(editor.save("2.0").0, editor.save("3.0").0);
+fn literals_past_the_limit_stay_in_the_code() {
+    let entry = lifted(PATH, &fragment(&"x = x * $;".repeat(5000)), "1.5");
+    assert!((4096..4200).contains(&literals(&entry).len()));
 }

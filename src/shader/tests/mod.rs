@@ -7,6 +7,7 @@ mod guard;
 mod hostile;
 mod includes;
 mod literals;
+mod probes;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -46,4 +47,11 @@ fn fragment(body: &str) -> String {
 /// The text that a location marks.
 fn marked(location: &Location) -> String {
     location.source.chars().skip(location.column as usize - 1).take(location.length as usize).collect()
+}
+
+#[track_caller]
+fn assert_valid(entry: &Entry) {
+    if let Err(errors) = validate::validate(&entry.module, &*entry.source) {
+        panic!("{}", errors[0]);
+    }
 }

@@ -3,7 +3,7 @@
 import { h } from "../ui/dom.js";
 import { codeShown, showCode } from "../ui/layout.js";
 
-/** @import { Diagnostic } from "../types.js" */
+/** @import { Diagnostic, Located } from "../types.js" */
 
 const MISSING =
   "This build has no editor, because Node.js and npm could not be used when it was compiled. " +
@@ -40,4 +40,12 @@ export function codePane() {
 export async function reveal(diagnostic) {
   showCode();
   await (await loading)?.reveal(diagnostic);
+}
+
+/**
+ * Goes to a place if the code is on show, and takes no room from any other pane.
+ * @param {Located} location With its file as the editor names it.
+ */
+export async function revealSource(location) {
+  if (codeShown.value) await (await loading)?.goToSource(location);
 }

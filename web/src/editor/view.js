@@ -8,7 +8,7 @@ import { scrub } from "./scrub.js";
 import { wrapping } from "./wrapping.js";
 
 /** @import { EditorView, ViewUpdate } from "@codemirror/view" */
-/** @import { Diagnostic } from "../types.js" */
+/** @import { Diagnostic, Located } from "../types.js" */
 
 const nonce = /** @type {HTMLElement} */ (document.querySelector("[nonce]")).nonce ?? "";
 
@@ -91,7 +91,7 @@ export function createView(path, text, onEdit) {
 function locator(view, saved) {
   const doc = view.state.toText(saved);
   const unsent = changesBetween(saved, view.state.doc.toString());
-  return (/** @type {Diagnostic} */ { line, column, length }) => {
+  return (/** @type {Located} */ { line, column, length }) => {
     const { from, text } = doc.line(Math.max(1, Math.min(line, doc.lines)));
     /** @param {number} characters */
     const offset = (characters) => from + [...text].slice(0, characters).join("").length;
@@ -119,10 +119,10 @@ export function mark(view, saved, diagnostics) {
 /**
  * @param {EditorView} view
  * @param {string} saved
- * @param {Diagnostic} diagnostic
+ * @param {Located} location
  */
-export function goTo(view, saved, diagnostic) {
-  const { from } = locator(view, saved)(diagnostic);
+export function goTo(view, saved, location) {
+  const { from } = locator(view, saved)(location);
   view.dispatch({
     selection: { anchor: from },
     effects: cm.EditorView.scrollIntoView(from, { y: "center" }),

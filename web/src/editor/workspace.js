@@ -13,8 +13,9 @@ import { noticeBar, noticeFor } from "./notice.js";
 import { close, listing, open, opened, originOf, relist, revision } from "./opened.js";
 import { diagnosticsOf, pathOf, tabs } from "./tabs.js";
 import { goTo, mark } from "./view.js";
+import { followWatches } from "./watching.js";
 
-/** @import { Diagnostic } from "../types.js" */
+/** @import { Diagnostic, Located } from "../types.js" */
 /** @import { OpenFile } from "./file.js" */
 /** @import { Notice } from "./notice.js" */
 
@@ -131,16 +132,24 @@ export function workspace(parent) {
     save();
   });
 
+  followWatches();
+
+  /** @param {Located} location */
+  async function goToSource(location) {
+    await show(location.file);
+    const file = opened.get(location.file);
+    if (file && path === location.file) goTo(file.view, file.saved, location);
+  }
+
   return {
+    goToSource,
     /** @param {Diagnostic} diagnostic */
     async reveal(diagnostic) {
       if (!originOf(pathOf(diagnostic.file) ?? "")) await relist();
       const target = pathOf(diagnostic.file) ?? "";
       if (!originOf(target))
         throw new Error(`Only shaders and manifests open here. Open ${diagnostic.file} in your own editor.`);
-      await show(target);
-      const file = opened.get(target);
-      if (file && path === target) goTo(file.view, file.saved, diagnostic);
+      await goToSource({ ...diagnostic, file: target });
     },
   };
 }

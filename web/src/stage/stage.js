@@ -13,7 +13,8 @@ import { handlesWanted } from "./world.js";
 const frame = h("div", { class: "frame" });
 const element = h("main", { class: "stage" }, frame);
 
-export function stage() {
+/** @param {HTMLElement[]} overlays */
+export function stage(...overlays) {
   canvas.tabIndex = 0;
   canvas.setAttribute("role", "application");
   canvas.setAttribute("aria-label", "Picture");
@@ -21,7 +22,7 @@ export function stage() {
     "aria-description",
     "Arrow keys drag, plus and minus zoom, Enter clicks the centre, Space pauses.",
   );
-  frame.append(canvas, handles(), probe(), inspectedBadge());
+  frame.append(canvas, handles(), probe(), inspectedBadge(), ...overlays);
   listenForGestures(frame);
   shownSize.watch(([width, height]) => frame.style.setProperty("--aspect", String(width / height)));
   // The layout follows the finished picture, and so stays put while targets of other shapes are inspected.

@@ -6,7 +6,7 @@ import { Signal, watchAll } from "../state/signal.js";
 import { recall, remember } from "../state/storage.js";
 import { arrow, follow, h, iconButton } from "./dom.js";
 
-/** @typedef {"Parameters" | "Presets" | "Passes" | "Code"} Pane */
+/** @typedef {"Parameters" | "Presets" | "Passes" | "Watch" | "Code"} Pane */
 
 const wide = matchMedia("(min-width: 1000px)");
 const codeBeside = new Signal(/** @type {boolean} */ (recall("code") ?? true));
@@ -50,7 +50,7 @@ export function dock(panes) {
     const onclick = () => {
       pane.value = name;
     };
-    const kind = name === "Code" ? "narrow-only writes" : undefined;
+    const kind = name === "Code" ? "narrow-only writes" : name === "Watch" ? "writes" : undefined;
     const tab = h("button", { type: "button", role: "tab", class: kind, onclick }, name);
     pane.watch((shown) => tab.setAttribute("aria-selected", String(shown === name)));
     return tab;

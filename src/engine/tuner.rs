@@ -1,0 +1,104 @@
+//! Keeps both forms of the shown effects coming, in the background: the lifted one, so that the next change of a number
+//! finds its pipeline made, and the plain one, which takes over once the edits rest.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::{mpsc, oneshot, watch};
+use tokio::time::sleep;
+
+use super::owner::Message;
+use crate::effect::{Pass, Phase};
+use crate::gpu::{Build, IsWanted, compiler_thread};
+use crate::playground::{Outcome, VersionId};
+use crate::renderer::Renderer;
+
+/// How long the code must stay as it is, so that nothing is compiled between two keystrokes.
+const BEFORE_LIFTING: Duration = Duration::from_millis(100);
+const BEFORE_PLAIN: Duration = Duration::from_millis(500);
+/// The software driver compiles at a pipeline's first run, and the picture waits for it.
+const BEFORE_PLAIN_IN_SOFTWARE: Duration = Duration::from_secs(3);
+
+/// What runs. Any change calls off the work under way.
+#[derive(Default, Clone)]
+pub struct Situation {
+    pub running: Vec<(String, VersionId, Arc<Build>)>,
+    /// Whether a pipeline's first run would now hold up no frame.
+    pub has_time: bool,
+}
+
+impl PartialEq for Situation {
+    fn eq(&self, other: &Self) -> bool {
+        let address = |(_, _, build): &(_, _, Arc<Build>)| Arc::as_ptr(build);
+        self.has_time == other.has_time
+            && self.running.iter().map(address).eq(other.running.iter().map(address))
+    }
+}
+
+pub async fn run(mut situations: watch::Receiver<Situation>, owner: mpsc::UnboundedSender<Message>) {
+    loop {
+        let situation = situations.borrow_and_update().clone();
+        let changed = tokio::select! {
+            changed = situations.changed() => changed,
+            _ = tune(situation, &owner) => situations.changed().await,
+        };
+        if changed.is_err() {
+            return;
+        }
+    }
+}
+
+async fn tune(situation: Situation, owner: &mpsc::UnboundedSender<Message>) -> Option<()> {
+    let Situation { running, has_time } = situation.clone();
+    let is_software = running.first()?.2.gpu.is_software();
+    let rest = sleep(if is_software { BEFORE_PLAIN_IN_SOFTWARE } else { BEFORE_PLAIN });
+    sleep(BEFORE_LIFTING).await;
+    for (effect, _, build) in running.iter().cloned() {
+        // In software this takes the very cores that draw, so it waits for a first edit of a built-in file.
+        let is_chosen = move |pass: &Pass| !(is_software && pass.stages[0].entry.is_pristine());
+        let cold = aside(move |is_wanted| build.prepare_lifted(is_chosen, is_wanted)).await;
+        if let Some(cold) = cold.filter(|_| has_time) {
+            warm(effect, Arc::new(cold), owner).await;
+        }
+    }
+    tokio::pin!(rest);
+    for (effect, version, build) in running.into_iter().filter(|(_, _, build)| !build.lifted.is_empty()) {
+        rest.as_mut().await;
+        if let Some(plain) = aside(move |is_wanted| build.plain(is_wanted)).await {
+            owner
+                .send(Message::Outcome(Outcome::Rebuilt { effect, version, build: Arc::new(plain) }))
+                .ok()?;
+        }
+    }
+    owner.send(Message::Tuned(situation)).ok()
+}
+
+/// Gives a build its first run, on a snapshot.
+async fn warm(effect: String, build: Arc<Build>, owner: &mpsc::UnboundedSender<Message>) -> Option<()> {
+    let (answer, answered) = oneshot::channel();
+    let take = move |renderer: &mut Renderer| {
+        _ = answer.send(renderer.player(Some(&effect)).map(|player| player.snapshot()))
+    };
+    owner.send(Message::Query(Box::new(take))).ok()?;
+    let mut snapshot =
+        answered.await.ok()??.ok().filter(|snapshot| Arc::ptr_eq(&snapshot.build().plan, &build.plan))?;
+    aside(move |is_wanted| {
+        for phase in [Phase::Step, Phase::Draw] {
+            is_wanted().then(|| snapshot.run(&build, phase, None))?.ok()?;
+        }
+        build.mark_warm();
+        build.gpu.finish().ok()
+    })
+    .await
+}
+
+/// Runs work on a thread of its own. It is wanted for as long as it is awaited.
+async fn aside<T: Send + 'static>(work: impl FnOnce(IsWanted) -> Option<T> + Send + 'static) -> Option<T> {
+    let (answer, answered) = oneshot::channel();
+    let thread = compiler_thread().spawn(|| {
+        let result = work(&|| !answer.is_closed());
+        let _ = answer.send(result);
+    });
+    thread.ok()?;
+    answered.await.ok()?
+}

@@ -1,0 +1,221 @@
+//! A plan with a pipeline for each pass, in one form or another.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use super::device::{Fault, Gpu};
+use super::probe::ProbeBuffer;
+use super::programs::{IsWanted, Priority, Program, Recipe, Variant};
+use super::storage::BUFFER_USAGE;
+use crate::diagnostic::Diagnostic;
+use crate::effect::{Pass, Plan};
+use crate::shader::{self, Entry, Resource};
+
+/// Which passes read their float literals from a buffer. A lifted pass needs no compile when they change, and a plain
+/// one is faster. A driver folds constants in the plain one, so their last bits may differ.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Form {
+    /// Those whose lifted pipeline is at hand, and whose plain one is not.
+    Soonest,
+    Lifted(BTreeSet<usize>),
+}
+
+impl Form {
+    pub const PLAIN: Self = Self::Lifted(BTreeSet::new());
+}
+
+#[derive(Clone)]
+pub struct Build {
+    pub plan: Arc<Plan>,
+    pub gpu: Arc<Gpu>,
+    pub lifted: BTreeSet<usize>,
+    /// None for a pass that runs no shader.
+    passes: Vec<Option<Built>>,
+}
+
+#[derive(Clone)]
+struct Built {
+    program: Arc<Program>,
+    /// By stage: the literals or the probe's buffer, which is bound after all that the plan binds.
+    added: Vec<Option<wgpu::Buffer>>,
+}
+
+/// A pass whose main stage is to be replaced by a probe.
+pub struct Probed {
+    pub pass: usize,
+    pub entry: Arc<Entry>,
+    pub buffer: ProbeBuffer,
+}
+
+impl Build {
+    /// Compiles what is not remembered. Gives `None` if `is_wanted` stops holding before that is done.
+    pub fn new(
+        gpu: &Arc<Gpu>,
+        plan: &Arc<Plan>,
+        form: &Form,
+        is_wanted: IsWanted,
+    ) -> Option<Result<Self, Diagnostic>> {
+        let mut entries = plan.passes.iter().flat_map(|pass| &pass.stages).map(|stage| &stage.entry);
+        if let Some(refusal) =
+            entries.find_map(|entry| entry.software_refusal.clone()).filter(|_| gpu.is_software())
+        {
+            return Some(Err(refusal));
+        }
+        let recipes = shader_passes(plan).map(|(index, pass)| {
+            let plain = plain(pass);
+            let lifted = match form {
+                Form::Soonest if !gpu.programs.has(&plain) => {
+                    lifted(pass).filter(|lifted| gpu.programs.has(lifted))
+                }
+                Form::Lifted(passes) if passes.contains(&index) => lifted(pass),
+                _ => None,
+            };
+            (index, lifted.unwrap_or(plain))
+        });
+        let empty = Self {
+            plan: plan.clone(),
+            gpu: gpu.clone(),
+            lifted: BTreeSet::new(),
+            passes: vec![None; plan.passes.len()],
+        };
+        empty.with(recipes.collect(), Priority::Awaited, is_wanted)
+    }
+
+    /// The same plan with no pass lifted, compiled in the background.
+    pub fn plain(&self, is_wanted: IsWanted) -> Option<Self> {
+        let recipes = self.lifted.iter().map(|&index| (index, plain(&self.plan.passes[index])));
+        self.clone().with(recipes.collect(), Priority::Background, is_wanted)?.ok()
+    }
+
+    /// Compiles in the background the lifted form of each chosen pass, for the next edit to find. Gives that build if
+    /// the driver leaves part of the work to its first run.
+    pub fn prepare_lifted(&self, is_chosen: impl Fn(&Pass) -> bool, is_wanted: IsWanted) -> Option<Self> {
+        let mut build = self.clone();
+        for (index, pass) in
+            shader_passes(&self.plan).filter(|(index, pass)| !self.lifted.contains(index) && is_chosen(pass))
+        {
+            let Some(recipe) = lifted(pass).filter(|_| is_wanted()) else { continue };
+            // One that the GPU has no room for is simply never used.
+            build =
+                build.clone().with(vec![(index, recipe)], Priority::Background, is_wanted)?.unwrap_or(build);
+        }
+        let is_cold = |&index: &usize| !build.program(index).is_warm.load(Ordering::Relaxed);
+        (self.gpu.is_software() && build.lifted.iter().any(is_cold)).then_some(build)
+    }
+
+    /// Notes that every pass has had its first run, or never runs.
+    pub fn mark_warm(&self) {
+        self.passes.iter().flatten().for_each(|built| built.program.is_warm.store(true, Ordering::Relaxed));
+    }
+
+    pub fn probed(&self, probes: &[Probed]) -> Result<Self, Diagnostic> {
+        let recipes = probes.iter().map(|Probed { pass, entry, .. }| {
+            let mut recipe = Recipe { variant: Variant::Probe, ..plain(&self.plan.passes[*pass]) };
+            recipe.entries[0] = entry.clone();
+            (*pass, recipe)
+        });
+        let mut build =
+            self.clone().with(recipes.collect(), Priority::Aside, &|| true).expect("it is always wanted")?;
+        for Probed { pass, buffer, .. } in probes {
+            build.passes[*pass].as_mut().expect("it was just built").added[0] = Some(buffer.buffer.clone());
+        }
+        Ok(build)
+    }
+
+    fn with(
+        mut self,
+        recipes: Vec<(usize, Recipe)>,
+        priority: Priority,
+        is_wanted: IsWanted,
+    ) -> Option<Result<Self, Diagnostic>> {
+        let (indices, recipes): (Vec<_>, Vec<_>) = recipes.into_iter().unzip();
+        let programs = self.gpu.programs.compile(&self.gpu, &recipes, priority, is_wanted)?;
+        for ((index, recipe), program) in indices.into_iter().zip(recipes).zip(programs) {
+            let added =
+                self.gpu.checked(|| recipe.entries.iter().map(|entry| literals(&self.gpu, entry)).collect());
+            match program.and_then(|program| Ok(Built { program, added: added? })) {
+                Ok(built) => self.passes[index] = Some(built),
+                Err(fault) => return Some(Err(refusal(recipe.pass, &fault))),
+            }
+            if recipe.variant == Variant::Lifted {
+                self.lifted.insert(index)
+            } else {
+                self.lifted.remove(&index)
+            };
+        }
+        Some(Ok(self))
+    }
+
+    pub(super) fn program(&self, pass: usize) -> &Program {
+        &self.built(pass).program
+    }
+
+    pub(super) fn added(&self, pass: usize, stage: usize) -> Option<&wgpu::Buffer> {
+        self.built(pass).added[stage].as_ref()
+    }
+
+    fn built(&self, pass: usize) -> &Built {
+        self.passes[pass].as_ref().expect("a pass with a shader has a program")
+    }
+}
+
+fn shader_passes(plan: &Plan) -> impl Iterator<Item = (usize, &Pass)> {
+    plan.passes.iter().enumerate().filter(|(_, pass)| !pass.stages.is_empty())
+}
+
+fn plain(pass: &Pass) -> Recipe<'_> {
+    Recipe {
+        pass,
+        entries: pass.stages.iter().map(|stage| stage.entry.clone()).collect(),
+        variant: Variant::Plain,
+    }
+}
+
+/// `None` for a pass with no literals.
+fn lifted(pass: &Pass) -> Option<Recipe<'_>> {
+    let mut recipe = plain(pass);
+    for entry in recipe.entries.iter_mut().filter(|entry| !Arc::ptr_eq(entry, &shader::full_screen_vertex()))
+    {
+        if let Some(lifted) = entry.lifted() {
+            (*entry, recipe.variant) = (Arc::new(lifted), Variant::Lifted);
+        }
+    }
+    Some(recipe).filter(|recipe| recipe.variant == Variant::Lifted)
+}
+
+fn literals(gpu: &Gpu, entry: &Entry) -> Option<wgpu::Buffer> {
+    let Resource::Literals(bytes) = &entry.bindings.last()?.resource else { return None };
+    let buffer = gpu.buffer("literals", bytes.len() as u64, wgpu::BufferUsages::UNIFORM | BUFFER_USAGE);
+    gpu.queue.write_buffer(&buffer, 0, bytes);
+    Some(buffer)
+}
+
+fn refusal(pass: &Pass, fault: &Fault) -> Diagnostic {
+    let message = format!("the GPU cannot run the pass `{}`: {fault}", pass.name);
+    let error = pass.stages[0].entry.location.error(&message);
+    match super::workarounds::Driver::remedy(&message) {
+        Some(remedy) => error.note(remedy),
+        None => error,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use super::*;
+    use crate::shader::Compiler;
+
+    #[test]
+    fn a_superseded_build_compiles_nothing_more() {
+        let files =
+            HashMap::from([("a.wgsl", "@fragment fn main() -> @location(0) vec4f { return vec4f(); }")]);
+        let plan = Arc::new(Plan::load("a.wgsl", &files, &Compiler::default(), 1).unwrap());
+        let gpu = Gpu::open().unwrap();
+        for (is_wanted, is_built, compiled) in [(false, false, 0), (true, true, 1), (false, true, 1)] {
+            let build = Build::new(&gpu, &plan, &Form::Soonest, &|| is_wanted);
+            assert_eq!((build.is_some_and(|build| build.is_ok()), gpu.compiled()), (is_built, compiled));
+        }
+    }
+}

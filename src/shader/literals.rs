@@ -1,0 +1,154 @@
+//! Moves an entry point's float literals into a buffer.
+//!
+//! naga has by now expanded macros and worked out constants, so this knows no dialect. Two texts that differ only in
+//! numbers give the same lifted module, and so share its pipeline.
+
+use std::collections::HashMap;
+use std::num::NonZeroU32;
+
+use naga::{
+    AddressSpace, ArraySize, BinaryOperator as Operator, Expression, Literal, MathFunction, Module, Scalar,
+    TypeInner, VectorSize,
+};
+
+use super::rewrite::{self, Copy, Global, Point, Rewrite, Value, add_global, add_type, operands};
+use super::uniforms::PADDING;
+use super::{Entry, Resource};
+
+/// Those past this stay as they are.
+const MAX_LITERALS: usize = 4096;
+/// A constant is built anew at each use, so a longer table stays as it is.
+const MAX_TABLE_BYTES: u32 = 1024;
+/// Drivers turn `pow` with a constant whole exponent up to this into products, which allow a negative base.
+const MAX_FOLDED_EXPONENT: u8 = 4;
+
+const ROW: TypeInner = TypeInner::Vector { size: VectorSize::Quad, scalar: Scalar::F32 };
+const ROW_BYTES: usize = size_of::<[f32; 4]>();
+
+impl Entry {
+    /// This entry point with its literals in a buffer, unless it has none.
+    pub fn lifted(&self) -> Option<Self> {
+        self.variant(|module| {
+            let (row, float) = (add_type(module, ROW), add_type(module, TypeInner::Scalar(Scalar::F32)));
+            let buffer = add_global(module, "literals", AddressSpace::Uniform, row);
+            let bytes = vec![0; PADDING];
+            let mut lifter = Lifter { buffer, bytes, slots: HashMap::new(), float };
+            rewrite::apply(module, &mut lifter);
+            for (_, global) in module.global_variables.iter_mut() {
+                global.init = None;
+            }
+            let Lifter { mut bytes, slots, .. } = lifter;
+            bytes.resize(bytes.len().next_multiple_of(ROW_BYTES), 0);
+            let size = ArraySize::Constant(NonZeroU32::new((bytes.len() / ROW_BYTES) as u32)?);
+            module.global_variables[buffer].ty =
+                add_type(module, TypeInner::Array { base: row, size, stride: ROW_BYTES as u32 });
+            (!slots.is_empty()).then_some((buffer, Resource::Literals(bytes)))
+        })
+    }
+}
+
+/// A literal in the function of that index, or outside any.
+type Origin = (Option<usize>, Value);
+
+struct Lifter {
+    buffer: Global,
+    bytes: Vec<u8>,
+    slots: HashMap<Origin, u32>,
+    float: naga::Handle<naga::Type>,
+}
+
+impl Rewrite for Lifter {
+    fn expression(&mut self, copy: &mut Copy, old: Value, expression: Expression) -> Value {
+        let module = copy.original.module;
+        match expression {
+            Expression::Literal(Literal::F32(number)) => self.read(copy, (Some(copy.index), old), number),
+            Expression::Constant(constant) if is_small(module, module.constants[constant].ty) => {
+                self.constant(copy, module.constants[constant].init)
+            }
+            // GLSL whose constants come to an infinity has its floats written by their bits.
+            Expression::Bitcast { ty, expr }
+                if ty == self.float
+                    && let Expression::Literal(Literal::U32(bits)) = &mut copy.writer.expressions[expr] =>
+            {
+                let bits = std::mem::take(bits);
+                self.read(copy, (Some(copy.index), old), f32::from_bits(bits))
+            }
+            Expression::Math { fun: MathFunction::Pow, arg, arg1: Some(exponent), .. }
+                if let Some((size, Scalar::F32)) = copy.original.type_of(old).vector_size_and_scalar() =>
+            {
+                let power = copy.writer.value(expression);
+                fold_power(copy, power, [arg, exponent], size)
+            }
+            _ => copy.writer.value(expression),
+        }
+    }
+
+    fn visit(&mut self, copy: &mut Copy, point: Point) {
+        if point != Point::Start || !copy.is_entry {
+            return;
+        }
+        for (handle, global) in copy.original.module.global_variables.iter() {
+            if let Some(init) = global.init {
+                let value = self.constant(copy, init);
+                copy.writer.store(handle, value);
+            }
+        }
+    }
+}
+
+impl Lifter {
+    /// Writes out a value from outside any function.
+    fn constant(&mut self, copy: &mut Copy, value: Value) -> Value {
+        let module = copy.original.module;
+        match module.global_expressions[value].clone() {
+            Expression::Literal(Literal::F32(number)) => self.read(copy, (None, value), number),
+            Expression::Constant(constant) => self.constant(copy, module.constants[constant].init),
+            mut expression => {
+                for operand in operands(&mut expression) {
+                    *operand = self.constant(copy, *operand);
+                }
+                copy.writer.value(expression)
+            }
+        }
+    }
+
+    fn read(&mut self, Copy { writer, .. }: &mut Copy, origin: Origin, number: f32) -> Value {
+        if self.slots.len() == MAX_LITERALS && !self.slots.contains_key(&origin) {
+            // By its bits, since naga takes no infinite literal.
+            let bits = writer.number(number.to_bits());
+            return writer.value(Expression::Bitcast { expr: bits, ty: self.float });
+        }
+        let slot = *self.slots.entry(origin).or_insert_with(|| {
+            self.bytes.extend(number.to_le_bytes());
+            (self.bytes.len() / size_of::<f32>() - 1) as u32
+        });
+        let buffer = writer.value(Expression::GlobalVariable(self.buffer));
+        let row = writer.part(buffer, slot / 4);
+        let pointer = writer.part(row, slot % 4);
+        writer.value(Expression::Load { pointer })
+    }
+}
+
+fn is_small(module: &Module, ty: naga::Handle<naga::Type>) -> bool {
+    module.types[ty].inner.size(module.to_ctx()) <= MAX_TABLE_BYTES
+}
+
+/// Does at run time what a driver does to `power` when it can see the exponent.
+fn fold_power(
+    Copy { writer, .. }: &mut Copy,
+    mut power: Value,
+    [base, exponent]: [Value; 2],
+    size: Option<VectorSize>,
+) -> Value {
+    let mut product = base;
+    for whole in 1..=MAX_FOLDED_EXPONENT {
+        let value = writer.value(Expression::Literal(Literal::F32(whole.into())));
+        let whole_exponent = size.map_or(value, |size| writer.value(Expression::Splat { size, value }));
+        if whole > 1 {
+            product = writer.binary(product, Operator::Multiply, base);
+        }
+        let is_it = writer.binary(exponent, Operator::Equal, whole_exponent);
+        power = writer.select(is_it, product, power);
+    }
+    power
+}

@@ -1,0 +1,81 @@
+// Looking inside a shader from the panel.
+
+import assert from "node:assert/strict";
+import { becomes, eventually, nears, scenario } from "./support/panel.js";
+
+const FILE = "shaders/march.wgsl";
+const MARCH = `@fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f {
+    var depth = 0.0;
+    for (var i = 0; i < i32(p.x) / 40; i++) {
+        depth += 0.25;
+    }
+    let root = sqrt(p.y - 30);
+    return vec4f(0, 0, 1, saturate(depth + root));
+}
+`;
+const march = { effect: "march", files: { [FILE]: MARCH } };
+
+const code = (panel) => panel.find("textbox", "march.wgsl");
+const cards = (panel) => panel.find("list", "Watches").getByRole("listitem");
+const shows = (locator, pattern) => eventually(async () => assert.match(await locator.innerText(), pattern));
+
+async function pointAt(panel, line, column) {
+  await code(panel).click();
+  await panel.page.keyboard.press("Control+Home");
+  for (let moves = 1; moves < line; moves++) await panel.page.keyboard.press("ArrowDown");
+  for (let moves = 1; moves < column; moves++) await panel.page.keyboard.press("ArrowRight");
+}
+
+scenario("the value at the cursor is shown, and a pixel's values are listed", march, async (panel) => {
+  await panel.find("tab", "Watch").click();
+  await pointAt(panel, 4, 10);
+  await shows(cards(panel), /depth\s+f32 · 0.25 to 0.75/);
+  await nears(() => panel.colour([0.9, 0.5]), [1, 1, 1], 0.01);
+  await shows(panel.find("status", "Key"), /Never reached/);
+
+  const { x, y } = await panel.spot(panel.picture, [0.9, 0.5]);
+  await panel.page.mouse.click(x, y);
+  await becomes(
+    () => panel.find("table", "Values").getByRole("cell").allInnerTexts(),
+    ["0.25", "0.5", "0.75"],
+  );
+  await panel.find("img", "3 values, from 0 to 0.75").waitFor();
+
+  await panel.press("Back to the picture");
+  await nears(() => panel.colour(), [0, 0, 1], 0.02);
+});
+
+scenario(
+  "a pinned watch follows its code through edits from here and elsewhere",
+  march,
+  async (panel, server) => {
+    await pointAt(panel, 4, 10);
+    await panel.page.keyboard.press("Alt+w");
+    const pinned = cards(panel).filter({ hasText: "Pinned" });
+    await shows(pinned, /0.25 to 0.75\s+Pinned · march.wgsl:4/);
+
+    await panel.page.keyboard.press("Control+Home");
+    await panel.page.keyboard.type("// Down.\n");
+    await shows(pinned, /march.wgsl:5/);
+    server.write(FILE, `\n\n${server.read(FILE).replace("0.25", "2").replaceAll("depth", "far")}`);
+    await shows(pinned, /far\s+f32 · 2 to 6\s+Pinned · march.wgsl:7/);
+    await becomes(() => code(panel).locator(".pinned").allTextContents(), ["far"]);
+
+    await panel.press("Unpin");
+    await becomes(() => pinned.count(), 0);
+    server.write(FILE, MARCH.replace("30);", "30); /// @watch"));
+    await shows(cards(panel).filter({ hasText: "@watch" }), /root\s+f32 · .* · NaN/);
+  },
+);
+
+scenario("one click finds a NaN, and another shows the loops' rounds", march, async (panel) => {
+  await panel.find("tab", "Watch").click();
+  await panel.press("Find the NaN");
+  await shows(panel.find("group", "NaNs"), /sqrt\(p.y - 30\) makes NaN\s+march.wgsl:6:16 · 4,800 in march/);
+  await nears(() => panel.colour([0.5, 0.1]), [1, 0, 1], 0.01);
+  await shows(code(panel).locator(".cm-activeLine"), /sqrt/);
+
+  await panel.press("Loop rounds");
+  await shows(panel.find("status", "Key"), /0\s+3/);
+  await nears(() => panel.colour([0.1, 0.1]), [0, 0, 0.03], 0.02);
+});

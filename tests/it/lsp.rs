@@ -1,0 +1,58 @@
+//! The language server, in a real editor.
+
+use std::process::{Command, Stdio};
+
+use serde_json::{Value as Json, json};
+
+use crate::support::*;
+
+const SHADER: &str = "#include \"lib/hash.wgsl\"
+#include \"lib/shade.wgsl\"
+
+@fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f {
+    let tint = shade(random(u32(uv.x)));
+    return vec4f(tint, 1);
+}
+";
+
+const SHADE: &str = "// Not about it.
+
+/// From night to day.
+fn shade(light: f32) -> vec3f {
+    return vec3f(light);
+}
+";
+
+#[test]
+fn neovim_shows_mistakes_definitions_and_types() {
+    let project = Project::new();
+    project.write("shaders/a b é.wgsl", SHADER).write("shaders/lib/shade.wgsl", SHADE);
+    let output = Command::new("nvim")
+        .args([
+            "--headless",
+            "--clean",
+            "-n",
+            "shaders/a b é.wgsl",
+            "-S",
+            concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/lsp.lua"),
+        ])
+        .current_dir(project.root())
+        .env("CUTWATER", env!("CARGO_BIN_EXE_cutwater"))
+        .envs(["HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME"].map(|name| (name, project.state())))
+        .stdin(Stdio::null())
+        .output()
+        .expect("this test needs Neovim");
+    let mut seen: Json = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
+    let line = seen["built_in"]["line"].take();
+    assert!(line.as_str().is_some_and(|line| line.starts_with("fn random(")), "{seen}");
+    let expected = json!({
+        "mistake": "missing",
+        "own": { "file": "shade.wgsl", "word": "shade", "line": "fn shade(light: f32) -> vec3f {" },
+        "built_in": { "file": "hash.wgsl", "word": "random", "line": null },
+        "include": { "file": "shade.wgsl", "word": "Not", "line": "// Not about it." },
+        "function_hover": "```\nfn shade(light: f32) -> vec3f\n```\n\nFrom night to day.",
+        "value_hover": "```\nlet tint = shade(random(u32(uv.x)))\n```\n\nType: `vec3<f32>`",
+    });
+    assert_eq!(seen, expected);
+    assert_eq!(std::fs::read_to_string(project.path("shaders/a b é.wgsl")).unwrap(), SHADER);
+}
