@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::path::Path;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
@@ -11,9 +12,9 @@ use super::blame::{Culprit, Culprits};
 use super::plan::Sampling;
 use super::written::{Declared, Entry, Group, Numbers, Written};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
-use crate::files::Files;
+use crate::files::{Files, SHADERS};
 use crate::params::{self, Schema};
-use crate::shader;
+use crate::shader::{self, dialect};
 
 const MAX_MANIFESTS: usize = 64;
 
@@ -51,9 +52,27 @@ impl Document {
         Location::of_span(&self.path, &self.text, span)
     }
 
-    /// The path of a file that this document names.
+    /// The path of a shader that this document names.
     pub fn locate(&self, name: &Spanned<String>, files: &dyn Files) -> Result<String, Diagnostic> {
-        files.locate(&self.path, name.get_ref()).map_err(|error| self.at(name.span()).error(error))
+        dialect::locate(files, &self.path, name.get_ref()).map_err(|error| self.at(name.span()).error(error))
+    }
+
+    /// The path of a manifest that it uses. Mistakes quote their lines, so the config and its like are none.
+    fn locate_manifest(&self, name: &Spanned<String>, files: &dyn Files) -> Result<String, Diagnostic> {
+        let (at, name) = (self.at(name.span()), name.get_ref());
+        if dialect::is_shader(name) {
+            let note = "run a shader with `shader` in a pass, or take it into another with `#include`";
+            return Err(at.error("`use` takes manifests, and this is a shader").note(note));
+        }
+        let refusal =
+            || at.error(format!("`{name}` is not a manifest, which is a .toml file under `{SHADERS}/`"));
+        if !name.ends_with(".toml") {
+            return Err(refusal());
+        }
+        let path = files.locate(&self.path, name).map_err(|error| at.error(error))?;
+        // Only a lone effect's manifests are anywhere else.
+        let is_inside = |path: &str| Path::new(path).starts_with(SHADERS);
+        if is_inside(&self.path) && !is_inside(&path) { Err(refusal()) } else { Ok(path) }
     }
 }
 
@@ -146,11 +165,7 @@ impl Manifest {
         self.is_edited |= !document.is_pristine;
         self.covered.insert(path.clone(), HashSet::new());
         for name in &written.uses {
-            let (other, at) = (document.locate(name, files)?, document.at(name.span()));
-            if shader::dialect::is_shader(&other) {
-                let note = "run a shader with `shader` in a pass, or take it into another with `#include`";
-                return Err(at.error("`use` takes manifests, and this is a shader").note(note).into());
-            }
+            let (other, at) = (document.locate_manifest(name, files)?, document.at(name.span()));
             if !self.covered.contains_key(&other) {
                 if self.covered.len() >= MAX_MANIFESTS {
                     return Err(at

@@ -49,7 +49,7 @@ impl Project {
     /// Makes a folder in `shaders/` that was not there, and gives its name.
     fn make_folder(&self, wanted: &str, taken: &mut HashSet<String>) -> Result<String, Error> {
         let cannot = |error: &io::Error| Error::cannot("write in", SHADERS.as_ref(), error);
-        let shaders = self.root.join(SHADERS);
+        let shaders = self.place(SHADERS)?;
         fs::create_dir_all(&shaders).map_err(|error| cannot(&error))?;
         let mut number = 0;
         loop {

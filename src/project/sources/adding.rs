@@ -2,15 +2,30 @@
 
 use super::{COMPANIONS, text};
 use crate::files::SHADERS;
-use crate::project::{EffectFile, Error, Project, disk};
+use crate::project::{EffectFile, Error, Imported, MANIFEST, Project, disk};
 use crate::shader::dialect::{self, Language};
 
 /// Text that comes with no shader's name must hold one of these.
 const ENTRY_POINTS: [&str; 4] = ["@fragment", "@compute", "mainImage", "void main"];
 
 impl Project {
+    /// The effects made of a shader or of Shadertoy's JSON, each with how it differs from the original.
+    pub fn add_effects(
+        &self,
+        file_name: &str,
+        bytes: &[u8],
+    ) -> Result<Vec<(EffectFile, Vec<String>)>, Error> {
+        if !text::decode(bytes).trim_start().starts_with(['{', '[']) {
+            return Ok(vec![(self.add_shader(file_name, bytes)?, Vec::new())]);
+        }
+        let unpacked = |Imported { name, warnings }| {
+            (EffectFile { path: format!("{SHADERS}/{name}/{MANIFEST}"), name, on_disk: true }, warnings)
+        };
+        Ok(self.import(bytes)?.into_iter().map(unpacked).collect())
+    }
+
     /// Saves a shader under a name that no effect has, with the ending that its language asks for.
-    pub fn add_shader(&self, file_name: &str, bytes: &[u8]) -> Result<EffectFile, Error> {
+    fn add_shader(&self, file_name: &str, bytes: &[u8]) -> Result<EffectFile, Error> {
         let (text, named) = (text::decode(bytes), Language::of(file_name));
         if named.is_none() && !ENTRY_POINTS.iter().any(|mark| text.contains(mark)) {
             return Err(Error::Refused("that is not a shader: it has no entry point".into()));

@@ -12,7 +12,7 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::{Routes, Shared};
-use crate::project::{Deleted, Expect, Sources};
+use crate::project::{Deleted, EffectFile, Expect, Sources};
 use crate::server::access;
 use crate::server::app::App;
 use crate::server::extract::{self, Body, Query};
@@ -209,9 +209,11 @@ struct Added {
     effect: String,
     /// Its main file, as a path for `/api/files`.
     file: Option<String>,
+    /// How it differs from what ran where it came from.
+    warnings: Vec<String>,
 }
 
-/// Make an effect of a shader in any dialect
+/// Make an effect of a shader in any dialect, or of each one in Shadertoy's JSON
 ///
 /// Nothing is overwritten: where another effect has the name, this one gets a number.
 #[utoipa::path(post, path = "/api/import", tag = "files", params(Arrival, Meant),
@@ -226,13 +228,17 @@ async fn import(
     let saved = app.aside(move |app| {
         let (project, name) = (app.engine.project(), name.as_deref().unwrap_or("pasted"));
         if let Some(effect) = beside {
-            return Ok((project.add_companion(&effect, name, &body)?, Vec::new()));
+            return Ok((vec![project.add_companion(&effect, name, &body)?], Vec::new()));
         }
-        let effect = project.add_shader(name, &body)?;
-        let added = Added { effect: effect.name, file: project.source_name(&effect.path) };
-        Ok((effect.path, vec![added]))
+        let described = |(effect, warnings): (EffectFile, _)| {
+            let added = Added { effect: effect.name, file: project.source_name(&effect.path), warnings };
+            (effect.path, added)
+        };
+        Ok(project.add_effects(name, &body)?.into_iter().map(described).unzip())
     });
-    let (path, added) = saved.await?;
-    app.engine.reload(&path).await;
+    let (paths, added) = saved.await?;
+    for path in paths {
+        app.engine.reload(&path).await;
+    }
     Ok((StatusCode::CREATED, Json(added)))
 }

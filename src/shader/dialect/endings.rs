@@ -1,5 +1,7 @@
 //! Which files are shaders, by their endings, in capitals or not.
 
+use crate::files::Files;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     Wgsl,
@@ -32,4 +34,13 @@ pub fn stem(path: &str) -> Option<&str> {
 pub fn is_shader(path: &str) -> bool {
     stem(path).is_some()
         || path.rsplit_once('.').is_some_and(|(_, ending)| ending.eq_ignore_ascii_case(VERTEX))
+}
+
+/// The shader that `name` means inside the file `from`. Mistakes quote their lines, so nothing else is read as one.
+pub fn locate(files: &dyn Files, from: &str, name: &str) -> Result<String, String> {
+    let path = files.locate(from, name).map_err(|error| error.to_string())?;
+    if !is_shader(&path) {
+        return Err(format!("`{name}` is not a shader: its name must end in {ENDINGS}"));
+    }
+    Ok(path)
 }

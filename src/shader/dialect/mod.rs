@@ -14,7 +14,7 @@ mod viewer;
 
 use std::sync::Arc;
 
-pub use endings::{ENDINGS, Language, is_shader, stem};
+pub use endings::{ENDINGS, Language, is_shader, locate, stem};
 pub use shadertoy::{Folder, unpack};
 
 use self::implied::{Implied, Lone};

@@ -10,7 +10,7 @@ use naga::Span;
 pub use self::edit::{Edit, Part};
 use super::parsed::{Comment, SourceMap};
 use super::tokens::{Kind, Token, line_end, tokens};
-use super::{annotations, brackets, constants, wgsl};
+use super::{annotations, brackets, constants, dialect, wgsl};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::files::Files;
 
@@ -146,7 +146,7 @@ impl Source {
             self.copy(file, copied..directive.start);
             copied = directive.end;
             let origin = self.files[file].locate(name.clone());
-            let included = files.locate(path, &self.files[file].text[name]).map_err(|error| {
+            let included = dialect::locate(files, path, &self.files[file].text[name]).map_err(|error| {
                 origin.error(error).note("an include is looked up beside this file, then under `shaders/`")
             })?;
             if self.files.iter().all(|file| file.path != included) {

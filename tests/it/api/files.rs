@@ -249,6 +249,7 @@ fn uploads_land_in_the_asset_folders_and_overwrite_nothing() {
         kinds[0]["files"],
         json!(["images/photo-2.png", "images/photo.png", "shaders/mosaic/sunset.jpg"])
     );
+    assert_eq!(server.get("/api/schema/cut")["properties"]["mesh"]["x-accepts"], kinds[1]["kind"]);
     assert_eq!(kinds[1]["files"], json!(["meshes/hé-n.stl", "models/old.OBJ"]));
 
     let announce = |bytes: u64| {
@@ -283,6 +284,11 @@ fn a_shader_becomes_an_effect_in_its_own_language() {
         server.put("/api/active", json!({ "effect": added["effect"] }));
         assert_shows(&server, if shader == TOY { [0.0, 1.0, 0.0] } else { [0.0, 0.0, 1.0] });
     }
+    let image = json!({"type": "image", "name": "Image", "code": TOY, "inputs": [], "outputs": []});
+    let export =
+        json!({"info": {"id": "abc123", "name": "Green", "username": "someone"}, "renderpass": [image]});
+    assert_eq!(server.post("/api/import", export)[0]["file"], "green/effect.toml");
+    server.put("/api/active", json!({"effect": "green"}));
     problem(&server.request("POST", "/api/import", "milk, eggs"), 422, "not a shader");
     server.post("/api/import?name=any.json&beside=dots-2", "{}");
     assert_eq!(text(&project, "shaders/dots-2.json"), "{}");
@@ -316,7 +322,7 @@ fn a_lone_shader_gets_new_files_and_effects_but_no_other_programs_files() {
         [origin(&server, "parts/new.wgsl"), origin(&server, "shaders/lib/noise.wgsl")],
         ["own", "builtin"]
     );
-    assert_eq!(server.post("/api/import", TOY), json!([{"effect": "pasted", "file": "shaders/pasted.glsl"}]));
+    assert_eq!(server.post("/api/import", TOY)[0]["file"], "shaders/pasted.glsl");
     server.put("/api/active", json!({"effect": "pasted"}));
 
     server.put("/api/files/shaders/peek/effect.toml", "[images.a]\nfile = '../../keys.toml'");
@@ -327,4 +333,39 @@ fn a_lone_shader_gets_new_files_and_effects_but_no_other_programs_files() {
     }
     assert_eq!([origin(&server, "keys.toml"), origin(&server, "other.wgsl")], [Json::Null, Json::Null]);
     problem(&server.request("DELETE", "/api/files/rings.wgsl", ""), 422, "has to stay");
+}
+
+#[test]
+fn no_diagnostic_quotes_a_file_that_is_neither_a_shader_nor_a_manifest() {
+    let manifests = |secret: &str| {
+        let draw = "[[draw]]\nshader = 'plain.wgsl'";
+        [
+            format!("use = ['../../{secret}']"),
+            format!("common = '../../{secret}'\n{draw}"),
+            format!("[[draw]]\nshader = '../../{secret}'"),
+        ]
+    };
+    for (flags, start) in [(&["--effect", "plain"][..], ""), (&["rings.wgsl"], "shaders/")] {
+        let project = dots_project();
+        project
+            .write("rings.wgsl", PLAIN)
+            .write(".env", "KEY=hunter2")
+            .write("other/keys.toml", "key = 'hunter2'");
+        let server = project.serve(&[flags, &["--paused"]].concat());
+        for secret in [".env", "other/keys.toml"] {
+            let includes = ["peek.wgsl", "peep.glsl"].map(|file| (file, format!("#include \"../{secret}\"")));
+            for (file, text) in
+                includes.into_iter().chain(manifests(secret).map(|text| ("pry/effect.toml", text)))
+            {
+                server.put(&format!("/api/files/{start}{file}"), &text);
+                let said = server.get("/api/diagnostics").to_string();
+                assert!(
+                    said.contains(&format!("{secret}` is not a")) && !said.contains("hunter2"),
+                    "{text}: {said}"
+                );
+                assert!(server.request("GET", &format!("/api/files/{secret}"), "").status >= 400);
+                server.request("DELETE", &format!("/api/files/{start}{file}"), "");
+            }
+        }
+    }
 }

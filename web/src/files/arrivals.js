@@ -43,6 +43,9 @@ async function addEffects(files) {
     for (const file of files) if (belongsTo(file, shader)) await importFile(file, effects[0].effect);
     added.push(...effects);
   }
+  const notes = added.flatMap(({ effect, warnings = [] }) => warnings.map((each) => `${effect}: ${each}`));
+  if (notes.length > 0) toast(notes.join("\n"), "error");
+  else if (added.length > 1) toast(`Added ${added.map(({ effect }) => effect).join(", ")}.`);
   if (added.length > 0) await present(added[0]);
 }
 
