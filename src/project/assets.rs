@@ -11,6 +11,8 @@ use tempfile::NamedTempFile;
 use utoipa::ToSchema;
 
 use super::{Builtin, Error, Project, disk};
+use crate::scene::MESH_ENDINGS;
+use crate::sound;
 
 /// Of one upload.
 pub const MAX_UPLOAD_BYTES: u64 = 256 << 20;
@@ -18,7 +20,7 @@ pub const MAX_UPLOAD_BYTES: u64 = 256 << 20;
 /// One kind of file that a parameter can name.
 #[derive(Serialize, ToSchema)]
 pub struct Assets {
-    /// `image` or `mesh`.
+    /// `image`, `mesh` or `sound`.
     pub kind: &'static str,
     /// Where uploads land, from the project's root.
     pub folder: &'static str,
@@ -29,13 +31,14 @@ pub struct Assets {
 }
 
 /// With no files listed yet.
-fn kinds() -> [Assets; 2] {
+fn kinds() -> [Assets; 3] {
     let images =
         ImageFormat::all().filter(ImageFormat::reading_enabled).flat_map(ImageFormat::extensions_str);
     let kind = |kind, folder, endings| Assets { kind, folder, endings, files: Vec::new() };
     [
         kind("image", "images", images.copied().collect()),
-        kind("mesh", "meshes", vec!["gltf", "glb", "obj", "stl", "ply"]),
+        kind("mesh", "meshes", MESH_ENDINGS.into()),
+        kind("sound", "sounds", sound::ENDINGS.into()),
     ]
 }
 
@@ -60,7 +63,7 @@ pub struct Upload {
 
 impl Project {
     /// The project's own files of each kind, then the built-in ones.
-    pub fn assets(&self) -> [Assets; 2] {
+    pub fn assets(&self) -> [Assets; 3] {
         // The folders around a lone shader are none of our business.
         let depth = if self.lone.is_some() { 1 } else { disk::MAX_DEPTH };
         let uploaded = folders().flat_map(|folder| disk::files_under(&self.root, folder, disk::MAX_DEPTH));

@@ -8,7 +8,7 @@ use symphonia::core::io::{MediaSource, MediaSourceStream};
 use super::RATE;
 use super::resample::Resampler;
 
-const ENDINGS: [&str; 7] = ["wav", "flac", "mp3", "ogg", "oga", "aac", "m4a"];
+pub const ENDINGS: [&str; 7] = ["wav", "flac", "mp3", "ogg", "oga", "aac", "m4a"];
 const FORMATS: &str = "WAV, FLAC, MP3, Ogg Vorbis or AAC";
 
 /// A track is kept whole in memory, at 10 MB a minute.

@@ -20,7 +20,7 @@ mod tests;
 mod track;
 
 pub use capture::{Capture, devices};
-pub use decode::is_sound;
+pub use decode::{ENDINGS, is_sound};
 pub use device::hush_alsa;
 pub use ear::Ear;
 pub use playback::Playback;

@@ -1,4 +1,4 @@
-//! Images and meshes, for file parameters.
+//! Images, meshes and sounds, for file parameters.
 
 use axum::Json;
 use axum::body::Body;
@@ -48,7 +48,7 @@ async fn list_assets(State(app): Shared, _: Owner) -> Result<Json<Library>, Prob
     Ok(Json(Library { limit: MAX_UPLOAD_BYTES, kinds }))
 }
 
-/// Upload an image or a mesh
+/// Upload an image, a mesh or a sound
 ///
 /// Nothing is overwritten: where another file has the name, this one gets a number.
 #[utoipa::path(post, path = "/api/assets", tag = "files", params(Named),

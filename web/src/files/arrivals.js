@@ -1,4 +1,4 @@
-// Whatever is dropped or pasted on the panel: a shader becomes an effect, and an image or a mesh goes into the active one.
+// Whatever is dropped or pasted on the panel: a shader becomes an effect, and any other file goes into the active one.
 
 import { commit } from "../state/edits.js";
 import { params } from "../state/params.js";
