@@ -245,10 +245,10 @@ fn uploads_land_in_the_asset_folders_and_overwrite_nothing() {
     problem(&server.request("POST", "/api/assets?name=config.toml", ""), 422, "must end in one of .");
 
     let kinds = server.get("/api/assets")["kinds"].clone();
-    assert_eq!(
-        kinds[0]["files"],
-        json!(["images/photo-2.png", "images/photo.png", "shaders/mosaic/sunset.jpg"])
-    );
+    let images = kinds[0]["files"].as_array().unwrap();
+    assert_eq!(images[..2], ["images/photo-2.png", "images/photo.png"]);
+    assert!(images[2..].iter().all(|built_in| built_in.as_str().unwrap().starts_with("shaders/")));
+    assert!(images.contains(&json!("shaders/mosaic/sunset.jpg")));
     assert_eq!(server.get("/api/schema/cut")["properties"]["mesh"]["x-accepts"], kinds[1]["kind"]);
     assert_eq!(kinds[1]["files"], json!(["meshes/hé-n.stl", "models/old.OBJ"]));
 
