@@ -55,7 +55,10 @@ impl Check {
 /// With a path that the terminal can open.
 fn as_seen_from_here(root: &Path, diagnostic: &Diagnostic) -> Diagnostic {
     let here = Path::new(".").canonicalize().unwrap_or_default();
-    let file = root.strip_prefix(here).unwrap_or(root).join(&diagnostic.location.file).display().to_string();
+    let file = dunce::simplified(root.strip_prefix(here).unwrap_or(root))
+        .join(&diagnostic.location.file)
+        .display()
+        .to_string();
     Diagnostic {
         effect: String::new(),
         location: Location { file, ..diagnostic.location.clone() },

@@ -58,7 +58,7 @@ async fn perform(engine: &Engine, action: Action) -> anyhow::Result<()> {
         Action::Screenshot => {
             let png = engine.picture(View::default()).await?.png();
             let path = engine.project().save_screenshot(&engine.status().effect, &png)?;
-            tracing::info!("Saved {}", path.display());
+            tracing::info!("Saved {}", dunce::simplified(&path).display());
         }
     }
     Ok(())

@@ -1,5 +1,7 @@
 //! End-to-end tests: each starts the real binary on a real driver.
 
+// Some of it serves only the tests that send signals or read `/proc`.
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, unused_imports))]
 mod support;
 
 mod access;

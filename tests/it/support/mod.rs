@@ -1,6 +1,4 @@
 //! Runs the real binary as a user would: in a folder, over HTTP and a WebSocket, and by looking at its pictures.
-// Some of it serves only the tests that send signals or read `/proc`.
-#![cfg_attr(not(target_os = "linux"), allow(dead_code, unused_imports))]
 
 mod image;
 mod project;
