@@ -64,7 +64,8 @@ fn past_rim(level: Level, ray: Ray, start: f32, rim: Rim) -> f32 {
     for (var strides = 1; ; strides++) {
         t += max(excess_at(depths), RIM_TOLERANCE * profile.bevel + 1e-4);
         let point = point_on(ray, t);
-        let under_cut = select(cutter_distance(cutters[rim.hole], point), -height_over_ripples(level, point), rim.is_cap);
+        let under_wall = cutter_distance(cutters[rim.hole], point);
+        let under_cut = select(under_wall, -height_over_ripples(level, point), rim.is_cap);
         depths = vec2f(nearest_on_triangle(point, rim.triangle).distance, under_cut);
         if excess_at(depths) <= 0.0 || under_cut < 0.0 || strides == MOST_RIM_STRIDES {
             break;

@@ -64,7 +64,8 @@ fn hop_among_obstacles(start: vec2f, hop: vec2f) -> vec2f {
 fn travel(start: vec2f, journey: vec2f) -> vec2f {
     let cell = cell_index(vec2i(point_from_position(start)));
     var position = start;
-    if clearance[cell] > length(journey) + 2.0 * grid.cell_size {
+    let has_obstacles = grid.obstacles_count > 0u || has_logo();
+    if !has_obstacles || clearance[cell] > length(journey) + 2.0 * grid.cell_size {
         position += journey;
     } else {
         let hops = clamp(u32(ceil(length(journey) / (0.7 * grid.cell_size))), 1u, MOST_HOPS);

@@ -33,7 +33,8 @@ fn logo(in: Fragment) -> @location(0) vec4f {
 
     let reach = SHADOW_REACH * u.view_size.y;
     let to_light = reach * TO_LIGHT * vec2f(1.0, -1.0);
-    let rim = logo_at(in.position - 0.2 * to_light, 0.3 * reach).a - logo_at(in.position + 0.2 * to_light, 0.3 * reach).a;
+    let nudge = 0.2 * to_light;
+    let rim = logo_at(in.position - nudge, 0.3 * reach).a - logo_at(in.position + nudge, 0.3 * reach).a;
     let shadow = 0.4 * u.shine * logo_at(in.position + to_light, 0.7 * reach).a;
     return vec4f(saturate(color * (1.0 + 0.45 * rim)) * own.a, mix(shadow, 1.0, own.a));
 }

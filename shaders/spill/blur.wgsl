@@ -1,5 +1,5 @@
-// Blurs how full the cells are, how foamy and how fast. The liquid's surface is drawn where the result crosses one value, so
-// near particles reach for each other and merge, as if by surface tension.
+// Blurs how full the cells are, how foamy and how fast. The liquid's surface is drawn where the result crosses one
+// value, so near particles reach for each other and merge, as if by surface tension.
 
 #include "bricks.wgsl"
 
@@ -34,7 +34,8 @@ fn take_fill(thread: Thread) {
         // A puddle is less than a cell deep, and would be blurred away.
         let is_on_floor = cell_of(index).y <= 1;
         let fill = min(contents[index].fill * select(1.0, 2.2, is_on_floor), 1.1);
-        blurred[index] = Blurred(fill * vec3f(1.0, foams[index], length(contents[index].velocity)), contents[index].room);
+        let speed = length(contents[index].velocity);
+        blurred[index] = Blurred(fill * vec3f(1.0, foams[index], speed), contents[index].room);
     }
 }
 

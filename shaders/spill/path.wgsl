@@ -126,7 +126,7 @@ fn refraction_of(medium: u32) -> f32 {
     return select(select(1.0, media.refraction, medium == WATER), GLASS_REFRACTION, medium == SHELL);
 }
 
-/// The share of light that a boundary mirrors, from the cosines of the ray's angles on both sides (Fresnel's equations).
+/// The share of light that a boundary mirrors, by Fresnel's equations. It takes the ray's cosines on both sides.
 fn mirrored_share(ratio: f32, before: f32, after: f32) -> f32 {
     let cosines = vec2f(before, after);
     let waves = (ratio * cosines - cosines.yx) / (ratio * cosines + cosines.yx);

@@ -66,7 +66,8 @@ fn lit_floor(position: vec3f, blur: f32) -> vec3f {
     let lamp = mix(on_map, vec3f(1.0), smoothstep(0.93, 1.0, length(place) / lattice.basin_radius));
     let pool = 1.0 / (1.0 + 0.16 * dot(place, place));
     let light = pool * (LAMP * toward_lamp().y * lamp + SKYLIGHT * open_sky(position));
-    return mix(floor_paint(place, blur) * light, linear_from_srgb(room.background), smoothstep(3.6, 14.0, length(place)));
+    let haze = smoothstep(lattice.basin_radius, 14.0, length(place));
+    return mix(floor_paint(place, blur) * light, linear_from_srgb(room.background), haze);
 }
 
 /// What a ray sees that meets nothing else. `spread` is how wide its pixel is, one unit along it.

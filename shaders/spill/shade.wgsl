@@ -49,7 +49,8 @@ fn opaque_shell(path: Path, normal: vec3f, footprint: f32, mirrored: vec3f) -> v
     let position = path.ray.origin;
     let is_lit = distance_to_wall(Ray(position + 0.01 * normal, toward_lamp()), false, FAR) == FAR;
     // A surface that has other wall close in front of it sees less of the room.
-    let openness = saturate(0.35 + 6.5 * vessel_contact(local_from_world(pose.now, position + 0.1 * normal), 0.0).distance);
+    let in_front = local_from_world(pose.now, position + 0.1 * normal);
+    let openness = saturate(0.35 + 6.5 * vessel_contact(in_front, 0.0).distance);
     let paint = shell_paint(position, footprint, media.shell_color);
     let cosine = -dot(path.ray.direction, normal);
     let gloss = mirrored_share(1.0 / GLASS_REFRACTION, cosine, -dot(refract(path.ray.direction, normal, 0.68), normal));
@@ -135,5 +136,6 @@ fn shade(@builtin(global_invocation_id) id: vec3u) {
     let light = with_spray(seen.light, unpacked_drop(spray[pixel.x + pixel.y * size.x]), seen.first.t);
     let color = dither(srgb_from_linear(tone_map(light)), vec2f(pixel));
     textureStore(lit, pixel, vec4f(color, luminance(color)));
-    textureStore(geometry, pixel, select(vec4f(0.0), vec4f(seen.first.normal, seen.first.t), seen.first.beyond == SHELL));
+    let hit = vec4f(seen.first.normal, seen.first.t);
+    textureStore(geometry, pixel, select(vec4f(0.0), hit, seen.first.beyond == SHELL));
 }

@@ -96,12 +96,19 @@ fn fill_of(index: u32) -> f32 {
     let own = vec2f(contents[index].density, contents[index].room);
     let cell = cell_of(index);
     var around = own;
+    var pressure = 0.0;
     for (var side = 0u; side < 6; side++) {
         let neighbour = index_of(cell + side_step(side));
         let open = contents[select(index, neighbour, side % 2 == 1)].open[side / 2];
         let room = select(1.0, contents[neighbour].room, is_awake(neighbour));
         // What lies behind a wall has hardly any say.
         around += (0.02 + sign(open)) * vec2f(contents[neighbour].density, room);
+        pressure = max(pressure, sign(open) * solution[neighbour].x);
+    }
+    // A sliver of a cell may hold no particle at all. Beside liquid that is two cells deep, it is wet all the same.
+    let two_deep = 2.0 * max(length(forces.gravity), 1.0) * lattice.dt;
+    if own.y < 0.3 && pressure > two_deep {
+        return 1.0;
     }
     let wetness = around.x / (around.y + 1e-4);
     // A cell that chance has left short of particles is no bubble, if all round it is liquid.

@@ -51,7 +51,9 @@ fn wood(in: Solid) -> f32 {
     let place = vec2f(dot(in.point, along), dot(in.point, vec2f(-along.y, along.x))) / in.view_height + in.half_size;
     let rings = noise2(place * vec2f(3.5, 34.0)) * 5.0 + place.y * 70.0;
     let fibres = noise2(place * vec2f(14.0, 330.0));
-    return 0.94 + 0.07 * sin(radians(360.0) * rings) * saturate(2.0 - 500.0 * in.pixel / in.view_height) + 0.08 * fibres;
+    // In a small picture the rings would shimmer.
+    let clearness = saturate(2.0 - 500.0 * in.pixel / in.view_height);
+    return 0.94 + 0.07 * sin(radians(360.0) * rings) * clearness + 0.08 * fibres;
 }
 
 fn pattern(in: Solid) -> f32 {
@@ -59,7 +61,10 @@ fn pattern(in: Solid) -> f32 {
     let sharpness = in.half_size.y / in.pixel;
     switch in.material {
         case WOOD: { return wood(in); }
-        case STRIPED: { return mix(1.0, 0.55, saturate((0.22 - abs(across.y + 0.2 * across.x * across.x)) * sharpness)); }
+        case STRIPED: {
+            let in_stripe = 0.22 - abs(across.y + 0.2 * across.x * across.x);
+            return mix(1.0, 0.55, saturate(in_stripe * sharpness));
+        }
         case PIPE: { return (1.05 - 0.6 * across.y * across.y) * select(1.0, 0.7, abs(across.x - 0.55) < 0.1); }
         case GRATE: {
             let in_slot = min(0.1 - abs(fract(2.5 * across.x) - 0.5) / 2.5, 0.76 - length(across));

@@ -56,13 +56,16 @@ fn lean_at(uv: vec2f, coverage: f32) -> vec2f {
 // Dyes soak up light, as the liquid's own colour does, so they mix like paint.
 fn dyed(uv: vec2f) -> vec3f {
     let dye = textureSampleLevel(stain, bilinear, uv, 0.0);
-    return select(u.color, pow(max(u.color, vec3f(0.02)), vec3f(1.0 - dye.a)) * exp(-dye.rgb), dye.a > 0.0);
+    if dye.a == 0.0 {
+        return u.color;
+    }
+    return pow(max(u.color, vec3f(0.02)), vec3f(1.0 - dye.a)) * exp(-dye.rgb);
 }
 
-// `place` is on the wall, in picture heights from the middle.
-fn lit_liquid(flat: vec3f, place: vec2f, lean: vec2f) -> vec3f {
+// `wall` is the light on the wall that shows through it.
+fn lit_liquid(flat: vec3f, wall: f32, lean: vec2f) -> vec3f {
     let normal = normalize(vec3f(1.5 * lean, 1.0 - 0.5 * dot(lean, lean)));
-    let seen_through = flat * (0.5 + 0.5 * wall_light(place * 0.96 - 0.045 * lean, 1.5 / u.resolution.y));
+    let seen_through = flat * (0.5 + 0.5 * wall);
     // A drop gathers light on its far side, and glints on its near side.
     let gathered = 1.0 + 0.55 * dot(lean, -TO_LIGHT);
     let glint = pow(saturate(dot(normal, normalize(vec3f(TO_LIGHT, 1.15)))), 70.0);
@@ -70,10 +73,12 @@ fn lit_liquid(flat: vec3f, place: vec2f, lean: vec2f) -> vec3f {
 }
 
 // The liquid throws a shadow on the wall, with some of its own colour in it.
-fn lit_wall(uv: vec2f, place: vec2f) -> vec3f {
+fn lit_wall(uv: vec2f, wall: f32) -> vec3f {
     let caster = uv + SHADOW_REACH * TO_LIGHT * u.resolution.y / u.resolution;
     let shadow = smoothstep(0.0, 0.8, liquid_at(caster).a);
-    return u.background * wall_light(place, 1.0 / u.resolution.y) * mix(vec3f(1.0), 0.4 + 0.45 * u.color, shadow);
+    // A pale wall nears white, and does not burn out.
+    let lit = u.background * wall / (1.0 + 0.8 * u.background * (wall - 1.0));
+    return lit * mix(vec3f(1.0), 0.4 + 0.45 * u.color, shadow);
 }
 
 @fragment
@@ -94,9 +99,11 @@ fn bands(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     if u.shine > 0.0 {
         let place = (pixel.xy - 0.5 * u.resolution) / u.resolution.y;
         let lean = lean_at(uv, coverage);
-        body = mix(body, lit_liquid(body, place, lean), u.shine);
+        let bent = select(place, 0.96 * place - 0.045 * lean, coverage > u.cutoff);
+        let wall = wall_light(bent, 1.2 / u.resolution.y);
+        body = mix(body, lit_liquid(body, wall, lean), u.shine);
         outline = mix(outline, mix(body, outline, 0.55 + 0.45 * dot(lean, TO_LIGHT)), u.shine);
-        background = mix(background, lit_wall(uv, place), u.shine);
+        background = mix(background, lit_wall(uv, wall), u.shine);
     }
 
     let outlined = mix(outline, body, above(u.stroke, coverage, change_per_pixel));

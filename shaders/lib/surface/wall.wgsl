@@ -1,7 +1,7 @@
 // The tiled wall behind a flat scene.
 
 #include "light.wgsl"
-#include "lib/noise.wgsl"
+#include "lib/hash.wgsl"
 #include "lib/sdf.wgsl"
 
 // In picture heights.
@@ -15,7 +15,7 @@ fn wall_light(place: vec2f, pixel: f32) -> f32 {
     let to_joint = 0.003 - sdf_rectangle(within, 0.5 * TILE_SIZE - 0.0042);
 
     // Each tile is glazed a little differently, and has a rounded edge.
-    let glaze = 0.9 + 0.2 * random(hash2(vec2i(floor(in_tiles)))) + 0.05 * noise2(22.0 * place + 7.0 * row);
+    let glaze = 0.9 + 0.2 * random(u32(i32(floor(in_tiles.x) + 64.0 * row)));
     let edge = (1.0 - smoothstep(0.0, 0.007, to_joint)) * dot(within / TILE_SIZE, TO_LIGHT);
     let tile = mix(0.6, glaze + 0.5 * edge, saturate(0.5 + to_joint / pixel));
 
