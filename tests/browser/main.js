@@ -12,6 +12,7 @@ import "./files.js";
 import "./picture.js";
 import "./touch.js";
 import "./together.js";
+import "./live.js";
 import "./watch.js";
 import "./access.js";
 import "./firefox.js";

@@ -3,6 +3,7 @@
 import { parameters } from "./controls/index.js";
 import { codePane, reveal, revealSource } from "./editor/pane.js";
 import { takeArrivals } from "./files/arrivals.js";
+import { live } from "./live/pane.js";
 import { connect, outage } from "./server/socket.js";
 import { inspector } from "./stage/inspector.js";
 import { stage, stageTools } from "./stage/stage.js";
@@ -26,6 +27,7 @@ const needsServer = [
   ...dock({
     Parameters: parameters(),
     Presets: presets(),
+    Live: live(),
     Passes: inspector(),
     Watch: watchPane(revealSource),
   }),

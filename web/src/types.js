@@ -24,6 +24,7 @@
  *   "x-accepts"?: string,
  *   "x-place"?: string,
  *   "x-when"?: Record<string, string[]>,
+ *   "x-resets"?: boolean,
  * }} Schema
  */
 
@@ -82,6 +83,17 @@
  *   infinite: number,
  *   unreached: number,
  * }} Legend
+
+/** A driver's: one, or one for each component. @typedef {string | string[]} Formulas */
+/** @typedef {{from: string, to: string, value?: Value}} Mapping */
+
+/**
+ * @typedef {object} Heard
+ * @property {{level: number, bass: number, mid: number, high: number, onset: number}} audio
+ * @property {{phase: number, count: number, bpm: number}} beat
+ * @property {number[]} spectrum From the lowest band up, each from 0 to 255.
+ * @property {boolean} is_tempo_set
+ * @property {string | null} source
  */
 
 /**
@@ -96,6 +108,10 @@
  * @property {{effect: string, schema: Schema, values: Value, defaults: Value, destination?: Value}} schema
  * @property {{effect: string, changes: Change[], destination?: Change[]}} change
  * @property {{diagnostics: Diagnostic[]}} diagnostics
+ * @property {Heard} signals
+ * @property {{drivers: Record<string, Record<string, Formulas>>}} drivers
+ * @property {{changes: Record<string, Change[]>}} driven
+ * @property {{mappings: Mapping[]}} mappings
  * @property {{paths: string[]}} files
  * @property {{effect: string}} presets
  * @property {{id: number, index?: number}} done

@@ -17,6 +17,8 @@ export class Server {
   process;
   /** The panel's address, as the server printed it. */
   url = new URL("http://127.0.0.1:0");
+  /** Its standard error since it last started. */
+  log = "";
 
   /**
    * @param {Record<string, string>} files By their paths in the project.
@@ -33,14 +35,15 @@ export class Server {
   /** Starts it, or starts it again on the port that it had. */
   async start() {
     const flags = ["run", "--headless", "--listen", this.url.host, ...this.flags];
-    const env = { ...process.env, CUTWATER_STATE: join(this.#folder, "state") };
+    // With no ALSA devices, a sound file does not play through the machine's speakers.
+    const env = { ...process.env, CUTWATER_STATE: join(this.#folder, "state"), ALSA_CONFIG_PATH: "none" };
     const child = spawn(this.binary, flags, { cwd: this.path(""), env });
     this.process = child;
-    let log = "";
+    this.log = "";
     child.stderr.on("data", (text) => {
-      log += text;
+      this.log += text;
     });
-    const ended = once(child, "close").then(() => assert.fail(`the server ended:\n${log}`));
+    const ended = once(child, "close").then(() => assert.fail(`the server ended:\n${this.log}`));
     const [line] = await Promise.race([once(createInterface(child.stdout), "line"), ended]);
     this.url = new URL(line.match(/http\S+/)[0]);
   }

@@ -1,5 +1,6 @@
 // What all controls share: their shape, their label and their menu.
 
+import { linkActions, links } from "../live/links.js";
 import { apiUrl, asCurl } from "../server/http.js";
 import { reset } from "../state/edits.js";
 import { current, declared, effectOf, pathOf } from "../state/params.js";
@@ -60,7 +61,7 @@ export function options({ name, path, schema }) {
   const button = iconButton(`Options for ${name}`, "more", () =>
     openMenu(
       button,
-      { Reset: () => reset(path), "Copy as curl": copyAsCurl },
+      { Reset: () => reset(path), ...linkActions({ name, path, schema }), "Copy as curl": copyAsCurl },
       h("code", {}, place()),
       schema.description && h("p", {}, schema.description),
     ),
@@ -83,6 +84,7 @@ export function field(parameter, show, ...inputs) {
     { class: `field ${parameter.schema["x-control"]}`, ...explained(parameter) },
     h("div", { class: "caption" }, h("span", { class: "name" }, parameter.name), options(parameter)),
     h("div", { class: "inputs" }, ...inputs),
+    links(parameter),
   );
   return {
     element,

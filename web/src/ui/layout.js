@@ -6,7 +6,7 @@ import { Signal, watchAll } from "../state/signal.js";
 import { recall, remember } from "../state/storage.js";
 import { arrow, follow, h, iconButton } from "./dom.js";
 
-/** @typedef {"Parameters" | "Presets" | "Passes" | "Watch" | "Code"} Pane */
+/** @typedef {"Parameters" | "Presets" | "Live" | "Passes" | "Watch" | "Code"} Pane */
 
 const wide = matchMedia("(min-width: 1000px)");
 const codeBeside = new Signal(/** @type {boolean} */ (recall("code") ?? true));

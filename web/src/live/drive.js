@@ -1,0 +1,85 @@
+// The question that sets a parameter's driver.
+
+import { apiUrl, call } from "../server/http.js";
+import { current, effectOf, pathOf } from "../state/params.js";
+import { itemOf, join } from "../state/tree.js";
+import { h } from "../ui/dom.js";
+import { ask } from "../ui/popups.js";
+import { driversAt } from "./state.js";
+
+/** @import { Parameter } from "../controls/field.js" */
+/** @import { Schema } from "../types.js" */
+
+/**
+ * Formulas to start from, which move a value by a part of its size and keep it in its range.
+ * @param {Schema} schema
+ * @param {number} value
+ */
+function readyMade({ minimum = -Infinity, maximum = Infinity }, value) {
+  const span = maximum - minimum;
+  const size = Number.isFinite(span) ? Math.min(span / 2, Math.abs(value) || span / 4) : Math.abs(value) || 1;
+  const reach = Number(size.toPrecision(2));
+  const away = value + reach > maximum ? "-" : "+";
+  return {
+    Bass: `value ${away} ${reach} * audio.bass`,
+    Loudness: `value ${away} ${reach} * audio.level`,
+    Hits: `value ${away} ${reach} * audio.onset`,
+    Beat: `value ${away} ${reach} * pow(1 - beat.phase, 3)`,
+    Wave: `value + ${reach / 2} * sin(time)`,
+    Wander: `value + ${reach} * (noise(time) - 0.5)`,
+    Sweep: Number.isFinite(span) ? `${minimum} + ${span} * fract(time / 10)` : `value + ${reach} * time`,
+  };
+}
+
+/**
+ * @param {string} effect
+ * @param {string} path
+ */
+export const stopDriving = (effect, path) => call("DELETE", apiUrl(join("drivers", effect, path)));
+
+/** @param {Parameter} parameter */
+export function askForDriver({ name, path: address, schema }) {
+  /** @type {number[]} */
+  const values = [current(address)].flat();
+  const isVector = schema["x-control"] !== "number";
+  const written = driversAt(address)[0]?.formulas;
+  const parts = schema["x-control"] === "color" ? "rgba" : "xyzw";
+  const fields = values.map((_, index) =>
+    h("input", {
+      "aria-label": isVector ? `Formula for ${parts[index]}` : "Formula",
+      value: Array.isArray(written) ? written[index] : written,
+      placeholder: "value",
+      autocomplete: "off",
+      autocapitalize: "off",
+      spellcheck: "false",
+    }),
+  );
+  const offers = values.map((value) => Object.entries(readyMade(isVector ? itemOf(schema) : schema, value)));
+  const buttons = offers[0].map(([label], choice) => {
+    const onclick = () => {
+      for (const [index, field] of fields.entries()) field.value = offers[index][choice][1];
+    };
+    return h("button", { type: "button", onclick }, label);
+  });
+
+  async function drive() {
+    const path = pathOf(address);
+    if (path === undefined) throw new Error("That item has been removed.");
+    const formulas = fields.map((field) => field.value.trim() || "value");
+    await call("PUT", apiUrl(join("drivers", effectOf(address), path)), isVector ? formulas : formulas[0]);
+  }
+
+  const rows = fields.map((field, index) =>
+    h("label", { class: "formula" }, isVector && parts[index], field),
+  );
+  const names =
+    "value, time, audio.level .bass .mid .high .onset, beat.phase .count .bpm, and other parameters";
+  ask(
+    `Drive ${name}`,
+    "Drive",
+    drive,
+    ...rows,
+    h("div", { class: "offers" }, ...buttons),
+    h("p", { class: "known" }, names),
+  );
+}

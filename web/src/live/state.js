@@ -1,0 +1,50 @@
+// What the server hears, and what moves the parameters besides the hand.
+
+import { on } from "../server/socket.js";
+import { effectOf, pathOf } from "../state/params.js";
+import { Signal } from "../state/signal.js";
+import { join } from "../state/tree.js";
+
+/** @import { Change, Formulas, Heard, Mapping } from "../types.js" */
+
+export const heard = new Signal(/** @type {Heard | null} */ (null));
+/** By effect, then by path. */
+export const drivers = new Signal(/** @type {Record<string, Record<string, Formulas>>} */ ({}));
+/** By effect: how its drivers change what was set. */
+export const driven = new Signal(/** @type {Record<string, Change[]>} */ ({}));
+export const mappings = new Signal(/** @type {Mapping[]} */ ([]));
+
+on("signals", (message) => {
+  heard.value = message;
+});
+on("drivers", (message) => {
+  drivers.value = message.drivers;
+});
+on("driven", (message) => {
+  driven.value = message.changes;
+});
+on("mappings", (message) => {
+  mappings.value = message.mappings;
+});
+
+/**
+ * A parameter's effect and path, as the API has them.
+ * @param {string} address
+ */
+export const placeOf = (address) => join(effectOf(address), pathOf(address) ?? "");
+
+/**
+ * The drivers of a parameter: its own, its components', and those of every item in its list.
+ * @param {string} address
+ */
+export function driversAt(address) {
+  const [all, own] = [drivers.value[effectOf(address)], pathOf(address)];
+  if (!all || !own) return [];
+  const paths = [own, own.replace(/\/\d+/, "/*")].flatMap((path) => [
+    path,
+    ...[0, 1, 2, 3].map((part) => join(path, part)),
+  ]);
+  return [...new Set(paths)]
+    .filter((path) => Object.hasOwn(all, path))
+    .map((path) => ({ path, formulas: all[path] }));
+}
