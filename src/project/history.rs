@@ -35,13 +35,17 @@ impl History {
         Self { folder, unsaved: Mutex::default(), last_id: Mutex::default() }
     }
 
-    pub(super) fn add(&self, effect: &str, values: Preset) {
+    fn new_id(&self) -> SetId {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as SetId;
         let mut id = self.last_id.lock();
         *id = now.max(*id + 1);
+        *id
+    }
+
+    pub(super) fn add(&self, effect: &str, values: Preset) {
         let mut unsaved = self.unsaved.lock();
         let sets = unsaved.entry(effect.to_owned()).or_default();
-        sets.insert(*id, values);
+        sets.insert(self.new_id(), values);
         if sets.len() > MAX_SETS {
             sets.pop_first();
         }
@@ -73,9 +77,7 @@ impl History {
         let unsaved = self.unsaved.lock().clone();
         for (effect, sets) in unsaved.iter().filter(|(_, sets)| !sets.is_empty()) {
             for (id, values) in sets {
-                let Some(path) = self.path(effect, *id) else { return Ok(()) };
-                disk::save(&path, write_values(values.json()).as_bytes())
-                    .map_err(|error| Error::cannot("write", &path, &error))?;
+                self.write(effect, *id, values.json())?;
                 self.unsaved.lock().entry(effect.clone()).or_default().remove(id);
             }
             let kept = self.list(effect);
@@ -87,6 +89,17 @@ impl History {
             }
         }
         Ok(())
+    }
+
+    /// Adds a set straight to the disk.
+    pub(super) fn keep(&self, effect: &str, values: Json) -> Result<(), Error> {
+        self.write(effect, self.new_id(), values)
+    }
+
+    fn write(&self, effect: &str, id: SetId, values: Json) -> Result<(), Error> {
+        let path = self.path(effect, id).expect("only a history with a folder is saved");
+        disk::save(&path, write_values(values).as_bytes())
+            .map_err(|error| Error::cannot("write", &path, &error))
     }
 
     fn saved(&self, effect: &str) -> impl Iterator<Item = SetId> + use<> {

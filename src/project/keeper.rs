@@ -1,22 +1,29 @@
 //! Keeps what was set live across runs, and the values that something has replaced.
 
 use std::fs::File;
-use std::sync::mpsc::{SyncSender, sync_channel};
-use std::sync::{Arc, Weak};
+use std::sync::mpsc::{RecvTimeoutError, SyncSender, sync_channel};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
 use indexmap::IndexMap;
 use parking_lot::{Condvar, Mutex};
 use serde_json::{Value as Json, json};
 
+use super::bases::{Base, Bases};
 use super::history::History;
 use super::state::{Live, State};
 use super::{Error, Project};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
-use crate::params::{Layer, Misfit, Notice, Store};
+use crate::params::{Layer, Misfit, Notice, Snapshots, Store};
 
 /// A knob's stream of updates becomes a few writes, and a value that ends the process at once is never saved.
 const SAVE_DELAY: Duration = Duration::from_millis(250);
+
+/// How often a run that cannot save tries again.
+const RETRY_PAUSE: Duration = Duration::from_secs(1);
+
+/// One run may end before its first frame by bad luck. If this many do in a row, the live values are to blame.
+const MAX_FAILED_TRIALS: u32 = 2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Memory {
@@ -32,17 +39,21 @@ pub struct Keeper {
     pub history: History,
     /// By effect, as last heard.
     live: Mutex<IndexMap<String, Layer>>,
+    /// The latest schemas, and what the last run had beneath the effects that have not loaded since.
+    bases: Mutex<(Snapshots, Bases)>,
     state: State,
     memory: Memory,
-    _lock: Option<File>,
     last_effect: Option<String>,
     on_trial: Mutex<bool>,
     verdict: Condvar,
     unsaved: Mutex<Unsaved>,
-    /// Held through a save, so that an older one never lands on a newer. Holds its failure, to report each once.
-    saving: Mutex<Option<String>>,
+    /// Held through a save, so that an older one never lands on a newer.
+    disk: Mutex<Disk>,
     wake_saver: SyncSender<()>,
     warnings: Mutex<Diagnostics>,
+    /// Why the last save failed.
+    failure: Mutex<Option<Diagnostic>>,
+    on_diagnostics: OnceLock<Box<dyn Fn() + Send + Sync>>,
 }
 
 #[derive(Default)]
@@ -51,35 +62,57 @@ struct Unsaved {
     effect: Option<String>,
 }
 
+#[derive(Default)]
+struct Disk {
+    /// The right to write, once this run has it.
+    lock: Option<File>,
+    /// The live values that this run began with, until it has that right.
+    restored: Live,
+    bases: Bases,
+}
+
 impl Keeper {
     /// Reads the live values of the last run, and from then on saves those that it hears of.
     pub fn open(project: &Project, memory: Memory) -> Arc<Self> {
         let state = State::of(project);
-        let lock = (memory == Memory::Keep).then(|| claim(&state)).flatten();
-        let memory = if memory == Memory::Keep && lock.is_none() { Memory::Read } else { memory };
+        if let Some(before) = (memory == Memory::Keep).then(|| state.follow_rename()).flatten() {
+            tracing::info!("This project was `{}`; its live values have come along", before.display());
+        }
+        let bases = if memory == Memory::Fresh { Bases::new() } else { state.bases() };
+        let lock = (memory == Memory::Keep).then(|| state.lock().ok().flatten()).flatten();
         let (wake_saver, woken) = sync_channel(1);
         let mut keeper = Self {
             history: History::new((memory != Memory::Fresh).then(|| state.history_folder())),
             live: Mutex::default(),
+            bases: Mutex::new((Snapshots::default(), bases.clone())),
             state,
             memory,
-            _lock: lock,
             last_effect: None,
             on_trial: Mutex::new(false),
             verdict: Condvar::new(),
             unsaved: Mutex::default(),
-            saving: Mutex::default(),
+            disk: Mutex::new(Disk { lock, restored: Live::new(), bases }),
             wake_saver,
             warnings: Mutex::default(),
+            failure: Mutex::default(),
+            on_diagnostics: OnceLock::new(),
         };
         if memory != Memory::Fresh {
             keeper.restore();
         }
+        keeper.save(|keeper, _| keeper.state.save_origin());
         let keeper = Arc::new(keeper);
         let saver = Arc::downgrade(&keeper);
         std::thread::spawn(move || {
-            for () in woken {
-                with(&saver, |keeper| keeper.save(Keeper::save_history));
+            let patience = || {
+                saver
+                    .upgrade()
+                    .filter(|keeper| keeper.failure.lock().is_some())
+                    .map_or(Duration::MAX, |_| RETRY_PAUSE)
+            };
+            while woken.recv_timeout(patience()) != Err(RecvTimeoutError::Disconnected) {
+                // It holds live values that are about to be overwritten, so it does not wait.
+                with(&saver, |keeper| _ = keeper.may_write().then(|| keeper.history.save()));
                 std::thread::sleep(SAVE_DELAY);
                 with(&saver, |keeper| keeper.save(Keeper::save_all));
             }
@@ -87,28 +120,34 @@ impl Keeper {
         keeper
     }
 
+    fn may_write(&self) -> bool {
+        self.memory == Memory::Keep && self.disk.lock().lock.is_some()
+    }
+
     fn restore(&mut self) {
-        let keeping = self.memory == Memory::Keep;
-        let died = keeping && self.state.is_on_trial();
-        self.last_effect = self.state.effect().filter(|_| !died);
+        let keeping = self.may_write();
+        let failed_trials = if keeping { self.state.failed_trials() } else { 0 };
+        let is_to_blame = failed_trials >= MAX_FAILED_TRIALS;
+        self.last_effect = self.state.effect().filter(|_| !is_to_blame);
         let trouble = match self.state.live() {
-            Ok(live) if died && !live.is_empty() => {
-                "the last run ended before it could draw its live values".to_owned()
+            Ok(live) if is_to_blame && !live.is_empty() => {
+                "the last runs ended before they could draw their live values".to_owned()
             }
             Ok(live) => {
                 let on_trial = keeping && (!live.is_empty() || self.last_effect.is_some());
                 self.on_trial = on_trial.into();
                 if keeping {
-                    self.state.set_on_trial(on_trial);
+                    self.state.set_failed_trials(if on_trial { failed_trials + 1 } else { 0 });
                 }
                 let layers = live.iter().map(|(effect, patch)| (effect.clone(), Layer::from_patch(patch)));
                 self.live = Mutex::new(layers.collect());
+                self.disk.get_mut().restored = live;
                 return;
             }
             Err(error) => error.to_string(),
         };
         if self.set_aside(&trouble, Vec::new()) && self.state.save_live(Live::new()).is_ok() {
-            self.state.set_on_trial(false);
+            self.state.set_failed_trials(0);
         } else {
             self.memory = Memory::Read;
         }
@@ -116,7 +155,7 @@ impl Keeper {
 
     /// Reports `trouble`, and says whether the saved values now have a copy, so that they may be replaced.
     fn set_aside(&self, trouble: &str, notes: Vec<String>) -> bool {
-        let copy = (self.memory == Memory::Keep).then(|| self.state.copy_aside().ok()).flatten();
+        let copy = self.may_write().then(|| self.state.copy_aside().ok()).flatten();
         let (file, outcome) = match &copy {
             Some(copy) => (copy.clone(), "they are set aside in this file"),
             None => (self.state.live_path(), "they are left as they are, unused"),
@@ -152,30 +191,72 @@ impl Keeper {
         let _ = self.wake_saver.try_send(());
     }
 
-    fn save(&self, write: fn(&Self) -> Result<(), Error>) {
+    /// Takes the effects' latest schemas. For each that has just had its first load, gives a merge patch that resets
+    /// the live values whose default or config value was edited since the last run.
+    pub fn follow(&self, snapshots: &Snapshots) -> Vec<(String, Json)> {
+        let (latest, unchecked) = &mut *self.bases.lock();
+        latest.clone_from(snapshots);
+        self.note(|_| ());
+        let loaded = unchecked.extract_if(.., |effect, _| snapshots.of(effect).is_some());
+        let edits = loaded.filter_map(|(effect, earlier)| {
+            let live = self.live.lock().get(&effect)?.to_patch();
+            let patch = Base::of(snapshots.of(&effect)?).edits_since(&earlier, &live)?;
+            Some((effect, patch))
+        });
+        edits.collect()
+    }
+
+    fn save(&self, write: fn(&Self, &mut Disk) -> Result<(), Error>) {
         if self.memory != Memory::Keep {
             return;
         }
-        let mut last_failure = self.saving.lock();
-        if let Err(failure) = write(self).map_err(|error| error.to_string())
-            && last_failure.as_ref() != Some(&failure)
-        {
-            tracing::warn!("{failure}");
-            *last_failure = Some(failure);
+        let mut disk = self.disk.lock();
+        let saved = self.claim(&mut disk).and_then(|()| write(self, &mut disk));
+        let place = Location::of_file(&self.state.live_path().to_string_lossy());
+        let failure =
+            saved.err().map(|error| place.warning(format!("live values are not being saved: {error}")));
+        if std::mem::replace(&mut *self.failure.lock(), failure.clone()) != failure {
+            self.on_diagnostics.get().inspect(|callback| callback());
         }
     }
 
-    fn save_history(&self) -> Result<(), Error> {
-        self.history.save()
+    /// Takes over from an instance that has ended. What that one set meanwhile goes into the history, and stays the
+    /// saved values of the effects that this one has not touched.
+    fn claim(&self, disk: &mut Disk) -> Result<(), Error> {
+        if disk.lock.is_some() {
+            return Ok(());
+        }
+        let lock = self.state.lock()?;
+        let lock = lock.ok_or_else(|| Error::Refused("another instance has this project open".to_owned()))?;
+        let own = self.live();
+        for (effect, values) in self.state.live()? {
+            if disk.restored.get(&effect) != Some(&values) {
+                if own.get(&effect) == disk.restored.get(&effect) {
+                    self.live.lock().insert(effect.clone(), Layer::from_patch(&values));
+                }
+                self.history.keep(&effect, values)?;
+            }
+        }
+        disk.lock = Some(lock);
+        self.unsaved.lock().live = true;
+        Ok(())
     }
 
-    /// The history first, since the live values that it holds are about to be overwritten.
-    fn save_all(&self) -> Result<(), Error> {
-        self.save_history()?;
-        let effect = self.unsaved.lock().effect.take();
+    /// In the order in which a stop between two files loses nothing.
+    fn save_all(&self, disk: &mut Disk) -> Result<(), Error> {
+        self.history.save()?;
+        let (snapshots, mut bases) = self.bases.lock().clone();
+        let effects: Vec<_> = self.live.lock().keys().cloned().collect();
+        let base = |effect: &String| snapshots.of(effect).map(Base::of).or(disk.bases.get(effect).cloned());
+        bases.extend(effects.into_iter().filter_map(|effect| Some((effect.clone(), base(&effect)?))));
+        if bases != disk.bases {
+            self.state.save_bases(&bases)?;
+            disk.bases = bases;
+        }
         if std::mem::take(&mut self.unsaved.lock().live) {
             self.state.save_live(self.live()).inspect_err(|_| self.unsaved.lock().live = true)?;
         }
+        let effect = self.unsaved.lock().effect.take();
         effect.map_or(Ok(()), |effect| self.state.save_effect(&effect))
     }
 
@@ -206,7 +287,7 @@ impl Keeper {
     pub fn survived(&self) {
         let mut on_trial = self.on_trial.lock();
         if std::mem::take(&mut *on_trial) {
-            self.state.set_on_trial(false);
+            self.state.set_failed_trials(0);
             self.verdict.notify_all();
         }
     }
@@ -217,9 +298,14 @@ impl Keeper {
         self.verdict.wait_while_for(&mut self.on_trial.lock(), |on_trial| *on_trial, SLOWEST_FIRST_FRAME);
     }
 
-    /// What was set aside.
+    /// What was set aside, and why nothing is being saved.
     pub fn diagnostics(&self) -> Diagnostics {
-        self.warnings.lock().clone()
+        self.warnings.lock().iter().chain(&*self.failure.lock()).cloned().collect()
+    }
+
+    /// Has another thread call back whenever `diagnostics` changes.
+    pub fn on_diagnostics(&self, callback: impl Fn() + Send + Sync + 'static) {
+        self.on_diagnostics.get_or_init(|| Box::new(callback));
     }
 
     /// Saves what is unsaved, before a clean exit.
@@ -247,16 +333,6 @@ fn with(keeper: &Weak<Keeper>, act: impl FnOnce(&Keeper)) {
     if let Some(keeper) = keeper.upgrade() {
         act(&keeper);
     }
-}
-
-fn claim(state: &State) -> Option<File> {
-    let reason = match state.lock() {
-        Ok(Some(lock)) => return Some(lock),
-        Ok(None) => "another instance has this project open".to_owned(),
-        Err(error) => error.to_string(),
-    };
-    tracing::warn!("{reason}, so this run will not save its live values");
-    None
 }
 
 /// Takes the member at a slash path out of a merge patch. A list goes whole.

@@ -1,6 +1,7 @@
 //! The user's folder: its config, files and presets, and the watcher over them.
 
 mod assets;
+mod bases;
 mod builtin;
 mod config;
 pub mod disk;
@@ -60,7 +61,8 @@ pub enum Error {
 
 impl Error {
     pub fn cannot(verb: &str, path: &Path, error: &io::Error) -> Self {
-        let message = format!("cannot {verb} `{}`: {}", path.display(), disk::reason(error));
+        let message =
+            format!("cannot {verb} `{}`: {}", dunce::simplified(path).display(), disk::reason(error));
         match error.kind() {
             io::ErrorKind::PermissionDenied
             | io::ErrorKind::ReadOnlyFilesystem

@@ -2,11 +2,15 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use base64::Engine as _;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
+use super::bases::Bases;
 use super::presets::{parse_values, write_values};
 use super::{Error, Project, disk};
 use crate::files::decode;
@@ -15,15 +19,40 @@ use crate::files::decode;
 pub(super) type Live = Map<String, Json>;
 
 const LIVE: &str = "live.json";
+const BASES: &str = "bases.json";
+const ORIGIN: &str = "origin.json";
 const EFFECT: &str = "effect";
 const HISTORY: &str = "history";
 const TOKEN: &str = "token";
 const LOCK: &str = "lock";
-/// Exists from when live values are restored until they have been shown to do no harm.
+/// Counts the runs in a row that restored the live values and have not shown them to do no harm.
 const TRIAL: &str = "trial";
 
 pub(super) struct State {
     folder: PathBuf,
+    origin: Origin,
+}
+
+/// The project that a state folder belongs to.
+#[derive(Serialize, Deserialize)]
+struct Origin {
+    path: PathBuf,
+    /// Stays the same when the project's folder is renamed, where the file system has a way to tell.
+    identity: Option<String>,
+}
+
+impl Origin {
+    fn of(project: &Project) -> Self {
+        let lone = project.lone.as_ref().map(|lone| lone.effect.path.as_str());
+        let identity = project.root.metadata().ok().and_then(|folder| {
+            #[cfg(unix)]
+            let node = std::os::unix::fs::MetadataExt::ino(&folder);
+            #[cfg(not(unix))]
+            let node = 0;
+            Some(format!("{node} {:?} {lone:?}", folder.created().ok()?.duration_since(UNIX_EPOCH).ok()?))
+        });
+        Self { path: lone.map_or(project.root.clone(), |lone| project.root.join(lone)), identity }
+    }
 }
 
 fn state_home() -> PathBuf {
@@ -32,6 +61,11 @@ fn state_home() -> PathBuf {
         dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_else(std::env::temp_dir).join("cutwater")
     };
     chosen.unwrap_or_else(usual)
+}
+
+/// For a file that is only a help, and that a run can do without.
+fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    serde_json::from_slice(&fs::read(path).ok()?).ok()
 }
 
 impl Project {
@@ -46,13 +80,35 @@ impl Project {
 
 impl State {
     pub fn of(project: &Project) -> Self {
-        let path =
-            project.lone.as_ref().map_or(project.root.clone(), |lone| project.root.join(&lone.effect.path));
-        let name: String = path.file_name().unwrap_or_default().to_string_lossy().chars().take(40).collect();
-        Self {
-            folder: state_home()
-                .join(format!("{name}-{}", disk::fingerprint(path.as_os_str().as_encoded_bytes()))),
-        }
+        let origin = Origin::of(project);
+        let name: String =
+            origin.path.file_name().unwrap_or_default().to_string_lossy().chars().take(40).collect();
+        let fingerprint = disk::fingerprint(origin.path.as_os_str().as_encoded_bytes());
+        Self { folder: state_home().join(format!("{name}-{fingerprint}")), origin }
+    }
+
+    /// If the project is new here and was only renamed, takes over what it had. Gives the path that it had then.
+    pub fn follow_rename(&self) -> Option<PathBuf> {
+        let (home, identity) =
+            (state_home(), self.origin.identity.as_ref().filter(|_| !self.folder.exists())?);
+        disk::names_in(&home).map(|name| home.join(name)).find_map(|folder| {
+            let Origin { path, identity: other } = read_json(&folder.join(ORIGIN))?;
+            (other.as_ref() == Some(identity) && !path.exists() && fs::rename(folder, &self.folder).is_ok())
+                .then_some(path)
+        })
+    }
+
+    pub fn save_origin(&self) -> Result<(), Error> {
+        // A path that is not Unicode has no JSON, and so is not followed.
+        serde_json::to_string(&self.origin).map_or(Ok(()), |text| self.save(ORIGIN, &text))
+    }
+
+    pub fn bases(&self) -> Bases {
+        read_json(&self.folder.join(BASES)).unwrap_or_default()
+    }
+
+    pub fn save_bases(&self, bases: &Bases) -> Result<(), Error> {
+        self.save(BASES, &serde_json::json!(bases).to_string())
     }
 
     pub fn live_path(&self) -> PathBuf {
@@ -112,14 +168,14 @@ impl State {
         disk::save(&path, text.as_bytes()).map_err(|error| Error::cannot("write", &path, &error))
     }
 
-    pub fn is_on_trial(&self) -> bool {
-        self.folder.join(TRIAL).exists()
+    pub fn failed_trials(&self) -> u32 {
+        fs::read_to_string(self.folder.join(TRIAL)).map_or(0, |count| count.parse().unwrap_or(1))
     }
 
     /// A failure here is one that the next save meets too, and reports.
-    pub fn set_on_trial(&self, on_trial: bool) {
+    pub fn set_failed_trials(&self, count: u32) {
         let marker = self.folder.join(TRIAL);
-        let _ = if on_trial { fs::write(marker, "") } else { fs::remove_file(marker) };
+        let _ = if count > 0 { fs::write(marker, count.to_string()) } else { fs::remove_file(marker) };
     }
 
     pub fn token(&self) -> Result<String, Error> {

@@ -223,7 +223,7 @@ fn fresh_runs_and_plain_renders_leave_live_values_out() {
 }
 
 #[test]
-fn a_second_instance_says_that_it_does_not_save() {
+fn a_second_instance_says_that_it_does_not_save_and_takes_over() {
     let project = project();
     leave(&project, json!({ "red": 1 }));
     let first = project.serve(&["--paused"]);
@@ -236,6 +236,58 @@ fn a_second_instance_says_that_it_does_not_save() {
         values_in(state_file(&project, "live.json")).filter(|saved| saved["glow"]["green"] == 0)
     });
     assert_eq!(saved["glow"]["red"], 1);
+    assert!(second.get("/api/diagnostics").to_string().contains("another instance"));
+
+    drop(first);
+    eventually("the second takes over", || (second.get("/api/diagnostics") == json!([])).then_some(()));
+    assert_eq!(values_in(state_file(&project, "live.json")), Some(json!({ "glow": { "red": 0 } })));
+    apply(&second, "previous");
+    assert_eq!(second.get(VALUES)["green"], 0, "what the first had set is in the history");
+}
+
+#[test]
+fn a_state_folder_that_cannot_be_written_is_reported_until_it_can() {
+    let project = project();
+    let server = project.write("../state", "a file in the folder's place").serve(&["--paused"]);
+    server.put("/api/params/glow/red", 1);
+    assert!(server.get("/api/diagnostics").to_string().contains("live values are not being saved"));
+    fs::remove_file(project.state()).unwrap();
+    eventually("the warning goes", || (server.get("/api/diagnostics") == json!([])).then_some(()));
+    assert_eq!(values_in(state_file(&project, "live.json")), Some(json!({ "glow": { "red": 1 } })));
+}
+
+#[test]
+fn an_edit_between_two_runs_shows() {
+    let edits = [(FILE, SHADER.replace("0.25", "0.125")), ("config.toml", "params.glow.red = 0.125".into())];
+    for (file, text) in edits {
+        let project = project();
+        leave(&project, json!({ "red": 1, "green": 0 }));
+        let server = project.write(file, text).serve(&["--paused"]);
+        assert_eq!(server.get(VALUES), json!({ "red": 0.125, "green": 0, "tint": [0, 0, 1] }), "{file}");
+        apply(&server, "previous");
+        assert_eq!(server.get(VALUES)["red"], 1);
+    }
+}
+
+#[test]
+fn one_stop_before_the_first_frame_loses_nothing() {
+    let project = project();
+    leave(&project, json!({ "red": 1 }));
+    fs::write(state_file(&project, "trial"), "1").unwrap();
+    let server = project.serve(&["--paused"]);
+    assert_eq!(json!([server.get(VALUES)["red"], server.get("/api/diagnostics")]), json!([1, []]));
+    assert!(!state_file(&project, "trial").exists());
+}
+
+#[test]
+fn live_values_follow_a_renamed_project() {
+    let project = project();
+    leave(&project, json!({ "red": 1 }));
+    fs::rename(project.root(), project.beside("renamed")).unwrap();
+    let mut command = project.command();
+    command.current_dir(project.beside("renamed")).args(["--headless", "--listen", "0", "--size", "8x8"]);
+    let server = Server::start(&project, &mut command);
+    assert!(server.get(VALUES)["red"] == 1 && server.log().contains("have come along"));
 }
 
 #[test]
@@ -247,13 +299,13 @@ fn live_values_that_cannot_be_used_are_set_aside_and_never_stop_a_start() {
         ("{\"format\": 1, \"val\0\0".to_owned(), false, "cannot be read", 0.25),
         (stored(json!({ "red": 0.75, "green": 9, "gone": { "x": 1 } })), false, "glow/green", 0.75),
         (stored(json!(5)), false, "no longer fit", 0.25),
-        (stored(json!({ "red": 0.75 })), true, "the last run ended", 0.25),
+        (stored(json!({ "red": 0.75 })), true, "the last runs ended", 0.25),
     ];
     for ((text, died, message, red), number) in cases.into_iter().zip(1..) {
         let live = state_file(&project, "live.json");
         fs::write(&live, &text).unwrap();
         if died {
-            fs::write(state_file(&project, "trial"), "").unwrap();
+            fs::write(state_file(&project, "trial"), "2").unwrap();
         }
         let server = project.serve(&["--paused"]);
         assert_eq!(server.get(VALUES), json!({ "red": red, "green": 0.5, "tint": [0, 0, 1] }));
