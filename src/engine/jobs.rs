@@ -13,6 +13,7 @@ use crate::files::{FileError, Files, MAX_TEXT_BYTES, Overlaid, Recorder, decode}
 use crate::gpu::{Build, Gpu, Successor};
 use crate::playground::{Content, Decoded, Job, Outcome, Request, Texts};
 use crate::project::{Project, Watcher};
+use crate::renderer::warm_up;
 use crate::scene;
 use crate::shader::Compiler;
 use crate::sound::{Track, is_sound};
@@ -22,13 +23,13 @@ const MAX_SOUND_BYTES: u64 = 256 << 20;
 
 const REOPEN_PAUSE: Duration = Duration::from_secs(1);
 
-pub struct Workshop {
+pub struct JobRunner {
     project: Project,
     files: Arc<dyn Files>,
     compiler: Compiler,
 }
 
-impl Workshop {
+impl JobRunner {
     /// With a watcher, each file is watched from just before it is first read.
     pub fn new(project: &Project, watcher: Option<Watcher>) -> Self {
         let files = Arc::new(Watched { project: project.clone(), watcher });
@@ -52,8 +53,15 @@ impl Workshop {
                 let texts = std::mem::take(&mut *noted.texts.lock());
                 Outcome::Loaded { effect: file.name, plan, texts, read: files.asked() }
             }
-            Job::Build { effect, version, plan, gpu, form } => {
-                match Build::new(&gpu, &plan, &form, is_wanted)? {
+            Job::Build { effect, version, plan, gpu, form, sample } => {
+                let build = Build::new(&gpu, &plan, &form, is_wanted)?;
+                if let Ok(build) = &build {
+                    if let Some(sample) = sample.filter(|_| build.has_slow_first_run()) {
+                        warm_up(build, sample);
+                    }
+                    build.mark_warm();
+                }
+                match build {
                     Err(_) if gpu.is_lost() => Outcome::Lost,
                     build => Outcome::Built { effect, version, build: build.map(Arc::new) },
                 }
@@ -61,7 +69,7 @@ impl Workshop {
             Job::Decode { effect, input, request } => {
                 let files = Recorder::new(self.files.clone());
                 let content = decode_input(&request, &files);
-                Outcome::Decoded { effect, input, content, read: files.asked() }
+                Outcome::Decoded { effect, input, request, content, read: files.asked() }
             }
         })
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Soundtrack;
-use super::jobs::Workshop;
+use super::jobs::JobRunner;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::gpu::{Fault, Frame, Gpu, Pixels};
 use crate::picture::{Picture, RawPicture};
@@ -15,7 +15,7 @@ use crate::sound::Track;
 pub struct Offline {
     playground: Playground,
     renderer: Renderer,
-    workshop: Workshop,
+    job_runner: JobRunner,
     soundtrack: Option<Soundtrack>,
     /// A recording goes on past its broken saves and endless loops, as the performance did.
     tolerates_faults: bool,
@@ -51,12 +51,12 @@ impl Offline {
         playground.play(timeline, false);
         playground.listen(track.clone().map_or(Sound::None, Sound::Track));
         let soundtrack = track.map(Soundtrack::new);
-        let (renderer, workshop) = (Renderer::default(), Workshop::new(project, None));
+        let (renderer, job_runner) = (Renderer::default(), JobRunner::new(project, None));
         let mut offline =
-            Self { playground, renderer, workshop, soundtrack, tolerates_faults, checked: None };
+            Self { playground, renderer, job_runner, soundtrack, tolerates_faults, checked: None };
         offline.run_jobs();
         let gpu = opening.join().expect("opening the GPU does not panic");
-        if offline.playground.store().snapshot(effect).is_none() {
+        if offline.playground.store().snapshot(effect).is_none() && !tolerates_faults {
             return Err(offline.playground.why_not_running(effect).into());
         }
         offline.playground.complete(Outcome::Opened(gpu.map_err(Error::Unavailable)?));
@@ -99,7 +99,7 @@ impl Offline {
         while let jobs = self.playground.take_jobs()
             && !jobs.is_empty()
         {
-            self.workshop.run_all(jobs).into_iter().for_each(|outcome| self.playground.complete(outcome));
+            self.job_runner.run_all(jobs).into_iter().for_each(|outcome| self.playground.complete(outcome));
         }
         // Nothing is kept, and nobody waits.
         drop((self.playground.take_notices(), self.playground.take_answers()));
@@ -120,7 +120,7 @@ impl Offline {
         for remark in self.playground.take_remarks() {
             match remark.outcome {
                 Err(Error::Broken(_)) if self.tolerates_faults => remark.log(),
-                _ => remark.insist()?,
+                _ => remark.into_result()?,
             }
         }
         let revision = Some(self.playground.revision());
@@ -144,7 +144,8 @@ impl Offline {
         if view.is_finished() {
             return Ok(frame.pixels(None).map_err(Error::from)?);
         }
-        let player = self.renderer.player(None).expect("it has drawn");
+        let player = self.renderer.player(None);
+        let player = player.ok_or_else(|| self.playground.why_not_running(self.playground.active()))?;
         Ok(player.capture(view, None)?)
     }
 
@@ -152,7 +153,9 @@ impl Offline {
         let frame = self.renderer.draw();
         self.hear_renderer()?;
         self.check()?;
-        let frame = frame.filter(|_| self.renderer.active().is_some_and(|player| player.picture().is_some()));
+        let frame = frame.filter(|_| {
+            self.tolerates_faults || self.renderer.active().is_some_and(|player| player.picture().is_some())
+        });
         Ok(frame.ok_or_else(|| self.playground.why_not_running(self.playground.active()))?)
     }
 

@@ -8,13 +8,13 @@ use std::time::Instant;
 use tokio::sync::{mpsc, oneshot, watch};
 
 use super::audio::Audio;
-use super::jobs::Workshop;
+use super::jobs::JobRunner;
 use super::published::{Catalog, EffectInfo, Event, PlaygroundReport, Published, Stage};
 use super::recorder::Recorder;
 use super::tuner::{self, Situation};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::inspect;
-use crate::params::{Expectation, Notice};
+use crate::params::{Expectation, Method, Notice};
 use crate::playground::{Command, Error, Job, Outcome, Playground, Remark, Reply, Stamp, Ticket, Turn};
 use crate::project::{Keeper, Project};
 use crate::renderer::Renderer;
@@ -36,6 +36,8 @@ pub enum Message {
     Query(Query),
     Record(Recorder, Answer),
     StopRecording(oneshot::Sender<Option<Recorder>>),
+    /// The keeper has other diagnostics.
+    KeeperChanged,
     /// From the render thread, which waits for the `Progress`.
     Advance {
         outcomes: Vec<Outcome>,
@@ -75,11 +77,11 @@ pub enum Call {
 }
 
 /// All that the owner reaches out to.
-pub struct Surroundings {
+pub struct Links {
     pub project: Project,
     pub keeper: Arc<Keeper>,
     pub published: Arc<Published>,
-    pub workshop: Arc<Workshop>,
+    pub job_runner: Arc<JobRunner>,
     pub inbox: mpsc::UnboundedSender<Message>,
     pub calls: sync_mpsc::Sender<Call>,
     pub progress: sync_mpsc::Sender<Progress>,
@@ -88,7 +90,7 @@ pub struct Surroundings {
 
 pub struct Owner {
     playground: Playground,
-    around: Surroundings,
+    links: Links,
     /// The wall time that the playground's stamp stands for, and the stamp that this frame is to reach.
     clocked: Instant,
     goal: Stamp,
@@ -109,10 +111,10 @@ pub struct Owner {
 }
 
 impl Owner {
-    pub fn new(playground: Playground, around: Surroundings) -> Self {
+    pub fn new(playground: Playground, links: Links) -> Self {
         Self {
             playground,
-            around,
+            links,
             clocked: Instant::now(),
             goal: Stamp::default(),
             is_resting: false,
@@ -130,7 +132,7 @@ impl Owner {
     }
 
     pub async fn run(mut self, mut inbox: mpsc::UnboundedReceiver<Message>) {
-        tokio::spawn(tuner::run(self.situation.subscribe(), self.around.inbox.clone()));
+        tokio::spawn(tuner::run(self.situation.subscribe(), self.links.inbox.clone()));
         while let Some(message) = inbox.recv().await {
             self.take(message);
         }
@@ -186,6 +188,10 @@ impl Owner {
                 self.is_tuning &= *self.situation.borrow() != situation;
                 self.follow_up();
             }
+            Message::KeeperChanged => {
+                self.catalogued = None;
+                self.follow_up();
+            }
             Message::Rest => {
                 self.is_resting = !self.playground.has_changes() && !self.playground.needs_time();
                 self.follow_up();
@@ -195,13 +201,13 @@ impl Owner {
 
     fn apply(&mut self, command: Command) -> Result<Reply, Error> {
         if let Command::Reload { paths } = &command {
-            self.around.published.tell(Event::Files(paths.clone()));
+            self.links.published.tell(Event::Files(paths.clone()));
         }
         let moves_clock = matches!(command, Command::Clock(_) | Command::Reset | Command::Resize { .. });
         let reply = self.playground.apply(command);
         if moves_clock {
             self.publish();
-            self.around.published.tell(Event::Status);
+            self.links.published.tell(Event::Status);
         }
         reply
     }
@@ -236,14 +242,14 @@ impl Owner {
             }
             Reach::Onward => self.goal,
         };
-        if let (Some(audio), Reach::Until(_)) = (&self.around.audio, reach) {
+        if let (Some(audio), Reach::Until(_)) = (&self.links.audio, reach) {
             audio.feed(&mut self.playground, self.goal);
         }
         let turns = self.playground.advance(self.goal, simulates);
         self.is_resting &= turns.is_empty() && reach == Reach::Here;
         self.follow_up();
         let clock = self.playground.clock();
-        let _ = self.around.progress.send(Progress {
+        let _ = self.links.progress.send(Progress {
             turns,
             is_behind: self.playground.is_behind(self.goal),
             is_running: clock.is_running(),
@@ -254,13 +260,19 @@ impl Owner {
 
     /// Passes on all that the playground has for others.
     pub fn follow_up(&mut self) {
+        if self.catalogued != Some(self.playground.revision()) {
+            for (effect, resets) in self.links.keeper.follow(self.playground.store().snapshots()) {
+                // It names only what the schema has, and so is not refused.
+                let _ = self.playground.apply(Command::update(&effect, Method::Patch, "", resets));
+            }
+        }
         let jobs = self.playground.take_jobs();
         self.start(jobs);
         for notice in self.playground.take_notices() {
             let replaced =
                 if let Notice::Replaced { effect, .. } = &notice { Some(effect.clone()) } else { None };
-            self.around.keeper.hear(notice);
-            replaced.into_iter().for_each(|effect| self.around.published.tell(Event::Presets(effect)));
+            self.links.keeper.hear(notice);
+            replaced.into_iter().for_each(|effect| self.links.published.tell(Event::Presets(effect)));
         }
         self.playground.take_remarks().iter().for_each(Remark::log);
         self.follow_recorder();
@@ -272,13 +284,13 @@ impl Owner {
             let _ = self.tickets.remove(&ticket).map(|answer| answer.send(outcome.map(|()| Reply::Done)));
         }
         if !self.queries.is_empty() && self.playground.is_settled() {
-            self.queries.drain(..).for_each(|query| _ = self.around.calls.send(Call::Query(query)));
+            self.queries.drain(..).for_each(|query| _ = self.links.calls.send(Call::Query(query)));
         }
         if self.playground.has_changes() {
             let is_urgent = self.playground.has_trials();
             if self.called.is_none_or(|was_urgent| is_urgent && !was_urgent) {
                 self.called = Some(is_urgent);
-                let _ = self.around.calls.send(Call::Changed { is_urgent });
+                let _ = self.links.calls.send(Call::Changed { is_urgent });
             }
         }
     }
@@ -292,9 +304,9 @@ impl Owner {
             {
                 older.store(false, Ordering::Relaxed);
             }
-            let (workshop, inbox) = (self.around.workshop.clone(), self.around.inbox.clone());
+            let (job_runner, inbox) = (self.links.job_runner.clone(), self.links.inbox.clone());
             std::thread::spawn(move || {
-                if let Some(outcome) = workshop.run(job, &|| is_wanted.load(Ordering::Relaxed)) {
+                if let Some(outcome) = job_runner.run(job, &|| is_wanted.load(Ordering::Relaxed)) {
                     let _ = inbox.send(Message::Outcome(outcome));
                 }
             });
@@ -329,7 +341,7 @@ impl Owner {
     }
 
     fn publish(&mut self) {
-        if let Some(audio) = &self.around.audio {
+        if let Some(audio) = &self.links.audio {
             audio.follow(&self.playground, self.clocked);
             let problem = audio.problem();
             if problem != self.audio_problem {
@@ -338,7 +350,7 @@ impl Owner {
         }
         let revision = Some(self.playground.revision());
         let is_current = std::mem::replace(&mut self.catalogued, revision) == revision;
-        let Surroundings { published, keeper, .. } = &self.around;
+        let Links { published, keeper, .. } = &self.links;
         let before = published.playground.load_full();
         let report = Arc::new(PlaygroundReport {
             values: self.playground.store().snapshots().clone(),
@@ -346,7 +358,7 @@ impl Owner {
             resting_since: self.is_resting.then_some(self.clocked),
             size: self.playground.size(),
             sounding: self.playground.sounding(),
-            audio: self.around.audio.as_ref().map(|audio| audio.name.clone()),
+            audio: self.links.audio.as_ref().map(|audio| audio.name.clone()),
             is_tuning: self.is_tuning,
             catalog: if is_current { before.catalog.clone() } else { Arc::new(self.catalog()) },
         });
@@ -374,7 +386,7 @@ impl Owner {
     }
 
     fn catalog(&self) -> Catalog {
-        let (playground, project) = (&self.playground, &self.around.project);
+        let (playground, project) = (&self.playground, &self.links.project);
         let active = playground.active();
         let effects = playground.effects().map(|listing| EffectInfo {
             name: listing.file.name.clone(),
@@ -386,8 +398,7 @@ impl Owner {
         let effects: Vec<_> = effects.collect();
 
         let mut diagnostics = playground.diagnostics();
-        diagnostics
-            .extend(self.around.keeper.diagnostics().into_iter().chain(self.recording_failure.clone()));
+        diagnostics.extend(self.links.keeper.diagnostics().into_iter().chain(self.recording_failure.clone()));
         diagnostics.extend(self.audio_problem.clone());
         // Beside a lone shader, the config may well speak of other effects.
         if !project.source_folder().is_empty() {

@@ -183,7 +183,9 @@ impl Script {
             command,
             origin: Origin { source, entry: None },
         };
-        let restored = timeline.cues.iter().position(|cue| matches!(cue.command, Command::Restore { .. }));
+        let restored = timeline.cues.iter().position(
+            |cue| matches!(&cue.command, Command::Restore { effect: restored, .. } if restored == effect),
+        );
         let start = restored.filter(|_| self.head.is_some()).map_or(0, |restored| restored + 1);
         timeline
             .cues

@@ -12,8 +12,8 @@ use tokio::sync::oneshot;
 
 use super::audio::Audio;
 use super::handle::Engine;
-use super::jobs::Workshop;
-use super::owner::{Message, Owner, Surroundings};
+use super::jobs::JobRunner;
+use super::owner::{Links, Message, Owner};
 use super::pacer::Pacer;
 use super::published::Published;
 use super::recorder::Recorder;
@@ -42,20 +42,22 @@ impl Engine {
         let (inbox, messages) = unbounded_channel();
         let changes = inbox.clone();
         let reload = move |paths| _ = changes.send(Message::Command(Command::Reload { paths }, None));
-        let workshop = Arc::new(Workshop::new(&project, Some(project.watch(config.engine.poll, reload)?)));
+        let job_runner = Arc::new(JobRunner::new(&project, Some(project.watch(config.engine.poll, reload)?)));
         let keeper = Keeper::open(&project, options.memory);
+        let news = inbox.clone();
+        keeper.on_diagnostics(move || _ = news.send(Message::KeeperChanged));
         let record = options.record.clone();
         let mut playground = begin(&project, config, options, &keeper)?;
 
         let audio =
             config.engine.audio.as_deref().map(|name| Audio::open(name, &mut playground)).transpose()?;
-        let unstarted = load_all(&mut playground, &workshop);
+        let unstarted = load_all(&mut playground, &job_runner);
         let gpu = opening.join().expect("opening the GPU does not panic").map_err(Error::Unavailable)?;
         playground.complete(Outcome::Opened(gpu));
         for (effect, values) in keeper.fitting(playground.store()).unwrap_or_default() {
             playground.apply(Command::Restore { effect, values })?;
         }
-        playground.take_remarks().into_iter().try_for_each(Remark::insist)?;
+        playground.take_remarks().into_iter().try_for_each(Remark::into_result)?;
         let recorder = record.map(|path| Recorder::create(&path, project.root())).transpose()?;
 
         let published = Arc::new(Published::default());
@@ -72,7 +74,7 @@ impl Engine {
         };
         let mut owner = Owner::new(
             playground,
-            Surroundings { project, keeper, published, workshop, inbox, calls, progress, audio },
+            Links { project, keeper, published, job_runner, inbox, calls, progress, audio },
         );
         owner.start(unstarted);
         owner.follow_up();
@@ -143,7 +145,7 @@ fn first_effect(
 }
 
 /// Reads every effect's files. Gives the jobs that the start need not wait for.
-fn load_all(playground: &mut Playground, workshop: &Workshop) -> Vec<Job> {
+fn load_all(playground: &mut Playground, job_runner: &JobRunner) -> Vec<Job> {
     let mut others = Vec::new();
     loop {
         let mut jobs = playground.take_jobs();
@@ -151,6 +153,6 @@ fn load_all(playground: &mut Playground, workshop: &Workshop) -> Vec<Job> {
         if jobs.is_empty() {
             return others;
         }
-        workshop.run_all(jobs).into_iter().for_each(|outcome| playground.complete(outcome));
+        job_runner.run_all(jobs).into_iter().for_each(|outcome| playground.complete(outcome));
     }
 }

@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use super::jobs::Workshop;
+use super::jobs::JobRunner;
 use super::*;
 use crate::gpu::Gpu;
 use crate::params::Method;
-use crate::playground::{Command, Job, Outcome, Playground, Reply, Scope, Stamp, Ticket};
+use crate::playground::{Command, Outcome, Playground, Reply, Scope, Stamp, Ticket};
 use crate::project::{Config, Project};
 use crate::renderer::Renderer;
 
@@ -48,8 +48,9 @@ struct Rig {
     folder: tempfile::TempDir,
     playground: Playground,
     renderer: Renderer,
-    workshop: Workshop,
-    jobs: Vec<Job>,
+    job_runner: JobRunner,
+    /// Of jobs that have run, and that the playground has yet to hear of.
+    outcomes: Vec<Outcome>,
     models: HashMap<&'static str, Model>,
     /// Unanswered, in the order that they were asked for.
     switches: Vec<(Ticket, &'static str)>,
@@ -66,14 +67,14 @@ impl Rig {
         let mut playground =
             Playground::new(project.effects(), "a", Config::default(), [2, 2], Scope::Needed);
         playground.complete(Outcome::Opened(gpu.clone()));
-        let (workshop, models) =
-            (Workshop::new(&project, None), EFFECTS.map(|effect| (effect, Model::default())).into());
+        let (job_runner, models) =
+            (JobRunner::new(&project, None), EFFECTS.map(|effect| (effect, Model::default())).into());
         Self {
             folder,
             playground,
             renderer: Renderer::default(),
-            workshop,
-            jobs: Vec::new(),
+            job_runner,
+            outcomes: Vec::new(),
             models,
             switches: Vec::new(),
         }
@@ -97,10 +98,14 @@ impl Rig {
         self.check_answers();
     }
 
+    fn start_jobs(&mut self) {
+        self.outcomes.extend(self.job_runner.run_all(self.playground.take_jobs()));
+    }
+
     fn finish_a_job(&mut self, random: &mut Rng) -> bool {
-        self.jobs.extend(self.playground.take_jobs());
-        let Some(index) = random.choice(0..self.jobs.len()) else { return false };
-        let outcome = self.workshop.run(self.jobs.swap_remove(index), &|| true).unwrap();
+        self.start_jobs();
+        let Some(index) = random.choice(0..self.outcomes.len()) else { return false };
+        let outcome = self.outcomes.swap_remove(index);
         self.hear(outcome);
         true
     }
@@ -135,6 +140,11 @@ impl Rig {
     }
 
     fn run(&mut self, steps: u32) {
+        self.play(steps);
+        self.look();
+    }
+
+    fn play(&mut self, steps: u32) {
         let goal = Stamp(self.playground.clock().now().0 + f64::from(steps));
         while self.playground.has_changes() || self.playground.is_behind(goal) {
             for turn in self.playground.advance(goal, true) {
@@ -148,7 +158,6 @@ impl Rig {
             self.renderer.draw();
             self.renderer.take_outcomes().into_iter().for_each(|outcome| self.hear(outcome));
         }
-        self.look();
     }
 
     /// What is shown works, is no older than what was shown before, and has lost no step.
@@ -218,6 +227,7 @@ fn every_answer_is_true_and_the_last_good_picture_is_never_lost() {
                 2 | 3 => rig.save(effect, random.choice(BREAKAGES)),
                 4 | 5 => rig.switch(effect, random.bool().then_some(0.1)),
                 6..=8 => rig.run(random.u32(..4)),
+                10 | 11 => rig.start_jobs(),
                 9 => rig.settle(&mut random),
                 _ => drop(rig.finish_a_job(&mut random)),
             }
@@ -225,6 +235,34 @@ fn every_answer_is_true_and_the_last_good_picture_is_never_lost() {
         rig.settle(&mut random);
         gpu = rig.playground.gpu().unwrap().clone();
     }
+}
+
+#[test]
+fn a_simulation_outlasts_a_resize() {
+    let manifest = "targets.picture.format = 'rgba32float'
+        targets.level = { format = 'r32float' }
+        buffers.cells.count = 'width * height'
+        step = [{ shader = 'main.wgsl', entry = 'add' }, { shader = 'main.wgsl', entry = 'rise', target = 'level' }]
+        draw = [{ shader = 'main.wgsl', entry = 'show' }]";
+    let shader = "@group(0) @binding(0) var<storage, read_write> cells: array<u32>;
+        @group(0) @binding(1) var level: texture_2d<f32>;
+        @group(0) @binding(2) var<uniform> resolution: vec2u;
+        @compute @workgroup_size(1) fn add(@builtin(global_invocation_id) id: vec3u) { cells[id.y * resolution.x + id.x] += id.x + 1; }
+        @fragment fn rise(@builtin(position) p: vec4f) -> @location(0) vec4f { return textureLoad(level, vec2u(p.xy), 0) + 1; }
+        @fragment fn show(@builtin(position) p: vec4f) -> @location(0) vec4f {
+            return vec4f(f32(cells[u32(p.y) * resolution.x + u32(p.x)]), textureLoad(level, vec2u(p.xy), 0).r, 0, 1); }";
+    let mut rig = Rig::new(&Gpu::open().unwrap());
+    for (file, text) in [("effect.toml", manifest), ("main.wgsl", shader)] {
+        std::fs::write(rig.folder.path().join("shaders/a").join(file), text).unwrap();
+    }
+    while rig.finish_a_job(&mut Rng::with_seed(0)) {}
+    rig.play(5);
+    rig.playground.apply(Command::Resize { size: [3, 2] }).unwrap();
+    rig.play(1);
+    let pixels = rig.renderer.draw().unwrap().pixels(None).unwrap().raw().unwrap().values;
+    let second_row: Vec<_> = pixels[12..].chunks(4).map(|pixel| [pixel[0], pixel[1]]).collect();
+    // The buffer's rows stay apart, and the target stretches.
+    assert_eq!(second_row, [[6.0, 6.0], [12.0, 6.0], [3.0, 6.0]]);
 }
 
 const GREY: &str = "@group(0) @binding(0) var<uniform> grey: f32;

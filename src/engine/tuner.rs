@@ -11,7 +11,7 @@ use super::owner::Message;
 use crate::effect::{Pass, Phase};
 use crate::gpu::{Build, IsWanted, compiler_thread};
 use crate::playground::{Outcome, VersionId};
-use crate::renderer::Renderer;
+use crate::renderer::{Renderer, warm_up};
 
 /// How long the code must stay as it is, so that nothing is compiled between two keystrokes.
 const BEFORE_LIFTING: Duration = Duration::from_millis(100);
@@ -83,6 +83,9 @@ async fn warm(effect: String, build: Arc<Build>, owner: &mpsc::UnboundedSender<M
     let mut snapshot =
         answered.await.ok()??.ok().filter(|snapshot| Arc::ptr_eq(&snapshot.build().plan, &build.plan))?;
     aside(move |is_wanted| {
+        if build.has_slow_first_run() {
+            warm_up(&build, snapshot.sample());
+        }
         for phase in [Phase::Step, Phase::Draw] {
             is_wanted().then(|| snapshot.run(&build, phase, None))?.ok()?;
         }

@@ -104,7 +104,14 @@ impl Build {
         (self.gpu.is_software() && build.lifted.iter().any(is_cold)).then_some(build)
     }
 
-    /// Notes that every pass has had its first run, or never runs.
+    /// Whether the driver has left for its first run a compile that may take seconds.
+    pub fn has_slow_first_run(&self) -> bool {
+        let mut cold = shader_passes(&self.plan)
+            .filter(|(index, _)| !self.program(*index).is_warm.load(Ordering::Relaxed));
+        self.gpu.is_software() && cold.any(|(_, pass)| pass.stages[0].entry.is_slow_in_software())
+    }
+
+    /// Notes that every pass has had its first run, or is about to, or never runs.
     pub fn mark_warm(&self) {
         self.passes.iter().flatten().for_each(|built| built.program.is_warm.store(true, Ordering::Relaxed));
     }

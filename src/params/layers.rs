@@ -76,6 +76,21 @@ impl Layer {
         self.overrides.is_empty() && self.drivers.is_empty()
     }
 
+    /// The values and drivers that it has and `other` has not.
+    pub fn lacking_in(&self, other: &Self) -> Self {
+        let mut lacking = Self { misfits: Vec::new(), ..self.clone() };
+        lacking.overrides.retain(|at, _| !other.overrides.contains_key(at));
+        Arc::make_mut(&mut lacking.drivers).retain(|at, _| !other.drivers.contains_key(at));
+        lacking
+    }
+
+    /// Takes those of `other`'s values and drivers that it has none of its own for.
+    pub fn fill_from(&mut self, other: &Self) {
+        let Self { overrides, drivers, .. } = other.lacking_in(self);
+        self.overrides.extend(overrides);
+        Arc::make_mut(&mut self.drivers).extend(Arc::unwrap_or_clone(drivers));
+    }
+
     pub fn set(&mut self, at: &str, value: Value) {
         let overlaps = |other: &str| path::is_within(other, at) || path::is_within(at, other);
         self.misfits.retain(|misfit| !overlaps(&misfit.path));

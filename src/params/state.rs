@@ -20,6 +20,8 @@ pub struct Layers {
     pub live: Layer,
     /// The last default that each parameter had, even if it has vanished since.
     seen_defaults: HashMap<String, Value>,
+    /// Until a schema is confirmed or retracted: the defaults from before it, and the live values that it has cleared.
+    unconfirmed: Option<(HashMap<String, Value>, Layer)>,
     /// `None` until the effect loads, and while its files are gone.
     loaded: Option<Loaded>,
     /// All that the effect held before live values were replaced, until the store takes it.
@@ -62,6 +64,29 @@ impl Layers {
 
     /// Says whether live values were cleared.
     pub fn declare(&mut self, schema: Arc<Schema>, gate: Gate) -> bool {
+        let (defaults, mut cleared) =
+            self.unconfirmed.take().unwrap_or_else(|| (self.seen_defaults.clone(), Layer::default()));
+        let before = self.live.clone();
+        let has_cleared = self.take_schema(schema, gate);
+        cleared.fill_from(&before.lacking_in(&self.live));
+        self.unconfirmed = Some((defaults, cleared));
+        has_cleared
+    }
+
+    pub fn confirm(&mut self) {
+        self.unconfirmed = None;
+    }
+
+    /// The next `declare` then brings the schema from before.
+    pub fn retract(&mut self) {
+        if let Some((defaults, cleared)) = self.unconfirmed.take() {
+            self.seen_defaults = defaults;
+            self.live.fill_from(&cleared);
+            self.resolve();
+        }
+    }
+
+    fn take_schema(&mut self, schema: Arc<Schema>, gate: Gate) -> bool {
         let edited = self.edited_defaults(&schema);
         let has_new_drivers = self.yield_to_edited_drivers(&schema);
         let all_fit = self.config.misfits.is_empty() && self.live.misfits.is_empty();

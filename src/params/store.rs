@@ -44,6 +44,16 @@ impl Store {
         self.change(effect, |layers| (Changed::values_and_live_if(layers.declare(schema, gate)), ()));
     }
 
+    /// The code that the schema came with works, so what its edited defaults have cleared stays cleared.
+    pub fn confirm(&mut self, effect: &str) {
+        self.change(effect, |layers| (Changed::Nothing, layers.confirm()));
+    }
+
+    /// That code does not work, so those live values come back.
+    pub fn retract(&mut self, effect: &str) {
+        self.change(effect, |layers| (Changed::Live, layers.retract()));
+    }
+
     /// Hides an effect whose files are gone. Its live values wait for its return.
     pub fn withdraw(&mut self, effect: &str) {
         self.change(effect, |layers| (Changed::Values, layers.withdraw()));

@@ -174,7 +174,7 @@ impl Clock {
         self.now = Stamp(arrival.max(self.now.0));
         self.position = stop.unwrap_or(reach);
         if self.owed_until.take_if(|until| *until <= self.position).is_some() {
-            self.drop_anchor();
+            self.anchor_here();
         }
         let steps = (self.position.floor() - before.floor()) as u64;
         Moved { steps, seconds: exact_seconds(self.position) - exact_seconds(before) }
@@ -183,7 +183,7 @@ impl Clock {
     pub fn owe(&mut self, steps: u32) {
         if steps > 0 {
             self.owed_until = Some(self.owed_until.unwrap_or(self.position.floor()) + f64::from(steps));
-            self.drop_anchor();
+            self.anchor_here();
         }
     }
 
@@ -203,19 +203,24 @@ impl Clock {
         self.paused = change.paused.unwrap_or(self.paused);
         self.speed = change.speed.unwrap_or(self.speed);
         self.wrap = change.wrap.unwrap_or(self.wrap);
-        self.drop_anchor();
+        self.anchor_here();
         Ok(())
     }
 
+    pub fn reset(&mut self) {
+        self.owed_until = None;
+        self.set(0.0);
+    }
+
     /// Steps that are still owed are run from the new time.
-    pub fn set(&mut self, time: f64) {
+    fn set(&mut self, time: f64) {
         let position = steps_in(time);
         self.owed_until = self.owed_until.map(|until| until - self.position.floor() + position.floor());
         self.position = position;
-        self.drop_anchor();
+        self.anchor_here();
     }
 
-    fn drop_anchor(&mut self) {
+    fn anchor_here(&mut self) {
         self.anchor = (self.now, self.position);
     }
 }

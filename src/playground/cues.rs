@@ -57,7 +57,7 @@ impl Remark {
     }
 
     /// Logs what was only skipped, and fails with a refusal.
-    pub fn insist(self) -> anyhow::Result<()> {
+    pub fn into_result(self) -> anyhow::Result<()> {
         match self.outcome {
             // Diagnostics have places of their own.
             Err(error @ Error::Broken(_)) => Err(error.into()),
@@ -87,22 +87,29 @@ impl Timeline {
     fn foreseeable(&self) -> impl Iterator<Item = &Cue> {
         self.cues.iter().take_while(|cue| !matches!(cue.command, Command::Save { .. }))
     }
+
+    /// All that may be the name of an effect that it needs from the project, and does not bring with it.
+    fn effects(&self, active: &str) -> IndexSet<String> {
+        let (mut named, mut brought) = (IndexSet::new(), Vec::new());
+        for Cue { command, .. } in &self.cues {
+            match command {
+                Command::Save { effect, main: Some(_), .. } => brought.push(effect.as_str()),
+                Command::Update { effect, path, .. } if effect.is_empty() => {
+                    _ = named.insert(Update::split_address(path).0)
+                }
+                _ => {}
+            }
+            let effect = command.effect().map(|effect| if effect.is_empty() { active } else { effect });
+            named.extend(effect.filter(|effect| !brought.contains(effect)));
+        }
+        named.into_iter().map(str::to_owned).collect()
+    }
 }
 
 impl Playground {
     /// Plays a timeline from now on, in place of any other.
     pub fn play(&mut self, timeline: Timeline, looping: bool) {
-        let mut named = IndexSet::new();
-        for Cue { command, .. } in timeline.foreseeable() {
-            if let Command::Update { path, .. } = command {
-                named.insert(Update::split_address(path).0.to_owned());
-            }
-            named.extend(
-                command
-                    .effect()
-                    .map(|effect| if effect.is_empty() { self.active() } else { effect }.to_owned()),
-            );
-        }
+        let mut named = timeline.effects(self.active());
         named.retain(|effect| self.instances.get_mut(effect).map(|instance| instance.require()).is_some());
         let restore = |effect: &String| Command::Restore {
             effect: effect.clone(),
@@ -137,6 +144,16 @@ impl Playground {
             } else if let Some(rewind) = cues.rewind.clone() {
                 cues.start = self.clock.now();
                 cues.next = 0;
+                for (effect, instance) in &mut self.instances {
+                    instance.held.clear();
+                    let is_restored = rewind.iter().any(
+                        |command| matches!(command, Command::Restore { effect: own, .. } if own == effect),
+                    );
+                    if is_restored && !instance.overlay.is_empty() {
+                        instance.overlay.clear();
+                        instance.source.restart();
+                    }
+                }
                 for command in rewind {
                     self.play_cue(command, Origin { source: "the loop's start".into(), entry: None });
                 }
@@ -192,6 +209,7 @@ impl Playground {
                 Some(
                     Command::Update { effect, .. }
                     | Command::Preset { effect, .. }
+                    | Command::Restore { effect, .. }
                     | Command::Drive { effect, .. },
                 ),
             ) => is_changing(effect),
@@ -205,9 +223,7 @@ impl Playground {
         let (mut store, mut clock, mut active) = (self.store.clone(), self.clock, self.active().to_owned());
         let mut check = |mut command: Command| -> Result<(), Error> {
             values::address(&mut command, &active, &store, |name| self.instances.contains_key(name));
-            if let Some(effect) = command.effect().filter(|effect| store.snapshot(effect).is_none()) {
-                return Err(self.why_not_running(effect));
-            }
+            self.check_effects(&store, &command)?;
             match command {
                 Command::Switch { effect, over, ease } => {
                     Transition::requested(over, ease)?;

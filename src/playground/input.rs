@@ -31,11 +31,11 @@ pub struct Input {
 }
 
 /// Brings the inputs in line with what a plan and its values ask for.
-pub fn follow(inputs: &mut IndexMap<String, Input>, plan: &Plan, values: &Value) {
+pub fn follow(inputs: &mut IndexMap<String, Input>, plan: &Plan, values: &Value, keeps_others: bool) {
     let images = plan.images(values).map(|(resource, image)| (resource.name.as_str(), Request::Image(image)));
     let mesh = scene::wanted_mesh(&plan.scenes, values).map(|name| (MESH, Request::Mesh(name)));
     let requests: Vec<_> = images.chain(mesh).collect();
-    inputs.retain(|name, _| requests.iter().any(|(asked, _)| asked == name));
+    inputs.retain(|name, _| keeps_others || requests.iter().any(|(asked, _)| asked == name));
     for (name, request) in requests {
         match inputs.get_mut(name) {
             Some(input) if input.request == request => {}

@@ -7,10 +7,11 @@ use indexmap::IndexMap;
 
 use super::command::Texts;
 use super::input::Input;
-use super::job::{Loading, VersionId};
+use super::job::{Content, Loading, VersionId};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::effect::Plan;
 use crate::gpu::{Build, Form};
+use crate::params::{Snapshot, Value};
 use crate::project::EffectFile;
 
 #[derive(Clone)]
@@ -53,6 +54,8 @@ pub struct Instance {
     pub errors: Diagnostics,
     /// Why the running version fails with today's values.
     pub trouble: Option<Diagnostic>,
+    /// The values with which a version last failed.
+    pub failed_with: Option<Value>,
     /// What its scenes find wrong.
     pub notes: Diagnostics,
     /// The version that ran when the GPU was last lost.
@@ -93,6 +96,7 @@ impl Instance {
             is_being_tried: false,
             errors: Vec::new(),
             trouble: None,
+            failed_with: None,
             notes: Vec::new(),
             suspect: None,
             is_banned: false,
@@ -177,6 +181,12 @@ impl Instance {
         Some((version, version.build.as_ref()?))
     }
 
+    /// What each input holds, by its name.
+    pub fn contents(&self) -> Vec<(String, Content)> {
+        let content = |input: &Input| input.content.as_ref().unwrap_or(&input.blank).clone();
+        self.inputs.iter().map(|(name, input)| (name.clone(), content(input))).collect()
+    }
+
     /// Takes a compiler's result, unless its version has been replaced meanwhile.
     pub fn built(&mut self, id: VersionId, build: Result<Arc<Build>, Diagnostic>) {
         self.building.take_if(|building| *building == id);
@@ -214,12 +224,19 @@ impl Instance {
             }
             Some(fault) => self.trouble = Some(fault),
             None => {
-                self.trouble = None;
+                // The values were to blame, and so perhaps also for the failure of a later save.
+                if self.trouble.take().is_some() && !self.errors.is_empty() && !self.is_banned {
+                    self.source.refresh();
+                }
                 self.last_good = None;
                 self.running.as_mut().expect("a version ran").is_proven = true;
             }
         }
         true
+    }
+
+    pub fn has_failed_with(&self, now: Option<&Snapshot>) -> bool {
+        self.failed_with.as_ref().zip(now).is_some_and(|(values, now)| values.same(&now.values))
     }
 
     /// A version is blamed if it never finished a frame, or if this is its second loss.

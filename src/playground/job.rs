@@ -12,7 +12,8 @@ use crate::scene::{MeshRequest, Model};
 use crate::sound::Track;
 use crate::texture::{self, Image};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// A later version has a greater one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
 pub struct VersionId(pub(super) u64);
 
 pub enum Job {
@@ -33,12 +34,20 @@ pub enum Job {
         plan: Arc<Plan>,
         gpu: Arc<Gpu>,
         form: Form,
+        /// Given where a picture is running that a slow compile would hold up.
+        sample: Option<Sample>,
     },
     Decode {
         effect: String,
         input: String,
         request: Request,
     },
+}
+
+/// What a version will be drawn with.
+pub struct Sample {
+    pub size: [u32; 2],
+    pub inputs: Vec<(String, Content)>,
 }
 
 pub enum Outcome {
@@ -66,6 +75,7 @@ pub enum Outcome {
     Decoded {
         effect: String,
         input: String,
+        request: Request,
         content: Result<Decoded, Diagnostic>,
         read: Vec<String>,
     },
@@ -120,6 +130,12 @@ pub enum Content {
     Effect(String),
 }
 
+impl Content {
+    pub fn mesh(&self) -> Option<Arc<Model>> {
+        if let Self::Mesh(model) = self { Some(model.clone()) } else { None }
+    }
+}
+
 /// Something that is loaded from files, one job at a time. Requests that come meanwhile make one more job.
 #[derive(Default)]
 pub struct Loading {
@@ -169,6 +185,11 @@ impl Loading {
 
     pub fn is_outstanding(&self) -> bool {
         self.is_due || self.running.as_ref().is_some_and(|running| !running.is_obsolete)
+    }
+
+    /// Whether a job runs whose result is no longer wanted.
+    pub fn is_obsolete(&self) -> bool {
+        self.running.as_ref().is_some_and(|running| running.is_obsolete)
     }
 
     pub fn is_running(&self) -> bool {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::instance::{Instance, Readiness, Version};
-use super::{Command, Device, Error, Job, Outcome, Playground, Scope, Texts, VersionId};
+use super::{Command, Device, Error, Job, Outcome, Playground, Sample, Scope, Texts, VersionId};
 use crate::diagnostic::Diagnostics;
 use crate::effect::Plan;
 use crate::gpu::Form;
@@ -63,6 +63,8 @@ impl Playground {
 
     fn start_build(&mut self, effect: &str) -> Option<Job> {
         let gpu = self.gpu()?.clone();
+        let is_live = self.effects_to_load == Scope::All
+            && self.instances.values().any(|other| other.playable().is_some());
         let instance = &mut self.instances[effect];
         let Version { id, plan, form, .. } =
             instance.unbuilt().filter(|version| Some(version.id) != instance.building)?;
@@ -72,6 +74,7 @@ impl Playground {
             plan: plan.clone(),
             gpu,
             form: form.clone(),
+            sample: is_live.then(|| Sample { size: self.size, inputs: instance.contents() }),
         };
         instance.building = Some(*id);
         Some(job)
@@ -119,10 +122,12 @@ impl Playground {
                     self.instances[&effect].rebuilt(version, build, id);
                 }
             }
-            Outcome::Decoded { effect, input, content, read } => {
+            Outcome::Decoded { effect, input, request, content, read } => {
                 let input =
                     self.instances.get_mut(&effect).and_then(|instance| instance.inputs.get_mut(&input));
-                if let Some(input) = input
+                // The input may have been dropped meanwhile, and another made under its name.
+                if let Some(input) =
+                    input.filter(|input| input.request == request || input.loading.is_obsolete())
                     && input.loading.finish(read)
                 {
                     input.take(content);
@@ -184,15 +189,20 @@ impl Playground {
         let Some(instance) = self.instances.get_mut(effect) else { return };
         // What a load finds besides texts, such as whether an image is there, only shows in whether it fails.
         let is_repeat = plan.is_ok() && instance.loaded.as_deref() == Some(&texts) && instance.has_loaded;
+        // A text that failed with other values deserves another try.
+        let may_work_now = !instance.errors.is_empty()
+            && instance.failed_with.is_some()
+            && !instance.has_failed_with(self.store.snapshot(effect));
         if !instance.source.finish(read) {
             return;
         }
         let form = instance.next_form.take().unwrap_or(Form::Soonest);
-        if is_repeat {
+        if is_repeat && !may_work_now {
             return;
         }
         let texts = instance.loaded.insert(Arc::new(texts)).clone();
         instance.is_banned = false;
+        instance.failed_with = None;
         instance.has_loaded = plan.is_ok();
         instance.errors = match plan {
             Ok(plan) => {

@@ -41,7 +41,7 @@ pub use error::Error;
 pub use hearing::{Sound, Sounding};
 use instance::Instance;
 use job::Loading;
-pub use job::{Content, Decoded, Job, Outcome, Request, VersionId};
+pub use job::{Content, Decoded, Job, Outcome, Request, Sample, VersionId};
 pub use recording::Entry;
 pub use turn::{Pace, Playing, Turn};
 
@@ -61,6 +61,8 @@ pub struct Playground {
     switches: Vec<switch::Switch>,
     /// The effects that are shown or about to be, each after those inside it.
     wanted: Vec<String>,
+    /// Those of them that an input waits for, and that have yet to show that they can draw.
+    untried: Vec<String>,
     /// Those that keep their state though nothing shows them, the latest first.
     idle: Vec<String>,
 
@@ -101,6 +103,7 @@ enum Device {
 }
 
 /// What an answer waits for. A switch waits in `Playground::switches`.
+#[derive(PartialEq)]
 enum Awaited {
     Loads,
     Steps,
@@ -131,6 +134,7 @@ impl Playground {
             layers: fade::Layers::new(active),
             switches: Vec::new(),
             wanted: Vec::new(),
+            untried: Vec::new(),
             idle: Vec::new(),
             device: Device::Opening,
             effects_to_load: scope,
@@ -189,7 +193,8 @@ impl Playground {
                 reply = self.answer_after(Awaited::Steps);
             }
             Command::Reset => {
-                self.clock.set(0.0);
+                self.clock.reset();
+                self.refuse(Awaited::Steps, "a reset came before the steps were done");
                 self.restart_simulations();
             }
             Command::Pointer { client, position, down } => gesture = self.mouse.point(client, position, down),
@@ -216,7 +221,7 @@ impl Playground {
         Ok(reply)
     }
 
-    /// Draws the conclusions from whatever has just happened.
+    /// Plays the cues that are due, works out what must load, and answers what no longer has to wait.
     fn reconcile(&mut self) {
         self.play_cues();
         self.follow_wanted();
@@ -284,6 +289,11 @@ impl Playground {
         let ticket = Ticket(self.new_id());
         self.awaited.push((ticket, awaited));
         Reply::Later(ticket)
+    }
+
+    fn refuse(&mut self, awaited: Awaited, reason: &str) {
+        let ended = self.awaited.extract_if(.., |(_, other)| *other == awaited);
+        self.answers.extend(ended.map(|(ticket, _)| (ticket, Err(Error::Conflict(reason.to_owned())))));
     }
 
     pub fn take_answers(&mut self) -> Vec<(Ticket, Result<(), Error>)> {

@@ -71,6 +71,7 @@ impl Playground {
 
     /// Gives its last entries.
     pub fn stop_recording(&mut self) -> Vec<Entry> {
+        self.refuse(Awaited::Recording, "the recording was stopped before it had begun");
         self.record(Command::Wait);
         let entries = self.take_entries();
         self.recording = None;
@@ -177,16 +178,24 @@ impl Playground {
         };
         recording.effects.insert(effect.to_owned(), Default::default());
         self.record_texts(effect);
-        self.record(Command::Restore {
-            effect: effect.to_owned(),
-            values: self.store.live(effect).to_patch(),
-        });
+        self.record_values(effect);
+    }
+
+    pub(super) fn record_values(&mut self, effect: &str) {
+        if self.begun().is_some_and(|recording| recording.effects.contains_key(effect)) {
+            self.record(Command::Restore {
+                effect: effect.to_owned(),
+                values: self.store.live(effect).to_patch(),
+            });
+        }
     }
 
     /// Notes those texts of an effect's declared version that the recording lacks, and its form.
     pub(super) fn record_texts(&mut self, effect: &str) {
         let instance = &self.instances[effect];
-        let Some(texts) = instance.declared.as_ref().map(|(_, texts)| Arc::clone(texts)) else { return };
+        // One that has never loaded must not load in the replay either.
+        let texts = instance.declared.as_ref().map(|(_, texts)| texts).or(instance.loaded.as_ref());
+        let Some(texts) = texts.map(Arc::clone) else { return };
         let (main, lifted) = (Some(instance.file.path.clone()), instance.declared_lifted());
         let Some((known, known_lifted)) =
             self.begun().and_then(|recording| recording.effects.get_mut(effect))

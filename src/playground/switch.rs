@@ -21,6 +21,10 @@ impl Playground {
             Some(instance) if !instance.errors.is_empty() && !instance.is_banned => instance.source.refresh(),
             Some(_) => {}
         }
+        // No later cue could release what a timeline holds back, since they all wait for this.
+        if let Some(instance) = self.instances.get_mut(&effect).filter(|_| !self.wanted.contains(&effect)) {
+            instance.held.clear();
+        }
         let ticket = Ticket(self.new_id());
         self.switches.push(Switch { effect, over, ticket, is_on_trial: false });
         ticket
@@ -34,11 +38,11 @@ impl Playground {
             Some(instance) => is_lost || instance.readiness() == Readiness::Broken,
         };
         let Some(index) = self.switches.iter().position(is_hopeless) else { return false };
-        self.refuse(index);
+        self.refuse_switch(index);
         true
     }
 
-    fn refuse(&mut self, index: usize) {
+    fn refuse_switch(&mut self, index: usize) {
         let Switch { effect, ticket, .. } = self.switches.remove(index);
         let reason = self.why_not_running(&effect);
         self.answer_switch(ticket, Err(reason));
@@ -73,14 +77,22 @@ impl Playground {
         let Some(instance) = self.instances.get_mut(effect) else { return };
         instance.is_being_tried = false;
         let is_running = instance.running.as_ref().is_some_and(|running| running.id == version);
+        if is_running && fault.is_some() {
+            instance.failed_with = self.store.snapshot(effect).map(|now| now.values.clone());
+        }
+        let is_confirmed =
+            fault.is_none() && instance.declared.as_ref().is_some_and(|(id, _)| *id == version);
         let stays = is_running && instance.ran(fault);
+        if is_confirmed {
+            self.store.confirm(effect);
+        }
         self.has_changes |= !stays;
         while let Some(index) =
             self.switches.iter().position(|switch| switch.is_on_trial && switch.effect == effect)
         {
             match (stays, has_picture) {
                 (false, _) => self.switches[index].is_on_trial = false,
-                (true, false) => self.refuse(index),
+                (true, false) => self.refuse_switch(index),
                 (true, true) => self.make_switch(index),
             }
         }

@@ -145,30 +145,30 @@ impl Playground {
             let instance = &self.instances[*effect];
             instance.last_good.is_some() && instance.playable().is_some()
         };
-        self.switches.iter().any(|switch| self.is_ready(switch)) || self.shown().iter().any(is_untried)
+        !self.untried.is_empty()
+            || self.switches.iter().any(|switch| self.is_ready(switch))
+            || self.shown().iter().any(is_untried)
     }
 
     fn turn(&mut self, pace: Pace) -> Turn {
         self.show_sound();
         let mut running = self.shown();
         let shown = running.len();
-        let tried = || self.switches.iter().filter(|switch| switch.is_on_trial);
-        tried().for_each(|switch| self.gather(&switch.effect, &mut Vec::new(), &mut running));
+        let switches = self.switches.iter().filter(|switch| switch.is_on_trial).map(|switch| &switch.effect);
+        let tried: Vec<_> = switches.chain(&self.untried).collect();
+        tried.iter().for_each(|effect| self.gather(effect, &mut Vec::new(), &mut running));
         let effects = running.iter().enumerate().filter_map(|(index, &effect)| {
             let instance = &self.instances[effect];
             let (version, build) = instance.playable()?;
-            let inputs = instance.inputs.iter();
-            let inputs = inputs
-                .map(|(name, input)| (name.clone(), input.content.as_ref().unwrap_or(&input.blank).clone()));
             Some(Playing {
                 effect: effect.to_owned(),
                 version: version.id,
                 build: build.clone(),
                 values: self.driven(self.store.snapshot(effect)?),
-                inputs: inputs.collect(),
+                inputs: instance.contents(),
                 steps: instance.steps,
                 is_shown: index < shown,
-                is_on_trial: instance.last_good.is_some() || tried().any(|switch| switch.effect == effect),
+                is_on_trial: instance.last_good.is_some() || tried.iter().any(|tried| *tried == effect),
             })
         });
         let effects: Vec<_> = effects.collect();

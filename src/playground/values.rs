@@ -72,19 +72,7 @@ pub fn effects_in(command: &Command) -> Vec<String> {
 
 impl Playground {
     pub(super) fn change_values(&mut self, command: Command) -> Result<Reply, Error> {
-        if let Command::Update { effect, .. } | Command::Preset { effect, .. } | Command::Drive { effect, .. } =
-            &command
-            && self.store.snapshot(effect).is_none()
-        {
-            return Err(self.why_not_running(effect));
-        }
-        if let Command::Update { effect, path, .. } = &command {
-            let refusal = effects_in(&command).iter().find_map(|inner| self.why_not_inside(inner, effect));
-            if let Some(reason) = refusal {
-                let path = format!("/{effect}/{path}").trim_end_matches('/').to_owned();
-                return Err(params::Error::Invalid { path, reason }.into());
-            }
-        }
+        self.check_effects(&self.store, &command)?;
         let effect = command.effect().unwrap_or_default().to_owned();
         let drivers = |store: &Store| store.snapshot(&effect).map(|now| now.drivers.clone());
         let before = drivers(&self.store);
@@ -93,6 +81,24 @@ impl Playground {
         self.revision +=
             u64::from(before.zip(drivers(&self.store)).is_some_and(|(a, b)| !Arc::ptr_eq(&a, &b)));
         Ok(reply)
+    }
+
+    /// Refuses a change to an effect that has no values, or one that would make a circle of effects.
+    pub(super) fn check_effects(&self, store: &Store, command: &Command) -> Result<(), Error> {
+        let needs_schema = !matches!(command, Command::Restore { .. } | Command::Loading { .. });
+        if let Some(effect) =
+            command.effect().filter(|effect| needs_schema && store.snapshot(effect).is_none())
+        {
+            return Err(self.why_not_running(effect));
+        }
+        if let Command::Update { effect, path, .. } = command
+            && let Some(reason) =
+                effects_in(command).iter().find_map(|inner| self.why_not_inside(store, inner, effect))
+        {
+            let path = format!("/{effect}/{path}").trim_end_matches('/').to_owned();
+            return Err(params::Error::Invalid { path, reason }.into());
+        }
+        Ok(())
     }
 
     pub(super) fn configure(&mut self, params: Map<String, Json>, loop_budget: u32) -> Result<(), Error> {

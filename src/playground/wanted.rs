@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::input;
 use super::instance::{Instance, Readiness};
 use super::{Error, Playground};
-use crate::params::Gate;
+use crate::params::{Gate, Store};
 use crate::texture::{Dimension, Source};
 
 /// Idle effects keep their simulations and inputs within these. The one shown last always does.
@@ -15,20 +15,21 @@ const MAX_IDLE_BYTES: u64 = 512 << 20;
 impl Playground {
     pub(super) fn follow_wanted(&mut self) {
         let asked = self.layers.effects().chain(self.switches.iter().map(|switch| switch.effect.as_str()));
-        let mut wanted = Vec::new();
-        for effect in asked.map(str::to_owned).collect::<Vec<_>>() {
+        let (asked, mut wanted): (Vec<_>, _) = (asked.map(str::to_owned).collect(), Vec::new());
+        self.untried.clear();
+        for effect in asked {
             self.want(&effect, &mut Vec::new(), &mut wanted);
         }
         if wanted == self.wanted {
             return;
         }
         let before = std::mem::replace(&mut self.wanted, wanted);
-        for effect in before.into_iter().filter(|effect| !self.wanted.contains(effect)) {
-            self.idle.insert(0, effect);
-        }
         self.idle.retain(|effect| !self.wanted.contains(effect));
-        if let Some(left) = self.idle.first().cloned() {
-            self.declare(&left, false);
+        for effect in before {
+            if !self.wanted.contains(&effect) {
+                self.declare(&effect, false);
+                self.idle.insert(0, effect);
+            }
         }
         self.release_idle();
         // One whose files are gone was listed only for as long as it ran.
@@ -55,7 +56,9 @@ impl Playground {
         let instance = &mut self.instances[effect];
         let plan = instance.current(is_shown).map(|version| version.plan.clone());
         if let Some((plan, snapshot)) = plan.zip(self.store.snapshot(effect)) {
-            input::follow(&mut instance.inputs, &plan, &snapshot.values);
+            // The version before may yet come back, and then needs what it showed.
+            let is_on_trial = instance.last_good.is_some() || instance.candidate.is_some();
+            input::follow(&mut instance.inputs, &plan, &snapshot.values, is_on_trial);
         }
         outer.push(effect.to_owned());
         for index in 0..self.instances[effect].inputs.len() {
@@ -84,10 +87,23 @@ impl Playground {
         };
         let state = refusal.map(Err).or_else(|| {
             self.want(inner, outer, wanted);
-            match self.instances[inner].readiness() {
-                Readiness::Ready if !is_held => Some(Ok(inner.to_owned())),
+            let instance = &self.instances[inner];
+            match instance.readiness() {
+                Readiness::Loading => None,
                 Readiness::Broken => Some(Err(format!("`{inner}` does not load, so it cannot be shown"))),
-                _ => None,
+                Readiness::Ready if is_held => None,
+                Readiness::Ready if instance.running.as_ref().is_some_and(|version| version.is_proven) => {
+                    Some(Ok(inner.to_owned()))
+                }
+                Readiness::Ready
+                    if instance.trouble.is_some() && instance.has_failed_with(self.store.snapshot(inner)) =>
+                {
+                    Some(Err(format!("`{inner}` cannot be drawn, so it cannot be shown")))
+                }
+                Readiness::Ready => {
+                    self.untried.extend(instance.playable().map(|_| inner.to_owned()));
+                    None
+                }
             }
         });
         let instance = &mut self.instances[&effect];
@@ -99,7 +115,7 @@ impl Playground {
     }
 
     /// Why `outer` may not be set to show `inner`.
-    pub(super) fn why_not_inside(&self, inner: &str, outer: &str) -> Option<String> {
+    pub(super) fn why_not_inside(&self, store: &Store, inner: &str, outer: &str) -> Option<String> {
         if !self.instances.contains_key(inner) {
             return Some(Error::unknown_effect(inner, self.instances.keys().map(String::as_str)).to_string());
         }
@@ -108,7 +124,7 @@ impl Playground {
         while let Some(effect) = reached.get(next) {
             let plan = self.instances.get(effect).and_then(Instance::newest).map(|version| &version.plan);
             for (_, image) in
-                plan.zip(self.store.snapshot(effect)).iter().flat_map(|(plan, now)| plan.images(&now.values))
+                plan.zip(store.snapshot(effect)).iter().flat_map(|(plan, now)| plan.images(&now.values))
             {
                 if let Source::Effect(further) = image.source
                     && !reached.contains(&further)
@@ -150,9 +166,16 @@ impl Playground {
         let (plan, size) = (version.plan.clone(), self.size);
         let schema = plan.schema.clone();
         let gate: Gate = Arc::new(move |values| plan.admits(values, size, max_buffer));
+        let is_fallback = Some(version.id) < declared;
         instance.declared = Some((version.id, version.texts.clone()));
+        if is_fallback {
+            self.store.retract(effect);
+        }
         self.store.declare(effect, schema, gate);
         self.record_texts(effect);
+        if is_fallback {
+            self.record_values(effect);
+        }
         self.revision += 1;
     }
 

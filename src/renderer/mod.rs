@@ -5,6 +5,7 @@ mod player;
 mod scenes;
 mod simulation;
 mod snapshot;
+mod warming;
 
 use indexmap::IndexMap;
 
@@ -15,6 +16,7 @@ pub use inspect::{
 };
 pub use player::Player;
 pub use snapshot::Snapshot;
+pub use warming::warm_up;
 
 #[derive(Default)]
 pub struct Renderer {
@@ -51,12 +53,7 @@ impl Renderer {
         let player = self.players.entry(playing.effect.clone()).or_insert_with(|| Player::new(playing, turn));
         let report = player.play(playing, turn, images, self.is_timed)?;
         self.outcomes.extend(report.into_iter().chain(player.report_scenes()));
-        // A simulation must see the same picture whatever the frame rate, so that cannot wait for a frame.
-        let needs_it_now = |outer: &Playing| {
-            outer.shows(&playing.effect)
-                && (outer.is_on_trial || outer.build.plan.resources.iter().any(|own| own.lasting))
-        };
-        if turn.effects.iter().any(needs_it_now) {
+        if is_needed_now(playing, &turn.effects) {
             self.outcomes.extend(player.update_picture(None, self.is_timed)?);
         }
         Ok(())
@@ -155,7 +152,7 @@ impl Renderer {
         self.shown().any(Player::animates)
     }
 
-    /// Whether the active effect has drawn or failed, or has nothing to run. Its values have then done their worst.
+    /// Whether the active effect has drawn or failed, or has nothing to run. Its values can then no longer crash the start.
     pub fn has_run(&self) -> bool {
         self.active().is_some() || self.turn.as_ref().is_some_and(|turn| turn.is_settled)
     }
@@ -169,11 +166,26 @@ impl Renderer {
         self.players.get(&self.turn.as_ref()?.layers.last()?.0)
     }
 
-    /// The player of an effect that runs, by default the active one.
+    /// An effect's player, by default the active one's.
     pub fn player(&mut self, effect: Option<&str>) -> Option<&mut Player> {
         let turn = self.turn.as_ref()?;
         let effect = effect.or(turn.layers.last().map(|(active, _)| active.as_str()))?;
-        turn.effects.iter().find(|playing| playing.effect == effect)?;
         self.players.get_mut(effect)
     }
+}
+
+/// Whether an effect's picture is read by a simulation or a trial, directly or through others. Those must see the same
+/// whatever the frame rate, so it cannot wait for a frame.
+fn is_needed_now(inner: &Playing, effects: &[Playing]) -> bool {
+    let mut needed: Vec<&Playing> = Vec::new();
+    for playing in effects.iter().rev() {
+        let is_read = needed.iter().any(|outer| outer.shows(&playing.effect));
+        if playing.effect == inner.effect {
+            return is_read;
+        }
+        if is_read || playing.is_on_trial || playing.build.plan.resources.iter().any(|own| own.lasting) {
+            needed.push(playing);
+        }
+    }
+    false
 }

@@ -7,7 +7,7 @@ use super::simulation::{Inputs, Simulation};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::effect::Mouse;
 use crate::gpu::{Fault, Frame, Gpu, Images, Run};
-use crate::playground::{Content, Error, Outcome, Pace, Playing, Turn, VersionId};
+use crate::playground::{Error, Outcome, Pace, Playing, Turn, VersionId};
 
 pub struct Player {
     pub(super) effect: String,
@@ -220,7 +220,8 @@ impl Player {
             effect: self.effect.clone(),
             version: self.version,
             fault,
-            has_picture: self.picture.is_some(),
+            has_picture: self.picture.is_some()
+                && self.failure.as_ref().is_none_or(|failure| failure.task == Task::Step),
         })
     }
 
@@ -298,10 +299,7 @@ impl Player {
 }
 
 fn inputs(playing: &Playing, turn: &Turn, images: Images) -> Inputs {
-    let mesh = playing.inputs.iter().find_map(|(_, content)| match content {
-        Content::Mesh(model) => Some(model.clone()),
-        _ => None,
-    });
+    let mesh = playing.inputs.iter().find_map(|(_, content)| content.mesh());
     Inputs {
         values: playing.values.clone(),
         images,

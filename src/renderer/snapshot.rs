@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::player::Player;
 use super::simulation::Inputs;
 use crate::effect::{Phase, Plan, Schedule, World};
-use crate::gpu::{Build, Fault, Run, Runner};
-use crate::playground::Error;
+use crate::gpu::{Build, Fault, Run, Runner, Supplied};
+use crate::playground::{Content, Error, Sample};
 use crate::scene::{Feed, STEP};
 
 pub struct Snapshot {
@@ -36,6 +36,14 @@ impl Snapshot {
 
     pub fn plan(&self) -> &Plan {
         &self.build().plan
+    }
+
+    pub fn sample(&self) -> Sample {
+        let images = self.inputs.images.iter().filter_map(|(name, image)| match image {
+            Supplied::Image(image) => Some((name.clone(), Content::Image(image.clone()))),
+            Supplied::Frame(_) => None,
+        });
+        Sample { size: self.inputs.size, inputs: images.collect() }
     }
 
     pub fn schedule(&self) -> &Schedule {

@@ -13,6 +13,7 @@ mod build;
 mod compiler;
 mod constants;
 pub mod dialect;
+mod effort;
 mod entry;
 mod explain;
 mod glsl;

@@ -62,12 +62,43 @@ fn a_circle_or_an_unknown_effect_is_refused() {
         let reply = server.request("PUT", "/api/params/filter/photo", json!(value).to_string());
         assert!(reply.status == 422 && reply.text().contains(cause), "{}", reply.text());
     }
-    // A preset is not asked first, so there the circle is a diagnostic and the picture stays.
+    // A preset is not asked first, so there the circle is a diagnostic.
     server.frame();
     project.write("presets/filter/round.json", r#"{"format": 1, "values": {"photo": "effect:again"}}"#);
     server.post("/api/presets/filter/round/apply", "");
     server.frame();
     assert!(server.get("/api/diagnostics").to_string().contains("circle"));
+}
+
+#[test]
+fn an_inner_effect_that_cannot_draw_leaves_the_picture_as_it_is() {
+    let project = project();
+    let server = project
+        .write("shaders/endless.wgsl", ENDLESS)
+        .serve(&["--effect", "filter", "--paused", "--size", "8x8"]);
+    for inner in ["effect:red", "effect:endless"] {
+        server.put("/api/params/filter/photo", json!(inner));
+        assert_close(server.frame().centre(), &[0.0, 1.0, 0.0], 0.0);
+    }
+    assert!(server.get("/api/diagnostics").to_string().contains("`endless` cannot be drawn"));
+}
+
+#[test]
+fn a_simulation_sees_every_step_of_an_effect_two_levels_down() {
+    let manifest = "targets.picture.format = 'rgba32float'
+        buffers.sum = {}
+        images.photo.file = 'effect:filter'
+        step = [{ shader = 'sum.wgsl', entry = 'add', threads = 1 }]
+        draw = [{ shader = 'sum.wgsl', entry = 'show' }]";
+    let shader = "@group(0) @binding(0) var<storage, read_write> sum: f32;
+        @group(0) @binding(1) var photo: texture_2d<f32>;
+        @compute @workgroup_size(1) fn add() { sum += textureLoad(photo, vec2u(), 0).g; }
+        @fragment fn show() -> @location(0) vec4f { return vec4f(sum); }";
+    let project = project();
+    project.write("shaders/counter/count.wgsl", COUNTER.replace("vec4f(count,", "vec4f(count / 5,"));
+    project.write("shaders/sum/effect.toml", manifest).write("shaders/sum/sum.wgsl", shader);
+    let sum = project.render_raw(&["sum", "--set", "filter/photo=effect:counter", "--time", "0.05"]);
+    assert_close(sum.centre(), &[0.2 + 0.4 + 0.6], 0.005);
 }
 
 #[test]

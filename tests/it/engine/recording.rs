@@ -32,6 +32,7 @@ fn perform(server: &Server, effect: &str, [file, from, to]: [&str; 3]) -> (Image
     }
     server.patch("/api/clock", json!({ "paused": true }));
     let picture = server.frame();
+    assert_eq!(server.get("/api/diagnostics"), json!([]));
     let stopped = server.request("DELETE", "/api/recording", "").json();
     (picture, stopped["file"].as_str().unwrap().to_owned())
 }
@@ -46,7 +47,6 @@ fn liquid_replays_to_the_same_bytes_after_its_shaders_have_moved_on() {
     project.write("shaders/lib/surface/blur.wgsl", "broken").write("config.toml", "params.liquid.count = 7");
     assert!(project.render(&["--timeline", &file, "--time", "end"]) == live);
     assert_eq!(fs::read_to_string(project.path("shaders/lib/surface/blur.wgsl")).unwrap(), "broken");
-    assert!(!project.path("presets").exists());
 }
 
 #[test]
@@ -88,7 +88,11 @@ fn switches_fades_presets_and_inner_effects_replay_in_an_empty_project() {
     let live = server.frame();
     server.request("DELETE", "/api/recording", "");
     let take = project.beside("take.jsonl");
-    assert!(Project::new().render(&["--timeline", take.to_str().unwrap(), "--time", "end"]) == live);
+    let empty = Project::new();
+    assert!(empty.render(&["--timeline", take.to_str().unwrap(), "--time", "end"]) == live);
+    let replay = empty.serve(&["--timeline", take.to_str().unwrap()]);
+    eventually("it has been played", || (replay.get("/api/active")["effect"] == "blue").then_some(()));
+    assert_eq!(fs::read_dir(empty.root()).unwrap().count(), 0);
     let larger =
         Project::new().render(&["--timeline", take.to_str().unwrap(), "--time", "end", "--size", "128x96"]);
     assert_eq!(larger.pixels().count(), 4 * live.pixels().count());
@@ -110,6 +114,18 @@ fn a_recording_that_is_killed_plays_up_to_its_last_second() {
     assert_fails(&again, 1, "overwrites nothing");
     project.write("take.jsonl", text.replacen("\"format\":2", "\"format\":3", 1));
     assert_fails(&project.run(&["render", "--timeline", "take.jsonl", "-o", "out.png"]), 1, "format 3");
+}
+
+#[test]
+fn a_recording_that_begins_with_a_broken_effect_begins_black() {
+    let project = Project::new();
+    let server = project.write("shaders/mine.wgsl", "fn").serve(&["--paused", "--record", "take.jsonl"]);
+    server.step(3);
+    server.put("/api/files/mine.wgsl", flat("1, 0, 0"));
+    server.request("DELETE", "/api/recording", "");
+    project.write("shaders/mine.wgsl", flat("0, 0, 1"));
+    let at = |time| project.render(&["--timeline", "take.jsonl", "--time", time]).centre()[..3].to_vec();
+    assert_eq!([at("0"), at("end")], [[0.0; 3], [1.0, 0.0, 0.0]]);
 }
 
 #[test]

@@ -53,6 +53,48 @@ fn a_step_that_is_cut_short_is_undone_and_reported() {
 }
 
 #[test]
+fn a_save_that_fails_its_trial_takes_no_value_and_no_image_with_it() {
+    let shader = "/// @default(0.2)\n@group(0) @binding(0) var<uniform> level: f32;
+        @group(0) @binding(1) var photo: texture_2d<f32>;
+        @fragment fn main() -> @location(0) vec4f { return vec4f(level, textureLoad(photo, vec2u(), 0).r, 0, 1); }";
+    let project = Project::new();
+    let server = project.write("shaders/show.wgsl", shader).write("torn.png", "torn").serve(&["--paused"]);
+    server.patch("/api/params/show", json!({ "level": 0.8, "photo": "black" }));
+    server.frame();
+    server.put("/api/params/show/photo", json!("torn.png"));
+    server.put(
+        "/api/files/show.wgsl",
+        format!("/// @default(0.4)\n@group(0) @binding(0) var<uniform> level: f32; {ENDLESS}"),
+    );
+    assert_close(server.frame().centre(), &[0.8, 0.0], 0.003);
+}
+
+#[test]
+fn a_save_that_failed_for_its_values_runs_once_they_are_mended() {
+    let server = counter_project().serve(&["--effect", "counter", "--paused"]);
+    server.step(2);
+    server.put("/api/params/counter/stride", 0);
+    server.step(1);
+    server.put("/api/files/counter/count.wgsl", COUNTER.replace("vec4f(count,", "vec4f(-count,"));
+    assert_eq!(red(&server), 2.0);
+    server.put("/api/params/counter/stride", 1);
+    eventually("the save runs", || (red(&server) == -2.0).then_some(()));
+    assert_eq!(server.get("/api/diagnostics"), json!([]));
+}
+
+#[test]
+fn a_reset_ends_the_steps_that_were_asked_for() {
+    let server = counter_project().serve(&["--effect", "counter", "--paused"]);
+    let status = std::thread::scope(|scope| {
+        let steps = scope.spawn(|| server.request("POST", "/api/clock/step", r#"{"frames": 36000}"#).status);
+        eventually("a step", || (server.get("/api/status")["frame"] != 0).then_some(()));
+        server.post("/api/clock/reset", "");
+        steps.join().unwrap()
+    });
+    assert_eq!((status, red(&server)), (409, 0.0));
+}
+
+#[test]
 fn effects_that_were_shown_long_ago_start_afresh() {
     let project = counter_project();
     (0..17).for_each(|other| _ = project.write(format!("shaders/other{other}.wgsl"), flat("0, 1, 0")));

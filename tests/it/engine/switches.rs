@@ -33,6 +33,29 @@ fn a_switch_that_fails_leaves_an_earlier_one_to_succeed() {
 }
 
 #[test]
+fn a_slow_compile_holds_up_neither_the_picture_nor_the_next_save() {
+    // Minutes of the software driver's time, and new to its cache.
+    let seed = std::time::UNIX_EPOCH.elapsed().unwrap().subsec_micros();
+    let slow = format!(
+        "fn f(x: vec3f) -> vec3f {{ return sin(x.yzx * {seed}) + cos(x) * exp(-abs(x.zxy)) + pow(abs(x), x.yzx); }}
+        @fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f {{ var x = p.xyz; {} return vec4f(x, 1); }}",
+        "x = f(x);".repeat(400)
+    );
+    let project = counter_project();
+    let server = project.serve(&["--effect", "red", "--paused"]);
+    let compiled = count(&server, "compiled");
+    project.write("shaders/red.wgsl", slow);
+    eventually("the compile", || {
+        server.patch("/api/clock", json!({ "paused": true }));
+        (server.get("/api/status")["compiled"] != compiled).then_some(())
+    });
+    switch(&server, "blue");
+    server.put("/api/files/red.wgsl", flat("0, 1, 0"));
+    switch(&server, "red");
+    assert_close(server.frame().centre(), &[0.0, 1.0, 0.0], 0.0);
+}
+
+#[test]
 fn a_fade_follows_the_clock_with_both_effects_running() {
     let server = counter_project().serve(&["--effect", "red", "--paused"]);
     server.put("/api/active?over=1", json!({ "effect": "blue" }));

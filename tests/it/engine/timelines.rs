@@ -11,6 +11,7 @@ fn a_timeline_takes_any_command() {
         { "at": 1, "do": { "type": "clock", "paused": false, "speed": 2 } },
         { "at": 2, "do": { "type": "switch", "effect": "blue" } },
         { "at": 3, "do": { "type": "save", "files": { "shaders/blue.wgsl": flat("0, 1, 0") } } },
+        { "at": 3.5, "effect": "mosaic", "path": "image", "value": "black" },
         { "at": 4, "do": { "type": "switch", "effect": "red", "over": 1 } },
     ]);
     project.write("show.json", timeline.to_string());
