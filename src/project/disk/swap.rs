@@ -85,7 +85,10 @@ fn pass_on_late_writes() {
 impl Displaced {
     fn pass_on(&mut self) {
         if let Err(error) = self.repeat_writes() {
-            tracing::warn!("another program's write to `{}` may be lost: {error}", self.path.display());
+            tracing::warn!(
+                "another program's write to `{}` may be lost: {error}",
+                dunce::simplified(&self.path).display()
+            );
         }
     }
 
