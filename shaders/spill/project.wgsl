@@ -49,8 +49,10 @@ fn kick(thread: Thread) {
 /// The mean velocity of the wide, wet faces around, with their mean kick. Where there are none, a face keeps its own.
 fn flow_around(index: u32, cell: vec3i) -> Flow {
     var kick = Kick();
+    // No pressure holds a narrow face up, so it must not keep what gravity gave it, or a corner would stir the rest.
+    let fallen = sign(contents[index].open) * gravity_at(position_from_point(vec3f(cell) + 0.5)) * lattice.dt;
     var mass = vec3f(1e-6);
-    var momentum = mass * contents[index].velocity;
+    var momentum = mass * (contents[index].velocity - fallen);
     for (var side = 0u; side < 6; side++) {
         let neighbour = index_of(cell + side_step(side));
         kick.flow.velocity += kicks[neighbour].flow.velocity;

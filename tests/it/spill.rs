@@ -85,9 +85,10 @@ fn compression(particles: &[DVec3]) -> f64 {
 
 #[test]
 fn a_sealed_cube_keeps_its_liquid_its_level_and_its_volume() {
-    let vessel = Vessel::new(json!({}));
+    // At this count two walls leave a quarter of a cell each, and their corner is the hardest to keep still.
+    let vessel = Vessel::new(json!({ "count": 4300 }));
     let seeded = vessel.held();
-    assert!((3800..4200).contains(&seeded), "{seeded} particles");
+    assert!((4100..4500).contains(&seeded), "{seeded} particles");
     for _ in 0..3 {
         vessel.0.step(200);
         let particles = vessel.particles();
@@ -95,6 +96,8 @@ fn a_sealed_cube_keeps_its_liquid_its_level_and_its_volume() {
         let depth = 2.0 * (mean(&particles).y + INSIDE);
         assert!((depth / DEPTH - 1.0).abs() < 0.02, "the depth is {depth}");
         assert!(compression(&particles) <= 0.01, "{}", compression(&particles));
+        let top_speed = vessel.vectors("velocity").into_iter().map(DVec3::length).fold(0.0, f64::max);
+        assert!(top_speed < 0.2, "a particle moves at {top_speed}");
     }
 }
 
