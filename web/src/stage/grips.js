@@ -76,11 +76,12 @@ export class Figure {
     this.#nearest = nearest * this.#height;
     const valueAt = (/** @type {number[]} */ to) => to.map((part) => this.#tidy(part, position));
     this.grips.push({ kind: "position", part: position, at: this.#centre, valueAt });
+    // Where grips crowd, the later ones give way, and those that point somewhere are the worst to displace.
+    if (angle) this.#addAngle(angle);
+    if (velocity) this.#addVelocity(velocity);
     if (radius) this.#addRadius(radius);
     if (size) this.#addSize(size);
     if (width) this.#addWidth(width);
-    if (angle) this.#addAngle(angle);
-    if (velocity) this.#addVelocity(velocity);
   }
 
   /**

@@ -177,6 +177,8 @@ export function handles() {
         const handle = drawn({ body, grip: grips[index], place, isHidden: hidden });
         if (!handle.element.isConnected) layer.append(handle.element);
         next.set(handle.grip.part.path, handle);
+        // A grip that is drawn off its place is tied to it.
+        if (isSelected) outline += `M${view.place(handle.grip.at)}L${place}`;
       }
       if (isSelected) outline += figure.outline;
     }
