@@ -13,12 +13,14 @@ scenario(
     const before = await server.get("params/kinds");
     const sent = [];
     panel.page.on("websocket", (socket) => socket.on("framesent", ({ payload }) => sent.push(payload)));
-    await panel.page.reload();
     for (const control of [
       panel.find("slider", "count"),
       panel.find("slider", "wind"),
       panel.page.getByTitle("Drag to change").first(),
     ]) {
+      // Afresh, since the last scroll may still be coasting.
+      await panel.page.reload();
+      await becomes(() => panel.picture.getAttribute("width"), "160");
       await control.evaluate((element) => element.scrollIntoView({ block: "end" }));
       const from = await panel.spot(control, [0.8, 0.3]);
       await panel.swipe([from, moved(from, -25, -90)]);
