@@ -229,3 +229,20 @@ scenario("a drag keeps its effect and its item through another's switch", pair, 
   });
   await becomes(powersOf(server), [5000, 20, 30, 40]);
 });
+
+scenario("undo brings back the drivers that a preset or a removal took", preset, async (panel, server) => {
+  const drivers = () => server.get("drivers/kinds");
+  const set = { "lamps/0/power": "value + 1", "lamps/1/power": "value + 2", level: "value / 2" };
+  await server.call("PUT", "drivers/kinds", set);
+  await panel.page.getByText("value / 2").first().waitFor();
+  await panel.press("Remove from lamps");
+  await becomes(drivers, { "lamps/0/power": "value + 2", level: "value / 2" });
+  await panel.find("tab", "Presets").click();
+  await panel.press("bright");
+  await becomes(drivers, {});
+  await panel.find("button", "Undo").dblclick();
+  await becomes(drivers, set);
+  await panel.find("button", "Redo").dblclick();
+  await becomes(drivers, {});
+  await becomes(powersOf(server), [7]);
+});

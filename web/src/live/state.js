@@ -1,24 +1,22 @@
 // What the server hears, and what moves the parameters besides the hand.
 
 import { on } from "../server/socket.js";
+import { drivers } from "../state/drivers.js";
 import { effectOf, pathOf } from "../state/params.js";
 import { Signal } from "../state/signal.js";
 import { join } from "../state/tree.js";
 
-/** @import { Change, Formulas, Heard, Mapping } from "../types.js" */
+/** @import { Change, Heard, Mapping } from "../types.js" */
+
+export { drivers };
 
 export const heard = new Signal(/** @type {Heard | null} */ (null));
-/** By effect, then by path. */
-export const drivers = new Signal(/** @type {Record<string, Record<string, Formulas>>} */ ({}));
 /** By effect: how its drivers change what was set. */
 export const driven = new Signal(/** @type {Record<string, Change[]>} */ ({}));
 export const mappings = new Signal(/** @type {Mapping[]} */ ([]));
 
 on("signals", (message) => {
   heard.value = message;
-});
-on("drivers", (message) => {
-  drivers.value = message.drivers;
 });
 on("driven", (message) => {
   driven.value = message.changes;

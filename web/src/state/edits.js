@@ -1,9 +1,10 @@
 // The changes that a user can make to values, each with its way back.
 
 import { Unanswered } from "../server/socket.js";
+import { driverChangesSince, drivers } from "./drivers.js";
 import { activeHistory, record, revert } from "./history.js";
 import { isKey } from "./items.js";
-import { current, declared, keysOf, pathOf, settled } from "./params.js";
+import { current, declared, effectOf, keysOf, pathOf, settled } from "./params.js";
 import { Signal } from "./signal.js";
 import { isGroup, join, leaves, namedIn, same, segments } from "./tree.js";
 import { inTurn, write } from "./updates.js";
@@ -91,8 +92,13 @@ export const commit = (address, value) => new Edit(address).set(value);
 export function undoable(change) {
   const history = activeHistory();
   const task = async () => {
+    const known = drivers.value;
     const step = await change();
-    if (step && !same(step.before, step.after)) record(history, step);
+    if (!step) return;
+    const effect = effectOf(step.address);
+    // The change has been made, so it is recorded even if the line is lost just now.
+    step.drivers = await driverChangesSince(effect, known[effect]).catch(() => []);
+    if (step.drivers.length > 0 || !same(step.before, step.after)) record(history, step);
   };
   return inTurn({ task });
 }

@@ -2,8 +2,9 @@
 
 import { Refusal } from "../server/http.js";
 import { catchUp } from "../server/socket.js";
+import { revertDrivers } from "./drivers.js";
 import { correspond } from "./items.js";
-import { declared, keysOf, pathOf, settled } from "./params.js";
+import { declared, effectOf, keysOf, pathOf, settled } from "./params.js";
 import { rebase } from "./rebase.js";
 import { effect } from "./session.js";
 import { Signal, watchAll } from "./signal.js";
@@ -11,9 +12,10 @@ import { difference, isGroup, isResizable, join, namedIn, same, segments } from 
 import { inTurn, isBusy, isStale, Removed, write } from "./updates.js";
 
 /** @import { Schema, Value } from "../types.js" */
+/** @import { DriverChange } from "./drivers.js" */
 /** @import { Update } from "./updates.js" */
 
-/** @typedef {{address: string, before: Value, after: Value}} Step */
+/** @typedef {{address: string, before: Value, after: Value, drivers?: DriverChange[]}} Step */
 /** @typedef {{past: Step[], future: Step[]}} History */
 
 const DEPTH = 200;
@@ -84,7 +86,7 @@ function listed(paths) {
  * @param {Step} step
  * @returns {Promise<{back?: Step, spared: string[]}>} The step that this was in its turn, and the paths that stay.
  */
-export async function revert({ address, before, after }) {
+export async function revert({ address, before, after, drivers = [] }) {
   /** @type {Step | undefined} */
   let back;
   /** @type {string[]} */
@@ -102,6 +104,9 @@ export async function revert({ address, before, after }) {
     back = { address, before: namedIn(now, value), after: value };
     return updateFor(back, schema);
   });
+  const redriven = await revertDrivers(effectOf(address), drivers, (path) => spared.push(path));
+  if (redriven.length > 0)
+    back = { address, before: undefined, after: undefined, ...back, drivers: redriven };
   return { back, spared };
 }
 
