@@ -19,8 +19,9 @@ use super::{Entry, Resource};
 const MAX_LITERALS: usize = 4096;
 /// A constant is built anew at each use, so a longer table stays as it is.
 const MAX_TABLE_BYTES: u32 = 1024;
-/// Drivers turn `pow` with a constant whole exponent up to this into products, which allow a negative base.
-const MAX_FOLDED_EXPONENT: u8 = 4;
+/// Drivers turn `pow` with some of these constant exponents into products, which allow a negative base.
+/// NVIDIA's does so for them all, and Mesa 22.3 for fewer.
+const FOLDED_EXPONENTS: [f32; 6] = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0];
 
 const ROW: TypeInner = TypeInner::Vector { size: VectorSize::Quad, scalar: Scalar::F32 };
 const ROW_BYTES: usize = size_of::<[f32; 4]>();
@@ -133,22 +134,24 @@ fn is_small(module: &Module, ty: naga::Handle<naga::Type>) -> bool {
     module.types[ty].inner.size(module.to_ctx()) <= MAX_TABLE_BYTES
 }
 
-/// Does at run time what a driver does to `power` when it can see the exponent.
+/// Gives `power` what the driver would make of it if it could see the exponent, by letting it see each that it may fold.
 fn fold_power(
     Copy { writer, .. }: &mut Copy,
-    mut power: Value,
-    [base, exponent]: [Value; 2],
+    power: Value,
+    [arg, exponent]: [Value; 2],
     size: Option<VectorSize>,
 ) -> Value {
-    let mut product = base;
-    for whole in 1..=MAX_FOLDED_EXPONENT {
-        let value = writer.value(Expression::Literal(Literal::F32(whole.into())));
-        let whole_exponent = size.map_or(value, |size| writer.value(Expression::Splat { size, value }));
-        if whole > 1 {
-            product = writer.binary(product, Operator::Multiply, base);
-        }
-        let is_it = writer.binary(exponent, Operator::Equal, whole_exponent);
-        power = writer.select(is_it, product, power);
-    }
-    power
+    FOLDED_EXPONENTS.into_iter().fold(power, |otherwise, number| {
+        let value = writer.value(Expression::Literal(Literal::F32(number)));
+        let constant = size.map_or(value, |size| writer.value(Expression::Splat { size, value }));
+        let folded = writer.value(Expression::Math {
+            fun: MathFunction::Pow,
+            arg,
+            arg1: Some(constant),
+            arg2: None,
+            arg3: None,
+        });
+        let is_it = writer.binary(exponent, Operator::Equal, constant);
+        writer.select(is_it, folded, otherwise)
+    })
 }

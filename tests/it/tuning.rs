@@ -122,7 +122,7 @@ const SMOOTH: &str = "
         var sum = vec3f($, 1, $) / 8;
         for (var i = 0; i < 3; i++) {
             at = mat2x2f(0.8, $ / 3.0, -0.6, 0.8) * at;
-            sum[i] += ripple(at) * array(0.2, $ / 8.0, 0.3)[i] + pow(at.x * $ / 9.0, 2.0);
+            sum[i] += ripple(at) * array(0.2, $ / 8.0, 0.3)[i] + pow(at.x * $ / 9.0, 2.0) + max(pow(at.y / 9, 3), 0.01);
         }
         return vec4f(0.5 + 0.5 * sin(sum + f32($ / 2)), 1);
     }";

@@ -182,6 +182,9 @@ impl<'a> Reader<'a> {
             Kind::Symbol(b'(' | b')') if opener + 1 < closer => {
                 self.selection(run, opener + 1, closer - 1, hops)
             }
+            Kind::Symbol(b'+' | b'-') if index > 0 && run.word(index - 1) == run.word(index) => {
+                self.token(run, index - 1, hops)
+            }
             // Not all signs leave a trace of their own, so their neighbours count too.
             _ => self.around(&self.text.hulls(&token.range())).or_else(|| {
                 let is_operand = |at: &usize| {

@@ -131,6 +131,7 @@ fn in_glsl() {
         (0, "‸floor(p.x)", "float", json!([2.0])),
         (0, "floor(‸p.x‸)", "float", json!([2.5])),
         (0, "3; ‸i++", "int", json!([1, 2, 3])),
+        (0, "3; i+‸+", "int", json!([1, 2, 3])),
         (0, "void ‸mainImage", "vec4", json!([[6.0, 27.5, 22.5, 0.4375]])),
         (0, "‸sin(x)", "", json!([])),
     ];
