@@ -20,6 +20,9 @@ const STILL: &str = "fn clock() -> f32 { return 0.0; }";
 const MOVING: &str = "@group(0) @binding(0) var<uniform> time: f32; fn clock() -> f32 { return time; }";
 const FLAT: &str = "@fragment fn main() -> @location(0) vec4f { return vec4f(@R@, @G@, @B@, 1.0); }";
 
+/// Calls of a built-in function on a constant would be folded away, and leave only a change of numbers.
+const SAME: &str = "fn same(level: f32) -> f32 { return level; }";
+
 const SAVES: usize = 15;
 const FRAME_MS: f64 = 1000.0 / 60.0;
 const POLL: Duration = Duration::from_micros(200);
@@ -91,9 +94,9 @@ impl Session {
 
 /// Red, green and blue in turn, each time in numbers that no cache has seen.
 fn fill(template: &str, save: usize, nesting: usize) -> String {
-    ["@R@", "@G@", "@B@"].iter().enumerate().fold(template.to_owned(), |text, (channel, mark)| {
+    ["@R@", "@G@", "@B@"].iter().enumerate().fold(format!("{template}\n{SAME}"), |text, (channel, mark)| {
         let level = if channel == save % 3 { 1.0 - save as f64 * 1e-6 } else { 0.0 };
-        text.replace(mark, &format!("{}{level:.7}{}", "abs(".repeat(nesting), ")".repeat(nesting)))
+        text.replace(mark, &format!("{}{level:.7}{}", "same(".repeat(nesting), ")".repeat(nesting)))
     })
 }
 
