@@ -19,16 +19,16 @@ const code = (panel) => panel.find("textbox", "march.wgsl");
 const cards = (panel) => panel.find("list", "Watches").getByRole("listitem");
 const shows = (locator, pattern) => eventually(async () => assert.match(await locator.innerText(), pattern));
 
-async function pointAt(panel, line, column) {
+/** Not by lines, which wrap. */
+async function pointAt(panel, text) {
   await code(panel).click();
   await panel.page.keyboard.press("Control+Home");
-  for (let moves = 1; moves < line; moves++) await panel.page.keyboard.press("ArrowDown");
-  for (let moves = 1; moves < column; moves++) await panel.page.keyboard.press("ArrowRight");
+  for (let moves = MARCH.indexOf(text); moves > 0; moves--) await panel.page.keyboard.press("ArrowRight");
 }
 
 scenario("the value at the cursor is shown, and a pixel's values are listed", march, async (panel) => {
   await panel.find("tab", "Watch").click();
-  await pointAt(panel, 4, 10);
+  await pointAt(panel, "depth +=");
   await shows(cards(panel), /depth\s+f32 · 0.25 to 0.75/);
   await nears(() => panel.colour([0.9, 0.5]), [1, 1, 1], 0.01);
   await shows(panel.find("status", "Key"), /Never reached/);
@@ -49,7 +49,7 @@ scenario(
   "a pinned watch follows its code through edits from here and elsewhere",
   march,
   async (panel, server) => {
-    await pointAt(panel, 4, 10);
+    await pointAt(panel, "depth +=");
     await panel.page.keyboard.press("Alt+w");
     const pinned = cards(panel).filter({ hasText: "Pinned" });
     await shows(pinned, /0.25 to 0.75\s+Pinned · march.wgsl:4/);
