@@ -32,11 +32,11 @@ fn text_for_other_tools_is_told_what_to_change() {
 
 #[test]
 fn what_cannot_be_bound_is_named() {
-    let cube = fragment("x = f32(textureDimensions(sky).x);");
+    let read = fragment("x = f32(textureDimensions(sky).x);");
     assert_says(
-        &format!("@group(0) @binding(0) var sky: texture_cube<f32>; {cube}"),
+        &format!("@group(0) @binding(0) var sky: texture_depth_2d; {read}"),
         "var sky",
-        "`texture_2d`",
+        "can be bound",
     );
     assert_says(&format!("override gain: f32; {}", fragment("x = gain;")), "override", "needs a value");
 }
