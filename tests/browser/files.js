@@ -52,6 +52,16 @@ scenario("an include is created, renamed, deleted and brought back", parts, asyn
   await append(panel, "// spare", "parts/spare.wgsl");
   await becomes(() => server.read("shaders/parts/spare.wgsl").endsWith("// spare"), true);
 
+  await panel.find("tab", "main.wgsl").click();
+  await append(panel, '#include "spare.wgsl"', "parts/main.wgsl");
+  await becomes(() => server.read("shaders/parts/main.wgsl").endsWith('"spare.wgsl"'), true);
+  await panel.find("tab", "spare.wgsl").click();
+  await choose(panel, "Rename file…");
+  await panel.page.keyboard.type("extra\n");
+  await panel.find("tab", "main.wgsl").click();
+  await becomes(async () => (await textOf(panel, "parts/main.wgsl")).endsWith('"extra.wgsl"'), true);
+  assert.equal(await panel.find("button", "Put mine back").count(), 0, "its own rename is no loss");
+
   await applyByHand(panel);
   await panel.find("tab", "tint.wgsl").click();
   await append(panel, "// unsent", "parts/tint.wgsl");
@@ -74,17 +84,19 @@ scenario("an include is created, renamed, deleted and brought back", parts, asyn
 });
 
 scenario(
-  "an effect is renamed with its values, and deleted whatever runs by then",
+  "an effect is renamed with its values and drivers, and deleted whatever runs by then",
   grey,
   async (panel, server) => {
     server.write("shaders/blank.wgsl", GREY);
     await server.call("PUT", "params/grey/level", 0.75);
+    await server.call("PUT", "drivers/grey/level", "value / 2");
     await code(panel).waitFor();
     await choose(panel, "Rename effect…");
     await panel.enter("textbox", "Name", "silver");
     await becomes(() => active(server), "silver");
     await code(panel, "silver.wgsl").waitFor();
     assert.equal(await server.get("params/silver/level"), 0.75);
+    assert.deepEqual(await server.get("drivers/silver"), { level: "value / 2" });
     await becomes(() => server.get("diagnostics"), []);
 
     await panel.find("tab", "grey.wgsl").waitFor({ state: "detached" });
@@ -161,6 +173,18 @@ scenario("what is dropped or pasted on the panel goes where it belongs", filter,
   await panel.says("pasted-2 has a mistake to mend");
   await code(panel, "pasted-2.glsl").waitFor();
 });
+
+scenario(
+  "on a phone, a broken arrival or a diagnostic opens its own file, though the editor has yet to load",
+  { ...grey, device: PHONE },
+  async (panel) => {
+    await drop(panel.picture, { "torn.wgsl": `oops\n${GREY}` });
+    await code(panel, "torn.wgsl").waitFor();
+    await panel.page.reload();
+    await panel.find("button", "shaders/torn.wgsl:1:1").tap();
+    await code(panel, "torn.wgsl").waitFor();
+  },
+);
 
 const rings = `#include "lib/hash.wgsl"\n${GREY}`;
 const lone = { effect: "rings", files: { "rings.wgsl": rings }, flags: ["rings.wgsl"] };

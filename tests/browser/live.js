@@ -123,3 +123,22 @@ scenario("a control learns the next fader that moves", setting, async (panel, se
   await panel.press("Remove osc:/a");
   await becomes(() => server.call("GET", "mappings"), []);
 });
+
+scenario(
+  "on a slow link, a double click removes one mapping",
+  { ...setting, linked: true },
+  async (panel, server) => {
+    for (const from of ["osc:/a", "osc:/b"])
+      await server.call("POST", "mappings", { from, to: "params/scope/glow" });
+    await panel.find("tab", "Live").click();
+    const button = panel.find("button", "Remove osc:/a");
+    await panel.find("button", "Remove osc:/b").waitFor();
+    await panel.link.holding("up", () => button.dblclick());
+    await button.waitFor({ state: "detached" });
+    await panel.settle();
+    assert.deepEqual(
+      (await server.get("mappings")).map(({ from }) => from),
+      ["osc:/b"],
+    );
+  },
+);

@@ -7,14 +7,9 @@ import { Authorship } from "../../web/src/editor/authorship.js";
 import { Text } from "../../web/src/editor/libraries.js";
 import { changesBetween, merge } from "../../web/src/editor/merge.js";
 import { changed } from "../../web/src/state/tree.js";
+import { seeded } from "./support/random.js";
 
-let seed = 1;
-
-/** @param {number} limit */
-function below(limit) {
-  seed = (seed * 48271) % 2147483647;
-  return seed % limit;
-}
+const below = seeded(1);
 
 const someLines = () => Array.from({ length: below(12) }, () => ["", "}", "a", "b", "é😀"][below(5)]);
 

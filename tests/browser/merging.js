@@ -1,11 +1,12 @@
 // One file between several panels, other editors, and a server that comes and goes.
 
 import assert from "node:assert/strict";
-import { appendFileSync, existsSync, renameSync } from "node:fs";
+import { appendFileSync, existsSync, renameSync, rmSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { append, applyByHand, code, FILE, parts, textOf } from "./support/code.js";
 import { GREY, grey } from "./support/effects.js";
 import { becomes, eventually, scenario } from "./support/panel.js";
+import { seeded } from "./support/random.js";
 import { Server } from "./support/server.js";
 
 const OVERWRITTEN = "A save from elsewhere replaced changes that you made here.";
@@ -66,11 +67,7 @@ scenario(
   grey,
   async (panel, server, another) => {
     const panels = [panel, await another()];
-    let seed = 14;
-    const below = (limit) => {
-      seed = (seed * 48271) % 2147483647;
-      return seed % limit;
-    };
+    const below = seeded(14);
     const lines = [];
     const script = (who) =>
       Array.from({ length: 16 }, (_, index) => {
@@ -166,9 +163,32 @@ scenario(
   },
 );
 
-scenario("typing does not bring back a file that was renamed", grey, async (panel, server) => {
+scenario(
+  "a file that another renames is followed, with its text, cursor and undo",
+  parts,
+  async (panel, server) => {
+    const text = parts.files["shaders/parts/tint.wgsl"];
+    await applyByHand(panel);
+    await panel.find("tab", "tint.wgsl").click();
+    await append(panel, "// one", "parts/tint.wgsl");
+    await server.call("PATCH", "files/parts/tint.wgsl", { path: "parts/hue.wgsl" });
+    await code(panel, "parts/hue.wgsl").waitFor();
+    await panel.page.keyboard.type(" two");
+    await panel.page.keyboard.press("Control+s");
+    await becomes(() => server.read("shaders/parts/hue.wgsl"), `${text}// one two`);
+
+    renameSync(server.path("shaders/parts/hue.wgsl"), server.path("shaders/parts/shade.wgsl"));
+    await code(panel, "parts/shade.wgsl").waitFor();
+    for (const key of ["Control+z", "Control+z", "Control+z", "Control+s"])
+      await panel.page.keyboard.press(key);
+    await becomes(() => server.read("shaders/parts/shade.wgsl"), text);
+    assert.ok(!existsSync(server.path("shaders/parts/tint.wgsl")));
+  },
+);
+
+scenario("typing does not bring back a file that was deleted", grey, async (panel, server) => {
   await code(panel).waitFor();
-  renameSync(server.path(FILE), server.path("shaders/gray.wgsl"));
+  rmSync(server.path(FILE));
   await append(panel, "// more");
   await panel.says("This file has been renamed or deleted.");
   await append(panel, "!");

@@ -1,7 +1,8 @@
 // Fingers: each gesture is one thing from start to end, and a cancelled one changes nothing.
 
 import assert from "node:assert/strict";
-import { grey, kinds, shader } from "./support/effects.js";
+import { code, FILE, textOf } from "./support/code.js";
+import { GREY, grey, kinds, shader } from "./support/effects.js";
 import { becomes, eventually, nears, PHONE, scenario } from "./support/panel.js";
 
 const moved = ({ x, y }, right, down = 0) => ({ x: x + right, y: y + down });
@@ -67,6 +68,23 @@ scenario(
     await becomes(() => panel.find("button", "Undo").isDisabled(), true);
     await panel.press("Redo");
     await becomes(level, 0.1);
+  },
+);
+
+scenario(
+  "a finger that wavers on a number in the code changes nothing",
+  { ...grey, device: PHONE },
+  async (panel, server) => {
+    await panel.find("tab", "Code").tap();
+    const from = await panel.spot(code(panel).getByText("1.00"));
+    const touch = await panel.fingers();
+    for (const point of [from, moved(from, 6, 2), moved(from, 9, -14), moved(from, 12, -30)]) {
+      await touch(point);
+      await panel.settle();
+      assert.equal(await textOf(panel), GREY);
+    }
+    await touch("lift");
+    assert.equal(server.read(FILE), GREY);
   },
 );
 
@@ -152,4 +170,6 @@ scenario("a small phone on its side has room for the picture and the controls", 
   assert.ok((await panel.find("tabpanel", "Parameters").boundingBox()).height > 240);
   assert.ok((await panel.picture.boundingBox()).width > 240);
   assert.equal(await panel.page.evaluate(() => document.documentElement.scrollWidth), 568);
+  const { x, width } = await panel.find("tab", "Code").boundingBox();
+  assert.ok(x + width <= 568, "the last tab is in sight");
 });

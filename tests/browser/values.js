@@ -5,15 +5,10 @@ import { test } from "node:test";
 import { Scale } from "../../web/src/controls/scale.js";
 import { Items } from "../../web/src/state/items.js";
 import { rebase } from "../../web/src/state/rebase.js";
+import { seeded } from "./support/random.js";
 
-let seed = 7;
+const below = seeded(7);
 let lastName = 0;
-
-/** @param {number} limit */
-function below(limit) {
-  seed = (seed * 48271) % 2147483647;
-  return seed % limit;
-}
 
 const NUMBER = { "x-control": "number" };
 const LIST = {

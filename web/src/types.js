@@ -83,6 +83,7 @@
  *   infinite: number,
  *   unreached: number,
  * }} Legend
+ */
 
 /** A driver's: one, or one for each component. @typedef {string | string[]} Formulas */
 /** @typedef {{from: string, to: string, value?: Value}} Mapping */

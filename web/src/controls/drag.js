@@ -2,12 +2,10 @@
 // it is not scrolling.
 
 import { Edit } from "../state/edits.js";
-import { follow } from "../ui/dom.js";
+import { follow, intentOf } from "../ui/dom.js";
 
 /** @import { Value } from "../types.js" */
 
-/** How far a finger goes, in pixels, before its direction counts. */
-const SLOP = 10;
 const CLICK_MS = 500;
 
 /**
@@ -26,13 +24,12 @@ export function draggable(element, address, begin, hold) {
   element.addEventListener("pointerdown", (press) => {
     if (press.button !== 0) return;
     const [edit, valueAt] = [new Edit(address), begin(press)];
-    intent = press.pointerType === "mouse" ? "drag" : undefined;
+    intent = undefined;
     tap = undefined;
 
     /** @param {PointerEvent} event */
     function move(event) {
-      const [across, along] = [event.clientX - press.clientX, event.clientY - press.clientY].map(Math.abs);
-      if (Math.max(across, along) > SLOP) intent ??= across > along ? "drag" : "scroll";
+      intent ??= intentOf(press, event);
       if (intent !== "drag") return;
       const value = valueAt(event);
       hold?.(value);

@@ -3,7 +3,7 @@
 import { linkActions, links } from "../live/links.js";
 import { apiUrl, asCurl } from "../server/http.js";
 import { reset } from "../state/edits.js";
-import { current, declared, effectOf, pathOf } from "../state/params.js";
+import { current, declared, fullPathOf } from "../state/params.js";
 import { join, same } from "../state/tree.js";
 import { Removed } from "../state/updates.js";
 import { copy, h, iconButton } from "../ui/dom.js";
@@ -11,8 +11,6 @@ import { openMenu, toast } from "../ui/popups.js";
 
 /** @import { Schema, Value } from "../types.js" */
 /** @import { Child } from "../ui/dom.js" */
-
-export { commit } from "../state/edits.js";
 
 /**
  * @typedef {object} Parameter
@@ -52,17 +50,16 @@ export const explained = ({ name, schema }) => ({
 
 /** @param {Parameter} parameter */
 export function options({ name, path, schema }) {
-  const place = () => join(effectOf(path), pathOf(path) ?? "");
   const copyAsCurl = async () => {
     if (current(path) === undefined) throw new Removed();
-    await copy(asCurl("PUT", apiUrl(join("params", place())), current(path)));
+    await copy(asCurl("PUT", apiUrl(join("params", fullPathOf(path))), current(path)));
     toast("Copied.");
   };
   const button = iconButton(`Options for ${name}`, "more", () =>
     openMenu(
       button,
       { Reset: () => reset(path), ...linkActions({ name, path, schema }), "Copy as curl": copyAsCurl },
-      h("code", {}, place()),
+      h("code", {}, fullPathOf(path)),
       schema.description && h("p", {}, schema.description),
     ),
   );

@@ -5,10 +5,9 @@ import { fits, pickFiles, takeDrops, upload } from "../files/assets.js";
 import { commit } from "../state/edits.js";
 import { effectOf } from "../state/params.js";
 import { controlsOnly, effects } from "../state/session.js";
-import { h, iconButton } from "../ui/dom.js";
+import { h, iconButton, PLAIN_TEXT } from "../ui/dom.js";
 import { openMenu } from "../ui/popups.js";
 import { field, named, typed } from "./field.js";
-import { TEXT } from "./simple.js";
 
 /** @import { Parameter } from "./field.js" */
 
@@ -31,7 +30,7 @@ async function choicesFor({ path, schema }) {
 /** @param {Parameter} parameter */
 export function file(parameter) {
   const { name, path, schema } = parameter;
-  const attributes = { ...TEXT, ...named(parameter), placeholder: "A path in the project" };
+  const attributes = { ...PLAIN_TEXT, ...named(parameter), placeholder: "A path in the project" };
   const input = typed(h("input", attributes), (text) => commit(path, text.trim()));
 
   const browse = iconButton(`Choices for ${name}`, "down", async () => {

@@ -3,7 +3,7 @@
 import { commit, Edit } from "../state/edits.js";
 import { current } from "../state/params.js";
 import { join } from "../state/tree.js";
-import { h } from "../ui/dom.js";
+import { h, PLAIN_TEXT } from "../ui/dom.js";
 import { toast } from "../ui/popups.js";
 import { field, named, typed } from "./field.js";
 import { slider } from "./number.js";
@@ -11,7 +11,6 @@ import { slider } from "./number.js";
 /** @import { Schema } from "../types.js" */
 /** @import { Parameter } from "./field.js" */
 
-export const TEXT = { type: "text", autocomplete: "off", autocapitalize: "none", spellcheck: "false" };
 /** @type {Schema} */
 const ALPHA = { "x-control": "number", minimum: 0, maximum: 1 };
 
@@ -48,7 +47,7 @@ export function color(parameter) {
   swatch.addEventListener("change", () => {
     picking = undefined;
   });
-  const hex = typed(h("input", { ...TEXT, ...named(parameter, "hex") }), (text) =>
+  const hex = typed(h("input", { ...PLAIN_TEXT, ...named(parameter, "hex") }), (text) =>
     paint(new Edit(path), text),
   );
   const alpha = schema.maxItems === 4 ? slider(named(parameter, "alpha"), ALPHA, join(path, 3)) : null;

@@ -1,13 +1,14 @@
 // Creating, renaming, deleting and restoring the files and the effect that the editor shows.
 
 import { deleteFile, folderOfEffect, renameFile, writeFile } from "../files/api.js";
-import { tryEffect } from "../files/arrivals.js";
 import { askForDeleted, checkedName, nameField } from "../files/dialogs.js";
 import { apiUrl, call } from "../server/http.js";
+import { drive, driversOf } from "../state/drivers.js";
 import { activeEffect, effect, effects } from "../state/session.js";
 import { h } from "../ui/dom.js";
+import { tryEffect } from "../ui/picker.js";
 import { ask } from "../ui/popups.js";
-import { close, listing, moved, openedAt, originOf, relist } from "./opened.js";
+import { close, listing, moved, opened, openedAt, originOf, relist } from "./opened.js";
 
 /** @import { Effect } from "../types.js" */
 
@@ -40,6 +41,20 @@ async function remove(project, path) {
 
 /**
  * @param {string} project
+ * @param {string} from
+ * @param {string} to
+ */
+async function move(project, from, to) {
+  const whole = [...opened.values()].filter(({ overwritten }) => !overwritten);
+  await renameFile(project, from, to);
+  await moved(from, to);
+  await relist();
+  // The includes that the server has rewritten are this panel's own doing.
+  await Promise.all(whole.map((file) => file.refresh().then(() => file.acceptLosses())));
+}
+
+/**
+ * @param {string} project
  * @param {string} beside The file on show.
  * @param {Show} show
  */
@@ -50,6 +65,7 @@ function askForFile(project, beside, show) {
     const path = pathIn(field, endingOf(beside).replace(/^(\.toml)?$/i, ".wgsl"));
     const text = /\.toml$/i.test(path) ? `# use = ["${path}"]\n` : `// #include "${path}"\n`;
     await writeFile(project, path, text, null);
+    await relist();
     show(path);
   };
   ask("New file", "Create", create, h("label", {}, "Name", field));
@@ -65,8 +81,7 @@ function askToRenameFile(project, from, show) {
   const field = nameField(from);
   const rename = async () => {
     const to = pathIn(field, endingOf(from));
-    await renameFile(project, from, to);
-    await moved(from, to);
+    await move(project, from, to);
     show(to);
   };
   const note = h("p", { class: "note" }, "Includes and manifests that name it will follow.");
@@ -111,11 +126,13 @@ function askToRenameEffect(project, target, show) {
     const to = from.replace(/[^/]*$/, (last) => name + last.slice(target.name.length));
     // An effect that has never loaded has no values.
     const values = await call("GET", apiUrl(`params/${target.name}`)).catch(() => null);
-    await renameFile(project, from, to);
-    await moved(from, to);
+    const drivers = values ? await driversOf(target.name) : {};
+    await move(project, from, to);
     show(to + target.files[0].slice(from.length));
     // Its files may be broken just now, which the diagnostics say.
     if (values) await call("PATCH", apiUrl(`params/${name}`), values).catch(() => null);
+    for (const [path, formulas] of Object.entries(drivers))
+      await drive(name, path, formulas).catch(() => null);
     if (effect.value === target.name) await tryEffect(name);
   };
   ask(`Rename ${target.name}`, "Rename", rename, h("label", {}, "Name", field));

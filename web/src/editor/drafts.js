@@ -33,11 +33,22 @@ attempt(() => sessionStorage.setItem("cutwater/page", page));
 /** @type {(project: string, path: string, owner?: string) => string} */
 const keyOf = (project, path, owner = page) => `draft/${project}/${owner}/${path}`;
 
-/** @type {(project: string, path: string) => Draft | null} */
-export const draftOf = (project, path) => recall(keyOf(project, path));
+/** This page's, by their keys, so that they outlast a change of project even with no storage. @type {Map<string, Draft | null>} */
+const own = new Map();
 
-/** Says whether it was kept. @type {(project: string, path: string, draft: Draft | null) => boolean} */
-export const keepDraft = (project, path, draft) => remember(keyOf(project, path), draft);
+/** @type {(project: string, path: string) => Draft | null} */
+export const draftOf = (project, path) => own.get(keyOf(project, path)) ?? null;
+
+/**
+ * @param {string} project
+ * @param {string} path
+ * @param {Draft | null} draft
+ * @returns {boolean} Whether it will outlast the page.
+ */
+export function keepDraft(project, path, draft) {
+  own.set(keyOf(project, path), draft);
+  return remember(keyOf(project, path), draft);
+}
 
 /** @param {string} project */
 function draftsIn(project) {
@@ -76,5 +87,6 @@ export async function adoptDrafts(project) {
     remember(key, null);
     keepDraft(project, path, draft);
   }
-  return draftsIn(project).flatMap(({ owner, path }) => (owner === page ? path : []));
+  const start = keyOf(project, "");
+  return [...own].flatMap(([key, draft]) => (draft && key.startsWith(start) ? key.slice(start.length) : []));
 }

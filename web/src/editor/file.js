@@ -1,7 +1,7 @@
 // One open file, kept in step with the disk without losing either side's changes.
 
 import { readFile, writeFile } from "../files/api.js";
-import { Refusal } from "../server/http.js";
+import { isStale } from "../server/http.js";
 import { oneAtATime, Signal } from "../state/signal.js";
 import { recall, remember } from "../state/storage.js";
 import { Authorship } from "./authorship.js";
@@ -10,7 +10,7 @@ import { draftOf, keepDraft } from "./drafts.js";
 import { isolateHistory, Transaction } from "./libraries.js";
 import { changesBetween, liesBetween, merge } from "./merge.js";
 import { isScrub } from "./scrub.js";
-import { createView } from "./view.js";
+import { createView, setPath } from "./view.js";
 
 /** @import { ViewUpdate } from "@codemirror/view" */
 /** @import { Keep } from "./merge.js" */
@@ -21,7 +21,6 @@ import { createView } from "./view.js";
 const TYPING_MS = 200;
 const MOST_UNANSWERED = 8;
 const NOT_FOUND = 404;
-const PRECONDITION_FAILED = 412;
 
 /** A change from the disk is not this panel's to undo. */
 const FROM_DISK = [Transaction.remote.of(true), Transaction.addToHistory.of(false)];
@@ -140,6 +139,15 @@ export class OpenFile {
     return this.save();
   }
 
+  /** Goes on under the file's new name, with the same text, cursor and steps to undo. @param {string} path */
+  moveTo(path) {
+    keepDraft(this.project, this.path, null);
+    this.path = path;
+    setPath(this.view, path);
+    this.#changed();
+    return this.refresh();
+  }
+
   /** Goes back to the text on disk. Undo brings the draft back. */
   discard() {
     this.#settle(this.#disk.text);
@@ -251,7 +259,7 @@ export class OpenFile {
       this.#wrote({ text, etag: await writeFile(this.project, this.path, text, etag) });
     } catch (error) {
       this.#wantsSave = true;
-      if (error instanceof Refusal && error.status === PRECONDITION_FAILED) await this.#read();
+      if (isStale(error)) await this.#read();
       if (this.#disk.etag === etag) throw error;
       this.#sync();
     }

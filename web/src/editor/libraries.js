@@ -23,6 +23,7 @@ export { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
 export {
   Annotation,
   ChangeSet,
+  Compartment,
   EditorState,
   StateEffect,
   StateField,

@@ -1,6 +1,6 @@
 // The project's files, and those of them that are open.
 
-import { listFiles } from "../files/api.js";
+import { listFiles, readFile } from "../files/api.js";
 import { on } from "../server/socket.js";
 import { oneAtATime, Signal } from "../state/signal.js";
 import { toast } from "../ui/popups.js";
@@ -17,6 +17,8 @@ export const listing = new Signal(/** @type {Listing | null} */ (null));
 export const opened = new Map();
 /** Counts the changes to open files. */
 export const revision = new Signal(0);
+/** The last change of an open file's name. */
+export const renamed = new Signal(/** @type {{from: string, to: string} | null} */ (null));
 
 /** @type {Map<string, Promise<OpenFile>>} */
 const opening = new Map();
@@ -61,18 +63,49 @@ export const openedAt = (place) =>
   [...opened.values()].filter(({ path }) => `${path}/`.startsWith(`${place}/`));
 
 /**
+ * @param {OpenFile} file
+ * @param {string} to
+ */
+async function follow(file, to) {
+  await opening.get(to)?.catch(() => null);
+  const [from, rival] = [file.path, opened.get(to)];
+  if (opened.get(from) !== file || rival === file) return;
+  // Two unsent texts cannot share a name, so this one stays where it was and says that its file has gone.
+  if (rival?.unsent && file.unsent) return;
+  if (rival?.unsent) close(file);
+  else {
+    if (rival) close(rival);
+    opened.delete(from);
+    opened.set(to, file);
+    file.moveTo(to);
+  }
+  renamed.value = { from, to };
+}
+
+/**
  * Follows a file or a folder to its new name, with any unsent text.
  * @param {string} from
  * @param {string} to
  */
-export async function moved(from, to) {
-  for (const file of openedAt(from)) {
-    const { project, draft, restored } = file;
-    const path = to + file.path.slice(from.length);
-    close(file);
-    if (!draft) continue;
-    keepDraft(project, path, draft);
-    (await open(path)).restored = restored;
+export const moved = (from, to) =>
+  Promise.all(openedAt(from).map((file) => follow(file, to + file.path.slice(from.length))));
+
+/**
+ * Follows what others have renamed: a file that has gone, where just one with its text has come.
+ * @param {Listing} before
+ * @param {Listing} after
+ */
+async function followRenames(before, after) {
+  const [had, has] = [before, after].map(({ files }) => new Set(files.map(({ path }) => path)));
+  const gone = [...opened.values()].filter(({ path }) => had.has(path) && !has.has(path));
+  if (gone.length === 0) return;
+  const arrived = [...has].filter((path) => !had.has(path));
+  const versions = await Promise.all(arrived.map((path) => readFile(after.project, path).catch(() => null)));
+  for (const file of gone) {
+    // A save may still be on its way.
+    await file.refresh();
+    const same = arrived.filter((_, index) => versions[index]?.text === file.saved);
+    if (same.length === 1) await follow(file, same[0]);
   }
 }
 
@@ -95,8 +128,10 @@ async function changeProject(next) {
 export const relist = oneAtATime(async () => {
   // The panel already says when the server is gone, and this runs again when it is back.
   const next = await listFiles().catch(() => null);
-  if (next && next.project !== listing.value?.project) await changeProject(next);
-  else if (next) listing.value = next;
+  if (!next) return;
+  if (next.project !== listing.value?.project) return changeProject(next);
+  await followRenames(listing.value, next);
+  listing.value = next;
 });
 
 /** @type {ReturnType<typeof setTimeout> | undefined} */

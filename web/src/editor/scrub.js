@@ -1,6 +1,6 @@
 // Changing a number in the text by dragging it sideways, or with Ctrl and the up and down keys.
 
-import { follow } from "../ui/dom.js";
+import { follow, intentOf } from "../ui/dom.js";
 import { Annotation, EditorView, isolateHistory, keymap, syntaxTree, Transaction } from "./libraries.js";
 
 /** @import { EditorState } from "@codemirror/state" */
@@ -59,6 +59,8 @@ function pointerdown(press, view) {
   let x = press.clientX;
   let steps = 0;
   let hasMoved = false;
+  /** @type {ReturnType<typeof intentOf>} */
+  let intent;
   // One time stamp makes the whole drag one step to undo.
   const stamp = Transaction.time.of(Date.now());
 
@@ -74,7 +76,10 @@ function pointerdown(press, view) {
   }
 
   /** @param {PointerEvent} event */
-  const move = ({ clientX, shiftKey }) => {
+  const move = (event) => {
+    intent ??= intentOf(press, event);
+    if (intent !== "drag") return;
+    const { clientX, shiftKey } = event;
     // Shift speeds up what is still to come, and leaves the way so far as it was.
     const notches = Math.trunc((clientX - x) / PIXELS_PER_STEP);
     if (notches === 0) return;

@@ -11,13 +11,13 @@ import { listing, opened, originOf } from "./opened.js";
  * What the editor calls a file that a diagnostic names from the project's root.
  * @param {string} file
  */
-export function pathOf(file) {
+export function editorPath(file) {
   const start = listing.value?.folder ? `${listing.value.folder}/` : "";
   return file.startsWith(start) ? file.slice(start.length) : null;
 }
 
 /** @param {string} path */
-export const diagnosticsOf = (path) => diagnostics.value.filter(({ file }) => pathOf(file) === path);
+export const diagnosticsOf = (path) => diagnostics.value.filter(({ file }) => editorPath(file) === path);
 
 /** @param {(path: string) => unknown} show */
 export function tabs(show) {

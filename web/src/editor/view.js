@@ -30,6 +30,17 @@ const leaveFiles = cm.EditorView.domEventHandlers({
   drop: ({ dataTransfer }) => dataTransfer?.types.includes("Files"),
 });
 
+const byPath = new cm.Compartment();
+
+/** @param {string} path */
+const extensionsFor = (path) => [
+  cm.EditorView.contentAttributes.of({ "aria-label": path }),
+  languageOf(path),
+];
+
+/** @type {(view: EditorView, path: string) => void} */
+export const setPath = (view, path) => view.dispatch({ effects: byPath.reconfigure(extensionsFor(path)) });
+
 /**
  * @param {string} path
  * @param {string} text
@@ -39,14 +50,11 @@ export function createView(path, text, onEdit) {
   const extensions = [
     cm.EditorView.cspNonce.of(nonce),
     cm.EditorView.darkTheme.of(true),
-    cm.EditorView.contentAttributes.of({
-      "aria-label": path,
-      "aria-description": "Escape, then Tab, leaves the editor.",
-    }),
+    cm.EditorView.contentAttributes.of({ "aria-description": "Escape, then Tab, leaves the editor." }),
     cm.EditorView.updateListener.of((update) => update.docChanged && onEdit(update)),
     cm.EditorState.allowMultipleSelections.of(true),
     cm.indentUnit.of(/^\t/m.test(text) ? "\t" : "    "),
-    languageOf(path),
+    byPath.of(extensionsFor(path)),
     scrub,
     wrapping,
     conflicts,

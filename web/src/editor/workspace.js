@@ -10,8 +10,8 @@ import { openMenu } from "../ui/popups.js";
 import { actionsFor } from "./actions.js";
 import { applyAsTyped } from "./file.js";
 import { noticeBar, noticeFor } from "./notice.js";
-import { close, listing, open, opened, originOf, relist, revision } from "./opened.js";
-import { diagnosticsOf, pathOf, tabs } from "./tabs.js";
+import { close, listing, open, opened, originOf, relist, renamed, revision } from "./opened.js";
+import { diagnosticsOf, editorPath, tabs } from "./tabs.js";
 import { goTo, mark } from "./view.js";
 import { followWatches } from "./watching.js";
 
@@ -112,12 +112,15 @@ export function workspace(parent) {
   watchAll([listing, effect, effects], () => {
     const subject = `${listing.value?.project}/${effect.value}`;
     if (!listing.value || !usualFile() || subject === shownFor) return draw();
+    // A file that was asked for while the editor was loading stays too.
+    const stays = shownFor ? isInUse && opened.has(path) : path !== "";
     shownFor = subject;
-    if (isInUse && opened.has(path)) draw();
+    if (stays) draw();
     else show();
   });
   watchAll([diagnostics, revision, applyAsTyped], draw);
   requested.watch((request) => request && show(request.path));
+  renamed.watch((names) => names?.from === path && show(names.to));
   on("open", () => failure && show(path));
   for (const type of ["pointerdown", "keydown", "input"]) {
     /** @param {Event} event */
@@ -145,8 +148,8 @@ export function workspace(parent) {
     goToSource,
     /** @param {Diagnostic} diagnostic */
     async reveal(diagnostic) {
-      if (!originOf(pathOf(diagnostic.file) ?? "")) await relist();
-      const target = pathOf(diagnostic.file) ?? "";
+      if (!originOf(editorPath(diagnostic.file) ?? "")) await relist();
+      const target = editorPath(diagnostic.file) ?? "";
       if (!originOf(target))
         throw new Error(`Only shaders and manifests open here. Open ${diagnostic.file} in your own editor.`);
       await goToSource({ ...diagnostic, file: target });

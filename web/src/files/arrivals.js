@@ -12,18 +12,9 @@ import { fits, isAmong, takeDrops, upload } from "./assets.js";
 
 /** @import { Added } from "./api.js" */
 
-const CONFLICT = 409;
-
-/** Switches to an effect, and says whether it runs. @param {string} name */
-export const tryEffect = (name) =>
-  activate(name).then(
-    () => true,
-    (error) => (error.status === CONFLICT ? false : Promise.reject(error)),
-  );
-
 /** Runs a new effect and shows its code, which is where to mend it if it does not run. @param {Added} added */
 export async function present({ effect, file }) {
-  if (!(await tryEffect(effect))) toast(`${effect} has a mistake to mend before it can run.`, "error");
+  await activate(effect).catch((error) => toast(error.message, "error"));
   if (file) requested.value = { path: file };
   showCode();
 }

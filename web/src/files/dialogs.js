@@ -1,14 +1,12 @@
 // Starting a new effect, and bringing back what was deleted.
 
 import { effects } from "../state/session.js";
-import { h } from "../ui/dom.js";
+import { h, PLAIN_TEXT } from "../ui/dom.js";
 import { ask } from "../ui/popups.js";
 import { bringBack, listDeleted, listFiles, writeFile } from "./api.js";
 import { pasted, present, take } from "./arrivals.js";
 import { pickFiles } from "./assets.js";
 import { STARTERS } from "./starters.js";
-
-const PLAIN_TEXT = { type: "text", autocomplete: "off", autocapitalize: "none", spellcheck: "false" };
 
 /** @param {string} [value] */
 export const nameField = (value) => h("input", { ...PLAIN_TEXT, required: true, autofocus: true, value });

@@ -1,9 +1,10 @@
 // The question that sets a parameter's driver.
 
-import { apiUrl, call } from "../server/http.js";
+import { drive } from "../state/drivers.js";
 import { current, effectOf, pathOf } from "../state/params.js";
-import { itemOf, join } from "../state/tree.js";
-import { h } from "../ui/dom.js";
+import { itemOf } from "../state/tree.js";
+import { Removed } from "../state/updates.js";
+import { h, PLAIN_TEXT } from "../ui/dom.js";
 import { ask } from "../ui/popups.js";
 import { driversAt } from "./state.js";
 
@@ -31,12 +32,6 @@ function readyMade({ minimum = -Infinity, maximum = Infinity }, value) {
   };
 }
 
-/**
- * @param {string} effect
- * @param {string} path
- */
-export const stopDriving = (effect, path) => call("DELETE", apiUrl(join("drivers", effect, path)));
-
 /** @param {Parameter} parameter */
 export function askForDriver({ name, path: address, schema }) {
   /** @type {number[]} */
@@ -49,9 +44,7 @@ export function askForDriver({ name, path: address, schema }) {
       "aria-label": isVector ? `Formula for ${parts[index]}` : "Formula",
       value: Array.isArray(written) ? written[index] : written,
       placeholder: "value",
-      autocomplete: "off",
-      autocapitalize: "off",
-      spellcheck: "false",
+      ...PLAIN_TEXT,
     }),
   );
   const offers = values.map((value) => Object.entries(readyMade(isVector ? itemOf(schema) : schema, value)));
@@ -62,11 +55,11 @@ export function askForDriver({ name, path: address, schema }) {
     return h("button", { type: "button", onclick }, label);
   });
 
-  async function drive() {
+  async function start() {
     const path = pathOf(address);
-    if (path === undefined) throw new Error("That item has been removed.");
+    if (path === undefined) throw new Removed();
     const formulas = fields.map((field) => field.value.trim() || "value");
-    await call("PUT", apiUrl(join("drivers", effectOf(address), path)), isVector ? formulas : formulas[0]);
+    await drive(effectOf(address), path, isVector ? formulas : formulas[0]);
   }
 
   const rows = fields.map((field, index) =>
@@ -77,7 +70,7 @@ export function askForDriver({ name, path: address, schema }) {
   ask(
     `Drive ${name}`,
     "Drive",
-    drive,
+    start,
     ...rows,
     h("div", { class: "offers" }, ...buttons),
     h("p", { class: "known" }, names),

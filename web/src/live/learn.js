@@ -1,6 +1,8 @@
 // Maps the next knob, key or fader that moves.
 
 import { apiUrl, call, request } from "../server/http.js";
+import { same } from "../state/tree.js";
+import { inTurn } from "../state/updates.js";
 import { h } from "../ui/dom.js";
 import { toast } from "../ui/popups.js";
 
@@ -35,5 +37,16 @@ export async function learn(name, target) {
   }
 }
 
-/** @param {number} index */
-export const forget = (index) => call("DELETE", apiUrl(`mappings/${index}`));
+/**
+ * The server knows a mapping only by its place, which an earlier removal may have changed.
+ * @param {Mapping} mapping
+ */
+export function forget(mapping) {
+  const task = async () => {
+    /** @type {Mapping[]} */
+    const all = await call("GET", apiUrl("mappings"));
+    const index = all.findIndex((each) => same(each, mapping));
+    if (index >= 0) await call("DELETE", apiUrl(`mappings/${index}`));
+  };
+  return inTurn({ task });
+}

@@ -1,14 +1,15 @@
 // What a control gains by drivers and mappings: entries in its menu, and a line under it that says what moves it.
 
 import { Scale } from "../controls/scale.js";
-import { effectOf, paramsOf, pathOf } from "../state/params.js";
+import { drive, drivers } from "../state/drivers.js";
+import { effectOf, fullPathOf, paramsOf, pathOf } from "../state/params.js";
 import { controlsOnly } from "../state/session.js";
 import { watchAll } from "../state/signal.js";
 import { changed, valueAt } from "../state/tree.js";
 import { h } from "../ui/dom.js";
-import { askForDriver, stopDriving } from "./drive.js";
+import { askForDriver } from "./drive.js";
 import { learn } from "./learn.js";
-import { driven, drivers, driversAt, mappings, placeOf } from "./state.js";
+import { driven, driversAt, mappings } from "./state.js";
 
 /** @import { Parameter } from "../controls/field.js" */
 /** @import { Value } from "../types.js" */
@@ -31,9 +32,9 @@ export function linkActions(parameter) {
   /** @type {Record<string, () => unknown>} */
   const actions = {};
   if (DRIVABLE.includes(control) && !schema["x-resets"]) actions["Drive…"] = () => askForDriver(parameter);
-  if (active.length > 0) actions["Stop driving"] = () => stopDriving(effectOf(address), active[0].path);
+  if (active.length > 0) actions["Stop driving"] = () => drive(effectOf(address), active[0].path);
   if (MAPPABLE.includes(control) && !controlsOnly.value)
-    actions["Learn…"] = () => learn(name, { to: `params/${placeOf(address)}` });
+    actions["Learn…"] = () => learn(name, { to: `params/${fullPathOf(address)}` });
   return actions;
 }
 
@@ -54,7 +55,7 @@ export function links(parameter) {
  */
 function showLinks(line, parameter) {
   const formulas = driversAt(parameter.path).flatMap(({ formulas }) => formulas);
-  const target = `params/${placeOf(parameter.path)}`;
+  const target = `params/${fullPathOf(parameter.path)}`;
   const knobs = mappings.value.filter(({ to }) => to === target).map(({ from }) => h("code", {}, from));
   const text = [...new Set(formulas)].join(", ");
   const driver = formulas.length > 0 && [

@@ -1,15 +1,15 @@
 // The Live pane: what is heard, the beat, and every driver and mapping.
 
 import { apiUrl, call } from "../server/http.js";
+import { drive, drivers } from "../state/drivers.js";
 import { effect, effects } from "../state/session.js";
 import { watchAll } from "../state/signal.js";
 import { h, iconButton } from "../ui/dom.js";
 import { pathDrawing } from "../ui/icons.js";
 import { pane } from "../ui/layout.js";
 import { openMenu } from "../ui/popups.js";
-import { stopDriving } from "./drive.js";
 import { forget, learn } from "./learn.js";
-import { drivers, heard, mappings } from "./state.js";
+import { heard, mappings } from "./state.js";
 
 /** @import { Heard } from "../types.js" */
 
@@ -85,9 +85,7 @@ function driverList() {
     const name = effect.value;
     const all = Object.entries(drivers.value[name] ?? {}).slice(0, MAX_ROWS);
     list.replaceChildren(
-      ...all.map(([path, formulas]) =>
-        row(path, [formulas].flat().join(", "), () => stopDriving(name, path)),
-      ),
+      ...all.map(([path, formulas]) => row(path, [formulas].flat().join(", "), () => drive(name, path))),
     );
   });
   return h("section", { "aria-label": "Drivers" }, h("header", {}, h("h2", {}, "Drivers")), list);
@@ -117,7 +115,7 @@ function mappingList() {
   add.classList.add("writes");
   mappings.watch((all) => {
     const rows = all.map(({ from, to, value }, index) =>
-      row(from, value === undefined ? to : `${to} = ${JSON.stringify(value)}`, () => forget(index)),
+      row(from, value === undefined ? to : `${to} = ${JSON.stringify(value)}`, () => forget(all[index])),
     );
     for (const each of rows) each.lastElementChild?.classList.add("writes");
     list.replaceChildren(...rows);

@@ -8,8 +8,6 @@ import { join } from "../state/tree.js";
 
 /** @import { Change, Heard, Mapping } from "../types.js" */
 
-export { drivers };
-
 export const heard = new Signal(/** @type {Heard | null} */ (null));
 /** By effect: how its drivers change what was set. */
 export const driven = new Signal(/** @type {Record<string, Change[]>} */ ({}));
@@ -24,12 +22,6 @@ on("driven", (message) => {
 on("mappings", (message) => {
   mappings.value = message.mappings;
 });
-
-/**
- * A parameter's effect and path, as the API has them.
- * @param {string} address
- */
-export const placeOf = (address) => join(effectOf(address), pathOf(address) ?? "");
 
 /**
  * The drivers of a parameter: its own, its components', and those of every item in its list.

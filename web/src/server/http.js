@@ -2,6 +2,8 @@
 
 /** @import { Problem, Value } from "../types.js" */
 
+const PRECONDITION_FAILED = 412;
+
 export const token = new URLSearchParams(location.search).get("token");
 
 /** A request that the server turned down. */
@@ -12,6 +14,9 @@ export class Refusal extends Error {
     this.status = status;
   }
 }
+
+/** Whether a request was turned down because what it was made for has changed. @param {unknown} error */
+export const isStale = (error) => error instanceof Refusal && error.status === PRECONDITION_FAILED;
 
 /**
  * Relative to the page, so that the panel also works under a proxy's prefix.

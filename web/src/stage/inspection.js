@@ -1,7 +1,7 @@
 // Which pass or target the picture shows in place of the finished frame.
 
 import { apiUrl, call, request } from "../server/http.js";
-import { on } from "../server/socket.js";
+import { on, outage } from "../server/socket.js";
 import { params } from "../state/params.js";
 import { effect } from "../state/session.js";
 import { oneAtATime, Signal, watchAll } from "../state/signal.js";
@@ -64,6 +64,7 @@ let listedFor;
 let listing = Promise.resolve();
 
 async function list() {
+  if (outage.value) return;
   // An effect that cannot be drawn has neither, and the diagnostics say why.
   const passes = await call("GET", apiUrl("passes")).catch(() => []);
   const { targets } = await call("GET", apiUrl("targets")).catch(() => ({ targets: [] }));

@@ -21,7 +21,15 @@ on("drivers", (message) => {
  * @param {string} effect
  * @returns {Promise<Record<string, Formulas>>}
  */
-const driversOf = (effect) => call("GET", apiUrl(join("drivers", effect)));
+export const driversOf = (effect) => call("GET", apiUrl(join("drivers", effect)));
+
+/**
+ * @param {string} effect
+ * @param {string} path
+ * @param {Formulas} [formulas] None stops it.
+ */
+export const drive = (effect, path, formulas) =>
+  call(formulas ? "PUT" : "DELETE", apiUrl(join("drivers", effect, path)), formulas);
 
 /**
  * @param {string} effect
@@ -49,8 +57,7 @@ export async function revertDrivers(effect, changes, spare) {
   const now = changes.length > 0 ? await driversOf(effect) : {};
   const back = [];
   for (const { path, before, after } of changes) {
-    if (same(now[path], after))
-      await call(before ? "PUT" : "DELETE", apiUrl(join("drivers", effect, path)), before);
+    if (same(now[path], after)) await drive(effect, path, before);
     else if (!same(now[path], before)) spare(path);
     back.push({ path, before: after, after: before });
   }

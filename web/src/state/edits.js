@@ -12,8 +12,6 @@ import { inTurn, write } from "./updates.js";
 /** @import { Value } from "../types.js" */
 /** @import { Step } from "./history.js" */
 
-export { current };
-
 /** The address of the list item or the position that the user is working on. */
 export const selection = new Signal(/** @type {string | null} */ (null));
 

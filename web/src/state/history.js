@@ -1,6 +1,6 @@
 // Undo and redo. They take back only what this panel did, and leave what others have changed since.
 
-import { Refusal } from "../server/http.js";
+import { isStale, Refusal } from "../server/http.js";
 import { catchUp } from "../server/socket.js";
 import { revertDrivers } from "./drivers.js";
 import { correspond } from "./items.js";
@@ -9,7 +9,7 @@ import { rebase } from "./rebase.js";
 import { effect } from "./session.js";
 import { Signal, watchAll } from "./signal.js";
 import { difference, isGroup, isResizable, join, namedIn, same, segments } from "./tree.js";
-import { inTurn, isBusy, isStale, Removed, write } from "./updates.js";
+import { inTurn, isBusy, Removed, write } from "./updates.js";
 
 /** @import { Schema, Value } from "../types.js" */
 /** @import { DriverChange } from "./drivers.js" */

@@ -54,6 +54,12 @@ export function pathOf(address) {
 }
 
 /**
+ * An address as the API has it: the effect, then the path.
+ * @param {string} address
+ */
+export const fullPathOf = (address) => join(effectOf(address), pathOf(address) ?? "");
+
+/**
  * @param {Value} tree
  * @param {string} address
  */

@@ -42,12 +42,10 @@ export function rebase(schema, { from, to, now }, spare) {
   const added = new Map();
   let anchor = -1;
   for (const [index, origin] of toOrigins.entries()) {
-    if (origin < 0)
-      added
-        .set(anchor, added.get(anchor) ?? [])
-        .get(anchor)
-        ?.push(to[index]);
-    else if (present.has(origin)) anchor = origin;
+    if (origin < 0) {
+      if (!added.has(anchor)) added.set(anchor, []);
+      added.get(anchor)?.push(to[index]);
+    } else if (present.has(origin)) anchor = origin;
   }
   const rest = items.flatMap((item, index) => {
     const origin = nowOrigins[index];

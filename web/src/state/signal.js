@@ -41,15 +41,14 @@ export function watchAll(signals, watcher) {
 }
 
 /**
- * Wraps a task so that one run is under way at most. Calls made meanwhile become one more run.
+ * Wraps a task so that one run is under way at most. Calls made meanwhile become one more run, and wait for it.
  * @param {() => Promise<void>} task
  */
 export function oneAtATime(task) {
   let running = false;
   let wanted = false;
-  return async () => {
-    wanted = true;
-    if (running) return;
+  let runs = Promise.resolve();
+  async function run() {
     running = true;
     try {
       while (wanted) {
@@ -59,5 +58,10 @@ export function oneAtATime(task) {
     } finally {
       running = false;
     }
+  }
+  return () => {
+    wanted = true;
+    if (!running) runs = run();
+    return runs;
   };
 }

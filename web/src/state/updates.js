@@ -1,6 +1,6 @@
 // Changes on their way to the server. They take turns, and each is worked out only when its turn has come.
 
-import { Refusal } from "../server/http.js";
+import { isStale } from "../server/http.js";
 import { exchange, on, Unanswered } from "../server/socket.js";
 import { isKey } from "./items.js";
 import { assume, effectOf, pathOf, settled, unanswered } from "./params.js";
@@ -24,7 +24,6 @@ import { join, leaves, same, segments, valueAt } from "./tree.js";
  * @property {Value} [over] What the address must still hold, or the parts of it that matter.
  */
 
-const STALE = 412;
 const TRIES = 4;
 const SLOW_MS = 1500;
 
@@ -120,9 +119,6 @@ export async function write(plan) {
     }
   }
 }
-
-/** @param {unknown} error */
-export const isStale = (error) => error instanceof Refusal && error.status === STALE;
 
 // What still waits belongs to the same moment as the change in flight, and shares its one message.
 on("close", () => {

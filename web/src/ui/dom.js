@@ -5,6 +5,12 @@ import { icon } from "./icons.js";
 /** @typedef {Node | string | false | null | undefined} Child */
 /** @typedef {Record<string, string | number | boolean | undefined | ((event: any) => unknown)>} Attributes */
 
+/** How far a finger goes, in pixels, before its direction counts. */
+const SLOP = 10;
+
+/** The attributes of a field for names and formulas, which a phone must not correct. */
+export const PLAIN_TEXT = { type: "text", autocomplete: "off", autocapitalize: "none", spellcheck: "false" };
+
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
@@ -58,6 +64,17 @@ export function follow(element, press, move, end) {
   listen("pointermove", move);
   listen("pointerup", finish);
   listen("pointercancel", finish);
+}
+
+/**
+ * What a pointer in a pane that scrolls is doing, once that is plain.
+ * @param {PointerEvent} press
+ * @param {PointerEvent} event
+ */
+export function intentOf(press, event) {
+  if (press.pointerType === "mouse") return "drag";
+  const [across, along] = [event.clientX - press.clientX, event.clientY - press.clientY].map(Math.abs);
+  if (Math.max(across, along) > SLOP) return across > along ? "drag" : "scroll";
 }
 
 /**

@@ -1,12 +1,12 @@
 // Choosing the effect: by its name with the keys, and from a gallery of pictures with a pointer.
 
 import { apiUrl, call, request } from "../server/http.js";
-import { diagnostics, effect, effects } from "../state/session.js";
+import { effect, effects } from "../state/session.js";
 import { watchAll } from "../state/signal.js";
 import { h, iconButton } from "./dom.js";
 import { fadeChoice } from "./fade.js";
 
-/** @import { Effect } from "../types.js" */
+/** @import { Diagnostic, Effect } from "../types.js" */
 
 const CONFLICT = 409;
 
@@ -19,16 +19,27 @@ const thumbnails = new Map();
  * @param {string} name
  * @param {{over: number | null}} [timing]
  */
-export const activate = (name, timing) => call("PUT", apiUrl("active", timing), { effect: name });
-
-/** @param {string} name */
-function choose(name) {
-  return activate(name, fade.query()).catch((error) => {
-    // The diagnostics already show why, with a link to the line.
-    const isBroken = error.status === CONFLICT && diagnostics.value.some((each) => each.effect === name);
-    throw isBroken ? new Error(`${name} has a mistake to mend before it can run.`) : error;
+export function activate(name, timing) {
+  return call("PUT", apiUrl("active", timing), { effect: name }).catch(async (error) => {
+    if (error.status !== CONFLICT) throw error;
+    // The diagnostics show why, with a link to the line. The socket may not have told of them yet.
+    /** @type {Diagnostic[]} */
+    const all = await call("GET", apiUrl("diagnostics"));
+    if (all.some(({ effect, severity }) => effect === name && severity === "error"))
+      error.message = `${name} has a mistake to mend before it can run.`;
+    throw error;
   });
 }
+
+/** Switches to an effect, and says whether it runs. @param {string} name */
+export const tryEffect = (name) =>
+  activate(name).then(
+    () => true,
+    (error) => (error.status === CONFLICT ? false : Promise.reject(error)),
+  );
+
+/** @param {string} name */
+const choose = (name) => activate(name, fade.query());
 
 /** @param {string} name */
 function thumbnail(name) {

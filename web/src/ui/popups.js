@@ -59,14 +59,22 @@ export function openMenu(anchor, actions, ...heading) {
  */
 export function ask(title, verb, action, ...content) {
   const failure = h("p", { class: "failure", role: "alert" });
+  let isActing = false;
   /** @param {SubmitEvent} event */
-  const onsubmit = (event) => {
+  async function onsubmit(event) {
     event.preventDefault();
-    action().then(
-      () => dialog.close(),
-      (error) => failure.replaceChildren(error.message),
-    );
-  };
+    if (isActing) return;
+    isActing = true;
+    try {
+      await action();
+      dialog.close();
+    } catch (error) {
+      if (!dialog.open) throw error;
+      failure.replaceChildren(/** @type {Error} */ (error).message);
+    } finally {
+      isActing = false;
+    }
+  }
   const buttons = h(
     "footer",
     {},
