@@ -10,6 +10,8 @@ pub mod texture;
 
 pub mod sound;
 
+pub mod video;
+
 pub mod formula;
 
 pub mod params;

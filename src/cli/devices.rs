@@ -1,13 +1,17 @@
-//! `cutwater devices`: what can be listened to.
+//! `cutwater devices`: what can be heard and seen.
 
 use anyhow::Result;
 
 use super::print;
+use crate::video::camera;
 use crate::{control, sound};
 
 pub fn list() -> Result<()> {
-    let sounds = sound::devices().into_iter().map(|(name, about)| format!("{name:<28} {about}"));
-    section("Sound, for --audio", sounds.collect())?;
+    let lines = |devices: Vec<(String, String)>| {
+        devices.into_iter().map(|(name, about)| format!("{name:<28} {about}")).collect::<Vec<_>>()
+    };
+    section("Sound, for --audio", lines(sound::devices()))?;
+    section("Cameras, for --camera", camera::list().map_or_else(|reason| vec![reason], lines))?;
     section("MIDI, all of which is listened to", control::midi_inputs())
 }
 

@@ -60,7 +60,7 @@ enum Command {
     Lsp,
     /// Time each pass and the whole frame
     Profile(profile::Profile),
-    /// List the sound and MIDI inputs
+    /// List the sound inputs, cameras and MIDI inputs
     Devices,
     /// Print a script that completes commands and flags in your shell
     Completions { shell: clap_complete::Shell },

@@ -13,6 +13,7 @@ use crate::picture::parse_size;
 use crate::project::{Config, Memory, Project, ServerConfig};
 use crate::server::Server;
 use crate::sound::is_sound;
+use crate::video::camera;
 use crate::window::Desktop;
 
 /// What a project with no effect of its own starts with.
@@ -74,6 +75,9 @@ pub struct Run {
     /// Hear a sound file, which also plays aloud, or `default` (the microphone), `system` or one of `cutwater devices`
     #[arg(long, value_name = "FILE|DEVICE")]
     audio: Option<String>,
+    /// Open a camera for the source `camera`: the first, or one of `cutwater devices`
+    #[arg(long, value_name = "DEVICE", num_args = 0..=1, default_missing_value = camera::DEFAULT)]
+    camera: Option<String>,
     /// Look for saves on a timer, for folders that send no events
     #[arg(long)]
     poll: bool,
@@ -151,6 +155,7 @@ impl Run {
             if is_sound(&name) { project.root().join(name).display().to_string() } else { name }
         };
         engine.audio = self.audio.clone().or(engine.audio.take().map(in_project));
+        engine.camera = self.camera.clone().or(engine.camera.take());
         engine.poll |= self.poll;
         engine.wrap = self.wrap.unwrap_or(engine.wrap);
         config

@@ -127,6 +127,10 @@ impl Engine {
         !self.published.playground.load().catalog.stage.watches.is_empty()
     }
 
+    pub fn reads_keys(&self) -> bool {
+        self.published.playground.load().catalog.stage.reads_keys
+    }
+
     pub fn effects(&self) -> Vec<EffectInfo> {
         self.published.playground.load().catalog.effects.clone()
     }

@@ -1,6 +1,7 @@
 //! Does the slow work that a playground asks for, on whichever thread calls.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -18,6 +19,7 @@ use crate::scene;
 use crate::shader::Compiler;
 use crate::sound::{Track, is_sound};
 use crate::texture::Source;
+use crate::video::{Film, is_video};
 
 const MAX_SOUND_BYTES: u64 = 256 << 20;
 
@@ -68,8 +70,15 @@ impl JobRunner {
             }
             Job::Decode { effect, input, request } => {
                 let files = Recorder::new(self.files.clone());
-                let content = decode_input(&request, &files);
+                let content = decode_input(&request, &files, self.project.root());
                 Outcome::Decoded { effect, input, request, content, read: files.asked() }
+            }
+            Job::Frame(frame) => {
+                let image =
+                    frame.film.frame(frame.number).and_then(|picture| frame.request.fit(picture.into()));
+                let place = Location::of_file(&frame.request.source.to_string());
+                let stopped = |reason| place.error(format!("the video has stopped: {reason}"));
+                Outcome::Frame(frame, image.map(Arc::new).map_err(stopped))
             }
         })
     }
@@ -87,7 +96,7 @@ impl JobRunner {
     }
 }
 
-fn decode_input(request: &Request, files: &dyn Files) -> Result<Decoded, Diagnostic> {
+fn decode_input(request: &Request, files: &dyn Files, root: &Path) -> Result<Decoded, Diagnostic> {
     match request {
         Request::Mesh(mesh) => {
             let load = || Ok(Decoded::Still(Content::Mesh(Arc::new(scene::load_mesh(mesh, files)?))));
@@ -104,6 +113,18 @@ fn decode_input(request: &Request, files: &dyn Files) -> Result<Decoded, Diagnos
                     .map(|track| Decoded::Track(Arc::new(track)))
                     .map_err(|reason| Location::of_file(path).error(reason))
             })
+        }
+        Request::Image(image)
+            if let Source::Path(path) = &image.source
+                && is_video(path) =>
+        {
+            // ffmpeg does the reading, but only of what `files` would hand out, and now watches.
+            let film = match files.read(path, 0) {
+                Ok(_) | Err(FileError::TooLarge { .. }) => Film::open(&root.join(path)),
+                Err(error) => Err(error.to_string()),
+            };
+            film.map(|film| Decoded::Film(Arc::new(film)))
+                .map_err(|reason| Location::of_file(path).error(reason))
         }
         Request::Image(image) => {
             let name = image.source.to_string();

@@ -19,6 +19,7 @@ use crate::playground::{Command, Error, Job, Outcome, Playground, Remark, Reply,
 use crate::project::{Keeper, Project};
 use crate::renderer::Renderer;
 use crate::shader::probe::Place;
+use crate::texture::{Image, Source};
 
 pub type Answer = oneshot::Sender<Result<Reply, Error>>;
 
@@ -32,6 +33,8 @@ pub enum Message {
     /// With no frame between them. One that is refused stops no other.
     Commands(Vec<Command>, oneshot::Sender<Vec<Result<Reply, Error>>>),
     Outcome(Outcome),
+    /// The camera's picture, or why there is none.
+    Seen(Result<Image, String>),
     /// Passed on to the render thread once all that came before has loaded.
     Query(Query),
     Record(Recorder, Answer),
@@ -161,6 +164,10 @@ impl Owner {
             }
             Message::Outcome(outcome) => {
                 self.playground.complete(outcome);
+                self.follow_up();
+            }
+            Message::Seen(seen) => {
+                self.playground.see(seen);
                 self.follow_up();
             }
             Message::Query(query) => {
@@ -413,6 +420,7 @@ impl Owner {
             active: active.to_owned(),
             running: [active].into_iter().chain(others).map(str::to_owned).collect(),
             fading: playground.is_fading(),
+            reads_keys: playground.reads(&Source::Keyboard),
             recording: self.recorder.as_ref().map(|recorder| recorder.name.clone()),
             adapter: playground.gpu().map(|gpu| gpu.name()),
             trouble: playground.trouble(),

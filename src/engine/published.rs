@@ -41,6 +41,8 @@ pub struct Status {
     pub running: Vec<String>,
     /// Whether a cross-fade is under way.
     pub fading: bool,
+    /// Whether a shader reads the keyboard.
+    pub reads_keys: bool,
     /// The file that is being recorded to.
     pub recording: Option<String>,
     pub size: [u32; 2],
@@ -123,6 +125,7 @@ pub struct Stage {
     pub active: String,
     pub running: Vec<String>,
     pub fading: bool,
+    pub reads_keys: bool,
     pub recording: Option<String>,
     /// `None` while the GPU is lost.
     pub adapter: Option<String>,
@@ -173,6 +176,7 @@ impl Published {
             effect: stage.active.clone(),
             running: stage.running.clone(),
             fading: stage.fading,
+            reads_keys: stage.reads_keys,
             recording: stage.recording.clone(),
             size: playground.size,
             frame: clock.step(),

@@ -22,6 +22,7 @@ use crate::gpu::Gpu;
 use crate::playground::{ClockChange, Command, Error, Job, Outcome, Playground, Remark, Scope};
 use crate::project::{Config, EffectFile, Keeper, Memory, Project};
 use crate::scene::STEP;
+use crate::video::camera;
 
 #[derive(Default)]
 pub struct Options {
@@ -59,6 +60,12 @@ impl Engine {
         }
         playground.take_remarks().into_iter().try_for_each(Remark::into_result)?;
         let recorder = record.map(|path| Recorder::create(&path, project.root())).transpose()?;
+
+        if let Some(name) = config.engine.camera.clone() {
+            playground.expect_camera();
+            let inbox = inbox.clone();
+            camera::watch(name, move |seen| inbox.send(Message::Seen(seen.map(Into::into))).is_ok());
+        }
 
         let published = Arc::new(Published::default());
         let period = Arc::new(AtomicU64::new(Duration::from_secs_f64(STEP).as_nanos() as u64));

@@ -87,6 +87,11 @@ pub enum Command {
         #[serde(default)]
         down: bool,
     },
+    Key {
+        /// JavaScript's `keyCode`.
+        code: u8,
+        down: bool,
+    },
     /// `by` is the factor by which things grow.
     Zoom {
         by: f32,

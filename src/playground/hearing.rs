@@ -47,9 +47,9 @@ pub struct Hearing {
     sampled_step: Option<u64>,
     signals: Signals,
     profile: Profile,
-    spectra: Spectra,
+    pub spectra: Spectra,
     /// Grows whenever the spectra change.
-    revision: u64,
+    pub revision: u64,
     pub metronome: Metronome,
 }
 
@@ -131,17 +131,6 @@ impl Playground {
         }
     }
 
-    /// Brings the textures of sound up to date.
-    pub(super) fn show_sound(&mut self) {
-        for effect in &self.wanted {
-            for input in
-                self.instances.get_mut(effect).into_iter().flat_map(|instance| instance.inputs.values_mut())
-            {
-                input.show_sound(&self.hearing.spectra, self.hearing.revision, self.clock.step());
-            }
-        }
-    }
-
     pub fn sounding(&self) -> Sounding {
         let is_tempo_set = self.hearing.metronome.beat().is_some();
         Sounding { signals: self.hearing.signals(), profile: self.hearing.profile.clone(), is_tempo_set }
@@ -155,13 +144,6 @@ impl Playground {
     /// A render also stays as the timeline's last sound has left it.
     fn is_replaying_sound(&self) -> bool {
         self.hearing.is_replayed && (self.cues.is_some() || self.effects_to_load == super::Scope::Needed)
-    }
-
-    fn wanted_inputs(&self) -> impl Iterator<Item = &Input> {
-        self.wanted
-            .iter()
-            .filter_map(|effect| self.instances.get(effect))
-            .flat_map(|instance| instance.inputs.values())
     }
 
     fn drivers_read(&self, start: &str) -> bool {
@@ -182,11 +164,11 @@ impl Playground {
         self.wanted_inputs().any(|input| input.sound_view() == Some(SoundView::Integrated))
     }
 
-    /// Whether sound or drivers move with the clock.
+    /// Whether sound, videos or drivers move with the clock.
     pub(super) fn is_played(&self) -> bool {
         self.hearing.is_on()
             || self.hearing.metronome.beat().is_some()
-            || self.wanted_inputs().any(Input::plays_track)
+            || self.wanted_inputs().any(Input::plays_file)
             || self.drivers_read("time")
     }
 

@@ -4,13 +4,18 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::job::{Content, Decoded, Loading, Request};
+use super::Clock;
+use super::hearing::Hearing;
+use super::job::{Content, Decoded, FilmFrame, Loading, Request};
+use super::keyboard::Keyboard;
+use super::reel::Reel;
+use super::sources::Sight;
 use crate::diagnostic::Diagnostic;
 use crate::effect::Plan;
 use crate::params::Value;
 use crate::scene;
-use crate::sound::{Playhead, Spectra};
-use crate::texture::{self, SoundView, Source};
+use crate::sound::Playhead;
+use crate::texture::{Image, SoundView, Source};
 
 /// The input that holds the mesh. No image can have this name, since it is no identifier.
 const MESH: &str = "the mesh";
@@ -23,26 +28,40 @@ pub struct Input {
     pub blank: Content,
     /// For a sound file.
     playhead: Option<Playhead>,
-    /// Which moment of a sound the content shows.
+    /// For a video file.
+    reel: Option<Reel>,
+    /// Which moment of a source that moves the content shows.
     moment: Option<u64>,
     /// Set while the effect that it names is on its way.
     awaits_effect: bool,
     problem: Option<Diagnostic>,
 }
 
-/// Brings the inputs in line with what a plan and its values ask for.
-pub fn follow(inputs: &mut IndexMap<String, Input>, plan: &Plan, values: &Value, keeps_others: bool) {
+/// All that the sources that move depend on.
+pub struct Present<'a> {
+    pub clock: &'a Clock,
+    pub hearing: &'a Hearing,
+    pub keyboard: &'a Keyboard,
+    pub sight: &'a Sight,
+}
+
+/// Brings the inputs in line with what a plan and its values ask for, and says whether that changed any.
+pub fn follow(inputs: &mut IndexMap<String, Input>, plan: &Plan, values: &Value, keeps_others: bool) -> bool {
     let images = plan.images(values).map(|(resource, image)| (resource.name.as_str(), Request::Image(image)));
     let mesh = scene::wanted_mesh(&plan.scenes, values).map(|name| (MESH, Request::Mesh(name)));
     let requests: Vec<_> = images.chain(mesh).collect();
+    let count = inputs.len();
     inputs.retain(|name, _| keeps_others || requests.iter().any(|(asked, _)| asked == name));
+    let mut has_changed = inputs.len() != count;
     for (name, request) in requests {
         match inputs.get_mut(name) {
-            Some(input) if input.request == request => {}
+            Some(input) if input.request == request => continue,
             Some(input) => input.ask_for(request),
             None => drop(inputs.insert(name.to_owned(), Input::new(request))),
         }
+        has_changed = true;
     }
+    has_changed
 }
 
 impl Input {
@@ -53,6 +72,7 @@ impl Input {
             content: None,
             blank: request.blank(),
             playhead: None,
+            reel: None,
             moment: None,
             awaits_effect: false,
             problem: None,
@@ -72,40 +92,89 @@ impl Input {
         self.request = request;
         self.awaits_effect = false;
         self.moment = None;
-        if self.named_effect().is_some() || self.sound_view().is_some() {
+        self.reel = None;
+        let is_live = matches!(self.source(), Some(Source::Audio(_) | Source::Keyboard | Source::Camera));
+        if is_live || self.named_effect().is_some() {
             self.playhead = None;
             self.loading.cancel();
         } else {
             self.loading.restart();
         }
-        if self.sound_view().is_some() {
+        if is_live {
             self.problem = None;
         }
     }
 
+    pub fn source(&self) -> Option<&Source> {
+        if let Request::Image(image) = &self.request { Some(&image.source) } else { None }
+    }
+
     /// The texture of what is heard that it names.
     pub fn sound_view(&self) -> Option<SoundView> {
-        match self.request {
-            Request::Image(texture::Request { source: Source::Audio(view), .. }) => Some(view),
-            _ => None,
+        if let Some(Source::Audio(view)) = self.source() { Some(*view) } else { None }
+    }
+
+    pub fn plays_file(&self) -> bool {
+        self.playhead.is_some() || self.reel.is_some()
+    }
+
+    /// Shows its source as that is now, if it is one that moves.
+    pub fn show(&mut self, Present { clock, hearing, keyboard, sight }: &Present) {
+        let Request::Image(request) = &self.request else { return };
+        if let Some(frame) = self.reel.as_ref().and_then(|reel| reel.at(clock.time())) {
+            self.content = Some(Content::Image(frame.clone()));
         }
-    }
-
-    pub fn plays_track(&self) -> bool {
-        self.playhead.is_some()
-    }
-
-    /// Shows what is heard, which has changed `revision` times, or else its own file at the clock's step.
-    pub fn show_sound(&mut self, heard: &Spectra, revision: u64, step: u64) {
-        let (view, moment) = self.sound_view().map_or((None, step), |view| (Some(view), revision));
-        let (Request::Image(request), true) = (&self.request, self.moment != Some(moment)) else { return };
-        let image = match (view, &mut self.playhead) {
-            (Some(view), _) => heard.image(view),
-            (None, Some(playhead)) => playhead.at(step).image(SoundView::Shadertoy),
-            (None, None) => return,
+        let mut is_new = |moment| self.moment.replace(moment) != Some(moment);
+        let image = match (&request.source, &mut self.playhead) {
+            (Source::Audio(view), _) if is_new(hearing.revision) => Some(hearing.spectra.image(*view)),
+            (Source::Keyboard, _) if is_new(keyboard.revision) => Some(keyboard.image()),
+            (Source::Camera, _) if is_new(sight.revision) => sight.image.clone(),
+            (_, Some(playhead)) if is_new(clock.step()) => {
+                Some(playhead.at(clock.step()).image(SoundView::Shadertoy))
+            }
+            _ => return,
         };
-        self.moment = Some(moment);
-        self.content = request.fit(image).ok().map(|image| Content::Image(Arc::new(image)));
+        self.content = image.and_then(|image| request.fit(image).ok()).map(Arc::new).map(Content::Image);
+    }
+
+    pub fn lacks_frames(&self, time: f64) -> bool {
+        self.reel.as_ref().is_some_and(|reel| reel.lacks(time).is_some())
+    }
+
+    /// The frame of its video that is to be decoded now.
+    pub fn start_frame(&mut self, effect: &str, name: &str, time: f64) -> Option<FilmFrame> {
+        let (Request::Image(request), Some(reel)) = (&self.request, &mut self.reel) else { return None };
+        let (number, film) = (reel.start(time)?, reel.film.clone());
+        Some(FilmFrame {
+            effect: effect.to_owned(),
+            input: name.to_owned(),
+            request: request.clone(),
+            film,
+            number,
+        })
+    }
+
+    /// Says whether the picture has been waiting for it. A frame that comes too late is still the best there is.
+    pub fn take_frame(
+        &mut self,
+        frame: &FilmFrame,
+        image: Result<Arc<Image>, Diagnostic>,
+        time: f64,
+    ) -> bool {
+        let Some(reel) = self.reel.as_mut().filter(|reel| Arc::ptr_eq(&reel.film, &frame.film)) else {
+            return false;
+        };
+        let is_late = reel.at(time).is_none();
+        match image {
+            Ok(image) => {
+                if is_late {
+                    self.content = Some(Content::Image(image.clone()));
+                }
+                reel.take(frame.number, image, time);
+            }
+            Err(problem) => (self.reel, self.problem) = (None, Some(problem)),
+        }
+        is_late
     }
 
     pub fn named_effect(&self) -> Option<&str> {
@@ -120,16 +189,18 @@ impl Input {
     }
 
     pub fn is_loading(&self) -> bool {
-        self.awaits_effect || self.loading.is_outstanding()
+        self.awaits_effect || self.loading.is_outstanding() || self.reel.as_ref().is_some_and(Reel::is_empty)
     }
 
     pub fn take(&mut self, loaded: Result<Decoded, Diagnostic>) {
         self.problem = loaded.as_ref().err().cloned();
         self.moment = None;
-        match loaded {
-            Ok(Decoded::Still(content)) => (self.content, self.playhead) = (Some(content), None),
-            Ok(Decoded::Track(track)) => self.playhead = Some(Playhead::new(track)),
-            Err(_) => {}
+        let Ok(decoded) = loaded else { return };
+        (self.playhead, self.reel) = (None, None);
+        match decoded {
+            Decoded::Still(content) => self.content = Some(content),
+            Decoded::Track(track) => self.playhead = Some(Playhead::new(track)),
+            Decoded::Film(film) => self.reel = Some(Reel::new(film)),
         }
     }
 
@@ -157,7 +228,8 @@ impl Input {
         match &self.content {
             Some(Content::Mesh(model)) => model.bytes() as u64,
             Some(Content::Image(image)) => {
-                (image.bytes() + self.playhead.as_ref().map_or(0, Playhead::bytes)) as u64
+                (self.reel.as_ref().map_or(image.bytes(), Reel::bytes)
+                    + self.playhead.as_ref().map_or(0, Playhead::bytes)) as u64
             }
             Some(Content::Effect(_)) | None => 0,
         }

@@ -11,6 +11,7 @@ use crate::project::{Config, EffectFile};
 use crate::scene::{MeshRequest, Model};
 use crate::sound::Track;
 use crate::texture::{self, Image};
+use crate::video::Film;
 
 /// A later version has a greater one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
@@ -42,6 +43,16 @@ pub enum Job {
         input: String,
         request: Request,
     },
+    Frame(FilmFrame),
+}
+
+/// One frame of the video that an input plays.
+pub struct FilmFrame {
+    pub effect: String,
+    pub input: String,
+    pub request: texture::Request,
+    pub film: Arc<Film>,
+    pub number: u64,
 }
 
 /// What a version will be drawn with.
@@ -79,6 +90,7 @@ pub enum Outcome {
         content: Result<Decoded, Diagnostic>,
         read: Vec<String>,
     },
+    Frame(FilmFrame, Result<Arc<Image>, Diagnostic>),
     /// From the renderer: a version was tried, or began or ceased to fail.
     Ran {
         effect: String,
@@ -118,8 +130,9 @@ impl Request {
 /// What a file has turned out to hold.
 pub enum Decoded {
     Still(Content),
-    /// Its texture changes with the clock.
+    /// Its texture changes with the clock, as a film's does.
     Track(Arc<Track>),
+    Film(Arc<Film>),
 }
 
 #[derive(Clone)]

@@ -31,6 +31,7 @@ impl Playground {
                     let (effect, request) = (effect.clone(), input.request.clone());
                     jobs.push(Job::Decode { effect, input: name.clone(), request });
                 }
+                jobs.extend(input.start_frame(&effect, name, self.clock.time()).map(Job::Frame));
             }
         }
         jobs.extend(self.listing.start().then_some(Job::Scan));
@@ -81,7 +82,7 @@ impl Playground {
     }
 
     pub fn complete(&mut self, outcome: Outcome) {
-        self.revision += 1;
+        self.revision += u64::from(!matches!(outcome, Outcome::Frame(..)));
         match outcome {
             Outcome::Scanned(files) => self.list(files),
             Outcome::Configured(config) => {
@@ -134,6 +135,7 @@ impl Playground {
                     self.has_changes = true;
                 }
             }
+            Outcome::Frame(frame, image) => self.take_frame(frame, image),
             Outcome::Ran { effect, version, fault, has_picture } => {
                 self.ran(&effect, version, fault, has_picture)
             }
@@ -260,7 +262,9 @@ impl Playground {
     pub fn is_settled(&self) -> bool {
         let is_loading = |effect: &&str| self.instances[*effect].readiness() == Readiness::Loading;
         matches!(self.device, Device::Lost(_))
-            || !(self.config_file.is_outstanding() || self.shown().iter().any(is_loading))
+            || !(self.config_file.is_outstanding()
+                || self.shown().iter().any(is_loading)
+                || self.awaits_frames())
     }
 
     /// Whether every effect's files have been read and, for those in the picture, tried.

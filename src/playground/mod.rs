@@ -13,10 +13,13 @@ mod hearing;
 mod input;
 mod instance;
 mod job;
+mod keyboard;
 mod loads;
 mod metronome;
 mod pointer;
 mod recording;
+mod reel;
+mod sources;
 mod switch;
 mod turn;
 mod values;
@@ -34,6 +37,7 @@ use crate::params::{Method, Notice, Store, Transition};
 use crate::picture::check_size;
 use crate::project::{CONFIG, Config, EffectFile};
 use crate::scene::{Gesture, Moment};
+use crate::texture::Source;
 pub use clock::{Clock, ClockChange, ClockReading, ROUNDING, Stamp};
 pub use command::{ClientId, Command, Reply, Texts, Ticket};
 pub use cues::{Cue, Origin, Remark, Timeline};
@@ -41,7 +45,7 @@ pub use error::Error;
 pub use hearing::{Sound, Sounding};
 use instance::Instance;
 use job::Loading;
-pub use job::{Content, Decoded, Job, Outcome, Request, Sample, VersionId};
+pub use job::{Content, Decoded, FilmFrame, Job, Outcome, Request, Sample, VersionId};
 pub use recording::Entry;
 pub use turn::{Pace, Playing, Turn};
 
@@ -52,7 +56,9 @@ pub struct Playground {
     store: Store,
     size: [u32; 2],
     mouse: pointer::SharedMouse,
+    keyboard: keyboard::Keyboard,
     hearing: hearing::Hearing,
+    sight: sources::Sight,
     /// How often simulations have been sent back to their start.
     resets: u64,
 
@@ -128,7 +134,9 @@ impl Playground {
             store,
             size,
             mouse: Default::default(),
+            keyboard: Default::default(),
             hearing: Default::default(),
+            sight: Default::default(),
             resets: 0,
             instances: IndexMap::new(),
             layers: fade::Layers::new(active),
@@ -170,6 +178,7 @@ impl Playground {
         let is_change = match command {
             Command::Wait | Command::Reload { .. } => false,
             Command::Hear(_) => self.reacts_to_sound(),
+            Command::Key { .. } => self.reads(&Source::Keyboard),
             _ => true,
         };
         let mut gesture = None;
@@ -198,6 +207,7 @@ impl Playground {
                 self.restart_simulations();
             }
             Command::Pointer { client, position, down } => gesture = self.mouse.point(client, position, down),
+            Command::Key { code, down } => self.keyboard.set(code, down),
             Command::Zoom { by } => {
                 gesture = Some(Gesture::Zoom { by: by.clamp(MAX_ZOOM.recip(), MAX_ZOOM) })
             }
@@ -245,6 +255,7 @@ impl Playground {
 
     fn restart_simulations(&mut self) {
         self.resets += 1;
+        self.keyboard.restart();
         self.store.finish_transitions();
         self.layers.advance(f64::INFINITY);
     }
@@ -363,6 +374,7 @@ impl Playground {
         let mut all: Diagnostics =
             instances.flat_map(|(name, instance)| instance.diagnostics(self.wanted.contains(name))).collect();
         all.extend(self.driver_warnings());
+        all.extend(self.camera_warnings());
         all.extend(self.config_error.clone());
         for effect in self.config.params.keys() {
             let misfits = self.store.config_misfits(effect).iter();

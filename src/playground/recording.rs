@@ -161,6 +161,9 @@ impl Playground {
         for command in self.hearing.begin_afresh().into_iter().flatten() {
             self.perform(command).expect("it was so already");
         }
+        for code in self.keyboard.let_go() {
+            self.perform(Command::Key { code, down: true }).expect("a key is never refused");
+        }
         // Before any values, which then undo what a drag does to a camera.
         for (client, Pointer { position, down }) in std::mem::take(&mut self.mouse).movements() {
             self.mouse.point(client, position, down);

@@ -74,7 +74,7 @@ impl Playground {
         let mut has_stepped = false;
         while self.is_behind(goal) && !self.has_changes && !self.has_trials() {
             let goal = self.next_cue().filter(|cue| *cue < goal).unwrap_or(goal);
-            if has_stepped && self.clock.steps_by(goal) {
+            if (has_stepped || self.awaits_frames()) && self.clock.steps_by(goal) {
                 break;
             }
             let is_step = self.pass(goal, stepwise) && stepwise;
@@ -107,6 +107,7 @@ impl Playground {
         self.store.advance(moved.seconds);
         self.hearing.metronome.advance(moved.seconds);
         self.mouse.advance(moved.steps);
+        self.keyboard.advance(moved.steps);
         if self.layers.is_fading() {
             self.layers.advance(moved.seconds);
             self.revision += u64::from(!self.layers.is_fading());
@@ -131,6 +132,7 @@ impl Playground {
         let moves = self.store.snapshots().in_transition()
             || self.layers.is_fading()
             || self.mouse.mouse.is_click
+            || self.keyboard.has_presses()
             || self.is_played();
         (moves && self.clock.is_running())
             || self.clock.owed_until().is_some()
@@ -151,7 +153,7 @@ impl Playground {
     }
 
     fn turn(&mut self, pace: Pace) -> Turn {
-        self.show_sound();
+        self.show_sources();
         let mut running = self.shown();
         let shown = running.len();
         let switches = self.switches.iter().filter(|switch| switch.is_on_trial).map(|switch| &switch.effect);

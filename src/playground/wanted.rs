@@ -58,7 +58,8 @@ impl Playground {
         if let Some((plan, snapshot)) = plan.zip(self.store.snapshot(effect)) {
             // The version before may yet come back, and then needs what it showed.
             let is_on_trial = instance.last_good.is_some() || instance.candidate.is_some();
-            input::follow(&mut instance.inputs, &plan, &snapshot.values, is_on_trial);
+            self.revision +=
+                u64::from(input::follow(&mut instance.inputs, &plan, &snapshot.values, is_on_trial));
         }
         outer.push(effect.to_owned());
         for index in 0..self.instances[effect].inputs.len() {

@@ -12,7 +12,7 @@ use utoipa::ToSchema;
 
 use super::{Builtin, Error, Project, disk};
 use crate::scene::MESH_ENDINGS;
-use crate::sound;
+use crate::{sound, video};
 
 /// Of one upload.
 pub const MAX_UPLOAD_BYTES: u64 = 256 << 20;
@@ -20,7 +20,7 @@ pub const MAX_UPLOAD_BYTES: u64 = 256 << 20;
 /// One kind of file that a parameter can name.
 #[derive(Serialize, ToSchema)]
 pub struct Assets {
-    /// `image`, `mesh` or `sound`.
+    /// `image`, `mesh`, `sound` or `video`.
     pub kind: &'static str,
     /// Where uploads land, from the project's root.
     pub folder: &'static str,
@@ -31,7 +31,7 @@ pub struct Assets {
 }
 
 /// With no files listed yet.
-fn kinds() -> [Assets; 3] {
+fn kinds() -> [Assets; 4] {
     let images =
         ImageFormat::all().filter(ImageFormat::reading_enabled).flat_map(ImageFormat::extensions_str);
     let kind = |kind, folder, endings| Assets { kind, folder, endings, files: Vec::new() };
@@ -39,6 +39,7 @@ fn kinds() -> [Assets; 3] {
         kind("image", "images", images.copied().collect()),
         kind("mesh", "meshes", MESH_ENDINGS.into()),
         kind("sound", "sounds", sound::ENDINGS.into()),
+        kind("video", "videos", video::ENDINGS.into()),
     ]
 }
 
@@ -63,7 +64,7 @@ pub struct Upload {
 
 impl Project {
     /// The project's own files of each kind, then the built-in ones.
-    pub fn assets(&self) -> [Assets; 3] {
+    pub fn assets(&self) -> [Assets; 4] {
         // The folders around a lone shader are none of our business.
         let depth = if self.lone.is_some() { 1 } else { disk::MAX_DEPTH };
         let uploaded = folders().flat_map(|folder| disk::files_under(&self.root, folder, disk::MAX_DEPTH));

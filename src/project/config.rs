@@ -98,11 +98,13 @@ pub struct EngineConfig {
     pub wrap: f64,
     /// The file or the device that a live run hears.
     pub audio: Option<String>,
+    /// The camera that a live run opens.
+    pub camera: Option<String>,
 }
 
 impl Default for EngineConfig {
     fn default() -> Self {
-        Self { loop_budget: 50_000, poll: false, wrap: 8.0 * 3600.0, audio: None }
+        Self { loop_budget: 50_000, poll: false, wrap: 8.0 * 3600.0, audio: None, camera: None }
     }
 }
 

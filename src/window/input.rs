@@ -29,7 +29,7 @@ pub struct Input {
 
 impl Input {
     /// `size` is the window's, in the same physical pixels as the event.
-    pub fn read(&mut self, event: &WindowEvent, size: [u32; 2]) -> Option<Intent> {
+    pub fn read(&mut self, event: &WindowEvent, size: [u32; 2], shader_reads_keys: bool) -> Option<Intent> {
         let within = |at: &PhysicalPosition<f64>| {
             [at.x as f32 / size[0].max(1) as f32, at.y as f32 / size[1].max(1) as f32]
         };
@@ -55,7 +55,7 @@ impl Input {
                 None
             }
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
-                let intent = shortcut(&event.logical_key, self.modifiers)?;
+                let intent = shortcut(&event.logical_key, self.modifiers, shader_reads_keys)?;
                 (!event.repeat || intent == Intent::Act(Action::Step)).then_some(intent)
             }
             _ => None,
@@ -72,9 +72,10 @@ fn zoom(by: f32) -> Option<Intent> {
     by.is_normal().then_some(Intent::Zoom { by })
 }
 
-fn shortcut(key: &Key, modifiers: ModifiersState) -> Option<Intent> {
-    // These belong to the desktop.
-    if modifiers.control_key() || modifiers.alt_key() || modifiers.super_key() {
+fn shortcut(key: &Key, modifiers: ModifiersState, shader_reads_keys: bool) -> Option<Intent> {
+    let needs_control = shader_reads_keys && !matches!(key, Key::Named(NamedKey::F11 | NamedKey::Escape));
+    // Otherwise these belong to the desktop.
+    if modifiers.control_key() != needs_control || modifiers.alt_key() || modifiers.super_key() {
         return None;
     }
     Some(match key.as_ref() {

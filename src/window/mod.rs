@@ -4,6 +4,7 @@
 
 mod actions;
 mod input;
+mod keys;
 mod title;
 mod watches;
 
@@ -24,6 +25,7 @@ use crate::project::WindowConfig;
 use crate::scene::Pointer;
 use actions::Actions;
 use input::{Input, Intent};
+use keys::Keys;
 use title::Title;
 use watches::Watches;
 
@@ -103,6 +105,7 @@ struct Viewer {
     /// A fault that comes with every frame is logged once.
     failing: bool,
     input: Input,
+    keys: Keys,
     actions: Actions,
     title: Title,
     watches: Watches,
@@ -143,6 +146,7 @@ impl Viewer {
             monitor_asked: Instant::now(),
             failing: false,
             input: Input::default(),
+            keys: Keys::default(),
             actions,
         };
         viewer.fit();
@@ -158,16 +162,24 @@ impl Viewer {
                 self.hidden = *hidden;
                 self.window.request_redraw();
             }
-            _ => match self.input.read(event, self.size) {
-                Some(Intent::Point(Pointer { position, down })) => {
-                    self.engine.post(Command::Pointer { client: ClientId::default(), position, down })
-                }
-                Some(Intent::Zoom { by }) => self.engine.post(Command::Zoom { by }),
-                Some(Intent::Act(action)) => self.actions.queue(action),
-                Some(Intent::ToggleFullscreen) => self.set_fullscreen(self.window.fullscreen().is_none()),
-                Some(Intent::LeaveFullscreen) => self.set_fullscreen(false),
-                None => {}
-            },
+            _ => self.take_input(event),
+        }
+    }
+
+    fn take_input(&mut self, event: &WindowEvent) {
+        let reads_keys = self.engine.reads_keys();
+        let intent = self.input.read(event, self.size, reads_keys);
+        let is_shortcut = matches!(intent, Some(Intent::Act(_) | Intent::ToggleFullscreen));
+        self.keys.read(event, reads_keys && !is_shortcut).into_iter().for_each(|key| self.engine.post(key));
+        match intent {
+            Some(Intent::Point(Pointer { position, down })) => {
+                self.engine.post(Command::Pointer { client: ClientId::default(), position, down })
+            }
+            Some(Intent::Zoom { by }) => self.engine.post(Command::Zoom { by }),
+            Some(Intent::Act(action)) => self.actions.queue(action),
+            Some(Intent::ToggleFullscreen) => self.set_fullscreen(self.window.fullscreen().is_none()),
+            Some(Intent::LeaveFullscreen) => self.set_fullscreen(false),
+            None => {}
         }
     }
 

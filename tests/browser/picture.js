@@ -428,3 +428,23 @@ scenario("a drag's first pixels count", lens, async (panel) => {
   const centre = await panel.spot(panel.picture);
   await panel.drag(centre, { ...centre, x: centre.x + 3 }, () => nears(() => panel.colour(), [1], 0.1));
 });
+
+const keys = {
+  effect: "keys",
+  files: {
+    "shaders/keys.glsl": `/// @default(keyboard)
+      uniform sampler2D keys;
+      void mainImage(out vec4 c, vec2 p) { c = texelFetch(keys, ivec2(32, 0), 0); }`,
+  },
+};
+
+scenario("a shader that reads the keyboard has the picture's keys", keys, async (panel, server) => {
+  await nears(() => panel.colour(), [0], 0.1);
+  await panel.picture.click();
+  await panel.page.keyboard.down("Space");
+  await nears(() => panel.colour(), [1], 0.1);
+  assert.equal((await server.get("clock")).paused, false);
+  await panel.picture.blur();
+  await nears(() => panel.colour(), [0], 0.1);
+  await panel.page.keyboard.up("Space");
+});

@@ -191,6 +191,24 @@ fn a_marked_statement_shows_in_the_corner_and_in_no_capture() {
 }
 
 #[test]
+fn a_shader_that_reads_the_keyboard_has_the_keys() {
+    let project = Project::new();
+    let shader = "/// @default(keyboard)
+        uniform sampler2D keys;
+        float toggled(int code) { return texelFetch(keys, ivec2(code, 2), 0).r; }
+        void mainImage(out vec4 c, vec2 p) { c = vec4(toggled(32), toggled(78), toggled(38), 1); }";
+    project.write("shaders/keys.glsl", shader);
+    let window = Window::open(&project, &["--effect", "keys"], "1");
+    window.until_status("reads_keys", json!(true));
+    window.xdotool("key space n Up");
+    window.until_color([1.0, 1.0, 1.0]);
+    window.until_status("paused", json!(false));
+    window.xdotool("key ctrl+space n");
+    window.until_title("keys (paused)");
+    window.until_color([1.0, 0.0, 1.0]);
+}
+
+#[test]
 fn keys_pause_step_reset_switch_and_take_a_screenshot() {
     let project = Project::new();
     project.write("shaders/a1.wgsl", GRADIENT).write("shaders/a3.wgsl", flat("0.0, 0.0, 1.0"));

@@ -34,6 +34,7 @@
  * @property {string} effect
  * @property {string[]} running Every effect in the picture.
  * @property {boolean} fading Whether a cross-fade is under way.
+ * @property {boolean} reads_keys Whether a shader reads the keyboard.
  * @property {string | null} recording The file that is being recorded to.
  * @property {[number, number]} size
  * @property {number} time

@@ -1,5 +1,6 @@
 //! Carries out what a client sends, in order.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use axum::extract::ws::{Message, WebSocket};
@@ -37,6 +38,7 @@ pub async fn run(
     let client = app.engine.new_client();
     // What lets go of the button, while this client holds it.
     let mut release = None;
+    let mut held_keys = BTreeSet::new();
     let ending = loop {
         let bytes = match stream.next().await {
             Some(Ok(message @ (Message::Text(_) | Message::Binary(_)))) => message.into_data(),
@@ -57,6 +59,9 @@ pub async fn run(
             }
             Ok(Request::Command(command)) if let Err(refusal) = app.admit(&command) => Err(refusal.into()),
             Ok(Request::Command(command)) => {
+                if let Command::Key { code, down } = command {
+                    _ = if down { held_keys.insert(code) } else { held_keys.remove(&code) };
+                }
                 app.engine.perform(command).await.map(|_| None).map_err(Problem::from)
             }
             Ok(Request::Ping) => Ok(None),
@@ -74,9 +79,8 @@ pub async fn run(
             (Some(id), Ok(index)) => drop(answers.send(FromServer::Done { id, index }).await),
         }
     };
-    if let Some(release) = release {
-        app.engine.post(release);
-    }
+    let keys = held_keys.into_iter().map(|code| Command::Key { code, down: false });
+    keys.chain(release).for_each(|release| app.engine.post(release));
     ending
 }
 
@@ -108,6 +112,7 @@ fn request(client: ClientId, mut message: Map<String, Json>) -> Result<Request, 
         FromClient::Pointer(Pointer { position, down }) => {
             Request::Command(Command::Pointer { client, position, down })
         }
+        FromClient::Key { code, down } => Request::Command(Command::Key { code, down }),
         FromClient::Zoom { by } => Request::Command(Command::Zoom { by }),
         FromClient::Frame => Request::Preview,
         FromClient::Ping => Request::Ping,

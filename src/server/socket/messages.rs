@@ -98,6 +98,10 @@ pub enum FromClient {
         expect: Map<String, Json>,
     },
     Pointer(Pointer),
+    Key {
+        code: u8,
+        down: bool,
+    },
     Zoom {
         by: f32,
     },

@@ -5,6 +5,7 @@ mod devices;
 mod drivers;
 mod mappings;
 mod sound;
+mod sources;
 
 use std::f32::consts::TAU;
 use std::ffi::OsStr;

@@ -2,7 +2,7 @@ use serde_json::json;
 
 use super::*;
 
-fn ffmpeg(project: &Project, arguments: &str) -> Vec<u8> {
+pub fn ffmpeg(project: &Project, arguments: &str) -> Vec<u8> {
     let mut command = Command::new("ffmpeg");
     let output = command
         .args(["-v", "error"])

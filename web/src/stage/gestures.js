@@ -6,6 +6,7 @@ import { arrow, follow } from "../ui/dom.js";
 import { togglePause } from "../ui/transport.js";
 import { dragEffect, dragGrip, markCamera, placeItem, point, zoom } from "./drags.js";
 import { handleNear, handleOf, selectedItem, selectNear } from "./handles.js";
+import { pressKey } from "./keys.js";
 import { canvas, placeOf } from "./picture.js";
 import { distance } from "./projection.js";
 import { isHandling, placed, projection } from "./world.js";
@@ -131,6 +132,7 @@ let keyed = null;
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
+  if (pressKey(event)) return;
   const handle = handleOf(event.target);
   if (event.ctrlKey || event.metaKey || event.altKey || !(handle || event.target === canvas)) return;
   const way = arrow(event);

@@ -1,0 +1,120 @@
+//! A video file, as numbered frames at an even rate.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::Command;
+
+use parking_lot::Mutex;
+use serde_json::Value as Json;
+
+use super::ffmpeg::{self, Decoder};
+use crate::picture::Picture;
+
+/// Not MPEG's program and transport streams, in which ffmpeg cannot find an exact frame.
+pub const ENDINGS: [&str; 7] = ["mp4", "m4v", "mov", "webm", "mkv", "avi", "ogv"];
+
+/// Whatever its name, a playlist must not lead ffmpeg to other files or to the network.
+const CONTAINED: [&str; 4] = ["-protocol_whitelist", "file", "-format_whitelist", "mov,matroska,avi,ogg"];
+
+/// Frames a second. A faster video has some left out.
+const MAX_RATE: f64 = 60.0;
+
+/// In seconds: to decode this far ahead is quicker than to start again at a key frame.
+const NEAR: f64 = 2.0;
+
+/// In frames: enough for 0.033333 to mean 1/30 s.
+const ROUNDING: f64 = 1e-3;
+
+pub fn is_video(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, ending)| ENDINGS.contains(&&*ending.to_lowercase()))
+}
+
+pub struct Film {
+    /// With its protocol, so that no name can be taken for an option or for another protocol.
+    url: OsString,
+    rate: f64,
+    length: u64,
+    decoders: Mutex<Decoders>,
+}
+
+#[derive(Default)]
+struct Decoders {
+    /// With the number of the frame that it gives next.
+    playing: Option<(Decoder, u64)>,
+    /// Waits at the first frame while the last ones play.
+    next_lap: Option<Decoder>,
+}
+
+impl Film {
+    pub fn open(path: &Path) -> Result<Self, String> {
+        let mut url = OsString::from("file:");
+        url.push(path);
+        let mut ffprobe = ffmpeg::command("ffprobe");
+        ffprobe.args(CONTAINED).args(["-select_streams", "V:0", "-of", "json", "-show_entries"]);
+        ffprobe.arg("stream=r_frame_rate,duration:stream_tags=DURATION:format=duration").arg(&url);
+        let output = ffmpeg::start(&mut ffprobe)?.wait_with_output().map_err(|error| error.to_string())?;
+        let (rate, seconds) =
+            serde_json::from_slice(&output.stdout).ok().and_then(timing).ok_or_else(|| {
+                let cause = ffmpeg::cause(&output.stderr[..]);
+                format!(
+                    "it is not a video that plays: {}",
+                    cause.as_deref().unwrap_or("it has no picture or no length")
+                )
+            })?;
+        let length = ((seconds * rate).round() as u64).max(1);
+        Ok(Self { url, rate, length, decoders: Mutex::default() })
+    }
+
+    /// The numbers of the frames that show from one time to another, both included. It plays over and over.
+    pub fn numbers(&self, from: f64, to: f64) -> impl Iterator<Item = u64> + use<> {
+        let ([first, last], length) =
+            ([from, to].map(|time| (time * self.rate + ROUNDING) as u64), self.length);
+        (first..=last).map(move |number| number % length)
+    }
+
+    /// Waits for it. The frame after the last one asked for is the quickest.
+    pub fn frame(&self, number: u64) -> Result<Picture, String> {
+        let near = (NEAR * self.rate) as u64;
+        let is_near = |next: u64| (next..=next + near).contains(&number);
+        let mut decoders = self.decoders.lock();
+        let (mut decoder, next) = match decoders.playing.take().filter(|(_, next)| is_near(*next)) {
+            Some(playing) => playing,
+            None if let Some(decoder) = decoders.next_lap.take_if(|_| is_near(0)) => (decoder, 0),
+            None => (Decoder::start(&mut self.play_from(number))?, number),
+        };
+        (next..number).try_for_each(|_| decoder.read().map(drop))?;
+        let picture = decoder.read()?;
+        decoders.playing = Some((decoder, number + 1));
+        if decoders.next_lap.is_none() && number + near >= self.length {
+            decoders.next_lap = Some(Decoder::start(&mut self.play_from(0))?);
+        }
+        Ok(picture)
+    }
+
+    fn play_from(&self, number: u64) -> Command {
+        let mut command = ffmpeg::command("ffmpeg");
+        // `fps` drops what comes before the start, and so keeps a frame that began earlier and still shows.
+        let start = format!("{:.6}", number as f64 / self.rate);
+        command.args(CONTAINED).args(["-noaccurate_seek", "-ss", &start, "-i"]).arg(&self.url);
+        // A file may claim to be longer than its pictures last.
+        let filters = format!("tpad=stop=-1:stop_mode=clone,fps={}:start_time=0", self.rate);
+        command.args(["-map", "0:V:0", "-vf", &filters]);
+        command
+    }
+}
+
+/// The rate and the length in seconds, from ffprobe's report.
+fn timing(report: Json) -> Option<(f64, f64)> {
+    let stream = &report["streams"][0];
+    let (frames, seconds) = stream["r_frame_rate"].as_str()?.split_once('/')?;
+    let rate = frames.parse::<f64>().ok()? / seconds.parse::<f64>().ok()?;
+    // Matroska has hours, minutes and seconds in a tag.
+    let read = |length: &Json| {
+        length
+            .as_str()?
+            .split(':')
+            .try_fold(0.0, |sum: f64, part| Some(60.0 * sum + part.parse::<f64>().ok()?))
+    };
+    let lengths = [&stream["duration"], &stream["tags"]["DURATION"], &report["format"]["duration"]];
+    Some((if rate > 0.0 { rate.min(MAX_RATE) } else { MAX_RATE }, lengths.into_iter().find_map(read)?))
+}
