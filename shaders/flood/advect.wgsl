@@ -8,10 +8,9 @@ struct Params {
     viscosity: f32,
 }
 @group(0) @binding(1) var<uniform> u: Params;
-@group(0) @binding(2) var<storage> mover_count: u32;
-@group(0) @binding(3) var<storage, read_write> movers: array<Mover>;
-@group(0) @binding(4) var<storage> flow: array<Flow>;
-@group(0) @binding(5) var<storage> cells: array<Cell>;
+@group(0) @binding(2) var<storage, read_write> movers: Movers;
+@group(0) @binding(3) var<storage> flow: array<Flow>;
+@group(0) @binding(4) var<storage> cells: array<Cell>;
 
 const MOST_HOPS = 16u;
 
@@ -83,21 +82,21 @@ fn travel(start: vec2f, journey: vec2f) -> vec2f {
 }
 
 fn advect_mover(index: u32) {
-    let start = movers[index].position;
+    let start = movers.list[index].position;
     let x = gather_from_faces(0u, point_from_position(start) - WEST_FACE);
     let y = gather_from_faces(1u, point_from_position(start) - SOUTH_FACE);
     let velocity = clamp(finite_or(vec2f(x.speed, y.speed), vec2f(0.0)), vec2f(-TOP_SPEED), vec2f(TOP_SPEED));
     let position = travel(start, velocity * grid.dt + vec2f(x.shift, y.shift) * grid.cell_size);
 
-    movers[index].position = position;
-    movers[index].velocity = velocity;
+    movers.list[index].position = position;
+    movers.list[index].velocity = velocity;
     scatter(position, velocity, mat2x2f(x.slope, y.slope) * (1.0 - u.viscosity));
 }
 
 @compute @workgroup_size(PARTICLE_THREADS)
 fn advect(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
     let index = flat_index(id, workgroups);
-    if index < mover_count {
+    if index < movers.count {
         advect_mover(index);
     }
     finish_scattering(index % PARTICLE_THREADS);

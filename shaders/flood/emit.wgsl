@@ -17,10 +17,9 @@ struct Params {
 }
 @group(0) @binding(1) var<uniform> u: Params;
 @group(0) @binding(2) var<storage, read_write> particles: array<Particle>;
-@group(0) @binding(3) var<storage, read_write> mover_count: atomic<u32>;
-@group(0) @binding(4) var<storage, read_write> movers: array<Mover>;
-@group(0) @binding(5) var<storage> cells: array<Cell>;
-@group(0) @binding(6) var<storage, read_write> dyes: Dyes;
+@group(0) @binding(3) var<storage, read_write> movers: GrowingMovers;
+@group(0) @binding(4) var<storage> cells: array<Cell>;
+@group(0) @binding(5) var<storage, read_write> dyes: Dyes;
 
 // These match `lanes` in effect.toml, and the `@max` of `emitters`.
 const PLACES_PER_LANE = 32u;
@@ -56,7 +55,7 @@ fn emit_one(emitter: Emitter, birth: u32, lane: u32) {
             if emitter.dye_strength > 0.0 {
                 dyes.is_in_use = 1u;
             }
-            movers[atomicAdd(&mover_count, 1u)] = Mover(position, emitter.velocity, home);
+            movers.list[atomicAdd(&movers.count, 1u)] = Mover(position, emitter.velocity, home);
             scatter(position, emitter.velocity, mat2x2f());
             return;
         }

@@ -39,6 +39,17 @@ struct Mover {
     home: u32,
 }
 
+struct Movers {
+    count: u32,
+    list: array<Mover>,
+}
+
+// The same, to a pass that adds to them.
+struct GrowingMovers {
+    count: atomic<u32>,
+    list: array<Mover>,
+}
+
 struct Cell {
     // Per face: how much liquid the particles brought, where 1 is full.
     mass: vec2f,

@@ -14,23 +14,22 @@ struct DyeSum {
 }
 
 @group(0) @binding(1) var<uniform> u: Params;
-@group(0) @binding(2) var<storage> mover_count: u32;
-@group(0) @binding(3) var<storage> movers: array<Mover>;
-@group(0) @binding(4) var<storage, read_write> dyes: Dyes;
-@group(0) @binding(5) var<storage, read_write> dye_sums: array<DyeSum>;
+@group(0) @binding(2) var<storage> movers: Movers;
+@group(0) @binding(3) var<storage, read_write> dyes: Dyes;
+@group(0) @binding(4) var<storage, read_write> dye_sums: array<DyeSum>;
 
 fn cell_of_mover(index: u32) -> i32 {
-    return cell_index(vec2i(point_from_position(movers[index].position)));
+    return cell_index(vec2i(point_from_position(movers.list[index].position)));
 }
 
 @compute @workgroup_size(PARTICLE_THREADS)
 fn sum_dyes(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
     let index = flat_index(id, workgroups);
-    if dyes.is_in_use == 0u || index >= mover_count {
+    if dyes.is_in_use == 0u || index >= movers.count {
         return;
     }
     let cell = cell_of_mover(index);
-    let dye = vec4u(unpacked_dye(dyes.of_particle[movers[index].home]) * DYE_UNITS + 0.5);
+    let dye = vec4u(unpacked_dye(dyes.of_particle[movers.list[index].home]) * DYE_UNITS + 0.5);
     atomicAdd(&dye_sums[cell].count, 1u);
     for (var part = 0; part < 4; part++) {
         atomicAdd(&dye_sums[cell].parts[part], dye[part]);
@@ -40,7 +39,7 @@ fn sum_dyes(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) w
 @compute @workgroup_size(PARTICLE_THREADS)
 fn mix_dyes(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
     let index = flat_index(id, workgroups);
-    if dyes.is_in_use == 0u || index >= mover_count {
+    if dyes.is_in_use == 0u || index >= movers.count {
         return;
     }
     let cell = cell_of_mover(index);
@@ -48,6 +47,6 @@ fn mix_dyes(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) w
     for (var part = 0; part < 4; part++) {
         mean[part] = f32(atomicLoad(&dye_sums[cell].parts[part])) / f32(atomicLoad(&dye_sums[cell].count)) / DYE_UNITS;
     }
-    let home = movers[index].home;
+    let home = movers.list[index].home;
     dyes.of_particle[home] = packed_dye(mix(mean, unpacked_dye(dyes.of_particle[home]), exp(-u.mixing / 60.0)));
 }

@@ -58,7 +58,7 @@ fn take_stride(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_id)
         let cell = cell_of_thread(tile, thread, row);
         let index = cell_index(cell);
         if is_liquid(index) {
-            stride_at(u32(index), proposal(cell));
+            stride_at(u32(index), turn_at(u32(index), proposal(cell)));
         }
     }
 }

@@ -10,9 +10,8 @@ struct Params {
 }
 @group(0) @binding(1) var<uniform> u: Params;
 @group(0) @binding(2) var<storage, read_write> particles: array<Particle>;
-@group(0) @binding(3) var<storage> mover_count: u32;
-@group(0) @binding(4) var<storage> movers: array<Mover>;
-@group(0) @binding(5) var<storage> cells: array<Cell>;
+@group(0) @binding(3) var<storage> movers: Movers;
+@group(0) @binding(4) var<storage> cells: array<Cell>;
 
 const STEP = 1.0 / 60.0;
 
@@ -37,8 +36,8 @@ fn is_drained(position: vec2f) -> bool {
 @compute @workgroup_size(PARTICLE_THREADS)
 fn settle(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
     let index = flat_index(id, workgroups);
-    if index < mover_count {
-        let mover = movers[index];
+    if index < movers.count {
+        let mover = movers.list[index];
         let alive = u32(!is_drained(mover.position));
         particles[mover.home] = Particle(mover.position, mover.velocity, foam(particles[mover.home], mover), alive);
     }

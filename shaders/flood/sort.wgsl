@@ -6,8 +6,7 @@
 @group(0) @binding(1) var<storage> particles: array<Particle>;
 // First how many particles a bin has, and then where its next one goes.
 @group(0) @binding(2) var<storage, read_write> bins: array<atomic<u32>>;
-@group(0) @binding(3) var<storage, read_write> mover_count: atomic<u32>;
-@group(0) @binding(4) var<storage, read_write> movers: array<Mover>;
+@group(0) @binding(3) var<storage, read_write> movers: GrowingMovers;
 
 const BIN = 4;
 
@@ -22,6 +21,9 @@ fn bin_index(position: vec2f) -> i32 {
 @compute @workgroup_size(PARTICLE_THREADS)
 fn count_bins(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
     let index = flat_index(id, workgroups);
+    if index == 0u {
+        atomicStore(&movers.count, 0u);
+    }
     if is_alive(index) {
         atomicAdd(&bins[bin_index(particles[index].position)], 1u);
     }
@@ -31,7 +33,7 @@ fn count_bins(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups)
 fn place_bins(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
     let bin = flat_index(id, workgroups);
     if bin < arrayLength(&bins) && atomicLoad(&bins[bin]) > 0u {
-        atomicStore(&bins[bin], atomicAdd(&mover_count, atomicLoad(&bins[bin])));
+        atomicStore(&bins[bin], atomicAdd(&movers.count, atomicLoad(&bins[bin])));
     }
 }
 
@@ -41,6 +43,6 @@ fn fill_bins(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) 
     if is_alive(index) {
         let particle = particles[index];
         let place = atomicAdd(&bins[bin_index(particle.position)], 1u);
-        movers[place] = Mover(particle.position, particle.velocity, index);
+        movers.list[place] = Mover(particle.position, particle.velocity, index);
     }
 }

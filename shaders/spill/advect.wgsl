@@ -15,12 +15,23 @@ struct Liquid {
     /// How long foam lasts, in seconds. @range(0.05, 10) @default(0.3)
     foam_life: f32,
 }
+
+// Where a particle would be at the end of the substep, if no solid were in its way.
+struct Journey {
+    goal: vec3f,
+    particle: u32,
+    velocity: vec3f,
+    is_planned: u32,
+}
+
 @group(0) @binding(0) var<uniform> u: Liquid;
 @group(0) @binding(1) var<storage, read_write> particles: array<Particle>;
 @group(0) @binding(2) var<storage, read_write> slopes: array<mat3x3f>;
 @group(0) @binding(3) var<storage> order: array<u32>;
 @group(0) @binding(4) var<storage> live_count: u32;
 @group(0) @binding(5) var<storage> flow: array<Flow>;
+// One for each place in `order`.
+@group(0) @binding(6) var<storage, read_write> journeys: array<Journey>;
 
 // For this many seconds a drop that is thrown up ignores the grid, which would drag it back into the puddle.
 const LEAP = 0.08;
@@ -86,7 +97,7 @@ fn has_run_off(position: vec3f) -> bool {
     return length(position.xz) > lattice.basin_radius || !is_in_lattice(above);
 }
 
-fn advect_particle(index: u32) {
+fn plan_journey(index: u32) -> Journey {
     let before = particles[index];
     let point = point_from_position(before.position);
     var velocity = before.velocity + gravity_at(before.position) * lattice.dt;
@@ -104,19 +115,34 @@ fn advect_particle(index: u32) {
     velocity = finite_or3(over_floor(before.position, velocity), vec3f(0.0));
     velocity = clamp(velocity, vec3f(-TOP_SPEED), vec3f(TOP_SPEED));
     let goal = finite_or3(before.position + velocity * lattice.dt + shift, before.position);
-    let position = finite_or3(travel(before.position, goal), before.position);
-
-    var after = splashed(Particle(position, 1, velocity, foam_after(before, velocity)), -before.velocity.y);
-    after.alive = u32(!has_run_off(position));
-    particles[index] = after;
     slopes[index] = slope;
+    return Journey(goal, index, velocity, 1);
+}
+
+@compute @workgroup_size(PARTICLE_THREADS)
+fn plan_journeys(thread: Thread) {
+    let turn = flat_index(thread.id, thread.workgroups);
+    if turn < live_count && particles[order[turn]].alive != 0 {
+        journeys[turn] = plan_journey(order[turn]);
+    } else if turn < arrayLength(&journeys) {
+        journeys[turn].is_planned = 0;
+    }
+}
+
+fn make_journey(journey: Journey) {
+    let before = particles[journey.particle];
+    let position = finite_or3(travel(before.position, journey.goal), before.position);
+    let foam = foam_after(before, journey.velocity);
+    var after = splashed(Particle(position, 1, journey.velocity, foam), -before.velocity.y);
+    after.alive = u32(!has_run_off(position));
+    particles[journey.particle] = after;
     mark_tiles_near(position);
 }
 
 @compute @workgroup_size(PARTICLE_THREADS)
 fn advect(thread: Thread) {
     let turn = flat_index(thread.id, thread.workgroups);
-    if turn < live_count && particles[order[turn]].alive != 0 {
-        advect_particle(order[turn]);
+    if turn < arrayLength(&journeys) && journeys[turn].is_planned != 0 {
+        make_journey(journeys[turn]);
     }
 }

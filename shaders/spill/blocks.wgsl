@@ -15,17 +15,19 @@ struct Block {
     first: u32,
 }
 
-struct Directory {
-    // One more than the last slot in use.
-    tile_count: u32,
-    // Each block in this substep, and in the one before.
-    blocks: array<array<Block, 2>>,
-}
+// Each block in this substep, and in the one before.
+alias Directory = array<array<Block, 2>>;
 
 struct Tile {
     place: vec3i,
     // Its slot in the substep before.
     last_slot: u32,
+}
+
+struct Tiles {
+    // One more than the last slot in use.
+    count: u32,
+    in_slot: array<Tile>,
 }
 
 fn tile_of(cell: vec3i) -> vec3i {

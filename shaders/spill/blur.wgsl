@@ -59,10 +59,10 @@ fn blur(thread: Thread) {
 fn lay_bricks(thread: Thread) {
     const TEXELS = BRICK * BRICK * BRICK;
     let stride = thread.workgroups.x * CELL_THREADS;
-    for (var texel = TEXELS + thread.id.x; texel < TEXELS * directory.tile_count; texel += stride) {
+    for (var texel = TEXELS + thread.id.x; texel < TEXELS * tiles.count; texel += stride) {
         let slot = texel / TEXELS;
         let within = vec3u(texel, texel / BRICK, texel / (BRICK * BRICK)) % BRICK;
-        let liquid = source[index_of(TILE * tiles[slot].place + vec3i(within))].liquid;
+        let liquid = source[index_of(TILE * tiles.in_slot[slot].place + vec3i(within))].liquid;
         textureStore(bricks, brick_corner(slot) + within, vec4f(liquid, 1.0));
     }
 }

@@ -67,8 +67,26 @@ fn flow_around(index: u32, cell: vec3i) -> Flow {
     return Flow(velocity + kick.flow.velocity / known, kick.flow.shift / known);
 }
 
+fn flow_at(index: u32) -> Flow {
+    let is_known = kicks[index].is_known > vec3f(0.0);
+    let own = Flow(contents[index].velocity + kicks[index].flow.velocity, kicks[index].flow.shift);
+    if all(is_known) {
+        return own;
+    }
+    let around = flow_around(index, cell_of(index));
+    return Flow(select(around.velocity, own.velocity, is_known), select(around.shift, own.shift, is_known));
+}
+
+@compute @workgroup_size(CELL_THREADS)
+fn project(thread: Thread) {
+    let share = share_on(0, thread);
+    for (var index = share.first; index < share.end; index += share.stride) {
+        flow[index] = flow_at(index);
+    }
+}
+
 /// Liquid slides along a solid and cannot enter it. It may leave one that hangs over it.
-fn slide(free: Flow, position: vec3f) -> Flow {
+fn sliding_flow(free: Flow, position: vec3f) -> Flow {
     let solid = nearest_solid(position);
     var outward = dot(free.velocity - solid.velocity, solid.normal);
     if is_roof(position, solid.normal) {
@@ -77,31 +95,22 @@ fn slide(free: Flow, position: vec3f) -> Flow {
     return Flow(free.velocity - outward * solid.normal, free.shift - dot(free.shift, solid.normal) * solid.normal);
 }
 
-fn flow_at(index: u32) -> Flow {
-    let is_known = kicks[index].is_known > vec3f(0.0);
-    let own = Flow(contents[index].velocity + kicks[index].flow.velocity, kicks[index].flow.shift);
-    if all(is_known) {
-        return own;
-    }
-    let cell = cell_of(index);
-    let around = flow_around(index, cell);
-    let free = Flow(select(around.velocity, own.velocity, is_known), select(around.shift, own.shift, is_known));
-    var result = free;
+fn slide_cell(index: u32) {
+    let free = flow[index];
     let axes_to_try = select(3u, 0u, all(is_wide(index)));
     for (var axis = 0u; axis < axes_to_try; axis++) {
         if !is_wide(index)[axis] {
-            let sliding = slide(free, position_from_point(vec3f(cell) + face_middle(axis)));
-            result.velocity[axis] = sliding.velocity[axis];
-            result.shift[axis] = sliding.shift[axis];
+            let sliding = sliding_flow(free, position_from_point(vec3f(cell_of(index)) + face_middle(axis)));
+            flow[index].velocity[axis] = sliding.velocity[axis];
+            flow[index].shift[axis] = sliding.shift[axis];
         }
     }
-    return result;
 }
 
 @compute @workgroup_size(CELL_THREADS)
-fn project(thread: Thread) {
+fn slide(thread: Thread) {
     let share = share_on(0, thread);
     for (var index = share.first; index < share.end; index += share.stride) {
-        flow[index] = flow_at(index);
+        slide_cell(index);
     }
 }

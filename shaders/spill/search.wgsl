@@ -23,11 +23,21 @@ fn weigh_correction(thread: Thread) {
 }
 
 @compute @workgroup_size(CELL_THREADS)
+fn turn_direction(thread: Thread) {
+    let share = share_on(0, thread);
+    for (var index = share.first; index < share.end; index += share.stride) {
+        if is_liquid(index) {
+            turn_at(index, proposal(index));
+        }
+    }
+}
+
+@compute @workgroup_size(CELL_THREADS)
 fn take_stride(thread: Thread) {
     let share = share_on(0, thread);
     for (var index = share.first; index < share.end; index += share.stride) {
         if is_liquid(index) {
-            stride_at(index, proposal(index));
+            stride_at(index, directions[index]);
         }
     }
 }

@@ -1,10 +1,9 @@
 // Follows each pixel's ray through the glass and the liquid, and adds up the light that joins it on the way: the room
-// mirrored in each boundary, foam, and the glow of cloudy liquid.
+// mirrored in each boundary, foam, and the glow of cloudy liquid. What the vessel's paint will colour is kept apart,
+// for paint.wgsl.
 
-#include "drops.wgsl"
 #include "room.wgsl"
 #include "lib/noise.wgsl"
-#include "lib/mesh/looks.wgsl"
 
 struct Shading {
     /// How white foam is. @range(0, 1) @default(0.7)
@@ -12,10 +11,11 @@ struct Shading {
     sample: u32,
 }
 @group(0) @binding(0) var<uniform> u: Shading;
-@group(0) @binding(1) var<storage> spray: array<u32>;
 // The normal and the distance, where the vessel is the first thing seen. A click drills there.
-@group(0) @binding(2) var geometry: texture_storage_2d<rgba32float, write>;
-@group(0) @binding(3) var lit: texture_storage_2d<rgba8unorm, write>;
+@group(0) @binding(1) var geometry: texture_storage_2d<rgba32float, write>;
+@group(0) @binding(2) var plain_light: texture_storage_2d<rgba32float, write>;
+@group(0) @binding(3) var painted_light: texture_storage_2d<rgba32float, write>;
+@group(0) @binding(4) var paint_spots: texture_storage_2d<rgba32float, write>;
 
 fn matt(normal: vec3f, lamp_share: f32) -> vec3f {
     let bounce = 0.5 * linear_from_srgb(room.floor_color);
@@ -40,21 +40,16 @@ fn foam_on(path: Path, boundary: Boundary) -> f32 {
     return u.foam * smoothstep(0.35, 1.3, froth * (1.0 + 1.2 * bubbles));
 }
 
-/// The mesh's own colour, on the outside of the vessel.
-fn shell_paint(position: vec3f, footprint: f32, plain: vec3f) -> vec3f {
-    return linear_from_srgb(color_near(local_from_world(pose.now, position), field.field_step, footprint, plain));
-}
-
-fn opaque_shell(path: Path, normal: vec3f, footprint: f32, mirrored: vec3f) -> vec3f {
+/// The columns are the light that its gloss mirrors, and the light that it would scatter if it were white.
+fn opaque_shell(path: Path, normal: vec3f, mirrored: vec3f) -> mat2x3f {
     let position = path.ray.origin;
     let is_lit = distance_to_wall(Ray(position + 0.01 * normal, toward_lamp()), false, FAR) == FAR;
     // A surface that has other wall close in front of it sees less of the room.
     let in_front = local_from_world(pose.now, position + 0.1 * normal);
     let openness = saturate(0.35 + 6.5 * vessel_contact(in_front, 0.0).distance);
-    let paint = shell_paint(position, footprint, media.shell_color);
     let cosine = -dot(path.ray.direction, normal);
     let gloss = mirrored_share(1.0 / GLASS_REFRACTION, cosine, -dot(refract(path.ray.direction, normal, 0.68), normal));
-    return mix(paint * matt(normal, f32(is_lit)), mirrored, gloss) * openness;
+    return mat2x3f(gloss * mirrored, (1.0 - gloss) * matt(normal, f32(is_lit))) * openness;
 }
 
 /// A film too thin to have a surface still darkens the floor. A puddle is too shallow for true caustics, so its ripples
@@ -74,7 +69,15 @@ fn mirrored_room(path: Path, boundary: Boundary, met: i32, travelled: f32, sprea
 
 struct Seen {
     light: vec3f,
+    // Light that has yet to take the paint's colour, at this spot.
+    painted: vec3f,
+    spot: vec4f,
     first: Boundary,
+}
+
+/// A place on the mesh, and how wide the pixel is there.
+fn spot_at(position: vec3f, footprint: f32) -> vec4f {
+    return vec4f(local_from_world(pose.now, position), footprint);
 }
 
 /// `spread` is how wide the ray's pixel is, one unit along it.
@@ -84,6 +87,8 @@ fn follow(ray: Ray, spread: f32) -> Seen {
     var boundary: Boundary;
     var mirrored: vec3f;
     var travelled = 0.0;
+    var is_stained = false;
+    var before_stain: vec3f;
     for (var met = 0; met < MOST_BOUNDARIES; met++) {
         boundary = next_boundary(path);
         if met == 0 {
@@ -109,33 +114,36 @@ fn follow(ray: Ray, spread: f32) -> Seen {
         path = onward;
         // Glass is stained with the mesh's colours, on the side toward the eye.
         if met == 0 && boundary.beyond == SHELL {
-            path.strength *= shell_paint(path.ray.origin, travelled * spread, vec3f(1.0));
+            is_stained = true;
+            before_stain = seen.light;
+            seen.light = vec3f(0.0);
+            seen.spot = spot_at(path.ray.origin, travelled * spread);
         }
     }
 
     if boundary.beyond == SHELL && media.shell == OPAQUE {
-        seen.light += path.strength * opaque_shell(path, boundary.normal, travelled * spread, mirrored);
+        let shell = opaque_shell(path, boundary.normal, mirrored);
+        seen.light += path.strength * shell[0];
+        seen.painted = path.strength * shell[1];
+        seen.spot = spot_at(path.ray.origin, travelled * spread);
     } else {
         let wetness = select(vec3f(1.0), wet_floor(path.ray.origin), boundary.beyond == FLOOR);
         seen.light += path.strength * wetness * min(room_along(path.ray, travelled, spread), vec3f(4.0));
     }
+    if is_stained {
+        return Seen(before_stain, seen.light, seen.spot, seen.first);
+    }
     return seen;
-}
-
-/// A drop is a lens, which shows the bright floor at its top and the dark room at its bottom.
-fn with_spray(light: vec3f, drop: Drop, nearest: f32) -> vec3f {
-    let color = clearness(0.3) * mix(0.25, 2.6, drop.height * drop.height);
-    return mix(light, color, 0.8 * drop.coverage * f32(drop.distance < nearest));
 }
 
 @compute @workgroup_size(8, 8)
 fn shade(@builtin(global_invocation_id) id: vec3u) {
-    let size = textureDimensions(lit);
+    let size = textureDimensions(geometry);
     let pixel = min(id.xy, size - 1);
     let seen = follow(eye_ray(vec2i(pixel), size, u.sample), pixel_width_at(1.0, f32(size.y)));
-    let light = with_spray(seen.light, unpacked_drop(spray[pixel.x + pixel.y * size.x]), seen.first.t);
-    let color = dither(srgb_from_linear(tone_map(light)), vec2f(pixel));
-    textureStore(lit, pixel, vec4f(color, luminance(color)));
+    textureStore(plain_light, pixel, vec4f(seen.light, seen.first.t));
+    textureStore(painted_light, pixel, vec4f(seen.painted, 0.0));
+    textureStore(paint_spots, pixel, seen.spot);
     let hit = vec4f(seen.first.normal, seen.first.t);
     textureStore(geometry, pixel, select(vec4f(0.0), hit, seen.first.beyond == SHELL));
 }

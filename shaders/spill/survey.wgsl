@@ -63,25 +63,39 @@ fn room_beside(solid: Solid) -> f32 {
     return 0.5 + reach - 0.5 * reach * abs(reach);
 }
 
-fn survey_cell(index: u32) {
-    let cell = cell_of(index);
-    let centre = position_from_point(vec3f(cell) + 0.5);
+fn take_cell_sums(index: u32) {
     let weights = vec4f(sums[index].weights);
     let means = vec4f(sums[index].values) / (max(weights, vec4f(1.0)) * SPEED_UNITS);
     let masses = weights / (WEIGHT_UNITS * f32(u.solver.particles_per_cell));
     sums[index] = Sums();
-
-    let solid = nearest_solid(centre);
-    let open = open_faces(cell, solid);
-    let room = room_beside(solid) * room_beside(second_solid(centre, solid));
-    let velocity = means.xyz + sign(open) * gravity_at(centre) * lattice.dt;
-    let flux = mix(solid.velocity, velocity, open);
-    let is_roofed = solid.distance < 1.0 && is_roof(centre, solid.normal);
-    contents[index] = Contents(velocity, masses.w, open, room, flux, 0.0, masses.xyz, u32(is_roofed));
+    contents[index].velocity = means.xyz;
+    contents[index].mass = masses.xyz;
+    contents[index].density = masses.w;
     foams[index] = means.w;
 
     // The last pressure is the first guess at the next.
-    solution[index] = vec2f(pressures[64 * tiles[index / 64].last_slot + index % 64], 0.0);
+    solution[index] = vec2f(pressures[64 * tiles.in_slot[index / 64].last_slot + index % 64], 0.0);
+}
+
+@compute @workgroup_size(CELL_THREADS)
+fn take_sums(thread: Thread) {
+    let share = share_on(0, thread);
+    for (var index = share.first; index < share.end; index += share.stride) {
+        take_cell_sums(index);
+    }
+}
+
+fn survey_cell(index: u32) {
+    let cell = cell_of(index);
+    let centre = position_from_point(vec3f(cell) + 0.5);
+    let brought = contents[index];
+    let solid = nearest_solid(centre);
+    let open = open_faces(cell, solid);
+    let room = room_beside(solid) * room_beside(second_solid(centre, solid));
+    let velocity = brought.velocity + sign(open) * gravity_at(centre) * lattice.dt;
+    let flux = mix(solid.velocity, velocity, open);
+    let is_roofed = solid.distance < 1.0 && is_roof(centre, solid.normal);
+    contents[index] = Contents(velocity, brought.density, open, room, flux, 0.0, brought.mass, u32(is_roofed));
 }
 
 @compute @workgroup_size(CELL_THREADS)

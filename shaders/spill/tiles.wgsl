@@ -6,14 +6,14 @@
 #include "blocks.wgsl"
 
 @group(1) @binding(1) var<storage> directory: Directory;
-@group(1) @binding(2) var<storage> tiles: array<Tile>;
+@group(1) @binding(2) var<storage> tiles: Tiles;
 
 const LAST_TILED_LEVEL = 2u;
 const CELL_THREADS = 64u;
 
 fn block_of(tile: vec3i) -> Block {
     let is_inside = is_in_lattice(tile);
-    let block = directory.blocks[select(0, block_index(tile), is_inside)][0];
+    let block = directory[select(0, block_index(tile), is_inside)][0];
     return Block(select(0, block.awake, is_inside), block.first);
 }
 
@@ -43,7 +43,7 @@ fn cell_on(level: u32, index: u32) -> vec3i {
     }
     let bits = LAST_TILED_LEVEL - level;
     let within = (vec3u(index) >> (bits * vec3u(0, 1, 2))) & vec3u((1u << bits) - 1);
-    return (tiles[index >> (3 * bits)].place << vec3u(bits)) + vec3i(within);
+    return (tiles.in_slot[index >> (3 * bits)].place << vec3u(bits)) + vec3i(within);
 }
 
 fn index_of(cell: vec3i) -> u32 {
@@ -91,5 +91,5 @@ fn share_on(level: u32, thread: Thread) -> Share {
         return Share(1 + thread.id.x, 1 + size.x * size.y * size.z, stride);
     }
     let per_tile = 1u << (3 * (LAST_TILED_LEVEL - level));
-    return Share(per_tile + thread.id.x, per_tile * directory.tile_count, stride);
+    return Share(per_tile + thread.id.x, per_tile * tiles.count, stride);
 }

@@ -4,7 +4,7 @@
 
 @group(0) @binding(0) var<storage, read_write> marks: array<u32>;
 @group(0) @binding(1) var<storage, read_write> directory: Directory;
-@group(0) @binding(2) var<storage, read_write> tiles: array<Tile>;
+@group(0) @binding(2) var<storage, read_write> tiles: Tiles;
 
 const THREADS = 256u;
 var<workgroup> tiles_of_thread: array<u32, THREADS>;
@@ -26,11 +26,11 @@ fn number_tiles(@builtin(local_invocation_index) thread: u32) {
         slot += tiles_of_thread[earlier];
     }
     for (var block = run * thread; block < end; block++) {
-        directory.blocks[block] = array(Block(marks[block], slot), directory.blocks[block][0]);
+        directory[block] = array(Block(marks[block], slot), directory[block][0]);
         slot += countOneBits(marks[block]);
     }
     if thread == THREADS - 1 {
-        directory.tile_count = min(slot, lattice.tile_room);
+        tiles.count = min(slot, lattice.tile_room);
     }
 }
 
@@ -47,12 +47,12 @@ fn list_tiles(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     marks[id.x] = 0;
-    let now = directory.blocks[id.x][0];
-    let before = directory.blocks[id.x][1];
+    let now = directory[id.x][0];
+    let before = directory[id.x][1];
     for (var left = now.awake; left != 0; left &= left - 1) {
         let bit = 1u << firstTrailingBit(left);
         if slot_in(now, bit) != NOWHERE {
-            tiles[slot_in(now, bit)] = Tile(tile_place(i32(id.x), bit), slot_in(before, bit));
+            tiles.in_slot[slot_in(now, bit)] = Tile(tile_place(i32(id.x), bit), slot_in(before, bit));
         }
     }
 }

@@ -2,8 +2,8 @@
 // be too long or too short, and taken as it is, its errors throw up spray. So it is first turned to undo nothing of
 // the round before, and then followed just as far as does the most good.
 //
-// A round is three passes: one that sums `products_at` into `products`, `choose_stride`, and one that calls
-// `stride_at`. Each `vec2f` holds two systems, which are solved side by side.
+// A round sums `products_at` into `products`, runs `choose_stride`, and then calls `turn_at` and `stride_at`, in one
+// pass or two. Each `vec2f` holds two systems, which are solved side by side.
 
 #include "particles.wgsl"
 #include "sum.wgsl"
@@ -66,11 +66,15 @@ fn choose_stride(@builtin(local_invocation_index) thread: u32) {
     }
 }
 
-fn stride_at(index: u32, proposed: Direction) {
+fn turn_at(index: u32, proposed: Direction) -> Direction {
     let last = last_direction(index);
     let change = proposed.change + search.turn * last.change;
     let effect = proposed.effect + search.turn * last.effect;
     directions[index] = Direction(change, effect);
-    solution[index] = finite_or(solution[index] + search.stride * change, vec2f(0.0));
-    residual[index] -= search.stride * effect;
+    return Direction(change, effect);
+}
+
+fn stride_at(index: u32, direction: Direction) {
+    solution[index] = finite_or(solution[index] + search.stride * direction.change, vec2f(0.0));
+    residual[index] -= search.stride * direction.effect;
 }
