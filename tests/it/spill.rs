@@ -116,7 +116,8 @@ fn it_drains_by_torricellis_law_down_to_the_holes_lip() {
         let coefficient = fall * 2.0 * AREA / (PI * radius * radius * (2.0 * 9.81_f64).sqrt());
         assert!((0.55..0.8).contains(&coefficient), "the coefficient is {coefficient}");
     }
-    let over_lip = (head_after(420) + radius) / particle_volume.cbrt();
+    // The last of it runs over the lip as over a weir, ever more slowly.
+    let over_lip = (head_after(900) + radius) / particle_volume.cbrt();
     assert!(over_lip.abs() < 2.0, "it stands {over_lip} spacings over the lip");
 }
 

@@ -151,7 +151,10 @@ fn every_preset_applies_whole_and_changes_the_picture() {
         for name in names.as_array().unwrap().iter().filter_map(Json::as_str) {
             assert_eq!(server.post(&format!("/api/presets/{effect}/{name}/apply"), "")["skipped"], json!([]));
             assert!(server.frame().distance(&plain) > 0.1, "{effect}/{name}");
-            assert_eq!(server.get("/api/diagnostics"), json!([]));
+            let diagnostics = server.get("/api/diagnostics");
+            let messages: Vec<_> = diagnostics.as_array().unwrap().iter().map(|it| &it["message"]).collect();
+            let silence = (name == "dance").then_some("this effect reacts to sound, and hears none");
+            assert_eq!(json!(messages), json!(silence.as_slice()), "{effect}/{name}");
         }
     }
 }
