@@ -64,7 +64,17 @@ impl Visitors {
             &format!("params/{effect}/{path}"),
             if *method == Method::Patch { value } else { &Json::Null },
         )?;
+        self.admit_files(effect, path, value, engine)
+    }
 
+    /// Refuses a value for a path within an effect, if it names a file that the owner has not offered.
+    pub fn admit_files(
+        &self,
+        effect: &str,
+        path: &str,
+        value: &Json,
+        engine: &Engine,
+    ) -> Result<(), Refusal> {
         let values = engine.values();
         let Some(snapshot) = values.of(effect) else { return Ok(()) };
         let named = snapshot.schema.at(segments(path)).map_or(Vec::new(), |schema| files_in(schema, value));

@@ -143,8 +143,15 @@ async fn apply(
     let is_wanted = headers.get("prefer").is_some_and(|wish| wish == "return=representation");
     let name = effect.clone();
     let report = || Some(app.engine.values().of(&name).filter(|_| is_wanted)?.destination.clone());
-    let preset =
-        app.aside(move |app| Ok(Command::Preset { values: read(app, &effect)?, effect, over, ease })).await?;
+    let preset = app.aside(move |app| {
+        let values = read(app, &effect)?;
+        // The history holds files that the owner once tried, and never offered.
+        if let Some(visitors) = &app.access.visitors {
+            visitors.admit_files(&effect, "", &values, &app.engine)?;
+        }
+        Ok(Command::Preset { values, effect, over, ease })
+    });
+    let preset = preset.await?;
     let before = report();
     let skipped =
         if let Reply::Skipped(skipped) = app.engine.perform(preset).await? { skipped } else { Vec::new() };
