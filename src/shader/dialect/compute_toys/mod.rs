@@ -30,7 +30,9 @@ fn recognises(text: &Text) -> bool {
         .any(|directive| text.has(&["#", directive]));
     // Ordinary WGSL declares its own `screen`, if only in an include.
     let may_declare = text.has(&["var", "screen"]) || text.has(&[".", "wgsl", "\""]);
-    has_directive || (text.has(&["@", "workgroup_size"]) && text.has(&["(", "screen"]) && !may_declare)
+    let is_texture = |run: &[&str]| run[0].starts_with("texture") && run[1..] == ["(", "screen"];
+    let uses_screen = text.words.windows(3).any(is_texture);
+    has_directive || (text.has(&["@", "workgroup_size"]) && uses_screen && !may_declare)
 }
 
 fn preprocess(file: &File) -> Result<(Source, Directives), Diagnostics> {
