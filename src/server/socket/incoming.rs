@@ -50,15 +50,15 @@ pub async fn run(
             Ok((id, request(client, message)))
         });
         let (id, request) = read.await.unwrap_or_else(|problem| (None, Err(problem)));
-        if let Ok(Request::Command(Command::Pointer { position, down, .. })) = request {
-            release = down.then_some(Command::Pointer { client, position, down: false });
-        }
         let index = match request {
             Ok(Request::Update(expectation, update)) => {
                 app.write_if(expectation, update).await.map(|written| written.index)
             }
             Ok(Request::Command(command)) if let Err(refusal) = app.admit(&command) => Err(refusal.into()),
             Ok(Request::Command(command)) => {
+                if let Command::Pointer { position, down, .. } = command {
+                    release = down.then_some(Command::Pointer { client, position, down: false });
+                }
                 if let Command::Key { code, down } = command {
                     _ = if down { held_keys.insert(code) } else { held_keys.remove(&code) };
                 }
