@@ -63,7 +63,7 @@ pub struct Run {
     /// Require this token of every request
     #[arg(long, value_name = "TEXT")]
     token: Option<String>,
-    /// Refuse writes to files and presets
+    /// Refuse writes to files and presets, and save no live values
     #[arg(long)]
     controls_only: bool,
     /// Receive OSC on this UDP port of loopback, or address and port

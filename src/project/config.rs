@@ -43,7 +43,7 @@ pub struct ServerConfig {
     pub controls_only: bool,
     /// Under `controls_only`, the API paths that can be changed; all, if there is no list.
     pub visitors_may: Option<Vec<String>>,
-    /// Under `controls_only`, files and folders that a parameter can be set to.
+    /// Under `controls_only`, the files, folders, effects and camera that a parameter can be set to.
     pub visitor_files: Vec<String>,
     /// A port, or an address and a port.
     #[serde(deserialize_with = "address")]

@@ -18,6 +18,8 @@ pub enum Refusal {
     /// The same whether or not there is such a file.
     #[error("visitors can choose only the files that the owner offers, in the config or in a preset")]
     NotOffered,
+    #[error("visitors may not read the history, which can name files that the owner does not offer")]
+    History,
 }
 
 impl From<Refusal> for Problem {
@@ -31,14 +33,24 @@ pub struct Visitors {
     may_change: Option<Vec<String>>,
     /// Files and folders, from the project's root.
     files: Vec<String>,
+    /// The camera and effects. These are offered by name alone, never with a folder.
+    sources: Vec<Source>,
 }
 
 impl Visitors {
     pub fn new(config: &ServerConfig) -> Self {
         let tidy = |path: &String| plain(path.trim_start_matches("/api/"));
+        let (mut files, mut sources) = (Vec::new(), Vec::new());
+        for offer in &config.visitor_files {
+            match Source::parse(offer) {
+                source @ (Source::Camera | Source::Effect(_)) => sources.push(source),
+                _ => files.extend(files::join("", offer)),
+            }
+        }
         Self {
             may_change: config.visitors_may.as_ref().map(|paths| paths.iter().map(tidy).collect()),
-            files: config.visitor_files.iter().filter_map(|path| files::join("", path).ok()).collect(),
+            files,
+            sources,
         }
     }
 
@@ -67,7 +79,7 @@ impl Visitors {
         self.admit_files(effect, path, value, engine)
     }
 
-    /// Refuses a value for a path within an effect, if it names a file that the owner has not offered.
+    /// Refuses a value for a path within an effect, if it names something private that the owner has not offered.
     pub fn admit_files(
         &self,
         effect: &str,
@@ -77,8 +89,8 @@ impl Visitors {
     ) -> Result<(), Refusal> {
         let values = engine.values();
         let Some(snapshot) = values.of(effect) else { return Ok(()) };
-        let named = snapshot.schema.at(segments(path)).map_or(Vec::new(), |schema| files_in(schema, value));
-        let mut unknown: Vec<String> = named.into_iter().filter(|file| !self.lists(file)).collect();
+        let named = snapshot.schema.at(segments(path)).map_or(Vec::new(), |schema| private_in(schema, value));
+        let mut unknown: Vec<Source> = named.into_iter().filter(|source| !self.offers(source)).collect();
         // Presets are on disk, so they are read only for a file that is offered in no other way.
         let presets = std::iter::once(()).flat_map(|()| engine.project().presets(effect));
         let presets = presets.filter_map(|name| engine.project().preset(effect, &name).ok());
@@ -86,7 +98,7 @@ impl Visitors {
             [&snapshot.base, &snapshot.destination].into_iter().map(|values| values.json()).chain(presets);
         while !unknown.is_empty() {
             let offer = offers.next().ok_or(Refusal::NotOffered)?;
-            let offered = files_in(&snapshot.schema, &offer);
+            let offered = private_in(&snapshot.schema, &offer);
             unknown.retain(|file| !offered.contains(file));
         }
         Ok(())
@@ -99,6 +111,15 @@ impl Visitors {
                 .iter()
                 .try_for_each(|(name, patch)| self.admit_patch(&format!("{path}/{name}"), patch)),
             (verdict, _) => verdict,
+        }
+    }
+
+    fn offers(&self, source: &Source) -> bool {
+        match source {
+            Source::Path(file) => self.lists(file),
+            // Whoever can switch to an effect can see it anyway.
+            Source::Effect(_) if self.admit_path("active").is_ok() => true,
+            _ => self.sources.contains(source),
         }
     }
 
@@ -115,23 +136,26 @@ fn plain(path: &str) -> String {
     segments(path).collect::<Vec<_>>().join("/")
 }
 
-/// The paths in a value for `schema`, or in an item that is to be appended to it.
-fn files_in(schema: &Schema, value: &Json) -> Vec<String> {
+/// The files, effects and camera in a value for `schema`, or in an item that is to be appended to it.
+fn private_in(schema: &Schema, value: &Json) -> Vec<Source> {
     match (&schema.kind, value) {
         (Kind::File { builtin, .. }, Json::String(text)) => {
             // As it will be stored: `effect:/../a.png` is a file.
             let text = files::join("", text).unwrap_or_else(|_| text.clone());
-            let is_path = !builtin.contains(&text) && matches!(Source::parse(&text), Source::Path(_));
-            is_path.then_some(text).into_iter().collect()
+            match Source::parse(&text) {
+                Source::Path(path) if builtin.contains(&path) => Vec::new(),
+                source @ (Source::Path(_) | Source::Effect(_) | Source::Camera) => vec![source],
+                Source::None | Source::Audio(_) | Source::Keyboard | Source::Generated(_) => Vec::new(),
+            }
         }
         (Kind::Object(members), Json::Object(values)) => {
             let given = values.iter().filter_map(|(name, value)| Some((members.get(name)?, value)));
-            given.flat_map(|(member, value)| files_in(member, value)).collect()
+            given.flat_map(|(member, value)| private_in(member, value)).collect()
         }
         (Kind::List { item, .. }, Json::Array(items)) => {
-            items.iter().flat_map(|value| files_in(item, value)).collect()
+            items.iter().flat_map(|value| private_in(item, value)).collect()
         }
-        (Kind::List { item, .. }, _) => files_in(item, value),
+        (Kind::List { item, .. }, _) => private_in(item, value),
         _ => Vec::new(),
     }
 }

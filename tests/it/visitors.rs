@@ -109,3 +109,76 @@ fn a_restart_brings_back_the_owners_values() {
         server.exit();
     }
 }
+
+#[test]
+fn the_camera_and_other_effects_have_to_be_offered() {
+    for (table, camera, effect) in [
+        ("", false, true),
+        ("visitors_may = ['params']\nvisitor_files = ['.', 'camera/', 'effect:c']", false, false),
+        ("visitors_may = ['params']\nvisitor_files = ['camera', 'effect:b']", true, true),
+    ] {
+        let project = show(table);
+        project
+            .write("shaders/b.wgsl", "@fragment fn main() -> @location(0) vec4f { return vec4f(1); }")
+            // An image's parameter lists the camera among its built-in names.
+            .write(
+                "shaders/toy.frag",
+                "uniform sampler2D photo; void main() { gl_FragColor = texture2D(photo, vec2(0)); }",
+            );
+        let server = project.serve(&["--controls-only", "--effect", "toy"]);
+        for (value, is_offered) in
+            [("camera", camera), ("./camera", camera), ("effect:b", effect), ("audio", true)]
+        {
+            let reply = server.request("PUT", "/api/params/toy/photo", json!(value).to_string());
+            match is_offered {
+                true => assert!(reply.status < 300, "{table}: {value}: {}", reply.text()),
+                false => _ = problem(&reply, 403, "the owner offers"),
+            }
+        }
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn the_history_neither_names_nor_brings_back_a_private_file() {
+    let project = show("");
+    let mut owner = project.serve(&[]);
+    owner.put("/api/params/a/photo", json!(".private/scan.png"));
+    owner.post("/api/presets/a/night/apply", "");
+    let set = format!("/api/history/a/{}", owner.get("/api/history/a")[0]);
+    assert_eq!(owner.get(&set)["photo"], ".private/scan.png");
+    interrupt(owner.pid());
+    owner.exit();
+
+    let server = project.serve(&["--controls-only"]);
+    for path in ["/api/presets/a/previous/apply", &format!("{set}/apply")] {
+        problem(&server.request("POST", path, ""), 403, "the owner offers");
+    }
+    problem(&server.request("GET", &set, ""), 403, "may not read the history");
+    assert_eq!(server.get("/api/params/a/photo"), "preset.png");
+    // A visitor can still take back a preset.
+    server.put("/api/params/a/photo", json!("default.png"));
+    server.post("/api/presets/a/night/apply", "");
+    server.post("/api/presets/a/previous/apply", "");
+    assert_eq!(server.get("/api/params/a/photo"), "default.png");
+}
+
+#[test]
+fn a_refused_press_is_not_let_go_when_its_socket_closes() {
+    let project = show("visitors_may = []");
+    project.write("shaders/toy.frag", "uniform vec2 u_mouse, u_resolution; void main() { gl_FragColor = vec4(u_mouse / u_resolution, 0, 1); }");
+    let server = project.serve(&["--controls-only", "--effect", "toy"]);
+    let before = server.frame();
+    let mut socket = server.socket();
+    socket.send(json!({ "type": "pointer", "position": [0.25, 0.25], "down": true }));
+    socket.expect("problem");
+    socket.0.close(None).unwrap();
+    while socket.0.read().is_ok() {}
+    assert_eq!(server.frame().centre(), before.centre());
+}
+
+#[test]
+fn the_help_says_that_live_values_are_not_saved() {
+    let help = String::from_utf8(Project::new().run(&["run", "--help"]).stdout).unwrap();
+    assert!(help.contains("save no live values"), "{help}");
+}

@@ -18,6 +18,7 @@ use crate::project::{self, PREVIOUS, Project, SetId};
 use crate::server::app::App;
 use crate::server::extract::{Query, Timing};
 use crate::server::problem::Problem;
+use crate::server::visitors::Refusal;
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -183,6 +184,10 @@ async fn get_replaced(
     State(app): Shared,
     Path(Replaced { effect, id }): Path<Replaced>,
 ) -> Result<Json<serde_json::Value>, Problem> {
+    // An old set can hold a file under a name that is no parameter now, so its files cannot be picked out.
+    if app.access.visitors.is_some() {
+        return Err(Refusal::History.into());
+    }
     app.require(&effect)?;
     app.aside(move |app| Ok(Json(app.engine.keeper().history.values(&effect, id)?))).await
 }
