@@ -9,7 +9,6 @@ use crate::shader::dialect;
 
 /// A backup of a whole account is a few megabytes.
 pub const MAX_EXPORT_BYTES: u64 = 64 << 20;
-const MAX_SHADERS: usize = 4096;
 
 pub struct Imported {
     /// The new effect.
@@ -30,9 +29,6 @@ impl Project {
             return Err(Error::Refused(format!("an export can have at most {} MiB", MAX_EXPORT_BYTES >> 20)));
         }
         let folders = dialect::unpack(&files::decode(json), self).map_err(Error::Refused)?;
-        if folders.len() > MAX_SHADERS {
-            return Err(Error::Refused(format!("an export can hold at most {MAX_SHADERS} shaders")));
-        }
         let mut taken: HashSet<_> = self.effects().iter().map(|effect| effect.name.to_lowercase()).collect();
         let mut imported = Vec::new();
         for folder in folders {

@@ -134,7 +134,9 @@ fn what_is_no_export_is_refused_and_leaves_nothing() {
     for (file, text, message) in [
         ("a.json", "{", "this is not JSON"),
         ("a.json", "[]", "this is no export from Shadertoy"),
-        ("a.json", &*json!([plain("good"), {}]).to_string(), "this is no export from Shadertoy"),
+        ("a.json", "[{}]", "this is no export from Shadertoy"),
+        ("a.json", &*export("Tune", json!([])).to_string(), "shader 1, \"Tune\", has no Image pass"),
+        ("a.json", &*json!(vec![json!({ "renderpass": [] }); 4097]).to_string(), "at most 4096 shaders"),
         ("a.json", r#"{"Error": "Shader not found"}"#, "Shader not found"),
         ("a.frag", "", "needs no import"),
     ] {
@@ -142,4 +144,14 @@ fn what_is_no_export_is_refused_and_leaves_nothing() {
         assert_fails(&project.run(&["import", file]), 1, message);
     }
     assert!(!project.path("shaders").exists());
+}
+
+#[test]
+fn a_backup_is_imported_less_the_shaders_that_cannot_run() {
+    let tune = export("Tune", json!([{ "type": "sound", "code": "" }]));
+    let (names, warnings) = import(&Project::new(), &json!([tune, plain("a"), {}, plain("b")]));
+    assert_eq!(names, "a\nb\n");
+    for skipped in ["shader 1, \"Tune\", has no Image pass, and was skipped", "shader 3 has no Image pass"] {
+        assert_eq!(warnings.matches(skipped).count(), 1, "{warnings}");
+    }
 }

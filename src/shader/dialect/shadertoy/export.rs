@@ -13,6 +13,8 @@ const TARGETS: [(&str, [&str; 2]); 5] = [
 
 pub const CUBE: &str = "cube_a";
 
+const MAX_SHADERS: usize = 4096;
+
 /// One shader of an export.
 pub struct Toy<'a> {
     pub id: &'a str,
@@ -44,21 +46,32 @@ pub struct Input<'a> {
 }
 
 impl<'a> Toy<'a> {
-    /// Every shader in a file. The error says why it is no export.
-    pub fn all_in(json: &'a Json) -> Result<Vec<Self>, String> {
+    /// Every shader in a file that can run, and what is wrong with each of the others. An error if none can.
+    pub fn all_in(json: &'a Json) -> Result<(Vec<Self>, Vec<String>), String> {
         if let Some(error) = json["Error"].as_str() {
             return Err(format!("Shadertoy answered with an error in place of a shader: {error}"));
         }
         let list = json.get("shaders").unwrap_or(json);
         let shaders = list.as_array().map_or(std::slice::from_ref(list), Vec::as_slice);
-        let toys: Option<Vec<_>> =
-            shaders.iter().map(|shader| Self::read(shader.get("Shader").unwrap_or(shader))).collect();
-        let mistake =
-            "this is no export from Shadertoy: each shader needs a `renderpass` with an Image in it";
-        toys.filter(|toys| !toys.is_empty()).ok_or_else(|| mistake.to_owned())
+        let shaders = shaders.iter().map(|shader| shader.get("Shader").unwrap_or(shader));
+        if !shaders.clone().any(|shader| shader["renderpass"].is_array()) {
+            return Err("this is no export from Shadertoy: it has no shader with a `renderpass`".to_owned());
+        }
+        if shaders.len() > MAX_SHADERS {
+            return Err(format!("an export can hold at most {MAX_SHADERS} shaders"));
+        }
+        let (mut toys, mut skipped) = (Vec::new(), Vec::new());
+        for (number, shader) in (1..).zip(shaders) {
+            match (Self::read(shader), text(&shader["info"]["name"])) {
+                (Ok(toy), _) => toys.push(toy),
+                (Err(why), "") => skipped.push(format!("shader {number} {why}")),
+                (Err(why), title) => skipped.push(format!("shader {number}, {title:?}, {why}")),
+            }
+        }
+        if toys.is_empty() { Err(skipped.swap_remove(0)) } else { Ok((toys, skipped)) }
     }
 
-    fn read(shader: &'a Json) -> Option<Self> {
+    fn read(shader: &'a Json) -> Result<Self, &'static str> {
         let mut passes: Vec<Pass> = Vec::new();
         for pass in items(&shader["renderpass"]) {
             let is_free = |name: &&str| passes.iter().all(|pass| pass.name != *name);
@@ -68,7 +81,8 @@ impl<'a> Toy<'a> {
                     let buffers = TARGETS.map(|(name, _)| name).into_iter().filter(|name| *name != CUBE);
                     let letter = text(&pass["name"]).rsplit(' ').next().unwrap_or_default().to_lowercase();
                     let named = buffers.clone().find(|name| name.rsplit('_').next() == Some(&letter));
-                    target(&pass["outputs"][0]["id"]).into_iter().chain(named).chain(buffers).find(is_free)?
+                    let mut names = target(&pass["outputs"][0]["id"]).into_iter().chain(named).chain(buffers);
+                    names.find(is_free).ok_or("has more than four buffers")?
                 }
                 "cubemap" => CUBE,
                 "common" => "common",
@@ -77,19 +91,20 @@ impl<'a> Toy<'a> {
             };
             if is_free(&name) {
                 let inputs = items(&pass["inputs"]).iter().filter_map(Input::read).collect();
-                passes.push(Pass { name, code: pass["code"].as_str()?, inputs });
+                passes.push(Pass {
+                    name,
+                    code: pass["code"].as_str().ok_or("has a pass with no code")?,
+                    inputs,
+                });
             }
         }
         passes.sort_by_key(|pass| pass.name);
         let [id, title, author, description] =
             ["id", "name", "username", "description"].map(|key| text(&shader["info"][key]));
-        passes.iter().any(|pass| pass.name == "image").then_some(Self {
-            id,
-            title,
-            author,
-            description,
-            passes,
-        })
+        if passes.iter().all(|pass| pass.name != "image") {
+            return Err("has no Image pass");
+        }
+        Ok(Self { id, title, author, description, passes })
     }
 }
 

@@ -23,9 +23,13 @@ pub struct Folder {
 }
 
 /// A folder for each shader in Shadertoy's JSON. `files` may hold the media that they use.
+/// The first folder's warnings also name the shaders that got none.
 pub fn unpack(json: &str, files: &dyn Files) -> Result<Vec<Folder>, String> {
     let json = serde_json::from_str(json).map_err(|error| format!("this is not JSON: {error}"))?;
-    Ok(Toy::all_in(&json)?.iter().map(|toy| Writer::new(toy, files).folder()).collect())
+    let (toys, skipped) = Toy::all_in(&json)?;
+    let mut folders: Vec<Folder> = toys.iter().map(|toy| Writer::new(toy, files).folder()).collect();
+    folders[0].warnings.extend(skipped.iter().map(|why| format!("in the same file, {why}, and was skipped")));
+    Ok(folders)
 }
 
 struct Writer<'a> {
