@@ -115,9 +115,36 @@ fn mistakes_are_placed_past_macros() {
         ("\n#storage cells Nothing", "2:1 no definition in scope"),
         ("\n#workgroup_count main_image 1 1", "2:1 this takes an entry point and three counts"),
         ("\n#endif", "2:1 this `#endif` has no `#if`"),
+        ("\n#ifdef MISSING\n#if 1\n#endif", "2:1 this condition has no `#endif`"),
         (&doubling, "19:1 macros grow here past the limit"),
     ] {
         let said = complaint(&toy(before, ""));
         assert!(said.starts_with(&format!("toy.wgsl:{expected}")), "{said}");
     }
+}
+
+#[test]
+fn nothing_is_evaluated_in_a_branch_that_is_not_taken() {
+    let before = "#ifdef QUALITY
+        #define TITLE \"more characters than a string can hold\"
+        #if QUALITY > 1
+        const LEVEL = 1.0;
+        #else
+        const LEVEL = 2.0;
+        #endif
+        #else
+        const LEVEL = 3.0;
+        #endif";
+    gives(&toy(before, "color = float3(LEVEL);"), [3.0; 3]);
+}
+
+#[test]
+fn ordinary_wgsl_may_call_a_value_screen() {
+    let text = "@group(0) @binding(0) var out: texture_storage_2d<rgba8unorm, write>;
+        @group(0) @binding(1) var<uniform> time: f32;
+        @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) {
+            let screen = textureDimensions(out);
+            textureStore(out, id.xy, vec4f(vec2f(screen) / 255, time, 1));
+        }";
+    assert_color(frame(&project_with("toy.wgsl", text), 0).centre(), [8, 4, 0]);
 }

@@ -1,6 +1,7 @@
 //! The site's preprocessor: macros without arguments, conditions, buffers and dispatches.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use naga::{Expression, Literal};
 
@@ -26,9 +27,14 @@ pub struct Directives {
     /// The canvas, if the shader names its size.
     pub screen: Option<[u32; 2]>,
     macros: HashMap<String, String>,
-    /// Whether each open `#if` holds.
-    conditions: Vec<bool>,
+    conditions: Vec<Condition>,
     expanded_bytes: usize,
+}
+
+/// An `#if`, `#ifdef` or `#ifndef` that is still open.
+struct Condition {
+    holds: bool,
+    line: Range<usize>,
 }
 
 #[derive(Clone, Default)]
@@ -45,8 +51,10 @@ impl Directives {
         this.macros.extend(SCREEN.map(|(name, side)| (name.to_owned(), side.to_string())));
         this.macros.insert("STRING_MAX_LEN".to_owned(), STRING_LENGTH.to_string());
         for line in text.lines() {
-            let range = line[0].start..line[line.len() - 1].end;
-            this.line(&text, line).map_err(|message| source.locate(range).error(message))?;
+            this.line(&text, line).map_err(|message| source.locate(span(line)).error(message))?;
+        }
+        if let Some(Condition { line, .. }) = this.conditions.pop() {
+            return Err(source.locate(line).error("this condition has no `#endif`"));
         }
         if SCREEN.iter().any(|(name, _)| text.has(&[name])) {
             let sides = SCREEN.map(|(name, side)| count(&this.macros[name]).unwrap_or(side));
@@ -55,36 +63,52 @@ impl Directives {
         Ok(this)
     }
 
+    fn is_skipping(&self) -> bool {
+        self.conditions.iter().any(|condition| !condition.holds)
+    }
+
     fn line(&mut self, text: &Text, line: &[Token]) -> Result<(), String> {
         let replacement = match line {
-            [hash, name, rest @ ..] if hash.is(b'#') => self.directive(name.text(text.whole), text, rest)?,
-            _ if self.conditions.contains(&false) => String::new(),
+            [hash, name, rest @ ..] if hash.is(b'#') => {
+                self.directive(name.text(text.whole), text, rest, span(line))?
+            }
+            _ if self.is_skipping() => String::new(),
             _ => {
                 let edits = self.replacements(text, line)?;
                 self.edits.extend(edits);
                 return Ok(());
             }
         };
-        self.edits.push(Edit { range: line[0].start..line[line.len() - 1].end, text: replacement });
+        self.edits.push(Edit { range: span(line), text: replacement });
         Ok(())
     }
 
     /// Gives the WGSL that stands in the directive's place.
-    fn directive(&mut self, directive: &str, text: &Text, arguments: &[Token]) -> Result<String, String> {
+    fn directive(
+        &mut self,
+        directive: &str,
+        text: &Text,
+        arguments: &[Token],
+        line: Range<usize>,
+    ) -> Result<String, String> {
         let name = arguments.first().map_or("", |name| name.text(text.whole)).to_owned();
-        let rest = self.expand(text, arguments.get(1..).unwrap_or_default())?;
+        // In a branch that is not taken, only the nesting counts.
+        let is_skipping = self.is_skipping();
+        let rest = self.expand(text, arguments.get(1..).filter(|_| !is_skipping).unwrap_or_default())?;
         let unopened = || format!("this `#{directive}` has no `#if`");
         match directive {
             "if" => {
-                let condition = self.expand(text, arguments)?;
-                self.conditions.push(!matches!(&*evaluate(&condition)?, "0" | "0.0"));
+                let holds =
+                    !is_skipping && !matches!(&*evaluate(&self.expand(text, arguments)?)?, "0" | "0.0");
+                self.conditions.push(Condition { holds, line });
             }
             "ifdef" | "ifndef" => {
-                self.conditions.push(self.macros.contains_key(&name) == (directive == "ifdef"))
+                let holds = self.macros.contains_key(&name) == (directive == "ifdef");
+                self.conditions.push(Condition { holds, line });
             }
-            "else" => *self.conditions.last_mut().ok_or_else(unopened)? ^= true,
+            "else" => self.conditions.last_mut().ok_or_else(unopened)?.holds ^= true,
             "endif" => _ = self.conditions.pop().ok_or_else(unopened)?,
-            _ if self.conditions.contains(&false) => {}
+            _ if is_skipping => {}
             "define" => _ = self.macros.insert(name, rest),
             "calcdefine" => _ = self.macros.insert(name, evaluate(&rest)?),
             "storage" => {
@@ -140,6 +164,10 @@ impl Directives {
         }
         Ok(expanded + text.whole.get(copied..last.end).unwrap_or_default())
     }
+}
+
+fn span(line: &[Token]) -> Range<usize> {
+    line[0].start..line[line.len() - 1].end
 }
 
 fn string_value(string: &str) -> Result<String, String> {
