@@ -123,3 +123,19 @@ fn mistakes_in_the_header_are_placed() {
         assert!(complaint(&project).starts_with(&format!("toy.fs:{expected}")), "{}", complaint(&project));
     }
 }
+
+#[test]
+fn a_target_or_an_image_may_be_called_picture() {
+    let code = "void main() { gl_FragColor = vec4(IMG_THIS_NORM_PIXEL(picture).r + .2, 0, 0, 1); }";
+    for (header, red) in [
+        (json!({ "PASSES": [{ "TARGET": "picture", "WIDTH": 2 }, {}] }), 102),
+        (json!({ "PASSES": [{ "TARGET": "picture", "PERSISTENT": true }] }), 153),
+        (json!({ "IMPORTED": { "picture": { "PATH": "flag.png" } } }), 255),
+    ] {
+        let project = isf(header, code);
+        save_flag(&project, "shaders/flag.png");
+        assert_color(frame(&project, 2).at(0, 0), [red, 0, 0]);
+    }
+    let project = isf(json!({ "INPUTS": [{ "NAME": "picture", "TYPE": "image" }] }), code);
+    assert_color(project.render(&["toy", "--size", "2x2", "--set", "picture=black"]).centre(), [51, 0, 0]);
+}

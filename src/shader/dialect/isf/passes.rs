@@ -16,6 +16,11 @@ const FOOTAGE: [(&str, &str); 3] =
 
 const EMPTY: &str = "empty__";
 
+/// What the manifest calls one of the shader's images or targets. `picture` is taken, by the target that is shown.
+fn resource(name: &str) -> &str {
+    if name == "picture" { "picture__" } else { name }
+}
+
 pub(super) fn manifest(lone: &Lone) -> Result<Implied, Diagnostics> {
     let header = Header::read(lone.file.path, lone.file.text.whole)?;
     let mut manifest = Implied::new();
@@ -36,10 +41,14 @@ pub(super) fn manifest(lone: &Lone) -> Result<Implied, Diagnostics> {
             .files
             .locate(lone.file.path, path)
             .map_err(|error| header.error(path, error.to_string()))?;
-        manifest.declare("images", name, json!({ "file": path, "mipmaps": false, "wrap": "clamp" }));
+        manifest.declare(
+            "images",
+            resource(name),
+            json!({ "file": path, "mipmaps": false, "wrap": "clamp" }),
+        );
     }
     for name in header.targets() {
-        manifest.declare("targets", name, target(&header, name));
+        manifest.declare("targets", resource(name), target(&header, name));
     }
 
     let single = [Json::Null];
@@ -51,20 +60,23 @@ pub(super) fn manifest(lone: &Lone) -> Result<Implied, Diagnostics> {
     if !empty.is_empty() {
         manifest.declare("images", EMPTY, json!({ "file": "black" }));
     }
+    let mut renamed = header.images();
+    renamed.retain(|name| resource(name) != *name && lone.uses(name));
     for (index, pass) in passes.iter().enumerate() {
+        let bind = renamed.iter().map(|name| (*name, resource(name)));
         let mut keys = json!({
             "shader": lone.file.name(),
-            "bind": empty.iter().map(|name| (*name, EMPTY)).collect::<Json>(),
+            "bind": bind.chain(empty.iter().map(|name| (*name, EMPTY))).collect::<Json>(),
             "values": { "PASSINDEX": index },
             "vertices": if has_vertex { 6 } else { 3 },
         });
         let (target, is_last) = (string(pass, "TARGET"), index + 1 == passes.len());
         if !target.is_empty() {
-            keys["name"] = target.into();
-            keys["target"] = target.into();
+            keys["name"] = resource(target).into();
+            keys["target"] = resource(target).into();
             manifest.pass(phase, keys);
             empty.shift_remove(target);
-            keys = json!({ "name": "picture", "shader": COVER, "bind": { "source": target } });
+            keys = json!({ "name": "picture", "shader": COVER, "bind": { "source": resource(target) } });
         }
         if is_last {
             // Hosts show what is transparent over black.
@@ -88,7 +100,7 @@ fn image_input(lone: &Lone, input: &Json, phase: Phase, manifest: &mut Implied) 
         "audioFFT" => "audio:spectrum",
         _ => "test_card",
     };
-    manifest.chosen_image(lone, name, name, default, json!({ "mipmaps": false, "wrap": "clamp" }));
+    manifest.chosen_image(lone, resource(name), name, default, json!({ "mipmaps": false, "wrap": "clamp" }));
 }
 
 fn target(header: &Header, name: &str) -> Json {
