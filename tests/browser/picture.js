@@ -310,6 +310,18 @@ scenario(
   },
 );
 
+scenario("a pass that cannot be fetched says so, and nothing stands in for it", repeated, async (panel) => {
+  await panel.find("tab", "Passes").click();
+  await panel.page.route(/frame\.png/, (route) => route.abort());
+  await panel.press("add 1");
+  await panel.says(/Cannot show .* after add 1: The server does not answer/);
+  await becomes(() => panel.colour(), [0, 0, 0]);
+  await panel.page.unroute(/frame\.png/);
+  await panel.press("show");
+  await panel.says(/^picture after show$/);
+  await nears(() => panel.colour(), [0, 0, 0.75], 0.02);
+});
+
 const globe = {
   effect: "cut",
   files: {

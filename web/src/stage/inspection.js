@@ -30,6 +30,8 @@ export const frame = new Signal(
 export const inspected = new Signal(/** @type {View | null} */ (null));
 /** The one channel to show, as grey from its least value to its greatest. */
 const channel = new Signal(/** @type {string | null} */ (null));
+/** Why what is inspected is not on show; empty while it is. */
+const failure = new Signal("");
 
 /**
  * @param {number} index
@@ -119,10 +121,23 @@ document.addEventListener("visibilitychange", refresh);
 effect.watch(() => {
   inspected.value = null;
 });
+
+async function fetchInspected() {
+  try {
+    const blob = await (await request(await inspectedUrl("frame.png"))).blob();
+    failure.value = "";
+    return blob;
+  } catch (error) {
+    failure.value = /** @type {Error} */ (error).message;
+    throw error;
+  }
+}
+
 watchAll([inspected, channel], () => {
   const view = inspected.value;
   if (!view || !channels().includes(channel.value ?? "")) channel.value = null;
-  standIn.value = view && (async () => (await request(await inspectedUrl("frame.png"))).blob());
+  failure.value = "";
+  standIn.value = view && (() => fetchInspected());
 });
 
 /** Says on the picture that it is not the finished one, and leads back to that. */
@@ -148,9 +163,11 @@ export function inspectedBadge() {
     inspected.value = null;
   });
   const element = h("div", { class: "badge" }, label, ...buttons, back);
-  inspected.watch((view) => {
+  watchAll([inspected, failure], () => {
+    const view = inspected.value;
+    const name = `${targetOf(view)?.name}${view?.pass ? ` after ${view.pass}` : ""}`;
     element.hidden = view === null;
-    label.textContent = `${targetOf(view)?.name}${view?.pass ? ` after ${view.pass}` : ""}`;
+    label.textContent = label.title = failure.value ? `Cannot show ${name}: ${failure.value}` : name;
   });
   return element;
 }

@@ -7,8 +7,11 @@ import { h } from "../ui/dom.js";
 export const canvas = h("canvas", { width: 16, height: 9 });
 /** The size in pixels of what the canvas shows. */
 export const shownSize = new Signal([16, 9]);
-/** Fetches what to show in place of the finished picture, each time that one changes. */
-export const standIn = new Signal(/** @type {(() => Promise<Blob>) | null} */ (null));
+/**
+ * Fetches what to show in place of the finished picture, each time that one changes. It gives `null` to leave the
+ * picture there. If it fails the canvas is blank, since anything on it would be taken for what was asked for.
+ */
+export const standIn = new Signal(/** @type {(() => Promise<Blob | null>) | null} */ (null));
 
 const context = /** @type {ImageBitmapRenderingContext} */ (
   canvas.getContext("bitmaprenderer", { alpha: false })
@@ -33,7 +36,7 @@ function ask() {
 
 const draw = oneAtATime(async () => {
   try {
-    const blob = (await standIn.value?.().catch(() => null)) ?? preview;
+    const blob = (await standIn.value?.()) ?? preview;
     if (!blob) return;
     const bitmap = await createImageBitmap(blob, { colorSpaceConversion: "none" });
     if (bitmap.width !== canvas.width || bitmap.height !== canvas.height) {
@@ -42,6 +45,8 @@ const draw = oneAtATime(async () => {
       shownSize.value = [bitmap.width, bitmap.height];
     }
     context.transferFromImageBitmap(bitmap);
+  } catch {
+    context.transferFromImageBitmap(null);
   } finally {
     ask();
   }

@@ -72,8 +72,13 @@ export function lookOverlay() {
       legend.replaceChildren(...(seen.legend ? key(seen.legend) : []));
       return seen.blob;
     } catch (error) {
-      title.replaceChildren(name ?? "No value here");
       legend.replaceChildren();
+      // The cursor is often between values, and the picture stays for that.
+      if (!name) {
+        title.replaceChildren("No value here");
+        return null;
+      }
+      title.replaceChildren(`Cannot show “${name}”: ${/** @type {Error} */ (error).message}`);
       throw error;
     }
   }
