@@ -139,6 +139,55 @@ scenario(
   },
 );
 
+const orbited = {
+  effect: "orbited",
+  device: PHONE,
+  files: {
+    "shaders/orbited/main.wgsl": "@fragment fn main() -> @location(0) vec4f { return vec4f(1); }",
+    "shaders/orbited/effect.toml": 'scenes = ["camera"]\ndraw = [{ shader = "main.wgsl" }]',
+    "config.toml": "params.orbited.camera.position = [0, 0, 4]",
+  },
+};
+
+scenario("a cancelled gesture leaves another's orbit and zoom", orbited, async (panel, server, another) => {
+  const other = await another();
+  const eye = () => server.get("params/orbited/camera/position");
+  const [mine, theirs] = [await panel.fingers(), await other.fingers()];
+  const from = await panel.spot(panel.picture, [0.3, 0.5]);
+  const stroke = async (who, touch, ...steps) => {
+    for (const points of steps) await touch(...points);
+    await who.page.evaluate(() => new Promise(requestAnimationFrame));
+    await who.settle();
+    await who.settle();
+  };
+  const orbit = [[from], [moved(from, 30, 10)], [moved(from, 60, 25)]];
+
+  await stroke(panel, mine, ...orbit);
+  await other.picture.press("+");
+  await nears(async () => Math.hypot(...(await eye())), 4 / 1.1, 0.001);
+  await stroke(panel, mine, ["cancel"]);
+  await nears(eye, [0, 0, 4 / 1.1], 0.001);
+
+  // The other holds the button, so this finger has done nothing.
+  await stroke(other, theirs, [from]);
+  await stroke(panel, mine, ...orbit);
+  await stroke(other, theirs, [moved(from, -30)], [moved(from, -60)], ["lift"]);
+  const turned = await eye();
+  assert.ok(turned[0] > 1);
+  await stroke(panel, mine, ["cancel"]);
+  assert.deepEqual(await eye(), turned);
+
+  await stroke(panel, mine, [from, moved(from, 60)], [from, moved(from, 120)]);
+  await stroke(other, theirs, ...orbit, ["lift"]);
+  const near = await eye();
+  await stroke(panel, mine, ["cancel"]);
+  await nears(
+    eye,
+    near.map((part) => 2 * part),
+    0.005,
+  );
+});
+
 const speck = {
   effect: "speck",
   device: PHONE,

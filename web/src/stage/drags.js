@@ -4,9 +4,9 @@ import { apiUrl, call } from "../server/http.js";
 import { send } from "../server/socket.js";
 import { add, Edit } from "../state/edits.js";
 import { settled } from "../state/params.js";
-import { effect } from "../state/session.js";
 import { join, same, segments } from "../state/tree.js";
-import { inTurn, write } from "../state/updates.js";
+import { inTurn } from "../state/updates.js";
+import { CameraMove } from "./camera.js";
 import { tidy } from "./grips.js";
 import { held } from "./handles.js";
 import { freshSurface, isHandling, placed, projection } from "./world.js";
@@ -20,9 +20,6 @@ import { freshSurface, isHandling, placed, projection } from "./world.js";
  * @property {() => void} cancel Ends it, and takes back what it did.
  */
 
-/** The parameter that the scene `camera` changes for an orbit or a zoom. */
-const EYE = "camera/position";
-
 /**
  * @param {number[]} position
  * @param {boolean} down
@@ -31,34 +28,25 @@ export function point(position, down) {
   send({ type: "pointer", position, down });
 }
 
-/** @param {number} by */
-export const zoom = (by) => send({ type: "zoom", by });
-
-/** Gives the way back to where the camera is now, if there is one. */
-export function markCamera() {
-  const address = join(effect.value, EYE);
-  const value = settled(address);
-  return () => value && inTurn({ task: () => write(() => ({ method: "PUT", address, value })) });
-}
-
 /**
  * The effect's own pointer, which orbits, stirs or sets a shader's `mouse`.
  * @param {number[]} start
  * @returns {Drag}
  */
 export function dragEffect(start) {
-  const restoreCamera = markCamera();
+  const orbit = new CameraMove();
   let last = start;
   point(start, true);
   return {
     move(place) {
+      orbit.noteDrag(place.map((part, axis) => part - last[axis]));
       last = place;
       point(place, true);
     },
     end: () => point(last, false),
     cancel() {
       point(last, false);
-      if (last !== start) restoreCamera();
+      if (last !== start) orbit.takeBack();
     },
   };
 }

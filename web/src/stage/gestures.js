@@ -4,7 +4,8 @@
 import { remove, selection } from "../state/edits.js";
 import { arrow, follow } from "../ui/dom.js";
 import { togglePause } from "../ui/transport.js";
-import { dragEffect, dragGrip, markCamera, placeItem, point, zoom } from "./drags.js";
+import { CameraMove, zoom } from "./camera.js";
+import { dragEffect, dragGrip, placeItem, point } from "./drags.js";
 import { handleNear, handleOf, selectedItem, selectNear } from "./handles.js";
 import { pressKey } from "./keys.js";
 import { canvas, placeOf } from "./picture.js";
@@ -31,8 +32,8 @@ const pixelOf = ({ clientX, clientY }) => [clientX, clientY];
 const pointers = new Map();
 /** What the first pointer does, and how far it has gone. @type {{drag: Drag, travelled: number} | null} */
 let single = null;
-/** Takes back the pinch under way. @type {(() => unknown) | null} */
-let unpinch = null;
+/** What a pinch has done since its first finger landed. @type {CameraMove | null} */
+let pinch = null;
 let lastTap = { pixel: [0, 0], until: 0 };
 
 /** @param {PointerEvent} press */
@@ -53,7 +54,7 @@ function beginSingle(press) {
   const waits = handle ? press.pointerType !== "mouse" : isHandling.value && placed() !== undefined;
   const selected = selection.value;
   single = mine;
-  unpinch = markCamera();
+  pinch = new CameraMove();
   (handle?.element ?? canvas).focus({ preventScroll: true, focusVisible: false });
   const select = () => {
     selection.value = handle?.body.path ?? null;
@@ -105,11 +106,14 @@ function track(press, move, end) {
   const onMove = (event) => {
     const before = spread();
     pointers.set(press.pointerId, pixelOf(event));
-    if (before > 0 && spread() > 0) zoom(spread() / before);
+    if (before > 0 && spread() > 0) {
+      pinch?.noteZoom(spread() / before);
+      zoom(spread() / before);
+    }
     move?.(event);
   };
   follow(/** @type {HTMLElement} */ (press.target), press, onMove, (event) => {
-    if (event.type === "pointercancel" && pointers.size > 1) unpinch?.();
+    if (event.type === "pointercancel" && pointers.size > 1) pinch?.takeBack();
     pointers.delete(press.pointerId);
     end?.(event);
   });
