@@ -122,6 +122,28 @@ scenario(
   },
 );
 
+scenario("a half-typed value waits for its effect through another's switch", twins, async (panel, server) => {
+  const field = panel.find("spinbutton", "level");
+  const levels = () => Promise.all(["grey", "twin"].map((name) => server.get(`params/${name}/level`)));
+  for (const [text, key, before, after] of [
+    ["0.7", "Enter", 0.25, 0.7],
+    ["0.9", "Escape", 0.7, 0.7],
+  ]) {
+    await field.fill(text);
+    await server.call("PUT", "active", { effect: "twin" });
+    await becomes(() => field.inputValue(), "0.25");
+    await panel.page.keyboard.press("Enter");
+    await server.call("PUT", "active", { effect: "grey" });
+    await becomes(() => field.inputValue(), text);
+    await panel.settle();
+    assert.deepEqual(await levels(), [before, 0.25]);
+    await field.press(key);
+    await panel.settle();
+    assert.deepEqual(await levels(), [after, 0.25]);
+    assert.equal(await field.inputValue(), String(after));
+  }
+});
+
 const preset = {
   ...lamps,
   files: {
@@ -192,8 +214,8 @@ const stirred = {
   effect: "stirred",
   files: {
     "shaders/stirred.wgsl": shader(
-      "resolution: vec2f,\nmouse: vec4f,",
-      "vec3f(u.mouse.xy / u.resolution, 0.0)",
+      "resolution: vec2f,\nmouse: vec4f,\n/// @default(0)\nmark: f32,",
+      "vec3f(u.mouse.xy / u.resolution, u.mark)",
     ),
   },
 };
@@ -201,17 +223,29 @@ const stirred = {
 scenario(
   "a drag is not disturbed by a mouse that hovers on another panel",
   stirred,
-  async (panel, _, another) => {
+  async (panel, server, another) => {
     const other = await another();
+    const hover = async () => {
+      const { x, y } = await other.spot(other.picture, [0.1, 0.9]);
+      await other.page.mouse.move(x - 5, y);
+      await other.page.mouse.move(x, y);
+      await other.settle();
+    };
     await panel.drag(
       await panel.spot(panel.picture),
       await panel.spot(panel.picture, [0.8, 0.2]),
       async () => {
-        await other.picture.hover({ position: { x: 5, y: 5 } });
-        await other.settle();
-        await nears(() => panel.colour(), [0.8, 0.2], 0.03);
+        await nears(() => panel.colour(), [0.8, 0.2, 0], 0.03);
+        await hover();
+        // Only a frame that was drawn after the hover has the mark.
+        await server.call("PUT", "params/stirred/mark", 1);
+        await nears(() => panel.colour(), [0.8, 0.2, 1], 0.03);
       },
     );
+    // The same hover does show once the button is free.
+    await panel.settle();
+    await hover();
+    await nears(() => panel.colour(), [0.1, 0.9, 1], 0.03);
   },
 );
 

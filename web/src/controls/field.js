@@ -93,27 +93,43 @@ export function field(parameter, show, ...inputs) {
   };
 }
 
+/** Half-typed text by address. It outlives the controls, which a switch or a new schema replaces. @type {Map<string, string>} */
+const drafts = new Map();
+
 /**
  * An input that keeps what is being typed, whatever arrives meanwhile, until Enter, Escape or leaving it.
  * @param {HTMLInputElement} input
+ * @param {string} address
  * @param {(text: string) => void} enter
  */
-export function typed(input, enter) {
+export function typed(input, address, enter) {
   let known = "";
   const isTyping = () => input.classList.contains("typing");
   const abandon = () => {
+    drafts.delete(address);
     input.classList.remove("typing");
     input.value = known;
   };
-  input.addEventListener("input", () => input.classList.add("typing"));
-  input.addEventListener("change", () => {
-    const [text, wasTyping] = [input.value, isTyping()];
-    abandon();
-    // A field that is taken away under the user's hands has not been finished with.
-    if (wasTyping) queueMicrotask(() => input.isConnected && enter(text));
+  // A field that is taken away under the user's hands has not been finished with, and is gone only after its events.
+  const finish = () =>
+    queueMicrotask(() => {
+      if (!input.isConnected || !isTyping()) return;
+      const text = input.value;
+      abandon();
+      enter(text);
+    });
+  input.value = drafts.get(address) ?? "";
+  input.classList.toggle("typing", drafts.has(address));
+  input.addEventListener("input", () => {
+    drafts.set(address, input.value);
+    input.classList.add("typing");
   });
-  input.addEventListener("blur", abandon);
-  input.addEventListener("keydown", ({ key }) => key === "Escape" && abandon());
+  // A draft that has come back is no change to the browser.
+  for (const type of ["change", "blur"]) input.addEventListener(type, finish);
+  input.addEventListener("keydown", ({ key, isComposing }) => {
+    if (key === "Escape") abandon();
+    else if (key === "Enter" && !isComposing) finish();
+  });
   return {
     element: input,
     isTyping,

@@ -31,7 +31,7 @@ async function choicesFor({ path, schema }) {
 export function file(parameter) {
   const { name, path, schema } = parameter;
   const attributes = { ...PLAIN_TEXT, ...named(parameter), placeholder: "A path in the project" };
-  const input = typed(h("input", attributes), (text) => commit(path, text.trim()));
+  const input = typed(h("input", attributes), path, (text) => commit(path, text.trim()));
 
   const browse = iconButton(`Choices for ${name}`, "down", async () => {
     const choices = (await choicesFor(parameter)).map((value) => [value, () => commit(path, value)]);

@@ -25,7 +25,7 @@ export function numberInput(naming, schema, address) {
     max: schema.maximum,
     step: "any",
   });
-  const input = typed(element, (text) => text && commit(address, Number(text)));
+  const input = typed(element, address, (text) => text && commit(address, Number(text)));
   const set = keyed(element, address);
   element.addEventListener("keydown", (event) => {
     const steps = -(arrow(event)?.[1] ?? 0);

@@ -47,7 +47,7 @@ export function color(parameter) {
   swatch.addEventListener("change", () => {
     picking = undefined;
   });
-  const hex = typed(h("input", { ...PLAIN_TEXT, ...named(parameter, "hex") }), (text) =>
+  const hex = typed(h("input", { ...PLAIN_TEXT, ...named(parameter, "hex") }), path, (text) =>
     paint(new Edit(path), text),
   );
   const alpha = schema.maxItems === 4 ? slider(named(parameter, "alpha"), ALPHA, join(path, 3)) : null;
