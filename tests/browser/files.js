@@ -109,6 +109,22 @@ scenario(
   },
 );
 
+scenario(
+  "a renamed effect stays inside another, and what did not follow is named",
+  { ...grey, files: { ...grey.files, ...filter.files } },
+  async (panel, server) => {
+    await server.call("PUT", "params/filter/photo", "effect:grey");
+    await server.call("PUT", "drivers/grey/level", "value / 2");
+    await panel.page.route(/api\/(params|drivers)\/silver/, (route) => route.abort());
+    await code(panel).waitFor();
+    await choose(panel, "Rename effect…");
+    await panel.enter("textbox", "Name", "silver");
+    await panel.says(/Renamed to silver, but these did not follow: its values .*; the driver of level/);
+    assert.equal(await server.get("params/filter/photo"), "effect:silver");
+    await becomes(() => active(server), "silver");
+  },
+);
+
 scenario("a changed built-in file is marked, and restored", parts, async (panel, server) => {
   const tab = panel.find("tab", "lib/hash.wgsl");
   await tab.click();

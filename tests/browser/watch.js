@@ -68,6 +68,27 @@ scenario(
   },
 );
 
+const included = {
+  effect: "march",
+  files: {
+    "shaders/march/effect.toml": 'draw = [{ shader = "march.wgsl" }]',
+    "shaders/march/march.wgsl": MARCH,
+  },
+};
+
+scenario("a pinned watch follows its file to a new name", included, async (panel) => {
+  await panel.find("tab", "march.wgsl").click();
+  await panel.find("textbox", "march/march.wgsl").getByText("0.25").click();
+  await panel.page.keyboard.press("Alt+w");
+  const pinned = cards(panel).filter({ hasText: "Pinned" });
+  await shows(pinned, /Pinned · .*march.wgsl:4/);
+  await panel.press("File actions");
+  await panel.find("menuitem", "Rename file…").click();
+  await panel.page.keyboard.type("walk\n");
+  await shows(pinned, /0.25\s+Pinned · .*walk.wgsl:4/);
+  await becomes(() => panel.find("textbox", "march/walk.wgsl").locator(".pinned").count(), 1);
+});
+
 scenario("one click finds a NaN, and another shows the loops' rounds", march, async (panel) => {
   await panel.find("tab", "Watch").click();
   await panel.press("Find the NaN");

@@ -1,13 +1,15 @@
 // Creating, renaming, deleting and restoring the files and the effect that the editor shows.
 
+import { INNER } from "../controls/file.js";
 import { deleteFile, folderOfEffect, renameFile, writeFile } from "../files/api.js";
 import { askForDeleted, checkedName, nameField } from "../files/dialogs.js";
 import { apiUrl, call } from "../server/http.js";
 import { drive, driversOf } from "../state/drivers.js";
 import { activeEffect, effect, effects } from "../state/session.js";
+import { join, leaves } from "../state/tree.js";
 import { h } from "../ui/dom.js";
 import { tryEffect } from "../ui/picker.js";
-import { ask } from "../ui/popups.js";
+import { ask, toast } from "../ui/popups.js";
 import { close, listing, moved, opened, openedAt, originOf, relist } from "./opened.js";
 
 /** @import { Effect } from "../types.js" */
@@ -124,15 +126,22 @@ function askToRenameEffect(project, target, show) {
   const rename = async () => {
     const name = checkedName(field.value);
     const to = from.replace(/[^/]*$/, (last) => name + last.slice(target.name.length));
+    const all = await call("GET", apiUrl("params"));
     // An effect that has never loaded has no values.
-    const values = await call("GET", apiUrl(`params/${target.name}`)).catch(() => null);
+    const values = all[target.name];
+    const outer = leaves(all).filter(({ value }) => value === INNER + target.name);
     const drivers = values ? await driversOf(target.name) : {};
     await move(project, from, to);
     show(to + target.files[0].slice(from.length));
-    // Its files may be broken just now, which the diagnostics say.
-    if (values) await call("PATCH", apiUrl(`params/${name}`), values).catch(() => null);
+    /** @type {string[]} */
+    const left = [];
+    /** @type {(what: string, copy: Promise<unknown>) => Promise<unknown>} */
+    const carry = (what, copy) => copy.catch((error) => left.push(`${what} (${error.message})`));
+    if (values) await carry("its values", call("PATCH", apiUrl(join("params", name)), values));
     for (const [path, formulas] of Object.entries(drivers))
-      await drive(name, path, formulas).catch(() => null);
+      await carry(`the driver of ${path}`, drive(name, path, formulas));
+    for (const { path } of outer) await carry(path, call("PUT", apiUrl(join("params", path)), INNER + name));
+    if (left.length > 0) toast(`Renamed to ${name}, but these did not follow: ${left.join("; ")}.`, "error");
     if (effect.value === target.name) await tryEffect(name);
   };
   ask(`Rename ${target.name}`, "Rename", rename, h("label", {}, "Name", field));

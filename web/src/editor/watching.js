@@ -5,7 +5,7 @@ import { pane } from "../ui/layout.js";
 import { CURSOR, cursor, pinCursor, pins, shown } from "../watch/watches.js";
 import { Decoration, EditorView, keymap, StateEffect, StateField } from "./libraries.js";
 import { changesBetween } from "./merge.js";
-import { opened, revision } from "./opened.js";
+import { opened, renamed, revision } from "./opened.js";
 
 /** @import { DecorationSet } from "@codemirror/view" */
 /** @import { Anchor } from "../watch/watches.js" */
@@ -80,6 +80,11 @@ const savedText = ({ file, text }) => opened.get(file)?.saved ?? text;
 export function followWatches() {
   /** The pins that each file's underlines were made from. @type {WeakMap<OpenFile, unknown>} */
   const drawn = new WeakMap();
+  renamed.watch((names) => {
+    if (!names) return;
+    if (cursor.value?.file === names.from) cursor.value = { ...cursor.value, file: names.to };
+    pins.value = pins.value.map((pin) => (pin.file === names.from ? { ...pin, file: names.to } : pin));
+  });
   revision.watch(() => {
     if (cursor.value) cursor.value = carried(cursor.value, savedText(cursor.value));
     if (pins.value.some((pin) => pin.text !== savedText(pin)))
