@@ -22,6 +22,9 @@ const MAX_RATE: f64 = 60.0;
 /// In seconds: to decode this far ahead is quicker than to start again at a key frame.
 const NEAR: f64 = 2.0;
 
+/// In seconds: how far before a frame to seek. In HEVC the last few before a key frame need the key frame before.
+const LEAD: f64 = 0.5;
+
 /// In frames: enough for 0.033333 to mean 1/30 s.
 const ROUNDING: f64 = 1e-3;
 
@@ -93,11 +96,21 @@ impl Film {
 
     fn play_from(&self, number: u64) -> Command {
         let mut command = ffmpeg::command("ffmpeg");
-        // `fps` drops what comes before the start, and so keeps a frame that began earlier and still shows.
-        let start = format!("{:.6}", number as f64 / self.rate);
-        command.args(CONTAINED).args(["-noaccurate_seek", "-ss", &start, "-i"]).arg(&self.url);
-        // A file may claim to be longer than its pictures last.
-        let filters = format!("tpad=stop=-1:stop_mode=clone,fps={}:start_time=0", self.rate);
+        let lead = (LEAD * self.rate).ceil() as u64;
+        let first = if number < 2 * lead { 0 } else { number - lead };
+        let [start, skipped] = [first, number - first].map(|count| count as f64 / self.rate);
+        command.args(CONTAINED);
+        // A seek to the very start of an AVI with B-frames loses its first key frame.
+        if first > 0 {
+            command.args(["-noaccurate_seek", "-ss", &format!("{start:.6}")]);
+        }
+        command.arg("-i").arg(&self.url);
+        // A file may claim to be longer than its pictures last. `fps` drops what comes before zero, and so keeps a
+        // frame that began earlier and still shows.
+        let filters = format!(
+            "tpad=stop=-1:stop_mode=clone,setpts=PTS-round({skipped:.6}/TB),fps={}:start_time=0",
+            self.rate
+        );
         command.args(["-map", "0:V:0", "-vf", &filters]);
         command
     }
