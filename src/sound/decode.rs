@@ -1,8 +1,9 @@
 //! Sound files to stereo samples.
 
+use symphonia::core::codecs::audio::AudioDecoder;
 use symphonia::core::errors::Error;
-use symphonia::core::formats::TrackType;
 use symphonia::core::formats::probe::Hint;
+use symphonia::core::formats::{FormatReader, TrackType};
 use symphonia::core::io::{MediaSource, MediaSourceStream};
 
 use super::RATE;
@@ -22,21 +23,24 @@ pub fn is_sound(path: &str) -> bool {
 
 /// Left and right in turn, at `RATE`. A file that is cut short gives what it has.
 pub fn decode(source: Box<dyn MediaSource>) -> Result<Vec<i16>, String> {
-    let unknown = |error: Error| format!("it is not sound in {FORMATS} ({error})");
     let stream = MediaSourceStream::new(source, Default::default());
     let probed =
         symphonia::default::get_probe().probe(&Hint::new(), stream, Default::default(), Default::default());
     let mut format = probed.map_err(unknown)?;
-    let track = format.default_track(TrackType::Audio);
-    let (id, codec) = track
-        .and_then(|track| Some((track.id, track.codec_params.as_ref()?.audio()?)))
-        .ok_or("it has no sound track")?;
-    let mut decoder =
-        symphonia::default::get_codecs().make_audio_decoder(codec, &Default::default()).map_err(unknown)?;
+    let (mut id, mut decoder) = sound_track(&*format)?;
 
     let (mut stereo, mut samples) = (Vec::new(), Vec::<f32>::new());
     let mut resampling: Option<(u32, Resampler)> = None;
-    while let Ok(Some(packet)) = format.next_packet() {
+    loop {
+        let packet = match format.next_packet() {
+            Ok(Some(packet)) => packet,
+            // The next stream of a chained Ogg begins.
+            Err(Error::ResetRequired) => {
+                (id, decoder) = sound_track(&*format)?;
+                continue;
+            }
+            Ok(None) | Err(_) => break,
+        };
         // A damaged packet is skipped, as players do.
         let Some(Ok(decoded)) = (packet.track_id == id).then(|| decoder.decode(&packet)) else { continue };
         let (rate, channels) = (decoded.spec().rate(), decoded.num_planes().max(1));
@@ -51,6 +55,22 @@ pub fn decode(source: Box<dyn MediaSource>) -> Result<Vec<i16>, String> {
         }
     }
     if stereo.is_empty() { Err("it holds no sound".to_owned()) } else { Ok(stereo) }
+}
+
+/// Its id, and a decoder for it.
+fn sound_track(format: &dyn FormatReader) -> Result<(u32, Box<dyn AudioDecoder>), String> {
+    let track = format.default_track(TrackType::Audio);
+    let (id, codec) = track
+        .and_then(|track| Some((track.id, track.codec_params.as_ref()?.audio()?)))
+        .ok_or("it has no sound track")?;
+    Ok((
+        id,
+        symphonia::default::get_codecs().make_audio_decoder(codec, &Default::default()).map_err(unknown)?,
+    ))
+}
+
+fn unknown(error: Error) -> String {
+    format!("it is not sound in {FORMATS} ({error})")
 }
 
 /// Further channels go to both sides.

@@ -138,3 +138,13 @@ fn the_dancing_presets_fit_and_follow_the_sound() {
         assert!(still.distance(&moved) > 0.2, "{effect}");
     }
 }
+
+#[test]
+fn a_chained_ogg_is_heard_past_its_first_stream() {
+    let project = with_tone();
+    let silence = ffmpeg(&project, "-i tone.wav -t 0.4 -c:a libvorbis -f ogg -");
+    let tone = ffmpeg(&project, "-i tone.wav -ar 48000 -ac 2 -c:a libvorbis -f ogg -");
+    project.write("chain.ogg", [silence, tone].concat());
+    let at = |time| render(&project, &["ears", "--audio", "chain.ogg", "--time", time]).centre()[0];
+    assert!(at("0.7") < 0.1 && at("1.2") > 0.9);
+}
