@@ -133,7 +133,7 @@ fn parse(schema: &Schema, at: &str, json: &Json) -> Result<Vec<Driver>, String> 
         if text.len() > MAX_FORMULA_BYTES {
             return Err(format!("a formula can have at most {MAX_FORMULA_BYTES} bytes"));
         }
-        let mut names = Names { schema, reads: Vec::new(), given: Vec::new(), unknown: None };
+        let mut names = Names { schema, driven: &path, reads: Vec::new(), given: Vec::new(), unknown: None };
         let formula = Formula::parse(text, &mut |name| Meaning::Formula(names.resolve(name)))?;
         let Names { reads, given, unknown: None, .. } = names else {
             return Err(names.unknown.unwrap_or_default());
@@ -179,6 +179,8 @@ fn drivable(root: &Schema, at: &str) -> Result<(Number, Option<usize>), String> 
 /// Notes what a formula's names stand for.
 struct Names<'a> {
     schema: &'a Schema,
+    /// The path of the number that the formula is for.
+    driven: &'a str,
     reads: Vec<String>,
     given: Vec<&'static str>,
     /// What is wrong with the first that stands for nothing.
@@ -189,13 +191,15 @@ impl Names<'_> {
     fn resolve(&mut self, parts: &[&str]) -> Formula {
         let name = parts.join(".");
         let given = || GIVEN.into_iter().chain(Signals::NAMES);
-        if let Some((index, known)) = given().enumerate().find(|(_, known)| *known == name) {
-            self.given.push(known);
-            return Formula::Index(index);
-        }
-        if let Some(path) = self.parameter(parts) {
+        let built_in = given().enumerate().find(|(_, known)| *known == name);
+        // The user's own name wins, except in its own driver, which could not read it: `time` can follow `time`.
+        if let Some(path) = self.parameter(parts).filter(|path| built_in.is_none() || path != self.driven) {
             self.reads.push(path);
             return Formula::Input(self.reads.len() - 1);
+        }
+        if let Some((index, known)) = built_in {
+            self.given.push(known);
+            return Formula::Index(index);
         }
         if let Some((_, number)) = CONSTANTS.iter().find(|(known, _)| *known == name) {
             return Formula::Number(*number);

@@ -130,3 +130,12 @@ fn the_beat_can_be_set_and_runs_on_the_clock() {
     assert_refused(&server, "PUT", "/api/beat", json!({ "bpm": 0 }), 422, "from 20 to 400");
     assert_eq!(server.request("DELETE", "/api/beat", "").json()["bpm"], 0.0);
 }
+
+#[test]
+fn a_parameter_wins_over_a_built_in_name_except_in_its_own_driver() {
+    let project = project();
+    project.write("shaders/glow.wgsl", GLOW.replace("red", "index").replace("green", "value"));
+    let server = paused(&project);
+    server.put("/api/drivers/glow/value", json!("value + 1 + 8 * index"));
+    assert_eq!(server.get("/api/driven/glow/value"), 3);
+}
