@@ -125,15 +125,15 @@ impl Jack {
         }
     }
 
-    /// Connects every source: those of programs, and with `physical` those of devices too.
-    pub fn connect_new(&self, physical: bool) {
+    /// Connects every source: those of programs, and those of devices whose names are wanted.
+    pub fn connect_new(&self, is_wanted: impl Fn(&str) -> bool) {
         let Port { jack, handle, .. } = *self.port;
         for name in self.sources() {
             // SAFETY: the client and its port are open, and a source that has just gone is null.
             let is_new = unsafe {
                 let source = (jack.port_by_name)(self.client, name.as_ptr());
                 !source.is_null()
-                    && (physical || (jack.port_flags)(source) & IS_PHYSICAL == 0)
+                    && ((jack.port_flags)(source) & IS_PHYSICAL == 0 || is_wanted(&name.to_string_lossy()))
                     && (jack.port_connected_to)(handle, name.as_ptr()) == 0
                     && (jack.connect)(self.client, name.as_ptr(), (jack.port_name)(handle)) == 0
             };

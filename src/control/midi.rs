@@ -2,13 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, SyncSender};
 use std::time::{Duration, Instant};
 
 use midir::{MidiInput, MidiInputConnection};
 
 use super::jack::Jack;
-use super::midi_clock::MidiClock;
+use super::midi_clock::MidiClocks;
 use super::{Address, Desk};
 use crate::sound::hush_alsa;
 
@@ -24,17 +25,32 @@ pub(super) struct Packet {
     bytes: [u8; 3],
     length: usize,
     came: Instant,
+    input: usize,
 }
 
 #[derive(Clone)]
-pub(super) struct Inbox(SyncSender<Packet>);
+pub(super) struct Inbox {
+    sender: SyncSender<Packet>,
+    /// Tells one input's messages from another's.
+    input: usize,
+}
 
 impl Inbox {
+    fn new(sender: SyncSender<Packet>) -> Self {
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        Self { sender, input: COUNT.fetch_add(1, Ordering::Relaxed) }
+    }
+
     pub(super) fn put(&self, message: &[u8]) {
         let mut bytes = [0; 3];
         if let Some(start) = bytes.get_mut(..message.len()) {
             start.copy_from_slice(message);
-            let _ = self.0.try_send(Packet { bytes, length: message.len(), came: Instant::now() });
+            let _ = self.sender.try_send(Packet {
+                bytes,
+                length: message.len(),
+                came: Instant::now(),
+                input: self.input,
+            });
         }
     }
 }
@@ -45,7 +61,7 @@ pub fn inputs() -> Vec<String> {
     let system = MidiInput::new(CLIENT).into_iter().flat_map(|midi| {
         midi.ports().iter().filter_map(|port| midi.port_name(port).ok()).collect::<Vec<_>>()
     });
-    let jack = Jack::open(Inbox(mpsc::sync_channel(0).0));
+    let jack = Jack::open(Inbox::new(mpsc::sync_channel(0).0));
     system
         .chain(jack.iter().flat_map(Jack::sources).map(|name| name.to_string_lossy().into_owned()))
         .collect()
@@ -54,13 +70,13 @@ pub fn inputs() -> Vec<String> {
 /// For as long as the program runs.
 pub fn listen(desk: Arc<Desk>) {
     let (sender, packets) = mpsc::sync_channel(BACKLOG);
-    std::thread::spawn(move || keep_connected(&Inbox(sender)));
+    std::thread::spawn(move || keep_connected(&sender));
     std::thread::spawn(move || {
-        let (start, mut clock, mut complained) = (Instant::now(), MidiClock::default(), HashSet::new());
+        let (start, mut clock, mut complained) = (Instant::now(), MidiClocks::default(), HashSet::new());
         loop {
             let mut tempo = None;
-            if let Ok(Packet { bytes, length, came }) = packets.recv_timeout(LOOK_EVERY) {
-                tempo = clock.hear(&bytes[..length], came.duration_since(start).as_secs_f64());
+            if let Ok(Packet { bytes, length, came, input }) = packets.recv_timeout(LOOK_EVERY) {
+                tempo = clock.hear(input, &bytes[..length], came.duration_since(start).as_secs_f64());
                 if let Some((address, position)) = Address::of_midi(&bytes[..length])
                     && let Some(Err(reason)) = desk.play(&address, &[position])
                     && complained.insert(address.clone())
@@ -75,29 +91,52 @@ pub fn listen(desk: Arc<Desk>) {
     });
 }
 
-fn keep_connected(inbox: &Inbox) {
-    let (mut connections, mut jack) = (HashMap::new(), None::<Jack>);
+/// The system's inputs by their ids, each with its name.
+type Connections = HashMap<String, (String, MidiInputConnection<()>)>;
+
+fn keep_connected(sender: &SyncSender<Packet>) {
+    let (mut connections, mut jack) = (Connections::new(), None::<Jack>);
     loop {
         hush_alsa();
-        connect_new(&mut connections, inbox);
-        jack = jack.filter(Jack::is_alive).or_else(|| Jack::open(inbox.clone()));
-        // A device that JACK passes on from the system would be heard twice.
-        jack.iter().for_each(|jack| jack.connect_new(connections.is_empty()));
+        connect_new(&mut connections, sender);
+        jack = jack.filter(Jack::is_alive).or_else(|| Jack::open(Inbox::new(sender.clone())));
+        let system: Vec<_> = connections.values().map(|(name, _)| name.as_str()).collect();
+        jack.iter().for_each(|jack| jack.connect_new(|device| !may_be_among(device, &system)));
         std::thread::sleep(LOOK_EVERY);
     }
 }
 
-fn connect_new(connections: &mut HashMap<String, MidiInputConnection<()>>, inbox: &Inbox) {
+/// Whether JACK may only be passing on one of the system's inputs, which would then be heard twice.
+fn may_be_among(device: &str, system: &[&str]) -> bool {
+    // ALSA has this one with or without any device.
+    let is_loopback = |name: &str| name.contains("Midi Through");
+    system.iter().any(|input| !is_loopback(input) || is_loopback(device))
+}
+
+fn connect_new(connections: &mut Connections, sender: &SyncSender<Packet>) {
     let ports = MidiInput::new(CLIENT).map(|midi| midi.ports()).unwrap_or_default();
     connections.retain(|id, _| ports.iter().any(|port| port.id() == *id));
     for port in ports {
         if !connections.contains_key(&port.id())
             && let Ok(midi) = MidiInput::new(CLIENT)
-            && let (Ok(name), inbox) = (midi.port_name(&port), inbox.clone())
+            && let (Ok(name), inbox) = (midi.port_name(&port), Inbox::new(sender.clone()))
             && let Ok(connection) = midi.connect(&port, "in", move |_, message, ()| inbox.put(message), ())
         {
             tracing::info!("listening to MIDI from {name}");
-            connections.insert(port.id(), connection);
+            connections.insert(port.id(), (name, connection));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_loopback_of_alsa_hides_no_device_of_jack() {
+        let through = "Midi Through:Midi Through Port-0 14:0";
+        assert!(!may_be_among("system:midi_capture_1", &[through]));
+        assert!(may_be_among("system:midi_capture_1", &[through, "Keys:Keys MIDI 1 20:0"]));
+        assert!(may_be_among("a2j:Midi Through [14] (capture): Midi Through Port-0", &[through]));
     }
 }

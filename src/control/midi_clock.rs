@@ -1,6 +1,6 @@
 //! The beat of a sequencer, from its MIDI clock.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 
 use crate::playground::Command;
 
@@ -18,8 +18,34 @@ const MEASURED_TICKS: usize = 4 * TICKS_PER_BEAT as usize;
 /// After this many seconds with no tick, its cable has been pulled.
 const LONGEST_GAP: f64 = 1.0;
 
+/// A clock for each input. The first to give a beat is followed until it lets go.
 #[derive(Default)]
-pub struct MidiClock {
+pub struct MidiClocks {
+    clocks: HashMap<usize, MidiClock>,
+    leader: Option<usize>,
+}
+
+impl MidiClocks {
+    pub fn hear(&mut self, input: usize, message: &[u8], seconds: f64) -> Option<Command> {
+        let clock = self.clocks.entry(input).or_default();
+        let command =
+            clock.hear(message, seconds).filter(|_| self.leader.is_none_or(|leader| leader == input))?;
+        let was_leader = std::mem::replace(&mut self.leader, clock.is_leading.then_some(input)).is_some();
+        (was_leader || clock.is_leading).then_some(command)
+    }
+
+    /// To be called now and then, whether or not messages come.
+    pub fn wait(&mut self, seconds: f64) -> Option<Command> {
+        let mut end = None;
+        for (input, clock) in &mut self.clocks {
+            end = end.or(clock.wait(seconds).filter(|_| self.leader == Some(*input)));
+        }
+        end.inspect(|_| self.leader = None)
+    }
+}
+
+#[derive(Default)]
+struct MidiClock {
     /// When the last ticks came, in seconds.
     times: VecDeque<f64>,
     /// Of the next tick, from the song's start.
@@ -31,7 +57,7 @@ pub struct MidiClock {
 
 impl MidiClock {
     /// Gives a command on each beat, and one that hands the beat back when the sequencer stops.
-    pub fn hear(&mut self, message: &[u8], seconds: f64) -> Option<Command> {
+    fn hear(&mut self, message: &[u8], seconds: f64) -> Option<Command> {
         match *message {
             [TICK] => return self.tick(seconds),
             [START] => (self.position, self.is_stopped) = (0, false),
@@ -49,8 +75,7 @@ impl MidiClock {
         None
     }
 
-    /// To be called now and then, whether or not messages come.
-    pub fn wait(&mut self, seconds: f64) -> Option<Command> {
+    fn wait(&mut self, seconds: f64) -> Option<Command> {
         self.times.back().filter(|last| seconds - **last > LONGEST_GAP)?;
         self.times.clear();
         self.let_go()
@@ -80,6 +105,19 @@ impl MidiClock {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn of_two_clocks_one_leads_and_the_other_takes_over() {
+        let (mut clocks, mut heard) = (MidiClocks::default(), Vec::new());
+        for tick in 0..100 {
+            let seconds = f64::from(tick) / 32.0;
+            for input in [1, 2].into_iter().filter(|input| *input == 2 || tick < 50) {
+                heard.extend(clocks.hear(input, &[TICK], seconds).or_else(|| clocks.wait(seconds)));
+            }
+        }
+        let beat = |beats| Command::Tempo { bpm: Some(80.0), beats: Some(beats) };
+        assert_eq!(heard, [beat(1.0), beat(2.0), Command::Tempo { bpm: None, beats: None }, beat(4.0)]);
+    }
 
     #[test]
     fn a_sequencer_leads_from_its_start_until_it_stops_or_falls_silent() {
