@@ -8,11 +8,12 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use super::{plural, print};
+use crate::control::Mapping;
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::effect::Plan;
 use crate::files::{Files, Recorder, SHADERS};
 use crate::params::Store;
-use crate::project::{CONFIG, Config, EffectFile, PRESETS, Project};
+use crate::project::{CONFIG, Config, EffectFile, MAPPINGS, PRESETS, Project};
 use crate::shader::{self, Compiler};
 
 #[derive(clap::Args)]
@@ -123,12 +124,17 @@ impl<'a> Checker<'a> {
             );
         }
 
+        if self.is_asked(MAPPINGS) {
+            found.diagnostics.extend(self.project.mappings::<Mapping>().err());
+        }
+
         // An effect's own file concerns no other, and need not wait for them to load.
         let named = effects.iter().find(|effect| effect.path == self.part).map(std::slice::from_ref);
         let outcomes =
             named.unwrap_or(&effects).par_iter().filter_map(|effect| self.check_effect(&config, effect));
         let outcomes: Vec<_> = outcomes.collect();
-        if outcomes.is_empty() && !self.is_asked(CONFIG) && self.project.root().join(&self.part).is_file() {
+        let is_setting = self.is_asked(CONFIG) || self.is_asked(MAPPINGS);
+        if outcomes.is_empty() && !is_setting && self.project.root().join(&self.part).is_file() {
             found.diagnostics.extend(self.check_unused());
         }
         for Findings { diagnostics, plans } in outcomes {
@@ -180,10 +186,10 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// The root, and the path from it, of a config or of something in a project's `shaders/` or `presets/`.
+/// The root, and the path from it, of a config, of mappings or of something in a project's `shaders/` or `presets/`.
 fn enclosing_project(path: &Path) -> Option<(PathBuf, String)> {
     let path = std::path::absolute(path).ok().filter(|path| path.exists() && !path.join(SHADERS).is_dir())?;
-    let is_top = |part: &&Path| [SHADERS, PRESETS, CONFIG].iter().any(|name| part.ends_with(name));
+    let is_top = |part: &&Path| [SHADERS, PRESETS, CONFIG, MAPPINGS].iter().any(|name| part.ends_with(name));
     let root = path.ancestors().find(is_top)?.parent()?;
     let part = crate::files::join("", path.strip_prefix(root).ok()?.to_str()?).ok()?;
     Some((root.to_owned(), part))

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use super::Address;
 use crate::engine::{ClockChange, Engine, Error};
 use crate::params::{Ease, Kind, Method, Schema, Transition, Update, Value};
-use crate::playground::Command;
+use crate::playground::{Command, rehearse};
 
 const TARGETS: &str = "`params/EFFECT/PATH`, `drivers/EFFECT/PATH`, `presets/EFFECT/NAME/apply`, `active`, `clock`, \
     `clock/paused`, `clock/speed`, `clock/time`, `clock/step`, `clock/reset`, `beat/bpm` or `beat/tap`";
@@ -61,10 +61,52 @@ pub struct Movement<'a> {
 }
 
 impl Mapping {
-    /// Whether it leads anywhere just now.
+    /// Whether it would work just now, at both ends of its control.
     pub fn check(&self, engine: &Engine) -> anyhow::Result<()> {
         Transition::requested(self.over, self.ease).map_err(Error::from)?;
-        self.command(&Movement { positions: &[1.0], is_press: true }, engine).map(drop)
+        let fader = Self { toggle: false, ..self.clone() };
+        for end in UNIT {
+            if let Some(command) = fader.command(&Movement { positions: &[end], is_press: true }, engine)? {
+                rehearse(command, &engine.values())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether they are the same but for how numbers are written, which a client's JSON does not keep.
+    pub fn is_like(&self, other: &Self) -> bool {
+        fn alike(a: &Json, b: &Json) -> bool {
+            match (a, b) {
+                (Json::Number(a), Json::Number(b)) => {
+                    a.as_f64().map(|a| a as f32) == b.as_f64().map(|b| b as f32)
+                }
+                (Json::Array(a), Json::Array(b)) => {
+                    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| alike(a, b))
+                }
+                (Json::Object(a), Json::Object(b)) => {
+                    a.len() == b.len() && a.iter().all(|(name, a)| b.get(name).is_some_and(|b| alike(a, b)))
+                }
+                _ => a == b,
+            }
+        }
+        self.from == other.from && alike(&json!(self), &json!(other))
+    }
+
+    /// Follows an effect to its new name.
+    pub fn rename_effect(&mut self, old: &str, new: &str) {
+        let (route, rest) = Update::split_address(&self.to);
+        let as_value = |effect: &str| match route {
+            "active" => Some(json!(effect)),
+            "params" => Some(json!(format!("effect:{effect}"))),
+            _ => None,
+        };
+        if self.value == as_value(old) {
+            self.value = as_value(new);
+        }
+        if ["params", "drivers", "presets", "active"].contains(&route) && Update::split_address(rest).0 == old
+        {
+            self.to = format!("{route}/{}", rest.replacen(old, new, 1));
+        }
     }
 
     /// Nothing for a button that is let go. A preset is read from the disk here.
@@ -94,8 +136,9 @@ impl Mapping {
         Ok(Some(match (route, rest) {
             ("params", _) => {
                 let effect = loaded(effect)?;
-                let moved =
-                    engine.values().inspect(&effect, path, |schema, now| self.moved(movement, schema, &now));
+                let moved = engine
+                    .values()
+                    .inspect_destination(&effect, path, |schema, now| self.moved(movement, schema, &now));
                 let value = self
                     .value
                     .clone()

@@ -1,5 +1,6 @@
 //! MIDI and OSC controllers: a mapping turns each one's message into a command.
 
+mod activity;
 mod address;
 mod jack;
 mod mapping;
@@ -8,6 +9,7 @@ mod midi_clock;
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 use parking_lot::Mutex;
 use tokio::sync::{broadcast, watch};
@@ -15,7 +17,8 @@ use tokio::sync::{broadcast, watch};
 use crate::engine::{Engine, Error, Event};
 use crate::files::is_among;
 use crate::playground::Command;
-use crate::project::MAPPINGS;
+use crate::project::{self, MAPPINGS};
+use activity::Activity;
 pub use address::Address;
 pub use mapping::Mapping;
 use mapping::Movement;
@@ -31,6 +34,7 @@ pub struct Desk {
     editing: Mutex<()>,
     /// The last position of each control that is mapped.
     positions: Mutex<HashMap<Address, f64>>,
+    activity: Mutex<Activity>,
     moved: broadcast::Sender<Address>,
 }
 
@@ -43,6 +47,7 @@ impl Desk {
             mappings: watch::Sender::new(Arc::default()),
             editing: Mutex::default(),
             positions: Mutex::default(),
+            activity: Mutex::default(),
             moved: broadcast::Sender::new(1),
         });
         desk.reload();
@@ -64,10 +69,9 @@ impl Desk {
     /// A broken file leaves the last good mappings at work.
     fn reload(&self) {
         let _editing = self.editing.lock();
-        match self.engine.project().mappings() {
-            Ok(mappings) => drop(self.mappings.send_replace(mappings.into())),
-            Err(error) => tracing::error!("{error}"),
-        }
+        let read =
+            self.engine.project().mappings().map(|mappings| self.mappings.send_replace(mappings.into()));
+        self.engine.report_mappings(read.err());
     }
 
     pub fn mappings(&self) -> watch::Receiver<Arc<[Mapping]>> {
@@ -86,19 +90,32 @@ impl Desk {
         })
     }
 
-    pub fn remove(&self, index: usize) -> anyhow::Result<Mapping> {
-        self.edit(|mappings| match mappings.len() {
-            count if index < count => Ok(mappings.remove(index)),
-            count => Err(Error::NotFound(format!("there is no mapping {index}; there are {count}"))),
+    /// By what it is, since its place changes when another client removes one.
+    pub fn remove(&self, mapping: &Mapping) -> anyhow::Result<Mapping> {
+        self.edit(|mappings| {
+            let index = mappings.iter().position(|other| other.is_like(mapping));
+            Ok(mappings.remove(index.ok_or_else(|| Error::NotFound("there is no such mapping".to_owned()))?))
+        })
+    }
+
+    pub fn rename_effect(&self, old: &str, new: &str) -> anyhow::Result<()> {
+        self.edit(|mappings| {
+            mappings.iter_mut().for_each(|mapping| mapping.rename_effect(old, new));
+            Ok(())
         })
     }
 
     /// Starts from the file, so that an edit by hand is never written over, finished or not.
     fn edit<T>(&self, change: impl FnOnce(&mut Vec<Mapping>) -> Result<T, Error>) -> anyhow::Result<T> {
         let _editing = self.editing.lock();
-        let mut mappings = self.engine.project().mappings()?;
+        let stored: Vec<Mapping> = self.engine.project().mappings().map_err(|mistake| {
+            project::Error::Damaged(format!("{}: {}", mistake.location, mistake.message))
+        })?;
+        let mut mappings = stored.clone();
         let outcome = change(&mut mappings)?;
-        self.engine.project().write_mappings(&mappings)?;
+        if mappings != stored {
+            self.engine.project().write_mappings(&mappings)?;
+        }
         self.mappings.send_replace(mappings.into());
         Ok(outcome)
     }
@@ -125,12 +142,12 @@ impl Desk {
 
     /// What a control's message comes to: nothing at all if it is not mapped. One with no positions is a press.
     pub fn commands(&self, address: &Address, positions: &[f64]) -> Option<Vec<anyhow::Result<Command>>> {
-        let positions = if positions.is_empty() { &[1.0] } else { positions };
-        let position = positions[0];
-        if position > 0.0 || !address.is_key() {
+        if self.activity.lock().is_move(address, positions, Instant::now()) {
             // Nobody may be learning.
             let _ = self.moved.send(address.clone());
         }
+        let positions = if positions.is_empty() { &[1.0] } else { positions };
+        let position = positions[0];
         let mappings = self.mappings.borrow().clone();
         let mut mapped = mappings.iter().filter(|mapping| mapping.from.as_ref() == Some(address)).peekable();
         mapped.peek()?;

@@ -11,7 +11,7 @@ use tokio::sync::{broadcast, mpsc, oneshot, watch};
 use super::owner::Message;
 use super::published::{EffectInfo, Event, Published, Status};
 use super::recorder::{Recorded, Recorder};
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::gpu::{Fault, Frame, Pixels};
 use crate::params::{Expectation, Snapshot, Snapshots, Value};
 use crate::picture::{MAX_SIDE, Picture, RawPicture};
@@ -106,6 +106,11 @@ impl Engine {
     /// For a change that the engine cannot know of.
     pub fn announce(&self, event: Event) {
         self.published.tell(event);
+    }
+
+    /// Shows what is wrong with the mappings' file among the diagnostics, until the next report.
+    pub fn report_mappings(&self, problem: Option<Diagnostic>) {
+        let _ = self.owner.send(Message::MappingsRead(problem));
     }
 
     /// Ticks when any value or schema changes.

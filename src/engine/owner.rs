@@ -41,6 +41,8 @@ pub enum Message {
     StopRecording(oneshot::Sender<Option<Recorder>>),
     /// The keeper has other diagnostics.
     KeeperChanged,
+    /// What is wrong with the mappings' file now.
+    MappingsRead(Option<Diagnostic>),
     /// From the render thread, which waits for the `Progress`.
     Advance {
         outcomes: Vec<Outcome>,
@@ -109,6 +111,7 @@ pub struct Owner {
     recorder: Option<Recorder>,
     recording_failure: Option<Diagnostic>,
     audio_problem: Option<Diagnostic>,
+    mappings_problem: Option<Diagnostic>,
     /// The playground's revision that the catalog was made from.
     catalogued: Option<u64>,
 }
@@ -130,6 +133,7 @@ impl Owner {
             recorder: None,
             recording_failure: None,
             audio_problem: None,
+            mappings_problem: None,
             catalogued: None,
         }
     }
@@ -197,6 +201,10 @@ impl Owner {
             }
             Message::KeeperChanged => {
                 self.catalogued = None;
+                self.follow_up();
+            }
+            Message::MappingsRead(problem) => {
+                (self.mappings_problem, self.catalogued) = (problem, None);
                 self.follow_up();
             }
             Message::Rest => {
@@ -406,7 +414,7 @@ impl Owner {
 
         let mut diagnostics = playground.diagnostics();
         diagnostics.extend(self.links.keeper.diagnostics().into_iter().chain(self.recording_failure.clone()));
-        diagnostics.extend(self.audio_problem.clone());
+        diagnostics.extend(self.audio_problem.iter().chain(&self.mappings_problem).cloned());
         // Beside a lone shader, the config may well speak of other effects.
         if !project.source_folder().is_empty() {
             let names: Vec<_> = effects.iter().map(|effect| effect.name.as_str()).collect();

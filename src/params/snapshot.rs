@@ -56,8 +56,30 @@ impl Snapshots {
         path: &str,
         look: impl FnOnce(&Schema, Value) -> T,
     ) -> Result<T, Error> {
-        let Snapshot { schema, values, .. } = self.of(effect).ok_or_else(|| no_such_effect(effect))?;
-        let place = Place::find(schema, values, values, path).map_err(|misfit| not_found(effect, misfit))?;
+        self.inspect_in(|snapshot| &snapshot.values, effect, path, look)
+    }
+
+    /// As `inspect`, with the value that will be there once every transition has ended.
+    pub fn inspect_destination<T>(
+        &self,
+        effect: &str,
+        path: &str,
+        look: impl FnOnce(&Schema, Value) -> T,
+    ) -> Result<T, Error> {
+        self.inspect_in(|snapshot| &snapshot.destination, effect, path, look)
+    }
+
+    fn inspect_in<T>(
+        &self,
+        tree: fn(&Snapshot) -> &Value,
+        effect: &str,
+        path: &str,
+        look: impl FnOnce(&Schema, Value) -> T,
+    ) -> Result<T, Error> {
+        let snapshot = self.of(effect).ok_or_else(|| no_such_effect(effect))?;
+        let values = tree(snapshot);
+        let place = Place::find(&snapshot.schema, values, values, path)
+            .map_err(|misfit| not_found(effect, misfit))?;
         Ok(look(&place.schema, place.value))
     }
 

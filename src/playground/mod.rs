@@ -48,6 +48,7 @@ use job::Loading;
 pub use job::{Content, Decoded, FilmFrame, Job, Outcome, Request, Sample, VersionId};
 pub use recording::Entry;
 pub use turn::{Pace, Playing, Turn};
+pub use values::rehearse;
 
 const MAX_ZOOM: f32 = 100.0;
 

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value as Json};
 
-use super::{Command, Error, Playground, Reply};
-use crate::params::{self, Store, Transition, Update, segments};
+use super::metronome::Metronome;
+use super::{Clock, Command, Error, Playground, Reply};
+use crate::params::{self, Snapshots, Store, Transition, Update, segments};
 use crate::project::MAX_LOOP_BUDGET;
 use crate::texture::Source;
 
@@ -52,6 +53,24 @@ pub fn change(store: &mut Store, command: Command) -> Result<Reply, params::Erro
         }
         _ => Reply::Done,
     })
+}
+
+/// Tries a command on a copy, to refuse now what the clock, the beat or a schema would refuse later.
+pub fn rehearse(command: Command, values: &Snapshots) -> Result<(), Error> {
+    match command {
+        Command::Clock(change) => Clock::default().change(change),
+        Command::Tempo { bpm, beats } => Metronome::default().set(bpm, beats.unwrap_or_default()),
+        command => {
+            let mut store = Store::default();
+            if let Some((effect, now)) =
+                command.effect().and_then(|effect| Some((effect, values.of(effect)?)))
+            {
+                store.declare(effect, now.schema.clone(), Arc::new(|_| Ok(())));
+                store.restore(effect, &serde_json::json!(now.destination));
+            }
+            Ok(change(&mut store, command).map(drop)?)
+        }
+    }
 }
 
 /// The effects that a command's values name as `effect:NAME`.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::json::{parse_json, readable};
 use super::{Error, Project};
+use crate::diagnostic::{Diagnostic, Location};
 use crate::files::{FileError, Files};
 
 pub const MAPPINGS: &str = "mappings.json";
@@ -20,17 +21,17 @@ struct Stored<List> {
 
 impl Project {
     /// None where there is no file.
-    pub fn mappings<Mapping: DeserializeOwned>(&self) -> Result<Vec<Mapping>, Error> {
+    pub fn mappings<Mapping: DeserializeOwned>(&self) -> Result<Vec<Mapping>, Diagnostic> {
+        let file = Location::of_file(MAPPINGS);
         let text = match self.text(MAPPINGS) {
             Err(FileError::Missing(_)) => return Ok(Vec::new()),
-            text => text?,
+            text => text.map_err(|error| file.error(error))?,
         };
-        match parse_json(MAPPINGS, &text) {
-            Ok(Stored { format: FORMAT, mappings }) => Ok(mappings),
-            Ok(Stored { format, .. }) => Err(Error::Damaged(format!(
-                "{MAPPINGS} is format {format}, and this version of Cutwater reads format {FORMAT}"
+        match parse_json(MAPPINGS, &text)? {
+            Stored { format: FORMAT, mappings } => Ok(mappings),
+            Stored { format, .. } => Err(file.error(format!(
+                "this is format {format}, and this version of Cutwater reads format {FORMAT}"
             ))),
-            Err(mistake) => Err(Error::Damaged(format!("{}: {}", mistake.location, mistake.message))),
         }
     }
 

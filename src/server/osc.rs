@@ -3,7 +3,7 @@
 //! A controller cannot hear a refusal, so numbers are clamped and types are converted wherever the meaning is plain.
 
 use std::collections::{HashSet, VecDeque};
-use std::net::{SocketAddr, UdpSocket};
+use std::net::UdpSocket;
 use std::sync::Arc;
 
 use rosc::{OscMessage, OscType};
@@ -32,34 +32,35 @@ pub fn serve(sockets: Vec<UdpSocket>, reply_port: Option<u16>, app: &Arc<App>) -
         let outlet = socket.try_clone()?;
         let replies =
             reply_port.map(|port| Replies::start(outlet, port, app.engine.clone(), app.desk.clone()));
-        let listener =
-            Listener { app: app.clone(), replies, waiting: Vec::new(), complained: HashSet::new() };
+        let listener = Listener { app: app.clone(), waiting: Vec::new(), complained: HashSet::new() };
         std::thread::Builder::new()
             .name("osc".into())
             .stack_size(STACK_BYTES)
-            .spawn(move || listener.listen(&socket))
+            .spawn(move || listener.listen(&socket, replies.as_ref()))
             .map(drop)
     })
 }
 
 struct Listener {
     app: Arc<App>,
-    replies: Option<Replies>,
     /// The commands of a packet so far, each with its message's address. They reach the picture in one frame.
     waiting: Vec<(String, Command)>,
     complained: HashSet<String>,
 }
 
 impl Listener {
-    fn listen(mut self, socket: &UdpSocket) {
+    fn listen(mut self, socket: &UdpSocket, replies: Option<&Replies>) {
         let mut packet = vec![0; MAX_PACKET_BYTES];
         loop {
             let Ok((length, sender)) = socket.recv_from(&mut packet) else { continue };
+            let mut held = replies.map(Replies::hold);
             for message in osc_packet::messages(&packet[..length]) {
                 match message {
-                    Ok(OscMessage { addr, args }) => {
-                        self.read(sender, &addr, args).unwrap_or_else(|reason| self.complain(&addr, &reason));
-                    }
+                    Ok(OscMessage { addr, args }) => match (self.read(&addr, args), &mut held) {
+                        (Ok(numbers), Some(held)) => held.note(sender, &addr, numbers),
+                        (Ok(_), None) => {}
+                        (Err(reason), _) => self.complain(&addr, &reason),
+                    },
                     Err(Unreadable { address, reason }) => self.complain(&address, &reason),
                 }
             }
@@ -67,7 +68,8 @@ impl Listener {
         }
     }
 
-    fn read(&mut self, sender: SocketAddr, address: &str, arguments: Vec<OscType>) -> Result<(), String> {
+    /// Gives the numbers among the arguments.
+    fn read(&mut self, address: &str, arguments: Vec<OscType>) -> Result<Vec<f64>, String> {
         let mut given = Arguments::default();
         arguments.into_iter().try_for_each(|argument| given.push(argument))?;
         let numbers = given.numbers();
@@ -81,10 +83,7 @@ impl Listener {
                 Err(error) => self.complain(address, &error.to_string()),
             }
         }
-        if let Some(replies) = &self.replies {
-            replies.note(sender, address, numbers);
-        }
-        Ok(())
+        Ok(numbers)
     }
 
     fn update(&mut self, address: &str, mut given: Arguments) -> Result<Command, String> {
@@ -93,8 +92,11 @@ impl Listener {
             self.perform();
         }
         let (effect, path) = Update::split_address(address);
-        let value =
-            self.app.engine.values().inspect(effect, path, |schema, current| given.take(schema, &current));
+        let value = self
+            .app
+            .engine
+            .values()
+            .inspect_destination(effect, path, |schema, current| given.take(schema, &current));
         let value = value.map_err(|error| error.to_string())??;
         if !given.0.is_empty() {
             return Err("it has more arguments than the parameter has numbers".to_owned());

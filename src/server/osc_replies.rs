@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use rosc::{OscMessage, OscPacket, OscType};
 
 use crate::control::{Address, Desk};
@@ -44,12 +44,25 @@ impl Replies {
         Self { port, senders }
     }
 
+    /// For as long as a packet is carried out. Until then the values are older than its sender's faders.
+    pub fn hold(&self) -> Held<'_> {
+        Held { port: self.port, senders: self.senders.lock() }
+    }
+}
+
+/// No replies go out while this lives.
+pub struct Held<'a> {
+    port: u16,
+    senders: MutexGuard<'a, Senders>,
+}
+
+impl Held<'_> {
     /// A sender has set something, and so need not be told of it.
-    pub fn note(&self, mut sender: SocketAddr, address: &str, numbers: Vec<f64>) {
+    pub fn note(&mut self, mut sender: SocketAddr, address: &str, numbers: Vec<f64>) {
         if self.port != 0 {
             sender.set_port(self.port);
         }
-        let mut senders = self.senders.lock();
+        let senders = &mut self.senders;
         let mut shown = senders.shift_remove(&sender).unwrap_or_default();
         if shown.len() < MAX_ADDRESSES || shown.contains_key(address) {
             shown.insert(address.to_owned(), numbers);
@@ -65,7 +78,10 @@ fn reply(socket: &UdpSocket, senders: &mut Senders, engine: &Engine, desk: &Desk
     for (sender, shown) in senders {
         let own = shown.keys().filter_map(|address| {
             let (effect, path) = Update::split_address(address);
-            Some((address.clone(), values.inspect(effect, path, |_, value| value.numbers()).ok()?))
+            Some((
+                address.clone(),
+                values.inspect_destination(effect, path, |_, value| value.numbers()).ok()?,
+            ))
         });
         let mapped = mappings.iter().rev().filter_map(|mapping| {
             let (Some(Address::Osc(address)), (effect, path)) = (&mapping.from, mapping.parameter()?) else {
@@ -73,7 +89,9 @@ fn reply(socket: &UdpSocket, senders: &mut Senders, engine: &Engine, desk: &Desk
             };
             Some((
                 address.clone(),
-                values.inspect(effect, path, |schema, value| mapping.positions(schema, &value)).ok()?,
+                values
+                    .inspect_destination(effect, path, |schema, value| mapping.positions(schema, &value))
+                    .ok()?,
             ))
         });
         for (address, numbers) in own.chain(mapped).collect::<HashMap<_, _>>() {

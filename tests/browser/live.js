@@ -111,7 +111,10 @@ scenario("a control is driven, and shows both its values", setting, async (panel
 scenario("a control learns the next fader that moves", setting, async (panel, server) => {
   const port = Number(/OSC on UDP \S+:(\d+)/.exec(server.log)[1]);
   const fader = createSocket("udp4").unref();
-  const slide = () => fader.send(Buffer.from("/a\0\0,f\0\0\x3f\x40\0\0", "latin1"), port, "127.0.0.1");
+  const slide = () => {
+    for (const position of ["\x3f\0\0\0", "\x3f\x40\0\0"])
+      fader.send(Buffer.from(`/a\0\0,f\0\0${position}`, "latin1"), port, "127.0.0.1");
+  };
   await panel.press("Options for glow");
   await panel.find("menuitem", "Learn…").click();
   await eventually(async () => {

@@ -16,9 +16,16 @@ struct Mention {
     target: String,
 }
 
+pub struct Renamed {
+    /// The paths that have changed.
+    pub paths: Vec<String>,
+    /// The old name and the new, if it was an effect and still is.
+    pub effect: Option<[String; 2]>,
+}
+
 impl Project {
-    /// Renames a file or an effect's folder. Gives the paths that have changed.
-    pub fn rename_source(&self, name: &str, new_name: &str) -> Result<Vec<String>, Error> {
+    /// Renames a file or an effect's folder.
+    pub fn rename_source(&self, name: &str, new_name: &str) -> Result<Renamed, Error> {
         let from = self.own_path(name)?;
         let is_folder = self.root.join(&from).is_dir();
         let main_file = |path: &str| if is_folder { format!("{path}/{MANIFEST}") } else { path.to_owned() };
@@ -51,14 +58,15 @@ impl Project {
         for ((companion, ending), stem) in companions.iter().zip(dialect::stem(to).into_iter().cycle()) {
             let _ = self.move_to(companion, &format!("{stem}.{ending}"));
         }
-        if let Some([old, new]) = old_effect.zip(new_effect).map(|(old, new)| [old.name, new.name]) {
+        let effect = old_effect.zip(new_effect).map(|(old, new)| [old.name, new.name]);
+        if let Some([old, new]) = &effect {
             let presets = format!("{PRESETS}/{old}");
             // Presets that are there already stay, and so do these.
             if self.root.join(&presets).is_dir() {
                 let _ = self.move_to(&presets, &format!("{PRESETS}/{new}"));
             }
         }
-        Ok(changed)
+        Ok(Renamed { paths: changed, effect })
     }
 
     /// Wherever the project's own files name a shader or a manifest.

@@ -140,7 +140,7 @@ struct Renaming {
 
 /// Rename a file, or an effect's folder
 ///
-/// Includes and manifests that name it are rewritten, and an effect's presets go with it.
+/// Includes and manifests that name it are rewritten, and an effect's presets and mappings go with it.
 #[utoipa::path(patch, path = "/api/files/{*path}", tag = "files", params(Source, Meant), request_body = Renaming,
     responses((status = NO_CONTENT, description = "Renamed and reloaded")))]
 async fn rename_file(
@@ -151,7 +151,14 @@ async fn rename_file(
 ) -> Result<StatusCode, Problem> {
     let renamed = app.aside(move |app| {
         let new: Renaming = extract::object(&body)?;
-        Ok(app.engine.project().rename_source(&path, &new.path)?)
+        let renamed = app.engine.project().rename_source(&path, &new.path)?;
+        // The file has its new name by now, so the request has not failed.
+        if let Some([old, new]) = &renamed.effect
+            && let Err(error) = app.desk.rename_effect(old, new)
+        {
+            tracing::warn!("any mappings to `{old}` keep that name: {error}");
+        }
+        Ok(renamed.paths)
     });
     for path in renamed.await? {
         app.engine.reload(&path).await;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Json;
-use axum::extract::{Path, State};
+use axum::extract::State;
 use axum::http::StatusCode;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -18,7 +18,7 @@ use crate::server::problem::Problem;
 const LEARNING_TIME: Duration = Duration::from_secs(60);
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_mappings, add_mapping)).routes(routes!(remove_mapping))
+    Routes::new().routes(routes!(list_mappings, add_mapping, remove_mapping))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -62,12 +62,12 @@ async fn add_mapping(State(app): Shared, Body(body): Body) -> Result<(StatusCode
 }
 
 /// Remove a mapping
-#[utoipa::path(delete, path = "/api/mappings/{index}", tag = "mappings", params(("index" = usize, Path)),
+///
+/// The body is the mapping, as it is listed.
+#[utoipa::path(delete, path = "/api/mappings", tag = "mappings", request_body = Mapping,
     responses((status = OK, description = "The mapping that was removed", body = Mapping)))]
-async fn remove_mapping(State(app): Shared, Path(index): Path<String>) -> Result<Json<Mapping>, Problem> {
+async fn remove_mapping(State(app): Shared, Body(body): Body) -> Result<Json<Mapping>, Problem> {
     app.access.may_write("mappings")?;
-    let index = index
-        .parse()
-        .map_err(|_| Problem::new(StatusCode::NOT_FOUND, format!("there is no mapping {index:.40}")))?;
-    app.aside(move |app| Ok(Json(app.desk.remove(index)?))).await
+    let mapping: Mapping = app.digest(body.len(), move |_| extract::object(&body)).await?;
+    app.aside(move |app| Ok(Json(app.desk.remove(&mapping)?))).await
 }

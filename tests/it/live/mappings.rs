@@ -97,26 +97,40 @@ fn mappings_are_a_file_that_can_be_edited_and_is_never_lost() {
         (json!({ "from": "osc:/a", "to": "presets/glow/none/apply" }), 404, "no preset `none`"),
         (json!({ "from": "osc:/a", "to": "active" }), 422, "needs a `value`"),
         (json!({ "from": "osc:/a", "to": "files/glow.wgsl", "value": "" }), 422, "cannot lead to"),
+        (json!({ "from": "osc:/a", "to": "drivers/glow/red", "value": "flor(" }), 422, "/glow/red"),
+        (json!({ "from": "osc:/a", "to": "params/glow/red", "value": "abc" }), 422, "expected a number"),
+        (json!({ "from": "osc:/a", "to": "clock/speed", "range": [-1, 1] }), 422, "`speed` must be from 0"),
+        (json!({ "from": "osc:/a", "to": "beat/bpm", "range": [0, 99], "toggle": true }), 422, "`bpm` must"),
     ] {
         assert_refused(server, "POST", "/api/mappings", mapping, status, message);
     }
-    server.post("/api/mappings", json!({ "from": "midi:1/cc/7", "to": "params/glow/red" }));
+    let knob = json!({ "from": "midi:1/cc/7", "to": "params/glow/red" });
+    server.post("/api/mappings", &knob);
     let text = std::fs::read_to_string(project.path("mappings.json")).unwrap();
     assert!(text.contains("\n    {\"from\": \"midi:1/cc/7\", \"to\": \"params/glow/red\"}\n"), "{text}");
 
     project.write("mappings.json", text.replace("midi:1/cc/7", "osc:/a"));
     tablet.expect("/api/mappings", "/0/from", json!("osc:/a"));
     project.write("mappings.json", "{ half");
-    assert_refused(server, "DELETE", "/api/mappings/0", "", 409, "mappings.json:1:3");
+    assert_refused(server, "DELETE", "/api/mappings", &knob, 409, "mappings.json:1:3");
+    eventually("the panel is told", || warns(server, "mappings.json").then_some(()));
+    for path in [".", "mappings.json"] {
+        let output = project.run(&["check", path]);
+        assert_eq!(output.status.code(), Some(1));
+        assert!(String::from_utf8_lossy(&output.stderr).contains("mappings.json:1:3"));
+    }
     tablet.send("/a", &[1.0]);
     tablet.expect("/api/params/glow", "/red", json!(1));
 
     project.write("mappings.json", &text);
+    eventually("it is mended", || (!warns(server, "mappings.json")).then_some(()));
     let visitors = serve(&project, &[], &["--effect", "glow", "--controls-only"]);
     assert_eq!(visitors.get("/api/mappings")[0]["from"], "midi:1/cc/7");
-    assert_refused(&visitors, "DELETE", "/api/mappings/0", "", 403, "--controls-only");
-    assert_refused(server, "DELETE", "/api/mappings/1", "", 404, "there are 1");
-    server.request("DELETE", "/api/mappings/0", "");
+    assert_refused(&visitors, "DELETE", "/api/mappings", &knob, 403, "--controls-only");
+    server.post("/api/mappings", json!({ "from": "osc:/b", "to": "params/glow/red", "value": 1.0 }));
+    assert_eq!(server.request("DELETE", "/api/mappings", knob.to_string()).status, 200);
+    assert_refused(server, "DELETE", "/api/mappings", &knob, 404, "no such mapping");
+    server.request("DELETE", "/api/mappings", r#"{"from": "osc:/b", "to": "params/glow/red", "value": 1}"#);
     assert_eq!(server.get("/api/mappings"), json!([]));
 }
 
@@ -130,4 +144,77 @@ fn a_senders_faders_follow_what_others_change() {
     assert_eq!(tablet.hear(), ("/fader".into(), vec![OscType::Float(0.25)]));
     tablet.server.put("/api/params/glow/red", 1);
     assert_eq!(tablet.hear(), ("/glow/red".into(), vec![OscType::Float(1.0)]));
+}
+
+#[test]
+fn replies_and_toggles_go_by_where_a_transition_leads() {
+    let tablet = Tablet::new(&project(), &["--osc-reply", "0"]);
+    let server = &tablet.server;
+    server.post("/api/mappings", json!({ "from": "osc:/fader", "to": "params/glow/green", "over": 1 }));
+    for step in 1..=200 {
+        tablet.send("/fader", &[step as f32 / 200.0]);
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    tablet.send("/glow/lit", &[1.0]);
+    tablet.expect("/api/params/glow", "/lit", json!(true));
+    server.put("/api/params/glow/green?over=1", 2.5);
+    assert_eq!(tablet.hear(), ("/fader".into(), vec![OscType::Float(0.25)]));
+
+    server.post(
+        "/api/mappings",
+        json!({ "from": "osc:/key", "to": "params/glow/red", "toggle": true, "over": 1 }),
+    );
+    tablet.send("/key", &[]);
+    tablet.send("/key", &[]);
+    tablet.send("/glow/lit", &[0.0]);
+    tablet.expect("/api/params/glow", "/lit", json!(false));
+    server.step(61);
+    assert_eq!(server.get("/api/params/glow/red"), 0);
+}
+
+#[test]
+fn mappings_follow_an_effect_to_its_new_name() {
+    let project = project();
+    let tablet = Tablet::new(&project, &[]);
+    let all = |effect: &str| {
+        json!([
+            { "from": "osc:/a", "to": format!("params/{effect}/red") },
+            { "from": "osc:/b", "to": format!("drivers/{effect}/red"), "value": "time" },
+            { "from": "osc:/c", "to": format!("presets/{effect}/glow/apply") },
+            { "from": "osc:/d", "to": "active", "value": effect },
+            { "from": "osc:/e", "to": "params/ears/sound", "value": format!("effect:{effect}") },
+            { "from": "osc:/f", "to": "params/glower/glow" },
+        ])
+    };
+    project.write("mappings.json", json!({ "format": 1, "mappings": all("glow") }).to_string());
+    let reply = tablet.server.request("PATCH", "/api/files/glow.wgsl", r#"{"path": "shine.wgsl"}"#);
+    assert_eq!(reply.status, 204, "{}", reply.text());
+    assert_eq!(tablet.server.get("/api/mappings"), all("shine"));
+}
+
+#[test]
+fn learning_passes_over_what_only_repeats_itself() {
+    let tablet = Tablet::new(&project(), &[]);
+    let Tablet { server, .. } = &tablet;
+    server.post("/api/mappings", json!({ "from": "osc:/fader", "to": "params/glow/green" }));
+    let chatter = || {
+        tablet.send("/ping", &[]);
+        tablet.send("/fader", &[0.5]);
+    };
+    chatter();
+    tablet.expect("/api/params/glow", "/green", json!(5));
+    let learnt = std::thread::scope(|scope| {
+        let learning = scope.spawn(|| server.post("/api/mappings", json!({ "to": "clock/step" })));
+        for button in (0..).take_while(|_| !learning.is_finished()) {
+            for _ in 0..5 {
+                chatter();
+                std::thread::sleep(std::time::Duration::from_millis(10));
+            }
+            tablet.send(&format!("/button{button}"), &[]);
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+        learning.join().unwrap()
+    });
+    assert!(learnt["from"].as_str().unwrap().starts_with("osc:/button"), "{learnt}");
+    assert_eq!(server.get("/api/mappings")[0]["to"], "params/glow/green");
 }

@@ -1,7 +1,6 @@
 // Maps the next knob, key or fader that moves.
 
-import { apiUrl, call, request } from "../server/http.js";
-import { same } from "../state/tree.js";
+import { apiUrl, call, Refusal, request } from "../server/http.js";
 import { inTurn } from "../state/updates.js";
 import { h } from "../ui/dom.js";
 import { toast } from "../ui/popups.js";
@@ -37,16 +36,12 @@ export async function learn(name, target) {
   }
 }
 
-/**
- * The server knows a mapping only by its place, which an earlier removal may have changed.
- * @param {Mapping} mapping
- */
+/** @param {Mapping} mapping */
 export function forget(mapping) {
-  const task = async () => {
-    /** @type {Mapping[]} */
-    const all = await call("GET", apiUrl("mappings"));
-    const index = all.findIndex((each) => same(each, mapping));
-    if (index >= 0) await call("DELETE", apiUrl(`mappings/${index}`));
-  };
+  const task = () =>
+    call("DELETE", apiUrl("mappings"), mapping).catch((error) => {
+      // A second click, or another client, may have come first.
+      if (!(error instanceof Refusal && error.status === 404)) throw error;
+    });
   return inTurn({ task });
 }
