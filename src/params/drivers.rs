@@ -183,7 +183,7 @@ struct Names<'a> {
     driven: &'a str,
     reads: Vec<String>,
     given: Vec<&'static str>,
-    /// What is wrong with the first that stands for nothing.
+    /// What is wrong with the first that stands for nothing, or for two things.
     unknown: Option<String>,
 }
 
@@ -192,8 +192,12 @@ impl Names<'_> {
         let name = parts.join(".");
         let given = || GIVEN.into_iter().chain(Signals::NAMES);
         let built_in = given().enumerate().find(|(_, known)| *known == name);
-        // The user's own name wins, except in its own driver, which could not read it: `time` can follow `time`.
+        // A driver cannot read its own number, so there a built-in name is no clash: `time` can follow `time`.
         if let Some(path) = self.parameter(parts).filter(|path| built_in.is_none() || path != self.driven) {
+            if built_in.is_some() {
+                let clash = format!("`{name}` is both a parameter and a name that drivers are given");
+                self.unknown.get_or_insert(format!("{clash}; rename the parameter"));
+            }
             self.reads.push(path);
             return Formula::Input(self.reads.len() - 1);
         }

@@ -76,7 +76,8 @@ impl Keeper {
     pub fn open(project: &Project, memory: Memory) -> Arc<Self> {
         let state = State::of(project);
         if let Some(before) = (memory == Memory::Keep).then(|| state.follow_rename()).flatten() {
-            tracing::info!("This project was `{}`; its live values have come along", before.display());
+            let before = dunce::simplified(&before).display();
+            tracing::info!("This project was `{before}`; its live values have come along");
         }
         let bases = if memory == Memory::Fresh { Bases::new() } else { state.bases() };
         let lock = (memory == Memory::Keep).then(|| state.lock().ok().flatten()).flatten();

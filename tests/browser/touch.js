@@ -22,10 +22,17 @@ scenario(
       // Afresh, since the last scroll may still be coasting.
       await panel.page.reload();
       await becomes(() => panel.picture.getAttribute("width"), "160");
-      await control.evaluate((element) => element.scrollIntoView({ block: "end" }));
-      const from = await panel.spot(control, [0.8, 0.3]);
-      await panel.swipe([from, moved(from, -25, -90)]);
-      await eventually(async () => assert.ok((await panel.spot(control)).y < from.y - 30, "it scrolls"));
+      // A busy browser drops a stroke that comes before it has drawn the page.
+      await eventually(async () => {
+        await control.evaluate((element) => element.scrollIntoView({ block: "end" }));
+        await panel.page.evaluate(
+          () => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))),
+        );
+        const from = await panel.spot(control, [0.8, 0.3]);
+        await panel.swipe([from, moved(from, -25, -90)]);
+        await panel.page.waitForTimeout(250);
+        assert.ok((await panel.spot(control)).y < from.y - 30, "it scrolls");
+      });
     }
     await panel.settle();
     assert.deepEqual(

@@ -132,10 +132,11 @@ fn the_beat_can_be_set_and_runs_on_the_clock() {
 }
 
 #[test]
-fn a_parameter_wins_over_a_built_in_name_except_in_its_own_driver() {
+fn a_name_that_a_parameter_shares_with_a_built_in_is_refused_except_in_its_own_driver() {
     let project = project();
     project.write("shaders/glow.wgsl", GLOW.replace("red", "index").replace("green", "value"));
     let server = paused(&project);
-    server.put("/api/drivers/glow/value", json!("value + 1 + 8 * index"));
+    assert_refused(&server, "PUT", "/api/drivers/glow/value", json!("8 * index"), 422, "`index` is both");
+    server.put("/api/drivers/glow/value", json!("value + 3"));
     assert_eq!(server.get("/api/driven/glow/value"), 3);
 }
