@@ -76,6 +76,13 @@ impl Session {
         milliseconds(start)
     }
 
+    /// Waits until both forms are compiled, and the one that has taken over is drawn.
+    fn rest(&self) {
+        sleep(Duration::from_millis(100));
+        wait(|| self.server.get("/api/status")["tuning"] == false);
+        self.server.frame();
+    }
+
     fn save_broken(&self) {
         self.project.write("shaders/main.wgsl", format!("fn broken{}(", self.saves));
         wait(|| self.server.get("/api/diagnostics") != json!([]));
@@ -121,8 +128,7 @@ fn median(mut samples: Vec<f64>) -> f64 {
 fn save_to_frame(session: &mut Session) -> [f64; 2] {
     let mut round = || {
         [Edit::Code, Edit::Number].map(|edit| {
-            sleep(Duration::from_millis(100));
-            wait(|| session.server.get("/api/status")["tuning"] == false);
+            session.rest();
             session.save(edit)
         })
     };
@@ -192,6 +198,7 @@ fn memory_growth() -> f64 {
 
 /// Percent of a core, over ten seconds. The kernel counts in hundredths of a second.
 fn idle_cpu(session: &Session) -> f64 {
+    session.rest();
     let ticks = || session.process("stat", 11) + session.process("stat", 12);
     let before = ticks();
     sleep(Duration::from_secs(10));
