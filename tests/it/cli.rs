@@ -255,6 +255,15 @@ fn under_nohup_a_closed_terminal_is_ignored() {
 #[test]
 #[cfg(unix)]
 fn a_signal_saves_the_values_and_only_a_hang_up_counts_as_a_failure() {
+    const SIGHUP: i32 = 1;
+    const SIG_DFL: usize = 0;
+    unsafe extern "C" {
+        fn signal(number: i32, action: usize) -> usize;
+    }
+    // Under `nohup` the server would inherit an ignored hang-up, and rightly go on.
+    // SAFETY: the default action installs no code.
+    unsafe { signal(SIGHUP, SIG_DFL) };
+
     let project = Project::new();
     project.write("shaders/a.wgsl", "@fragment fn main() -> @location(0) vec4f { return vec4f(); }");
     for (percent, signal, code) in [(11, "HUP", 129), (22, "TERM", 0)] {
