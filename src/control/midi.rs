@@ -72,6 +72,7 @@ pub fn listen(desk: Arc<Desk>) {
     let (sender, packets) = mpsc::sync_channel(BACKLOG);
     std::thread::spawn(move || keep_connected(&sender));
     std::thread::spawn(move || {
+        pollster::block_on(desk.engine.loaded());
         let (start, mut clock, mut complained) = (Instant::now(), MidiClocks::default(), HashSet::new());
         loop {
             let mut tempo = None;

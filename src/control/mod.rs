@@ -14,7 +14,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use tokio::sync::{broadcast, watch};
 
-use crate::engine::{Engine, Error, Event};
+use crate::engine::{Engine, Error, Event, Part};
 use crate::files::is_among;
 use crate::playground::Command;
 use crate::project::{self, MAPPINGS};
@@ -71,7 +71,7 @@ impl Desk {
         let _editing = self.editing.lock();
         let read =
             self.engine.project().mappings().map(|mappings| self.mappings.send_replace(mappings.into()));
-        self.engine.report_mappings(read.err());
+        self.engine.report(Part::Mappings, read.err());
     }
 
     pub fn mappings(&self) -> watch::Receiver<Arc<[Mapping]>> {

@@ -10,6 +10,7 @@ use tokio::sync::{broadcast, mpsc, oneshot, watch};
 
 use super::owner::Message;
 use super::published::{EffectInfo, Event, Published, Status};
+use super::publisher::Part;
 use super::recorder::{Recorded, Recorder};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::gpu::{Fault, Frame, Pixels};
@@ -74,6 +75,11 @@ impl Engine {
         &self.keeper
     }
 
+    /// The picture starts before the other effects are read. Until this returns, nothing is known of them.
+    pub async fn loaded(&self) {
+        self.published.loaded.wait().await;
+    }
+
     /// Answers once the command has taken effect, or has failed.
     pub async fn perform(&self, command: Command) -> Result<Reply, Error> {
         self.send(|answer| Message::Command(command, Some(answer))).await.map_err(|_| stopped())?
@@ -108,9 +114,9 @@ impl Engine {
         self.published.tell(event);
     }
 
-    /// Shows what is wrong with the mappings' file among the diagnostics, until the next report.
-    pub fn report_mappings(&self, problem: Option<Diagnostic>) {
-        let _ = self.owner.send(Message::MappingsRead(problem));
+    /// Shows what is wrong with a part among the diagnostics, until its next report.
+    pub fn report(&self, part: Part, problem: Option<Diagnostic>) {
+        let _ = self.owner.send(Message::Report(part, problem));
     }
 
     /// Ticks when any value or schema changes.
@@ -184,7 +190,7 @@ impl Engine {
     /// Reloads whatever uses a file that was just written, without waiting for the watcher.
     pub async fn reload(&self, path: &str) {
         let _ = self.perform(Command::Reload { paths: vec![path.to_owned()] }).await;
-        let _ = self.ask(|_| ()).await;
+        let _ = self.catch_up().await;
     }
 
     pub async fn set_clock(&self, change: ClockChange) -> Result<ClockReading, Error> {
@@ -201,10 +207,10 @@ impl Engine {
 
     /// After all earlier loads, and answered once it is in the picture, so that a script is the same on any machine.
     async fn change_in_turn(&self, command: Command) -> Result<ClockReading, Error> {
-        self.ask(|_| ()).await?;
+        self.catch_up().await?;
         self.perform(command).await?;
         let clock = self.clock();
-        self.ask(|_| ()).await?;
+        self.catch_up().await?;
         self.published.tell(Event::Status);
         Ok(clock)
     }
@@ -330,6 +336,11 @@ impl Engine {
 
     fn why_no_picture(&self) -> Error {
         self.why_not_running(&self.published.playground.load().catalog.stage.active)
+    }
+
+    /// Waits until all that came before has reached the picture.
+    pub(super) async fn catch_up(&self) -> Result<(), Error> {
+        self.ask(|_| ()).await
     }
 
     /// Asks the renderer, once all that came before has reached the picture.

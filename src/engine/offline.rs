@@ -7,7 +7,7 @@ use super::jobs::JobRunner;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::gpu::{Fault, Frame, Gpu, Pixels};
 use crate::picture::{Picture, RawPicture};
-use crate::playground::{Error, Outcome, Playground, ROUNDING, Scope, Sound, Stamp, Timeline};
+use crate::playground::{Error, Outcome, Playground, ROUNDING, Sound, Stamp, Timeline};
 use crate::project::{Config, Project};
 use crate::renderer::{PassTime, Renderer, View};
 use crate::sound::Track;
@@ -47,7 +47,7 @@ impl Offline {
         tolerates_faults: bool,
     ) -> anyhow::Result<Self> {
         let opening = std::thread::spawn(Gpu::open);
-        let mut playground = Playground::new(project.effects(), effect, config, size, Scope::Needed);
+        let mut playground = Playground::new(project.effects(), effect, config, size);
         playground.play(timeline, false);
         playground.listen(track.clone().map_or(Sound::None, Sound::Track));
         let soundtrack = track.map(Soundtrack::new);

@@ -9,17 +9,16 @@ use tokio::sync::{mpsc, oneshot, watch};
 
 use super::audio::Audio;
 use super::jobs::JobRunner;
-use super::published::{Catalog, EffectInfo, Event, PlaygroundReport, Published, Stage};
+use super::published::Event;
+use super::publisher::{Part, Publisher, Surroundings};
 use super::recorder::Recorder;
 use super::tuner::{self, Situation};
 use crate::diagnostic::{Diagnostic, Location};
-use crate::inspect;
 use crate::params::{Expectation, Method, Notice};
 use crate::playground::{Command, Error, Job, Outcome, Playground, Remark, Reply, Stamp, Ticket, Turn};
-use crate::project::{Keeper, Project};
+use crate::project::Keeper;
 use crate::renderer::Renderer;
-use crate::shader::probe::Place;
-use crate::texture::{Image, Source};
+use crate::texture::Image;
 
 pub type Answer = oneshot::Sender<Result<Reply, Error>>;
 
@@ -41,8 +40,9 @@ pub enum Message {
     StopRecording(oneshot::Sender<Option<Recorder>>),
     /// The keeper has other diagnostics.
     KeeperChanged,
-    /// What is wrong with the mappings' file now.
-    MappingsRead(Option<Diagnostic>),
+    /// What is wrong with a part now.
+    Report(Part, Option<Diagnostic>),
+    LoadAll,
     /// From the render thread, which waits for the `Progress`.
     Advance {
         outcomes: Vec<Outcome>,
@@ -83,9 +83,8 @@ pub enum Call {
 
 /// All that the owner reaches out to.
 pub struct Links {
-    pub project: Project,
     pub keeper: Arc<Keeper>,
-    pub published: Arc<Published>,
+    pub publisher: Publisher,
     pub job_runner: Arc<JobRunner>,
     pub inbox: mpsc::UnboundedSender<Message>,
     pub calls: sync_mpsc::Sender<Call>,
@@ -109,11 +108,6 @@ pub struct Owner {
     queries: Vec<Query>,
     tickets: HashMap<Ticket, Answer>,
     recorder: Option<Recorder>,
-    recording_failure: Option<Diagnostic>,
-    audio_problem: Option<Diagnostic>,
-    mappings_problem: Option<Diagnostic>,
-    /// The playground's revision that the catalog was made from.
-    catalogued: Option<u64>,
 }
 
 impl Owner {
@@ -131,10 +125,6 @@ impl Owner {
             queries: Vec::new(),
             tickets: HashMap::new(),
             recorder: None,
-            recording_failure: None,
-            audio_problem: None,
-            mappings_problem: None,
-            catalogued: None,
         }
     }
 
@@ -182,8 +172,7 @@ impl Owner {
                 let reply = self.playground.start_recording();
                 if reply.is_ok() {
                     self.recorder = Some(recorder);
-                    self.recording_failure = None;
-                    self.catalogued = None;
+                    self.links.publisher.report(Part::Recording, None);
                 } else {
                     std::thread::spawn(|| recorder.abandon());
                 }
@@ -200,11 +189,15 @@ impl Owner {
                 self.follow_up();
             }
             Message::KeeperChanged => {
-                self.catalogued = None;
+                self.links.publisher.outdate();
                 self.follow_up();
             }
-            Message::MappingsRead(problem) => {
-                (self.mappings_problem, self.catalogued) = (problem, None);
+            Message::Report(part, problem) => {
+                self.links.publisher.report(part, problem);
+                self.follow_up();
+            }
+            Message::LoadAll => {
+                self.playground.load_all();
                 self.follow_up();
             }
             Message::Rest => {
@@ -216,13 +209,13 @@ impl Owner {
 
     fn apply(&mut self, command: Command) -> Result<Reply, Error> {
         if let Command::Reload { paths } = &command {
-            self.links.published.tell(Event::Files(paths.clone()));
+            self.links.publisher.tell(Event::Files(paths.clone()));
         }
         let moves_clock = matches!(command, Command::Clock(_) | Command::Reset | Command::Resize { .. });
         let reply = self.playground.apply(command);
         if moves_clock {
             self.publish();
-            self.links.published.tell(Event::Status);
+            self.links.publisher.tell(Event::Status);
         }
         reply
     }
@@ -275,11 +268,8 @@ impl Owner {
 
     /// Passes on all that the playground has for others.
     pub fn follow_up(&mut self) {
-        if self.catalogued != Some(self.playground.revision()) {
-            for (effect, resets) in self.links.keeper.follow(self.playground.store().snapshots()) {
-                // It names only what the schema has, and so is not refused.
-                let _ = self.playground.apply(Command::update(&effect, Method::Patch, "", resets));
-            }
+        if !self.links.publisher.is_current(&self.playground) {
+            self.check_restored_values();
         }
         let jobs = self.playground.take_jobs();
         self.start(jobs);
@@ -287,7 +277,7 @@ impl Owner {
             let replaced =
                 if let Notice::Replaced { effect, .. } = &notice { Some(effect.clone()) } else { None };
             self.links.keeper.hear(notice);
-            replaced.into_iter().for_each(|effect| self.links.published.tell(Event::Presets(effect)));
+            replaced.into_iter().for_each(|effect| self.links.publisher.tell(Event::Presets(effect)));
         }
         self.playground.take_remarks().iter().for_each(Remark::log);
         self.follow_recorder();
@@ -308,6 +298,20 @@ impl Owner {
                 let _ = self.links.calls.send(Call::Changed { is_urgent });
             }
         }
+    }
+
+    /// The last run's live values meet this run's schemas as those load.
+    fn check_restored_values(&mut self) {
+        let Links { keeper, publisher, .. } = &self.links;
+        let mut commands = Vec::new();
+        if !publisher.is_loaded() && self.playground.knows_all() {
+            let fitting = keeper.fitting(self.playground.store()).unwrap_or_default();
+            commands.extend(fitting.into_iter().map(|(effect, values)| Command::Restore { effect, values }));
+        }
+        let resets = keeper.follow(self.playground.store().snapshots()).into_iter();
+        commands.extend(resets.map(|(effect, resets)| Command::update(&effect, Method::Patch, "", resets)));
+        // They name only what the schemas have, and so are not refused.
+        commands.into_iter().for_each(|command| _ = self.playground.apply(command));
     }
 
     /// Each on a thread of its own, since the playground asks for few at a time.
@@ -343,100 +347,29 @@ impl Owner {
         if recorder.has_failed() {
             let place = Location::of_file(&recorder.name);
             let failure = self.stop_recording().and_then(|recorder| recorder.finish().err());
-            self.recording_failure =
-                failure.map(|failure| place.warning(format!("the recording has ended: {failure}")));
+            let problem = failure.map(|failure| place.warning(format!("the recording has ended: {failure}")));
+            self.links.publisher.report(Part::Recording, problem);
         }
     }
 
     fn stop_recording(&mut self) -> Option<Recorder> {
         let recorder = self.recorder.take()?;
         recorder.write(self.playground.stop_recording());
-        self.catalogued = None;
         Some(recorder)
     }
 
     fn publish(&mut self) {
-        if let Some(audio) = &self.links.audio {
+        let Links { publisher, audio, .. } = &mut self.links;
+        if let Some(audio) = audio {
             audio.follow(&self.playground, self.clocked);
-            let problem = audio.problem();
-            if problem != self.audio_problem {
-                (self.audio_problem, self.catalogued) = (problem, None);
-            }
+            publisher.report(Part::Audio, audio.problem());
         }
-        let revision = Some(self.playground.revision());
-        let is_current = std::mem::replace(&mut self.catalogued, revision) == revision;
-        let Links { published, keeper, .. } = &self.links;
-        let before = published.playground.load_full();
-        let report = Arc::new(PlaygroundReport {
-            values: self.playground.store().snapshots().clone(),
-            clock: *self.playground.clock(),
+        let surroundings = Surroundings {
             resting_since: self.is_resting.then_some(self.clocked),
-            size: self.playground.size(),
-            sounding: self.playground.sounding(),
-            audio: self.links.audio.as_ref().map(|audio| audio.name.clone()),
             is_tuning: self.is_tuning,
-            catalog: if is_current { before.catalog.clone() } else { Arc::new(self.catalog()) },
-        });
-        published.playground.store(report.clone());
-        if !report.values.same(&before.values) {
-            published.values_changed.send_replace(());
-        }
-        if is_current {
-            return;
-        }
-        let (known, now) = (&before.catalog, &report.catalog);
-        if now.effects != known.effects {
-            published.tell(Event::Effects);
-        }
-        if now.stage.active != known.stage.active {
-            keeper.remember_effect(&now.stage.active);
-        }
-        if now.stage != known.stage {
-            published.tell(Event::Status);
-        }
-        if now.diagnostics != known.diagnostics {
-            now.log_changes(&known.diagnostics);
-            published.tell(Event::Diagnostics);
-        }
-    }
-
-    fn catalog(&self) -> Catalog {
-        let (playground, project) = (&self.playground, &self.links.project);
-        let active = playground.active();
-        let effects = playground.effects().map(|listing| EffectInfo {
-            name: listing.file.name.clone(),
-            description: listing.description.to_owned(),
-            active: listing.file.name == active,
-            builtin: !listing.file.on_disk,
-            files: listing.files.iter().filter_map(|path| project.source_name(path)).collect(),
-        });
-        let effects: Vec<_> = effects.collect();
-
-        let mut diagnostics = playground.diagnostics();
-        diagnostics.extend(self.links.keeper.diagnostics().into_iter().chain(self.recording_failure.clone()));
-        diagnostics.extend(self.audio_problem.iter().chain(&self.mappings_problem).cloned());
-        // Beside a lone shader, the config may well speak of other effects.
-        if !project.source_folder().is_empty() {
-            let names: Vec<_> = effects.iter().map(|effect| effect.name.as_str()).collect();
-            diagnostics.extend(playground.config().unknown_effects(&names));
-        }
-        diagnostics.sort_by_key(|diagnostic| (diagnostic.effect != active, !diagnostic.is_error()));
-
-        let marked = playground.plan().map(inspect::marked).unwrap_or_default();
-        let others = playground.shown().into_iter().rev().filter(|effect| *effect != active);
-        let stage = Stage {
-            active: active.to_owned(),
-            running: [active].into_iter().chain(others).map(str::to_owned).collect(),
-            fading: playground.is_fading(),
-            reads_keys: playground.reads(&Source::Keyboard),
-            recording: self.recorder.as_ref().map(|recorder| recorder.name.clone()),
-            adapter: playground.gpu().map(|gpu| gpu.name()),
-            trouble: playground.trouble(),
-            watches: marked
-                .into_iter()
-                .filter_map(|place| Some(Place { file: project.source_name(&place.file)?, ..place }))
-                .collect(),
+            audio: audio.as_ref().map(|audio| audio.name.clone()),
+            recording: self.recorder.as_ref().map(|recorder| recorder.name.as_str()),
         };
-        Catalog { stage, effects, diagnostics }
+        publisher.publish(&self.playground, surroundings);
     }
 }

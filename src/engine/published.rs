@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use arc_swap::{ArcSwap, ArcSwapOption};
 use serde::Serialize;
-use tokio::sync::{broadcast, watch};
+use tokio::sync::{SetOnce, broadcast, watch};
 use utoipa::ToSchema;
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
@@ -84,6 +84,8 @@ pub struct EffectInfo {
 pub struct Published {
     pub playground: ArcSwap<PlaygroundReport>,
     pub picture: ArcSwap<PictureReport>,
+    /// Set once every effect has had its first load.
+    pub loaded: SetOnce<()>,
     pub events: broadcast::Sender<Event>,
     /// Ticks when any value or schema changes.
     pub values_changed: watch::Sender<()>,
@@ -150,6 +152,7 @@ impl Default for Published {
         Self {
             playground: ArcSwap::default(),
             picture: ArcSwap::default(),
+            loaded: SetOnce::new(),
             events: broadcast::Sender::new(256),
             values_changed: watch::Sender::new(()),
             frames: watch::Sender::new((0, None)),

@@ -16,13 +16,17 @@ use super::jobs::JobRunner;
 use super::owner::{Links, Message, Owner};
 use super::pacer::Pacer;
 use super::published::Published;
+use super::publisher::Publisher;
 use super::recorder::Recorder;
 use super::script::Script;
 use crate::gpu::Gpu;
-use crate::playground::{ClockChange, Command, Error, Job, Outcome, Playground, Remark, Scope};
+use crate::playground::{ClockChange, Command, Error, Job, Outcome, Playground, Remark};
 use crate::project::{Config, EffectFile, Keeper, Memory, Project};
 use crate::scene::STEP;
 use crate::video::camera;
+
+/// The other effects would take processor time from the first frame, so they wait for it, but no longer than this.
+const HEAD_START: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub struct Options {
@@ -36,8 +40,8 @@ pub struct Options {
 }
 
 impl Engine {
-    /// Returns once every effect has had its first load and the GPU is open. Commands are carried out on `runtime`,
-    /// so that one from a request needs no other thread.
+    /// Returns once the first effect is loaded and the GPU is open. Commands are carried out on `runtime`, so that one
+    /// from a request needs no other thread.
     pub fn start(project: Project, config: &Config, options: Options, runtime: &Handle) -> Result<Self> {
         let opening = std::thread::spawn(Gpu::open);
         let (inbox, messages) = unbounded_channel();
@@ -52,12 +56,9 @@ impl Engine {
 
         let audio =
             config.engine.audio.as_deref().map(|name| Audio::open(name, &mut playground)).transpose()?;
-        let unstarted = load_all(&mut playground, &job_runner);
+        let unstarted = load_needed(&mut playground, &job_runner);
         let gpu = opening.join().expect("opening the GPU does not panic").map_err(Error::Unavailable)?;
         playground.complete(Outcome::Opened(gpu));
-        for (effect, values) in keeper.fitting(playground.store()).unwrap_or_default() {
-            playground.apply(Command::Restore { effect, values })?;
-        }
         playground.take_remarks().into_iter().try_for_each(Remark::into_result)?;
         let recorder = record.map(|path| Recorder::create(&path, project.root())).transpose()?;
 
@@ -79,16 +80,20 @@ impl Engine {
             progress: progressed,
             period,
         };
-        let mut owner = Owner::new(
-            playground,
-            Links { project, keeper, published, job_runner, inbox, calls, progress, audio },
-        );
+        let publisher = Publisher::new(project, keeper.clone(), published);
+        let links = Links { keeper, publisher, job_runner, inbox: inbox.clone(), calls, progress, audio };
+        let mut owner = Owner::new(playground, links);
         owner.start(unstarted);
         owner.follow_up();
         if let Some(recorder) = recorder {
             owner.take(Message::Record(recorder, oneshot::channel().0));
         }
         runtime.spawn(owner.run(messages));
+        let first_frame = engine.clone();
+        runtime.spawn(async move {
+            let _ = tokio::time::timeout(HEAD_START, first_frame.catch_up()).await;
+            inbox.send(Message::LoadAll)
+        });
         // A software driver compiles on the thread that draws, and recurses as it does.
         std::thread::Builder::new()
             .name("renderer".into())
@@ -102,7 +107,7 @@ impl Engine {
 fn begin(project: &Project, config: &Config, options: Options, keeper: &Keeper) -> Result<Playground> {
     let effects = project.effects();
     let active = first_effect(&effects, config, &options, keeper)?;
-    let mut playground = Playground::new(effects, &active, config.clone(), config.window.size, Scope::All);
+    let mut playground = Playground::new(effects, &active, config.clone(), config.window.size);
     for (effect, values) in keeper.live() {
         playground.apply(Command::Restore { effect, values })?;
     }
@@ -151,8 +156,8 @@ fn first_effect(
     }
 }
 
-/// Reads every effect's files. Gives the jobs that the start need not wait for.
-fn load_all(playground: &mut Playground, job_runner: &JobRunner) -> Vec<Job> {
+/// Reads the files of the effects that the start needs. Gives the jobs that it need not wait for.
+fn load_needed(playground: &mut Playground, job_runner: &JobRunner) -> Vec<Job> {
     let mut others = Vec::new();
     loop {
         let mut jobs = playground.take_jobs();

@@ -10,7 +10,7 @@ use super::jobs::JobRunner;
 use super::*;
 use crate::gpu::Gpu;
 use crate::params::Method;
-use crate::playground::{Command, Outcome, Playground, Reply, Scope, Stamp, Ticket};
+use crate::playground::{Command, Outcome, Playground, Reply, Stamp, Ticket};
 use crate::project::{Config, Project};
 use crate::renderer::Renderer;
 
@@ -64,8 +64,7 @@ impl Rig {
             std::fs::write(folder.path().join(format!("shaders/{effect}/effect.toml")), MANIFEST).unwrap();
         }
         let project = Project::open(folder.path()).unwrap();
-        let mut playground =
-            Playground::new(project.effects(), "a", Config::default(), [2, 2], Scope::Needed);
+        let mut playground = Playground::new(project.effects(), "a", Config::default(), [2, 2]);
         playground.complete(Outcome::Opened(gpu.clone()));
         let (job_runner, models) =
             (JobRunner::new(&project, None), EFFECTS.map(|effect| (effect, Model::default())).into());

@@ -107,10 +107,13 @@ impl Instance {
         }
     }
 
-    /// Asks for its first load, unless it has had that.
+    /// Whether its first load is still to come.
+    pub fn is_unread(&self) -> bool {
+        self.loaded.is_none() && self.newest().is_none() && self.errors.is_empty()
+    }
+
     pub fn require(&mut self) {
-        let is_new = self.loaded.is_none() && self.newest().is_none() && self.errors.is_empty();
-        if is_new && !self.source.is_outstanding() {
+        if self.is_unread() && !self.source.is_outstanding() {
             self.source.refresh();
         }
     }

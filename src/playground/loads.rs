@@ -40,14 +40,25 @@ impl Playground {
         jobs
     }
 
-    /// They wait for the effects that someone is watching.
+    /// From now on every effect is loaded, and not only those that are needed.
+    pub fn load_all(&mut self) {
+        self.effects_to_load = Scope::All;
+        self.instances.values_mut().for_each(Instance::require);
+    }
+
+    /// Whether every effect has a schema, or errors to say why not.
+    pub fn knows_all(&self) -> bool {
+        !self.instances.values().any(Instance::is_unread)
+    }
+
+    /// A reload waits for the effects that someone is watching. A first load does not, since requests wait for it.
     fn start_idle_loads(&mut self) -> Vec<Job> {
         let is_busy = |instance: &Instance| instance.source.is_running() || instance.building.is_some();
-        if self.gpu().is_some() && self.wanted.iter().any(|effect| is_busy(&self.instances[effect])) {
-            return Vec::new();
-        }
+        let may_reload = !self.wanted.iter().any(|effect| is_busy(&self.instances[effect]));
         let running = self.instances.values().filter(|instance| instance.source.is_running()).count();
-        let due = self.instances.iter().filter(|(_, instance)| instance.source.is_outstanding());
+        let is_due =
+            |instance: &Instance| instance.source.is_outstanding() && (may_reload || instance.is_unread());
+        let due = self.instances.iter().filter(|(_, instance)| is_due(instance));
         let due: Vec<_> = due.map(|(effect, _)| effect.clone()).collect();
         let jobs = due.iter().filter_map(|effect| self.start_load(effect));
         jobs.take(MAX_IDLE_LOADS.saturating_sub(running)).collect()

@@ -96,7 +96,8 @@ pub struct Playground {
 
 /// Which effects are loaded.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Scope {
+enum Scope {
+    /// In a live run, from its first frame on.
     All,
     /// Only those that are shown, or that a timeline names.
     Needed,
@@ -127,7 +128,7 @@ pub struct Listing<'a> {
 
 impl Playground {
     /// `active` runs as soon as it can. The GPU is still to come, as `Outcome::Opened`.
-    pub fn new(effects: Vec<EffectFile>, active: &str, config: Config, size: [u32; 2], scope: Scope) -> Self {
+    pub fn new(effects: Vec<EffectFile>, active: &str, config: Config, size: [u32; 2]) -> Self {
         let mut store = Store::default();
         store.configure(&config.params);
         let mut playground = Self {
@@ -146,7 +147,7 @@ impl Playground {
             untried: Vec::new(),
             idle: Vec::new(),
             device: Device::Opening,
-            effects_to_load: scope,
+            effects_to_load: Scope::Needed,
             listing: Loading::default(),
             config_file: Loading::default(),
             configured: config.params.clone(),

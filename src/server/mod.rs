@@ -82,7 +82,7 @@ impl Server {
 }
 
 fn router(app: Arc<App>) -> Router {
-    let (api, description) = routes::all().split_for_parts();
+    let (api, description) = routes::all(&app).split_for_parts();
     let routes = api
         .merge(openapi::routes(description, app.access.has_token()))
         .merge(panel::routes())

@@ -50,6 +50,7 @@ struct Listener {
 
 impl Listener {
     fn listen(mut self, socket: &UdpSocket, replies: Option<&Replies>) {
+        pollster::block_on(self.app.engine.loaded());
         let mut packet = vec![0; MAX_PACKET_BYTES];
         loop {
             let Ok((length, sender)) = socket.recv_from(&mut packet) else { continue };

@@ -16,6 +16,8 @@ mod watch;
 
 use std::sync::Arc;
 
+use axum::extract::Request;
+use axum::middleware::map_request_with_state;
 use utoipa::OpenApi;
 use utoipa_axum::router::OpenApiRouter;
 
@@ -26,7 +28,7 @@ type Routes = OpenApiRouter<Arc<App>>;
 
 type Shared = axum::extract::State<Arc<App>>;
 
-pub fn all() -> Routes {
+pub fn all(app: &Arc<App>) -> Routes {
     let groups = [
         effects::routes(),
         params::routes(),
@@ -35,12 +37,18 @@ pub fn all() -> Routes {
         mappings::routes(),
         clock::routes(),
         recording::routes(),
-        inspect::routes(),
         watch::routes(),
         presets::routes(),
         files::routes(),
         assets::routes(),
+        super::socket::routes(),
     ];
     let routes = groups.into_iter().fold(Routes::with_openapi(Description::openapi()), Routes::merge);
-    routes.merge(super::socket::routes())
+    // The picture needs no effect but its own.
+    routes.route_layer(map_request_with_state(app.clone(), after_first_loads)).merge(inspect::routes())
+}
+
+async fn after_first_loads(app: Shared, request: Request) -> Request {
+    app.engine.loaded().await;
+    request
 }
