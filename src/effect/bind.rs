@@ -10,6 +10,13 @@ use crate::formula::Formula;
 use crate::params::Layout;
 use crate::shader::{self, Binding, Entry, Field};
 
+impl Plan {
+    /// Each field of a `Bound::Uniform`'s block: its offset, its layout and what fills it.
+    pub fn fields(&self, block: usize) -> &[(usize, Layout, Fill)] {
+        &self.blocks[block].fields
+    }
+}
+
 impl Loader<'_> {
     /// `shader` is the index of the one that the entry point comes from.
     pub fn stage(&mut self, entry: Arc<Entry>, shader: usize, scope: &Scope) -> Result<Stage, Diagnostic> {

@@ -68,17 +68,18 @@ impl<'a> Scope<'a> {
 }
 
 impl Plan {
-    /// Loads a lone shader or an `effect.toml`. Needs no GPU.
+    /// Loads a lone shader or an `effect.toml`. Needs no GPU. With no `loop_budget`, no loop is guarded.
     pub fn load(
         path: &str,
         files: &dyn Files,
         compiler: &Compiler,
-        loop_budget: u32,
+        loop_budget: impl Into<Option<u32>>,
     ) -> Result<Self, Diagnostics> {
+        let loop_budget = loop_budget.into();
         let manifest = if path.ends_with(".toml") {
             Manifest::read(path, files)?
         } else {
-            let options = shader::Options { loop_budget: Some(loop_budget), ..Default::default() };
+            let options = shader::Options { loop_budget, ..Default::default() };
             Manifest::implied(path, compiler.manifest(path, files, &options)?, files)?
         };
         let mut culprits = manifest.culprits.clone();
@@ -90,7 +91,7 @@ impl Plan {
         manifest: &Manifest,
         files: &dyn Files,
         compiler: &Compiler,
-        loop_budget: u32,
+        loop_budget: Option<u32>,
         culprits: &mut Culprits,
     ) -> Result<Self, Diagnostics> {
         let scenes =
@@ -101,7 +102,7 @@ impl Plan {
             return Err(document.at(0..0).error(message).into());
         }
         let mut names = Names::new(&manifest.lets, &scenes);
-        let loop_budget = (!manifest.is_pristine(files)).then_some(loop_budget);
+        let loop_budget = loop_budget.filter(|_| !manifest.is_pristine(files));
         let mut loader = Loader {
             files,
             compiler,

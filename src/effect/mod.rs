@@ -22,11 +22,11 @@ mod unroll;
 mod written;
 
 pub use plan::{
-    Blend, Contents, Cull, Filter, Format, PICTURE, Pass, Phase, Plan, Raster, ResourceKind, Sampling, Work,
-    Wrap,
+    Blend, Bound, Contents, Cull, Filter, Format, PICTURE, Pass, Phase, Plan, Raster, ResourceKind, Sampling,
+    Stage, Work, Wrap,
 };
 pub use schedule::Schedule;
-pub use uniforms::{Mouse, World};
+pub use uniforms::{Fill, Mouse, World};
 pub use unroll::{Argument, Call, Shape, Slot};
 
 #[cfg(test)]

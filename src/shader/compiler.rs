@@ -81,7 +81,7 @@ impl Compiler {
 }
 
 /// Runs `work` on a deep stack, and turns a panic into a diagnostic.
-fn contained<T: Send>(
+pub fn contained<T: Send>(
     path: &str,
     work: impl FnOnce() -> Result<T, Diagnostics> + Send,
 ) -> Result<T, Diagnostics> {

@@ -38,10 +38,10 @@ mod validate;
 mod wgsl;
 
 pub use build::full_screen_vertex;
-pub use compiler::{Compiler, Options};
+pub use compiler::{Compiler, Options, contained};
 pub use explain::{Explanation, explain};
 pub use inputs::Input;
-pub use ir::functions;
+pub use ir::{functions, functions_mut};
 pub use parsed::{Comment, Parsed, SourceMap};
 pub use source::is_pristine;
 pub use stages::Varying;
