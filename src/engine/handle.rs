@@ -85,14 +85,18 @@ impl Engine {
         self.send(|answer| Message::Command(command, Some(answer))).await.map_err(|_| stopped())?
     }
 
-    /// As `perform`, with no other change between the check and the command.
-    pub async fn perform_if(&self, expectation: Expectation, command: Command) -> Result<Reply, Error> {
-        self.send(|answer| Message::CommandIf(expectation, command, answer)).await.map_err(|_| stopped())?
+    /// Carries out commands with no frame between them, each if the values are still as its sender expects.
+    pub async fn perform_if(&self, commands: Vec<(Expectation, Command)>) -> Vec<Result<Reply, Error>> {
+        let count = commands.len();
+        let replies = self.send(|answer| Message::Commands(commands, answer)).await;
+        replies.unwrap_or_else(|_| (0..count).map(|_| Err(stopped())).collect())
     }
 
-    /// Carries out commands with no frame between them, and waits for their replies. Not for async threads.
+    /// The same with no expectations, for threads that are not async.
     pub fn perform_together(&self, commands: Vec<Command>) -> Vec<Result<Reply, Error>> {
-        self.send(|answer| Message::Commands(commands, answer)).blocking_recv().unwrap_or_default()
+        pollster::block_on(
+            self.perform_if(commands.into_iter().map(|command| (Expectation::default(), command)).collect()),
+        )
     }
 
     /// For a command whose answer does not matter.

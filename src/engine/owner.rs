@@ -25,12 +25,11 @@ pub type Answer = oneshot::Sender<Result<Reply, Error>>;
 /// A look at the renderer, which changes nothing.
 pub type Query = Box<dyn FnOnce(&mut Renderer) + Send>;
 
+#[expect(clippy::large_enum_variant, reason = "few messages wait at a time")]
 pub enum Message {
     Command(Command, Option<Answer>),
-    /// Refused unless the values are as expected.
-    CommandIf(Expectation, Command, Answer),
-    /// With no frame between them. One that is refused stops no other.
-    Commands(Vec<Command>, oneshot::Sender<Vec<Result<Reply, Error>>>),
+    /// With no frame between them. Each is refused unless the values are as expected, and that stops no other.
+    Commands(Vec<(Expectation, Command)>, oneshot::Sender<Vec<Result<Reply, Error>>>),
     Outcome(Outcome),
     /// The camera's picture, or why there is none.
     Seen(Result<Image, String>),
@@ -146,13 +145,12 @@ impl Owner {
                 let reply = self.apply(command);
                 self.answer(reply, answer);
             }
-            Message::CommandIf(expectation, command, answer) => {
-                let checked = expectation.check(self.playground.store().snapshots()).map_err(Error::from);
-                let reply = checked.and_then(|()| self.apply(command));
-                self.answer(reply, Some(answer));
-            }
             Message::Commands(commands, answer) => {
-                let replies = commands.into_iter().map(|command| self.apply(command)).collect();
+                let apply = |(expectation, command): (Expectation, _)| {
+                    expectation.check(self.playground.store().snapshots())?;
+                    self.apply(command)
+                };
+                let replies = commands.into_iter().map(apply).collect();
                 self.follow_up();
                 let _ = answer.send(replies);
             }

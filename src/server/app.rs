@@ -11,7 +11,7 @@ use super::thumbnails::Thumbnails;
 use super::visitors::Refusal;
 use crate::control::Desk;
 use crate::engine::Engine;
-use crate::params::{Expectation, Snapshot, Written};
+use crate::params::{Snapshot, Written};
 use crate::playground::{Command, Reply};
 
 /// From this size on, a message takes long enough to parse that it would hold up other clients.
@@ -59,18 +59,19 @@ impl App {
         self.access.visitors.as_ref().map_or(Ok(()), |visitors| visitors.admit(command, &self.engine))
     }
 
-    /// Carries out a `Command::Update`.
-    pub async fn write(&self, update: Command) -> Result<Written, Problem> {
-        self.write_if(Expectation::default(), update).await
-    }
-
-    pub async fn write_if(&self, expectation: Expectation, update: Command) -> Result<Written, Problem> {
+    /// The same for a request, which must also name its effect.
+    pub fn admit_request(&self, command: &Command) -> Result<(), Problem> {
         // To the playground no name means the active effect, which is not what a request with none has asked for.
-        if update.effect() == Some("") {
+        if command.effect() == Some("") {
             self.require("")?;
         }
-        self.admit(&update)?;
-        match self.engine.perform_if(expectation, update).await? {
+        Ok(self.admit(command)?)
+    }
+
+    /// Carries out a `Command::Update`.
+    pub async fn write(&self, update: Command) -> Result<Written, Problem> {
+        self.admit_request(&update)?;
+        match self.engine.perform(update).await? {
             Reply::Written(written) => Ok(written),
             other => unreachable!("an update is not answered with {other:?}"),
         }

@@ -1,17 +1,19 @@
 //! Carries out what a client sends, in order.
 
 use std::collections::BTreeSet;
+use std::future::ready;
 use std::sync::Arc;
 
 use axum::extract::ws::{Message, WebSocket};
-use futures_util::StreamExt;
+use bytes::Bytes;
 use futures_util::stream::SplitStream;
+use futures_util::{FutureExt, StreamExt, TryStreamExt};
 use serde_json::{Map, Value as Json};
 use tokio::sync::{Notify, mpsc};
 
 use super::messages::{FromClient, FromServer};
 use crate::params::{Expectation, Update};
-use crate::playground::{ClientId, Command};
+use crate::playground::{ClientId, Command, Reply};
 use crate::scene::Pointer;
 use crate::server::app::App;
 use crate::server::extract;
@@ -20,68 +22,127 @@ use crate::server::problem::Problem;
 /// An `id` waits in memory until its answer is read.
 const MAX_ID_BYTES: usize = 256;
 
-/// What a client's message asks for.
-enum Request {
-    Update(Expectation, Command),
-    Command(Command),
-    Preview,
-    Ping,
+/// Messages that are already waiting go to the engine together, up to about this much.
+const BATCH_BYTES: usize = 8 << 10;
+
+struct Client<'a> {
+    app: &'a Arc<App>,
+    id: ClientId,
+    answers: mpsc::Sender<FromServer>,
+    wants_preview: &'a Notify,
+    /// What lets go of the button, while this client holds it.
+    release: Option<Command>,
+    held_keys: BTreeSet<u8>,
 }
 
 /// Ends with the connection, or with a message that cannot be read, such as one past the limit.
 pub async fn run(
     app: &Arc<App>,
-    mut stream: SplitStream<WebSocket>,
+    stream: SplitStream<WebSocket>,
     answers: mpsc::Sender<FromServer>,
     wants_preview: &Notify,
 ) -> Result<(), axum::Error> {
-    let client = app.engine.new_client();
-    // What lets go of the button, while this client holds it.
-    let mut release = None;
-    let mut held_keys = BTreeSet::new();
+    let id = app.engine.new_client();
+    let mut client = Client { app, id, answers, wants_preview, release: None, held_keys: BTreeSet::new() };
+    let mut stream =
+        stream.try_filter(|message| ready(matches!(message, Message::Text(_) | Message::Binary(_))));
+    let (mut batch, mut bytes) = (Vec::new(), 0);
     let ending = loop {
-        let bytes = match stream.next().await {
-            Some(Ok(message @ (Message::Text(_) | Message::Binary(_)))) => message.into_data(),
-            Some(Ok(_)) => continue,
+        let next = match (bytes < BATCH_BYTES).then(|| stream.next().now_or_never()).flatten() {
+            Some(next) => next,
+            None => {
+                client.carry_out(std::mem::take(&mut batch)).await;
+                bytes = 0;
+                stream.next().await
+            }
+        };
+        match next {
+            Some(Ok(message)) => {
+                let message = message.into_data();
+                bytes += message.len().max(1);
+                batch.push(message);
+            }
             ending => break ending.transpose().map(drop),
-        };
-        let read = app.digest(bytes.len(), move |_| {
-            let (id, message) = open(&bytes)?;
-            Ok((id, request(client, message)))
-        });
-        let (id, request) = read.await.unwrap_or_else(|problem| (None, Err(problem)));
-        let index = match request {
-            Ok(Request::Update(expectation, update)) => {
-                app.write_if(expectation, update).await.map(|written| written.index)
-            }
-            Ok(Request::Command(command)) if let Err(refusal) = app.admit(&command) => Err(refusal.into()),
-            Ok(Request::Command(command)) => {
-                if let Command::Pointer { position, down, .. } = command {
-                    release = down.then_some(Command::Pointer { client, position, down: false });
-                }
-                if let Command::Key { code, down } = command {
-                    _ = if down { held_keys.insert(code) } else { held_keys.remove(&code) };
-                }
-                app.engine.perform(command).await.map(|_| None).map_err(Problem::from)
-            }
-            Ok(Request::Ping) => Ok(None),
-            Ok(Request::Preview) => {
-                wants_preview.notify_one();
-                Ok(None)
-            }
-            Err(problem) => Err(problem),
-        };
-        match (id, index) {
-            (None, Ok(_)) => {}
-            // A client that asks for no answers may never read, and must not be made to wait for one.
-            (None, Err(problem)) => drop(answers.try_send(FromServer::Problem { id: None, problem })),
-            (id, Err(problem)) => drop(answers.send(FromServer::Problem { id, problem }).await),
-            (Some(id), Ok(index)) => drop(answers.send(FromServer::Done { id, index }).await),
         }
     };
-    let keys = held_keys.into_iter().map(|code| Command::Key { code, down: false });
-    keys.chain(release).for_each(|release| app.engine.post(release));
+    client.carry_out(batch).await;
+    let keys = client.held_keys.into_iter().map(|code| Command::Key { code, down: false });
+    keys.chain(client.release).for_each(|release| app.engine.post(release));
     ending
+}
+
+impl Client<'_> {
+    async fn carry_out(&mut self, messages: Vec<Bytes>) {
+        // Each message's `id`, and its outcome unless that is up to the engine.
+        let (mut outcomes, mut commands) = (Vec::new(), Vec::new());
+        for bytes in messages {
+            let read = self.app.digest(bytes.len(), move |_| open(&bytes)).await;
+            let (id, message) = read.map_or_else(|problem| (None, Err(problem)), |(id, rest)| (id, Ok(rest)));
+            let outcome = match message.and_then(|message| self.accept(message)) {
+                Ok(Some(command)) => {
+                    commands.push(command);
+                    None
+                }
+                settled => Some(settled.map(|_| Reply::Done)),
+            };
+            outcomes.push((id, outcome));
+        }
+        let replies =
+            if commands.is_empty() { Vec::new() } else { self.app.engine.perform_if(commands).await };
+        let mut replies = replies.into_iter().map(|reply| reply.map_err(Problem::from));
+        for (id, outcome) in outcomes {
+            self.answer(id, outcome.or_else(|| replies.next()).expect("each command has a reply")).await;
+        }
+    }
+
+    /// Gives what is left for the engine to do.
+    fn accept(&mut self, mut message: Map<String, Json>) -> Result<Option<(Expectation, Command)>, Problem> {
+        let (value, mut expectation) = (message.remove("value"), Expectation::default());
+        let command = match serde_json::from_value(message.into()).map_err(Problem::invalid)? {
+            FromClient::Update { method, .. } if method.needs_value() && value.is_none() => {
+                return Err(Problem::invalid("PUT and PATCH need a `value`"));
+            }
+            FromClient::Update { method, path, over, ease, expect } => {
+                let (effect, path) = Update::split_address(&path);
+                let (effect, path, value) = (effect.to_owned(), path.to_owned(), value.unwrap_or_default());
+                expectation = Expectation { effect: effect.clone(), values: expect };
+                Command::Update { effect, method, path, value, over, ease }
+            }
+            FromClient::Pointer(Pointer { position, down }) => {
+                Command::Pointer { client: self.id, position, down }
+            }
+            FromClient::Key { code, down } => Command::Key { code, down },
+            FromClient::Zoom { by } => Command::Zoom { by },
+            FromClient::Frame => {
+                self.wants_preview.notify_one();
+                return Ok(None);
+            }
+            FromClient::Ping => return Ok(None),
+        };
+        self.app.admit_request(&command)?;
+        match command {
+            Command::Pointer { client, position, down } => {
+                self.release = down.then_some(Command::Pointer { client, position, down: false });
+            }
+            Command::Key { code, down: true } => _ = self.held_keys.insert(code),
+            Command::Key { code, down: false } => _ = self.held_keys.remove(&code),
+            _ => {}
+        }
+        Ok(Some((expectation, command)))
+    }
+
+    async fn answer(&self, id: Option<Json>, outcome: Result<Reply, Problem>) {
+        match (id, outcome) {
+            (None, Ok(_)) => {}
+            // A client that asks for no answers may never read, and must not be made to wait for one.
+            (None, Err(problem)) => drop(self.answers.try_send(FromServer::Problem { id: None, problem })),
+            (id, Err(problem)) => drop(self.answers.send(FromServer::Problem { id, problem }).await),
+            (Some(id), Ok(reply)) => {
+                let index = if let Reply::Written(written) = reply { written.index } else { None };
+                drop(self.answers.send(FromServer::Done { id, index }).await);
+            }
+        }
+    }
 }
 
 /// A message's `id`, and the rest of it.
@@ -95,26 +156,4 @@ fn open(bytes: &[u8]) -> Result<(Option<Json>, Map<String, Json>), Problem> {
         }
         id => Ok((id, message)),
     }
-}
-
-fn request(client: ClientId, mut message: Map<String, Json>) -> Result<Request, Problem> {
-    let value = message.remove("value");
-    Ok(match serde_json::from_value(message.into()).map_err(Problem::invalid)? {
-        FromClient::Update { method, .. } if method.needs_value() && value.is_none() => {
-            return Err(Problem::invalid("PUT and PATCH need a `value`"));
-        }
-        FromClient::Update { method, path, over, ease, expect } => {
-            let (effect, path) = Update::split_address(&path);
-            let (effect, path, value) = (effect.to_owned(), path.to_owned(), value.unwrap_or_default());
-            let expectation = Expectation { effect: effect.clone(), values: expect };
-            Request::Update(expectation, Command::Update { effect, method, path, value, over, ease })
-        }
-        FromClient::Pointer(Pointer { position, down }) => {
-            Request::Command(Command::Pointer { client, position, down })
-        }
-        FromClient::Key { code, down } => Request::Command(Command::Key { code, down }),
-        FromClient::Zoom { by } => Request::Command(Command::Zoom { by }),
-        FromClient::Frame => Request::Preview,
-        FromClient::Ping => Request::Ping,
-    })
 }

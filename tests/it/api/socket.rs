@@ -143,3 +143,29 @@ fn updates_sent_just_before_leaving_all_count() {
     while socket.0.read().is_ok() {}
     assert_eq!(server.get("/api/params/dots/holes").as_array().unwrap().len(), 500);
 }
+
+#[test]
+fn messages_that_arrive_together_are_each_answered_in_order() {
+    let server = serve_dots(&dots_project(), &[]);
+    let mut socket = server.socket();
+    let messages = [
+        update(1, "POST", "dots/holes", json!({"radius": 0.5})),
+        json!({"type": "nonsense", "id": 2}),
+        update(3, "PUT", "dots/holes/7/radius", json!(0.1)),
+        json!({"type": "ping", "id": 4}),
+        update(5, "POST", "dots/holes", json!({"radius": 0.25})),
+    ];
+    messages.iter().for_each(|message| socket.0.write(message.to_string().into()).unwrap());
+    socket.0.flush().unwrap();
+    let answers = messages.map(|_| socket.until("an answer", |message| message.get("id").is_some()));
+    assert_eq!(
+        json!(answers.map(|answer| json!([answer["id"], answer["type"], answer["index"]]))),
+        json!([
+            [1, "done", 0],
+            [2, "problem", null],
+            [3, "problem", null],
+            [4, "done", null],
+            [5, "done", 1]
+        ])
+    );
+}
