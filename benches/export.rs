@@ -1,4 +1,5 @@
-//! A 1080p video's export, beside drawing alone and ffmpeg alone. Target: within 1.2x of the slower of the two.
+//! A 1080p video's export, sharp and with motion blur, beside drawing alone and ffmpeg alone.
+//! Target: within 1.2x of the slower of the two.
 //!
 //! `cargo bench --bench export [-- FRAMES]`. It needs ffmpeg, a POSIX shell, and 8 MB of disk a frame.
 
@@ -47,6 +48,9 @@ struct Job<'a> {
     folder: &'a Path,
     frames: u32,
     layers: u32,
+    /// Of motion blur.
+    samples: u32,
+    file: &'a str,
 }
 
 impl Job<'_> {
@@ -58,18 +62,22 @@ impl Job<'_> {
         cutwater
     }
 
-    /// Without read-back or start-up.
+    fn export(&self) -> Command {
+        self.cutwater(&format!("render -o {} --motion-blur {}", self.file, self.samples))
+    }
+
+    /// Every sample, without averaging, read-back or start-up.
     fn drawing(&self) -> f64 {
         let output = self.cutwater("profile --json").output().expect("cutwater starts");
         let figures: serde_json::Value =
             serde_json::from_slice(&output.stdout).expect("the figures are JSON");
-        figures["frame_ms"].as_f64().expect("a frame's time") * f64::from(self.frames) / 1e3
+        figures["frame_ms"].as_f64().expect("a frame's time") * f64::from(self.frames * self.samples) / 1e3
     }
 
     /// The same frames with the same settings, from a file in place of the pipe.
-    fn ffmpeg(&self, file: &str) -> Command {
+    fn ffmpeg(&self) -> Command {
         let path = format!("{}:{}", self.folder.display(), std::env::var("PATH").unwrap_or_default());
-        seconds(self.cutwater(&format!("render -o {file}")).env("PATH", path).env("RECORDING", self.folder));
+        seconds(self.export().env("PATH", path).env("RECORDING", self.folder));
         let arguments = fs::read_to_string(self.folder.join("arguments")).expect("the recorder ran");
         let mut ffmpeg = Command::new("ffmpeg");
         ffmpeg
@@ -91,23 +99,27 @@ fn main() {
         "{frames} frames at 1920x1080, in seconds; medians of {ROUNDS} interleaved rounds; target {TARGET}x\n"
     );
     println!(
-        "| Shader | File | Drawing alone | ffmpeg alone | Export | Of the slower | Of their sum |\n|---|---|---|---|---|---|---|"
+        "| Shader | File | Samples | Drawing alone | ffmpeg alone | Export | Of the slower | Of their sum |\n|---|---|---|---|---|---|---|---|"
     );
-    for (shader, layers, file) in
-        [("grain", 0, "out.mp4"), ("light", 2, "out.mp4"), ("light", 2, "out.webm"), ("heavy", 40, "out.mp4")]
-    {
-        let job = Job { folder: folder.path(), frames, layers };
-        let mut ffmpeg = job.ffmpeg(file);
-        let round = |_| {
-            [job.drawing(), seconds(&mut ffmpeg), seconds(&mut job.cutwater(&format!("render -o {file}")))]
-        };
+    for (shader, layers, file, samples) in [
+        ("grain", 0, "out.mp4", 1),
+        ("light", 2, "out.mp4", 1),
+        ("light", 2, "out.webm", 1),
+        ("light", 2, "out.mov", 1),
+        ("heavy", 40, "out.mp4", 1),
+        ("light", 2, "out.mp4", 8),
+        ("heavy", 40, "out.mp4", 8),
+    ] {
+        let job = Job { folder: folder.path(), frames, layers, samples, file };
+        let mut ffmpeg = job.ffmpeg();
+        let round = |_| [job.drawing(), seconds(&mut ffmpeg), seconds(&mut job.export())];
         let rounds: Vec<_> = (0..ROUNDS).map(round).collect();
         let [drawing, ffmpeg, export] =
             [0, 1, 2].map(|kind| median(rounds.iter().map(|round| round[kind]).collect()));
         let (of_slower, of_sum) = (export / drawing.max(ffmpeg), export / (drawing + ffmpeg));
         let verdict = if of_slower <= TARGET { "" } else { " (missed)" };
         println!(
-            "| {shader} | {file} | {drawing:.2} | {ffmpeg:.2} | {export:.2} | {of_slower:.2}x{verdict} | {of_sum:.2}x |"
+            "| {shader} | {file} | {samples} | {drawing:.2} | {ffmpeg:.2} | {export:.2} | {of_slower:.2}x{verdict} | {of_sum:.2}x |"
         );
     }
 }

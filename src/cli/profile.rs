@@ -9,7 +9,7 @@ use serde_json::json;
 use super::print;
 use super::stage::{Staged, Staging};
 use crate::diagnostic::Diagnostic;
-use crate::engine::{Offline, PassTime};
+use crate::engine::{Drawing, Offline, PassTime};
 use crate::export::Moments;
 
 /// Drivers compile at the first draw, and caches and clocks take a few frames more.
@@ -37,12 +37,13 @@ fn time_frame(offline: &mut Offline) -> Result<f64> {
 
 impl Profile {
     pub fn run(self) -> Result<()> {
-        let Staged { stage, effect, end } = self.staging.open()?;
+        let Staged { setup, end, .. } = self.staging.read(Drawing::default())?;
         let moments = self.staging.moments(self.staging.fps.unwrap_or(60.0), end)?;
-        let time = moments.as_ref().and_then(|moments| moments.iter().next()).map_or(0.0, |(_, time)| time);
+        let time = moments.as_ref().map_or(0.0, |moments| moments.time(0));
         let asked =
             moments.filter(|moments| matches!(moments, Moments::Frames { .. })).map(|frames| frames.count());
-        let mut offline = stage.offline;
+        let effect = setup.effect.clone();
+        let mut offline = Offline::open(setup)?;
         offline.advance_to(time)?;
         for frame in 0..WARM_UP_FRAMES {
             offline.frame(frame % 2 == 1)?;

@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 
 use super::broken;
 use super::choice::Choice;
-use crate::engine::{ClockChange, Offline, Script, View, read_track};
-use crate::export::{Moments, Stage};
+use crate::engine::{ClockChange, Drawing, Script, Setup, View, read_track};
+use crate::export::Moments;
 use crate::picture::parse_size;
 use crate::playground::Command;
 use crate::project::{MAX_SECONDS, Project};
@@ -52,10 +52,10 @@ enum Time {
     End,
 }
 
-/// A stage, and what its flags and its timeline say about time.
+/// What the flags and their files ask for.
 pub struct Staged {
-    pub stage: Stage,
-    pub effect: String,
+    pub setup: Setup,
+    pub view: View,
     /// When the timeline has played out, if there is one.
     pub end: Option<f64>,
 }
@@ -91,10 +91,10 @@ impl Staging {
             Some(Time::Seconds(time)) => time,
             Some(Time::End) => end.context("`--time end` needs a `--timeline`")?,
         };
-        Ok(Some(Moments::One { time }))
+        Ok(Some(Moments::One { time, fps }))
     }
 
-    pub fn open(&self) -> Result<Staged> {
+    pub fn read(&self, drawing: Drawing) -> Result<Staged> {
         let script = self.timeline.as_deref().map(Script::read).transpose()?.unwrap_or_default();
         let (project, effect) = self.find(&script)?;
         let mut config = project.config().map_err(broken)?;
@@ -111,12 +111,9 @@ impl Staging {
         let timeline = script.timeline(&project, &effect, opening)?;
         let end = self.timeline.as_ref().map(|_| timeline.end.seconds());
         let track = self.audio.as_deref().map(read_track).transpose()?;
-        let offline = Offline::open(&project, config, &effect, size, timeline, track, is_recording)?;
-        Ok(Staged {
-            stage: Stage { offline, view: View { target: self.target.clone(), pass: None } },
-            effect,
-            end,
-        })
+        let setup =
+            Setup { project, config, effect, size, timeline, track, tolerates_faults: is_recording, drawing };
+        Ok(Staged { setup, view: View { target: self.target.clone(), pass: None }, end })
     }
 
     fn find(&self, script: &Script) -> Result<(Project, String)> {

@@ -7,6 +7,7 @@ mod bind;
 mod blame;
 mod declare;
 mod drivers;
+mod feedback;
 mod guess;
 mod load;
 mod manifest;

@@ -173,7 +173,7 @@ impl<'a> Names<'a> {
                 let name = path.join(".");
                 let mut known: Vec<String> = self.lets.keys().cloned().collect();
                 known.extend(self.scenes.iter().flat_map(|scene| scene.numbers).map(|&fed| fed.to_owned()));
-                known.extend(["width", "height", "frame"].map(str::to_owned));
+                known.extend(["width", "height", "frame", "wants_alpha"].map(str::to_owned));
                 known.extend(leaves(schema));
                 known.retain(|candidate| *candidate != name);
                 let hint = suggestion(&name, known.iter().map(String::as_str));
@@ -197,6 +197,7 @@ impl<'a> Names<'a> {
             (_, "width") => Some(Source::Side(0)),
             (_, "height") => Some(Source::Side(1)),
             (_, "frame") => Some(Source::Frame),
+            (_, "wants_alpha") => Some(Source::WantsAlpha),
             (None | Some(Kind::Object(_) | Kind::Vector { .. } | Kind::File { .. }), _) => None,
             (Some(_), _) => Some(Source::Param { path: path.to_vec(), component: None }),
         }

@@ -71,6 +71,7 @@ impl Phase {
 pub enum Source {
     Side(usize),
     Frame,
+    WantsAlpha,
     Param { path: Vec<String>, component: Option<usize> },
     Scene { name: &'static str, component: Option<usize> },
 }
@@ -111,6 +112,19 @@ pub struct Resource {
     /// Written by `reset` or `step`, and so kept from frame to frame.
     pub lasting: bool,
     pub kind: ResourceKind,
+}
+
+impl Resource {
+    /// The formulas that decide its size.
+    pub(super) fn amounts(&self) -> &[Amount] {
+        match &self.kind {
+            ResourceKind::Target { size, .. } => size,
+            ResourceKind::Buffer { contents: Contents::Computed { count, .. }, .. } => {
+                std::slice::from_ref(count)
+            }
+            _ => &[],
+        }
+    }
 }
 
 #[derive(Debug)]

@@ -82,14 +82,7 @@ impl Plan {
         let inputs = self.numbers(&at_rest(values, &Feed::default(), size));
         let is_unknown = |amount: &Amount| amount.formula.reads(&|input| inputs[input].is_nan());
         for (index, resource) in self.resources.iter().enumerate() {
-            let amounts = match &resource.kind {
-                ResourceKind::Target { size, .. } => &size[..],
-                ResourceKind::Buffer { contents: Contents::Computed { count, .. }, .. } => {
-                    std::slice::from_ref(count)
-                }
-                _ => continue,
-            };
-            if !amounts.iter().chain(&resource.levels).any(is_unknown) {
+            if !resource.amounts().iter().chain(&resource.levels).any(is_unknown) {
                 self.slots(index, &inputs, max_buffer).map_err(|refusal| refusal.message)?;
             }
         }
@@ -105,7 +98,7 @@ impl Plan {
             .map(drop)
     }
 
-    fn numbers(&self, world: &World) -> Vec<f64> {
+    pub(super) fn numbers(&self, world: &World) -> Vec<f64> {
         self.inputs.iter().map(|source| world.number(source)).collect()
     }
 
@@ -149,8 +142,8 @@ impl Plan {
     }
 }
 
-fn at_rest<'a>(values: &'a Value, feed: &'a Feed, size: [u32; 2]) -> World<'a> {
-    World { values, feed, size, time: 0.0, frame: 0, mouse: Mouse::default() }
+pub(super) fn at_rest<'a>(values: &'a Value, feed: &'a Feed, size: [u32; 2]) -> World<'a> {
+    World { values, feed, size, time: 0.0, frame: 0, mouse: Mouse::default(), wants_alpha: false }
 }
 
 #[cfg(test)]

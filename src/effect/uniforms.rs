@@ -46,6 +46,7 @@ pub struct World<'a> {
     pub time: f64,
     pub frame: u64,
     pub mouse: Mouse,
+    pub wants_alpha: bool,
 }
 
 /// The pointer, and its last drag.
@@ -86,6 +87,7 @@ impl World<'_> {
                 [x, y, signed(start_x, down), signed(start_y, down && self.mouse.is_click)]
             }),
             Input::Date => [2000.0, 0.0, 1.0, self.time],
+            Input::WantsAlpha => [self.wants_alpha.into(); 4],
             Input::Zero => [0.0; 4],
         }
     }
@@ -95,6 +97,7 @@ impl World<'_> {
         let (value, component) = match source {
             Source::Side(axis) => return self.size[*axis].into(),
             Source::Frame => return self.frame as f64,
+            Source::WantsAlpha => return self.wants_alpha.into(),
             Source::Param { path, component } => (self.values.at(path), component),
             Source::Scene { name, component } => (self.feed.number(name), component),
         };

@@ -21,10 +21,10 @@ mod tests;
 mod tuner;
 
 pub use crate::playground::{ClockChange, ClockReading, Error};
-pub use crate::renderer::{BufferContents, PassInfo, PassTime, Resources, View};
+pub use crate::renderer::{BufferContents, Drawing, PassInfo, PassTime, Resources, View};
 pub use audio::read_track;
 pub use handle::{Engine, Preview};
-pub use offline::{Offline, Pending};
+pub use offline::{Offline, Setup};
 pub use published::{EffectInfo, Event, Status};
 pub use publisher::Part;
 pub use recorder::Recorded;

@@ -6,58 +6,66 @@ use super::Soundtrack;
 use super::jobs::JobRunner;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::gpu::{Fault, Frame, Gpu, Pixels};
-use crate::picture::{Picture, RawPicture};
 use crate::playground::{Error, Outcome, Playground, ROUNDING, Sound, Stamp, Timeline};
 use crate::project::{Config, Project};
-use crate::renderer::{PassTime, Renderer, View};
+use crate::renderer::{Drawing, PassTime, Renderer, View};
 use crate::sound::Track;
 
+/// What to play.
+#[derive(Clone)]
+pub struct Setup {
+    pub project: Project,
+    pub config: Config,
+    pub effect: String,
+    pub size: [u32; 2],
+    pub timeline: Timeline,
+    pub track: Option<Arc<Track>>,
+    /// A recording goes on past its broken saves and endless loops, as the performance did.
+    pub tolerates_faults: bool,
+    pub drawing: Drawing,
+}
+
 pub struct Offline {
+    setup: Setup,
     playground: Playground,
     renderer: Renderer,
     job_runner: JobRunner,
     soundtrack: Option<Soundtrack>,
-    /// A recording goes on past its broken saves and endless loops, as the performance did.
-    tolerates_faults: bool,
     /// The playground's revision when it was last found free of errors.
     checked: Option<u64>,
 }
 
-/// A picture on its way from the GPU. It can be waited for on another thread.
-pub struct Pending<T> {
-    pixels: Pixels,
-    finish: fn(Pixels) -> Result<T, Fault>,
-}
-
-impl<T> Pending<T> {
-    pub fn wait(self) -> Result<T, Error> {
-        Ok((self.finish)(self.pixels)?)
-    }
-}
-
 impl Offline {
-    /// Loads `effect`, and plays what the timeline has at zero.
-    pub fn open(
-        project: &Project,
-        config: Config,
-        effect: &str,
-        size: [u32; 2],
-        timeline: Timeline,
-        track: Option<Arc<Track>>,
-        tolerates_faults: bool,
-    ) -> anyhow::Result<Self> {
+    /// Loads the effect, and plays what the timeline has at zero.
+    pub fn open(setup: Setup) -> anyhow::Result<Self> {
         let opening = std::thread::spawn(Gpu::open);
-        let mut playground = Playground::new(project.effects(), effect, config, size);
+        Self::open_on(setup, || opening.join().expect("opening the GPU does not panic"))
+    }
+
+    /// Another run of the same from zero, on the same GPU.
+    pub fn open_again(&self) -> anyhow::Result<Self> {
+        let gpu = self.playground.gpu().ok_or(Fault::Lost)?;
+        Self::open_on(self.setup.clone(), || Ok(gpu.clone()))
+    }
+
+    fn open_on(setup: Setup, gpu: impl FnOnce() -> Result<Arc<Gpu>, String>) -> anyhow::Result<Self> {
+        let Setup { project, config, effect, size, timeline, track, tolerates_faults, drawing } =
+            setup.clone();
+        let mut playground = Playground::new(project.effects(), &effect, config, size);
         playground.play(timeline, false);
         playground.listen(track.clone().map_or(Sound::None, Sound::Track));
-        let soundtrack = track.map(Soundtrack::new);
-        let (renderer, job_runner) = (Renderer::default(), JobRunner::new(project, None));
-        let mut offline =
-            Self { playground, renderer, job_runner, soundtrack, tolerates_faults, checked: None };
+        let mut offline = Self {
+            setup,
+            playground,
+            renderer: Renderer::new(drawing),
+            job_runner: JobRunner::new(&project, None),
+            soundtrack: track.map(Soundtrack::new),
+            checked: None,
+        };
         offline.run_jobs();
-        let gpu = opening.join().expect("opening the GPU does not panic");
-        if offline.playground.store().snapshot(effect).is_none() && !tolerates_faults {
-            return Err(offline.playground.why_not_running(effect).into());
+        let gpu = gpu();
+        if offline.playground.store().snapshot(&effect).is_none() && !tolerates_faults {
+            return Err(offline.playground.why_not_running(&effect).into());
         }
         offline.playground.complete(Outcome::Opened(gpu.map_err(Error::Unavailable)?));
         offline.advance_to(0.0)?;
@@ -119,28 +127,21 @@ impl Offline {
     fn check(&mut self) -> anyhow::Result<()> {
         for remark in self.playground.take_remarks() {
             match remark.outcome {
-                Err(Error::Broken(_)) if self.tolerates_faults => remark.log(),
+                Err(Error::Broken(_)) if self.setup.tolerates_faults => remark.log(),
                 _ => remark.into_result()?,
             }
         }
         let revision = Some(self.playground.revision());
-        if self.tolerates_faults || std::mem::replace(&mut self.checked, revision) == revision {
+        if self.setup.tolerates_faults || std::mem::replace(&mut self.checked, revision) == revision {
             return Ok(());
         }
         let errors: Diagnostics = self.diagnostics().into_iter().filter(Diagnostic::is_error).collect();
         if errors.is_empty() { Ok(()) } else { Err(Error::Broken(errors).into()) }
     }
 
-    pub fn picture(&mut self, view: &View) -> anyhow::Result<Pending<Picture>> {
-        Ok(Pending { pixels: self.capture(view)?, finish: Pixels::picture })
-    }
-
-    pub fn raw_picture(&mut self, view: &View) -> anyhow::Result<Pending<RawPicture>> {
-        Ok(Pending { pixels: self.capture(view)?, finish: Pixels::raw })
-    }
-
-    fn capture(&mut self, view: &View) -> anyhow::Result<Pixels> {
-        let frame = self.draw()?;
+    /// The pixels can be waited for on another thread.
+    pub fn capture(&mut self, view: &View) -> anyhow::Result<Pixels> {
+        let frame = self.draw(Renderer::draw)?;
         if view.is_finished() {
             return Ok(frame.pixels(None).map_err(Error::from)?);
         }
@@ -149,12 +150,28 @@ impl Offline {
         Ok(player.capture(view, None)?)
     }
 
-    fn draw(&mut self) -> anyhow::Result<Frame> {
-        let frame = self.renderer.draw();
+    /// Frames with weights that add up to 1, whose mean is the picture. Only a fade with alpha has more than one,
+    /// since the renderer's own mix is opaque.
+    pub fn layers(&mut self) -> anyhow::Result<Vec<(Frame, f64)>> {
+        if !self.setup.drawing.wants_alpha {
+            return Ok(vec![(self.draw(Renderer::draw)?, 1.0)]);
+        }
+        let mut layers = self.draw(Renderer::draw_layers)?;
+        let mut uncovered = 1.0;
+        for (_, opacity) in layers.iter_mut().rev() {
+            *opacity *= uncovered;
+            uncovered -= *opacity;
+        }
+        Ok(layers)
+    }
+
+    fn draw<T>(&mut self, draw: fn(&mut Renderer) -> Option<T>) -> anyhow::Result<T> {
+        let frame = draw(&mut self.renderer);
         self.hear_renderer()?;
         self.check()?;
         let frame = frame.filter(|_| {
-            self.tolerates_faults || self.renderer.active().is_some_and(|player| player.picture().is_some())
+            self.setup.tolerates_faults
+                || self.renderer.active().is_some_and(|player| player.picture().is_some())
         });
         Ok(frame.ok_or_else(|| self.playground.why_not_running(self.playground.active()))?)
     }
@@ -165,7 +182,7 @@ impl Offline {
         self.renderer.is_timed = timed;
         self.advance(Stamp(self.playground.clock().now().0 + 1.0))?;
         self.renderer.forget_pictures();
-        self.draw()?;
+        self.draw(Renderer::draw)?;
         self.renderer.wait();
         self.hear_renderer()?;
         Ok(self.renderer.active().filter(|_| timed).map(|player| player.pass_times()).unwrap_or_default())
@@ -176,12 +193,24 @@ impl Offline {
         self.soundtrack.as_ref()
     }
 
+    /// The picture's, whatever size effects draw at.
+    pub fn size(&self) -> [u32; 2] {
+        self.playground.size()
+    }
+
     pub fn adapter(&self) -> String {
         self.playground.gpu().map(|gpu| gpu.name()).unwrap_or_default()
     }
 
     /// Of the effects that were needed.
     pub fn diagnostics(&self) -> Diagnostics {
-        self.playground.diagnostics()
+        let mut diagnostics = self.playground.diagnostics();
+        for (effect, _, build) in self.playground.running() {
+            if self.setup.drawing.spares(&build.plan, self.size()) {
+                let message = "this effect was not supersampled: it simulates each pixel, so more would change its results";
+                diagnostics.push(Diagnostic { effect, ..build.plan.location.warning(message) });
+            }
+        }
+        diagnostics
     }
 }

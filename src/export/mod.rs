@@ -3,11 +3,12 @@
 //! The caller's thread draws, while others wait for the GPU and encode. Every file is written in a hidden folder
 //! beside its place, and moved there once it is whole.
 
+pub mod ffmpeg;
 mod output;
+mod shot;
 mod video;
 
 use std::fs;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, sync_channel};
 
@@ -15,74 +16,74 @@ use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 use tempfile::TempDir;
 
-use crate::engine::{Offline, Pending, View};
-use crate::picture::Picture;
+use crate::gpu::Pixels;
+use crate::picture::{MAX_SIDE, Picture};
 use crate::project::{self, disk};
 pub use output::Output;
 use output::{Format, Still};
-use video::Encoder;
+use shot::Shot;
+pub use shot::{MAX_MOTION_BLUR, MAX_SUPERSAMPLE, Moments, Quality, Stage};
+use video::{Clip, Encoder};
 
 const JPEG_QUALITY: u8 = 95;
 /// Frames drawn ahead of the encoder: enough to keep both busy.
 const QUEUED: usize = 2;
 const MAX_STILL_ENCODERS: usize = 8;
 
-/// Which moments of the clock to draw.
-#[derive(Clone, Debug)]
-pub enum Moments {
-    One { time: f64 },
-    Frames { range: Range<u64>, fps: f64 },
-}
-
-impl Moments {
-    pub fn count(&self) -> u64 {
-        match self {
-            Self::One { .. } => 1,
-            Self::Frames { range, .. } => range.end - range.start,
-        }
-    }
-
-    /// Each frame's number and time.
-    pub fn iter(&self) -> impl Iterator<Item = (u64, f64)> {
-        (0..self.count()).map(move |index| match self {
-            Self::One { time } => (0, *time),
-            Self::Frames { range, fps } => (range.start + index, (range.start + index) as f64 / fps),
-        })
-    }
-}
-
-/// What is drawn, and which of its pictures is taken.
-pub struct Stage {
-    pub offline: Offline,
-    pub view: View,
-}
-
 /// Files on their way to an output. Dropped before the end, it leaves nothing half-written.
 pub struct Export {
     output: Output,
     moments: Moments,
+    quality: Quality,
     drafts: TempDir,
 }
 
-type Encode = Box<dyn FnOnce() -> Result<Vec<u8>> + Send>;
+/// Each with its number.
+type Frames = Receiver<(u64, Pixels)>;
 
 impl Export {
-    /// Fails now, and not after the drawing, if the output cannot take the frames.
-    pub fn prepare(output: Output, moments: Moments) -> Result<Self> {
-        match (output.format, &moments) {
-            (Format::Video(_), Moments::One { .. }) => {
-                anyhow::bail!("a video needs a length, such as `--frames 0..300`")
-            }
-            (Format::Video(_), _) => video::find_ffmpeg()?,
-            (Format::Still(_), _) => ensure!(
-                output.is_numbered() || moments.count() == 1,
-                "`{output}` holds one frame; for {}, name a video or a pattern such as frames/%04d.png",
-                moments.count()
-            ),
+    /// Whether the output can take such frames. It needs no GPU, and writes nothing.
+    pub fn check(output: &Output, moments: &Moments, quality: &Quality, size: [u32; 2]) -> Result<()> {
+        let count = moments.count();
+        ensure!(
+            !quality.alpha || output.format.can_hold_alpha(),
+            "`{output}` cannot hold alpha; name a .png, .exr, .webm or .mov"
+        );
+        let most = MAX_SIDE / size[0].max(size[1]);
+        ensure!(
+            quality.supersample <= most,
+            "samples may span {MAX_SIDE} pixels, so {}x{} can be supersampled by {most} at most",
+            size[0],
+            size[1]
+        );
+        ensure!(
+            quality.seamless == 0.0 || (count > 1 && quality.seam(moments) <= count),
+            "a seamless blend of {} s needs a clip that is at least as long, such as `--frames 0..{}`",
+            quality.seamless,
+            2 * quality.seam(moments).max(1)
+        );
+        if let Format::Video(_) = output.format {
+            ensure!(
+                matches!(moments, Moments::Frames { .. }),
+                "a video needs a length, such as `--frames 0..300`"
+            );
+            ensure!(
+                ffmpeg::is_installed(),
+                "video needs ffmpeg, which is not on the PATH; install it, or write numbered frames with `-o frames/%04d.png`"
+            );
         }
-        let first = output.path(moments.iter().next().map_or(0, |(number, _)| number));
+        ensure!(
+            output.holds_many_frames() || count == 1,
+            "`{output}` holds one frame; for {count}, name a video or a pattern such as frames/%04d.png"
+        );
+        Ok(())
+    }
+
+    /// Takes what has passed `check`. Fails now, and not after the drawing, if the output's folder cannot be written.
+    pub fn prepare(output: Output, moments: Moments, quality: Quality) -> Result<Self> {
+        let first = output.path(moments.number(0));
         let drafts = disk::destination(&first).and_then(|file| disk::draft_folder(disk::folder_of(&file)));
-        Ok(Self { drafts: drafts.map_err(|error| cannot_write(&first, &error))?, output, moments })
+        Ok(Self { drafts: drafts.map_err(|error| cannot_write(&first, &error))?, output, moments, quality })
     }
 
     /// The folder to remove if the process must end at once.
@@ -90,54 +91,35 @@ impl Export {
         self.drafts.path()
     }
 
-    /// Calls `on_frame` as each frame is encoded.
-    pub fn run(self, stage: &mut Stage, on_frame: &(dyn Fn() + Sync)) -> Result<()> {
+    /// `stage` was opened for the quality's `drawing`. `on_progress` hears how many frames are drawn, in fractions too.
+    pub fn run(self, stage: &mut Stage, on_progress: &dyn Fn(f64)) -> Result<()> {
+        let is_raw = self.output.format == Format::Still(Still::Exr);
+        let mut shot = Shot::new(stage, &self.moments, self.quality, is_raw)?;
         match self.output.format {
             Format::Still(still) => {
-                let encoders =
-                    std::thread::available_parallelism().map_or(1, usize::from).min(MAX_STILL_ENCODERS);
-                self.pipeline(
-                    stage,
-                    |stage| still.draw(stage),
-                    |frames| self.write_stills(frames, encoders, on_frame),
-                )
+                self.pipeline(&mut shot, on_progress, |frames| self.write_stills(still, frames))
             }
             Format::Video(format) => {
-                let Moments::Frames { fps, ref range } = self.moments else {
-                    unreachable!("refused by `prepare`")
-                };
-                let draw = |stage: &mut Stage| stage.offline.picture(&stage.view);
-                let draft = self.pipeline(stage, draw, |frames: Receiver<(u64, Pending<Picture>)>| {
-                    let mut encoder = Encoder::new(format, fps, self.drafts());
-                    for (_, pending) in frames {
-                        encoder
-                            .write(&pending.wait()?)
-                            .with_context(|| format!("cannot write `{}`", self.output))?;
-                        on_frame();
-                    }
-                    Ok(encoder)
-                })?;
-                let seconds = [range.start, range.end].map(|frame| frame as f64 / fps);
-                let draft = draft.finish(stage.offline.soundtrack().map(|sound| sound.frames(seconds)));
-                let draft = draft.with_context(|| format!("cannot write `{}`", self.output))?;
+                let clip = Clip { format, fps: self.moments.fps(), has_alpha: self.quality.alpha };
+                let encoder = self.pipeline(&mut shot, on_progress, |frames| self.encode(clip, frames))?;
+                let draft = encoder.finish(shot.sound()).with_context(|| self.cannot_write())?;
                 deliver(&draft, &self.output.path(0))
             }
         }
     }
 
     /// Draws every frame on this thread, while `consume` takes them on another.
-    fn pipeline<Frame: Send, Outcome: Send>(
+    fn pipeline<T: Send>(
         &self,
-        stage: &mut Stage,
-        draw: impl Fn(&mut Stage) -> Result<Frame>,
-        consume: impl FnOnce(Receiver<(u64, Frame)>) -> Result<Outcome> + Send,
-    ) -> Result<Outcome> {
+        shot: &mut Shot,
+        on_progress: &dyn Fn(f64),
+        consume: impl FnOnce(Frames) -> Result<T> + Send,
+    ) -> Result<T> {
         let (sender, frames) = sync_channel(QUEUED);
         std::thread::scope(move |scope| {
             let consumer = scope.spawn(|| consume(frames));
-            for (number, time) in self.moments.iter() {
-                stage.offline.advance_to(time)?;
-                if sender.send((number, draw(stage)?)).is_err() {
+            for index in 0..self.moments.count() {
+                if sender.send((self.moments.number(index), shot.draw(index, on_progress)?)).is_err() {
                     break;
                 }
             }
@@ -146,23 +128,31 @@ impl Export {
         })
     }
 
-    fn write_stills(
-        &self,
-        frames: Receiver<(u64, Encode)>,
-        encoders: usize,
-        on_frame: &(dyn Fn() + Sync),
-    ) -> Result<()> {
+    fn picture(&self, pixels: Pixels) -> Result<Picture> {
+        Ok(if self.quality.alpha { pixels.picture_with_alpha()? } else { pixels.picture()? })
+    }
+
+    /// The first frame gives the size.
+    fn encode(&self, clip: Clip, frames: Frames) -> Result<Encoder> {
+        let mut frames = frames.into_iter().map(|(_, pixels)| pixels).peekable();
+        let size = frames.peek().context("there were no frames")?.size();
+        let mut encoder = Encoder::start(clip, size, self.drafts())?;
+        for pixels in frames {
+            encoder.write(&self.picture(pixels)?).with_context(|| self.cannot_write())?;
+        }
+        Ok(encoder)
+    }
+
+    fn write_stills(&self, still: Still, frames: Frames) -> Result<()> {
         let frames = Mutex::new(Some(frames));
         let next = || frames.lock().as_ref()?.recv().ok();
         let work = || {
-            let written = std::iter::from_fn(next).try_for_each(|(number, encode)| {
-                let (draft, path) = (self.drafts().join(number.to_string()), self.output.path(number));
-                fs::write(&draft, encode()?).map_err(|error| cannot_write(&path, &error))?;
-                deliver(&draft, &path).inspect(|()| on_frame())
-            });
+            let written = std::iter::from_fn(next)
+                .try_for_each(|(number, pixels)| self.write_still(still, number, pixels));
             // One failure ends the others' work, and the drawing.
             written.inspect_err(|_| *frames.lock() = None)
         };
+        let encoders = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_STILL_ENCODERS);
         std::thread::scope(|scope| {
             let workers: Vec<_> = (0..encoders).map(|_| scope.spawn(work)).collect();
             workers
@@ -170,19 +160,20 @@ impl Export {
                 .try_for_each(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         })
     }
-}
 
-impl Still {
-    fn draw(self, Stage { offline, view, .. }: &mut Stage) -> Result<Encode> {
-        if self == Self::Exr {
-            let pending = offline.raw_picture(view)?;
-            return Ok(Box::new(|| Ok(pending.wait()?.exr())));
-        }
-        let pending = offline.picture(view)?;
-        let encode = move |picture: Picture| {
-            if self == Self::Png { picture.png() } else { picture.jpeg(JPEG_QUALITY) }
+    fn write_still(&self, still: Still, number: u64, pixels: Pixels) -> Result<()> {
+        let bytes = match still {
+            Still::Png => self.picture(pixels)?.png(),
+            Still::Jpeg => self.picture(pixels)?.jpeg(JPEG_QUALITY),
+            Still::Exr => pixels.raw()?.exr(),
         };
-        Ok(Box::new(move || Ok(encode(pending.wait()?))))
+        let (draft, path) = (self.drafts().join(number.to_string()), self.output.path(number));
+        fs::write(&draft, bytes).map_err(|error| cannot_write(&path, &error))?;
+        deliver(&draft, &path)
+    }
+
+    fn cannot_write(&self) -> String {
+        format!("cannot write `{}`", self.output)
     }
 }
 

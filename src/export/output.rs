@@ -11,6 +11,12 @@ pub enum Format {
     Video(Video),
 }
 
+impl Format {
+    pub fn can_hold_alpha(self) -> bool {
+        matches!(self, Self::Still(Still::Png | Still::Exr) | Self::Video(Video::Webm | Video::Mov))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Still {
     Png,
@@ -22,6 +28,7 @@ pub enum Still {
 pub enum Video {
     Mp4,
     Webm,
+    Mov,
     Gif,
 }
 
@@ -63,8 +70,9 @@ impl FromStr for Output {
             "exr" => Format::Still(Still::Exr),
             "mp4" => Format::Video(Video::Mp4),
             "webm" => Format::Video(Video::Webm),
+            "mov" => Format::Video(Video::Mov),
             "gif" => Format::Video(Video::Gif),
-            _ => return Err("the name must end in .png, .jpg, .exr, .mp4, .webm or .gif".to_owned()),
+            _ => return Err("the name must end in .png, .jpg, .exr, .mp4, .webm, .mov or .gif".to_owned()),
         };
         let file_start = name.rfind(std::path::is_separator).map_or(0, |separator| separator + 1);
         let number = Number::find(name, file_start).filter(|_| matches!(format, Format::Still(_)));
@@ -79,12 +87,12 @@ impl fmt::Display for Output {
 }
 
 impl Output {
-    pub fn is_numbered(&self) -> bool {
-        self.number.is_some()
+    pub fn holds_many_frames(&self) -> bool {
+        self.number.is_some() || matches!(self.format, Format::Video(_))
     }
 
-    pub fn holds_many_frames(&self) -> bool {
-        self.is_numbered() || matches!(self.format, Format::Video(_))
+    pub fn holds_sound(&self) -> bool {
+        matches!(self.format, Format::Video(video) if video != Video::Gif)
     }
 
     pub fn usual_fps(&self) -> f64 {

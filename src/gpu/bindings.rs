@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use super::build::Build;
 use super::device::{Fault, Gpu};
-
 use super::readback::Readback;
 use super::storage::{BUFFER_USAGE, Memory, Stored};
 use super::texture::view;

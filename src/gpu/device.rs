@@ -3,7 +3,8 @@
 use std::error::Error;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::time::Instant;
 
 use parking_lot::Mutex;
 use pollster::block_on;
@@ -12,10 +13,12 @@ use super::adapter::{self, Successor};
 use super::blit::Blitter;
 use super::programs::Programs;
 use super::readback::StagingPool;
+use super::tiles::SLOW;
 use super::workarounds::Driver;
 use crate::diagnostic::Diagnostic;
 
-/// With this variable set, the device has only what every GPU has: no optional feature, and wgpu's default limits.
+/// With this variable set, the device has only what every GPU has: wgpu's default limits and no optional feature.
+/// Slow work is then cut into tiles on a software driver too.
 const PORTABLE: &str = "CUTWATER_PORTABLE";
 
 /// Used where the adapter has them. The built-in effects need none.
@@ -53,6 +56,9 @@ pub struct Gpu {
     pub(super) programs: Programs,
     pub(super) blitter: Blitter,
     pub(super) staging: StagingPool,
+    /// Whether long submissions are to be avoided.
+    pub(super) has_watchdog: bool,
+    slow_waits: AtomicU32,
     lost: Arc<AtomicBool>,
     successor: Mutex<Successor>,
 }
@@ -65,34 +71,36 @@ impl Gpu {
     }
 
     pub(super) fn on(instance: wgpu::Instance, adapter: wgpu::Adapter) -> Result<Arc<Self>, String> {
+        let info = adapter.get_info();
+        let driver = Driver::of(&info);
         let mut descriptor = wgpu::DeviceDescriptor { label: Some("cutwater"), ..Default::default() };
-        if std::env::var_os(PORTABLE).is_none() {
+        let is_portable = std::env::var_os(PORTABLE).is_some();
+        if !is_portable {
             descriptor.required_features = adapter.features() & OPTIONAL_FEATURES;
             descriptor.required_limits = adapter.limits();
         }
-        descriptor.required_features |= Driver::of(&adapter.get_info()).features();
+        descriptor.required_features |= driver.features();
         let (device, queue) = block_on(adapter.request_device(&descriptor))
-            .map_err(|error| format!("cannot open {}: {error}", adapter.get_info().name))?;
+            .map_err(|error| format!("cannot open {}: {error}", info.name))?;
 
         let lost = Arc::new(AtomicBool::new(false));
         let flag = lost.clone();
         device.set_device_lost_callback(move |_, _| flag.store(true, Ordering::Relaxed));
         device.on_uncaptured_error(Arc::new(|error| tracing::error!("{}", reason(&error))));
-        let (submitting, programs, blitter, staging) = Default::default();
-        let (driver, successor) =
-            (Driver::of(&adapter.get_info()), Mutex::new(Successor(adapter.get_info())));
         Ok(Arc::new(Self {
             instance,
             adapter,
             driver,
             device,
             queue,
-            submitting,
-            programs,
-            blitter,
-            staging,
+            submitting: Mutex::default(),
+            programs: Programs::default(),
+            blitter: Blitter::default(),
+            staging: StagingPool::default(),
+            has_watchdog: is_portable || info.device_type != wgpu::DeviceType::Cpu,
+            slow_waits: AtomicU32::default(),
             lost,
-            successor,
+            successor: Mutex::new(Successor(info)),
         }))
     }
 
@@ -184,7 +192,10 @@ impl Gpu {
     /// Waits for a submission, or for all so far.
     pub(super) fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<(), Fault> {
         let poll = || self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
-        match catch_unwind(AssertUnwindSafe(poll)) {
+        let start = Instant::now();
+        let polled = catch_unwind(AssertUnwindSafe(poll));
+        self.slow_waits.fetch_add((start.elapsed() > SLOW).into(), Ordering::Relaxed);
+        match polled {
             Ok(Ok(_)) if !self.is_lost() => Ok(()),
             Ok(Err(error)) if !self.is_lost() => Err(Fault::Refused(error.to_string())),
             _ => {
@@ -192,6 +203,11 @@ impl Gpu {
                 Err(Fault::Lost)
             }
         }
+    }
+
+    /// How often any thread has waited long for it.
+    pub(super) fn slow_waits(&self) -> u32 {
+        self.slow_waits.load(Ordering::Relaxed)
     }
 
     pub(super) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {

@@ -5,6 +5,7 @@ use super::blit::Blit;
 use super::build::Build;
 use super::programs::Pipeline;
 use super::storage::{Memory, Stored};
+use super::tiles::Tile;
 use super::timer::Timer;
 use crate::effect::{Call, Raster, Shape, Work};
 
@@ -18,7 +19,18 @@ pub struct Encoder<'a> {
 }
 
 impl Encoder<'_> {
-    pub fn encode(&mut self, commands: &mut wgpu::CommandEncoder, calls: &[Call]) {
+    /// Only a draw can be cut up: a dispatch cannot start anywhere but at its first workgroup.
+    pub fn tiles(&self, call: &Call) -> Vec<Tile> {
+        match call.targets.first().map(|&(slot, _)| &self.stored[slot].slot.shape) {
+            Some(&Shape::Target { size, .. }) => {
+                Tile::cover(size, u64::from(call.counts[0]) * u64::from(call.counts[1]))
+            }
+            _ => vec![Tile::WHOLE],
+        }
+    }
+
+    /// Whole calls, or a tile of one.
+    pub fn encode(&mut self, commands: &mut wgpu::CommandEncoder, calls: &[Call], tile: Tile) {
         let passes = &self.build.plan.passes;
         // Dispatches in a row share a compute pass, which is much cheaper; but only whole passes can be timed.
         let shares =
@@ -28,8 +40,11 @@ impl Encoder<'_> {
         for run in runs {
             match &passes[run[0].pass].work {
                 Work::Compute { .. } => self.dispatch(commands, run),
-                Work::Draw { raster, .. } => self.draw(commands, &run[0], raster),
+                Work::Draw { raster, .. } => self.draw(commands, &run[0], raster, tile),
                 Work::Zero(_) => self.zero(commands, &run[0]),
+            }
+            if !tile.is_last {
+                return;
             }
             for slot in self.stale_mipmaps(&run[run.len() - 1]) {
                 let Memory::Texture(view) = self.stored[slot].contents(&self.build.gpu) else {
@@ -49,15 +64,7 @@ impl Encoder<'_> {
     }
 
     fn compute_pass<'c>(&self, commands: &'c mut wgpu::CommandEncoder, call: &Call) -> wgpu::ComputePass<'c> {
-        let timestamp_writes = self.timer.map(|timer| {
-            let (query_set, beginning_of_pass_write_index, end_of_pass_write_index) =
-                timer.stamps(self.passes);
-            wgpu::ComputePassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index,
-                end_of_pass_write_index,
-            }
-        });
+        let timestamp_writes = self.timer.map(|timer| timer.around_dispatch(self.passes));
         let label = Some(self.build.plan.passes[call.pass].name.as_str());
         commands.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes })
     }
@@ -74,7 +81,7 @@ impl Encoder<'_> {
         }
     }
 
-    fn draw(&mut self, commands: &mut wgpu::CommandEncoder, call: &Call, raster: &Raster) {
+    fn draw(&mut self, commands: &mut wgpu::CommandEncoder, call: &Call, raster: &Raster, tile: Tile) {
         let Pipeline::Render(pipeline) = &self.build.program(call.pass).pipeline else { unreachable!() };
         let gpu = &self.build.gpu;
         let mut layers = Vec::new();
@@ -82,14 +89,16 @@ impl Encoder<'_> {
             let stored = &mut self.stored[slot];
             let layer = stored.layer(gpu, stored.front ^ usize::from(call.swaps.contains(&slot)), call.layer);
             let samples = raster.multisample.then(|| stored.samples(gpu));
-            if let Some(samples) = samples.as_ref().filter(|_| call.spreads && clear.is_none()) {
+            if let Some(samples) =
+                samples.as_ref().filter(|_| call.spreads && clear.is_none() && tile.is_first)
+            {
                 gpu.blit_layer(commands, Blit::Copy, &layer.view, samples);
             }
-            layers.push((layer, samples, clear));
+            layers.push((layer, samples, clear.filter(|_| tile.is_first)));
         }
         let colors = layers.iter().map(|(layer, samples, clear)| match samples {
             Some(samples) => wgpu::RenderPassColorAttachment {
-                resolve_target: Some(&layer.view),
+                resolve_target: tile.is_last.then_some(&layer.view),
                 ..samples.attachment(*clear)
             },
             None => layer.attachment(*clear),
@@ -97,7 +106,8 @@ impl Encoder<'_> {
         let colors: Vec<_> = colors.map(Some).collect();
         let depth =
             raster.depth.then(|| self.stored[call.targets[0].0].depth(gpu, call.layer, raster.multisample));
-        let load = if call.clears_depth { wgpu::LoadOp::Clear(1.0) } else { wgpu::LoadOp::Load };
+        let load =
+            if call.clears_depth && tile.is_first { wgpu::LoadOp::Clear(1.0) } else { wgpu::LoadOp::Load };
         let mut pass = commands.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some(&self.build.plan.passes[call.pass].name),
             color_attachments: &colors,
@@ -106,15 +116,7 @@ impl Encoder<'_> {
                 depth_ops: Some(wgpu::Operations { load, store: wgpu::StoreOp::Store }),
                 stencil_ops: None,
             }),
-            timestamp_writes: self.timer.map(|timer| {
-                let (query_set, beginning_of_pass_write_index, end_of_pass_write_index) =
-                    timer.stamps(self.passes);
-                wgpu::RenderPassTimestampWrites {
-                    query_set,
-                    beginning_of_pass_write_index,
-                    end_of_pass_write_index,
-                }
-            }),
+            timestamp_writes: self.timer.and_then(|timer| timer.around_draw(self.passes, tile)),
             ..Default::default()
         });
         pass.set_pipeline(pipeline);
@@ -125,8 +127,13 @@ impl Encoder<'_> {
                 &[],
             );
         }
+        if let Some([left, top, width, height]) = tile.area {
+            pass.set_scissor_rect(left, top, width, height);
+        }
         pass.draw(0..call.counts[0], 0..call.counts[1]);
-        self.swap(call);
+        if tile.is_last {
+            self.swap(call);
+        }
     }
 
     fn zero(&mut self, commands: &mut wgpu::CommandEncoder, call: &Call) {

@@ -7,7 +7,6 @@ use super::blit::Blit;
 use super::device::{Fault, Gpu};
 use super::readback::Pixels;
 use super::texture::Descriptor;
-use crate::texture::Dimension;
 
 #[derive(Clone)]
 pub struct Frame {
@@ -33,18 +32,7 @@ impl Frame {
             |frame: &&Self| Arc::ptr_eq(&frame.gpu, gpu) && frame.size() == size && frame.format() == format;
         let view = match earlier.filter(fits) {
             Some(frame) => frame.view.clone(),
-            None => {
-                let (size, dimension) = ([size[0], size[1], 1], Dimension::Flat);
-                let plain = Descriptor {
-                    size,
-                    dimension,
-                    format,
-                    mipmaps: false,
-                    storage: false,
-                    multisample: false,
-                };
-                gpu.checked(|| gpu.create_texture("frame", plain))?
-            }
+            None => gpu.checked(|| gpu.create_texture("frame", Descriptor::flat(size, format)))?,
         };
         Ok(Self { gpu: gpu.clone(), view, number: COUNT.fetch_add(1, Ordering::Relaxed) })
     }
@@ -64,12 +52,16 @@ impl Frame {
 
     /// Frames over one another, from the bottom, each with its opacity.
     pub fn mix(layers: &[(Self, f64)], earlier: Option<&Self>) -> Result<Self, Fault> {
-        let (top, _) = layers.last().expect("something is shown");
+        let largest = layers
+            .iter()
+            .map(|(frame, _)| frame)
+            .max_by_key(|frame| frame.size())
+            .expect("something is shown");
         let format = blendable(layers.iter().map(|(frame, _)| frame));
-        let mixed = Self::new(&top.gpu, top.size(), format, earlier)?;
-        top.gpu.submit("fade", |encoder| {
+        let mixed = Self::new(&largest.gpu, largest.size(), format, earlier)?;
+        largest.gpu.submit("fade", |encoder| {
             for (frame, opacity) in layers {
-                top.gpu.blit(encoder, Blit::Over { opacity: *opacity }, &frame.view, &mixed.view);
+                largest.gpu.blit(encoder, Blit::Over { opacity: *opacity }, &frame.view, &mixed.view);
             }
         })?;
         Ok(mixed)
@@ -84,7 +76,7 @@ impl Frame {
         [self.view.texture().width(), self.view.texture().height()]
     }
 
-    fn format(&self) -> wgpu::TextureFormat {
+    pub(super) fn format(&self) -> wgpu::TextureFormat {
         self.view.texture().format()
     }
 

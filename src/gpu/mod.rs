@@ -9,6 +9,7 @@ mod build;
 mod carry;
 mod device;
 mod encode;
+mod exposure;
 mod frame;
 mod insets;
 mod probe;
@@ -20,12 +21,14 @@ mod storage;
 #[cfg(test)]
 mod tests;
 mod texture;
+mod tiles;
 mod timer;
 mod workarounds;
 
 pub use adapter::Successor;
 pub use build::{Build, Form, Probed};
 pub use device::{Fault, Gpu};
+pub use exposure::{Exposure, Film};
 pub use frame::Frame;
 pub use probe::ProbeBuffer;
 pub use programs::{IsWanted, compiler_thread};

@@ -101,21 +101,41 @@ impl Pixels {
         Ok(Self { readback, size, format })
     }
 
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
     /// As shown: opaque and clamped, with a lone channel as grey.
     pub fn picture(self) -> Result<Picture, Fault> {
-        let size = self.size;
-        if self.format == wgpu::TextureFormat::Rgba8Unorm {
-            let opaque = u32::from_ne_bytes([0, 0, 0, u8::MAX]);
-            let rgba = self.rows(|row, rgba: &mut Vec<u8>| {
-                let start = rgba.len();
-                rgba.extend_from_slice(row);
-                for pixel in rgba[start..].as_chunks_mut::<4>().0 {
-                    *pixel = (u32::from_ne_bytes(*pixel) | opaque).to_ne_bytes();
+        self.bytes(u8::MAX)
+    }
+
+    /// The same, but with its own alpha.
+    pub fn picture_with_alpha(self) -> Result<Picture, Fault> {
+        self.bytes(0)
+    }
+
+    /// `alpha_bits` are set in each pixel's alpha.
+    fn bytes(self, alpha_bits: u8) -> Result<Picture, Fault> {
+        if self.format != wgpu::TextureFormat::Rgba8Unorm {
+            let raw = self.raw()?;
+            let mut picture = raw.picture();
+            if raw.channels == 4 {
+                for (byte, value) in picture.rgba.iter_mut().zip(raw.values).skip(3).step_by(4) {
+                    *byte = (value * 255.0).round() as u8 | alpha_bits;
                 }
-            })?;
-            return Ok(Picture { size, rgba });
+            }
+            return Ok(picture);
         }
-        Ok(self.raw()?.picture())
+        let (size, set) = (self.size, u32::from_ne_bytes([0, 0, 0, alpha_bits]));
+        let rgba = self.rows(|row, rgba: &mut Vec<u8>| {
+            let start = rgba.len();
+            rgba.extend_from_slice(row);
+            for pixel in rgba[start..].as_chunks_mut::<4>().0 {
+                *pixel = (u32::from_ne_bytes(*pixel) | set).to_ne_bytes();
+            }
+        })?;
+        Ok(Picture { size, rgba })
     }
 
     pub fn raw(self) -> Result<RawPicture, Fault> {

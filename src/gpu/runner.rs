@@ -10,9 +10,9 @@ use super::carry::{Resize, copy};
 use super::device::{Fault, Gpu};
 use super::encode::Encoder;
 use super::frame::Frame;
-
 use super::readback::{Pixels, Readback};
 use super::storage::{Images, Memory, Stored};
+use super::tiles::{FoundQuick, SLOW, Tile};
 use super::timer::Timer;
 use crate::effect::{Argument, Call, PICTURE, Phase, ResourceKind, Schedule, Shape, Slot, World};
 
@@ -32,6 +32,8 @@ pub struct Runner {
     spares: HashMap<usize, Stored>,
     bindings: Bindings,
     in_flight: VecDeque<wgpu::SubmissionIndex>,
+    /// By phase. Any other runs in tiles.
+    found_quick: [Option<FoundQuick>; 3],
 }
 
 /// How to run a phase.
@@ -67,12 +69,16 @@ impl Runner {
             spares: HashMap::new(),
             bindings: Bindings::default(),
             in_flight: VecDeque::new(),
+            found_quick: [None; 3],
         }
     }
 
     /// A runner of another build on the same GPU. Its first `prepare` shares the memory that still fits.
     pub fn fork(&self, build: Arc<Build>) -> Self {
-        Self { size: self.size, stored: self.stored.clone(), ..Self::new(build) }
+        // Steps can have a thousand calls, and to submit each alone would hold up every edit.
+        let mut found_quick = self.found_quick;
+        found_quick[Phase::Draw as usize] = None;
+        Self { size: self.size, stored: self.stored.clone(), found_quick, ..Self::new(build) }
     }
 
     /// A `fork` with its own copy of all that lasts, so that neither sees what the other then does.
@@ -250,17 +256,27 @@ impl Runner {
         gpu.checked(|| self.bindings.set_uniforms(gpu, &self.build.plan.pack(&all.uniforms, world)))?;
         let (stored, bindings) = (&mut self.stored, &mut self.bindings);
         let mut encoder = Encoder { build: &self.build, stored, bindings, timer: timer.as_ref(), passes: 0 };
+        let quick = FoundQuick::now(gpu, self.size);
+        let found_quick = &mut self.found_quick[phase as usize];
+        let is_tiled = gpu.has_watchdog && !found_quick.is_some_and(|found| found.holds(quick));
         let (mut last, mut times) = (None, Vec::new());
         if by_the_wall {
             gpu.wait(None)?;
         }
-        for batch in calls.chunks(if by_the_wall { 1 } else { BATCH }) {
+        let phase_start = Instant::now();
+        for batch in calls.chunks(if by_the_wall || is_tiled { 1 } else { BATCH }) {
             let start = Instant::now();
-            last = Some(gpu.submit("passes", |commands| encoder.encode(commands, batch))?);
+            for tile in if is_tiled { encoder.tiles(&batch[0]) } else { vec![Tile::WHOLE] } {
+                last = Some(gpu.submit("passes", |commands| encoder.encode(commands, batch, tile))?);
+            }
             if by_the_wall {
                 gpu.wait(last.take())?;
                 times.push(1e3 * start.elapsed().as_secs_f64());
             }
+        }
+        if is_tiled {
+            gpu.wait(last.take())?;
+            *found_quick = (phase_start.elapsed() < SLOW && how.calls.is_none()).then_some(quick);
         }
         self.keep_pace(last)?;
         timer.map_or(Ok(times), |timer| timer.read(self.gpu()))

@@ -177,7 +177,7 @@ impl Stored {
 
     /// A texture that holds a frame, with mipmaps. It is the last frame's, where that fits.
     fn draw_frame(&self, gpu: &Gpu, frame: &Frame, request: &Request) -> Result<wgpu::TextureView, Fault> {
-        let (&Request { flip, srgb, dimension, .. }, [width, height]) = (request, frame.size());
+        let &Request { flip, srgb, dimension, .. } = request;
         let format = if srgb { wgpu::TextureFormat::Rgba16Float } else { blendable([frame].into_iter()) };
         let view = match (&self.sides[0], &self.supply) {
             (Some(Memory::Texture(view)), Some(Supply::Image(Supplied::Frame(last))))
@@ -186,9 +186,8 @@ impl Stored {
                 view.clone()
             }
             _ => {
-                let size = [width, height, 1];
                 let descriptor =
-                    Descriptor { size, dimension, format, mipmaps: true, storage: false, multisample: false };
+                    Descriptor { dimension, mipmaps: true, ..Descriptor::flat(frame.size(), format) };
                 gpu.checked(|| gpu.create_texture(&self.slot.name, descriptor))?
             }
         };

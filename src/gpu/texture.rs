@@ -29,6 +29,13 @@ pub struct Descriptor {
     pub multisample: bool,
 }
 
+impl Descriptor {
+    pub fn flat([width, height]: [u32; 2], format: TextureFormat) -> Self {
+        let (size, dimension) = ([width, height, 1], Dimension::Flat);
+        Self { size, dimension, format, mipmaps: false, storage: false, multisample: false }
+    }
+}
+
 impl Gpu {
     /// A texture that can be drawn to, read and copied. The view is of all of it.
     pub(super) fn create_texture(&self, label: &str, descriptor: Descriptor) -> TextureView {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::device::{Fault, Gpu};
 use super::readback::Readback;
+use super::tiles::Tile;
 
 const CALLS_PER_SET: usize = wgpu::QUERY_SET_MAX_QUERIES as usize / 2;
 const BYTES_PER_CALL: u64 = 2 * wgpu::QUERY_SIZE as u64;
@@ -28,10 +29,28 @@ impl Timer {
         can.then(|| Self { sets: (0..calls).step_by(CALLS_PER_SET).map(set).collect(), calls })
     }
 
-    /// The set, and the indices for a call's beginning and end.
-    pub fn stamps(&self, call: usize) -> (&wgpu::QuerySet, Option<u32>, Option<u32>) {
-        let first = 2 * (call % CALLS_PER_SET) as u32;
-        (&self.sets[call / CALLS_PER_SET], Some(first), Some(first + 1))
+    pub fn around_dispatch(&self, call: usize) -> wgpu::ComputePassTimestampWrites<'_> {
+        let (query_set, first) = self.queries(call);
+        wgpu::ComputePassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: Some(first),
+            end_of_pass_write_index: Some(first + 1),
+        }
+    }
+
+    /// From the start of its first tile to the end of its last.
+    pub fn around_draw(&self, call: usize, tile: Tile) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
+        let (query_set, first) = self.queries(call);
+        (tile.is_first || tile.is_last).then_some(wgpu::RenderPassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: tile.is_first.then_some(first),
+            end_of_pass_write_index: tile.is_last.then_some(first + 1),
+        })
+    }
+
+    /// The set that has a call's two queries, and the first one's index.
+    fn queries(&self, call: usize) -> (&wgpu::QuerySet, u32) {
+        (&self.sets[call / CALLS_PER_SET], 2 * (call % CALLS_PER_SET) as u32)
     }
 
     /// Waits for the calls, and gives each one's milliseconds.

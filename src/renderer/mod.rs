@@ -1,5 +1,6 @@
 //! Plays the playground's turns on the GPU, with one player for each effect. It has no threads and no clock.
 
+mod drawing;
 mod inspect;
 mod player;
 mod scenes;
@@ -11,6 +12,7 @@ use indexmap::IndexMap;
 
 use crate::gpu::{Fault, Frame, Images, Supplied};
 use crate::playground::{Content, Outcome, Playing, Turn};
+pub use drawing::Drawing;
 pub use inspect::{
     BufferContents, BufferInfo, PassInfo, PassTime, PendingBuffer, Resources, TargetInfo, View,
 };
@@ -22,6 +24,7 @@ pub use warming::warm_up;
 pub struct Renderer {
     /// Whether passes are timed, which slows them.
     pub is_timed: bool,
+    drawing: Drawing,
     players: IndexMap<String, Player>,
     turn: Option<Turn>,
     /// For an effect that has no picture.
@@ -32,6 +35,10 @@ pub struct Renderer {
 }
 
 impl Renderer {
+    pub fn new(drawing: Drawing) -> Self {
+        Self { drawing, ..Self::default() }
+    }
+
     pub fn play(&mut self, turn: Turn) {
         self.players.retain(|effect, player| {
             turn.kept.contains(effect) && turn.gpu.as_ref().is_some_and(|gpu| player.is_on(gpu))
@@ -49,9 +56,12 @@ impl Renderer {
     }
 
     fn play_one(&mut self, playing: &Playing, turn: &Turn) -> Result<(), Fault> {
-        let images = self.images(playing, turn)?;
-        let player = self.players.entry(playing.effect.clone()).or_insert_with(|| Player::new(playing, turn));
-        let report = player.play(playing, turn, images, self.is_timed)?;
+        let inputs = self.drawing.inputs(playing, turn, self.images(playing, turn)?);
+        let player = self
+            .players
+            .entry(playing.effect.clone())
+            .or_insert_with(|| Player::new(playing, turn, inputs.clone()));
+        let report = player.play(playing, turn, inputs, self.is_timed)?;
         self.outcomes.extend(report.into_iter().chain(player.report_scenes()));
         if is_needed_now(playing, &turn.effects) {
             self.outcomes.extend(player.update_picture(None, self.is_timed)?);
@@ -84,6 +94,13 @@ impl Renderer {
 
     /// Draws what has changed, and gives the picture without waiting for it. `None` while there is no GPU.
     pub fn draw(&mut self) -> Option<Frame> {
+        let layers = self.draw_layers()?;
+        let mixed = self.mix(&layers);
+        self.note(mixed)
+    }
+
+    /// The same, with a fade left as its pictures: from the bottom, each with its opacity.
+    pub fn draw_layers(&mut self) -> Option<Vec<(Frame, f64)>> {
         let turn = self.turn.take()?;
         let drawn =
             turn.gpu.as_ref().map(|gpu| if gpu.is_lost() { Err(Fault::Lost) } else { self.draw_turn(&turn) });
@@ -91,7 +108,7 @@ impl Renderer {
         self.note(drawn?)
     }
 
-    fn draw_turn(&mut self, turn: &Turn) -> Result<Frame, Fault> {
+    fn draw_turn(&mut self, turn: &Turn) -> Result<Vec<(Frame, f64)>, Fault> {
         for playing in turn.effects.iter().filter(|playing| playing.is_shown) {
             let images = playing.inputs.iter().any(|(_, content)| matches!(content, Content::Effect(_)));
             let images = images.then(|| self.images(playing, turn)).transpose()?;
@@ -101,14 +118,18 @@ impl Renderer {
         for (effect, opacity) in &turn.layers {
             layers.push((self.picture_of(effect, turn)?, *opacity));
         }
+        Ok(layers)
+    }
+
+    fn mix(&mut self, layers: &[(Frame, f64)]) -> Result<Frame, Fault> {
         let earlier = self.mixed.take();
-        if let [(only, _)] = &layers[..] {
+        if let [(only, _)] = layers {
             return Ok(only.clone());
         }
         let recipe: Vec<_> = layers.iter().map(|(frame, opacity)| (frame.number(), *opacity)).collect();
         let frame = match earlier {
             Some((frame, same)) if same == recipe => frame,
-            earlier => Frame::mix(&layers, earlier.as_ref().map(|(frame, _)| frame))?,
+            earlier => Frame::mix(layers, earlier.as_ref().map(|(frame, _)| frame))?,
         };
         Ok(self.mixed.insert((frame, recipe)).0.clone())
     }
@@ -123,7 +144,7 @@ impl Renderer {
     fn note<T>(&mut self, result: Result<T, Fault>) -> Option<T> {
         if let Err(Fault::Lost) = result {
             let outcomes = self.take_outcomes().into_iter().chain([Outcome::Lost]).collect();
-            *self = Self { outcomes, ..Self::default() };
+            *self = Self { outcomes, ..Self::new(self.drawing) };
         }
         result.ok()
     }

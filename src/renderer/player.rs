@@ -23,7 +23,8 @@ pub struct Player {
     failure: Option<Failure>,
     /// The last that the playground heard of it.
     reported: Option<(VersionId, Option<Diagnostic>)>,
-    told: Diagnostics,
+    /// The same, of its scenes.
+    reported_by_scenes: Diagnostics,
     is_idle: bool,
 }
 
@@ -50,10 +51,10 @@ enum Task {
 }
 
 impl Player {
-    pub(super) fn new(playing: &Playing, turn: &Turn) -> Self {
+    pub(super) fn new(playing: &Playing, turn: &Turn, inputs: Inputs) -> Self {
         Self {
             effect: playing.effect.clone(),
-            simulation: Simulation::new(playing.build.clone(), inputs(playing, turn, Images::new())),
+            simulation: Simulation::new(playing.build.clone(), inputs),
             version: playing.version,
             steps: playing.steps,
             resets: turn.resets,
@@ -62,7 +63,7 @@ impl Player {
             in_targets: None,
             failure: None,
             reported: None,
-            told: Vec::new(),
+            reported_by_scenes: Vec::new(),
             is_idle: false,
         }
     }
@@ -72,10 +73,9 @@ impl Player {
         &mut self,
         playing: &Playing,
         turn: &Turn,
-        images: Images,
+        inputs: Inputs,
         timed: bool,
     ) -> Result<Option<Outcome>, Fault> {
-        let inputs = inputs(playing, turn, images);
         let step =
             if let (Pace::Step { from }, true) = (turn.pace, playing.is_shown) { Some(from) } else { None };
         let passed = playing.steps.saturating_sub(std::mem::replace(&mut self.steps, playing.steps));
@@ -90,8 +90,8 @@ impl Player {
             if playing.is_on_trial {
                 return self.try_version(playing, inputs, timed).map(Some);
             }
-            let before = self.simulation.change_code(playing.build.clone());
-            self.simulation.keep(before);
+            self.simulation.change_code(playing.build.clone());
+            self.simulation.keep();
             self.version = playing.version;
             self.failure = None;
         }
@@ -119,12 +119,11 @@ impl Player {
         let tried = contained(&mut self.simulation, |simulation| {
             simulation.follow(inputs, false)?;
             simulation.rehearse()?;
-            simulation.draw(Run { calls: None, timed })?;
-            simulation.runner.frame(earlier)
+            simulation.picture(earlier, timed)
         });
         let fault = match tried {
             Ok(picture) => {
-                self.simulation.keep(before);
+                self.simulation.keep();
                 self.version = playing.version;
                 self.picture = Some(picture);
                 self.failure = None;
@@ -164,10 +163,7 @@ impl Player {
             return Ok(());
         }
         let earlier = self.picture.clone();
-        let drawn = self.attempt(Task::Draw, |simulation| {
-            simulation.draw(Run { calls: None, timed })?;
-            simulation.runner.frame(earlier.as_ref())
-        })?;
+        let drawn = self.attempt(Task::Draw, |simulation| simulation.picture(earlier.as_ref(), timed))?;
         self.in_targets = seen.filter(|_| drawn.is_some());
         self.picture = drawn.or(earlier);
         Ok(())
@@ -227,8 +223,9 @@ impl Player {
 
     /// What its scenes have to say, if that has changed.
     pub(super) fn report_scenes(&mut self) -> Option<Outcome> {
-        let diagnostics = Some(self.simulation.scenes.diagnostics()).filter(|now| *now != self.told)?;
-        self.told.clone_from(&diagnostics);
+        let diagnostics =
+            Some(self.simulation.scenes.diagnostics()).filter(|now| *now != self.reported_by_scenes)?;
+        self.reported_by_scenes.clone_from(&diagnostics);
         Some(Outcome::Noted { effect: self.effect.clone(), diagnostics })
     }
 
@@ -295,18 +292,6 @@ impl Player {
         let times = contained(&mut self.simulation, |simulation| simulation.draw(how))?;
         self.in_targets = how.calls.is_none().then(|| self.seen());
         Ok(times)
-    }
-}
-
-fn inputs(playing: &Playing, turn: &Turn, images: Images) -> Inputs {
-    let mesh = playing.inputs.iter().find_map(|(_, content)| content.mesh());
-    Inputs {
-        values: playing.values.clone(),
-        images,
-        mesh,
-        size: turn.size,
-        time: turn.time,
-        mouse: turn.mouse,
     }
 }
 

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::scenes::Scenes;
 use crate::effect::{Mouse, Phase, Plan, Shape, World};
-use crate::gpu::{Build, Fault, Images, Lasting, Run, Runner, StepResult};
+use crate::gpu::{Build, Fault, Frame, Images, Lasting, Run, Runner, StepResult};
 use crate::params::Value;
 use crate::scene::{Feed, MESH_PARAMETER, Model, Moment};
 
@@ -19,6 +19,7 @@ pub struct Inputs {
     pub size: [u32; 2],
     pub time: f64,
     pub mouse: Mouse,
+    pub wants_alpha: bool,
 }
 
 impl Inputs {
@@ -26,6 +27,7 @@ impl Inputs {
     pub fn differ_from(&self, other: &Self) -> bool {
         !self.values.same(&other.values)
             || self.size != other.size
+            || self.wants_alpha != other.wants_alpha
             || self.images != other.images
             || self.mesh_address() != other.mesh_address()
     }
@@ -41,8 +43,8 @@ impl Inputs {
     }
 
     pub fn world<'a>(&'a self, feed: &'a Feed, frame: u64) -> World<'a> {
-        let Self { size, time, mouse, .. } = *self;
-        World { values: &self.values, feed, size, time, frame, mouse }
+        let Self { size, time, mouse, wants_alpha, .. } = *self;
+        World { values: &self.values, feed, size, time, frame, mouse, wants_alpha }
     }
 }
 
@@ -104,7 +106,7 @@ impl Simulation {
         before
     }
 
-    pub fn keep(&mut self, _before: Before) {
+    pub fn keep(&mut self) {
         self.scenes.end_trial(None);
     }
 
@@ -252,6 +254,12 @@ impl Simulation {
     pub fn draw(&mut self, how: Run) -> Result<Vec<f64>, Fault> {
         let times = self.run(Phase::Draw, self.inputs.time, self.frame, how)?;
         self.runner.check_loops().map(|()| times)
+    }
+
+    /// Draws, and gives a copy of the picture, in the memory of `earlier` where that fits.
+    pub fn picture(&mut self, earlier: Option<&Frame>, timed: bool) -> Result<Frame, Fault> {
+        self.draw(Run { calls: None, timed })?;
+        self.runner.frame(earlier)
     }
 
     fn run(&mut self, phase: Phase, time: f64, frame: u64, how: Run) -> Result<Vec<f64>, Fault> {

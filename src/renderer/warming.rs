@@ -27,7 +27,15 @@ pub fn warm_up(real: &Build, Sample { size, inputs }: Sample) -> Option<()> {
     });
     let images = images.collect();
     let mesh = inputs.iter().find_map(|(_, content)| content.mesh()).unwrap_or_default();
-    let inputs = Inputs { values, images, mesh: Some(mesh), size, time: 0.0, mouse: Mouse::default() };
+    let inputs = Inputs {
+        values,
+        images,
+        mesh: Some(mesh),
+        size,
+        time: 0.0,
+        mouse: Mouse::default(),
+        wants_alpha: false,
+    };
     let mut simulation = Simulation::new(Arc::new(build), inputs.clone());
     simulation.follow(inputs, false).ok()?;
     simulation.rehearse().ok()?;

@@ -22,6 +22,8 @@ pub enum Input {
     ShadertoyMouse,
     /// `iDate`: a fixed year, month and day, then the clock's time, so that renders repeat.
     Date,
+    /// 1 in a render that keeps alpha, where the background is to be left out.
+    WantsAlpha,
     /// Inputs with no meaning here, such as `iSampleRate`.
     Zero,
 }
@@ -68,6 +70,7 @@ impl Input {
             "frame" | "framecount" | "framecounter" | "frameindex" | "framenumber" | "framenum" => {
                 Self::Frame
             }
+            "wantsalpha" => Self::WantsAlpha,
             "framerate" => Self::FrameRate,
             _ if joins(name, TIME, SECONDS) => Self::Time,
             _ if joins(name, TIME, &["ms", "millis", "milliseconds"]) => Self::Milliseconds,

@@ -1,0 +1,188 @@
+//! Which moments are drawn, and how each frame is made of them.
+
+use std::ops::Range;
+
+use anyhow::{Result, ensure};
+
+use crate::engine::{Drawing, Offline, View};
+use crate::gpu::{Exposure, Film, Frame, Pixels};
+use crate::sound::RATE;
+
+pub const MAX_SUPERSAMPLE: u32 = 16;
+pub const MAX_MOTION_BLUR: u32 = 1024;
+
+/// Which moments of the clock to draw.
+#[derive(Clone, Debug)]
+pub enum Moments {
+    One { time: f64, fps: f64 },
+    Frames { range: Range<u64>, fps: f64 },
+}
+
+impl Moments {
+    pub fn count(&self) -> u64 {
+        match self {
+            Self::One { .. } => 1,
+            Self::Frames { range, .. } => range.end - range.start,
+        }
+    }
+
+    pub fn fps(&self) -> f64 {
+        let (Self::One { fps, .. } | Self::Frames { fps, .. }) = self;
+        *fps
+    }
+
+    /// What a frame's file is numbered, by its place among these.
+    pub fn number(&self, index: u64) -> u64 {
+        match self {
+            Self::One { .. } => index,
+            Self::Frames { range, .. } => range.start + index,
+        }
+    }
+
+    pub fn time(&self, index: u64) -> f64 {
+        let start = if let Self::One { time, .. } = self { *time } else { 0.0 };
+        start + self.number(index) as f64 / self.fps()
+    }
+}
+
+/// What a render has that the live picture lacks.
+#[derive(Clone, Copy, Debug)]
+pub struct Quality {
+    pub alpha: bool,
+    /// Samples along each side of a pixel.
+    pub supersample: u32,
+    /// Samples in time.
+    pub motion_blur: u32,
+    /// The share of a frame's time over which those are spread, from its start.
+    pub shutter: f64,
+    /// For this many seconds, a clip's start fades in from what would follow its end.
+    pub seamless: f64,
+}
+
+impl Default for Quality {
+    fn default() -> Self {
+        Self { alpha: false, supersample: 1, motion_blur: 1, shutter: 1.0, seamless: 0.0 }
+    }
+}
+
+impl Quality {
+    pub fn drawing(self) -> Drawing {
+        Drawing { wants_alpha: self.alpha, supersample: self.supersample }
+    }
+
+    /// The length of the seam, in frames.
+    pub(super) fn seam(self, moments: &Moments) -> u64 {
+        (self.seamless * moments.fps()).round() as u64
+    }
+}
+
+/// What is drawn, and which of its pictures is taken.
+pub struct Stage {
+    pub offline: Offline,
+    pub view: View,
+}
+
+/// One of the pictures whose mean is a frame.
+struct Layer {
+    frame: Frame,
+    /// Before any supersampling.
+    size: [u32; 2],
+    weight: f64,
+}
+
+/// Draws the frames of some moments, in order.
+pub struct Shot<'a> {
+    stage: &'a mut Stage,
+    moments: &'a Moments,
+    quality: Quality,
+    is_raw: bool,
+    /// For a seam: a second run, one clip's length ahead. That costs its steps again, and no frame has to be kept.
+    sequel: Option<Offline>,
+    exposure: Option<Exposure>,
+}
+
+impl<'a> Shot<'a> {
+    pub fn new(stage: &'a mut Stage, moments: &'a Moments, quality: Quality, is_raw: bool) -> Result<Self> {
+        let sequel = (quality.seam(moments) > 0).then(|| stage.offline.open_again()).transpose()?;
+        Ok(Self { stage, moments, quality, is_raw, sequel, exposure: None })
+    }
+
+    /// Tells `on_progress` how many frames are done, in fractions too.
+    pub fn draw(&mut self, index: u64, on_progress: &dyn Fn(f64)) -> Result<Pixels> {
+        let pixels = self.draw_samples(index, on_progress)?;
+        on_progress(index as f64 + 1.0);
+        Ok(pixels)
+    }
+
+    fn draw_samples(&mut self, index: u64, on_progress: &dyn Fn(f64)) -> Result<Pixels> {
+        if !self.stage.view.is_finished() {
+            self.stage.offline.advance_to(self.moments.time(index))?;
+            return self.stage.offline.capture(&self.stage.view);
+        }
+        let count = self.quality.motion_blur;
+        for part in (0..count).map(|sample| f64::from(sample) / f64::from(count)) {
+            on_progress(index as f64 + part);
+            let layers = self.layers(index, part * self.quality.shutter / self.moments.fps())?;
+            if let (1, [only]) = (count, &layers[..])
+                && only.frame.size() == only.size
+            {
+                return Ok(only.frame.pixels(None)?);
+            }
+            for Layer { frame, size, weight } in layers {
+                self.exposure(&frame, size)?.add(&frame, weight / f64::from(count))?;
+            }
+        }
+        Ok(self.exposure.as_mut().expect("a frame has a sample").finish()?)
+    }
+
+    /// All that is seen `delay` seconds into a frame.
+    fn layers(&mut self, index: u64, delay: f64) -> Result<Vec<Layer>> {
+        let sequel_share = self.sequel_share(index as f64);
+        let runs = [
+            (Some(&mut self.stage.offline), index, 1.0 - sequel_share),
+            (self.sequel.as_mut(), index + self.moments.count(), sequel_share),
+        ];
+        let mut layers = Vec::new();
+        for (offline, index, share) in runs {
+            let Some(offline) = offline.filter(|_| share > 0.0) else { continue };
+            offline.advance_to(self.moments.time(index) + delay)?;
+            for (frame, weight) in offline.layers()? {
+                layers.push(Layer { frame, size: offline.size(), weight: weight * share });
+            }
+        }
+        Ok(layers)
+    }
+
+    fn exposure(&mut self, like: &Frame, size: [u32; 2]) -> Result<&mut Exposure> {
+        let film = Film { size, keeps_alpha: self.quality.alpha, is_raw: self.is_raw };
+        let exposure = match &mut self.exposure {
+            Some(exposure) => exposure,
+            empty => empty.insert(Exposure::new(like, film)?),
+        };
+        ensure!(exposure.size() == size, "the picture changed its size, so its samples cannot be averaged");
+        Ok(exposure)
+    }
+
+    /// It eases out, since in linear light the last hundredth of a bright picture still shows on a dark one.
+    fn sequel_share(&self, index: f64) -> f64 {
+        let seam = self.quality.seam(self.moments) as f64;
+        let left = if index < seam { 1.0 - index / seam } else { 0.0 };
+        left * left * (3.0 - 2.0 * left)
+    }
+
+    /// Left and right at `RATE`, once every frame is drawn.
+    pub fn sound(&self) -> Option<impl Iterator<Item = [i16; 2]>> {
+        let [start, end] = [0, self.moments.count()].map(|index| self.moments.time(index));
+        let sound = self.stage.offline.soundtrack()?.frames([start, end]);
+        let seam_end = self.moments.time(self.moments.count() + self.quality.seam(self.moments));
+        let sequel = self.sequel.iter().filter_map(Offline::soundtrack);
+        let mut sequel = sequel.flat_map(move |track| track.frames([end, seam_end]));
+        Some(sound.enumerate().map(move |(place, own)| {
+            let Some(next) = sequel.next() else { return own };
+            let share = self.sequel_share(place as f64 * self.moments.fps() / f64::from(RATE));
+            [0, 1].map(|side| {
+                (f64::from(own[side]) * (1.0 - share) + f64::from(next[side]) * share).round() as i16
+            })
+        }))
+    }
+}
