@@ -7,6 +7,7 @@
 struct Params {
     time: f32,
     resolution: vec2f,
+    wants_alpha: u32,
     /// How fine the lacework is. @range(4, 20) @default(13)
     lace: f32,
     /// How much of the shell is cut away. @range(0, 1) @default(0.42)
@@ -77,14 +78,15 @@ fn sky(direction: vec3f) -> vec3f {
     return linear_from_srgb(u.night) * (0.25 + 3.0 * pow(max(direction.y, 0.0), 2.0));
 }
 
-fn shade(point: vec3f, direction: vec3f) -> vec3f {
+/// Where `coverage` is 0, only the flame's own light shows.
+fn shade(point: vec3f, direction: vec3f, coverage: f32) -> vec3f {
     let normal = normal_at(point);
     let direct = flame_light(point) * max(dot(normal, -normalize(point)), 0.0);
     let open_sky = saturate(0.4 + 0.6 * scene(point + normal));
     let grazing = pow(1.0 - saturate(dot(normal, -direction)), 3.0);
     let gloss = (0.3 + 2.0 * grazing) * sky(reflect(direction, normal));
     let from_floor = 0.25 * linear_from_srgb(u.flame) * max(-normal.y, 0.0);
-    return 0.2 * (direct + from_floor) + open_sky * (0.2 * sky(normal) + gloss);
+    return 0.2 * direct + coverage * (0.2 * from_floor + open_sky * (0.2 * sky(normal) + gloss));
 }
 
 /// The light that the mist sends along the ray, summed at even angles as seen from the flame.
@@ -101,7 +103,8 @@ fn beams(origin: vec3f, direction: vec3f, reach: f32, jitter: f32) -> vec3f {
     return 0.014 * u.mist * sum * (angles.y - angles.x) / (miss * SAMPLES);
 }
 
-fn light_through(pixel: vec2f, jitter: f32) -> vec3f {
+/// With how much of the background it covers.
+fn light_through(pixel: vec2f, jitter: f32) -> vec4f {
     let screen = vec2f(1.0, -1.0) * (2.0 * pixel - u.resolution) / u.resolution.y;
     let tilt = -0.3;
     let eye = rotate3(vec3f(0.0, -0.27, 4.5), vec3f(1.0, 0.0, 0.0), tilt);
@@ -109,9 +112,10 @@ fn light_through(pixel: vec2f, jitter: f32) -> vec3f {
 
     let to_floor = min((FLOOR - eye.y) / min(direction.y, -1e-6), FAR);
     let reach = march(eye, direction, to_floor);
-    let surface = shade(eye + reach * direction, direction);
-    let misted = mix(surface, sky(direction), smoothstep(4.0, 0.5 * FAR, reach));
-    return misted + beams(eye, direction, reach, jitter);
+    let coverage = f32(reach < to_floor || u.wants_alpha == 0);
+    let surface = shade(eye + reach * direction, direction, coverage);
+    let misted = mix(surface, coverage * sky(direction), smoothstep(4.0, 0.5 * FAR, reach));
+    return vec4f(tone_map(misted + beams(eye, direction, reach, jitter)), coverage);
 }
 
 @fragment
@@ -119,10 +123,14 @@ fn main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     // Several rays through each pixel smooth the edges.
     const RAYS = 3;
     let luck = random(hash2(vec2i(pixel.xy)));
-    var color = vec3f(0.0);
+    var sum = vec4f(0.0);
     for (var ray = 0; ray < RAYS; ray++) {
         let offset = rotate2(vec2f(0.3, 0.15), radians(360.0) * f32(ray) / RAYS);
-        color += tone_map(light_through(pixel.xy + offset, (f32(ray) + luck) / RAYS)) / RAYS;
+        sum += light_through(pixel.xy + offset, (f32(ray) + luck) / RAYS);
     }
-    return vec4f(dither(srgb_from_linear(color), pixel.xy), 1.0);
+    let coverage = sum.a / RAYS;
+    // A glow over nothing must end inside the picture, or the picture's edge would show.
+    let glow = 1.0 - smoothstep(0.4, 1.0, length(2.0 * pixel.xy / u.resolution - 1.0));
+    let color = straight_alpha(vec4f(srgb_from_linear(sum.rgb / RAYS) * mix(glow, 1.0, coverage), coverage));
+    return vec4f(dither(color.rgb, pixel.xy), color.a);
 }

@@ -5,6 +5,7 @@
 
 struct Params {
     resolution: vec2f,
+    wants_alpha: u32,
     /// The water between the ridges. @color @default(0.02, 0.12, 0.24)
     water: vec3f,
     /// The coral in some patches. @color @default(0.05, 0.68, 0.72)
@@ -51,5 +52,9 @@ fn main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let depths = linear_from_srgb(u.water) * (0.3 + 1.7 * sunlit);
 
     let vignette = 1.15 - 1.5 * dot(uv - 0.5, uv - 0.5);
+    if u.wants_alpha != 0 {
+        let shadow = vec4f(0.0, 0.0, 0.0, 0.55 * (1.0 - sunlit));
+        return straight_alpha(mix(shadow, vec4f(srgb_from_linear(tone_map(vignette * lit)), 1.0), solid));
+    }
     return vec4f(dither(srgb_from_linear(tone_map(vignette * mix(depths, lit, solid))), pixel.xy), 1.0);
 }

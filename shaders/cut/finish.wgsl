@@ -3,21 +3,36 @@
 // A true edge runs straight from the middle of one step to the middle of the next, and so takes a wedge
 // out of the pixels near each. A pixel finds the ends of its stair, and mixes in that much of its neighbour.
 
-// sRGB, with its brightness in alpha.
+#include "lib/color.wgsl"
+
+// sRGB. Its alpha is straight, and counts only where alpha is wanted.
 @group(0) @binding(0) var lit: texture_2d<f32>;
 @group(0) @binding(1) var picture: texture_storage_2d<rgba8unorm, write>;
+@group(0) @binding(2) var<uniform> wants_alpha: u32;
 
 const FAINTEST_EDGE = 0.04;
 const LONGEST_STAIR = 12;
 
+/// Times its alpha, so that it can be mixed.
 fn lit_at(pixel: vec2i) -> vec4f {
-    return textureLoad(lit, clamp(pixel, vec2i(0), vec2i(textureDimensions(lit)) - 1), 0);
+    let color = textureLoad(lit, clamp(pixel, vec2i(0), vec2i(textureDimensions(lit)) - 1), 0);
+    return vec4f(color.rgb, 1.0) * select(1.0, color.a, wants_alpha != 0);
+}
+
+/// Alpha counts too, since even a black solid has an edge against nothing.
+fn brightness(color: vec4f) -> f32 {
+    return luminance(color.rgb) + color.a;
 }
 
 /// The brightness some steps to the left and right of `in_row`, and above and below `in_column`.
 fn around(in_row: vec2i, in_column: vec2i, steps: i32) -> vec4f {
     let x = vec2i(steps, 0);
-    return vec4f(lit_at(in_row - x).a, lit_at(in_row + x).a, lit_at(in_column - x.yx).a, lit_at(in_column + x.yx).a);
+    return vec4f(
+        brightness(lit_at(in_row - x)),
+        brightness(lit_at(in_row + x)),
+        brightness(lit_at(in_column - x.yx)),
+        brightness(lit_at(in_column + x.yx)),
+    );
 }
 
 /// How much to take from the neighbour across a level edge, and from the one across an upright edge.
@@ -52,17 +67,12 @@ fn wedges(pixel: vec2i, own: f32, across: vec2i, contrast: vec2f) -> vec2f {
 fn finish(@builtin(global_invocation_id) id: vec3u) {
     let pixel = vec2i(id.xy);
     let own = lit_at(pixel);
-    let steps = abs(around(pixel, pixel, 1) - own.a);
+    let steps = abs(around(pixel, pixel, 1) - brightness(own));
     let across = select(vec2i(-1), vec2i(1), steps.yw > steps.xz);
     let over = lit_at(pixel + vec2i(0, across.y));
     let beside = lit_at(pixel + vec2i(across.x, 0));
-    let shares = wedges(pixel, own.a, across, vec2f(over.a, beside.a) - own.a);
+    let contrast = vec2f(brightness(over), brightness(beside)) - brightness(own);
+    let shares = wedges(pixel, brightness(own), across, contrast);
     let color = mat3x4f(own, over, beside) * vec3f(1.0 - shares.x - shares.y, shares);
-    textureStore(picture, pixel, vec4f(color.rgb, 1.0));
-}
-
-/// The mean of several samples has true edges already. It is kept as squares.
-@compute @workgroup_size(8, 8)
-fn finish_mean(@builtin(global_invocation_id) id: vec3u) {
-    textureStore(picture, id.xy, vec4f(sqrt(lit_at(vec2i(id.xy)).rgb), 1.0));
+    textureStore(picture, pixel, straight_alpha(color));
 }

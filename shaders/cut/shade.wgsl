@@ -106,7 +106,7 @@ fn light_solid(pixel: vec2i) -> vec3f {
 @compute @workgroup_size(8, 8)
 fn paint_backdrop(@builtin(global_invocation_id) id: vec3u) {
     let pixel = vec2i(id.xy);
-    store_light(pixel, backdrop(eye_ray(pixel, textureDimensions(lit), u.sample), vec3f(0.0)));
+    store_layer(pixel, backdrop_layer(eye_ray(pixel, textureDimensions(lit), u.sample), vec3f(0.0)));
 }
 
 @compute @workgroup_size(8, 8)

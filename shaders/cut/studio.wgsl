@@ -9,6 +9,7 @@ struct Studio {
     background: vec3f,
     /// Whether there is a floor to take shadows. @toggle @default(true)
     show_floor: u32,
+    wants_alpha: u32,
 }
 @group(1) @binding(2) var<uniform> studio: Studio;
 @group(1) @binding(3) var floor_light: texture_2d<f32>;
@@ -24,21 +25,46 @@ fn toward_strip() -> vec3f {
     return normalize(0.8 * camera.camera_right + 0.35 * camera.camera_up + 0.55 * camera.camera_forward);
 }
 
-/// What a ray sees that misses the solid. `caustic` is light that passes through that into its shadow.
-fn backdrop(ray: Ray, caustic: vec3f) -> vec3f {
-    let paint = linear_from_srgb(studio.background);
-    let above = ray.origin.y - floor_height();
-    let meets_floor = studio.show_floor != 0 && above > 0.0 && ray.direction.y < -1e-4;
-    let place = point_on(ray, select(0.0, -above / ray.direction.y, meets_floor)).xz;
+/// The light on the floor where a ray meets it.
+struct Floor {
+    /// 1 in the open, and less in shadow.
+    light: vec3f,
+    /// How brightly the paint shows in the open.
+    pool: f32,
+    /// How much of the light that passes through the solid gathers here.
+    focus: f32,
+}
 
+fn floor_seen(ray: Ray) -> Floor {
+    let above = ray.origin.y - floor_height();
+    if studio.show_floor == 0 || above <= 0.0 || ray.direction.y >= -1e-4 {
+        return Floor(vec3f(1.0), 0.4, 0.0);
+    }
+    let place = point_on(ray, -above / ray.direction.y).xz;
     let area = shaded_floor();
     let seen = textureSampleLevel(floor_light, floor_sampler, (place - area.xy) / (2.0 * area.z) + 0.5, 0.0);
     let light = vec3f(0.62, 0.58, 0.52) * seen.x * (0.5 + 0.5 * seen.y) + vec3f(0.38, 0.42, 0.48) * seen.y;
-    let pool = 1.0 / (1.0 + 0.13 * dot(place, place));
     // It gathers along the line from the lamp through the mesh's middle.
     let off_line = cross(vec3f(place.x, floor_height() * 0.45, place.y), toward_lamp());
     let focus = (1.0 - seen.x) * seen.y / (1.0 + 22.0 * dot(off_line, off_line));
-    return select(0.4 * paint, (0.4 + 1.5 * pool) * light * paint + focus * caustic, meets_floor);
+    return Floor(light, 0.4 + 1.5 / (1.0 + 0.13 * dot(place, place)), focus);
+}
+
+fn painted(floor: Floor, caustic: vec3f) -> vec3f {
+    return floor.pool * floor.light * linear_from_srgb(studio.background) + floor.focus * caustic;
+}
+
+/// What a ray sees that misses the solid. `caustic` is light that passes through that into its shadow.
+fn backdrop(ray: Ray, caustic: vec3f) -> vec3f {
+    return painted(floor_seen(ray), caustic);
+}
+
+/// The same as a layer: its own light, and in `w` the share that it lets through from behind the picture.
+/// Where alpha is wanted, the room is gone and only its shadows are left.
+fn backdrop_layer(ray: Ray, caustic: vec3f) -> vec4f {
+    let floor = floor_seen(ray);
+    let shadow = vec4f(floor.focus * caustic, luminance(floor.light));
+    return select(vec4f(painted(floor, caustic), 0.0), shadow, studio.wants_alpha != 0);
 }
 
 /// How squarely the lamp falls on a surface. Being wide, it sets gradually.
@@ -78,8 +104,13 @@ fn fresnel(facing: f32) -> f32 {
     return 0.04 + 0.96 * grazing * grazing * grazing * grazing * grazing;
 }
 
-/// Takes light from 0 to 1. Its brightness goes beside it, for finding edges.
+/// Takes light from 0 to 1.
 fn store_light(pixel: vec2i, light: vec3f) {
-    let color = dither(srgb_from_linear(light), vec2f(pixel));
-    textureStore(lit, pixel, vec4f(color, luminance(color)));
+    store_layer(pixel, vec4f(light, 0.0));
+}
+
+/// Takes what `backdrop_layer` gives. Pictures are laid over each other in sRGB, which is near the root of light.
+fn store_layer(pixel: vec2i, layer: vec4f) {
+    let color = straight_alpha(vec4f(srgb_from_linear(layer.rgb), 1.0 - sqrt(layer.w)));
+    textureStore(lit, pixel, vec4f(dither(color.rgb, vec2f(pixel)), color.a));
 }

@@ -73,12 +73,10 @@ fn toward_nearest_hole(point: vec3f) -> vec3f {
     return normalize(nearest - point);
 }
 
-/// cut/finish.wgsl finds edges by the brightness in alpha.
 fn lit(color: vec3f, normal: vec3f) -> vec4f {
     let lamp = vec3f(2.3, 2.0, 1.6) * saturate(dot(normal, vec3f(-0.53, 0.77, 0.37)));
     let sky = vec3f(0.3, 0.35, 0.44) * (1.0 + 0.5 * normal.y);
-    let shown = srgb_from_linear(tone_map(linear_from_srgb(color) * (lamp + sky)));
-    return vec4f(shown, luminance(shown));
+    return vec4f(srgb_from_linear(tone_map(linear_from_srgb(color) * (lamp + sky))), 1.0);
 }
 
 @fragment

@@ -8,6 +8,7 @@
 struct Params {
     time: f32,
     resolution: vec2f,
+    wants_alpha: u32,
     /// Tiles from top to bottom. @range(10, 150) @default(62)
     tiles: f32,
     /// What the rings run around, from the top left. @range(0, 1) @default(0.6, 0.41)
@@ -26,11 +27,11 @@ struct Params {
 const TURN = radians(360.0);
 
 /// The image, scaled to cover the picture, as a mean over a patch that is `width` pixels across.
-fn image_at(pixel: vec2f, width: f32) -> vec3f {
+fn image_at(pixel: vec2f, width: f32) -> vec4f {
     let size = vec2f(textureDimensions(source));
     let texels_per_pixel = min(size.x / u.resolution.x, size.y / u.resolution.y);
     let uv = 0.5 + (pixel - 0.5 * u.resolution) * texels_per_pixel / size;
-    return textureSampleLevel(source, source_sampler, uv, log2(width * texels_per_pixel)).rgb;
+    return textureSampleLevel(source, source_sampler, uv, log2(width * texels_per_pixel));
 }
 
 /// Lengths are in tiles.
@@ -63,14 +64,15 @@ fn inset(tile: Tile, point: vec2f) -> f32 {
 @fragment
 fn main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     if pixel.x < u.compare * u.resolution.x {
-        return vec4f(image_at(pixel.xy, 1.0), 1.0);
+        let image = image_at(pixel.xy, 1.0);
+        return vec4f(image.rgb, select(1.0, image.a, u.wants_alpha != 0));
     }
     let tile_pixels = u.resolution.y / u.tiles;
     let point = (pixel.xy - u.centre * u.resolution) / tile_pixels;
     let tile = tile_at(point);
     let luck = u.handmade * (random3(hash(tile.seed)) - 0.5);
     let mean = image_at(u.centre * u.resolution + tile.middle * tile_pixels, 0.6 * tile_pixels);
-    let glass = linear_from_srgb(mean) * exp2(1.2 * luck.z + 0.3 * luck.xyx);
+    let glass = linear_from_srgb(mean.rgb) * exp2(1.2 * luck.z + 0.3 * luck.xyx);
 
     // Each tile leans its own way, and falls off at its edges.
     let inside = inset(tile, point);
@@ -85,6 +87,10 @@ fn main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let gleam = pow(max(dot(normal, normalize(to_lamp + vec3f(0.0, 0.0, 1.0))), 0.0), 70.0);
     let lit = glass * (0.6 + 1.6 * max(dot(normal, to_lamp), 0.0)) + gleam * (0.06 + 2.0 * glass);
 
-    let light = mix(linear_from_srgb(u.mortar), lit, saturate(inside * tile_pixels + 0.5));
+    let coverage = saturate(inside * tile_pixels + 0.5);
+    if u.wants_alpha != 0 {
+        return vec4f(srgb_from_linear(tone_map(lit)), coverage * mean.a);
+    }
+    let light = mix(linear_from_srgb(u.mortar), lit, coverage);
     return vec4f(srgb_from_linear(tone_map(light)), 1.0);
 }

@@ -8,6 +8,7 @@
 struct Params {
     time: f32,
     resolution: vec2f,
+    wants_alpha: u32,
     /// How bright the veil is. @range(0.1, 4) @default(1)
     exposure: f32,
     /// New particles. @color @default(1, 0.72, 0.35)
@@ -69,7 +70,9 @@ fn develop(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let grains = vec3u(atomicLoad(&film[at].red), atomicLoad(&film[at].green), atomicLoad(&film[at].blue));
     // The same brightness for any number of particles and any size of picture.
     let gain = 0.5 * u.exposure * u.resolution.y * u.resolution.y / f32(arrayLength(&particles));
-    let glow = 0.025 * exp(-3.0 * distance(pixel.xy / u.resolution, vec2f(0.5)));
+    let background = f32(u.wants_alpha == 0);
+    let glow = background * 0.025 * exp(-3.0 * distance(pixel.xy / u.resolution, vec2f(0.5)));
     let light = glow * linear_from_srgb(u.old) + gain * vec3f(grains) / GRAINS_PER_PARTICLE;
-    return vec4f(dither(srgb_from_linear(tone_map(light)), pixel.xy), 1.0);
+    let color = straight_alpha(vec4f(srgb_from_linear(tone_map(light)), background));
+    return vec4f(dither(color.rgb, pixel.xy), color.a);
 }

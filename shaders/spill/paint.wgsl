@@ -34,5 +34,5 @@ fn paint(@builtin(global_invocation_id) id: vec3u) {
     }
     let light = with_spray(plain.rgb + painted, unpacked_drop(spray[pixel.x + pixel.y * size.x]), plain.w);
     let color = dither(srgb_from_linear(tone_map(light)), vec2f(pixel));
-    textureStore(lit, pixel, vec4f(color, luminance(color)));
+    textureStore(lit, pixel, vec4f(color, 1.0));
 }

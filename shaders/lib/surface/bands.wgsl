@@ -8,6 +8,7 @@
 
 struct Params {
     resolution: vec2f,
+    wants_alpha: u32,
     /// Coverage below this is background. @range(0, 1) @default(0.2)
     cutoff: f32,
     /// Coverage from the cutoff up to this is the outline. @range(0, 1) @default(0.3)
@@ -73,12 +74,14 @@ fn lit_liquid(flat: vec3f, wall: f32, lean: vec2f) -> vec3f {
 }
 
 // The liquid throws a shadow on the wall, with some of its own colour in it.
-fn lit_wall(uv: vec2f, wall: f32) -> vec3f {
+fn shadow_at(uv: vec2f) -> vec3f {
     let caster = uv + SHADOW_REACH * TO_LIGHT * u.resolution.y / u.resolution;
-    let shadow = smoothstep(0.0, 0.8, liquid_at(caster).a);
-    // A pale wall nears white, and does not burn out.
-    let lit = u.background * wall / (1.0 + 0.8 * u.background * (wall - 1.0));
-    return lit * mix(vec3f(1.0), 0.4 + 0.45 * u.color, shadow);
+    return mix(vec3f(1.0), 0.4 + 0.45 * u.color, smoothstep(0.0, 0.8, liquid_at(caster).a));
+}
+
+// A pale wall nears white, and does not burn out.
+fn lit_wall(wall: f32) -> vec3f {
+    return u.background * wall / (1.0 + 0.8 * u.background * (wall - 1.0));
 }
 
 @fragment
@@ -94,18 +97,23 @@ fn bands(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     var body = dyed(uv) * mix(vec3f(1.0), vec3f(0.2, 0.35, 0.55), u.murk * depth);
     body = mix(body, u.stroke_color, u.foam * foam);
     var background = u.background;
+    var darkness = 0.0;
     var outline = u.stroke_color;
 
     if u.shine > 0.0 {
         let place = (pixel.xy - 0.5 * u.resolution) / u.resolution.y;
         let lean = lean_at(uv, coverage);
         let bent = select(place, 0.96 * place - 0.045 * lean, coverage > u.cutoff);
-        let wall = wall_light(bent, 1.2 / u.resolution.y);
+        let wall = select(wall_light(bent, 1.2 / u.resolution.y), 1.0, u.wants_alpha != 0);
         body = mix(body, lit_liquid(body, wall, lean), u.shine);
         outline = mix(outline, mix(body, outline, 0.55 + 0.45 * dot(lean, TO_LIGHT)), u.shine);
-        background = mix(background, lit_wall(uv, wall), u.shine);
+        let shadow = shadow_at(uv);
+        background = mix(background, lit_wall(wall) * shadow, u.shine);
+        darkness = u.shine * (1.0 - shadow.g);
     }
 
     let outlined = mix(outline, body, above(u.stroke, coverage, change_per_pixel));
-    return vec4f(mix(background, outlined, above(u.cutoff, coverage, change_per_pixel)), 1.0);
+    // This is colour times alpha, so that solids can be blended over it.
+    let behind = select(vec4f(background, 1.0), vec4f(0.0, 0.0, 0.0, darkness), u.wants_alpha != 0);
+    return mix(behind, vec4f(saturate(outlined), 1.0), above(u.cutoff, coverage, change_per_pixel));
 }

@@ -1,5 +1,8 @@
 //! `cutwater render` to stills, numbered frames and video.
 
+mod alpha;
+mod samples;
+
 use std::fs;
 use std::process::Command;
 
@@ -59,17 +62,31 @@ fn names(project: &Project, folder: &str) -> Vec<String> {
     names
 }
 
+/// Gives what it prints.
+#[track_caller]
+fn ffmpeg(project: &Project, line: &str) -> Vec<u8> {
+    let mut ffmpeg = Command::new("ffmpeg");
+    ffmpeg.current_dir(project.root()).args(["-loglevel", "error"]).args(line.split_whitespace());
+    let output = ffmpeg.output().expect("the tests need ffmpeg");
+    assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+    output.stdout
+}
+
 /// A video's frames as a player shows them, by its own colour tags.
 fn frames_of(project: &Project, video: &str) -> Vec<Image> {
     let folder = format!("{video}.frames");
     fs::create_dir(project.path(&folder)).unwrap();
-    let mut ffmpeg = Command::new("ffmpeg");
-    ffmpeg.args(["-loglevel", "error", "-i"]).arg(project.path(video));
-    ffmpeg
-        .args(["-vsync", "0", "-sws_flags", "accurate_rnd+full_chroma_int"])
-        .arg(project.path(&folder).join("%03d.png"));
-    assert!(ffmpeg.status().expect("the tests need ffmpeg").success());
+    // ffmpeg's own decoder drops the alpha.
+    let decoder = if video.ends_with(".webm") { "-c:v libvpx-vp9" } else { "" };
+    let exactly = "-vsync 0 -sws_flags accurate_rnd+full_chroma_int -pix_fmt rgba";
+    ffmpeg(project, &format!("{decoder} -i ./{video} {exactly} ./{folder}/%03d.png"));
     names(project, &folder).iter().map(|name| image(project, &format!("{folder}/{name}"))).collect()
+}
+
+/// The left side, at 44,100 samples a second.
+fn sound_of(project: &Project, video: &str) -> Vec<f32> {
+    let bytes = ffmpeg(project, &format!("-i {video} -af pan=1c|c0=c0 -ar 44100 -f f32le -"));
+    bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()
 }
 
 #[test]
@@ -78,7 +95,7 @@ fn every_format_has_the_size_and_colours_of_the_png() {
     for size in ["64x48", "63x47"] {
         let png = project.render(&["quarters", "--size", size]);
         assert_close(png.at(8, 8), &[0.9, 0.1, 0.1, 1.0], 0.003);
-        for (format, frames) in [("exr", 1), ("jpg", 1), ("mp4", 4), ("webm", 4), ("gif", 4)] {
+        for (format, frames) in [("exr", 1), ("jpg", 1), ("mp4", 4), ("webm", 4), ("mov", 4), ("gif", 4)] {
             let file = format!("-é:{size}.{format}").replace(if cfg!(windows) { ":" } else { "/" }, "");
             render(&project, &format!("quarters --size {size} --frames 0..{frames} --output={file}"));
             let pictures =
@@ -98,7 +115,7 @@ fn every_format_has_the_size_and_colours_of_the_png() {
 #[test]
 fn a_video_can_be_one_pixel() {
     let project = project();
-    for file in ["dot.mp4", "dot.webm", "dot.gif"] {
+    for file in ["dot.mp4", "dot.webm", "dot.mov", "dot.gif"] {
         render(&project, &format!("glow --size 1x1 --frames 0..1 --set green=1 -o {file}"));
         assert_close(frames_of(&project, file)[0].centre(), &[0.0, 1.0, 0.0], 0.02);
     }
@@ -107,7 +124,7 @@ fn a_video_can_be_one_pixel() {
 #[test]
 fn a_video_is_the_same_each_time_and_in_order() {
     let project = project();
-    for format in ["mp4", "webm", "gif"] {
+    for format in ["mp4", "webm", "mov", "gif"] {
         let [first, second] = ["first", "second"].map(|name| format!("{name}.{format}"));
         for file in [&first, &second] {
             render(&project, &format!("glow --fps 4 --frames 2..10 -o {file}"));

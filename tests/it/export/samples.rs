@@ -1,0 +1,166 @@
+//! Frames made of many samples, and samples made of many tiles.
+
+use super::*;
+
+/// Half and a quarter of white's light, in sRGB.
+const HALF: f32 = 0.7354;
+const QUARTER: f32 = 0.5371;
+
+/// Red counts the steps, and green is lit in the second half of each step.
+const COUNTER: &str = "
+@group(0) @binding(0) var<uniform> time: f32;
+@group(0) @binding(1) var count: texture_2d<f32>;
+@fragment fn step(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    return textureLoad(count, vec2i(pixel.xy), 0) + 0.125;
+}
+@fragment fn show() -> @location(0) vec4f {
+    return vec4f(textureLoad(count, vec2i(), 0).r, f32(fract(60.0 * time + 0.01) > 0.5), 0, 1);
+}";
+
+fn counter(project: &Project, size: &str) {
+    let manifest = format!(
+        "targets.count.size = {size}
+        step = [{{ shader = 'it.wgsl', entry = 'step', target = 'count' }}]
+        draw = [{{ shader = 'it.wgsl', entry = 'show' }}]"
+    );
+    project.write("shaders/counter/it.wgsl", COUNTER).write("shaders/counter/effect.toml", manifest);
+}
+
+fn light(srgb: f32) -> f32 {
+    ((srgb + 0.055) / 1.055).powf(2.4)
+}
+
+#[test]
+fn supersampling_averages_light_as_it_is_shown_or_raw() {
+    let project = project();
+    let corner = "@fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f {
+        return vec4f(f32(uv.x < 0.5), f32(all(uv < vec2f(0.5))), 2.0 * f32(uv.y < 0.5), 0);
+    }";
+    let manifest = "targets.picture.format = 'rgba16float'\ndraw = [{ shader = 'it.wgsl' }]";
+    project.write("shaders/corner/it.wgsl", corner).write("shaders/corner/effect.toml", manifest);
+    for side in ["2", "16"] {
+        let flags = ["corner", "--size", "3x3", "--supersample", side];
+        let shown = project.render(&flags);
+        assert_eq!(
+            (shown.width, shown.at(0, 0), shown.at(2, 2)),
+            (3, &[1.0; 4][..], &[0.0, 0.0, 0.0, 1.0][..])
+        );
+        assert_close(shown.centre(), &[HALF, QUARTER, HALF, 1.0], 0.003);
+        assert_close(&[light(project.render_raw(&flags).centre()[2])], &[light(2.0) / 2.0], 1e-3);
+    }
+}
+
+#[test]
+fn a_simulation_of_each_pixel_is_not_supersampled_and_says_so() {
+    let project = project();
+    for (size, warns) in [("['width', 'height']", true), ("['8 * width / height', 8]", false)] {
+        counter(&project, size);
+        let output = command(&project, "counter --supersample 3 --time 0.05 -o out.png").output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stderr).contains("was not supersampled"), warns);
+        assert_close(image(&project, "out.png").centre(), &[0.375, 0.0], 0.003);
+    }
+}
+
+#[test]
+fn motion_blur_sees_time_pass_and_a_simulation_only_step() {
+    let project = project();
+    counter(&project, "[1, 1]");
+    let blurred = |flags: &str| {
+        let flags = format!("counter --size 2x2 --time 0.05 --motion-blur {flags}");
+        project.render_raw(&flags.split(' ').collect::<Vec<_>>()).centre().to_vec()
+    };
+    assert_close(&blurred("8"), &[0.375, HALF, 0.0, 1.0], 0.003);
+    assert_close(&blurred("8 --shutter 0.5"), &[0.375, 0.0], 0.003);
+    assert_close(
+        &[light(blurred("8 --fps 30 --supersample 2")[0])],
+        &[(light(0.375) + light(0.5)) / 2.0],
+        0.003,
+    );
+}
+
+#[test]
+fn motion_blur_leaves_a_simulation_s_results_alone() {
+    let project = project();
+    let flags = "liquid --size 48x32 --set count=200 --frames 0..20";
+    render(&project, &format!("{flags} -o sharp/%d.png"));
+    render(&project, &format!("{flags} -o blurred/%d.png --motion-blur 3"));
+    assert_eq!(image(&project, "sharp/19.png"), image(&project, "blurred/19.png"));
+    assert_ne!(image(&project, "sharp/19.png"), image(&project, "sharp/18.png"));
+}
+
+#[test]
+fn a_seamless_clip_starts_with_what_would_follow_its_end() {
+    let project = project();
+    counter(&project, "[1, 1]");
+    render(&project, "counter --frames 1..6 --seamless 0.0333 -o out/%d.png");
+    let reds =
+        names(&project, "out").into_iter().map(|name| image(&project, &format!("out/{name}")).centre()[0]);
+    let halfway = (light(0.875) + light(0.25)) / 2.0;
+    let expected = [light(0.75), halfway, light(0.375), light(0.5), light(0.625)];
+    assert_close(&reds.map(light).collect::<Vec<_>>(), &expected, 0.004);
+
+    ffmpeg(&project, "-f lavfi -i aevalsrc=t/2:c=stereo:d=2 ramp.wav");
+    render(&project, "glow --fps 10 --frames 0..10 --seamless 0.4 --audio ramp.wav -o loop.mov");
+    let sound = sound_of(&project, "loop.mov");
+    assert_eq!(sound.len(), 44_100);
+    assert_close(&[0, 8820, 22_050, 44_099].map(|place| sound[place]), &[0.5, 0.35, 0.25, 0.5], 1e-3);
+}
+
+#[test]
+fn what_cannot_be_done_is_refused_before_any_drawing() {
+    let project = project();
+    for (flags, code, message) in [
+        ("--alpha --frames 0..2 -o out/a.mp4", 1, "`out/a.mp4` cannot hold alpha"),
+        ("--supersample 5 --size 1920x1080 -o out/a.png", 1, "can be supersampled by 4 at most"),
+        ("--seamless 1 -o out/a.png", 1, "needs a clip that is at least as long"),
+        ("--seamless 1 --frames 0..59 -o out/%d.png", 1, "such as `--frames 0..120`"),
+        ("--motion-blur 0 -o out/a.png", 2, "1..=1024"),
+        ("--motion-blur 2 --target depth -o out/a.png", 2, "cannot be used with"),
+    ] {
+        assert_fails(&command(&project, &format!("glow {flags}")).output().unwrap(), code, message);
+        assert!(!project.path("out").exists());
+    }
+}
+
+/// Each pixel adds 1 to a buffer, beside all that a draw carries from tile to tile: clearing, depth, samples and a pair.
+#[test]
+fn tiles_change_no_pixel() {
+    let manifest = "
+        buffers.visits = {}
+        draw = [
+            { zero = 'visits' },
+            { shader = 'wash.wgsl' },
+            { shader = 'cross.wgsl', vertices = 3, instances = 2, depth = true, multisample = true },
+            { shader = 'tally.wgsl' },
+        ]";
+    let wash = "
+        @group(0) @binding(0) var<storage, read_write> visits: atomic<u32>;
+        @fragment fn main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+            atomicAdd(&visits, 1u);
+            return vec4f(fract(pixel.xy / 100), 0, 1);
+        }";
+    let cross = "
+        struct Corner { @builtin(position) clip: vec4f, @location(0) tint: vec4f }
+        @vertex fn cross(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> Corner {
+            let place = array(vec2f(-1, -0.9), vec2f(1, -0.7), vec2f(0.9, 1))[index] * vec2f(1 - 2 * f32(instance), 1);
+            return Corner(vec4f(place, 0.5 + 0.4 * f32(instance) * place.x, 1), vec4f(1, f32(instance), 0, 1));
+        }
+        @fragment fn paint(corner: Corner) -> @location(0) vec4f { return corner.tint; }";
+    let tally = "
+        @group(0) @binding(0) var<storage, read_write> visits: atomic<u32>;
+        @group(0) @binding(1) var picture: texture_2d<f32>;
+        @fragment fn main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+            return vec4f(textureLoad(picture, vec2i(pixel.xy), 0).gr, f32(atomicLoad(&visits) == 600 * 530), 1);
+        }";
+    let project = Project::new();
+    for (name, text) in
+        [("effect.toml", manifest), ("wash.wgsl", wash), ("cross.wgsl", cross), ("tally.wgsl", tally)]
+    {
+        project.write(format!("shaders/mixed/{name}"), text);
+    }
+    let whole = project.render(&["mixed", "--size", "600x530"]);
+    let tiled = command(&project, "mixed --size 600x530 -o tiled.png").env("CUTWATER_PORTABLE", "1").output();
+    assert!(tiled.unwrap().status.success());
+    assert_eq!(image(&project, "tiled.png"), whole);
+    assert_eq!(whole.at(599, 529)[2], 1.0);
+}
