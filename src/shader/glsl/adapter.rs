@@ -9,8 +9,8 @@ use std::collections::{HashMap, HashSet};
 use super::code::{Code, code};
 use super::entry::{FROM_MACRO, is_entry};
 use super::expression::function_name;
+use super::hint::TypeHint;
 use super::interface::{Uniform, Varying};
-use super::lesson::Lesson;
 use super::statement::take_until;
 use super::textures::Sampler;
 use super::tokens::{Mistake, Token, items};
@@ -38,8 +38,8 @@ pub struct Adapter<'a> {
     pub source: &'a Source,
     pub host: &'a Host,
     /// What the vertex shader gives to this fragment shader.
-    pub handed_on: &'a [Varying],
-    pub lessons: &'a [Lesson],
+    pub incoming: &'a [Varying],
+    pub hints: &'a [TypeHint],
     pub folding: Folding,
     /// All that is finished, outside any function.
     pub globals: Code,
@@ -75,15 +75,15 @@ impl<'a> Adapter<'a> {
     pub fn new(
         source: &'a Source,
         host: &'a Host,
-        handed_on: &'a [Varying],
-        lessons: &'a [Lesson],
+        incoming: &'a [Varying],
+        hints: &'a [TypeHint],
         folding: Folding,
     ) -> Self {
         Self {
             source,
             host,
-            handed_on,
-            lessons,
+            incoming,
+            hints,
             folding,
             globals: Code::default(),
             startup: Code::default(),
@@ -127,9 +127,10 @@ impl<'a> Adapter<'a> {
             "there is no `void main()` and no `void mainImage(out vec4 fragColor, in vec2 fragCoord)`";
         let main = self.main(entry.ok_or_else(|| Mistake { span: None, message: message.to_owned() })?);
         let Self { globals, members, uniforms, varyings, .. } = self;
-        let block = match members.mentions(";") {
-            false => Code::default(),
-            true => code!("layout(binding = 0) uniform Uniforms__ { $ } uniforms__;", members),
+        let block = if members.is_empty() {
+            members
+        } else {
+            code!("layout(binding = 0) uniform Uniforms__ { $ } uniforms__;", members)
         };
         Ok(Adapted { code: helpers::provide(code!("$ $ $", block, globals, main)), uniforms, varyings })
     }
@@ -145,7 +146,7 @@ impl<'a> Adapter<'a> {
         if !body.is("{") && !body.is(";") {
             return Err(body.mistake(format!("expected `{{` before `{}`", body.text)));
         }
-        let writes_arguments = list.inside.iter().any(|token| token.is("out") || token.is("inout"));
+        let writes_arguments = has_out(&list.inside);
         *self.functions.entry(name.text.clone()).or_default() |= writes_arguments;
         // naga refuses a prototype of a function that it already knows.
         if !self.signatures.insert(signature(name, list)) && body.is(";") {
@@ -173,8 +174,7 @@ impl<'a> Adapter<'a> {
 
     fn parameter(&mut self, tokens: &[Token]) -> Code {
         // What `out` leaves unwritten keeps the caller's value, whatever kind of variable the caller passes.
-        let is_written = tokens.iter().any(|token| token.is("out") || token.is("inout"));
-        let mut code = code!(if is_written { "inout" } else { "" });
+        let mut code = code!(if has_out(tokens) { "inout" } else { "" });
         let start = tokens.iter().position(|token| !is_qualifier(token)).unwrap_or(tokens.len());
         match &tokens[start..] {
             [ty, name @ ..] if let Some(sampler) = Sampler::named(&ty.text) => {
@@ -227,6 +227,10 @@ pub fn is_reserved(name: &str) -> bool {
 
 pub fn is_numeric_vector(name: &str) -> bool {
     matches!(name.strip_prefix(['i', 'u']).unwrap_or(name), "vec2" | "vec3" | "vec4")
+}
+
+fn has_out(parameters: &[Token]) -> bool {
+    parameters.iter().any(|token| token.is("out") || token.is("inout"))
 }
 
 fn is_qualifier(token: &Token) -> bool {

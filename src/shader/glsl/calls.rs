@@ -74,9 +74,9 @@ impl Repairer {
         for statement in block.iter_mut() {
             if let Statement::Call { function, result, .. } = statement {
                 *function = self.place(*function)?;
-                result
-                    .iter()
-                    .for_each(|&result| caller.expressions[result] = Expression::CallResult(*function));
+                if let Some(result) = *result {
+                    caller.expressions[result] = Expression::CallResult(*function);
+                }
             }
             ir::blocks_mut(statement).into_iter().try_for_each(|inner| self.block(inner, caller))?;
         }

@@ -60,18 +60,22 @@ impl Code {
         self.0.extend(more.into().0);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn mentions(&self, word: &str) -> bool {
         self.0.iter().any(|piece| piece.text.contains(word))
     }
 
-    pub fn print(self) -> (String, Origins) {
+    pub fn print(self) -> Origins {
         let mut text = String::new();
         let mut origins = Vec::new();
         for piece in self.0 {
             origins.extend(piece.origin.map(|origin| (text.len()..text.len() + piece.text.len(), origin)));
             text.extend([&*piece.text, " "]);
         }
-        (text.clone(), Origins { text, tokens: origins })
+        Origins { text, tokens: origins }
     }
 }
 
@@ -93,6 +97,7 @@ impl From<String> for Code {
     }
 }
 
+#[derive(Clone)]
 pub struct Origins {
     /// As printed.
     pub text: String,

@@ -2,6 +2,7 @@
 
 use super::adapter::{Adapter, Folding, Meaning, is_numeric_vector};
 use super::code::{Code, code};
+use super::expression::is_binary;
 use super::tokens::{Mistake, Token, items};
 
 /// Qualifiers that say where a variable lives.
@@ -61,7 +62,7 @@ impl Adapter<'_> {
             }
             _ => (first.text.clone(), &tokens[1..]),
         };
-        self.settle(&mut code);
+        self.flush_global(&mut code);
 
         let (shared_size, names) = split_size(tokens);
         for item in items(names).filter(|item| !item.is_empty()) {
@@ -88,13 +89,13 @@ impl Adapter<'_> {
                 "const" if self.is_foldable(&variable) => self.fold(variable),
                 _ => code.push(self.variable(variable, qualifier == "const")),
             }
-            self.settle(&mut code);
+            self.flush_global(&mut code);
         }
         Ok(code)
     }
 
     /// Outside a function, moves `code` to where the next name can see it.
-    fn settle(&mut self, code: &mut Code) {
+    fn flush_global(&mut self, code: &mut Code) {
         if self.depth == 0 {
             self.globals.push(std::mem::take(code));
         }
@@ -159,16 +160,14 @@ impl Adapter<'_> {
 
     fn is_arithmetic(&self, tokens: &[Token], may_call: bool) -> bool {
         tokens.iter().enumerate().all(|(at, token)| {
-            let is_member = at > 0 && tokens[at - 1].is(".");
-            let is_call = tokens.get(at + 1).is_some_and(|next| next.is("("));
+            let (before, next) = (tokens[..at].last(), tokens.get(at + 1));
+            let is_member = before.is_some_and(|before| before.is("."));
+            let is_call = next.is_some_and(|next| next.is("("));
             match &*token.text {
                 "(" => self.is_arithmetic(&token.inside, may_call),
-                "-" if tokens
-                    .get(at + 1)
-                    .is_some_and(|next| next.is_number() && next.text.ends_with('u')) =>
-                {
-                    at > 0
-                        && (tokens[at - 1].is_word() || tokens[at - 1].is_number() || tokens[at - 1].is("("))
+                // naga can subtract `1u`, but not negate it.
+                "-" if next.is_some_and(|next| next.is_number() && next.text.ends_with('u')) => {
+                    before.is_some_and(|before| is_binary(before, token))
                 }
                 "?" | "[" | "{" | "<" | ">" | "<=" | ">=" | "==" | "!=" => false,
                 _ if !token.is_word() || is_member => true,

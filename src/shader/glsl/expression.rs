@@ -2,7 +2,7 @@
 
 use super::adapter::{Adapter, Folding, Meaning, hidden, is_numeric_vector, is_reserved};
 use super::code::{Code, code};
-use super::lesson::Lesson;
+use super::hint::TypeHint;
 use super::tokens::{Token, items};
 use super::{helpers, textures};
 
@@ -94,7 +94,7 @@ impl Adapter<'_> {
             let (part, rest) = match tokens {
                 [] => return code,
                 [dot, member, rest @ ..]
-                    if dot.is(".") && self.lessons.contains(&Lesson::ScalarSwizzle(member.span.end)) =>
+                    if dot.is(".") && self.hints.contains(&TypeHint::ScalarSwizzle(member.span.end)) =>
                 {
                     (code!("splat__($) $ $", std::mem::take(&mut code), dot, member), rest)
                 }
@@ -252,7 +252,7 @@ fn matching_colon(tokens: &[Token]) -> Option<usize> {
     })
 }
 
-fn is_binary(before: &Token, token: &Token) -> bool {
+pub fn is_binary(before: &Token, token: &Token) -> bool {
     let is_value = |token: &Token| {
         token.is_word() || token.is_number() || token.closer().is_some() || token.is("++") || token.is("--")
     };

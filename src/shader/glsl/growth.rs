@@ -14,6 +14,23 @@ const MAX_OPEN_BRACKETS: usize = 1024;
 /// How many tokens something makes by itself, and then how many copies of each of its arguments.
 type Growth = Rc<[f64]>;
 
+/// One that is still open.
+struct Bracket {
+    /// Of the macro whose arguments it holds.
+    callee: Option<Growth>,
+    /// The one that is being read, counted from 1.
+    argument: usize,
+    /// How often the bracket itself is written out.
+    copies: f64,
+}
+
+impl Bracket {
+    fn copies_inside(&self) -> f64 {
+        let uses = self.callee.as_ref().and_then(|callee| callee.get(self.argument));
+        self.copies * uses.map_or(1.0, |uses| uses.max(1.0))
+    }
+}
+
 #[derive(Default)]
 struct Macros<'a> {
     text: &'a str,
@@ -45,18 +62,15 @@ pub fn check(text: &str) -> Result<(), Mistake> {
 impl<'a> Macros<'a> {
     fn measure(&mut self, body: &[Token], parameters: &[&str]) -> Result<Growth, Mistake> {
         let mut growth = vec![0.0; 1 + parameters.len()];
-        // For each open bracket: what it calls, the argument that is being read, and its own copies.
-        let mut open: Vec<(Option<Growth>, usize, f64)> = Vec::new();
+        let mut open: Vec<Bracket> = Vec::new();
         let mut last = None;
         for token in body {
-            let copies = open.last().map_or(1.0, |(callee, argument, copies)| {
-                copies * callee.as_ref().and_then(|callee| callee.get(*argument)).map_or(1.0, |n| n.max(1.0))
-            });
+            let copies = open.last().map_or(1.0, Bracket::copies_inside);
             let (word, callee) = (token.text(self.text), last.take());
             match (word, parameters.iter().position(|parameter| *parameter == word)) {
                 (_, Some(parameter)) => growth[1 + parameter] += copies,
-                ("(", _) => open.push((callee, 1, copies)),
-                (",", _) => open.last_mut().into_iter().for_each(|(_, argument, _)| *argument += 1),
+                ("(", _) => open.push(Bracket { callee, argument: 1, copies }),
+                (",", _) if let Some(bracket) = open.last_mut() => bracket.argument += 1,
                 (")", _) => drop(open.pop()),
                 _ => last = self.growth_of(word)?,
             }

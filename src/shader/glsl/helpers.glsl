@@ -82,7 +82,7 @@ FLIPPED__(float) FLIPPED__(vec2) FLIPPED__(vec3) FLIPPED__(vec4)
 // smoothstep: Shaders count on equal edges making a hard step, and on reversed ones a falling slope.
 // Neither is defined, and for the first the software driver draws garbage.
 #define SMOOTH__(T, E, B) T smoothstep(E a, E b, T x) { \
-    T t = clamp((x - a) / mix(E(1e-30), b - a, B(b - a)), 0., 1.); return t * t * (3. - 2. * t); }
+    T t = clamp((x - a) / mix(E(1e-30), b - a, B(b - a)), 0., 1.); return t * (t * (3. - 2. * t)); }
 #define SMOOTH_VECTOR__(V, B) SMOOTH__(V, V, B) SMOOTH__(V, float, bool)
 SMOOTH__(float, float, bool) SMOOTH_VECTOR__(vec2, bvec2) SMOOTH_VECTOR__(vec3, bvec3) SMOOTH_VECTOR__(vec4, bvec4)
 

@@ -4,7 +4,7 @@ use naga::{Module, Type, TypeInner};
 
 use super::adapter::{Adapter, Meaning, hidden};
 use super::code::{Code, code};
-use super::lesson::Lesson;
+use super::hint::TypeHint;
 use super::textures::Sampler;
 use super::tokens::Token;
 use crate::texture::Dimension;
@@ -66,8 +66,9 @@ impl Adapter<'_> {
             let sampler = match self.host.dimensions.get(channel) {
                 Some(Dimension::Cube) => Sampler::Cube,
                 Some(Dimension::Volume) => Sampler::Volume,
+                _ if declared("samplerCube").is_some() => Sampler::Cube,
                 _ if declared("sampler3D").is_some() => Sampler::Volume,
-                _ if self.lessons.contains(&Lesson::Cube(channel.to_owned())) => Sampler::Cube,
+                _ if self.hints.contains(&TypeHint::Cube(channel.to_owned())) => Sampler::Cube,
                 _ => Sampler::Flat,
             };
             self.texture(Code::replacing(first_use, channel), channel, sampler);
@@ -81,7 +82,7 @@ impl Adapter<'_> {
 }
 
 /// Members are told apart by name, so an input gives up its own to a parameter. The engine still knows it.
-pub fn give_way(module: &mut Module, parameters: &[String]) {
+pub fn rename_taken(module: &mut Module, parameters: &[String]) {
     let is_inputs = |(_, ty): &(_, &Type)| ty.name.as_deref() == Some("Inputs__");
     let Some((handle, ty)) = module.types.iter().find(is_inputs) else { return };
     let mut renamed = ty.clone();

@@ -19,6 +19,7 @@ const MAX_LOCATIONS: usize = 15;
 /// What a varying holds where there is no vertex shader.
 const FULL_SCREEN: &str = "vec4(frag_coord__.xy / inputs__.iResolution.xy, 0, 1)";
 
+#[derive(Clone)]
 pub struct Uniform {
     pub name: String,
     pub span: Range<usize>,
@@ -113,7 +114,7 @@ impl Adapter<'_> {
         if self.varyings.iter().any(|known| known.name == name.text) {
             return Ok(Code::default());
         }
-        if !self.host.is_vertex && !self.handed_on.iter().any(|known| known.name == name.text) {
+        if !self.host.is_vertex && !self.incoming.iter().any(|known| known.name == name.text) {
             if !is_number(base) || variable.size.is_some() {
                 return Err(name.mistake(format!("no vertex shader gives `{}` a value", name.text)));
             }
@@ -135,7 +136,7 @@ impl Adapter<'_> {
     pub fn connect_varyings(&self) -> (Code, Code) {
         let (mut declarations, mut copies) = (Code::default(), Code::default());
         let is_vertex = self.host.is_vertex;
-        let all = if is_vertex { &self.varyings[..] } else { self.handed_on };
+        let all = if is_vertex { &self.varyings[..] } else { self.incoming };
         let parts = all.iter().flat_map(|varying| varying.parts.iter().map(move |part| (varying, part)));
         for (location, (Varying { name, ty, .. }, part)) in parts.enumerate() {
             let Some(Meaning::Variable(global)) = self.scope.get(name) else { continue };

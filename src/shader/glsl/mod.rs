@@ -12,9 +12,9 @@ mod entry;
 mod expression;
 mod growth;
 mod helpers;
+mod hint;
 mod inputs;
 mod interface;
-mod lesson;
 mod map;
 mod returns;
 mod statement;
@@ -30,18 +30,18 @@ use naga::front::glsl::Frontend;
 use self::adapter::{Adapted, Adapter, Folding};
 pub use self::atomics::CELLS;
 pub use self::entry::EPILOGUE;
+use self::hint::TypeHint;
 pub use self::inputs::{CHANNELS, MOUSE};
 use self::interface::Varying;
-use self::lesson::Lesson;
 use self::map::Map;
-use self::tokens::{Mistake, Token};
+use self::tokens::Token;
 use super::parsed::{Parsed, SourceMap};
 use super::source::Source;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::texture::Dimension;
 
 /// Each costs a parse.
-const MAX_LESSONS: usize = 24;
+const MAX_HINTS: usize = 24;
 
 /// What a tool puts around a shader. Shadertoy's inputs are there in every tool.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -63,17 +63,17 @@ pub struct Host {
 pub fn translate(source: &Source, host: &Host) -> Result<Parsed, Diagnostics> {
     let varyings = host.vertex.as_ref().map(|vertex| varyings(vertex, host)).transpose()?.unwrap_or_default();
     let tokens = tokens::read(&source.text, &host.defines).map_err(|mistake| mistake.within(source))?;
-    let attempt = |lessons: &[Lesson]| {
-        let folded = |folding| parse(Adapter::new(source, host, &varyings, lessons, folding), &tokens);
+    let attempt = |hints: &[TypeHint]| {
+        let folded = |folding| parse(Adapter::new(source, host, &varyings, hints, folding), &tokens);
         // The second try fails only for what is wrong whether or not it is folded.
         folded(Folding::All).or_else(|_| folded(Folding::Integers))
     };
-    let (mut lessons, mut outcome) = (Vec::new(), attempt(&[]));
-    while let Err(Failure { lesson: Some(lesson), offset, .. }) = &outcome
-        && lessons.len() < MAX_LESSONS
+    let (mut hints, mut outcome) = (Vec::new(), attempt(&[]));
+    while let Err(Failure { hint: Some(hint), offset, .. }) = &outcome
+        && hints.len() < MAX_HINTS
     {
-        lessons.push(lesson.clone());
-        match attempt(&lessons) {
+        hints.push(hint.clone());
+        match attempt(&hints) {
             Err(failure) if failure.offset <= *offset => break,
             further => outcome = further,
         }
@@ -93,25 +93,26 @@ struct Failure {
     diagnostic: Diagnostic,
     /// How far into the source naga came.
     offset: usize,
-    lesson: Option<Lesson>,
+    hint: Option<TypeHint>,
 }
 
 fn parse(adapter: Adapter, tokens: &[Token]) -> Result<Parsed, Failure> {
     let (source, host) = (adapter.source, adapter.host);
-    let failure = |diagnostic| Failure { diagnostic, offset: usize::MAX, lesson: None };
+    let failure = |diagnostic| Failure { diagnostic, offset: usize::MAX, hint: None };
     let Adapted { code, uniforms, .. } =
-        adapter.adapt(tokens).map_err(|mistake: Mistake| failure(mistake.within(source)))?;
-    let (text, origins) = code.print();
+        adapter.adapt(tokens).map_err(|mistake| failure(mistake.within(source)))?;
+    let origins = code.print();
     let taken: Vec<_> = uniforms.iter().map(|uniform| uniform.name.clone()).collect();
     let mut map = Map::new(source.clone(), origins, uniforms);
     let stage = if host.is_vertex { ShaderStage::Vertex } else { ShaderStage::Fragment };
-    let mut module = Frontend::default().parse(&stage.into(), &text).map_err(|errors| {
+    let text = map.parsed_text();
+    let mut module = Frontend::default().parse(&stage.into(), text).map_err(|errors| {
         let first = &errors.errors[0];
-        let diagnostic = map.locate(first.meta).error(wording::explain(first, &text));
+        let diagnostic = map.locate(first.meta).error(wording::explain(first, text));
         let origin = map.origin(first.meta).unwrap_or_default();
-        Failure { diagnostic, offset: origin.end, lesson: Lesson::of(first, &text, origin) }
+        Failure { diagnostic, offset: origin.end, hint: TypeHint::of(first, text, origin) }
     })?;
-    inputs::give_way(&mut module, &taken);
+    inputs::rename_taken(&mut module, &taken);
     atomics::install(&mut module);
     calls::repair(&mut module).map_err(|(span, message)| failure(map.locate(span).error(message)))?;
     returns::convert(&mut module);

@@ -48,6 +48,7 @@ impl Adapter<'_> {
                 let body = self.loop_body(first, tokens)?;
                 let keyword = take(first, "while", tokens)?;
                 let condition = self.expression(&take(keyword, "(", tokens)?.inside);
+                take(keyword, ";", tokens)?;
                 let keyword = Code::replacing(first, "for");
                 code!("$ (bool again__ = true; again__; again__ = ($)) $", keyword, condition, body)
             }

@@ -7,14 +7,14 @@ use naga::front::glsl::Error;
 use super::inputs::CHANNELS;
 
 #[derive(Clone, PartialEq)]
-pub enum Lesson {
+pub enum TypeHint {
     /// This channel is a cube map. Nothing in a pasted shader says so, but for how it is read.
     Cube(String),
     /// The swizzle that ends at this byte of the source is of a scalar, as desktop GLSL allows.
     ScalarSwizzle(usize),
 }
 
-impl Lesson {
+impl TypeHint {
     /// `error` is about `text`, at what was written at `origin`.
     pub fn of(error: &Error, text: &str, origin: Range<usize>) -> Option<Self> {
         let message = error.kind.to_string();
