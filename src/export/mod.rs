@@ -122,6 +122,7 @@ impl Export {
                 if sender.send((self.moments.number(index), shot.draw(index, on_progress)?)).is_err() {
                     break;
                 }
+                on_progress(index as f64 + 1.0);
             }
             drop(sender);
             consumer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use crate::engine::{Drawing, Offline, View};
 use crate::gpu::{Exposure, Film, Frame, Pixels};
@@ -82,20 +82,12 @@ pub struct Stage {
     pub view: View,
 }
 
-/// One of the pictures whose mean is a frame.
-struct Layer {
-    frame: Frame,
-    /// Before any supersampling.
-    size: [u32; 2],
-    weight: f64,
-}
-
 /// Draws the frames of some moments, in order.
 pub struct Shot<'a> {
     stage: &'a mut Stage,
     moments: &'a Moments,
     quality: Quality,
-    is_raw: bool,
+    film: Film,
     /// For a seam: a second run, one clip's length ahead. That costs its steps again, and no frame has to be kept.
     sequel: Option<Offline>,
     exposure: Option<Exposure>,
@@ -104,17 +96,12 @@ pub struct Shot<'a> {
 impl<'a> Shot<'a> {
     pub fn new(stage: &'a mut Stage, moments: &'a Moments, quality: Quality, is_raw: bool) -> Result<Self> {
         let sequel = (quality.seam(moments) > 0).then(|| stage.offline.open_again()).transpose()?;
-        Ok(Self { stage, moments, quality, is_raw, sequel, exposure: None })
+        let film = Film { size: stage.offline.size(), keeps_alpha: quality.alpha, is_raw };
+        Ok(Self { stage, moments, quality, film, sequel, exposure: None })
     }
 
-    /// Tells `on_progress` how many frames are done, in fractions too.
+    /// Tells `on_progress` how many frames are done, in fractions too, before each sample.
     pub fn draw(&mut self, index: u64, on_progress: &dyn Fn(f64)) -> Result<Pixels> {
-        let pixels = self.draw_samples(index, on_progress)?;
-        on_progress(index as f64 + 1.0);
-        Ok(pixels)
-    }
-
-    fn draw_samples(&mut self, index: u64, on_progress: &dyn Fn(f64)) -> Result<Pixels> {
         if !self.stage.view.is_finished() {
             self.stage.offline.advance_to(self.moments.time(index))?;
             return self.stage.offline.capture(&self.stage.view);
@@ -123,20 +110,24 @@ impl<'a> Shot<'a> {
         for part in (0..count).map(|sample| f64::from(sample) / f64::from(count)) {
             on_progress(index as f64 + part);
             let layers = self.layers(index, part * self.quality.shutter / self.moments.fps())?;
-            if let (1, [only]) = (count, &layers[..])
-                && only.frame.size() == only.size
+            if let (1, [(only, _)]) = (count, &layers[..])
+                && only.size() == self.film.size
             {
-                return Ok(only.frame.pixels(None)?);
+                return Ok(only.pixels(None)?);
             }
-            for Layer { frame, size, weight } in layers {
-                self.exposure(&frame, size)?.add(&frame, weight / f64::from(count))?;
+            for (frame, weight) in layers {
+                let exposure = match &mut self.exposure {
+                    Some(exposure) => exposure,
+                    none => none.insert(Exposure::new(&frame, self.film)?),
+                };
+                exposure.add(&frame, weight / f64::from(count))?;
             }
         }
         Ok(self.exposure.as_mut().expect("a frame has a sample").finish()?)
     }
 
-    /// All that is seen `delay` seconds into a frame.
-    fn layers(&mut self, index: u64, delay: f64) -> Result<Vec<Layer>> {
+    /// All that is seen `delay` seconds into a frame, each picture with its weight.
+    fn layers(&mut self, index: u64, delay: f64) -> Result<Vec<(Frame, f64)>> {
         let sequel_share = self.sequel_share(index as f64);
         let runs = [
             (Some(&mut self.stage.offline), index, 1.0 - sequel_share),
@@ -146,21 +137,9 @@ impl<'a> Shot<'a> {
         for (offline, index, share) in runs {
             let Some(offline) = offline.filter(|_| share > 0.0) else { continue };
             offline.advance_to(self.moments.time(index) + delay)?;
-            for (frame, weight) in offline.layers()? {
-                layers.push(Layer { frame, size: offline.size(), weight: weight * share });
-            }
+            layers.extend(offline.layers()?.into_iter().map(|(frame, weight)| (frame, weight * share)));
         }
         Ok(layers)
-    }
-
-    fn exposure(&mut self, like: &Frame, size: [u32; 2]) -> Result<&mut Exposure> {
-        let film = Film { size, keeps_alpha: self.quality.alpha, is_raw: self.is_raw };
-        let exposure = match &mut self.exposure {
-            Some(exposure) => exposure,
-            empty => empty.insert(Exposure::new(like, film)?),
-        };
-        ensure!(exposure.size() == size, "the picture changed its size, so its samples cannot be averaged");
-        Ok(exposure)
     }
 
     /// It eases out, since in linear light the last hundredth of a bright picture still shows on a dark one.

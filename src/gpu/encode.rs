@@ -1,28 +1,59 @@
 //! Calls to GPU commands.
 
+use std::time::Instant;
+
 use super::bindings::Bindings;
 use super::blit::Blit;
 use super::build::Build;
+use super::device::Fault;
 use super::programs::Pipeline;
 use super::storage::{Memory, Stored};
 use super::tiles::Tile;
 use super::timer::Timer;
 use crate::effect::{Call, Raster, Shape, Work};
 
+/// Calls to a submission, so that the GPU works on the start of a long phase while the rest is recorded.
+const BATCH: usize = 96;
+
 pub struct Encoder<'a> {
     pub build: &'a Build,
     pub stored: &'a mut [Stored],
     pub bindings: &'a mut Bindings,
     pub timer: Option<&'a Timer>,
+    /// Each call, or each tile of one, is a submission of its own.
+    pub is_tiled: bool,
     /// How many GPU passes it has recorded. With a timer, each call is one.
     pub passes: usize,
 }
 
 impl Encoder<'_> {
+    /// Gives the last submission.
+    pub fn submit(&mut self, calls: &[Call]) -> Result<Option<wgpu::SubmissionIndex>, Fault> {
+        let mut last = None;
+        for batch in calls.chunks(if self.is_tiled { 1 } else { BATCH }) {
+            for tile in self.tiles(&batch[0]) {
+                last = Some(self.build.gpu.submit("passes", |commands| self.encode(commands, batch, tile))?);
+            }
+        }
+        Ok(last)
+    }
+
+    /// Where the GPU cannot tell the time: runs each call alone, and gives its milliseconds.
+    pub fn time_by_the_wall(&mut self, calls: &[Call]) -> Result<Vec<f64>, Fault> {
+        let gpu = &self.build.gpu;
+        gpu.finish()?;
+        let time = |call| {
+            let start = Instant::now();
+            gpu.wait(self.submit(call)?)?;
+            Ok(1e3 * start.elapsed().as_secs_f64())
+        };
+        calls.chunks(1).map(time).collect()
+    }
+
     /// Only a draw can be cut up: a dispatch cannot start anywhere but at its first workgroup.
-    pub fn tiles(&self, call: &Call) -> Vec<Tile> {
+    fn tiles(&self, call: &Call) -> Vec<Tile> {
         match call.targets.first().map(|&(slot, _)| &self.stored[slot].slot.shape) {
-            Some(&Shape::Target { size, .. }) => {
+            Some(&Shape::Target { size, .. }) if self.is_tiled => {
                 Tile::cover(size, u64::from(call.counts[0]) * u64::from(call.counts[1]))
             }
             _ => vec![Tile::WHOLE],
@@ -30,7 +61,7 @@ impl Encoder<'_> {
     }
 
     /// Whole calls, or a tile of one.
-    pub fn encode(&mut self, commands: &mut wgpu::CommandEncoder, calls: &[Call], tile: Tile) {
+    fn encode(&mut self, commands: &mut wgpu::CommandEncoder, calls: &[Call], tile: Tile) {
         let passes = &self.build.plan.passes;
         // Dispatches in a row share a compute pass, which is much cheaper; but only whole passes can be timed.
         let shares =

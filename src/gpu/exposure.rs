@@ -63,10 +63,6 @@ impl Exposure {
         })
     }
 
-    pub fn size(&self) -> [u32; 2] {
-        self.film.size
-    }
-
     /// `frame` is a whole number of times as large as the film. The weights up to a `finish` add up to 1.
     pub fn add(&mut self, frame: &Frame, weight: f64) -> Result<(), Fault> {
         let sample = [

@@ -12,15 +12,12 @@ use super::encode::Encoder;
 use super::frame::Frame;
 use super::readback::{Pixels, Readback};
 use super::storage::{Images, Memory, Stored};
-use super::tiles::{FoundQuick, SLOW, Tile};
+use super::tiles::{FoundQuick, SLOW};
 use super::timer::Timer;
 use crate::effect::{Argument, Call, PICTURE, Phase, ResourceKind, Schedule, Shape, Slot, World};
 
 /// Phases submitted and not yet done: enough to keep the GPU busy, too few to form a backlog.
 const IN_FLIGHT: usize = 4;
-
-/// Calls to a submission, so that the GPU works on the start of a long phase while the rest is recorded.
-const BATCH: usize = 96;
 
 pub struct Runner {
     build: Arc<Build>,
@@ -243,40 +240,36 @@ impl Runner {
 
     /// Submits a phase. If it is timed, waits for it and gives each call's milliseconds.
     pub fn run(&mut self, phase: Phase, world: &World, how: Run) -> Result<Vec<f64>, Fault> {
-        let (gpu, all) =
-            (&self.build.gpu, self.schedule.as_ref().expect("`prepare` comes first").phase(phase));
+        let gpu = &self.build.gpu;
+        let all = self.schedule.as_ref().expect("`prepare` comes first").phase(phase);
         let calls = &all.calls[..how.calls.unwrap_or(usize::MAX).min(all.calls.len())];
         if calls.is_empty() {
             // Uploads keep their memory until a submission is done, so steps with no passes must submit too.
             let uploads = gpu.submit("uploads", |_| ())?;
             return self.keep_pace(Some(uploads)).map(|()| Vec::new());
         }
-        let timer = how.timed.then(|| Timer::new(gpu, calls.len())).flatten();
-        let by_the_wall = how.timed && timer.is_none();
         gpu.checked(|| self.bindings.set_uniforms(gpu, &self.build.plan.pack(&all.uniforms, world)))?;
-        let (stored, bindings) = (&mut self.stored, &mut self.bindings);
-        let mut encoder = Encoder { build: &self.build, stored, bindings, timer: timer.as_ref(), passes: 0 };
-        let quick = FoundQuick::now(gpu, self.size);
+        let now = FoundQuick::now(gpu, self.size);
         let found_quick = &mut self.found_quick[phase as usize];
-        let is_tiled = gpu.has_watchdog && !found_quick.is_some_and(|found| found.holds(quick));
-        let (mut last, mut times) = (None, Vec::new());
-        if by_the_wall {
-            gpu.wait(None)?;
-        }
-        let phase_start = Instant::now();
-        for batch in calls.chunks(if by_the_wall || is_tiled { 1 } else { BATCH }) {
-            let start = Instant::now();
-            for tile in if is_tiled { encoder.tiles(&batch[0]) } else { vec![Tile::WHOLE] } {
-                last = Some(gpu.submit("passes", |commands| encoder.encode(commands, batch, tile))?);
-            }
-            if by_the_wall {
-                gpu.wait(last.take())?;
-                times.push(1e3 * start.elapsed().as_secs_f64());
-            }
-        }
+        let is_tiled = gpu.has_watchdog && !found_quick.is_some_and(|found| found.holds(now));
+        let timer = how.timed.then(|| Timer::new(gpu, calls.len())).flatten();
+        let mut encoder = Encoder {
+            build: &self.build,
+            stored: &mut self.stored,
+            bindings: &mut self.bindings,
+            timer: timer.as_ref(),
+            is_tiled,
+            passes: 0,
+        };
+        let start = Instant::now();
+        let (last, times) = if how.timed && timer.is_none() {
+            (None, encoder.time_by_the_wall(calls)?)
+        } else {
+            (encoder.submit(calls)?, Vec::new())
+        };
         if is_tiled {
-            gpu.wait(last.take())?;
-            *found_quick = (phase_start.elapsed() < SLOW && how.calls.is_none()).then_some(quick);
+            gpu.finish()?;
+            *found_quick = (start.elapsed() < SLOW && how.calls.is_none()).then_some(now);
         }
         self.keep_pace(last)?;
         timer.map_or(Ok(times), |timer| timer.read(self.gpu()))

@@ -118,29 +118,8 @@ impl Stored {
     pub fn supply(&mut self, gpu: &Gpu, plan: &Plan, world: &World, images: &Images) -> Result<bool, Fault> {
         let resource = &plan.resources[self.slot.resource];
         let (bytes, layouts, supply) = match (&resource.kind, &self.supply) {
-            (ResourceKind::Image { request, .. }, supply) => {
-                let image = &images[&resource.name];
-                if matches!(supply, Some(Supply::Image(known)) if known == image) {
-                    return Ok(false);
-                }
-                let view = match image {
-                    Supplied::Image(image) => {
-                        let earlier = match (&self.sides[0], supply) {
-                            (Some(Memory::Texture(view)), Some(Supply::Image(Supplied::Image(last))))
-                                if (last.dimension, last.mipmaps) == (image.dimension, image.mipmaps) =>
-                            {
-                                Some(view)
-                            }
-                            _ => None,
-                        };
-                        gpu.upload(&resource.name, image, earlier)?
-                    }
-                    Supplied::Frame(frame) => self.draw_frame(gpu, frame, request)?,
-                };
-                let is_new = !matches!(&self.sides[0], Some(Memory::Texture(known)) if *known == view);
-                self.sides[0] = Some(Memory::Texture(view));
-                self.supply = Some(Supply::Image(image.clone()));
-                return Ok(is_new);
+            (ResourceKind::Image { request, .. }, _) => {
+                return self.supply_image(gpu, &images[&resource.name], request);
             }
             (ResourceKind::Buffer { contents: Contents::List(path), layouts }, supply) => {
                 let list =
@@ -172,6 +151,27 @@ impl Stored {
         }
         let is_new = gpu.checked(|| self.write(gpu, &bytes, size))?;
         self.supply = Some(supply);
+        Ok(is_new)
+    }
+
+    fn supply_image(&mut self, gpu: &Gpu, image: &Supplied, request: &Request) -> Result<bool, Fault> {
+        let earlier = match (&self.sides[0], &self.supply) {
+            (Some(Memory::Texture(view)), Some(Supply::Image(last))) => Some((view, last)),
+            _ => None,
+        };
+        let view = match (image, earlier) {
+            (_, Some((_, last))) if last == image => return Ok(false),
+            (Supplied::Image(image), Some((view, Supplied::Image(last))))
+                if (last.dimension, last.mipmaps) == (image.dimension, image.mipmaps) =>
+            {
+                gpu.upload(&self.slot.name, image, Some(view))?
+            }
+            (Supplied::Image(image), _) => gpu.upload(&self.slot.name, image, None)?,
+            (Supplied::Frame(frame), _) => self.draw_frame(gpu, frame, request)?,
+        };
+        let is_new = earlier.is_none_or(|(known, _)| *known != view);
+        self.sides[0] = Some(Memory::Texture(view));
+        self.supply = Some(Supply::Image(image.clone()));
         Ok(is_new)
     }
 

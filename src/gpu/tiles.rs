@@ -57,3 +57,26 @@ impl FoundQuick {
         now.slow_waits == self.slow_waits && now.pixels < 2 * self.pixels
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn tiles_are_small_and_cover_each_pixel_once() {
+        let config =
+            ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() };
+        proptest!(config, |(size in [1..=8192_u32, 1..=8192_u32], at in [0.0..1.0, 0.0..1.0])| {
+            let areas: Vec<_> = Tile::cover(size, 3).iter().filter_map(|tile| tile.area).collect();
+            let [x, y] = [0, 1].map(|axis| (at[axis] * f64::from(size[axis])) as u32);
+            let holds = |&&[left, top, width, height]: &&[u32; 4]| {
+                (left..left + width).contains(&x) && (top..top + height).contains(&y)
+            };
+            prop_assert_eq!(areas.iter().filter(holds).count(), 1);
+            prop_assert_eq!(areas.iter().map(|area| area[2] * area[3]).sum::<u32>(), size[0] * size[1]);
+            prop_assert!(areas.iter().all(|area| area[2].max(area[3]) <= SIDE));
+        });
+    }
+}
