@@ -1,6 +1,7 @@
 // A pierced lantern in the mist. It teaches raymarching: the scene is one function that says how far away
 // the nearest surface is, and each pixel's ray steps forward by that much until it arrives.
 
+#include "lib/alpha.wgsl"
 #include "lib/color.wgsl"
 #include "lib/sdf.wgsl"
 

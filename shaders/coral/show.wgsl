@@ -1,5 +1,6 @@
 // Lights the chemicals as a wet relief.
 
+#include "lib/alpha.wgsl"
 #include "lib/color.wgsl"
 #include "lib/noise.wgsl"
 

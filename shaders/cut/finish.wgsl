@@ -3,6 +3,7 @@
 // A true edge runs straight from the middle of one step to the middle of the next, and so takes a wedge
 // out of the pixels near each. A pixel finds the ends of its stair, and mixes in that much of its neighbour.
 
+#include "lib/alpha.wgsl"
 #include "lib/color.wgsl"
 
 // sRGB. Its alpha is straight, and counts only where alpha is wanted.

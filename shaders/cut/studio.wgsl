@@ -2,6 +2,7 @@
 // All light here is linear.
 
 #include "views.wgsl"
+#include "lib/alpha.wgsl"
 #include "lib/color.wgsl"
 
 struct Studio {

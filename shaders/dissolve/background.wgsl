@@ -1,7 +1,7 @@
 // Puts a background behind the mesh, unless `render --alpha` asks for none.
 // Multisampling over nothing has left each pixel's coverage in alpha, and its colour times that.
 
-#include "lib/color.wgsl"
+#include "lib/alpha.wgsl"
 
 @group(0) @binding(0) var<uniform> wants_alpha: u32;
 @group(0) @binding(1) var picture: texture_2d<f32>;

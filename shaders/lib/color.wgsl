@@ -36,12 +36,6 @@ fn tone_map(light: vec3f) -> vec3f {
     return 1.0 - exp(-max(light + spill, vec3f(0.0)));
 }
 
-/// From colour times alpha to the two apart, as `render --alpha` wants them. A glow gets the least alpha that shows it.
-fn straight_alpha(premultiplied: vec4f) -> vec4f {
-    let alpha = max(max(premultiplied.r, premultiplied.g), max(premultiplied.b, premultiplied.a));
-    return vec4f(premultiplied.rgb / max(alpha, 1e-6), alpha);
-}
-
 /// Adds less than one 8-bit step of grain to an sRGB colour, which hides the bands in slow gradients.
 fn dither(color: vec3f, pixel: vec2f) -> vec3f {
     return color + (random(hash2(vec2i(pixel))) - 0.5) / 255.0;

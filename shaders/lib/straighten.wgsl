@@ -1,7 +1,7 @@
 // Passes that blend with `premultiplied` leave colour times alpha in the picture, and a file wants them apart.
 // Run this after them, with `when = "wants_alpha"`.
 
-#include "color.wgsl"
+#include "alpha.wgsl"
 
 @group(0) @binding(0) var picture: texture_2d<f32>;
 

@@ -1,6 +1,7 @@
 // Each particle adds its light to a film, which is then developed. Where the sheet turns edge on, many land
 // on one pixel, and that draws the folds.
 
+#include "lib/alpha.wgsl"
 #include "lib/color.wgsl"
 #include "lib/sdf.wgsl"
 #include "particle.wgsl"
