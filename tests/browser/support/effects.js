@@ -51,3 +51,9 @@ export const kinds = {
     `,
   },
 };
+
+/** `cut` with a full sphere and no holes. */
+export const sphere = {
+  effect: "cut",
+  files: { "config.toml": '[params.cut]\nmesh = "sphere"\nfill_percent = 100\nholes = []\n' },
+};
