@@ -94,7 +94,15 @@ pub enum Command {
     },
     /// `by` is the factor by which things grow.
     Zoom {
+        #[serde(default)]
+        client: ClientId,
         by: f32,
+    },
+    /// Brackets a client's drags and zooms, so that they can be taken back.
+    Gesture {
+        #[serde(default)]
+        client: ClientId,
+        phase: Phase,
     },
     Resize {
         size: [u32; 2],
@@ -178,8 +186,17 @@ impl Command {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    Begin,
+    End,
+    /// Ends it, and leaves the values as they would be had it never begun.
+    Cancel,
+}
+
 /// Whose pointer it is. The default is the window's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ClientId(pub u32);
 
 /// Stands for an answer that is still to come.

@@ -9,6 +9,7 @@ mod command;
 mod cues;
 mod error;
 mod fade;
+mod gestures;
 mod hearing;
 mod input;
 mod instance;
@@ -33,13 +34,13 @@ use serde_json::{Map, Value as Json};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::effect::Plan;
 use crate::gpu::{Build, Gpu, Successor};
-use crate::params::{Method, Notice, Store, Transition};
+use crate::params::{Notice, Store, Transition};
 use crate::picture::check_size;
 use crate::project::{CONFIG, Config, EffectFile};
-use crate::scene::{Gesture, Moment};
+use crate::scene::Gesture;
 use crate::texture::Source;
 pub use clock::{Clock, ClockChange, ClockReading, ROUNDING, Stamp};
-pub use command::{ClientId, Command, Reply, Texts, Ticket};
+pub use command::{ClientId, Command, Phase, Reply, Texts, Ticket};
 pub use cues::{Cue, Origin, Remark, Timeline};
 pub use error::Error;
 pub use hearing::{Sound, Sounding};
@@ -57,6 +58,7 @@ pub struct Playground {
     store: Store,
     size: [u32; 2],
     mouse: pointer::SharedMouse,
+    ways_back: gestures::WaysBack,
     keyboard: keyboard::Keyboard,
     hearing: hearing::Hearing,
     sight: sources::Sight,
@@ -136,6 +138,7 @@ impl Playground {
             store,
             size,
             mouse: Default::default(),
+            ways_back: Default::default(),
             keyboard: Default::default(),
             hearing: Default::default(),
             sight: Default::default(),
@@ -178,7 +181,7 @@ impl Playground {
         values::address(&mut command, self.active(), &self.store, |name| self.instances.contains_key(name));
         let entry = self.prepare_entry(&command);
         let is_change = match command {
-            Command::Wait | Command::Reload { .. } => false,
+            Command::Wait | Command::Reload { .. } | Command::Gesture { .. } => false,
             Command::Hear(_) => self.reacts_to_sound(),
             Command::Key { .. } => self.reads(&Source::Keyboard),
             _ => true,
@@ -208,11 +211,14 @@ impl Playground {
                 self.refuse(Awaited::Steps, "a reset came before the steps were done");
                 self.restart_simulations();
             }
-            Command::Pointer { client, position, down } => gesture = self.mouse.point(client, position, down),
-            Command::Key { code, down } => self.keyboard.set(code, down),
-            Command::Zoom { by } => {
-                gesture = Some(Gesture::Zoom { by: by.clamp(MAX_ZOOM.recip(), MAX_ZOOM) })
+            Command::Pointer { client, position, down } => {
+                gesture = self.mouse.point(client, position, down).map(|drag| (client, drag));
             }
+            Command::Key { code, down } => self.keyboard.set(code, down),
+            Command::Zoom { client, by } => {
+                gesture = Some((client, Gesture::Zoom { by: by.clamp(MAX_ZOOM.recip(), MAX_ZOOM) }));
+            }
+            Command::Gesture { client, phase } => self.mark_gesture(client, phase),
             Command::Resize { size } => self.size = check_size(size).map_err(Error::Invalid)?,
             Command::Save { effect, main, files, lifted } => self.save(effect, main, files, lifted)?,
             Command::Reload { paths } => {
@@ -227,8 +233,8 @@ impl Playground {
         if let Some(entry) = entry {
             self.record(entry);
         }
-        if let Some(gesture) = gesture {
-            self.follow_gesture(gesture);
+        if let Some((client, gesture)) = gesture {
+            self.follow_gesture(client, gesture);
         }
         Ok(reply)
     }
@@ -260,22 +266,6 @@ impl Playground {
         self.keyboard.restart();
         self.store.finish_transitions();
         self.layers.advance(f64::INFINITY);
-    }
-
-    /// Each scene that is shown may turn it into an update, as the camera does.
-    fn follow_gesture(&mut self, gesture: Gesture) {
-        let mut updates = Vec::new();
-        for effect in self.shown() {
-            let running = self.instances[effect].running.as_ref();
-            let Some((version, snapshot)) = running.zip(self.store.snapshot(effect)) else { continue };
-            let now = Moment::new(&snapshot.values, self.size);
-            let patches = version.plan.scenes.iter().filter_map(|scene| (scene.gesture?)(now, gesture));
-            updates.extend(patches.map(|patch| Command::update(effect, Method::Patch, "", patch)));
-        }
-        for update in updates {
-            // A gesture that would leave the allowed range simply stops there.
-            let _ = self.perform(update);
-        }
     }
 
     fn reload(&mut self, paths: &[String]) {

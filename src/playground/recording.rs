@@ -106,6 +106,7 @@ impl Playground {
             Command::Switch { .. }
             | Command::Save { .. }
             | Command::Reload { .. }
+            | Command::Gesture { .. }
             | Command::Loading { .. } => None,
             Command::Resize { .. } | Command::Tap | Command::Wait => None,
             _ => {

@@ -3,19 +3,26 @@
 use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 use image::ImageFormat;
 use indexmap::IndexSet;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 use utoipa::ToSchema;
 
 use super::{Builtin, Error, Project, disk};
-use crate::scene::MESH_ENDINGS;
+use crate::files::{self, Recorder};
+use crate::params::is_within;
+use crate::scene::{MESH_ENDINGS, MeshRequest, load_mesh};
 use crate::{sound, video};
 
 /// Of one upload.
 pub const MAX_UPLOAD_BYTES: u64 = 256 << 20;
+
+const MESHES: &str = "meshes";
+/// The endings of what a mesh may name, besides images.
+const MESH_PARTS: [&str; 2] = ["bin", "mtl"];
 
 /// One kind of file that a parameter can name.
 #[derive(Serialize, ToSchema)]
@@ -37,7 +44,7 @@ fn kinds() -> [Assets; 4] {
     let kind = |kind, folder, endings| Assets { kind, folder, endings, files: Vec::new() };
     [
         kind("image", "images", images.copied().collect()),
-        kind("mesh", "meshes", MESH_ENDINGS.into()),
+        kind("mesh", MESHES, MESH_ENDINGS.into()),
         kind("sound", "sounds", sound::ENDINGS.into()),
         kind("video", "videos", video::ENDINGS.into()),
     ]
@@ -47,19 +54,30 @@ pub(super) fn folders() -> impl Iterator<Item = &'static str> {
     kinds().into_iter().map(|assets| assets.folder)
 }
 
-impl Assets {
-    fn takes(&self, path: &str) -> bool {
-        path.rsplit_once('.').is_some_and(|(_, ending)| self.endings.contains(&&*ending.to_lowercase()))
-    }
+fn ends_in(path: &str, endings: &[&str]) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, ending)| endings.contains(&&*ending.to_lowercase()))
+}
+
+/// Where an upload goes.
+#[derive(Clone, Copy, Default, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Landing {
+    /// In the folder for its kind. Only the last part of its name counts.
+    #[default]
+    Kind,
+    /// The same, in a new folder of its own, where the files that it names have room.
+    Folder,
+    /// At its name, which is the path of a file that a mesh lacks.
+    Path,
 }
 
 /// A file on its way in. Nothing of it stays unless it is finished.
 pub struct Upload {
     project: Project,
     draft: NamedTempFile,
-    /// The path that it would like, less its ending.
-    stem: String,
-    ending: String,
+    folder: &'static str,
+    name: String,
+    landing: Landing,
 }
 
 impl Project {
@@ -72,44 +90,77 @@ impl Project {
         let paths: IndexSet<_> =
             uploaded.chain(disk::files_under(&self.root, "", depth)).chain(builtin).collect();
         kinds().map(|assets| Assets {
-            files: paths.iter().filter(|path| assets.takes(path)).cloned().collect(),
+            files: paths.iter().filter(|path| ends_in(path, &assets.endings)).cloned().collect(),
             ..assets
         })
     }
 
-    /// Only the last part of `name` counts, so the file lands in the folder for its kind whatever it is called.
-    pub fn begin_upload(&self, name: &str) -> Result<Upload, Error> {
-        let Some(Assets { folder, .. }) = kinds().into_iter().find(|assets| assets.takes(name)) else {
-            let endings = kinds().map(|assets| assets.endings).concat().join(", .");
-            return Err(Error::Refused(format!(
-                "`{name:.100}` cannot be uploaded; its name must end in one of .{endings}"
-            )));
-        };
-        let (stem, ending) = disk::safe_stem_and_ending(name);
-        let place = self.place(folder)?;
-        let draft = std::fs::create_dir_all(&place).and_then(|()| disk::draft(&place.join(&stem)));
-        let draft = draft.map_err(|error| Error::cannot("write in", folder.as_ref(), &error))?;
-        Ok(Upload { project: self.clone(), draft, stem: format!("{folder}/{stem}"), ending })
+    /// The paths at which a mesh looks for a file and finds none. Those files may name more. Takes seconds.
+    pub fn lacking_for(&self, mesh: &str) -> Vec<String> {
+        let files = Recorder::new(Arc::new(self.clone()));
+        // Whatever else is wrong with it is told when it is used.
+        let _ = load_mesh(&MeshRequest { name: mesh.into(), ..Default::default() }, &files);
+        let found = files.found();
+        files.asked().into_iter().filter(|path| !found.contains(path)).collect()
     }
+
+    pub fn begin_upload(&self, name: &str, landing: Landing) -> Result<Upload, Error> {
+        let folder = match landing {
+            Landing::Path => check_mesh_part(name).map(|()| MESHES)?,
+            Landing::Kind | Landing::Folder => folder_for(name)?,
+        };
+        let place = self.place(folder)?;
+        let draft = std::fs::create_dir_all(&place).and_then(|()| disk::draft(&place.join("upload")));
+        let draft = draft.map_err(|error| Error::cannot("write in", folder.as_ref(), &error))?;
+        Ok(Upload { project: self.clone(), draft, folder, name: name.to_owned(), landing })
+    }
+}
+
+fn folder_for(name: &str) -> Result<&'static str, Error> {
+    let kind = kinds().into_iter().find(|assets| ends_in(name, &assets.endings));
+    kind.map(|assets| assets.folder).ok_or_else(|| {
+        let endings = kinds().map(|assets| assets.endings).concat().join(", .");
+        Error::Refused(format!("`{name:.100}` cannot be uploaded; its name must end in one of .{endings}"))
+    })
+}
+
+fn check_mesh_part(path: &str) -> Result<(), Error> {
+    let [images, ..] = kinds();
+    let is_part = ends_in(path, &MESH_PARTS) || ends_in(path, &images.endings);
+    let is_plain = files::join("", path)? == path && path.split('/').all(disk::is_plain_name);
+    if is_part && is_plain && is_within(path, MESHES) {
+        return Ok(());
+    }
+    let endings = MESH_PARTS.join(" or .");
+    Err(Error::Refused(format!(
+        "`{path:.100}` is not the path of an image or a .{endings} file in `{MESHES}`"
+    )))
 }
 
 impl Upload {
     pub fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        self.draft
-            .as_file_mut()
-            .write_all(bytes)
-            .map_err(|error| Error::cannot("write", self.stem.as_ref(), &error))
+        let written = self.draft.as_file_mut().write_all(bytes);
+        written.map_err(|error| Error::cannot("write in", self.folder.as_ref(), &error))
     }
 
-    /// Gives its path: the first by its name that is free, or that holds the same bytes already.
+    /// Gives its path: the first that is free, or that holds the same bytes already.
     pub fn finish(self) -> Result<String, Error> {
-        let Self { project, draft, stem, ending } = self;
-        let failed = |error: io::Error| Error::cannot("write", stem.as_ref(), &error);
+        let Self { project, draft, folder, name, landing } = self;
+        let (stem, ending) = disk::safe_stem_and_ending(&name);
+        let numbered = disk::numbered(&stem).map(|stem| format!("{folder}/{stem}"));
+        let is_free = |home: &String| project.root.join(home).symlink_metadata().is_err();
+        let paths: Box<dyn Iterator<Item = String>> = match landing {
+            Landing::Kind => Box::new(numbered.map(|path| format!("{path}.{ending}"))),
+            Landing::Folder => {
+                Box::new(numbered.filter(is_free).map(|home| format!("{home}/{stem}.{ending}")))
+            }
+            Landing::Path => Box::new(std::iter::once(name.clone())),
+        };
+        let failed = |error: io::Error| Error::cannot("write in", folder.as_ref(), &error);
         let mut draft = disk::finished(draft).map_err(failed)?;
-        let mut paths = disk::numbered(&stem).map(|stem| format!("{stem}.{ending}"));
-        loop {
-            let path = paths.next().unwrap_or_default();
+        for path in paths {
             let place = project.place(&path)?;
+            std::fs::create_dir_all(disk::folder_of(&place)).map_err(failed)?;
             match draft.persist_noclobber(&place) {
                 Ok(()) => return Ok(path),
                 Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => draft = taken.path,
@@ -119,6 +170,7 @@ impl Upload {
                 return Ok(path);
             }
         }
+        Err(Error::Stale(format!("`{name}` exists already")))
     }
 }
 

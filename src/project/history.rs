@@ -91,6 +91,19 @@ impl History {
         Ok(())
     }
 
+    /// Gives one effect's sets to another.
+    pub fn rename(&self, old: &str, new: &str) -> Result<(), Error> {
+        let mut unsaved = self.unsaved.lock();
+        let sets = unsaved.remove(old).unwrap_or_default();
+        unsaved.entry(new.to_owned()).or_default().extend(sets);
+        drop(unsaved);
+        for (from, to) in self.saved(old).filter_map(|id| self.path(old, id).zip(self.path(new, id))) {
+            let moved = disk::destination(&to).and_then(|to| std::fs::rename(&from, to));
+            moved.map_err(|error| Error::cannot("move", &from, &error))?;
+        }
+        Ok(())
+    }
+
     /// Adds a set straight to the disk.
     pub(super) fn keep(&self, effect: &str, values: Json) -> Result<(), Error> {
         self.write(effect, self.new_id(), values)

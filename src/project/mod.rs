@@ -26,7 +26,7 @@ use parking_lot::Mutex;
 
 use crate::files::{FileError, Files, SHADERS};
 use crate::shader::dialect::{self, ENDINGS};
-pub use assets::{Assets, MAX_UPLOAD_BYTES};
+pub use assets::{Assets, Landing, MAX_UPLOAD_BYTES};
 pub use builtin::Builtin;
 pub use config::{CONFIG, Config, EngineConfig, MAX_LOOP_BUDGET, MAX_SECONDS, ServerConfig, WindowConfig};
 pub use history::{PREVIOUS, SetId};
@@ -35,7 +35,7 @@ pub use json::parse_json;
 pub use keeper::{Keeper, Memory};
 pub use mappings::MAPPINGS;
 pub use presets::PRESETS;
-pub use sources::{Deleted, Expect, Sources};
+pub use sources::{Deleted, Expect, NewName, Sources};
 pub use watch::Watcher;
 
 pub const MANIFEST: &str = "effect.toml";

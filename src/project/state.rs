@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use base64::Engine as _;
+use bytes::Bytes;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
@@ -23,6 +24,7 @@ const BASES: &str = "bases.json";
 const ORIGIN: &str = "origin.json";
 const EFFECT: &str = "effect";
 const HISTORY: &str = "history";
+const THUMBNAILS: &str = "thumbnails";
 const TOKEN: &str = "token";
 const LOCK: &str = "lock";
 /// Counts the runs in a row that restored the live values and have not shown them to do no harm.
@@ -78,6 +80,25 @@ impl Project {
     }
 }
 
+/// A thumbnail's file has the fingerprint of what it shows on a line, and then the picture. One that cannot be
+/// written or read is drawn again.
+impl Project {
+    pub fn thumbnail(&self, effect: &str) -> Option<(String, Bytes)> {
+        let file = Bytes::from(fs::read(State::of(self).thumbnail_path(effect)).ok()?);
+        let end = file.iter().position(|&byte| byte == b'\n')?;
+        Some((decode(&file[..end]), file.slice(end + 1..)))
+    }
+
+    pub fn keep_thumbnail(&self, effect: &str, fingerprint: &str, picture: &[u8]) {
+        let (state, file) = (State::of(self), [fingerprint.as_bytes(), b"\n", picture].concat());
+        let _ = state.make_folder().and_then(|()| disk::save(&state.thumbnail_path(effect), &file));
+    }
+
+    pub fn forget_thumbnail(&self, effect: &str) {
+        let _ = fs::remove_file(State::of(self).thumbnail_path(effect));
+    }
+}
+
 impl State {
     pub fn of(project: &Project) -> Self {
         let origin = Origin::of(project);
@@ -113,6 +134,10 @@ impl State {
 
     pub fn live_path(&self) -> PathBuf {
         self.folder.join(LIVE)
+    }
+
+    fn thumbnail_path(&self, effect: &str) -> PathBuf {
+        self.folder.join(THUMBNAILS).join(effect)
     }
 
     pub fn history_folder(&self) -> PathBuf {

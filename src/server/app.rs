@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use axum::http::StatusCode;
 use tokio::sync::{Mutex, Semaphore};
 
 use super::access::Access;
@@ -83,8 +82,7 @@ impl App {
         work: impl FnOnce(&Self) -> Result<T, Problem> + Send + 'static,
     ) -> Result<T, Problem> {
         let app = self.clone();
-        let outcome = tokio::task::spawn_blocking(move || work(&app)).await;
-        outcome.map_err(|error| Problem::new(StatusCode::INTERNAL_SERVER_ERROR, error))?
+        tokio::task::spawn_blocking(move || work(&app)).await?
     }
 
     /// Deals with a message of `bytes`: at once if it is small, and aside if it is not.

@@ -12,6 +12,7 @@ mod osc_packet;
 mod osc_replies;
 mod panel;
 mod problem;
+mod renaming;
 mod routes;
 mod socket;
 mod thumbnails;

@@ -94,6 +94,12 @@ impl From<project::Error> for Problem {
     }
 }
 
+impl From<tokio::task::JoinError> for Problem {
+    fn from(error: tokio::task::JoinError) -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, error)
+    }
+}
+
 /// For work that can fail in the engine's way or in the project's.
 impl From<anyhow::Error> for Problem {
     fn from(error: anyhow::Error) -> Self {

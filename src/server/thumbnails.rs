@@ -1,18 +1,24 @@
 //! A small picture of each effect, for the panel's gallery.
 //!
 //! `cutwater render` draws it, as a process of its own. Most effects have not been compiled yet, and one that hangs
-//! or crashes the driver must not take the show down because somebody looked at the list.
+//! or crashes the driver must not take the show down because somebody looked at the list. It is then kept in
+//! the state folder. The built-in effects bring theirs along, since a software driver needs a minute for some.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use bytes::Bytes;
 
+use crate::engine::Engine;
 use crate::files::Files;
-use crate::project::{CONFIG, Project};
+use crate::project::{Project, disk};
+use crate::texture::Source;
+
+#[derive(rust_embed::Embed)]
+#[folder = "web/thumbnails"]
+struct Shipped;
 
 const SIZE: &str = "320x180";
 /// By then a simulation has something to show.
@@ -20,25 +26,81 @@ const SECONDS: &str = "2";
 const PATIENCE: Duration = Duration::from_secs(30);
 const POLL: Duration = Duration::from_millis(20);
 
-/// By effect: the hash of its texts, and what came of them. A failure is kept too, so that it is not paid for again.
+/// By effect: the fingerprint of its ingredients, and what came of them. A failure is kept too, so that it is not
+/// paid for again.
 #[derive(Default)]
-pub struct Thumbnails(HashMap<String, (u64, Result<Bytes, String>)>);
+pub struct Thumbnails(HashMap<String, (String, Result<Bytes, String>)>);
 
 impl Thumbnails {
-    /// A JPEG of the effect with its defaults and the config's values. Takes seconds when one of `sources` is new.
-    pub fn of(&mut self, project: &Project, effect: &str, sources: &[String]) -> Result<Bytes, String> {
-        let mut hasher = DefaultHasher::new();
-        project.text(CONFIG).ok().hash(&mut hasher);
-        for name in sources {
-            project.read_source(name).ok().hash(&mut hasher);
+    /// A JPEG of the effect with its defaults and the config's values. Takes seconds after an edit.
+    pub fn up_to_date(&mut self, engine: &Engine, effect: &str) -> Result<Bytes, String> {
+        let (project, ingredients) = (engine.project(), Ingredients::of(engine, effect));
+        if let Some(jpeg) = shipped(effect).filter(|_| ingredients.are_as_shipped) {
+            project.forget_thumbnail(effect);
+            return Ok(jpeg);
         }
-        let hash = hasher.finish();
-        if self.0.get(effect).is_none_or(|(known, _)| *known != hash) {
+        let fingerprint = disk::fingerprint(ingredients.text.as_bytes());
+        if let Some((_, jpeg)) = project.thumbnail(effect).filter(|(kept, _)| *kept == fingerprint) {
+            return Ok(jpeg);
+        }
+        if self.0.get(effect).is_none_or(|(known, _)| *known != fingerprint) {
             let drawn =
                 draw(project, effect).map_err(|error| format!("`{effect}` has no thumbnail: {error}"));
-            self.0.insert(effect.to_owned(), (hash, drawn));
+            self.0.insert(effect.to_owned(), (fingerprint.clone(), drawn));
         }
-        self.0[effect].1.clone()
+        self.0[effect].1.clone().inspect(|jpeg| project.keep_thumbnail(effect, &fingerprint, jpeg))
+    }
+}
+
+/// The picture that is at hand, whatever has been edited since.
+pub fn last(project: &Project, effect: &str) -> Option<Bytes> {
+    project.thumbnail(effect).map(|(_, jpeg)| jpeg).or_else(|| shipped(effect))
+}
+
+fn shipped(effect: &str) -> Option<Bytes> {
+    Shipped::get(&format!("{effect}.jpg")).map(|file| Bytes::from_owner(file.data))
+}
+
+/// All that an effect's picture depends on.
+struct Ingredients {
+    /// Its files and config values, those of the effects inside it, and the dates of the assets that any of them name.
+    text: String,
+    are_as_shipped: bool,
+}
+
+impl Ingredients {
+    fn of(engine: &Engine, effect: &str) -> Self {
+        let (project, mut others) = (engine.project(), engine.effects());
+        let config = project.config().unwrap_or_default();
+        let mut all = Self { text: env!("CARGO_PKG_VERSION").to_owned(), are_as_shipped: true };
+        let is_part = |name: &str, text: &str| {
+            name == effect || text.contains(&Source::Effect(name.to_owned()).to_string())
+        };
+        while let Some(index) = others.iter().position(|other| is_part(&other.name, &all.text)) {
+            let part = others.remove(index);
+            for name in &part.files {
+                let path = crate::files::join(project.source_folder(), name).unwrap_or_default();
+                let text = project.text(&path).unwrap_or_default();
+                all.are_as_shipped &= project.is_pristine(&path, &text);
+                all.text += &text;
+            }
+            if let Some(values) = config.params.get(&part.name) {
+                all.add_own(&values.to_string());
+            }
+        }
+        for path in project.assets().into_iter().flat_map(|assets| assets.files) {
+            if all.text.contains(path.rsplit('/').next().unwrap_or_default())
+                && let Ok(modified) = project.root().join(&path).metadata().and_then(|file| file.modified())
+            {
+                all.add_own(&format!("{modified:?}"));
+            }
+        }
+        all
+    }
+
+    fn add_own(&mut self, text: &str) {
+        self.text += text;
+        self.are_as_shipped = false;
     }
 }
 

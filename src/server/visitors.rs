@@ -1,6 +1,7 @@
 //! What people may change under `--controls-only`: what the owner lists, and no file that the owner has not offered.
 
 use axum::http::StatusCode;
+use indexmap::IndexSet;
 use serde_json::Value as Json;
 
 use super::problem::Problem;
@@ -30,7 +31,7 @@ impl From<Refusal> for Problem {
 
 pub struct Visitors {
     /// API paths, less their `/api/`. `None` allows all.
-    may_change: Option<Vec<String>>,
+    pub may_change: Option<Vec<String>>,
     /// Files and folders, from the project's root.
     files: Vec<String>,
     /// The camera and effects. These are offered by name alone, never with a folder.
@@ -88,20 +89,28 @@ impl Visitors {
         engine: &Engine,
     ) -> Result<(), Refusal> {
         let values = engine.values();
-        let Some(snapshot) = values.of(effect) else { return Ok(()) };
-        let named = snapshot.schema.at(segments(path)).map_or(Vec::new(), |schema| private_in(schema, value));
-        let mut unknown: Vec<Source> = named.into_iter().filter(|source| !self.offers(source)).collect();
-        // Presets are on disk, so they are read only for a file that is offered in no other way.
-        let presets = std::iter::once(()).flat_map(|()| engine.project().presets(effect));
-        let presets = presets.filter_map(|name| engine.project().preset(effect, &name).ok());
-        let mut offers =
-            [&snapshot.base, &snapshot.destination].into_iter().map(|values| values.json()).chain(presets);
+        let schema = values.of(effect).and_then(|snapshot| snapshot.schema.at(segments(path)));
+        let mut unknown = schema.map_or(Vec::new(), |schema| private_in(schema, value));
+        unknown.retain(|source| !self.offers(source));
+        let mut offers = offered_by(effect, engine);
         while !unknown.is_empty() {
             let offer = offers.next().ok_or(Refusal::NotOffered)?;
-            let offered = private_in(&snapshot.schema, &offer);
-            unknown.retain(|file| !offered.contains(file));
+            unknown.retain(|source| *source != offer);
         }
         Ok(())
+    }
+
+    /// Drops the values of an effect's file parameter that would be refused.
+    pub fn keep_offered(
+        &self,
+        values: &mut IndexSet<String>,
+        schema: &Schema,
+        effect: &str,
+        engine: &Engine,
+    ) {
+        let offers: Vec<_> = offered_by(effect, engine).collect();
+        let is_offered = |source: &Source| self.offers(source) || offers.contains(source);
+        values.retain(|value| private_in(schema, &value.as_str().into()).iter().all(is_offered));
     }
 
     /// A merge patch changes only its leaves.
@@ -130,6 +139,17 @@ impl Visitors {
             .map(|offered| &file[offered.len()..])
             .any(|rest| !rest.split('/').any(|part| part.starts_with('.')))
     }
+}
+
+/// What an effect's defaults, values and presets name. Presets are on disk, so each is read only once it is reached.
+fn offered_by(effect: &str, engine: &Engine) -> impl Iterator<Item = Source> {
+    let project = engine.project();
+    engine.values().of(effect).cloned().into_iter().flat_map(move |snapshot| {
+        let names = std::iter::once_with(move || project.presets(effect)).flatten();
+        let presets = names.filter_map(move |name| project.preset(effect, &name).ok());
+        let set = [snapshot.base, snapshot.destination].into_iter().map(|values| values.json());
+        set.chain(presets).flat_map(move |values| private_in(&snapshot.schema, &values))
+    })
 }
 
 fn plain(path: &str) -> String {

@@ -175,7 +175,7 @@ impl Viewer {
             Some(Intent::Point(Pointer { position, down })) => {
                 self.engine.post(Command::Pointer { client: ClientId::default(), position, down })
             }
-            Some(Intent::Zoom { by }) => self.engine.post(Command::Zoom { by }),
+            Some(Intent::Zoom { by }) => self.engine.post(Command::Zoom { client: ClientId::default(), by }),
             Some(Intent::Act(action)) => self.actions.queue(action),
             Some(Intent::ToggleFullscreen) => self.set_fullscreen(self.window.fullscreen().is_none()),
             Some(Intent::LeaveFullscreen) => self.set_fullscreen(false),

@@ -1,7 +1,7 @@
 // Who can use the panel, and with what: fingers, keys, a token.
 
 import assert from "node:assert/strict";
-import { GREY, grey, kinds } from "./support/effects.js";
+import { GREY, grey, kinds, sphere } from "./support/effects.js";
 import { becomes, eventually, nears, PHONE, scenario } from "./support/panel.js";
 
 const phone = { ...grey, device: PHONE, flags: ["--token", "a-token-for-this-test"] };
@@ -22,11 +22,7 @@ scenario("a phone with the token slides and scrubs by touch", phone, async (pane
   await panel.says("The token in this address is not the server's.");
 });
 
-const solid = {
-  effect: "cut",
-  device: PHONE,
-  files: { "config.toml": '[params.cut]\nmesh = "sphere"\nfill_percent = 100\nholes = []\n' },
-};
+const solid = { ...sphere, device: PHONE };
 
 scenario("a tap drills, a finger drags the hole, and a pinch zooms", solid, async (panel, server) => {
   const at = (/** @type {number} */ u, v = 0.5) => panel.spot(panel.picture, [u, v]);
@@ -67,7 +63,7 @@ scenario("the keyboard alone reaches every control, and each has a name", kinds,
   });
 });
 
-scenario("keys drill, move a hole and orbit", { ...solid, device: undefined }, async (panel, server) => {
+scenario("keys drill, move a hole and orbit", sphere, async (panel, server) => {
   await panel.picture.press("Enter");
   const grip = panel.find("button", "holes 0 position");
   const start = await panel.spot(grip);
@@ -81,23 +77,6 @@ scenario("keys drill, move a hole and orbit", { ...solid, device: undefined }, a
   await panel.picture.press("Shift+ArrowLeft");
   await eventually(async () => assert.notDeepEqual(await server.get("params/cut/camera"), before));
 });
-
-scenario(
-  "visitors get the controls and nothing that writes files",
-  { ...grey, flags: ["--controls-only"] },
-  async (panel, server) => {
-    await panel.enter("spinbutton", "level", "0.5");
-    await becomes(() => server.get("params/grey/level"), 0.5);
-    await panel.find("tab", "Presets").click();
-    for (const [role, name] of [
-      ["button", "New effect"],
-      ["region", "Editor"],
-      ["textbox", "Preset name"],
-    ]) {
-      assert.equal(await panel.find(role, name).count(), 0, name);
-    }
-  },
-);
 
 scenario(
   "the page runs only its own scripts, asks no other host, and cannot be framed",

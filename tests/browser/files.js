@@ -1,9 +1,9 @@
 // Making, renaming, deleting, uploading, dropping and pasting files.
 
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { append, applyByHand, code, parts, textOf } from "./support/code.js";
-import { GREY, grey } from "./support/effects.js";
+import { GREY, grey, sphere } from "./support/effects.js";
 import { becomes, nears, PHONE, scenario } from "./support/panel.js";
 
 const TOY = "void mainImage(out vec4 color, in vec2 pixel) { color = vec4(1.0, 0.0, 0.0, 1.0); }";
@@ -110,18 +110,14 @@ scenario(
 );
 
 scenario(
-  "a renamed effect stays inside another, and what did not follow is named",
-  { ...grey, files: { ...grey.files, ...filter.files } },
+  "what could not follow a renamed effect is named",
+  { ...grey, files: { ...grey.files, "mappings.json": "{" } },
   async (panel, server) => {
-    await server.call("PUT", "params/filter/photo", "effect:grey");
-    await server.call("PUT", "drivers/grey/level", "value / 2");
-    await panel.page.route(/api\/(params|drivers)\/silver/, (route) => route.abort());
     await code(panel).waitFor();
     await choose(panel, "Rename effect…");
     await panel.enter("textbox", "Name", "silver");
-    await panel.says(/Renamed to silver, but these did not follow: its values .*; the driver of level/);
-    assert.equal(await server.get("params/filter/photo"), "effect:silver");
-    await becomes(() => active(server), "silver");
+    await panel.says(/Renamed, but the mappings keep the old name: mappings.json/);
+    assert.equal(await active(server), "silver");
   },
 );
 
@@ -164,6 +160,36 @@ scenario(
     await nears(() => panel.colour(), [1, 0, 0], 0.03);
   },
 );
+
+const CORNERS = Buffer.from(new Float32Array([0, 0, 0, 1, 0, 0, 0, 1, 0]).buffer);
+const GLTF = JSON.stringify({
+  asset: { version: "2.0" },
+  buffers: [{ uri: "data/scene%20one.bin", byteLength: 36 }],
+  bufferViews: [{ buffer: 0, byteLength: 36 }],
+  accessors: [{ bufferView: 0, componentType: 5126, count: 3, type: "VEC3", min: [0, 0, 0], max: [1, 1, 0] }],
+  meshes: [{ primitives: [{ attributes: { POSITION: 0 } }] }],
+  nodes: [{ mesh: 0 }],
+  scenes: [{ nodes: [0] }],
+});
+
+scenario("a mesh is picked or dropped with the files that it names", sphere, async (panel, server) => {
+  const tree = (folder) => readdirSync(server.path(folder), { recursive: true }).sort();
+  const button = panel.find("button", "Upload a file for mesh");
+  const [chooser] = await Promise.all([panel.page.waitForEvent("filechooser"), button.click()]);
+  const picked = Object.entries({ "scene one.bin": CORNERS, "scene.gltf": GLTF, "license.txt": "" });
+  await chooser.setFiles(picked.map(([name, bytes]) => ({ name, buffer: Buffer.from(bytes), mimeType: "" })));
+  await becomes(() => server.get("params/cut/mesh"), "meshes/scene/scene.gltf");
+  assert.deepEqual(tree("meshes/scene"), ["data", "data/scene one.bin", "scene.gltf"]);
+
+  await drop(panel.picture, {
+    "red.tga": pixel(255, 0, 0),
+    "part.mtl": "newmtl paint\nmap_Kd maps/Red.tga",
+    "part.obj": "mtllib part.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl paint\nf 1 2 3",
+  });
+  await becomes(() => server.get("params/cut/mesh"), "meshes/part/part.obj");
+  assert.deepEqual(tree("meshes/part"), ["maps", "maps/Red.tga", "part.mtl", "part.obj"]);
+  assert.ok(!existsSync(server.path("images")));
+});
 
 scenario("what is dropped or pasted on the panel goes where it belongs", filter, async (panel, server) => {
   await drop(panel.picture, { "green.tga": pixel(0, 255, 0) });

@@ -2,10 +2,10 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Scale } from "../../web/src/controls/scale.js";
 import { Authorship } from "../../web/src/editor/authorship.js";
 import { Text } from "../../web/src/editor/libraries.js";
 import { changesBetween, merge } from "../../web/src/editor/merge.js";
+import { Scale } from "../../web/src/state/scale.js";
 import { changed } from "../../web/src/state/tree.js";
 import { seeded } from "./support/random.js";
 

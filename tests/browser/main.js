@@ -18,6 +18,7 @@ import "./together.js";
 import "./live.js";
 import "./watch.js";
 import "./access.js";
+import "./visitors.js";
 import "./firefox.js";
 
 after(closeBrowser);

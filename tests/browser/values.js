@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Scale } from "../../web/src/controls/scale.js";
 import { Items } from "../../web/src/state/items.js";
 import { rebase } from "../../web/src/state/rebase.js";
+import { Scale } from "../../web/src/state/scale.js";
 import { seeded } from "./support/random.js";
 
 const below = seeded(7);

@@ -69,6 +69,17 @@ fn visitors_choose_only_offered_files_and_learn_nothing_of_others() {
 }
 
 #[test]
+fn visitors_are_told_of_just_the_files_that_they_may_choose() {
+    let project = show("visitor_files = ['photos']\nvisitors_may = ['params/a']");
+    for file in ["photos/a.png", "photos/a.stl", "secret.png", "preset.png"] {
+        project.write(file, "");
+    }
+    let server = project.serve(&["--controls-only"]);
+    assert_eq!(server.get("/api/choices/a/photo"), json!(["photos/a.png", "preset.png", "default.png"]));
+    assert_eq!(server.socket().expect("hello")["visitors_may"], json!(["params/a"]));
+}
+
+#[test]
 fn visitors_change_only_what_the_owner_lists() {
     let server = show("visitors_may = ['params/a/look/gain', '/api/clock']").serve(&["--controls-only"]);
     server.patch("/api/params/a", json!({ "look": { "gain": 2 } }));

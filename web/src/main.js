@@ -3,13 +3,13 @@
 import { parameters } from "./controls/index.js";
 import { codePane, reveal, revealSource } from "./editor/pane.js";
 import { takeArrivals } from "./files/arrivals.js";
+import { header } from "./header.js";
 import { live } from "./live/pane.js";
 import { connect, outage } from "./server/socket.js";
 import { inspector } from "./stage/inspector.js";
 import { stage, stageTools } from "./stage/stage.js";
 import { redo, undo } from "./state/history.js";
 import { h } from "./ui/dom.js";
-import { header } from "./ui/header.js";
 import { codeToggle, dock, splitter } from "./ui/layout.js";
 import { notice } from "./ui/notice.js";
 import { toast, toasts } from "./ui/popups.js";

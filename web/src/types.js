@@ -28,6 +28,8 @@
  * }} Schema
  */
 
+/** What a control is for. `path` is its address. @typedef {{name: string, path: string, schema: Schema}} Parameter */
+
 /**
  * @typedef {object} Status
  * @property {string} adapter
@@ -104,7 +106,7 @@
  * @property {undefined} open
  * @property {undefined} close
  * @property {Blob} preview
- * @property {{controls_only: boolean}} hello
+ * @property {{controls_only: boolean, visitors_may?: string[]}} hello
  * @property {{effects: Effect[]}} effects
  * @property {Status} status
  * @property {{effect: string, schema: Schema, values: Value, defaults: Value, destination?: Value}} schema

@@ -4,6 +4,7 @@
 
 mod adding;
 mod deleted;
+mod effect_names;
 mod renaming;
 mod text;
 
@@ -16,8 +17,10 @@ use utoipa::ToSchema;
 
 use super::{Builtin, Error, MANIFEST, Project, disk};
 use crate::files::{self, FileError, Files, MAX_TEXT_BYTES, SHADERS};
+use crate::params::is_within;
 use crate::shader::dialect::{self, ENDINGS};
 pub use deleted::Deleted;
+pub use effect_names::NewName;
 
 const MAX_PATH_BYTES: usize = 1024;
 /// How often a save starts again because another program wrote the file meanwhile.
@@ -78,10 +81,6 @@ pub enum Origin {
 
 fn is_source(path: &str) -> bool {
     dialect::is_shader(path) || path.ends_with(".toml")
-}
-
-fn is_under(path: &str, folder: &str) -> bool {
-    std::path::Path::new(path).starts_with(folder)
 }
 
 impl Project {
@@ -146,19 +145,35 @@ impl Project {
     /// Saves atomically, keeping symlinks, permissions, the encoding and line ends. Gives the path and the new tag.
     pub fn write_source(&self, name: &str, given: &[u8], expect: &Expect) -> Result<(String, String), Error> {
         let path = self.source_path(name)?;
+        let tag = self.write_text(&path, given, expect)?;
+        Ok((path, tag))
+    }
+
+    /// Changes a text file, and says whether that made any difference.
+    fn edit(&self, path: &str, change: impl FnOnce(&str) -> Result<String, Error>) -> Result<bool, Error> {
+        let bytes = self.read(path, MAX_TEXT_BYTES)?;
+        let before = text::decode(&bytes);
+        let after = change(&before)?;
+        if after != before {
+            self.write_text(path, after.as_bytes(), &Expect::Tags(vec![disk::fingerprint(&bytes)]))?;
+        }
+        Ok(after != before)
+    }
+
+    fn write_text(&self, path: &str, given: &[u8], expect: &Expect) -> Result<String, Error> {
         for _ in 0..MAX_ATTEMPTS {
-            let on_disk = optional(self.read_from_disk(&path, MAX_TEXT_BYTES))?;
-            let old = on_disk.clone().or_else(|| Builtin.read(&path, MAX_TEXT_BYTES).ok());
-            expect.check(&path, old.as_deref())?;
+            let on_disk = optional(self.read_from_disk(path, MAX_TEXT_BYTES))?;
+            let old = on_disk.clone().or_else(|| Builtin.read(path, MAX_TEXT_BYTES).ok());
+            expect.check(path, old.as_deref())?;
             let bytes = old.map_or(Ok(given.to_vec()), |old| text::encode_like(&old, &text::decode(given)));
             let bytes = bytes.map_err(|reason| Error::Refused(format!("`{path}` {reason}")))?;
             if bytes.len() as u64 > MAX_TEXT_BYTES {
-                return Err(FileError::TooLarge { path, limit: MAX_TEXT_BYTES }.into());
+                return Err(FileError::TooLarge { path: path.to_owned(), limit: MAX_TEXT_BYTES }.into());
             }
-            let is_saved = disk::replace(&self.place(&path)?, on_disk.as_deref(), &bytes);
+            let is_saved = disk::replace(&self.place(path)?, on_disk.as_deref(), &bytes);
             if is_saved.map_err(|error| Error::cannot("write", path.as_ref(), &error))? {
-                self.note_use(&path);
-                return Ok((path, disk::fingerprint(&bytes)));
+                self.note_use(path);
+                return Ok(disk::fingerprint(&bytes));
             }
         }
         Err(Error::Stale(format!("another program keeps writing `{path}`")))
@@ -175,7 +190,7 @@ impl Project {
         }
         let path = files::join(self.source_folder(), &within)?;
         let place = self.place(&path)?;
-        if let Some(lone) = self.lone.as_ref().filter(|_| !is_under(&path, SHADERS)) {
+        if let Some(lone) = self.lone.as_ref().filter(|_| !is_within(&path, SHADERS)) {
             // Beside a lone shader, a TOML file is some other program's.
             let is_its_kind = dialect::is_shader(&path) || lone.effect.path == MANIFEST;
             if !is_its_kind || (place.exists() && !lone.used.lock().contains(&path)) {
@@ -213,7 +228,7 @@ impl Project {
 
     /// The files that go wherever the shader at `path` goes, each with its ending.
     fn companions(&self, path: &str) -> Vec<(String, &'static str)> {
-        let stem = dialect::stem(path).filter(|_| is_under(path, SHADERS));
+        let stem = dialect::stem(path).filter(|_| is_within(path, SHADERS));
         let all =
             stem.into_iter().flat_map(|stem| COMPANIONS.map(|ending| (format!("{stem}.{ending}"), ending)));
         all.filter(|(path, _)| self.root.join(path).is_file()).collect()

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use super::{Expect, is_source, is_under};
+use super::{NewName, is_source};
 use crate::files::{self, FileError, Files, SHADERS};
-use crate::project::{EffectFile, Error, MANIFEST, PRESETS, Project};
+use crate::params::is_within;
+use crate::project::{EffectFile, Error, MANIFEST, Project};
 use crate::shader::dialect;
 
 const QUOTES: [char; 2] = ['"', '\''];
@@ -19,14 +20,32 @@ struct Mention {
 pub struct Renamed {
     /// The paths that have changed.
     pub paths: Vec<String>,
-    /// The old name and the new, if it was an effect and still is.
-    pub effect: Option<[String; 2]>,
+    /// If it was an effect, and now is one of another name.
+    pub effect: Option<NewName>,
+    /// What could not follow, and why.
+    pub warnings: Vec<String>,
+}
+
+impl Renamed {
+    /// Takes the outcome of changing one more file. The rename itself stands, whatever that is.
+    pub(super) fn note(&mut self, path: &str, has_changed: Result<bool, Error>) {
+        match has_changed {
+            Ok(true) => self.paths.push(path.to_owned()),
+            Ok(false) => {}
+            Err(error) => self.warnings.push(format!("`{path}` keeps the old name: {error}")),
+        }
+    }
 }
 
 impl Project {
     /// Renames a file or an effect's folder.
     pub fn rename_source(&self, name: &str, new_name: &str) -> Result<Renamed, Error> {
         let from = self.own_path(name)?;
+        if new_name.contains(QUOTES) {
+            return Err(Error::Refused(
+                "a name cannot hold quotes, since other files put it between them".into(),
+            ));
+        }
         let is_folder = self.root.join(&from).is_dir();
         let main_file = |path: &str| if is_folder { format!("{path}/{MANIFEST}") } else { path.to_owned() };
         let new_main = self.source_path(&main_file(new_name))?;
@@ -47,26 +66,25 @@ impl Project {
 
         let (mentions, companions) = (self.mentions(), self.companions(&from));
         self.move_to(&from, to)?;
-        let mut changed = vec![to.to_owned(), from.clone()];
+        let effect = old_effect.zip(new_effect).map(|(old, new)| NewName { old: old.name, new: new.name });
+        let effect = effect.filter(|NewName { old, new }| old != new);
+        let mut renamed = Renamed { paths: vec![to.to_owned(), from.clone()], effect, warnings: Vec::new() };
         let moved =
-            |path: &str| if is_under(path, &from) { path.replacen(&from, to, 1) } else { path.to_owned() };
+            |path: &str| if is_within(path, &from) { path.replacen(&from, to, 1) } else { path.to_owned() };
         for Mention { file, name, target } in mentions {
             let mention = Mention { file: moved(&file), name, target: moved(&target) };
-            // One that cannot be written now shows as a diagnostic, which says where to mend it.
-            changed.extend(self.mend(&mention).unwrap_or_default());
+            renamed.note(&mention.file, self.mend(&mention));
         }
-        for ((companion, ending), stem) in companions.iter().zip(dialect::stem(to).into_iter().cycle()) {
-            let _ = self.move_to(companion, &format!("{stem}.{ending}"));
-        }
-        let effect = old_effect.zip(new_effect).map(|(old, new)| [old.name, new.name]);
-        if let Some([old, new]) = &effect {
-            let presets = format!("{PRESETS}/{old}");
-            // Presets that are there already stay, and so do these.
-            if self.root.join(&presets).is_dir() {
-                let _ = self.move_to(&presets, &format!("{PRESETS}/{new}"));
+        if let Some(stem) = dialect::stem(to) {
+            for (companion, ending) in companions {
+                let moved = self.move_to(&companion, &format!("{stem}.{ending}"));
+                renamed.note(&companion, moved.map(|()| true));
             }
         }
-        Ok(Renamed { paths: changed, effect })
+        if let Some(name) = renamed.effect.clone() {
+            self.follow_effect(&name, &mut renamed);
+        }
+        Ok(renamed)
     }
 
     /// Wherever the project's own files name a shader or a manifest.
@@ -86,20 +104,21 @@ impl Project {
         mentions
     }
 
-    /// Rewrites a mention that no longer leads to its target, and gives the path of its file if it did.
-    fn mend(&self, Mention { file, name, target }: &Mention) -> Result<Option<String>, Error> {
+    /// Rewrites a mention that no longer leads to its target, and says whether it did.
+    fn mend(&self, Mention { file, name, target }: &Mention) -> Result<bool, Error> {
         let leads_there = |name: &str| self.locate(file, name).is_ok_and(|found| found == *target);
-        let Some(source) = self.source_name(file).filter(|_| !leads_there(name)) else { return Ok(None) };
+        if leads_there(name) {
+            return Ok(false);
+        }
         let folder = files::folder_of(file);
         let nearby = [folder, SHADERS].into_iter().flat_map(|start| Path::new(target).strip_prefix(start));
         let new_name = nearby
             .filter_map(Path::to_str)
             .find(|name| leads_there(name))
             .map_or_else(|| "../".repeat(Path::new(folder).components().count()) + target, str::to_owned);
-        let (mut text, tag) = self.read_source(&source)?;
-        for quote in QUOTES {
-            text = text.replace(&format!("{quote}{name}{quote}"), &format!("{quote}{new_name}{quote}"));
-        }
-        Ok(Some(self.write_source(&source, text.as_bytes(), &Expect::Tags(vec![tag]))?.0))
+        let rewrite = |text: String, quote| {
+            text.replace(&format!("{quote}{name}{quote}"), &format!("{quote}{new_name}{quote}"))
+        };
+        self.edit(file, |text| Ok(QUOTES.into_iter().fold(text.to_owned(), rewrite)))
     }
 }

@@ -1,23 +1,30 @@
-//! Images, meshes and sounds, for file parameters.
+//! Images, videos, meshes and sounds, for file parameters.
 
 use axum::Json;
 use axum::body::Body;
-use axum::extract::State;
+use axum::extract::{Path, State};
 use axum::http::{HeaderMap, StatusCode};
 use futures_util::StreamExt;
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 use tokio::task::block_in_place;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::files::Owner;
+use super::params::Address;
 use super::{Routes, Shared};
-use crate::project::{Assets, MAX_UPLOAD_BYTES};
+use crate::params::Kind;
+use crate::project::{Assets, Landing, MAX_UPLOAD_BYTES};
 use crate::server::extract::{self, Query};
 use crate::server::problem::Problem;
+use crate::texture::Source;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_assets, upload_asset))
+    Routes::new()
+        .routes(routes!(list_assets, upload_asset))
+        .routes(routes!(list_lacking))
+        .routes(routes!(list_choices))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -33,6 +40,16 @@ struct Named {
     /// Its ending says which folder it lands in.
     #[param(example = "photo.jpg")]
     name: String,
+    #[serde(default)]
+    #[param(inline)]
+    place: Landing,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Mesh {
+    #[param(example = "meshes/scene/scene.gltf")]
+    mesh: String,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -48,7 +65,55 @@ async fn list_assets(State(app): Shared, _: Owner) -> Result<Json<Library>, Prob
     Ok(Json(Library { limit: MAX_UPLOAD_BYTES, kinds }))
 }
 
-/// Upload an image, a mesh or a sound
+/// List what a file parameter can be set to
+///
+/// Under `--controls-only`, only what is offered.
+#[utoipa::path(get, path = "/api/choices/{effect}/{*path}", tag = "parameters", params(Address),
+    responses((status = OK, description = "The files that fit, then the names that need none", body = Vec<String>)))]
+async fn list_choices(
+    State(app): Shared,
+    Path(Address { effect, path }): Path<Address>,
+) -> Result<Json<IndexSet<String>>, Problem> {
+    app.require(&effect)?;
+    let schema = app.engine.values().inspect(&effect, &path, |schema, _| schema.clone())?;
+    let listing = app.aside(move |app| {
+        let Kind::File { builtin } = &schema.kind else {
+            return Err(Problem::new(
+                StatusCode::NOT_FOUND,
+                format!("/{effect}/{path} is not a file parameter"),
+            ));
+        };
+        // Whatever is no mesh can fill an image.
+        let is_mesh = schema.accepts.as_deref() == Some("mesh");
+        let kinds =
+            app.engine.project().assets().into_iter().filter(|assets| (assets.kind == "mesh") == is_mesh);
+        let mut choices: IndexSet<_> = kinds.flat_map(|assets| assets.files).collect();
+        choices.extend(schema.default_value().parse::<String>().filter(|name| !name.is_empty()));
+        choices.extend(builtin.iter().cloned());
+        let others = app.engine.effects().into_iter().filter(|other| !is_mesh && other.name != effect);
+        choices.extend(others.map(|other| Source::Effect(other.name).to_string()));
+        if let Some(visitors) = &app.access.visitors {
+            visitors.keep_offered(&mut choices, &schema, &effect, &app.engine);
+        }
+        Ok(Json(choices))
+    });
+    listing.await
+}
+
+/// List the files that a mesh names and the project lacks
+///
+/// Upload each with `place=path`, and ask again, since it may name more.
+#[utoipa::path(get, path = "/api/assets/lacking", tag = "files", params(Mesh),
+    responses((status = OK, description = "Their paths from the project's root", body = Vec<String>)))]
+async fn list_lacking(
+    State(app): Shared,
+    _: Owner,
+    Query(Mesh { mesh }): Query<Mesh>,
+) -> Result<Json<Vec<String>>, Problem> {
+    app.aside(move |app| Ok(Json(app.engine.project().lacking_for(&mesh)))).await
+}
+
+/// Upload an image, a video, a mesh or a sound
 ///
 /// Nothing is overwritten: where another file has the name, this one gets a number.
 #[utoipa::path(post, path = "/api/assets", tag = "files", params(Named),
@@ -57,12 +122,12 @@ async fn list_assets(State(app): Shared, _: Owner) -> Result<Json<Library>, Prob
 async fn upload_asset(
     State(app): Shared,
     _: Owner,
-    Query(Named { name }): Query<Named>,
+    Query(Named { name, place }): Query<Named>,
     headers: HeaderMap,
     body: Body,
 ) -> Result<(StatusCode, Json<Uploaded>), Problem> {
     check_size(extract::announced_length(&headers))?;
-    let mut upload = block_in_place(|| app.engine.project().begin_upload(&name))?;
+    let mut upload = block_in_place(|| app.engine.project().begin_upload(&name, place))?;
     let (mut chunks, mut received) = (body.into_data_stream(), 0);
     while let Some(chunk) = chunks.next().await {
         let chunk = chunk.map_err(|error| extract::cut_short(&error))?;

@@ -5,10 +5,9 @@ use axum::extract::State;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
+use super::object::Object;
 use super::{Routes, Shared};
 use crate::engine::{ClockChange, ClockReading};
-use crate::params::Number;
-use crate::server::extract::{self, Body};
 use crate::server::problem::Problem;
 
 /// Ten minutes of the clock.
@@ -38,19 +37,22 @@ async fn get_clock(State(app): Shared) -> Json<ClockReading> {
 /// Pause, resume, move or speed up the clock
 #[utoipa::path(patch, path = "/api/clock", tag = "clock", request_body = Option<ClockChange>,
     responses((status = OK, description = "The clock as changed", body = ClockReading)))]
-async fn set_clock(State(app): Shared, Body(body): Body) -> Result<Json<ClockReading>, Problem> {
-    let change = app.digest(body.len(), move |_| extract::object(&body)).await?;
+async fn set_clock(
+    State(app): Shared,
+    Object(change): Object<ClockChange>,
+) -> Result<Json<ClockReading>, Problem> {
     Ok(Json(app.engine.set_clock(change).await?))
 }
 
 /// Run some steps
 #[utoipa::path(post, path = "/api/clock/step", tag = "clock", request_body = Option<Step>,
     responses((status = OK, description = "The steps are done", body = ClockReading)))]
-async fn step_clock(State(app): Shared, Body(body): Body) -> Result<Json<ClockReading>, Problem> {
-    let Step { frames } = app.digest(body.len(), move |_| extract::object(&body)).await?;
+async fn step_clock(
+    State(app): Shared,
+    Object(Step { frames }): Object<Step>,
+) -> Result<Json<ClockReading>, Problem> {
     let frames = frames.unwrap_or(1.0);
-    if (Number { integer: true, range: Some([0.0, MAX_FRAMES]), ..Number::default() }).clamp(frames) != frames
-    {
+    if frames.fract() != 0.0 || !(0.0..=MAX_FRAMES).contains(&frames) {
         return Err(Problem::invalid(format!(
             "frames: expected a whole number from 0 to {MAX_FRAMES}, got {frames:?}"
         )));

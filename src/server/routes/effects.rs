@@ -5,15 +5,17 @@ use axum::extract::{Path, State};
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
+use super::object::Object;
 use super::{Routes, Shared};
 use crate::diagnostic::Diagnostic;
 use crate::engine::{EffectInfo, Status};
 use crate::playground::Command;
-use crate::server::extract::{self, Body, Query, Timing};
+use crate::server::extract::{Query, Timing};
 use crate::server::problem::Problem;
+use crate::server::thumbnails;
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -59,22 +61,35 @@ async fn list_effects(State(app): Shared) -> Json<Vec<EffectInfo>> {
     Json(app.engine.effects())
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Haste {
+    /// Draws nothing: gives the last picture, though it may be out of date, or 404 if there is none.
+    #[serde(default)]
+    cached: bool,
+}
+
 /// Take a small picture of any effect
 ///
 /// It shows the effect with no live values, two seconds in. The first request after an edit has to draw it.
 #[utoipa::path(get, path = "/api/effects/{effect}/thumbnail.jpg", tag = "effects",
-    params(("effect" = String, Path, example = "lantern")),
+    params(("effect" = String, Path, example = "lantern"), Haste),
     responses((status = OK, description = "320 by 180 pixels", content_type = "image/jpeg")))]
-async fn get_thumbnail(State(app): Shared, Path(effect): Path<String>) -> Result<impl IntoResponse, Problem> {
+async fn get_thumbnail(
+    State(app): Shared,
+    Path(effect): Path<String>,
+    Query(Haste { cached }): Query<Haste>,
+) -> Result<impl IntoResponse, Problem> {
     app.require(&effect)?;
-    let mut thumbnails = app.thumbnails.clone().lock_owned().await;
-    let drawing = app.aside(move |app| {
-        let listed = app.engine.effects().into_iter().find(|listed| listed.name == effect);
-        let sources = listed.map(|listed| listed.files).unwrap_or_default();
-        let jpeg = thumbnails.of(app.engine.project(), &effect, &sources);
-        jpeg.map_err(|reason| Problem::new(StatusCode::CONFLICT, reason))
+    let drawer = if cached { None } else { Some(app.thumbnails.clone().lock_owned().await) };
+    let jpeg = app.aside(move |app| match drawer {
+        Some(mut drawer) => drawer
+            .up_to_date(&app.engine, &effect)
+            .map_err(|reason| Problem::new(StatusCode::CONFLICT, reason)),
+        None => thumbnails::last(app.engine.project(), &effect)
+            .ok_or_else(|| Problem::new(StatusCode::NOT_FOUND, format!("`{effect}` has no thumbnail yet"))),
     });
-    Ok(([(header::CONTENT_TYPE, "image/jpeg")], drawing.await?))
+    Ok(([(header::CONTENT_TYPE, "image/jpeg")], jpeg.await?))
 }
 
 /// Name the active effect
@@ -91,10 +106,9 @@ async fn get_active(State(app): Shared) -> Json<Active> {
 async fn set_active(
     State(app): Shared,
     Query(timing): Query<Timing>,
-    Body(body): Body,
+    Object(active): Object<Active>,
 ) -> Result<Json<Active>, Problem> {
     let (over, ease) = timing.parts()?;
-    let active: Active = app.digest(body.len(), move |_| extract::object(&body)).await?;
     app.engine.perform(Command::Switch { effect: active.effect.clone(), over, ease }).await?;
     Ok(Json(active))
 }

@@ -11,12 +11,13 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
+use super::object::Object;
 use super::{Routes, Shared};
 use crate::project::{Deleted, EffectFile, Expect, Sources};
-use crate::server::access;
 use crate::server::app::App;
-use crate::server::extract::{self, Body, Query};
+use crate::server::extract::{Body, Query};
 use crate::server::problem::{self, Problem};
+use crate::server::{access, renaming};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -138,32 +139,33 @@ struct Renaming {
     path: String,
 }
 
+#[derive(Serialize, ToSchema)]
+struct PartlyRenamed {
+    /// What keeps the old name, and why.
+    warnings: Vec<String>,
+}
+
 /// Rename a file, or an effect's folder
 ///
-/// Includes and manifests that name it are rewritten, and an effect's presets and mappings go with it.
+/// Includes and manifests that name it are rewritten. An effect keeps its values, drivers, presets, history, mappings
+/// and its table in the config, and goes on running.
 #[utoipa::path(patch, path = "/api/files/{*path}", tag = "files", params(Source, Meant), request_body = Renaming,
-    responses((status = NO_CONTENT, description = "Renamed and reloaded")))]
+    responses(
+        (status = NO_CONTENT, description = "Renamed and reloaded"),
+        (status = OK, description = "Renamed, but something could not follow", body = PartlyRenamed),
+    ))]
 async fn rename_file(
     State(app): Shared,
     _: Owner,
     Path(Source { path }): Path<Source>,
-    Body(body): Body,
-) -> Result<StatusCode, Problem> {
-    let renamed = app.aside(move |app| {
-        let new: Renaming = extract::object(&body)?;
-        let renamed = app.engine.project().rename_source(&path, &new.path)?;
-        // The file has its new name by now, so the request has not failed.
-        if let Some([old, new]) = &renamed.effect
-            && let Err(error) = app.desk.rename_effect(old, new)
-        {
-            tracing::warn!("any mappings to `{old}` keep that name: {error}");
-        }
-        Ok(renamed.paths)
-    });
-    for path in renamed.await? {
-        app.engine.reload(&path).await;
+    Object(new): Object<Renaming>,
+) -> Result<Response, Problem> {
+    // A client that leaves must not stop it half way.
+    let warnings = tokio::spawn(renaming::rename(app, path, new.path)).await??;
+    if warnings.is_empty() {
+        return Ok(StatusCode::NO_CONTENT.into_response());
     }
-    Ok(StatusCode::NO_CONTENT)
+    Ok(Json(PartlyRenamed { warnings }).into_response())
 }
 
 /// Delete a file, or an effect's folder

@@ -8,6 +8,7 @@ mod effects;
 mod files;
 mod inspect;
 mod mappings;
+mod object;
 mod params;
 mod presets;
 mod recording;

@@ -75,8 +75,16 @@ async fn list_presets(
         if whose.own {
             return Ok(Json(app.engine.project().own_presets(&effect)));
         }
-        let mut names = app.engine.project().presets(&effect);
-        names.extend(app.engine.keeper().history.list(&effect).first().map(|_| PREVIOUS.to_owned()));
+        let (history, mut names) = (&app.engine.keeper().history, app.engine.project().presets(&effect));
+        let may_apply = |&latest: &SetId| {
+            app.access.visitors.as_ref().is_none_or(|visitors| {
+                let values = history.values(&effect, latest).unwrap_or_default();
+                visitors.admit_files(&effect, "", &values, &app.engine).is_ok()
+            })
+        };
+        if history.list(&effect).first().is_some_and(may_apply) {
+            names.insert(PREVIOUS.to_owned());
+        }
         Ok(Json(names))
     };
     app.aside(list).await

@@ -5,10 +5,10 @@ use axum::extract::State;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
+use super::object::Object;
 use super::{Routes, Shared};
 use crate::playground::Command;
 use crate::server::app::App;
-use crate::server::extract::{self, Body};
 use crate::server::problem::Problem;
 use crate::sound::{Beat, Signals};
 
@@ -34,8 +34,7 @@ async fn get_signals(State(app): Shared) -> Json<Signals> {
 
 /// Set the tempo, in place of the one that is heard
 #[utoipa::path(put, path = "/api/beat", tag = "drivers", request_body = Tempo, responses((status = OK, description = "The beat", body = Beat)))]
-async fn set_beat(State(app): Shared, Body(body): Body) -> Result<Json<Beat>, Problem> {
-    let Tempo { bpm } = app.digest(body.len(), move |_| extract::object(&body)).await?;
+async fn set_beat(State(app): Shared, Object(Tempo { bpm }): Object<Tempo>) -> Result<Json<Beat>, Problem> {
     change(&app, Command::Tempo { bpm: Some(bpm), beats: None }).await
 }
 

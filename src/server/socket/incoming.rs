@@ -13,7 +13,7 @@ use tokio::sync::{Notify, mpsc};
 
 use super::messages::{FromClient, FromServer};
 use crate::params::{Expectation, Update};
-use crate::playground::{ClientId, Command, Reply};
+use crate::playground::{ClientId, Command, Phase, Reply};
 use crate::scene::Pointer;
 use crate::server::app::App;
 use crate::server::extract;
@@ -33,6 +33,7 @@ struct Client<'a> {
     /// What lets go of the button, while this client holds it.
     release: Option<Command>,
     held_keys: BTreeSet<u8>,
+    is_in_gesture: bool,
 }
 
 /// Ends with the connection, or with a message that cannot be read, such as one past the limit.
@@ -43,7 +44,15 @@ pub async fn run(
     wants_preview: &Notify,
 ) -> Result<(), axum::Error> {
     let id = app.engine.new_client();
-    let mut client = Client { app, id, answers, wants_preview, release: None, held_keys: BTreeSet::new() };
+    let mut client = Client {
+        app,
+        id,
+        answers,
+        wants_preview,
+        release: None,
+        held_keys: BTreeSet::new(),
+        is_in_gesture: false,
+    };
     let mut stream =
         stream.try_filter(|message| ready(matches!(message, Message::Text(_) | Message::Binary(_))));
     let (mut batch, mut bytes) = (Vec::new(), 0);
@@ -67,7 +76,8 @@ pub async fn run(
     };
     client.carry_out(batch).await;
     let keys = client.held_keys.into_iter().map(|code| Command::Key { code, down: false });
-    keys.chain(client.release).for_each(|release| app.engine.post(release));
+    let gesture = client.is_in_gesture.then_some(Command::Gesture { client: id, phase: Phase::End });
+    keys.chain(client.release).chain(gesture).for_each(|release| app.engine.post(release));
     ending
 }
 
@@ -112,7 +122,8 @@ impl Client<'_> {
                 Command::Pointer { client: self.id, position, down }
             }
             FromClient::Key { code, down } => Command::Key { code, down },
-            FromClient::Zoom { by } => Command::Zoom { by },
+            FromClient::Zoom { by } => Command::Zoom { client: self.id, by },
+            FromClient::Gesture { phase } => Command::Gesture { client: self.id, phase },
             FromClient::Frame => {
                 self.wants_preview.notify_one();
                 return Ok(None);
@@ -126,6 +137,7 @@ impl Client<'_> {
             }
             Command::Key { code, down: true } => _ = self.held_keys.insert(code),
             Command::Key { code, down: false } => _ = self.held_keys.remove(&code),
+            Command::Gesture { phase, .. } => self.is_in_gesture = phase == Phase::Begin,
             _ => {}
         }
         Ok(Some((expectation, command)))

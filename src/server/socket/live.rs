@@ -58,8 +58,7 @@ impl Live {
         }
         if are_new || pairs().any(|(before, now)| !before.1.same(&now.1)) {
             let changes = snapshots.iter().map(|&(effect, now)| {
-                let changes = self.drivers[effect].1.changes_since(&now.values).into_iter();
-                (effect.clone(), changes.map(|(path, value)| Change { path, value }).collect())
+                (effect.clone(), Change::between(&now.values, &self.drivers[effect].1))
             });
             news.push(FromServer::Driven { changes: changes.collect() });
         }

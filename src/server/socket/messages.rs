@@ -10,6 +10,7 @@ use crate::control::Mapping;
 use crate::diagnostic::Diagnostic;
 use crate::engine::{EffectInfo, Status};
 use crate::params::{Ease, Method, Value};
+use crate::playground::Phase;
 use crate::scene::Pointer;
 use crate::server::problem::Problem;
 use crate::sound::{Profile, Signals};
@@ -19,6 +20,9 @@ use crate::sound::{Profile, Signals};
 pub enum FromServer {
     Hello {
         controls_only: bool,
+        /// The API paths that visitors may change, where the owner has listed them.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        visitors_may: Option<Vec<String>>,
     },
     Effects {
         effects: Vec<EffectInfo>,
@@ -85,6 +89,12 @@ pub struct Change {
     pub value: Value,
 }
 
+impl Change {
+    pub fn between(before: &Value, now: &Value) -> Vec<Self> {
+        now.changes_since(before).into_iter().map(|(path, value)| Self { path, value }).collect()
+    }
+}
+
 /// Less `id` and `value`, which are taken out first: one is needed to refuse the rest, and the other may be large.
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
@@ -104,6 +114,9 @@ pub enum FromClient {
     },
     Zoom {
         by: f32,
+    },
+    Gesture {
+        phase: Phase,
     },
     Frame,
     /// Does nothing. Its answer follows all news from before it.

@@ -13,7 +13,7 @@ use super::live::{self, Live};
 use super::messages::{Change, FromServer};
 use super::{MAX_ANSWERS, Sink};
 use crate::engine::{Engine, Event, Status};
-use crate::params::{Schema, Snapshot, Value, is_within};
+use crate::params::{Schema, Snapshot, is_within};
 use crate::server::app::App;
 
 const STATUS_PERIOD: Duration = Duration::from_millis(500);
@@ -32,7 +32,8 @@ pub async fn run(app: &App, sink: &Sink, mut answers: mpsc::Receiver<FromServer>
 
     let mut client =
         Client { engine: &app.engine, status: Status::default(), known: HashMap::new(), unsent: Vec::new() };
-    client.unsent.push(FromServer::Hello { controls_only: app.access.controls_only });
+    let visitors_may = app.access.visitors.as_ref().and_then(|visitors| visitors.may_change.clone());
+    client.unsent.push(FromServer::Hello { controls_only: app.access.controls_only, visitors_may });
     client.tell_all();
     let (mut live, mut live_is_due) = (Live::default(), Instant::now());
     let mut answered = Vec::new();
@@ -76,10 +77,6 @@ async fn send(sink: &Sink, messages: impl Iterator<Item = FromServer>) -> Result
         sink.feed(Message::text(text)).await?;
     }
     sink.flush().await.map(|()| bytes)
-}
-
-fn changes_between(before: &Value, now: &Value) -> Vec<Change> {
-    now.changes_since(before).into_iter().map(|(path, value)| Change { path, value }).collect()
 }
 
 /// What a client has been told.
@@ -137,9 +134,9 @@ impl Client<'_> {
     fn tell_values_of(&mut self, effect: String, now: Snapshot) {
         match self.known.insert(effect.clone(), now.clone()) {
             Some(before) if before.schema.is_alike(&now.schema) && before.base.same(&now.base) => {
-                let changes = changes_between(&before.values, &now.values);
+                let changes = Change::between(&before.values, &now.values);
                 let destination =
-                    now.in_transition.then(|| changes_between(&before.destination, &now.destination));
+                    now.in_transition.then(|| Change::between(&before.destination, &now.destination));
                 let is_news = !changes.is_empty()
                     || before.in_transition != now.in_transition
                     || destination.as_ref().is_some_and(|changes| !changes.is_empty());

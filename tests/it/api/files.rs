@@ -223,10 +223,82 @@ fn what_names_a_renamed_file_follows_it() {
     for taken in ["plain.wgsl", "plain.glsl", "three.wgsl", "cut.wgsl", "lib/noise.wgsl"] {
         problem(&rename(&server, "member.wgsl", taken), 412, "already");
     }
-    for (from, to) in
-        [("member.wgsl", "../a.wgsl"), ("member.wgsl", "a.txt"), ("three", "three/in"), ("three", "")]
-    {
+    for (from, to) in [
+        ("member.wgsl", "../a.wgsl"),
+        ("member.wgsl", "a.txt"),
+        ("member.wgsl", "it's.wgsl"),
+        ("three", "three/in"),
+        ("three", ""),
+    ] {
         problem(&rename(&server, from, to), 422, "");
+    }
+}
+
+#[test]
+fn a_renamed_effect_loses_nothing() {
+    let project = dots_project();
+    let config = "effect = \"NAME\"\n[params.NAME] # mine\nlevel = 0.3\n[params.frame]\na = 'effect:NAME'\nb = 'effect:NAME'\n";
+    let manifest = "params.a.type = 'file'\nparams.b.type = 'file'\nparams.c = { type = 'file', default = 'effect:NAME' }
+        params.d.type = 'file'\ndraw = [{ shader = '../plain.wgsl' }]";
+    let preset = r#"{"format": 1, "values": {"a": "effect:NAME"}}"#;
+    let files =
+        [("config.toml", config), ("shaders/frame/effect.toml", manifest), ("presets/frame/in.json", preset)];
+    for (path, text) in files {
+        project.write(path, text.replace("NAME", "dots"));
+    }
+    let empty = r#"{"format": 1, "values": {}}"#;
+    project.write("presets/dots/calm.json", empty).write("presets/spots/calm.json", empty);
+    let server = serve_dots(&project, &[]);
+    server.put("/api/params/dots/level", 0.4);
+    server.post("/api/presets/dots/calm/apply", "");
+    server.patch("/api/params/dots", json!({"level": 0.5, "holes": [{"radius": 0.25}]}));
+    server.put("/api/drivers/dots/level", json!("value / 2"));
+    server.patch("/api/params/frame", json!({"b": "noise", "c": "noise", "d": "effect:dots"}));
+    let held =
+        |effect| ["params", "drivers", "history"].map(|route| server.get(&format!("/api/{route}/{effect}")));
+    let before = held("dots");
+
+    assert_eq!(rename(&server, "dots.wgsl", "spots.wgsl").status, 204);
+    assert_eq!(held("spots"), before);
+    assert_eq!(server.get("/api/active")["effect"], "spots");
+    assert_eq!(server.get("/api/presets/spots"), json!(["calm", "calm-2", "previous"]));
+    assert_eq!(
+        server.get("/api/params/frame"),
+        json!({"a": "effect:spots", "b": "noise", "c": "noise", "d": "effect:spots"})
+    );
+    for (path, expected) in files {
+        assert_eq!(text(&project, path), expected.replace("NAME", "spots"));
+    }
+    assert_eq!(server.get("/api/diagnostics"), json!([]));
+    problem(&server.request("GET", "/api/params/dots", ""), 404, "");
+    assert_eq!(server.request("DELETE", "/api/params/spots/level", "").json(), 0.3);
+
+    project.write("config.toml", "params.spots.level = 0.3\nparams.specks.level = 0.6");
+    let partly = rename(&server, "spots.wgsl", "specks.wgsl").json();
+    assert_eq!(
+        partly["warnings"],
+        json!(["`config.toml` keeps the old name: it has values for `specks` already"])
+    );
+}
+
+#[test]
+fn a_mesh_is_uploaded_with_the_files_that_it_names() {
+    let project = dots_project();
+    let server = serve_dots(&project, &[]);
+    let upload = |query: &str, body: &str| server.request("POST", &format!("/api/assets?{query}"), body);
+    let lacking = || server.get("/api/assets/lacking?mesh=meshes/part/part.obj");
+    let obj = "mtllib paints/part.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl wood\nf 1 2 3";
+    for path in ["meshes/part/part.obj", "meshes/part-2/part.obj"] {
+        assert_eq!(upload("name=part.obj&place=folder", obj).json()["path"], path);
+    }
+    let materials = "meshes/part/paints/part.mtl";
+    assert_eq!(lacking(), json!([materials]));
+    assert_eq!(upload(&format!("name={materials}&place=path"), "newmtl wood\nmap_Kd wood.png").status, 201);
+    assert_eq!(lacking(), json!(["meshes/part/paints/wood.png"]));
+    problem(&upload(&format!("name={materials}&place=path"), "other"), 412, "exists already");
+    for path in ["meshes/../a.png", "images/a.png", "meshes/.a/b.png", "meshes/effect.toml", "/meshes/a.png"]
+    {
+        problem(&upload(&format!("name={path}&place=path"), ""), 422, path);
     }
 }
 
@@ -301,6 +373,7 @@ fn visitors_neither_list_nor_change_files() {
     for (method, path) in [
         ("GET", "files"),
         ("GET", "assets"),
+        ("GET", "assets/lacking?mesh=a.obj"),
         ("GET", "deleted"),
         ("PATCH", "files/dots.wgsl"),
         ("DELETE", "files/dots.wgsl"),

@@ -1,4 +1,4 @@
-//! What the API has for panels: conditions, the ends of transitions, depths and thumbnails.
+//! What the API has for panels: conditions, the ends of transitions, depths, thumbnails and cancelled gestures.
 
 use serde_json::json;
 
@@ -72,4 +72,75 @@ fn a_thumbnail_follows_edits_in_a_project_and_for_a_lone_file() {
 
     project.write("sketches/plain.wgsl", PLAIN);
     shows(&project.serve(&["sketches/plain.wgsl"]), [0.0, 0.0, 1.0]);
+}
+
+#[test]
+fn a_thumbnail_outlasts_the_server_and_follows_the_image_that_it_shows() {
+    let project = dots_project();
+    let pixel = |red, blue| [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 24, 0, blue, 0, red];
+    project.write("dot.tga", pixel(255, 0)).write(
+        "shaders/photo.wgsl",
+        "/// @default(dot.tga)\n@group(0) @binding(0) var photo: texture_2d<f32>;
+        @fragment fn main() -> @location(0) vec4f { return textureLoad(photo, vec2i(), 0); }",
+    );
+    let ask = |server: &Server, query: &str| {
+        server.request("GET", &format!("/api/effects/photo/thumbnail.jpg{query}"), "")
+    };
+    let server = serve_dots(&project, &[]);
+    problem(&ask(&server, "?cached=true"), 404, "no thumbnail yet");
+    let red = ask(&server, "").body;
+    drop(server);
+
+    project.write("dot.tga", pixel(0, 255));
+    let server = serve_dots(&project, &[]);
+    assert_eq!(ask(&server, "?cached=true").body, red);
+    assert_close(&Image::decode(&ask(&server, "").body).centre()[..3], &[0.0, 0.0, 1.0], 3.0 * BYTE);
+}
+
+#[test]
+fn each_built_in_effect_brings_its_thumbnail_until_it_is_changed() {
+    let project = Project::new();
+    let server = project.serve(&["--effect", "lantern", "--paused"]);
+    let thumbnail =
+        |effect: &str| server.request("GET", &format!("/api/effects/{effect}/thumbnail.jpg"), "").body;
+    for effect in server.get("/api/effects").as_array().unwrap() {
+        let name = effect["name"].as_str().unwrap();
+        let shipped = std::fs::read(format!("{}/web/thumbnails/{name}.jpg", env!("CARGO_MANIFEST_DIR")));
+        assert!(thumbnail(name) == shipped.unwrap(), "{name}");
+    }
+    let shipped = Image::decode(&thumbnail("lantern"));
+    project.write("shaders/lantern.wgsl", PLAIN);
+    assert!(Image::decode(&thumbnail("lantern")).distance(&shipped) > 0.1);
+}
+
+#[test]
+fn a_cancel_takes_back_one_clients_orbit_and_zoom_and_nothing_else() {
+    let project = dots_project();
+    project.write("shaders/orbit/effect.toml", "scenes = ['camera']\ndraw = [{ shader = '../plain.wgsl' }]");
+    let server = project.serve(&["--effect", "orbit"]);
+    const EYE: &str = "/api/params/orbit/camera/position";
+    let gesture = |phase| json!({"type": "gesture", "phase": phase});
+    let zoom = || json!({"type": "zoom", "by": 2});
+    let point = |x, down| json!({"type": "pointer", "position": [x, 0.5], "down": down});
+    let orbit = || vec![point(0.2, true), point(0.4, true), point(0.4, false)];
+    let say = |socket: &mut Socket, messages: Vec<Json>| {
+        messages.into_iter().for_each(|message| socket.send(message));
+        socket.send(json!({"type": "ping", "id": 1}));
+        socket.expect("done");
+    };
+    let (mut mine, mut theirs) = (server.socket(), server.socket());
+    let mut eye_after = |my_moves: Vec<Json>, meanwhile: &mut dyn FnMut(), ending| {
+        server.put(EYE, json!([0, 0, 4]));
+        say(&mut mine, [vec![gesture("begin")], my_moves].concat());
+        meanwhile();
+        say(&mut mine, vec![gesture(ending), gesture("cancel")]);
+        server.get(EYE)
+    };
+    assert_eq!(eye_after(vec![zoom()], &mut || (), "end"), json!([0, 0, 2]));
+    assert_eq!(eye_after([orbit(), vec![zoom()]].concat(), &mut || (), "cancel"), json!([0, 0, 4]));
+    assert_eq!(eye_after(orbit(), &mut || say(&mut theirs, vec![zoom()]), "cancel"), json!([0, 0, 2]));
+    assert_eq!(
+        eye_after(orbit(), &mut || drop(server.put(EYE, json!([1, 2, 3]))), "cancel"),
+        json!([1, 2, 3])
+    );
 }

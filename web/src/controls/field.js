@@ -2,6 +2,7 @@
 
 import { linkActions, links } from "../live/links.js";
 import { apiUrl, asCurl } from "../server/http.js";
+import { may } from "../state/access.js";
 import { reset } from "../state/edits.js";
 import { current, declared, fullPathOf } from "../state/params.js";
 import { join, same } from "../state/tree.js";
@@ -9,15 +10,8 @@ import { Removed } from "../state/updates.js";
 import { copy, h, iconButton } from "../ui/dom.js";
 import { openMenu, toast } from "../ui/popups.js";
 
-/** @import { Schema, Value } from "../types.js" */
+/** @import { Parameter, Value } from "../types.js" */
 /** @import { Child } from "../ui/dom.js" */
-
-/**
- * @typedef {object} Parameter
- * @property {string} name
- * @property {string} path Its address.
- * @property {Schema} schema
- */
 
 /**
  * @typedef {object} Control
@@ -65,6 +59,7 @@ export function options({ name, path, schema }) {
   );
   button.setAttribute("aria-haspopup", "menu");
   button.classList.add("options");
+  button.hidden = !may(join("params", path));
   return button;
 }
 

@@ -1,31 +1,16 @@
 // A file parameter: its path, a menu of what fits, and uploads.
 
-import { listAssets } from "../files/api.js";
 import { fits, pickFiles, takeDrops, upload } from "../files/assets.js";
+import { apiUrl, call } from "../server/http.js";
 import { commit } from "../state/edits.js";
-import { effectOf } from "../state/params.js";
-import { controlsOnly, effects } from "../state/session.js";
+import { fullPathOf } from "../state/params.js";
+import { controlsOnly } from "../state/session.js";
+import { join } from "../state/tree.js";
 import { h, iconButton, PLAIN_TEXT } from "../ui/dom.js";
 import { openMenu } from "../ui/popups.js";
 import { field, named, typed } from "./field.js";
 
-/** @import { Parameter } from "./field.js" */
-
-/** What a value starts with if it names another effect's picture. */
-export const INNER = "effect:";
-
-/** The project's files, then the names that need none. @param {Parameter} parameter */
-async function choicesFor({ path, schema }) {
-  const kinds = controlsOnly.value ? [] : (await listAssets()).kinds.filter(({ kind }) => fits(schema, kind));
-  const others = fits(schema, "image") ? effects.value.filter(({ name }) => name !== effectOf(path)) : [];
-  const files = kinds.flatMap(({ files }) => files);
-  return [
-    ...files,
-    schema.default,
-    ...(schema.examples ?? []),
-    ...others.map(({ name }) => INNER + name),
-  ].filter(Boolean);
-}
+/** @import { Parameter } from "../types.js" */
 
 /** @param {Parameter} parameter */
 export function file(parameter) {
@@ -34,21 +19,29 @@ export function file(parameter) {
   const input = typed(h("input", attributes), path, (text) => commit(path, text.trim()));
 
   const browse = iconButton(`Choices for ${name}`, "down", async () => {
-    const choices = (await choicesFor(parameter)).map((value) => [value, () => commit(path, value)]);
+    /** @type {string[]} */
+    const values = await call("GET", apiUrl(join("choices", fullPathOf(path))));
+    const choices = values.map((value) => [value, () => commit(path, value)]);
     openMenu(browse, Object.fromEntries(choices), choices.length === 0 && h("p", {}, "No file fits yet."));
   });
+  // Visitors have only what is offered, and the menu has all of that.
+  if (controlsOnly.value) {
+    Object.assign(input.element, { readOnly: true, placeholder: "None" });
+    input.element.addEventListener("click", () => browse.click());
+    return field(parameter, input.show, input.element, browse);
+  }
 
   /** @param {File[]} files */
-  async function take([first]) {
-    if (!first) return;
+  async function take(files) {
+    if (files.length === 0) return;
     send.setAttribute("aria-busy", "true");
-    const uploaded = await upload(first, schema).finally(() => send.removeAttribute("aria-busy"));
-    await commit(path, uploaded);
+    await commit(path, await upload(files, schema).finally(() => send.removeAttribute("aria-busy")));
   }
 
   // With no list of endings, since phones then grey out the meshes, whose types they do not know.
-  const send = iconButton(`Upload a file for ${name}`, "upload", () => pickFiles({}, take));
-  send.classList.add("writes");
+  const send = iconButton(`Upload a file for ${name}`, "upload", () =>
+    pickFiles({ multiple: fits(schema, "mesh") }, take),
+  );
   const control = field(parameter, input.show, input.element, browse, send);
   takeDrops(control.element, take);
   return control;

@@ -6,9 +6,9 @@ import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { explained, options } from "./field.js";
 
-/** @import { Schema, Value } from "../types.js" */
+/** @import { Parameter, Schema, Value } from "../types.js" */
 /** @import { Child } from "../ui/dom.js" */
-/** @import { Control, Parameter } from "./field.js" */
+/** @import { Control } from "./field.js" */
 
 /** @typedef {(parameter: Parameter) => Control} Build */
 

@@ -2,12 +2,12 @@
 
 import { selection } from "../state/edits.js";
 import { params, paramsOf } from "../state/params.js";
-import { activeEffect, effect, effects } from "../state/session.js";
+import { activeEffect, controlsOnly, effect, effects } from "../state/session.js";
 import { watchAll } from "../state/signal.js";
-import { members, segments } from "../state/tree.js";
+import { leaves, members, segments } from "../state/tree.js";
 import { h } from "../ui/dom.js";
 import { options } from "./field.js";
-import { file, INNER } from "./file.js";
+import { file } from "./file.js";
 import { grid, group, hasMatch } from "./group.js";
 import { list } from "./list.js";
 import { number } from "./number.js";
@@ -15,10 +15,12 @@ import { choice, color, toggle } from "./simple.js";
 import { vector } from "./vector.js";
 
 /** @import { Params } from "../state/params.js" */
-/** @import { Schema, Value } from "../types.js" */
+/** @import { Schema } from "../types.js" */
 /** @import { Build } from "./group.js" */
 
 const CONTROLS = { number, vector, color, toggle, choice, file, group, list };
+/** What a value starts with if it names another effect's picture. */
+const INNER = "effect:";
 /** Fewer controls than this are seen at a glance. */
 const WORTH_A_SEARCH = 12;
 
@@ -34,24 +36,15 @@ function countControls(schema) {
   return parts.reduce((sum, [, part]) => sum + countControls(part), parts.length > 0 ? 0 : 1);
 }
 
-/**
- * The effects whose pictures these values name.
- * @param {Schema} schema
- * @param {Value} value
- * @returns {string[]}
- */
-function innerNames(schema, value) {
-  if (schema["x-control"] === "file") return value.startsWith(INNER) ? [value.slice(INNER.length)] : [];
-  return members(schema).flatMap(([name, member]) => innerNames(member, value[name]));
-}
-
 /** The active effect's parameters, and then those of each effect inside it. */
 function onShow() {
   const all = params.value ? [params.value] : [];
-  for (const { schema, values } of all) {
-    for (const name of innerNames(schema, values)) {
-      const inner = paramsOf(name);
-      if (inner && !all.some(({ effect }) => effect === name)) all.push(inner);
+  for (const { values } of all) {
+    for (const { value } of leaves(values)) {
+      const inner =
+        typeof value === "string" && value.startsWith(INNER) && paramsOf(value.slice(INNER.length));
+      if (inner && members(inner.schema).length > 0 && !all.some(({ effect }) => effect === inner.effect))
+        all.push(inner);
     }
   }
   return all;
@@ -70,6 +63,11 @@ function controlsOf({ effect, schema }, isInner) {
   control.element.classList.toggle("inner", isInner);
   return { effect, schema, isInner, control };
 }
+
+const whyEmpty = () =>
+  controlsOnly.value
+    ? "This effect has no controls for visitors."
+    : "No parameters yet. Each member of a uniform struct becomes a control here.";
 
 export function parameters() {
   const search = h("input", {
@@ -98,10 +96,7 @@ export function parameters() {
     holder.classList.toggle("searched", words.length > 0);
     hint.hidden =
       built.length === 0 || built.some(({ schema }) => members(schema).length > 0 && hasMatch(words, schema));
-    hint.textContent =
-      words.length > 0
-        ? "No parameter has that in its name or description."
-        : "No parameters yet. Each member of a uniform struct becomes a control here.";
+    hint.textContent = words.length > 0 ? "No parameter has that in its name or description." : whyEmpty();
   }
 
   params.watch(() => {

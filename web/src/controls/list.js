@@ -7,8 +7,8 @@ import { h, iconButton } from "../ui/dom.js";
 import { named } from "./field.js";
 import { grid, section } from "./group.js";
 
-/** @import { Schema, Value } from "../types.js" */
-/** @import { Control, Parameter } from "./field.js" */
+/** @import { Parameter, Schema, Value } from "../types.js" */
+/** @import { Control } from "./field.js" */
 /** @import { Build } from "./group.js" */
 
 const ROW_HEIGHT = 30;

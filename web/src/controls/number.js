@@ -2,14 +2,13 @@
 
 import { commit } from "../state/edits.js";
 import { current } from "../state/params.js";
+import { Scale } from "../state/scale.js";
 import { arrow, h } from "../ui/dom.js";
 import { draggable, keyed } from "./drag.js";
 import { field, named, typed } from "./field.js";
-import { Scale } from "./scale.js";
 
-/** @import { Schema } from "../types.js" */
+/** @import { Parameter, Schema } from "../types.js" */
 /** @import { Attributes } from "../ui/dom.js" */
-/** @import { Parameter } from "./field.js" */
 
 /**
  * @param {Attributes} naming

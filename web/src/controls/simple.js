@@ -8,8 +8,7 @@ import { toast } from "../ui/popups.js";
 import { field, named, typed } from "./field.js";
 import { slider } from "./number.js";
 
-/** @import { Schema } from "../types.js" */
-/** @import { Parameter } from "./field.js" */
+/** @import { Parameter, Schema } from "../types.js" */
 
 /** @type {Schema} */
 const ALPHA = { "x-control": "number", minimum: 0, maximum: 1 };

@@ -1,15 +1,15 @@
 // A typed value for each component, and a pad where there are two.
 
 import { current } from "../state/params.js";
+import { decade, Scale, snap } from "../state/scale.js";
 import { status } from "../state/session.js";
 import { itemOf, join } from "../state/tree.js";
 import { arrow, h } from "../ui/dom.js";
 import { draggable, keyed } from "./drag.js";
 import { field, named } from "./field.js";
 import { numberInput } from "./number.js";
-import { decade, Scale, snap } from "./scale.js";
 
-/** @import { Parameter } from "./field.js" */
+/** @import { Parameter } from "../types.js" */
 
 const AXES = ["x", "y", "z", "w"];
 

@@ -1,12 +1,8 @@
 // Creating, renaming, deleting and restoring the files and the effect that the editor shows.
 
-import { INNER } from "../controls/file.js";
 import { deleteFile, folderOfEffect, renameFile, writeFile } from "../files/api.js";
 import { askForDeleted, checkedName, nameField } from "../files/dialogs.js";
-import { apiUrl, call } from "../server/http.js";
-import { drive, driversOf } from "../state/drivers.js";
 import { activeEffect, effect, effects } from "../state/session.js";
-import { join, leaves } from "../state/tree.js";
 import { h } from "../ui/dom.js";
 import { tryEffect } from "../ui/picker.js";
 import { ask, toast } from "../ui/popups.js";
@@ -48,7 +44,8 @@ async function remove(project, path) {
  */
 async function move(project, from, to) {
   const whole = [...opened.values()].filter(({ overwritten }) => !overwritten);
-  await renameFile(project, from, to);
+  const answer = await renameFile(project, from, to);
+  if (answer) toast(`Renamed, but ${answer.warnings.join("; ")}.`, "error");
   await moved(from, to);
   await relist();
   // The includes that the server has rewritten are this panel's own doing.
@@ -126,23 +123,8 @@ function askToRenameEffect(project, target, show) {
   const rename = async () => {
     const name = checkedName(field.value);
     const to = from.replace(/[^/]*$/, (last) => name + last.slice(target.name.length));
-    const all = await call("GET", apiUrl("params"));
-    // An effect that has never loaded has no values.
-    const values = all[target.name];
-    const outer = leaves(all).filter(({ value }) => value === INNER + target.name);
-    const drivers = values ? await driversOf(target.name) : {};
     await move(project, from, to);
     show(to + target.files[0].slice(from.length));
-    /** @type {string[]} */
-    const left = [];
-    /** @type {(what: string, copy: Promise<unknown>) => Promise<unknown>} */
-    const carry = (what, copy) => copy.catch((error) => left.push(`${what} (${error.message})`));
-    if (values) await carry("its values", call("PATCH", apiUrl(join("params", name)), values));
-    for (const [path, formulas] of Object.entries(drivers))
-      await carry(`the driver of ${path}`, drive(name, path, formulas));
-    for (const { path } of outer) await carry(path, call("PUT", apiUrl(join("params", path)), INNER + name));
-    if (left.length > 0) toast(`Renamed to ${name}, but these did not follow: ${left.join("; ")}.`, "error");
-    if (effect.value === target.name) await tryEffect(name);
   };
   ask(`Rename ${target.name}`, "Rename", rename, h("label", {}, "Name", field));
   field.select();

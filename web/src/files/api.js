@@ -43,7 +43,7 @@ export async function writeFile(project, path, body, etag) {
   return (await request(fileUrl(project, path), { method: "PUT", headers, body })).headers.get("ETag");
 }
 
-/** @type {(project: string, from: string, to: string) => Promise<unknown>} */
+/** @type {(project: string, from: string, to: string) => Promise<{warnings: string[]} | null>} */
 export const renameFile = (project, from, to) => call("PATCH", fileUrl(project, from), { path: to });
 
 /** @type {(project: string, path: string) => Promise<unknown>} */
@@ -58,15 +58,18 @@ export const bringBack = (project, id) => call("POST", apiUrl(`deleted/${id}/res
 /** @returns {Promise<{limit: number, kinds: Assets[]}>} */
 export const listAssets = () => call("GET", apiUrl("assets"));
 
-/** @type {(route: string, file: File, beside?: string) => Promise<any>} */
-const post = async (route, file, beside) =>
-  (await request(apiUrl(route, { name: file.name, beside }), { method: "POST", body: file })).json();
+/** @type {(route: string, file: File, query: Record<string, string | undefined>) => Promise<any>} */
+const post = async (route, file, query) =>
+  (await request(apiUrl(route, { name: file.name, ...query }), { method: "POST", body: file })).json();
 
-/** @type {(file: File) => Promise<{path: string}>} */
-export const uploadAsset = (file) => post("assets", file);
+/** @type {(file: File, query?: {place?: "folder" | "path", name?: string}) => Promise<{path: string}>} */
+export const uploadAsset = (file, query = {}) => post("assets", file, query);
+
+/** The paths of the files that a mesh names and the project lacks. @type {(mesh: string) => Promise<string[]>} */
+export const listLacking = (mesh) => call("GET", apiUrl("assets/lacking", { mesh }));
 
 /** `beside` names the effect that the file belongs to. @type {(file: File, beside?: string) => Promise<Added[]>} */
-export const importFile = (file, beside) => post("import", file, beside);
+export const importFile = (file, beside) => post("import", file, { beside });
 
 /** With its slash, or `null` for an effect of one file. @param {Effect} effect */
 export const folderOfEffect = ({ files }) => files[0]?.match(/^(.*\/|)effect\.toml$/)?.[1] ?? null;

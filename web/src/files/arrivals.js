@@ -8,7 +8,7 @@ import { showCode } from "../ui/layout.js";
 import { activate } from "../ui/picker.js";
 import { toast } from "../ui/popups.js";
 import { importFile, listAssets, requested } from "./api.js";
-import { fits, isAmong, takeDrops, upload } from "./assets.js";
+import { fits, hasParts, isAmong, takeDrops, upload } from "./assets.js";
 
 /** @import { Added } from "./api.js" */
 
@@ -47,15 +47,19 @@ export async function take(files) {
   /** @param {File} file */
   const kindOf = (file) => kinds.find((assets) => isAmong(assets, file));
   let unfilled = schema ? members(schema).filter(([, member]) => member["x-control"] === "file") : [];
-  for (const file of files) {
+  // All that comes with a mesh which names other files is taken for those.
+  const meshes = files.filter(hasParts);
+  const parts = meshes.length > 0 ? files.filter((file) => !hasParts(file)) : [];
+  const arrivals = files.filter((file) => !parts.includes(file));
+  for (const file of arrivals) {
     const kind = kindOf(file)?.kind;
     if (!kind) continue;
-    const path = await upload(file);
+    const path = await upload([file, ...parts]);
     const taker = unfilled.find(([, member]) => fits(member, kind));
     unfilled = unfilled.filter((each) => each !== taker);
     if (effect && taker) await commit(join(effect, taker[0]), path);
   }
-  await addEffects(files.filter((file) => !kindOf(file)));
+  await addEffects(arrivals.filter((file) => !kindOf(file)));
 }
 
 /** The files on the clipboard, or else its text as one. @param {ClipboardEvent} event */

@@ -1,8 +1,9 @@
 // Files from the user's device, on their way to a file parameter.
 
+import { controlsOnly } from "../state/session.js";
 import { h } from "../ui/dom.js";
 import { toast } from "../ui/popups.js";
-import { listAssets, uploadAsset } from "./api.js";
+import { listAssets, listLacking, uploadAsset } from "./api.js";
 
 /** @import { Schema } from "../types.js" */
 /** @import { Assets } from "./api.js" */
@@ -14,23 +15,80 @@ export const fits = (schema, kind) => (schema["x-accepts"] === "mesh") === (kind
 export const isAmong = ({ endings }, { name }) =>
   endings.some((each) => name.toLowerCase().endsWith(`.${each}`));
 
+/** Whether it is a mesh of a format that names other files. @param {File} file */
+export const hasParts = ({ name }) => /\.(gltf|obj)$/i.test(name);
+
 /**
- * Gives its path in the project. What would be refused is not sent, since that can take minutes.
- * @param {File} file
+ * Uploads the first file that fits, with those of the others that it names, and gives its path in the project.
+ * @param {File[]} files
  * @param {Schema} [schema] Of the parameter that it is for.
  */
-export async function upload(file, schema) {
+export async function upload(files, schema) {
   const { limit, kinds } = await listAssets();
   const fitting = kinds.filter(({ kind }) => !schema || fits(schema, kind));
-  if (!fitting.some((assets) => isAmong(assets, file))) {
+  const main = files.find((file) => fitting.some((assets) => isAmong(assets, file)));
+  if (!main) {
     const endings = fitting.flatMap(({ endings }) => endings).join(", .");
-    throw new Error(`${file.name} does not fit here. Its name must end in one of .${endings}.`);
+    throw new Error(`${files[0].name} does not fit here. Its name must end in one of .${endings}.`);
   }
-  if (file.size > limit) throw new Error(`${file.name} is larger than the limit of ${limit >> 20} MiB.`);
-  toast(`Uploading ${file.name}…`);
-  const { path } = await uploadAsset(file);
+
+  /** What would be refused is not sent, since that can take minutes. @type {typeof uploadAsset} */
+  function send(file, query) {
+    if (file.size > limit) throw new Error(`${file.name} is larger than the limit of ${limit >> 20} MiB.`);
+    toast(`Uploading ${file.name}…`);
+    return uploadAsset(file, query);
+  }
+
+  const parts = hasParts(main) ? files.filter((file) => file !== main) : [];
+  const { path } = await send(main, parts.length > 0 ? { place: "folder" } : {});
+  await sendParts(path, parts, send);
   toast(`Saved as ${path}.`);
   return path;
+}
+
+/**
+ * A picker tells no folders, so the mesh says where each file belongs. Those that it never names are not sent.
+ * @param {string} mesh
+ * @param {File[]} files
+ * @param {typeof uploadAsset} send
+ */
+async function sendParts(mesh, files, send) {
+  if (files.length === 0) return;
+  const lacking = await listLacking(mesh);
+  const unnamed = [];
+  for (const file of files) {
+    const name = lacking.find((path) => path.toLowerCase().endsWith(`/${file.name.toLowerCase()}`));
+    if (name) await send(file, { place: "path", name });
+    else unnamed.push(file);
+  }
+  if (unnamed.length < files.length) await sendParts(mesh, unnamed, send);
+}
+
+/**
+ * @param {FileSystemEntry} entry
+ * @returns {Promise<File[]>}
+ */
+async function filesIn(entry) {
+  if (entry.name.startsWith(".")) return [];
+  if (entry.isFile)
+    return [await new Promise((done, fail) => /** @type {FileSystemFileEntry} */ (entry).file(done, fail))];
+  const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
+  const files = [];
+  for (;;) {
+    /** @type {FileSystemEntry[]} */
+    const batch = await new Promise((done, fail) => reader.readEntries(done, fail));
+    if (batch.length === 0) return files;
+    for (const each of batch) files.push(...(await filesIn(each)));
+  }
+}
+
+/** The files of a drop, with those in its folders. @param {DataTransfer} transfer */
+async function dropped({ items }) {
+  const all = [...items].map((item) => {
+    const entry = item.webkitGetAsEntry();
+    return entry?.isDirectory ? filesIn(entry) : (item.getAsFile() ?? []);
+  });
+  return (await Promise.all(all)).flat();
 }
 
 /**
@@ -50,16 +108,16 @@ export function pickFiles(attributes, take) {
  * @param {(files: File[]) => unknown} take
  */
 export function takeDrops(element, take) {
-  /** @type {(type: "dragover" | "dragleave" | "drop", listener?: (files: File[]) => unknown) => void} */
-  const listen = (type, listener) =>
+  /** @type {(type: "dragover" | "dragleave" | "drop") => void} */
+  const listen = (type) =>
     element.addEventListener(type, (event) => {
       if (!event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();
       event.stopPropagation();
       element.classList.toggle("drop-target", type === "dragover");
-      listener?.([...event.dataTransfer.files]);
+      if (type === "drop" && !controlsOnly.value) dropped(event.dataTransfer).then(take);
     });
   listen("dragover");
   listen("dragleave");
-  listen("drop", take);
+  listen("drop");
 }

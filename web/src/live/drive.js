@@ -8,8 +8,7 @@ import { h, PLAIN_TEXT } from "../ui/dom.js";
 import { ask } from "../ui/popups.js";
 import { driversAt } from "./state.js";
 
-/** @import { Parameter } from "../controls/field.js" */
-/** @import { Schema } from "../types.js" */
+/** @import { Parameter, Schema } from "../types.js" */
 
 /**
  * Formulas to start from, which move a value by a part of its size and keep it in its range.

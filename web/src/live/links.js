@@ -1,8 +1,9 @@
 // What a control gains by drivers and mappings: entries in its menu, and a line under it that says what moves it.
 
-import { Scale } from "../controls/scale.js";
+import { may } from "../state/access.js";
 import { drive, drivers } from "../state/drivers.js";
 import { effectOf, fullPathOf, paramsOf, pathOf } from "../state/params.js";
+import { Scale } from "../state/scale.js";
 import { controlsOnly } from "../state/session.js";
 import { watchAll } from "../state/signal.js";
 import { changed, valueAt } from "../state/tree.js";
@@ -11,8 +12,7 @@ import { askForDriver } from "./drive.js";
 import { learn } from "./learn.js";
 import { driven, driversAt, mappings } from "./state.js";
 
-/** @import { Parameter } from "../controls/field.js" */
-/** @import { Value } from "../types.js" */
+/** @import { Parameter, Value } from "../types.js" */
 
 const DRIVABLE = ["number", "vector", "color"];
 const MAPPABLE = [...DRIVABLE, "toggle", "choice"];
@@ -21,6 +21,9 @@ const MAPPABLE = [...DRIVABLE, "toggle", "choice"];
 const parameters = new WeakMap();
 /** By effect: its values as its drivers leave them. @type {Record<string, Value>} */
 let now = {};
+
+/** @param {string} address */
+const mayDrive = (address) => may(`drivers/${fullPathOf(address)}`);
 
 /**
  * By their labels.
@@ -31,6 +34,7 @@ export function linkActions(parameter) {
   const [control, active] = [schema["x-control"], driversAt(address)];
   /** @type {Record<string, () => unknown>} */
   const actions = {};
+  if (!mayDrive(address)) return actions;
   if (DRIVABLE.includes(control) && !schema["x-resets"]) actions["Drive…"] = () => askForDriver(parameter);
   if (active.length > 0) actions["Stop driving"] = () => drive(effectOf(address), active[0].path);
   if (MAPPABLE.includes(control) && !controlsOnly.value)
@@ -59,7 +63,16 @@ function showLinks(line, parameter) {
   const knobs = mappings.value.filter(({ to }) => to === target).map(({ from }) => h("code", {}, from));
   const text = [...new Set(formulas)].join(", ");
   const driver = formulas.length > 0 && [
-    h("button", { type: "button", title: text, onclick: () => askForDriver(parameter) }, text),
+    h(
+      "button",
+      {
+        type: "button",
+        title: text,
+        disabled: !mayDrive(parameter.path),
+        onclick: () => askForDriver(parameter),
+      },
+      text,
+    ),
     h("output", { "aria-label": `${parameter.name} now`, "aria-live": "off" }),
   ];
   line.replaceChildren(...knobs, ...(driver || []));

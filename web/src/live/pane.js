@@ -1,6 +1,7 @@
 // The Live pane: what is heard, the beat, and every driver and mapping.
 
 import { apiUrl, call } from "../server/http.js";
+import { may, needing } from "../state/access.js";
 import { drive, drivers } from "../state/drivers.js";
 import { effect, effects } from "../state/session.js";
 import { watchAll } from "../state/signal.js";
@@ -62,13 +63,18 @@ function beat() {
         String(bpm > 0 && index === count % lights.length ? 1 - phase / 2 : 0),
       );
   });
-  return h("div", { class: "toolbar" }, source, h("div", { class: "beat" }, listen, ...lights, tempo, tap));
+  return h(
+    "div",
+    { class: "toolbar" },
+    source,
+    h("div", { class: "beat" }, needing(listen, "beat"), ...lights, tempo, needing(tap, "beat/tap")),
+  );
 }
 
 /**
  * @param {string} name
  * @param {string} detail
- * @param {() => unknown} remove
+ * @param {false | (() => unknown)} remove
  */
 const row = (name, detail, remove) =>
   h(
@@ -76,7 +82,7 @@ const row = (name, detail, remove) =>
     {},
     h("code", {}, name),
     h("code", { title: detail }, detail),
-    iconButton(`Remove ${name}`, "close", remove),
+    remove && iconButton(`Remove ${name}`, "close", remove),
   );
 
 function driverList() {
@@ -85,7 +91,9 @@ function driverList() {
     const name = effect.value;
     const all = Object.entries(drivers.value[name] ?? {}).slice(0, MAX_ROWS);
     list.replaceChildren(
-      ...all.map(([path, formulas]) => row(path, [formulas].flat().join(", "), () => drive(name, path))),
+      ...all.map(([path, formulas]) =>
+        row(path, [formulas].flat().join(", "), may(`drivers/${name}/${path}`) && (() => drive(name, path))),
+      ),
     );
   });
   return h("section", { "aria-label": "Drivers" }, h("header", {}, h("h2", {}, "Drivers")), list);

@@ -1,14 +1,13 @@
 // What one pointer can do on the picture, from its press until it is let go.
 
 import { apiUrl, call } from "../server/http.js";
-import { send } from "../server/socket.js";
 import { add, Edit } from "../state/edits.js";
 import { settled } from "../state/params.js";
 import { join, same, segments } from "../state/tree.js";
 import { inTurn } from "../state/updates.js";
-import { CameraMove } from "./camera.js";
 import { tidy } from "./grips.js";
 import { held } from "./handles.js";
+import { point } from "./pointer.js";
 import { freshSurface, isHandling, placed, projection } from "./world.js";
 
 /** @import { Handle } from "./handles.js" */
@@ -17,16 +16,8 @@ import { freshSurface, isHandling, placed, projection } from "./world.js";
  * @typedef {object} Drag
  * @property {(place: number[]) => void} move
  * @property {() => void} end
- * @property {() => void} cancel Ends it, and takes back what it did.
+ * @property {() => void} cancel Ends it, and takes back its edits.
  */
-
-/**
- * @param {number[]} position
- * @param {boolean} down
- */
-export function point(position, down) {
-  send({ type: "pointer", position, down });
-}
 
 /**
  * The effect's own pointer, which orbits, stirs or sets a shader's `mouse`.
@@ -34,20 +25,16 @@ export function point(position, down) {
  * @returns {Drag}
  */
 export function dragEffect(start) {
-  const orbit = new CameraMove();
   let last = start;
   point(start, true);
+  const end = () => point(last, false);
   return {
     move(place) {
-      orbit.noteDrag(place.map((part, axis) => part - last[axis]));
       last = place;
       point(place, true);
     },
-    end: () => point(last, false),
-    cancel() {
-      point(last, false);
-      if (last !== start) orbit.takeBack();
-    },
+    end,
+    cancel: end,
   };
 }
 

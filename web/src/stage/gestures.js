@@ -4,11 +4,11 @@
 import { remove, selection } from "../state/edits.js";
 import { arrow, follow } from "../ui/dom.js";
 import { togglePause } from "../ui/transport.js";
-import { CameraMove, zoom } from "./camera.js";
-import { dragEffect, dragGrip, placeItem, point } from "./drags.js";
+import { dragEffect, dragGrip, placeItem } from "./drags.js";
 import { handleNear, handleOf, selectedItem, selectNear } from "./handles.js";
 import { pressKey } from "./keys.js";
 import { canvas, placeOf } from "./picture.js";
+import { gesture, point, zoom } from "./pointer.js";
 import { distance } from "./projection.js";
 import { isHandling, placed, projection } from "./world.js";
 
@@ -32,8 +32,6 @@ const pixelOf = ({ clientX, clientY }) => [clientX, clientY];
 const pointers = new Map();
 /** What the first pointer does, and how far it has gone. @type {{drag: Drag, travelled: number} | null} */
 let single = null;
-/** What a pinch has done since its first finger landed. @type {CameraMove | null} */
-let pinch = null;
 let lastTap = { pixel: [0, 0], until: 0 };
 
 /** @param {PointerEvent} press */
@@ -46,6 +44,7 @@ function onPress(press) {
 
 /** @param {PointerEvent} press */
 function beginSingle(press) {
+  gesture("begin");
   const start = placeOf(press);
   const handle = handleNear(start, press.pointerType);
   const mine = { drag: handle ? dragGrip(handle, start) : dragEffect(start), travelled: 0 };
@@ -54,7 +53,6 @@ function beginSingle(press) {
   const waits = handle ? press.pointerType !== "mouse" : isHandling.value && placed() !== undefined;
   const selected = selection.value;
   single = mine;
-  pinch = new CameraMove();
   (handle?.element ?? canvas).focus({ preventScroll: true, focusVisible: false });
   const select = () => {
     selection.value = handle?.body.path ?? null;
@@ -85,7 +83,11 @@ function beginSingle(press) {
 
 /** @param {PointerEvent} press */
 function beginPinch(press) {
-  single?.drag.cancel();
+  if (single) {
+    single.drag.cancel();
+    gesture("cancel");
+    gesture("begin");
+  }
   single = null;
   track(press);
 }
@@ -106,15 +108,13 @@ function track(press, move, end) {
   const onMove = (event) => {
     const before = spread();
     pointers.set(press.pointerId, pixelOf(event));
-    if (before > 0 && spread() > 0) {
-      pinch?.noteZoom(spread() / before);
-      zoom(spread() / before);
-    }
+    if (before > 0 && spread() > 0) zoom(spread() / before);
     move?.(event);
   };
   follow(/** @type {HTMLElement} */ (press.target), press, onMove, (event) => {
-    if (event.type === "pointercancel" && pointers.size > 1) pinch?.takeBack();
     pointers.delete(press.pointerId);
+    if (event.type === "pointercancel") gesture("cancel");
+    else if (pointers.size === 0) gesture("end");
     end?.(event);
   });
 }

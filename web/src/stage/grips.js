@@ -1,6 +1,6 @@
 // Where each kind of grip sits, and what value dragging it somewhere means. All in the effect's world.
 
-import { decade, snap } from "../controls/scale.js";
+import { decade, snap } from "../state/scale.js";
 import { distance } from "./projection.js";
 
 /** @import { Schema, Value } from "../types.js" */

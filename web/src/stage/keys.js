@@ -1,6 +1,7 @@
 // While a shader reads the keyboard, keys on the picture are its own.
 
 import { send } from "../server/socket.js";
+import { may } from "../state/access.js";
 import { status } from "../state/session.js";
 import { canvas } from "./picture.js";
 
@@ -12,8 +13,8 @@ const held = new Set();
  * @param {KeyboardEvent} event
  */
 export function pressKey(event) {
-  if (!status.value?.reads_keys || event.target !== canvas || event.key === "Tab" || event.metaKey)
-    return false;
+  if (!status.value?.reads_keys || !may("pointer")) return false;
+  if (event.target !== canvas || event.key === "Tab" || event.metaKey) return false;
   if (!event.ctrlKey && !event.altKey && !/^F\d/.test(event.key)) event.preventDefault();
   if (!held.has(event.keyCode)) send({ type: "key", code: event.keyCode, down: true });
   held.add(event.keyCode);

@@ -29,7 +29,7 @@ export function placeOf({ clientX, clientY }) {
   return [(clientX - left) / width, (clientY - top) / height];
 }
 
-/** The next preview is asked for only when the last is on show, so a slow or hidden page skips frames. */
+/** The next preview is asked for only when the last is being decoded, so a slow or hidden page skips frames. */
 function ask() {
   if (!asked && !document.hidden) asked = send({ type: "frame" });
 }
@@ -38,6 +38,7 @@ const draw = oneAtATime(async () => {
   try {
     const blob = (await standIn.value?.()) ?? preview;
     if (!blob) return;
+    ask();
     const bitmap = await createImageBitmap(blob, { colorSpaceConversion: "none" });
     if (bitmap.width !== canvas.width || bitmap.height !== canvas.height) {
       canvas.width = bitmap.width;

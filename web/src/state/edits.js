@@ -1,6 +1,7 @@
 // The changes that a user can make to values, each with its way back.
 
 import { Unanswered } from "../server/socket.js";
+import { may } from "./access.js";
 import { driverChangesSince, drivers } from "./drivers.js";
 import { activeHistory, record, revert } from "./history.js";
 import { isKey } from "./items.js";
@@ -96,7 +97,13 @@ export function undoable(change) {
     const effect = effectOf(step.address);
     // The change has been made, so it is recorded even if the line is lost just now.
     step.drivers = await driverChangesSince(effect, known[effect]).catch(() => []);
-    if (step.drivers.length > 0 || !same(step.before, step.after)) record(history, step);
+    // A visitor may be allowed a preset, and not all that would take it back.
+    const needs = [
+      join("params", step.address),
+      ...step.drivers.map(({ path }) => join("drivers", effect, path)),
+    ];
+    const isChange = step.drivers.length > 0 || !same(step.before, step.after);
+    if (isChange && needs.every(may)) record(history, step);
   };
   return inTurn({ task });
 }

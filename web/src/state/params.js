@@ -4,6 +4,7 @@
 // `cut/holes/#7/radius`. So whatever holds an address keeps its effect and its item, however others switch and shuffle.
 
 import { on } from "../server/socket.js";
+import { changeable } from "./access.js";
 import { Items, isKey } from "./items.js";
 import { effect, status } from "./session.js";
 import { Signal } from "./signal.js";
@@ -14,7 +15,7 @@ import { changed, itemOf, join, same, segments, valueAt } from "./tree.js";
 /**
  * @typedef {object} Params
  * @property {string} effect
- * @property {Schema} schema
+ * @property {Schema} schema Less what this panel may not change.
  * @property {Value} values As they are now, part of the way through any fade.
  * @property {Value} destination As they are once it has ended.
  * @property {Value} defaults What a reset gives.
@@ -147,7 +148,8 @@ export function assume(name, changes) {
   hear({ ...before, values, destination: values });
 }
 
-on("schema", ({ effect, schema, values, destination = values, defaults }) => {
+on("schema", ({ effect, schema: whole, values, destination = values, defaults }) => {
+  const schema = changeable(whole, join("params", effect));
   // Controls are built anew only for another schema.
   const known = heard.get(effect)?.schema;
   hear({ effect, schema: known && same(known, schema) ? known : schema, values, destination, defaults });

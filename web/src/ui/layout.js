@@ -1,7 +1,8 @@
 // Which panes are on show. A wide screen has the code beside the rest; a narrow one has it as a tab.
 
+import { allowed, maySome } from "../state/access.js";
 import { canRedo, canUndo, redo, undo } from "../state/history.js";
-import { controlsOnly } from "../state/session.js";
+import { controlsOnly, effect } from "../state/session.js";
 import { Signal, watchAll } from "../state/signal.js";
 import { recall, remember } from "../state/storage.js";
 import { arrow, follow, h, iconButton } from "./dom.js";
@@ -19,7 +20,10 @@ export function showCode() {
   else pane.value = "Code";
 }
 
+const hasPresets = () => maySome(`presets/${effect.value}`);
+
 function arrange() {
+  if (pane.value === "Presets" && !hasPresets()) pane.value = "Parameters";
   if (pane.value === "Code" && (wide.matches || controlsOnly.value)) pane.value = "Parameters";
   const shown = !controlsOnly.value && (wide.matches ? codeBeside.value : pane.value === "Code");
   document.body.classList.toggle("with-code", shown);
@@ -27,7 +31,7 @@ function arrange() {
   codeShown.value = shown;
 }
 
-watchAll([pane, codeBeside, controlsOnly], arrange);
+watchAll([pane, codeBeside, controlsOnly, allowed, effect], arrange);
 wide.addEventListener("change", arrange);
 codeBeside.watch((shown) => remember("code", shown));
 
@@ -53,6 +57,8 @@ export function dock(panes) {
     const kind = name === "Code" ? "narrow-only writes" : name === "Watch" ? "writes" : undefined;
     const tab = h("button", { type: "button", role: "tab", class: kind, onclick }, name);
     pane.watch((shown) => tab.setAttribute("aria-selected", String(shown === name)));
+    if (name === "Presets")
+      watchAll([allowed, effect], () => tab.classList.toggle("forbidden", !hasPresets()));
     return tab;
   });
   const panels = Object.entries(panes).map(([name, content]) => {

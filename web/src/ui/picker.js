@@ -1,6 +1,7 @@
 // Choosing the effect: by its name with the keys, and from a gallery of pictures with a pointer.
 
 import { apiUrl, call, request } from "../server/http.js";
+import { allowed, may } from "../state/access.js";
 import { effect, effects } from "../state/session.js";
 import { watchAll } from "../state/signal.js";
 import { h, iconButton } from "./dom.js";
@@ -49,22 +50,28 @@ function thumbnail(name) {
 }
 
 /**
- * One at a time, since the server draws each when it is first asked for, and only while they are looked at.
+ * @param {string} name
+ * @param {{cached?: "true"}} [query]
+ */
+async function showThumbnail(name, query) {
+  const response = await request(apiUrl(`effects/${name}/thumbnail.jpg`, query));
+  const bitmap = await createImageBitmap(await response.blob());
+  const canvas = thumbnail(name);
+  Object.assign(canvas, { width: bitmap.width, height: bitmap.height, className: "drawn" });
+  canvas.getContext("bitmaprenderer")?.transferFromImageBitmap(bitmap);
+}
+
+/**
+ * First all that the server has at hand. Then it draws what is new, one at a time, while the gallery is open.
  * @param {HTMLElement} gallery
  */
 async function fetchThumbnails(gallery) {
-  for (const { name } of effects.value) {
+  const names = effects.value.map(({ name }) => name);
+  await Promise.allSettled(names.map((name) => showThumbnail(name, { cached: "true" })));
+  const isBlank = (/** @type {string} */ name) => Number(!thumbnail(name).matches(".drawn"));
+  for (const name of names.sort((a, b) => isBlank(b) - isBlank(a))) {
     if (!gallery.isConnected) return;
-    const canvas = thumbnail(name);
-    try {
-      const bitmap = await createImageBitmap(
-        await (await request(apiUrl(`effects/${name}/thumbnail.jpg`))).blob(),
-      );
-      Object.assign(canvas, { width: bitmap.width, height: bitmap.height, className: "drawn" });
-      canvas.getContext("bitmaprenderer")?.transferFromImageBitmap(bitmap);
-    } catch {
-      canvas.classList.add("missing");
-    }
+    await showThumbnail(name).catch(() => thumbnail(name).classList.add("missing"));
   }
 }
 
@@ -116,6 +123,9 @@ export function picker() {
     select.replaceChildren(...all.map(({ name }) => h("option", { value: name }, name))),
   );
   watchAll([effects, effect], showActive);
+  allowed.watch(() => {
+    select.disabled = !may("active");
+  });
   select.addEventListener("change", () =>
     choose(select.value).catch((error) => {
       showActive();

@@ -2,6 +2,7 @@
 
 import { apiUrl, call, request } from "../server/http.js";
 import { on, outage } from "../server/socket.js";
+import { may } from "../state/access.js";
 import { undoable } from "../state/edits.js";
 import { declared } from "../state/params.js";
 import { effect } from "../state/session.js";
@@ -137,7 +138,12 @@ export function presets() {
     const onclick = () => apply(effect, `history/${effect}/${id}`, fade.query());
     return h("li", {}, h("button", { type: "button", onclick }, h("time", {}, time), about));
   });
-  const history = h("details", { class: "history" }, h("summary", {}, "Replaced values"), sets.element);
+  const history = h(
+    "details",
+    { class: "history writes" },
+    h("summary", {}, "Replaced values"),
+    sets.element,
+  );
 
   const refresh = oneAtATime(async () => {
     const asked = effect.value;
@@ -150,7 +156,8 @@ export function presets() {
       call("GET", apiUrl(`history/${asked}`)),
     ]).catch(() => [[], [], []]);
     if (asked !== effect.value) return;
-    cards.show(names.map((name) => ({ effect: asked, name, isOwn: own.includes(name) })));
+    const offered = names.filter((name) => may(`${route({ effect: asked, name })}/apply`));
+    cards.show(offered.map((name) => ({ effect: asked, name, isOwn: own.includes(name) })));
     history.hidden = ids.length === 0;
     sets.show(history.open ? ids.map((id) => ({ effect: asked, id })) : []);
   });

@@ -1,6 +1,6 @@
 // The list of diagnostics.
 
-import { diagnostics, effect, effects } from "../state/session.js";
+import { controlsOnly, diagnostics, effect, effects } from "../state/session.js";
 import { watchAll } from "../state/signal.js";
 import { h } from "./dom.js";
 
@@ -20,7 +20,9 @@ export function problems(reveal) {
     return h(
       "li",
       { class: severity },
-      isText ? h("button", { type: "button", onclick: () => reveal(diagnostic) }, place) : h("b", {}, place),
+      isText && !controlsOnly.value
+        ? h("button", { type: "button", onclick: () => reveal(diagnostic) }, place)
+        : h("b", {}, place),
       h("span", {}, message),
       source.trim() && h("code", {}, source.trim()),
       ...notes.map((note) => h("small", {}, note)),

@@ -1,6 +1,7 @@
 // The clock's buttons and readings.
 
 import { apiUrl, call } from "../server/http.js";
+import { may, needing } from "../state/access.js";
 import { status } from "../state/session.js";
 import { h, iconButton } from "./dom.js";
 import { icon } from "./icons.js";
@@ -11,7 +12,7 @@ const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4];
 /** @param {{paused?: boolean, speed?: number}} change */
 const setClock = (change) => call("PATCH", apiUrl("clock"), change);
 
-export const togglePause = () => setClock({ paused: !status.value?.paused });
+export const togglePause = () => may("clock") && setClock({ paused: !status.value?.paused });
 
 async function step() {
   await setClock({ paused: true });
@@ -66,11 +67,14 @@ export function transport() {
   return h(
     "div",
     { class: "transport", role: "group", "aria-label": "Clock" },
-    iconButton("Reset the clock", "rewind", () => call("POST", apiUrl("clock/reset"))),
-    pause,
-    iconButton("Step one frame", "step", step),
+    needing(
+      iconButton("Reset the clock", "rewind", () => call("POST", apiUrl("clock/reset"))),
+      "clock/reset",
+    ),
+    needing(pause, "clock"),
+    needing(iconButton("Step one frame", "step", step), "clock"),
     recordButton(),
-    speed,
+    needing(speed, "clock"),
     time,
     rate,
   );

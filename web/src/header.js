@@ -1,8 +1,8 @@
 // Choosing an effect, and starting a new one.
 
-import { askForEffect } from "../files/dialogs.js";
-import { h, iconButton } from "./dom.js";
-import { picker } from "./picker.js";
+import { askForEffect } from "./files/dialogs.js";
+import { h, iconButton } from "./ui/dom.js";
+import { picker } from "./ui/picker.js";
 
 export function header() {
   const create = iconButton("New effect", "plus", askForEffect);

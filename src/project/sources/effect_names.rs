@@ -1,0 +1,135 @@
+//! The files that follow an effect to its new name: its presets, the config, and all that shows it as `effect:NAME`.
+
+use std::ops::Range;
+
+use serde_json::Value as Json;
+use toml::de::{DeTable, DeValue};
+
+use super::renaming::Renamed;
+use crate::project::{CONFIG, Error, PRESETS, Project, disk};
+use crate::texture::Source;
+
+/// The routes whose next segment is an effect.
+const ROUTES: [&str; 4] = ["params", "drivers", "presets", "history"];
+
+#[derive(Clone)]
+pub struct NewName {
+    pub old: String,
+    pub new: String,
+}
+
+impl NewName {
+    fn sources(&self) -> [String; 2] {
+        [&self.old, &self.new].map(|name| Source::Effect(name.clone()).to_string())
+    }
+
+    pub fn follow_in_values(&self, values: &mut Json) {
+        match values {
+            Json::Object(members) => members.values_mut().for_each(|member| self.follow_in_values(member)),
+            Json::Array(items) => items.iter_mut().for_each(|item| self.follow_in_values(item)),
+            Json::String(text)
+                if let [old, new] = self.sources()
+                    && *text == old =>
+            {
+                *text = new
+            }
+            _ => {}
+        }
+    }
+
+    /// In TOML and JSON the value ends at a quote, and in `@default(effect:NAME)` at a bracket.
+    fn follow_in_text(&self, text: &str) -> String {
+        let [old, new] = self.sources();
+        let rewrite = |text: String, end| text.replace(&format!("{old}{end}"), &format!("{new}{end}"));
+        ['"', '\'', ')'].into_iter().fold(text.to_owned(), rewrite)
+    }
+
+    /// Changes the names alone, so that comments and layout stay.
+    fn follow_in_config(&self, before: &str) -> Result<String, Error> {
+        let mut text = self.follow_in_text(before);
+        // A table may be opened many times, and the parser tells of only one of the places.
+        while let Some((span, replacement)) = self.next_edit(&text) {
+            text.replace_range(span, &replacement);
+        }
+        if DeTable::parse(before).is_ok() && DeTable::parse(&text).is_err() {
+            return Err(Error::Stale(format!("it has values for `{}` already", self.new)));
+        }
+        Ok(text)
+    }
+
+    fn next_edit(&self, config: &str) -> Option<(Range<usize>, String)> {
+        let config = DeValue::Table(DeTable::parse_recoverable(config).0.into_inner());
+        let quoted = |text: &str| toml::Value::from(text).to_string();
+        let table = || {
+            let key =
+                config.get("params")?.get_ref().as_table()?.keys().find(|key| *key.get_ref() == self.old)?;
+            let is_bare =
+                self.new.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter));
+            Some((key.span(), if is_bare { self.new.clone() } else { quoted(&self.new) }))
+        };
+        let first_effect = || {
+            let name = config.get("effect").filter(|name| name.get_ref().as_str() == Some(&self.old))?;
+            Some((name.span(), quoted(&self.new)))
+        };
+        let permission = || {
+            let mut paths = config.get("server")?.get_ref().get("visitors_may")?.get_ref().as_array()?.iter();
+            paths.find_map(|path| {
+                Some((path.span(), quoted(&self.follow_in_route(path.get_ref().as_str()?)?)))
+            })
+        };
+        table().or_else(first_effect).or_else(permission)
+    }
+
+    /// `None` for an API path that is not the effect's.
+    fn follow_in_route(&self, path: &str) -> Option<String> {
+        let mut parts: Vec<_> = path.split('/').collect();
+        let route = parts.iter().position(|part| ROUTES.contains(part))?;
+        *parts.get_mut(route + 1).filter(|effect| **effect == self.old)? = &self.new;
+        Some(parts.join("/"))
+    }
+}
+
+impl Project {
+    pub(super) fn follow_effect(&self, name: &NewName, renamed: &mut Renamed) {
+        let folder = format!("{PRESETS}/{}", name.old);
+        for preset in self.own_presets(&name.old) {
+            // A deleted effect of the new name may have left presets behind.
+            let taken = self.own_presets(&name.new);
+            let free = disk::numbered(&preset).find(|free| !taken.contains(free)).unwrap_or_default();
+            let from = format!("{folder}/{preset}.json");
+            let moved = self.move_to(&from, &format!("{PRESETS}/{}/{free}.json", name.new));
+            renamed.note(&from, moved.map(|()| false));
+        }
+        // It stays if it holds anything else.
+        let _ = std::fs::remove_dir(self.root.join(folder));
+
+        let presets = disk::files_under(&self.root, PRESETS, 2).filter(|path| path.ends_with(".json"));
+        for path in self.sources_on_disk().into_iter().chain(presets) {
+            renamed.note(&path, self.edit(&path, |text| Ok(name.follow_in_text(text))));
+        }
+        if self.lone.is_none() && self.root.join(CONFIG).is_file() {
+            renamed.note(CONFIG, self.edit(CONFIG, |text| name.follow_in_config(text)));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_way_to_write_a_table_follows_and_nothing_else_does() {
+        for config in [
+            "effect = \"NAME\" # old\n[params.NAME.blur]\nold = 'old'\n[params.NAME]\n[[params.NAME.holes]]\n[[params.NAME.holes]]",
+            "params.NAME.a = 1\nparams.older.a = 'effect:older'\nparams . NAME . b = 'effect:NAME'",
+            "[params]\nNAME = { a = 1 }\nother.old = 2",
+            "server.visitors_may = [\"/api/params/NAME/old\", \"presets/NAME\", 'params/other/old']",
+        ] {
+            let name = NewName { old: "old".into(), new: "new".into() };
+            let followed = name.follow_in_config(&config.replace("NAME", "old")).unwrap();
+            assert_eq!(followed, config.replace("NAME", "new"));
+        }
+        let name = NewName { old: "old".into(), new: "né 2".into() };
+        assert_eq!(name.follow_in_config("[params.'old']").unwrap(), "[params.\"né 2\"]");
+    }
+}
