@@ -62,6 +62,20 @@ fn a_simulation_of_each_pixel_is_not_supersampled_and_says_so() {
 }
 
 #[test]
+fn a_step_that_builds_on_no_earlier_one_is_supersampled() {
+    let project = project();
+    let shader = "@group(0) @binding(0) var scene: texture_2d<f32>;
+        @fragment fn paint(@location(0) uv: vec2f) -> @location(0) vec4f { return vec4f(f32(uv.x < 0.5)); }
+        @fragment fn show(@builtin(position) at: vec4f) -> @location(0) vec4f { return textureLoad(scene, vec2i(at.xy), 0); }";
+    let manifest = "targets = { scene = {}, copy = {} }
+        step = [{ shader = 'it.wgsl', entry = 'paint', target = 'scene' }, { shader = 'it.wgsl', entry = 'show', target = 'copy' }]
+        draw = [{ shader = 'it.wgsl', entry = 'show', bind = { scene = 'copy' } }]";
+    project.write("shaders/staged/it.wgsl", shader).write("shaders/staged/effect.toml", manifest);
+    let picture = project.render(&["staged", "--size", "3x1", "--supersample", "2", "--time", "0.1"]);
+    assert_close(picture.centre(), &[HALF], 0.003);
+}
+
+#[test]
 fn motion_blur_sees_time_pass_and_a_simulation_only_step() {
     let project = project();
     counter(&project, "[1, 1]");
