@@ -99,7 +99,7 @@ def main() -> None:
     median, late = statistics.median(delays), delays[len(delays) * 9 // 10 - 1]
     print(f"sound to picture: median {median:.1f} ms, 90% within {late:.1f}, worst {delays[-1]:.1f}")
     print(f"target: {TARGET_MS:.1f} ms, which is two frames")
-    raise SystemExit(late > TARGET_MS)
+    raise SystemExit(delays[-1] > TARGET_MS)
 
 
 if __name__ == "__main__":

@@ -38,6 +38,7 @@ pub fn band_above(hertz: f32) -> usize {
     EDGES.partition_point(|bin| (*bin as f32) < hertz / HERTZ_PER_BIN).min(BANDS)
 }
 
+#[derive(Clone)]
 pub struct Bands(Fourier);
 
 impl Default for Bands {

@@ -16,7 +16,7 @@ const DEFAULT: &str = "default";
 const SYSTEM: &str = "system";
 
 /// Frames that a device is asked to give at a time: 6 ms.
-pub(super) const PIECE: u32 = 256;
+const PIECE: u32 = 256;
 
 /// A device that has given nothing for this many seconds is taken to be silent.
 const LONGEST_GAP: f64 = 0.25;

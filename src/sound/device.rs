@@ -98,6 +98,26 @@ impl Attempt {
         outcome
     }
 
+    /// Calls `read` again and again until it fails or is stuck, on a thread that can be left behind.
+    #[cfg(target_os = "linux")]
+    pub fn repeat(
+        &self,
+        mut read: impl FnMut() -> Result<(), String> + Send + 'static,
+    ) -> Result<(), String> {
+        let ((failures, failed), open) = (channel(), Open::default());
+        let (is_closed, has_run) = (open.0.clone(), self.has_run.clone());
+        std::thread::spawn(move || {
+            hush_alsa();
+            while !is_closed.load(Ordering::Relaxed) {
+                if let Err(reason) = read() {
+                    return drop(failures.send(reason));
+                }
+                has_run.store(true, Ordering::Relaxed);
+            }
+        });
+        self.watch(&failed)
+    }
+
     fn watch(&self, failed: &Receiver<String>) -> Result<(), String> {
         while self.is_wanted() {
             if let Ok(reason) = failed.recv_timeout(LONGEST_PAUSE) {

@@ -1,10 +1,12 @@
 //! Turns samples into signals as they come, with no look ahead.
 
+use std::borrow::Cow;
+
 use super::bands::{BANDS, Bands, band_above};
 use super::beat::Tracker;
 use super::{Audio, Beat, Profile, RATE, STEP_SAMPLES, Signals};
 
-/// Samples between two looks at the spectrum: a third of a step, so that a step never waits long for the next.
+/// Samples between two looks at the spectrum: a third of a step.
 const HOP: usize = STEP_SAMPLES / 3;
 const HOP_SECONDS: f32 = HOP as f32 / RATE as f32;
 
@@ -33,9 +35,18 @@ const ONSET_MARGIN: f32 = 2.0;
 const ONSET_GAP: f32 = 0.08;
 const BEAT_PATIENCE: f32 = 5.0;
 
+#[derive(Default)]
 pub struct Ear {
+    /// Less than a hop.
     waiting: Vec<i16>,
     hops: u64,
+    levels: Levels,
+    tracker: Tracker,
+}
+
+/// How loud the sound is, and when it last started.
+#[derive(Clone)]
+struct Levels {
     bands: Bands,
     /// One for each of `RANGES`.
     meters: [Meter; 4],
@@ -46,7 +57,6 @@ pub struct Ear {
     since_onset: f32,
     /// Since the last long silence.
     onsets: u32,
-    tracker: Tracker,
 }
 
 #[derive(Clone, Copy)]
@@ -62,11 +72,9 @@ impl Meter {
     }
 }
 
-impl Default for Ear {
+impl Default for Levels {
     fn default() -> Self {
         Self {
-            waiting: Vec::new(),
-            hops: 0,
             bands: Bands::default(),
             meters: [Meter { peak: QUIETEST, level: 0.0 }; 4],
             amplitudes: [0.0; BANDS],
@@ -74,7 +82,6 @@ impl Default for Ear {
             usual_rise: 0.0,
             since_onset: f32::INFINITY,
             onsets: 0,
-            tracker: Tracker::default(),
         }
     }
 }
@@ -84,14 +91,40 @@ impl Ear {
     pub fn hear(&mut self, samples: &[i16]) {
         self.waiting.extend_from_slice(samples);
         let whole = self.waiting.len() / HOP * HOP;
-        for start in (0..whole).step_by(HOP) {
-            let powers = self.bands.hear(&self.waiting[start..start + HOP]);
-            self.follow(&powers);
+        for hop in self.waiting.drain(..whole).as_slice().chunks(HOP) {
+            let rise = self.levels.hear(hop);
+            self.hops += 1;
+            if self.hops.is_multiple_of(2) {
+                self.tracker.follow(rise, self.levels.onsets);
+            }
         }
-        self.waiting.drain(..whole);
     }
 
-    fn follow(&mut self, powers: &[f32; BANDS]) {
+    /// To four decimals, which keeps recordings short and lets silence be exactly 0.
+    pub fn signals(&self) -> Signals {
+        // A copy hears the newest samples, so that an onset does not wait for its hop to end.
+        let mut levels = Cow::Borrowed(&self.levels);
+        if !self.waiting.is_empty() {
+            levels.to_mut().hear(&self.waiting);
+        }
+        let [level, bass, mid, high] = levels.meters.map(|meter| tidy(meter.level.into()));
+        let onset = tidy((-levels.since_onset / RELEASE).exp().into());
+        let Beat { phase, count, bpm } = self.tracker.beat();
+        Signals {
+            audio: Audio { level, bass, mid, high, onset },
+            beat: Beat { phase: tidy(phase), count, bpm: tidy(bpm) },
+        }
+    }
+
+    pub fn profile(&self) -> Profile {
+        self.levels.amplitudes.map(|amplitude| (255.0 * (1.0 + amplitude.log10() / 3.0)) as u8).into()
+    }
+}
+
+impl Levels {
+    /// Moves on by one hop, and gives its rise.
+    fn hear(&mut self, samples: &[i16]) -> f32 {
+        let powers = self.bands.hear(samples);
         let mut loudest = QUIETEST;
         for (meter, ([low, high], share)) in self.meters.iter_mut().zip(RANGES) {
             meter.follow(
@@ -111,11 +144,7 @@ impl Ear {
             self.onsets = 0;
         }
         self.usual_rise += (rise - self.usual_rise) * HOP_SECONDS;
-
-        self.hops += 1;
-        if self.hops.is_multiple_of(2) {
-            self.tracker.follow(rise, self.onsets);
-        }
+        rise
     }
 
     /// The spectral flux: by how much the bands have grown louder than they just were.
@@ -128,21 +157,6 @@ impl Ear {
         self.earlier.rotate_right(1);
         self.earlier[0] = now;
         rise
-    }
-
-    /// To four decimals, which keeps recordings short and lets silence be exactly 0.
-    pub fn signals(&self) -> Signals {
-        let [level, bass, mid, high] = self.meters.map(|meter| tidy(meter.level.into()));
-        let onset = tidy((-self.since_onset / RELEASE).exp().into());
-        let Beat { phase, count, bpm } = self.tracker.beat();
-        Signals {
-            audio: Audio { level, bass, mid, high, onset },
-            beat: Beat { phase: tidy(phase), count, bpm: tidy(bpm) },
-        }
-    }
-
-    pub fn profile(&self) -> Profile {
-        self.amplitudes.map(|amplitude| (255.0 * (1.0 + amplitude.log10() / 3.0)) as u8).into()
     }
 }
 

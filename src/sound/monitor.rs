@@ -2,28 +2,36 @@
 //!
 //! cpal opens only the devices that ALSA lists, and these are not among them.
 
+use std::sync::Arc;
+
 use alsa::Direction;
 use alsa::pcm::{Access, Format, HwParams, PCM};
 use parking_lot::Mutex;
 
 use super::RATE;
-use super::capture::{Inbox, PIECE};
+use super::capture::Inbox;
 use super::device::Attempt;
 
-pub fn listen(source: &str, inbox: &Mutex<Inbox>, attempt: &Attempt) -> Result<(), String> {
-    let failed = |error: alsa::Error| {
-        let cause = std::io::Error::from_raw_os_error(error.errno().abs());
-        format!("{cause}; this needs PulseAudio or PipeWire, and ALSA's `pulse` plugin")
-    };
-    let pcm = open(source).map_err(failed)?;
-    let (io, mut samples) = (pcm.io_i16().map_err(failed)?, [0; PIECE as usize]);
-    while attempt.is_wanted() {
-        match io.readi(&mut samples) {
+/// Frames that are read at a time, 3 ms, and that can wait to be read, 370 ms.
+const PIECE: usize = 128;
+const BUFFER: usize = 16_384;
+
+pub fn listen(source: &str, inbox: &Arc<Mutex<Inbox>>, attempt: &Attempt) -> Result<(), String> {
+    let (pcm, inbox) = (open(source).map_err(explain)?, inbox.clone());
+    // A read may never end if the server goes meanwhile (libpulse 16, alsa-plugins 1.2).
+    attempt.repeat(move || {
+        let mut samples = [0; PIECE];
+        match pcm.io_i16().and_then(|io| io.readi(&mut samples)) {
             Ok(count) => inbox.lock().hear(&samples[..count]),
-            Err(error) => pcm.try_recover(error, true).map_err(failed)?,
+            Err(error) => pcm.try_recover(error, true).map_err(explain)?,
         }
-    }
-    Ok(())
+        Ok(())
+    })
+}
+
+fn explain(error: alsa::Error) -> String {
+    let cause = std::io::Error::from_raw_os_error(error.errno().abs());
+    format!("{cause}; this needs PulseAudio or PipeWire, and ALSA's `pulse` plugin")
 }
 
 fn open(source: &str) -> alsa::Result<PCM> {
@@ -35,7 +43,7 @@ fn open(source: &str) -> alsa::Result<PCM> {
         wanted.set_channels(1)?;
         wanted.set_rate(RATE, alsa::ValueOr::Nearest)?;
         wanted.set_period_size_near(PIECE as _, alsa::ValueOr::Nearest)?;
-        wanted.set_buffer_size_near(64 * PIECE as alsa::pcm::Frames)?;
+        wanted.set_buffer_size_near(BUFFER as _)?;
         pcm.hw_params(&wanted)?;
     }
     Ok(pcm)

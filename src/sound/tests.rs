@@ -62,12 +62,12 @@ fn silence_is_zero_and_a_quiet_room_nearly_so() {
 }
 
 #[test]
-fn an_onset_shows_within_half_a_step_of_its_first_sample() {
+fn an_onset_shows_within_four_milliseconds_of_its_first_sample() {
     for hertz in [55.0, 440.0, 5000.0] {
-        for lead in [3000, 3100, 3200] {
+        for lead in (3000..3245).step_by(7) {
             let mut ear = Ear::default();
             ear.hear(&vec![0; lead]);
-            ear.hear(&tone(hertz, 0.3, 0.5 / 60.0));
+            ear.hear(&tone(hertz, 0.3, 0.004));
             assert!(ear.signals().audio.onset > 0.9, "{hertz} Hz after {lead}");
         }
     }
