@@ -219,6 +219,11 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            ..ProptestConfig::default()
+        })]
+
         #[test]
         fn any_place_is_shown_briefly(text in "(.|[ \t日\u{301}]){0,400}", start in 0..900usize, length in 0..900usize) {
             let shown = Location::of_span("a", &text, start..start + length).error(text.repeat(9)).to_string();

@@ -165,7 +165,7 @@ pub fn is_among(path: &str, places: &[String]) -> bool {
     places.iter().any(|place| Path::new(path).starts_with(place))
 }
 
-/// Files held in memory, for tests of whatever reads them.
+/// Files held in memory.
 impl Files for std::collections::HashMap<&str, &str> {
     fn read(&self, path: &str, _limit: u64) -> Result<Bytes, FileError> {
         let text = self.get(path).ok_or_else(|| FileError::Missing(path.to_owned()))?;

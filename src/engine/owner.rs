@@ -306,8 +306,11 @@ impl Owner {
             let fitting = keeper.fitting(self.playground.store()).unwrap_or_default();
             commands.extend(fitting.into_iter().map(|(effect, values)| Command::Restore { effect, values }));
         }
-        let resets = keeper.follow(self.playground.store().snapshots()).into_iter();
-        commands.extend(resets.map(|(effect, resets)| Command::update(&effect, Method::Patch, "", resets)));
+        for (effect, edits) in keeper.follow(self.playground.store().snapshots()) {
+            commands.extend(edits.values.map(|resets| Command::update(&effect, Method::Patch, "", resets)));
+            let drive = |(path, formula)| Command::Drive { effect: effect.clone(), path, formula };
+            commands.extend(edits.drivers.into_iter().map(drive));
+        }
         // They name only what the schemas have, and so are not refused.
         commands.into_iter().for_each(|command| _ = self.playground.apply(command));
     }

@@ -54,11 +54,8 @@ struct Driver {
 }
 
 impl Drivers {
-    /// The schema's own, under each of `layers` in turn.
     pub fn compile(schema: &Schema, layers: &[&Formulas]) -> Self {
-        let mut formulas = schema.own_drivers();
-        formulas.extend(layers.iter().flat_map(|layer| Map::clone(layer)));
-        formulas.retain(|_, json| !json.is_null());
+        let formulas = layered(schema, layers);
 
         // A component's own driver comes after its vector's, and so takes its place.
         let mut by_depth: Vec<_> = formulas.iter().enumerate().collect();
@@ -223,13 +220,13 @@ impl Names<'_> {
 
     fn parameter(&self, parts: &[&str]) -> Option<String> {
         let (last, parent) = parts.split_last()?;
-        match (&self.schema.at(parent)?.kind, self.schema.at(parts).map(|schema| &schema.kind)) {
-            (Kind::Vector { len, .. }, _) => component(last)
-                .filter(|index| index < len)
-                .map(|index| format!("{}/{index}", parent.join("/"))),
-            (_, None | Some(Kind::Object(_) | Kind::Vector { .. } | Kind::File { .. })) => None,
-            _ => Some(parts.join("/")),
-        }
+        let is_number =
+            match (&self.schema.at(parent)?.kind, self.schema.at(parts).map(|schema| &schema.kind)) {
+                (Kind::Vector { len, .. }, _) => component(last).is_some_and(|index| index < *len),
+                (_, None | Some(Kind::Object(_) | Kind::Vector { .. } | Kind::File { .. })) => false,
+                _ => true,
+            };
+        is_number.then(|| self.schema.driver_path(&parts.join("/")))
     }
 }
 
@@ -285,6 +282,26 @@ fn for_every_item(at: &str) -> impl Iterator<Item = String> {
     })
 }
 
+/// The schema's own formulas, under each of `layers` in turn.
+pub(super) fn layered(schema: &Schema, layers: &[&Formulas]) -> Map<String, Json> {
+    let mut formulas = schema.own_drivers();
+    formulas.extend(layers.iter().flat_map(|layer| respelt(schema, layer)));
+    formulas.retain(|_, json| !json.is_null());
+    formulas
+}
+
+/// Those of `now` that are new or changed.
+pub fn edited_drivers(before: &Map<String, Json>, now: &Map<String, Json>) -> Map<String, Json> {
+    let mut edited = now.clone();
+    edited.retain(|at, formula| before.get(at) != Some(formula));
+    edited
+}
+
+/// The same formulas, each under its `Schema::driver_path`.
+pub(super) fn respelt(schema: &Schema, formulas: &Map<String, Json>) -> Map<String, Json> {
+    formulas.iter().map(|(at, json)| (schema.driver_path(at), json.clone())).collect()
+}
+
 /// The same formulas once an item has left a list: its own go with it, and those of later items move up.
 pub(super) fn without_item(formulas: &Formulas, list: &str, removed: usize) -> Formulas {
     let moved = formulas.iter().filter_map(|(at, json)| {
@@ -303,8 +320,24 @@ pub(super) fn without_item(formulas: &Formulas, list: &str, removed: usize) -> F
 }
 
 impl Schema {
+    /// The spelling that a driver is kept under: `holes/0/position/1` for `holes[0].position.y`.
+    pub fn driver_path(&self, at: &str) -> String {
+        let (mut schema, mut spelt) = (Some(self), String::new());
+        for segment in path::segments(at) {
+            let (index, inner) = match schema.map(|schema| &schema.kind) {
+                Some(Kind::Object(members)) => (None, members.get(segment)),
+                Some(Kind::List { item, .. }) => (path::index(segment), Some(&**item)),
+                Some(Kind::Vector { .. }) => (component(segment), None),
+                _ => (None, None),
+            };
+            spelt = path::join(&spelt, &index.map_or(segment.to_owned(), |index| index.to_string()));
+            schema = inner;
+        }
+        spelt
+    }
+
     /// Those that its shaders bring with them.
-    pub(super) fn own_drivers(&self) -> Map<String, Json> {
+    fn own_drivers(&self) -> Map<String, Json> {
         fn gather(schema: &Schema, at: &str, found: &mut Map<String, Json>) {
             found.extend(schema.driver.clone().map(|json| (at.to_owned(), json)));
             match &schema.kind {

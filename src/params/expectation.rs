@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value as Json};
 
-use super::{Error, Snapshots};
+use super::{Error, Snapshots, is_equal};
 
 #[derive(Clone, Debug, Default)]
 pub struct Expectation {
@@ -21,19 +21,5 @@ impl Expectation {
             Some((path, _)) => Err(Error::Stale(format!("/{}/{path}", self.effect))),
             None => Ok(()),
         }
-    }
-}
-
-/// As JSON means it, where 7 and 7.0 are one number.
-fn is_equal(a: &Json, b: &Json) -> bool {
-    match (a, b) {
-        (Json::Number(a), Json::Number(b)) => a.as_f64() == b.as_f64(),
-        (Json::Array(a), Json::Array(b)) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_equal(a, b))
-        }
-        (Json::Object(a), Json::Object(b)) => {
-            a.len() == b.len() && a.iter().all(|(name, a)| b.get(name).is_some_and(|b| is_equal(a, b)))
-        }
-        _ => a == b,
     }
 }

@@ -35,6 +35,12 @@ pub struct Preset {
     pub drivers: Formulas,
 }
 
+impl PartialEq for Preset {
+    fn eq(&self, other: &Self) -> bool {
+        self.values.same(&other.values) && self.drivers == other.drivers
+    }
+}
+
 impl Preset {
     pub fn json(&self) -> Json {
         with_drivers(self.values.json(), &self.drivers)
@@ -61,7 +67,9 @@ impl Layer {
         let drivers = patch.get(DRIVERS_KEY).and_then(Json::as_object);
         let leaves = path::leaves("", patch).into_iter();
         let leaves = leaves.filter(|(at, _)| drivers.is_none() || !path::is_within(at, DRIVERS_KEY));
-        let overrides = leaves.map(|(at, json)| (at, Override::Unchecked(Arc::new(json.clone())))).collect();
+        let overrides =
+            leaves.map(|(at, json)| (path::tidy(&at), Override::Unchecked(Arc::new(json.clone()))));
+        let overrides = overrides.collect();
         Self { overrides, drivers: Arc::new(drivers.cloned().unwrap_or_default()), misfits: Vec::new() }
     }
 

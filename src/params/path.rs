@@ -7,6 +7,11 @@ pub fn segments(path: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
     path.split(['/', '.', '[', ']']).filter(|segment| !segment.is_empty())
 }
 
+/// With slashes alone.
+pub fn tidy(path: &str) -> String {
+    segments(path).collect::<Vec<_>>().join("/")
+}
+
 pub fn index(segment: &str) -> Option<usize> {
     segment.parse().ok().filter(|_| !segment.starts_with('+'))
 }

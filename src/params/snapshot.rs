@@ -14,6 +14,7 @@ pub struct Snapshot {
     pub destination: Value,
     /// What a reset gives: the defaults under the config.
     pub base: Value,
+    pub base_drivers: Formulas,
     pub in_transition: bool,
     pub drivers: Arc<Drivers>,
     /// Those among them that were set live.
@@ -32,6 +33,7 @@ impl Snapshot {
             schema: schema.into(),
             destination: values.clone(),
             base: values.clone(),
+            base_drivers: Arc::default(),
             values,
             in_transition: false,
             drivers: Arc::default(),

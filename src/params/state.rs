@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value as Json};
 
-use super::drivers::{EVERY, without_item};
+use super::drivers::{EVERY, edited_drivers, layered, respelt, without_item};
 use super::layers::{Layer, Preset};
 use super::shown::Shown;
 use super::update::{Place, not_found};
 use super::{
     Drivers, Error, Formulas, Gate, Method, Misfit, Schema, Snapshot, Transition, Update, Value, Written,
-    gate, path,
+    agree, gate, path,
 };
 
 #[derive(Clone, Default)]
@@ -34,6 +34,8 @@ struct Loaded {
     gate: Gate,
     /// The defaults under the config.
     base: Value,
+    /// The schema's drivers under the config's.
+    base_drivers: Formulas,
     /// What is shown once every transition has ended.
     destination: Value,
     shown: Shown,
@@ -46,12 +48,13 @@ pub fn no_such_effect(effect: &str) -> Error {
 
 impl Layers {
     pub fn snapshot(&self) -> Option<Snapshot> {
-        let Loaded { schema, shown, destination, base, drivers, .. } = self.loaded.as_ref()?;
+        let Loaded { schema, shown, destination, base, base_drivers, drivers, .. } = self.loaded.as_ref()?;
         Some(Snapshot {
             schema: schema.clone(),
             values: shown.values().clone(),
             destination: destination.clone(),
             base: base.clone(),
+            base_drivers: base_drivers.clone(),
             in_transition: shown.is_moving(),
             drivers: drivers.clone(),
             live_drivers: self.live.drivers.clone(),
@@ -102,23 +105,30 @@ impl Layers {
             None => {
                 let base = schema.default_value();
                 let (destination, shown) = (base.clone(), Shown::new(base.clone()));
-                self.loaded =
-                    Some(Loaded { schema, gate, base, destination, shown, drivers: Arc::default() });
+                self.loaded = Some(Loaded {
+                    schema,
+                    gate,
+                    base,
+                    base_drivers: Arc::default(),
+                    destination,
+                    shown,
+                    drivers: Arc::default(),
+                });
                 self.resolve();
             }
         }
         self.clear_live(&edited) || has_new_drivers
     }
 
-    /// Whoever edits a `@drive` wants to see it. Says whether that took a live driver's place.
+    /// Whoever edits a `@drive`, in a shader or the config, wants to see it. Says whether that took a live driver's place.
     fn yield_to_edited_drivers(&mut self, schema: &Schema) -> bool {
         let Some(loaded) = self.loaded.as_ref().filter(|_| !self.live.drivers.is_empty()) else {
             return false;
         };
-        let (before, now, held) = (loaded.schema.own_drivers(), schema.own_drivers(), self.preset());
+        let edited = edited_drivers(&loaded.base_drivers, &layered(schema, &[&self.config.drivers]));
+        let held = self.preset();
         let count = self.live.drivers.len();
-        Arc::make_mut(&mut self.live.drivers)
-            .retain(|at, _| now.get(at).is_none_or(|now| before.get(at) == Some(now)));
+        Arc::make_mut(&mut self.live.drivers).retain(|at, _| !edited.contains_key(at));
         self.note_replaced(held);
         self.live.drivers.len() < count
     }
@@ -129,7 +139,7 @@ impl Layers {
         for (at, leaf) in schema.leaves("") {
             let seen = self.seen_defaults.entry(at.clone()).or_insert_with(|| leaf.default_value());
             if let Some(default) = &leaf.default
-                && !agree(&std::mem::replace(seen, default.clone()), default)
+                && !agree(&std::mem::replace(seen, default.clone()).json(), &default.json())
             {
                 edited.push(at);
             }
@@ -140,8 +150,11 @@ impl Layers {
     /// Says whether live values were cleared. The first config of a run clears none.
     pub fn configure(&mut self, config: &Json, is_first: bool) -> bool {
         let older = std::mem::replace(&mut self.config, Layer::from_patch(config));
+        let schema = self.loaded.as_ref().filter(|_| !is_first).map(|loaded| loaded.schema.clone());
+        let has_new_drivers = schema.is_some_and(|schema| self.yield_to_edited_drivers(&schema));
         self.resolve_base();
         self.clear_live(&if is_first { Vec::new() } else { self.config.changed_since(&older) })
+            || has_new_drivers
     }
 
     fn clear_live(&mut self, paths: &[String]) -> bool {
@@ -160,15 +173,14 @@ impl Layers {
     }
 
     fn note_replaced(&mut self, before: Option<Preset>) {
-        let differs = |before: &Preset| {
-            self.preset().is_some_and(|now| !now.values.same(&before.values) || now.drivers != before.drivers)
-        };
+        let differs = |before: &Preset| self.preset().is_some_and(|now| now != *before);
         self.replaced = before.filter(differs).or(self.replaced.take());
     }
 
     fn set_drivers(&mut self, live: Formulas) {
         self.live.drivers = live;
         if let Some(loaded) = &mut self.loaded {
+            self.live.drivers = Arc::new(respelt(&loaded.schema, &self.live.drivers));
             loaded.drivers =
                 Arc::new(Drivers::compile(&loaded.schema, &[&self.config.drivers, &self.live.drivers]));
         }
@@ -176,21 +188,14 @@ impl Layers {
 
     pub fn drive(&mut self, effect: &str, at: &str, formula: &Json) -> Result<(), Error> {
         let loaded = self.loaded.as_mut().ok_or_else(|| no_such_effect(effect))?;
-        let tidy = |at: &str| path::segments(at).collect::<Vec<_>>().join("/");
-        let (at, mut live) = (tidy(at), Map::clone(&self.live.drivers));
+        let (at, mut live) = (loaded.schema.driver_path(at), Map::clone(&self.live.drivers));
         let asked: Map<_, _> = match formula {
             // What the shader or the config has there is turned off too.
             Json::Null => {
-                let inherited =
-                    Drivers::compile(&loaded.schema, &[&self.config.drivers]).formulas.into_iter();
-                inherited
-                    .filter(|(other, _)| path::is_within(other, &at))
-                    .map(|(other, _)| (other, Json::Null))
-                    .collect()
+                let inherited = loaded.base_drivers.keys().filter(|other| path::is_within(other, &at));
+                inherited.map(|other| (other.clone(), Json::Null)).collect()
             }
-            Json::Object(all) if at.is_empty() => {
-                all.iter().map(|(at, json)| (tidy(at), json.clone())).collect()
-            }
+            Json::Object(all) if at.is_empty() => respelt(&loaded.schema, all),
             _ if at.is_empty() => {
                 return Err(Misfit::new("", "expected an object of formulas by their paths").refusal(effect));
             }
@@ -217,7 +222,8 @@ impl Layers {
     }
 
     fn resolve_base(&mut self) {
-        if let Some(Loaded { schema, gate, base, .. }) = &mut self.loaded {
+        if let Some(Loaded { schema, gate, base, base_drivers, .. }) = &mut self.loaded {
+            *base_drivers = Arc::new(layered(schema, &[&self.config.drivers]));
             *base = self.config.lay_over(&schema.default_value(), schema, gate);
         }
     }
@@ -251,7 +257,7 @@ impl Layers {
         self.set_drivers(preset.drivers.clone());
         self.note_replaced(before);
         let drivers = self.loaded.iter().flat_map(|loaded| &loaded.drivers.misfits);
-        preset.misfits.extend(drivers.filter(|misfit| preset.drivers.contains_key(&misfit.path)).cloned());
+        preset.misfits.extend(drivers.filter(|misfit| self.live.drivers.contains_key(&misfit.path)).cloned());
         Ok(preset.misfits)
     }
 
@@ -331,16 +337,4 @@ fn record(live: &mut Layer, values: &Value, place: &Place, update: &Update) -> b
     }
     // Only a reset of its own, or of everything, counts: a script that PUTs a group every frame loses nothing.
     has_reset && (json.is_null() || place.path.is_empty())
-}
-
-/// Whether two defaults are the same in all that both have, so that a new member or choice is not an edit.
-fn agree(a: &Value, b: &Value) -> bool {
-    match (a, b) {
-        (Value::Object(members), Value::Object(_)) => {
-            members.iter().all(|(name, a)| b.part(name).is_none_or(|b| agree(a, b)))
-        }
-        (Value::List(a), Value::List(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agree(a, b)),
-        (Value::Choice { name: a, .. }, Value::Choice { name: b, .. }) => a == b,
-        _ => a == b,
-    }
 }

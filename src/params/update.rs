@@ -6,6 +6,7 @@ use serde_json::Value as Json;
 
 use super::conform::{Checker, expected, unknown_member};
 use super::{Error, Kind, Misfit, Schema, Transition, Value, path};
+use crate::formula::component;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
@@ -79,10 +80,9 @@ impl<'a> Place<'a> {
     }
 
     fn enter(self, segment: &str) -> Result<Self, Misfit> {
-        let segment = match (&self.value, ["x", "y", "z", "w"].iter().position(|axis| *axis == segment)) {
-            (Value::Vector(_), Some(axis)) => ["0", "1", "2", "3"][axis],
-            _ => segment,
-        };
+        let axis = component(segment).filter(|_| matches!(self.value, Value::Vector(_)));
+        let axis = axis.map(|index| index.to_string());
+        let segment = axis.as_deref().unwrap_or(segment);
         let at = path::join(&self.path, segment);
         let missing = || Misfit::new(&at, self.why_no(segment));
         let value = self.value.get(segment).ok_or_else(missing)?;

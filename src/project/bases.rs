@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
-use crate::params::Snapshot;
+use crate::params::{Formulas, Layer, Snapshot, agree, edited_drivers};
 
 /// By effect.
 pub(super) type Bases = BTreeMap<String, Base>;
@@ -16,17 +16,33 @@ pub(super) struct Base {
     defaults: Json,
     /// The defaults under the config.
     values: Json,
+    #[serde(default)]
+    drivers: Formulas,
+}
+
+/// What takes the place of the live values and drivers beneath which something was edited.
+pub struct Edits {
+    /// A merge patch that resets them.
+    pub values: Option<Json>,
+    /// By path.
+    pub drivers: Map<String, Json>,
 }
 
 impl Base {
     pub fn of(snapshot: &Snapshot) -> Self {
         let version = env!("CARGO_PKG_VERSION").to_owned();
-        Self { version, defaults: snapshot.schema.default_value().json(), values: snapshot.base.json() }
+        Self {
+            version,
+            defaults: snapshot.schema.default_value().json(),
+            values: snapshot.base.json(),
+            drivers: snapshot.base_drivers.clone(),
+        }
     }
 
-    /// A merge patch that resets each of the `live` values beneath which something was edited since `earlier`.
-    pub fn edits_since(&self, earlier: &Self, live: &Json) -> Option<Json> {
-        self.edits_at("", earlier, live)
+    pub fn edits_since(&self, earlier: &Self, live: &Layer) -> Edits {
+        let mut drivers = edited_drivers(&earlier.drivers, &self.drivers);
+        drivers.retain(|at, _| live.drivers.contains_key(at) && self.version == earlier.version);
+        Edits { values: self.edits_at("", earlier, &live.to_patch()), drivers }
     }
 
     fn edits_at(&self, at: &str, earlier: &Self, live: &Json) -> Option<Json> {
@@ -40,16 +56,5 @@ impl Base {
         // A default that another release has brought is nobody's edit.
         let is_upgrade = self.version != earlier.version && differ(&self.defaults, &earlier.defaults);
         (differ(&self.values, &earlier.values) && !is_upgrade).then_some(Json::Null)
-    }
-}
-
-/// Whether two are the same in all that both have, so that a list item's new member is not an edit.
-fn agree(a: &Json, b: &Json) -> bool {
-    match (a, b) {
-        (Json::Object(a), Json::Object(b)) => {
-            a.iter().all(|(name, a)| b.get(name).is_none_or(|b| agree(a, b)))
-        }
-        (Json::Array(a), Json::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agree(a, b)),
-        _ => a == b,
     }
 }

@@ -47,7 +47,8 @@ impl History {
         let sets = unsaved.entry(effect.to_owned()).or_default();
         sets.insert(self.new_id(), values);
         if sets.len() > MAX_SETS {
-            sets.pop_first();
+            let all: Vec<_> = sets.iter().map(|(id, values)| (*id, values)).collect();
+            sets.remove(&least_needed(&all));
         }
     }
 
@@ -69,8 +70,7 @@ impl History {
         let bytes = self.path(effect, id).and_then(|path| std::fs::read(path).ok());
         let bytes =
             bytes.ok_or_else(|| Error::NotFound(format!("the history of `{effect}` has no set {id}")))?;
-        Project::parse_preset(&format!("{id}.json"), &decode(&bytes))
-            .map_err(|mistake| Error::Damaged(format!("{}: {}", mistake.location, mistake.message)))
+        Ok(Project::parse_preset(&format!("{id}.json"), &decode(&bytes))?)
     }
 
     pub(super) fn save(&self) -> Result<(), Error> {
@@ -80,13 +80,7 @@ impl History {
                 self.write(effect, *id, values.json())?;
                 self.unsaved.lock().entry(effect.clone()).or_default().remove(id);
             }
-            let kept = self.list(effect);
-            for path in
-                self.saved(effect).filter(|id| !kept.contains(id)).filter_map(|id| self.path(effect, id))
-            {
-                // One that stays is never listed, and is tried again at the next save.
-                let _ = std::fs::remove_file(path);
-            }
+            self.trim(effect);
         }
         Ok(())
     }
@@ -102,6 +96,22 @@ impl History {
             moved.map_err(|error| Error::cannot("move", &from, &error))?;
         }
         Ok(())
+    }
+
+    fn trim(&self, effect: &str) {
+        let mut ids: Vec<_> = self.saved(effect).collect();
+        if ids.len() <= MAX_SETS {
+            return;
+        }
+        ids.sort_unstable();
+        let read = |id| self.path(effect, id).and_then(|path| std::fs::read(path).ok());
+        let mut sets: Vec<_> = ids.into_iter().map(|id| (id, read(id))).collect();
+        while sets.len() > MAX_SETS {
+            let spare = least_needed(&sets);
+            sets.retain(|(id, _)| *id != spare);
+            // One that stays is tried again at the next save.
+            let _ = self.path(effect, spare).map(std::fs::remove_file);
+        }
     }
 
     /// Adds a set straight to the disk.
@@ -136,6 +146,13 @@ impl History {
             found => found,
         }
     }
+}
+
+/// Of sets from the oldest on, the first that a later one repeats, or else the oldest. Going to and fro between
+/// presets then pushes nothing else out.
+fn least_needed<T: PartialEq>(sets: &[(SetId, T)]) -> SetId {
+    let is_repeated = |index: &usize| sets[index + 1..].iter().any(|(_, later)| *later == sets[*index].1);
+    sets[(0..sets.len()).find(is_repeated).unwrap_or(0)].0
 }
 
 impl Project {

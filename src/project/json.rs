@@ -1,9 +1,13 @@
 //! JSON that people read and write.
 
 use serde::Deserialize;
-use serde_json::Value as Json;
+use serde::de::DeserializeOwned;
+use serde_json::{Value as Json, json};
 
 use crate::diagnostic::{Diagnostic, Location};
+
+/// Of presets, live values and mappings.
+const FORMAT: u32 = 1;
 
 /// Reads the text of `file`. A mistake is reported at its line and column.
 pub fn parse_json<'a, T: Deserialize<'a>>(file: &str, text: &'a str) -> Result<T, Diagnostic> {
@@ -22,8 +26,30 @@ pub fn parse_json<'a, T: Deserialize<'a>>(file: &str, text: &'a str) -> Result<T
     })
 }
 
+/// Reads a file that says its format. `form` shows its other members, for a message.
+pub(super) fn parse_stored<T: DeserializeOwned>(file: &str, text: &str, form: &str) -> Result<T, Diagnostic> {
+    #[derive(Deserialize)]
+    #[serde(expecting = "an object with `format`")]
+    struct Versioned {
+        format: f64,
+    }
+    let with_form =
+        |mistake: Diagnostic| mistake.note(format!(r#"the form is {{"format": {FORMAT}, {form}}}"#));
+    let Versioned { format } = parse_json(file, text).map_err(with_form)?;
+    if format != f64::from(FORMAT) {
+        return Err(Location::of_file(file)
+            .error(format!("this is format {format}, and this version of Cutwater reads format {FORMAT}")));
+    }
+    parse_json(file, text).map_err(with_form)
+}
+
+/// The text of a file that has its format and one other member.
+pub(super) fn write_stored(name: &str, content: Json) -> String {
+    readable(&json!({ "format": FORMAT, name: content }))
+}
+
 /// A member or list item to a line, with vectors and the items of lists each kept on one.
-pub(super) fn readable(json: &Json) -> String {
+fn readable(json: &Json) -> String {
     block(json, "\n") + "\n"
 }
 

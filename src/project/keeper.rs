@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use parking_lot::{Condvar, Mutex};
 use serde_json::{Value as Json, json};
 
-use super::bases::{Base, Bases};
+use super::bases::{Base, Bases, Edits};
 use super::history::History;
 use super::state::{Live, State};
 use super::{Error, Project};
@@ -192,17 +192,21 @@ impl Keeper {
         let _ = self.wake_saver.try_send(());
     }
 
-    /// Takes the effects' latest schemas. For each that has just had its first load, gives a merge patch that resets
-    /// the live values whose default or config value was edited since the last run.
-    pub fn follow(&self, snapshots: &Snapshots) -> Vec<(String, Json)> {
+    /// Takes the effects' latest schemas. For each that has just had its first load, gives what was edited since the last
+    /// run beneath its live values.
+    pub fn follow(&self, snapshots: &Snapshots) -> Vec<(String, Edits)> {
         let (latest, unchecked) = &mut *self.bases.lock();
         latest.clone_from(snapshots);
         self.note(|_| ());
         let loaded = unchecked.extract_if(.., |effect, _| snapshots.of(effect).is_some());
         let edits = loaded.filter_map(|(effect, earlier)| {
-            let live = self.live.lock().get(&effect)?.to_patch();
-            let patch = Base::of(snapshots.of(&effect)?).edits_since(&earlier, &live)?;
-            Some((effect, patch))
+            let snapshot = snapshots.of(&effect)?;
+            let edits = Base::of(snapshot).edits_since(&earlier, self.live.lock().get(&effect)?);
+            // A reset of values puts them into the history by itself.
+            if edits.values.is_none() && !edits.drivers.is_empty() {
+                self.history.add(&effect, snapshot.preset());
+            }
+            Some((effect, edits))
         });
         edits.collect()
     }

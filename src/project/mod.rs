@@ -24,6 +24,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use parking_lot::Mutex;
 
+use crate::diagnostic::Diagnostic;
 use crate::files::{FileError, Files, SHADERS};
 use crate::shader::dialect::{self, ENDINGS};
 pub use assets::{Assets, Landing, MAX_UPLOAD_BYTES};
@@ -84,6 +85,12 @@ impl From<FileError> for Error {
     }
 }
 
+impl From<Diagnostic> for Error {
+    fn from(mistake: Diagnostic) -> Self {
+        Self::Damaged(format!("{}: {}", mistake.location, mistake.message))
+    }
+}
+
 /// A folder, or one shader file whose folder serves as the root. Cheap to clone.
 #[derive(Clone, Debug)]
 pub struct Project {
@@ -131,7 +138,7 @@ impl Project {
         if real.is_file() {
             Self::around(path)
         } else if real.join(MANIFEST).is_file() {
-            Self::around(&real.join(MANIFEST))
+            Self::around(&path.join(MANIFEST))
         } else {
             Ok(Self { root: real, lone: None })
         }

@@ -3,42 +3,28 @@
 use std::collections::BTreeSet;
 
 use serde::Deserialize;
-use serde_json::{Map, Value as Json, json};
+use serde_json::{Map, Value as Json};
 
-use super::json::{parse_json, readable};
+use super::json::{parse_stored, write_stored};
 use super::{Builtin, Error, Project, disk};
-use crate::diagnostic::{Diagnostic, Location, suggestion};
+use crate::diagnostic::{Diagnostic, suggestion};
 use crate::files::{FileError, Files};
 
 pub const PRESETS: &str = "presets";
 
-const FORMAT: u32 = 1;
 const MAX_NAME_BYTES: usize = 128;
 
 /// The text of a file of stored values: a preset, or the live values of every effect.
 pub(super) fn write_values(values: Json) -> String {
-    readable(&json!({ "format": FORMAT, "values": values }))
+    write_stored("values", values)
 }
 
 pub(super) fn parse_values(file: &str, text: &str) -> Result<Map<String, Json>, Diagnostic> {
     #[derive(Deserialize)]
-    #[serde(expecting = "an object with `format` and `values`")]
-    struct Versioned {
-        format: f64,
-    }
-    #[derive(Deserialize)]
     struct Stored {
         values: Map<String, Json>,
     }
-    let shape = |mistake: Diagnostic| {
-        mistake.note(format!(r#"the form is {{"format": {FORMAT}, "values": {{...}}}}"#))
-    };
-    let Versioned { format } = parse_json(file, text).map_err(shape)?;
-    if format != f64::from(FORMAT) {
-        return Err(Location::of_file(file)
-            .error(format!("this is format {format}, and this version of Cutwater reads format {FORMAT}")));
-    }
-    parse_json(file, text).map(|Stored { values }| values).map_err(shape)
+    parse_stored(file, text, r#""values": {...}"#).map(|Stored { values }| values)
 }
 
 fn folder(effect: &str) -> String {
@@ -89,8 +75,7 @@ impl Project {
         let path = Self::preset_path(effect, name)?;
         match self.text(&path) {
             Err(FileError::Missing(_)) => Err(self.no_preset(effect, name)),
-            text => Self::parse_preset(&path, &text?)
-                .map_err(|mistake| Error::Damaged(format!("{}: {}", mistake.location, mistake.message))),
+            text => Ok(Self::parse_preset(&path, &text?)?),
         }
     }
 

@@ -130,20 +130,23 @@ fn replaced_values_are_kept_outside_the_project_and_outlast_a_run() {
     }
     let server = project.serve(&["--paused"]);
     server.put("/api/params/glow/red", 0.75);
-    (0..20).for_each(|round| _ = apply(&server, ["dim", "bright"][round % 2]));
+    (0..60).for_each(|round| _ = apply(&server, ["dim", "bright"][round % 2]));
     server.request("DELETE", VALUES, "");
     apply(&server, "dim");
     apply(&server, "previous");
     assert_eq!(server.get(VALUES)["red"], 0.25, "the values just before, though none was set");
-    let history = server.get("/api/history/glow");
-    let saved = || fs::read_dir(state_file(&project, "history/glow")).ok().map(Iterator::count);
-    eventually("the history is saved", || (saved() == Some(23)).then_some(()));
+    let folder = state_file(&project, "history/glow");
+    let history = eventually("the history is saved", || {
+        let history = server.get("/api/history/glow");
+        let is_saved = folder.join(format!("{}.json", history[0])).exists();
+        (is_saved && fs::read_dir(&folder).unwrap().count() == 24).then(|| server.get("/api/history/glow"))
+    });
     drop(server);
 
     let server = project.serve(&["--paused"]);
     assert_eq!(server.get("/api/history/glow"), history);
-    let tuned = format!("/api/history/glow/{}", history[22]);
-    assert_eq!(server.get(&tuned)["red"], 0.75);
+    let tuned = format!("/api/history/glow/{}", history[23]);
+    assert_eq!(server.get(&tuned)["red"], 0.75, "sets that repeat make way first");
     server.post(&format!("{tuned}/apply"), "");
     assert_eq!(server.get(VALUES)["red"], 0.75);
     assert_eq!(fs::read_dir(project.path("presets/glow")).unwrap().count(), 2);
@@ -266,6 +269,29 @@ fn an_edit_between_two_runs_shows() {
         assert_eq!(server.get(VALUES), json!({ "red": 0.125, "green": 0, "tint": [0, 0, 1] }), "{file}");
         apply(&server, "previous");
         assert_eq!(server.get(VALUES)["red"], 1);
+    }
+}
+
+#[test]
+fn an_edited_driver_takes_a_live_ones_place_during_a_run_or_between_two() {
+    let in_config = ("config.toml", "params.glow.'@drive'.red = 'time'".into());
+    for (file, text) in [(FILE, SHADER.replace("(0.25)", "(0.25) @drive(time)")), in_config] {
+        for restarts in [false, true] {
+            let project = project();
+            let mut server = project.serve(&["--paused"]);
+            server.put("/api/drivers/glow", json!({ "red": "1", "green": "1" }));
+            if restarts {
+                interrupt(server.pid());
+                server.exit();
+                server = project.write(file, &text).serve(&["--paused"]);
+            } else {
+                project.write(file, &text);
+            }
+            let expected = json!({ "red": "time", "green": "1" });
+            eventually(file, || (server.get("/api/drivers/glow") == expected).then_some(()));
+            apply(&server, "previous");
+            assert_eq!(server.get("/api/drivers/glow/red"), "1");
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use utoipa_axum::routes;
 
 use super::params::{Address, for_whole_effects};
 use super::{Routes, Shared};
-use crate::params::{Value, segments};
+use crate::params::{Snapshot, Value};
 use crate::playground::Command;
 use crate::server::extract::{self, Body};
 use crate::server::problem::Problem;
@@ -27,8 +27,8 @@ async fn get_drivers(
     State(app): Shared,
     Path(at): Path<Address>,
 ) -> Result<Json<serde_json::Value>, Problem> {
-    let (drivers, path) =
-        (app.require(&at.effect)?.drivers, segments(&at.path).collect::<Vec<_>>().join("/"));
+    let Snapshot { schema, drivers, .. } = app.require(&at.effect)?;
+    let path = schema.driver_path(&at.path);
     let found = if path.is_empty() {
         Some(drivers.formulas.clone().into())
     } else {

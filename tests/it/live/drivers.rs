@@ -80,6 +80,23 @@ fn drivers_stay_with_their_items() {
 }
 
 #[test]
+fn a_drivers_path_can_be_spelt_as_formulas_spell_it() {
+    let project = project();
+    let drivers = json!({ "red": "dots[0].size / 100", "dots[0].size": "100 * tint.y" });
+    let values = json!({ "dots": [{}], "@drive": drivers });
+    project.write("presets/glow/spelt.json", json!({ "format": 1, "values": values }).to_string());
+    let image = project.render(&["glow", "--preset", "spelt", "--drive", "tint.y=0.5"]);
+    assert_close(image.centre(), &[0.5, 0.5, 0.0], 0.003);
+
+    let server = paused(&project);
+    server.post("/api/presets/glow/spelt/apply", "");
+    server.put("/api/drivers/glow/tint/z", json!("1"));
+    assert_eq!(server.get("/api/drivers/glow/tint.z"), "1");
+    server.request("DELETE", "/api/drivers/glow/dots/0/size", "");
+    assert_eq!(server.get("/api/drivers/glow"), json!({ "red": "dots[0].size / 100", "tint/2": "1" }));
+}
+
+#[test]
 fn drivers_outlast_a_restart_a_preset_and_a_parameter_that_goes_away() {
     let project = project();
     project.write("presets/glow/plain.json", r#"{"format": 1, "values": {"green": 1}}"#);
