@@ -8,12 +8,12 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use super::{plural, print};
-use crate::control::Mapping;
+use crate::control::stored_mappings;
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::effect::Plan;
 use crate::files::{Files, Recorder, SHADERS};
 use crate::params::Store;
-use crate::project::{CONFIG, Config, EffectFile, MAPPINGS, PRESETS, Project};
+use crate::project::{CONFIG, Config, EffectFile, MANIFEST, MAPPINGS, PRESETS, Project};
 use crate::shader::{self, Compiler};
 
 #[derive(clap::Args)]
@@ -125,7 +125,7 @@ impl<'a> Checker<'a> {
         }
 
         if self.is_asked(MAPPINGS) {
-            found.diagnostics.extend(self.project.mappings::<Mapping>().err());
+            found.diagnostics.extend(stored_mappings(&self.project).err());
         }
 
         // An effect's own file concerns no other, and need not wait for them to load.
@@ -134,7 +134,7 @@ impl<'a> Checker<'a> {
             named.unwrap_or(&effects).par_iter().filter_map(|effect| self.check_effect(&config, effect));
         let outcomes: Vec<_> = outcomes.collect();
         let is_setting = self.is_asked(CONFIG) || self.is_asked(MAPPINGS);
-        if outcomes.is_empty() && !is_setting && self.project.root().join(&self.part).is_file() {
+        if outcomes.is_empty() && !is_setting && self.project.root().join(&self.part).exists() {
             found.diagnostics.extend(self.check_unused());
         }
         for Findings { diagnostics, plans } in outcomes {
@@ -178,6 +178,10 @@ impl<'a> Checker<'a> {
 
     /// A file that no effect uses, as far as it can be checked alone.
     fn check_unused(&self) -> Diagnostics {
+        if self.project.root().join(&self.part).is_dir() {
+            let warning = Location::of_file(&self.part).warning("no effect uses anything in this folder");
+            return warning.note(format!("an effect's folder has a file named `{MANIFEST}`")).into();
+        }
         if shader::dialect::stem(&self.part).is_none() {
             return Location::of_file(&self.part).warning("no effect uses this file").into();
         }

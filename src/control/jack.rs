@@ -7,8 +7,13 @@ use std::ffi::{CStr, CString, c_char, c_int, c_ulong, c_void};
 use std::ptr::{null, null_mut};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::SyncSender;
+use std::time::{Duration, Instant};
 
-use super::midi::{CLIENT, Inbox};
+use parking_lot::Mutex;
+
+use super::midi::{CLIENT, Inbox, Packet};
+use super::midi_clock::is_system;
 
 const LIBRARY: &str = "libjack.so.0";
 const MIDI: &CStr = c"8 bit raw midi";
@@ -23,6 +28,7 @@ type Text = *const c_char;
 
 #[repr(C)]
 struct Event {
+    /// In frames, from the start of the cycle.
     time: u32,
     size: usize,
     bytes: *const u8,
@@ -52,8 +58,10 @@ library! {
     client_open: unsafe extern "C" fn(Text, c_int, *mut c_int, ...) -> Handle,
     client_close: unsafe extern "C" fn(Handle) -> c_int,
     port_register: unsafe extern "C" fn(Handle, Text, Text, c_ulong, c_ulong) -> Handle,
-    set_process_callback: unsafe extern "C" fn(Handle, unsafe extern "C" fn(u32, *const Port) -> c_int, *const Port) -> c_int,
-    on_shutdown: unsafe extern "C" fn(Handle, unsafe extern "C" fn(*const Port), *const Port),
+    port_unregister: unsafe extern "C" fn(Handle, Handle) -> c_int,
+    get_sample_rate: unsafe extern "C" fn(Handle) -> u32,
+    set_process_callback: unsafe extern "C" fn(Handle, unsafe extern "C" fn(u32, *const Inputs) -> c_int, *const Inputs) -> c_int,
+    on_shutdown: unsafe extern "C" fn(Handle, unsafe extern "C" fn(*const Inputs), *const Inputs),
     activate: unsafe extern "C" fn(Handle) -> c_int,
     get_ports: unsafe extern "C" fn(Handle, Text, Text, c_ulong) -> *mut Text,
     free: unsafe extern "C" fn(*mut Text),
@@ -69,26 +77,38 @@ library! {
 
 static JACK: LazyLock<Option<Library>> = LazyLock::new(Library::load);
 
-/// A client with one input, `cutwater:in`.
+/// A client whose port `cutwater:in` takes every source.
+///
+/// JACK merges all that comes to a port, and two clocks would then tick as one of twice the tempo. So each source is
+/// also connected to a port of its own, and its clock is read there.
 pub struct Jack {
     client: Handle,
+    sender: SyncSender<Packet>,
     /// Boxed, since the callbacks hold its address.
-    port: Box<Port>,
+    inputs: Box<Inputs>,
+}
+
+struct Inputs {
+    jack: &'static Library,
+    /// Frames a second.
+    rate: u32,
+    common: Port,
+    /// By their sources. JACK's thread takes this lock, so it is never held during a request to the server.
+    clocks: Mutex<Vec<(CString, Port)>>,
+    is_alive: AtomicBool,
 }
 
 struct Port {
-    jack: &'static Library,
     handle: Handle,
     inbox: Inbox,
-    is_alive: AtomicBool,
 }
 
 impl Jack {
     /// Never starts a server.
-    pub fn open(inbox: Inbox) -> Option<Self> {
+    pub fn open(sender: SyncSender<Packet>) -> Option<Self> {
         extern "C" fn hush(_: Text) {}
         let (jack, name) = (JACK.as_ref()?, CString::new(CLIENT).ok()?);
-        // SAFETY: each handle is checked before it is used, and `port` outlives the client that calls back with it.
+        // SAFETY: each handle is checked before it is used, and `inputs` outlives the client that calls back with it.
         unsafe {
             (jack.set_error_function)(hush);
             (jack.set_info_function)(hush);
@@ -97,76 +117,140 @@ impl Jack {
                 return None;
             }
             let handle = (jack.port_register)(client, c"in".as_ptr(), MIDI.as_ptr(), IS_INPUT, 0);
-            let opened = Self { client, port: Box::new(Port { jack, handle, inbox, is_alive: true.into() }) };
-            (jack.on_shutdown)(client, shut_down, &*opened.port);
+            let inputs = Box::new(Inputs {
+                jack,
+                rate: (jack.get_sample_rate)(client).max(1),
+                common: Port { handle, inbox: Inbox::new(sender.clone()) },
+                clocks: Mutex::default(),
+                is_alive: true.into(),
+            });
+            let opened = Self { client, sender, inputs };
+            (jack.on_shutdown)(client, shut_down, &*opened.inputs);
             let is_running = !handle.is_null()
-                && (jack.set_process_callback)(client, process, &*opened.port) == 0
+                && (jack.set_process_callback)(client, process, &*opened.inputs) == 0
                 && (jack.activate)(client) == 0;
             is_running.then_some(opened)
         }
     }
 
     pub fn is_alive(&self) -> bool {
-        self.port.is_alive.load(Ordering::Relaxed)
+        self.inputs.is_alive.load(Ordering::Relaxed)
     }
 
     /// The ports that send MIDI.
     pub fn sources(&self) -> Vec<CString> {
         // SAFETY: the list is null or ends in a null, and is copied before it is freed.
         unsafe {
-            let list = (self.port.jack.get_ports)(self.client, null(), MIDI.as_ptr(), IS_OUTPUT);
+            let list = (self.inputs.jack.get_ports)(self.client, null(), MIDI.as_ptr(), IS_OUTPUT);
             if list.is_null() {
                 return Vec::new();
             }
             let names = (0..).map(|index| *list.add(index)).take_while(|name| !name.is_null());
             let names = names.map(|name| CStr::from_ptr(name).to_owned()).collect();
-            (self.port.jack.free)(list);
+            (self.inputs.jack.free)(list);
             names
         }
     }
 
     /// Connects every source: those of programs, and those of devices whose names are wanted.
     pub fn connect_new(&self, is_wanted: impl Fn(&str) -> bool) {
-        let Port { jack, handle, .. } = *self.port;
-        for name in self.sources() {
-            // SAFETY: the client and its port are open, and a source that has just gone is null.
-            let is_new = unsafe {
-                let source = (jack.port_by_name)(self.client, name.as_ptr());
-                !source.is_null()
-                    && ((jack.port_flags)(source) & IS_PHYSICAL == 0 || is_wanted(&name.to_string_lossy()))
-                    && (jack.port_connected_to)(handle, name.as_ptr()) == 0
-                    && (jack.connect)(self.client, name.as_ptr(), (jack.port_name)(handle)) == 0
-            };
-            if is_new {
-                tracing::info!("listening to MIDI from {}", name.to_string_lossy());
+        let common = self.inputs.common.handle;
+        for source in self.sources() {
+            let name = source.to_string_lossy();
+            if (!self.is_device(&source) || is_wanted(&name))
+                && !self.is_connected(&source, common)
+                && self.connect(&source, common)
+            {
+                tracing::info!("listening to MIDI from {name}");
             }
         }
+    }
+
+    /// Keeps a port for the clock of each source of `cutwater:in`, whoever has connected it.
+    pub fn separate_clocks(&self) {
+        let Inputs { jack, common, clocks, .. } = &*self.inputs;
+        let mut sources = self.sources();
+        sources.retain(|source| self.is_connected(source, common.handle));
+        let gone: Vec<_> = clocks.lock().extract_if(.., |(source, _)| !sources.contains(source)).collect();
+        for (_, port) in gone {
+            // SAFETY: the port is this client's, and `process` no longer finds it.
+            unsafe { (jack.port_unregister)(self.client, port.handle) };
+        }
+        for source in sources {
+            let known = clocks.lock().iter().find(|(name, _)| *name == source).map(|(_, port)| port.handle);
+            if let Some(port) = known.or_else(|| self.add_clock(&source))
+                && !self.is_connected(&source, port)
+            {
+                self.connect(&source, port);
+            }
+        }
+    }
+
+    fn add_clock(&self, source: &CStr) -> Option<Handle> {
+        let inbox = Inbox::new(self.sender.clone());
+        let name = CString::new(format!("clock-{}", inbox.input)).ok()?;
+        // SAFETY: the client is open.
+        let handle = unsafe {
+            (self.inputs.jack.port_register)(self.client, name.as_ptr(), MIDI.as_ptr(), IS_INPUT, 0)
+        };
+        (!handle.is_null()).then(|| {
+            self.inputs.clocks.lock().push((source.to_owned(), Port { handle, inbox }));
+            handle
+        })
+    }
+
+    fn is_device(&self, source: &CStr) -> bool {
+        // SAFETY: the client is open, and a source that has just gone is null.
+        unsafe {
+            let port = (self.inputs.jack.port_by_name)(self.client, source.as_ptr());
+            !port.is_null() && (self.inputs.jack.port_flags)(port) & IS_PHYSICAL != 0
+        }
+    }
+
+    fn is_connected(&self, source: &CStr, port: Handle) -> bool {
+        // SAFETY: the port is one of this client's.
+        unsafe { (self.inputs.jack.port_connected_to)(port, source.as_ptr()) != 0 }
+    }
+
+    /// Says whether it did.
+    fn connect(&self, source: &CStr, port: Handle) -> bool {
+        let jack = self.inputs.jack;
+        // SAFETY: the client is open, and the port is one of its own.
+        unsafe { (jack.connect)(self.client, source.as_ptr(), (jack.port_name)(port)) == 0 }
     }
 }
 
 impl Drop for Jack {
     fn drop(&mut self) {
         // SAFETY: the client is open, and no callback runs once this returns.
-        unsafe { (self.port.jack.client_close)(self.client) };
+        unsafe { (self.inputs.jack.client_close)(self.client) };
     }
 }
 
-unsafe extern "C" fn process(frames: u32, port: *const Port) -> c_int {
-    // SAFETY: JACK calls this with the port that it was given, and its events last until this returns.
-    unsafe {
-        let Port { jack, handle, inbox, .. } = &*port;
-        let buffer = (jack.port_get_buffer)(*handle, frames);
+unsafe extern "C" fn process(frames: u32, inputs: *const Inputs) -> c_int {
+    // SAFETY: JACK calls this with the inputs that it was given.
+    let Inputs { jack, rate, common, clocks, .. } = unsafe { &*inputs };
+    let start = Instant::now();
+    // SAFETY: the port is registered, and its events last until this cycle ends.
+    let read = |port: &Port, is_wanted: fn(&[u8]) -> bool| unsafe {
+        let buffer = (jack.port_get_buffer)(port.handle, frames);
         for index in 0..(jack.midi_get_event_count)(buffer) {
             let mut event = Event { time: 0, size: 0, bytes: null() };
-            if (jack.midi_event_get)(&mut event, buffer, index) == 0 {
-                inbox.put(std::slice::from_raw_parts(event.bytes, event.size));
+            if (jack.midi_event_get)(&mut event, buffer, index) == 0
+                && let message = std::slice::from_raw_parts(event.bytes, event.size)
+                && is_wanted(message)
+            {
+                // A cycle can be as long as a clock's tick, so the tempo needs the time within it.
+                port.inbox.put(message, start + Duration::from_secs(event.time.into()) / *rate);
             }
         }
-    }
+    };
+    read(common, |message| !is_system(message));
+    clocks.lock().iter().for_each(|(_, port)| read(port, is_system));
     0
 }
 
-unsafe extern "C" fn shut_down(port: *const Port) {
-    // SAFETY: JACK calls this with the port that it was given.
-    unsafe { &*port }.is_alive.store(false, Ordering::Relaxed);
+unsafe extern "C" fn shut_down(inputs: *const Inputs) {
+    // SAFETY: JACK calls this with the inputs that it was given.
+    unsafe { &*inputs }.is_alive.store(false, Ordering::Relaxed);
 }

@@ -5,12 +5,10 @@ use serde_json::{Value as Json, json};
 use utoipa::ToSchema;
 
 use super::Address;
+use super::target::Target;
 use crate::engine::{ClockChange, Engine, Error};
-use crate::params::{Ease, Kind, Method, Schema, Transition, Update, Value};
+use crate::params::{Ease, Kind, Method, Schema, Transition, Update, Value, is_equal};
 use crate::playground::{Command, rehearse};
-
-const TARGETS: &str = "`params/EFFECT/PATH`, `drivers/EFFECT/PATH`, `presets/EFFECT/NAME/apply`, `active`, `clock`, \
-    `clock/paused`, `clock/speed`, `clock/time`, `clock/step`, `clock/reset`, `beat/bpm` or `beat/tap`";
 
 /// What 0 to 1 spans where neither the mapping nor a parameter gives a range.
 const UNIT: [f64; 2] = [0.0, 1.0];
@@ -46,7 +44,8 @@ pub struct Mapping {
 
 fn api_path<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     let path = String::deserialize(deserializer)?;
-    Ok(path.trim_matches('/').trim_start_matches("api/").to_owned())
+    let path = path.trim_matches('/').trim_start_matches("api/");
+    Target::of(path).map(|_| path.to_owned()).map_err(serde::de::Error::custom)
 }
 
 fn even_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Json>, D::Error> {
@@ -75,21 +74,7 @@ impl Mapping {
 
     /// Whether they are the same but for how numbers are written, which a client's JSON does not keep.
     pub fn is_like(&self, other: &Self) -> bool {
-        fn alike(a: &Json, b: &Json) -> bool {
-            match (a, b) {
-                (Json::Number(a), Json::Number(b)) => {
-                    a.as_f64().map(|a| a as f32) == b.as_f64().map(|b| b as f32)
-                }
-                (Json::Array(a), Json::Array(b)) => {
-                    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| alike(a, b))
-                }
-                (Json::Object(a), Json::Object(b)) => {
-                    a.len() == b.len() && a.iter().all(|(name, a)| b.get(name).is_some_and(|b| alike(a, b)))
-                }
-                _ => a == b,
-            }
-        }
-        self.from == other.from && alike(&json!(self), &json!(other))
+        self.from == other.from && is_equal(&json!(self), &json!(other))
     }
 
     /// Follows an effect to its new name.
@@ -111,14 +96,11 @@ impl Mapping {
 
     /// Nothing for a button that is let go. A preset is read from the disk here.
     pub fn command(&self, movement: &Movement, engine: &Engine) -> anyhow::Result<Option<Command>> {
-        let (route, rest) = Update::split_address(&self.to);
-        let is_continuous = route == "params"
-            || ["clock/paused", "clock/speed", "clock/time", "beat/bpm"].contains(&&*self.to);
-        if !movement.is_press && (!is_continuous || self.value.is_some() || self.toggle) {
+        let target = Target::of(&self.to).map_err(Error::Invalid)?;
+        if !movement.is_press && (!target.is_continuous() || self.value.is_some() || self.toggle) {
             return Ok(None);
         }
         let (over, ease, clock) = (self.over, self.ease, engine.clock());
-        let (effect, path) = Update::split_address(rest);
         let needs =
             |what: &str| Error::Invalid(format!("a mapping to `{}` needs a `value`: {what}", self.to));
         let number = |usual: [f64; 2], now: f64| match &self.value {
@@ -133,8 +115,8 @@ impl Mapping {
                 .map(|_| effect.to_owned())
                 .ok_or_else(|| engine.why_not_running(effect))
         };
-        Ok(Some(match (route, rest) {
-            ("params", _) => {
+        Ok(Some(match target {
+            Target::Parameter { effect, path } => {
                 let effect = loaded(effect)?;
                 let moved = engine
                     .values()
@@ -146,29 +128,27 @@ impl Mapping {
                     .ok_or_else(|| needs("what to set it to"))?;
                 Command::Update { effect, method: Method::Patch, path: path.to_owned(), value, over, ease }
             }
-            ("drivers", _) => {
+            Target::Driver { effect, path } => {
                 let formula = self.value.clone().ok_or_else(|| needs("a formula, or null"))?;
                 Command::Drive { effect: loaded(effect)?, path: path.to_owned(), formula }
             }
-            ("presets", _) => {
-                let name = path.strip_suffix("/apply").unwrap_or(path);
+            Target::Preset { effect, name } => {
                 let values = engine.keeper().history.preset(engine.project(), &loaded(effect)?, name)?;
                 Command::Preset { effect: effect.to_owned(), values, over, ease }
             }
-            ("active", _) => {
-                let named =
-                    self.value.as_ref().and_then(Json::as_str).or(Some(rest).filter(|name| !name.is_empty()));
+            Target::Active { effect } => {
+                let named = self.value.as_ref().and_then(Json::as_str).or(effect);
                 Command::Switch {
                     effect: loaded(named.ok_or_else(|| needs("an effect's name"))?)?,
                     over,
                     ease,
                 }
             }
-            ("clock", "") => {
+            Target::Clock => {
                 let change = self.value.as_ref().and_then(|value| ClockChange::deserialize(value).ok());
                 Command::Clock(change.ok_or_else(|| needs(r#"a change, such as {"paused": true}"#))?)
             }
-            ("clock", "paused") => {
+            Target::Paused => {
                 let is_on = || number(UNIT, f64::from(u8::from(clock.paused))).map(|number| number >= 0.5);
                 set_clock(
                     Some(self.value.as_ref().and_then(Json::as_bool).map_or_else(is_on, Ok)?),
@@ -176,18 +156,14 @@ impl Mapping {
                     None,
                 )
             }
-            ("clock", "speed") => set_clock(None, Some(number(SPEEDS, clock.speed)?), None),
-            ("clock", "time") => set_clock(None, None, Some(number(TIMES, clock.time)?)),
-            ("clock", "step") => Command::Step { frames: 1 },
-            ("clock", "reset") => Command::Reset,
-            ("beat", "bpm") => {
+            Target::Speed => set_clock(None, Some(number(SPEEDS, clock.speed)?), None),
+            Target::Time => set_clock(None, None, Some(number(TIMES, clock.time)?)),
+            Target::Step => Command::Step { frames: 1 },
+            Target::Reset => Command::Reset,
+            Target::Tempo => {
                 Command::Tempo { bpm: Some(number(TEMPOS, engine.sounding().signals.beat.bpm)?), beats: None }
             }
-            ("beat", "tap") => Command::Tap,
-            _ => Err(Error::Invalid(format!(
-                "a mapping cannot lead to `{:.100}`; it can to {TARGETS}",
-                self.to
-            )))?,
+            Target::Tap => Command::Tap,
         }))
     }
 
@@ -232,7 +208,10 @@ impl Mapping {
 
     /// The effect and the path of the parameter that follows the control, if one does.
     pub fn parameter(&self) -> Option<(&str, &str)> {
-        self.to.strip_prefix("params/").filter(|_| self.value.is_none()).map(Update::split_address)
+        match Target::of(&self.to) {
+            Ok(Target::Parameter { effect, path }) if self.value.is_none() => Some((effect, path)),
+            _ => None,
+        }
     }
 }
 

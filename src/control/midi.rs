@@ -28,29 +28,23 @@ pub(super) struct Packet {
     input: usize,
 }
 
-#[derive(Clone)]
 pub(super) struct Inbox {
     sender: SyncSender<Packet>,
     /// Tells one input's messages from another's.
-    input: usize,
+    pub(super) input: usize,
 }
 
 impl Inbox {
-    fn new(sender: SyncSender<Packet>) -> Self {
+    pub(super) fn new(sender: SyncSender<Packet>) -> Self {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
         Self { sender, input: COUNT.fetch_add(1, Ordering::Relaxed) }
     }
 
-    pub(super) fn put(&self, message: &[u8]) {
+    pub(super) fn put(&self, message: &[u8], came: Instant) {
         let mut bytes = [0; 3];
         if let Some(start) = bytes.get_mut(..message.len()) {
             start.copy_from_slice(message);
-            let _ = self.sender.try_send(Packet {
-                bytes,
-                length: message.len(),
-                came: Instant::now(),
-                input: self.input,
-            });
+            let _ = self.sender.try_send(Packet { bytes, length: message.len(), came, input: self.input });
         }
     }
 }
@@ -61,7 +55,7 @@ pub fn inputs() -> Vec<String> {
     let system = MidiInput::new(CLIENT).into_iter().flat_map(|midi| {
         midi.ports().iter().filter_map(|port| midi.port_name(port).ok()).collect::<Vec<_>>()
     });
-    let jack = Jack::open(Inbox::new(mpsc::sync_channel(0).0));
+    let jack = Jack::open(mpsc::sync_channel(0).0);
     system
         .chain(jack.iter().flat_map(Jack::sources).map(|name| name.to_string_lossy().into_owned()))
         .collect()
@@ -79,7 +73,9 @@ pub fn listen(desk: Arc<Desk>) {
             if let Ok(Packet { bytes, length, came, input }) = packets.recv_timeout(LOOK_EVERY) {
                 tempo = clock.hear(input, &bytes[..length], came.duration_since(start).as_secs_f64());
                 if let Some((address, position)) = Address::of_midi(&bytes[..length])
-                    && let Some(Err(reason)) = desk.play(&address, &[position])
+                    && let Some(commands) = desk.commands(&address, &[position])
+                    && let Some(reason) =
+                        desk.engine.perform_together(commands).into_iter().find_map(Result::err)
                     && complained.insert(address.clone())
                 {
                     tracing::warn!("ignored {address}: {reason}");
@@ -100,9 +96,12 @@ fn keep_connected(sender: &SyncSender<Packet>) {
     loop {
         hush_alsa();
         connect_new(&mut connections, sender);
-        jack = jack.filter(Jack::is_alive).or_else(|| Jack::open(Inbox::new(sender.clone())));
+        jack = jack.filter(Jack::is_alive).or_else(|| Jack::open(sender.clone()));
         let system: Vec<_> = connections.values().map(|(name, _)| name.as_str()).collect();
-        jack.iter().for_each(|jack| jack.connect_new(|device| !may_be_among(device, &system)));
+        if let Some(jack) = &jack {
+            jack.connect_new(|device| !may_be_among(device, &system));
+            jack.separate_clocks();
+        }
         std::thread::sleep(LOOK_EVERY);
     }
 }
@@ -121,7 +120,8 @@ fn connect_new(connections: &mut Connections, sender: &SyncSender<Packet>) {
         if !connections.contains_key(&port.id())
             && let Ok(midi) = MidiInput::new(CLIENT)
             && let (Ok(name), inbox) = (midi.port_name(&port), Inbox::new(sender.clone()))
-            && let Ok(connection) = midi.connect(&port, "in", move |_, message, ()| inbox.put(message), ())
+            && let Ok(connection) =
+                midi.connect(&port, "in", move |_, message, ()| inbox.put(message, Instant::now()), ())
         {
             tracing::info!("listening to MIDI from {name}");
             connections.insert(port.id(), (name, connection));

@@ -18,6 +18,11 @@ const MEASURED_TICKS: usize = 4 * TICKS_PER_BEAT as usize;
 /// After this many seconds with no tick, its cable has been pulled.
 const LONGEST_GAP: f64 = 1.0;
 
+/// Whether a message is a system message, as all of a clock's are, and so has no channel.
+pub fn is_system(message: &[u8]) -> bool {
+    message.first().is_some_and(|status| *status >= 0xF0)
+}
+
 /// A clock for each input. The first to give a beat is followed until it lets go.
 #[derive(Default)]
 pub struct MidiClocks {

@@ -6,18 +6,21 @@ mod jack;
 mod mapping;
 mod midi;
 mod midi_clock;
+mod target;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Instant;
 
+use indexmap::IndexMap;
 use parking_lot::Mutex;
 use tokio::sync::{broadcast, watch};
 
+use crate::diagnostic::{Diagnostic, Location};
 use crate::engine::{Engine, Error, Event, Part};
 use crate::files::is_among;
 use crate::playground::Command;
-use crate::project::{self, MAPPINGS};
+use crate::project::{self, MAPPINGS, Project};
 use activity::Activity;
 pub use address::Address;
 pub use mapping::Mapping;
@@ -25,6 +28,24 @@ use mapping::Movement;
 pub use midi::inputs as midi_inputs;
 
 const MAX_MAPPINGS: usize = 4096;
+
+/// Those in the project's file, where each has to name its control.
+pub fn stored_mappings(project: &Project) -> Result<Vec<Mapping>, Diagnostic> {
+    let mappings: Vec<Mapping> = project.mappings()?;
+    match mappings.iter().find(|mapping| mapping.from.is_none()) {
+        Some(Mapping { to, .. }) => {
+            Err(Location::of_file(MAPPINGS).error(format!("the mapping to `{to}` has no `from`")))
+        }
+        None => Ok(mappings),
+    }
+}
+
+#[derive(Default)]
+struct Problems {
+    file: Option<Diagnostic>,
+    /// The controls that failed when they were last used, the latest last.
+    controls: IndexMap<Address, Diagnostic>,
+}
 
 /// The project's mappings, at work.
 pub struct Desk {
@@ -36,6 +57,7 @@ pub struct Desk {
     positions: Mutex<HashMap<Address, f64>>,
     activity: Mutex<Activity>,
     moved: broadcast::Sender<Address>,
+    problems: Mutex<Problems>,
 }
 
 impl Desk {
@@ -49,6 +71,7 @@ impl Desk {
             positions: Mutex::default(),
             activity: Mutex::default(),
             moved: broadcast::Sender::new(1),
+            problems: Mutex::default(),
         });
         desk.reload();
         let follower = desk.clone();
@@ -69,31 +92,51 @@ impl Desk {
     /// A broken file leaves the last good mappings at work.
     fn reload(&self) {
         let _editing = self.editing.lock();
-        let read =
-            self.engine.project().mappings().map(|mappings| self.mappings.send_replace(mappings.into()));
-        self.engine.report(Part::Mappings, read.err());
+        let read = stored_mappings(self.engine.project());
+        let file = read.map(|mappings| self.mappings.send_replace(mappings.into())).err();
+        let mut problems = self.problems.lock();
+        *problems = Problems { file, ..Problems::default() };
+        self.engine.report(Part::Mappings, problems.file.clone());
+    }
+
+    /// Says why a control does nothing, until it works. A broken file is said first.
+    fn report(&self, address: &Address, failure: Option<anyhow::Error>) {
+        let Problems { file, controls } = &mut *self.problems.lock();
+        let had_failed = controls.shift_remove(address).is_some();
+        if let Some(error) = failure {
+            let warning = Location::of_file(MAPPINGS)
+                .warning(format!("a mapping from {address} does nothing: {error}"));
+            if !had_failed {
+                warning.log();
+            }
+            controls.insert(address.clone(), warning);
+        } else if !had_failed {
+            return;
+        }
+        self.engine.report(Part::Mappings, file.as_ref().or(controls.values().last()).cloned());
     }
 
     pub fn mappings(&self) -> watch::Receiver<Arc<[Mapping]>> {
         self.mappings.subscribe()
     }
 
-    /// Gives its index. With `alone`, it takes the place of all that its control did.
-    pub fn add(&self, mapping: Mapping, alone: bool) -> anyhow::Result<usize> {
+    /// Gives its index, and the mappings that it has replaced: with `alone`, all others of its control.
+    pub fn add(&self, mapping: Mapping, alone: bool) -> anyhow::Result<(usize, Vec<Mapping>)> {
         self.edit(|mappings| {
-            mappings.retain(|other| *other != mapping && !(alone && other.from == mapping.from));
+            mappings.retain(|other| !other.is_like(&mapping));
+            let replaced = mappings.extract_if(.., |other| alone && other.from == mapping.from).collect();
             if mappings.len() >= MAX_MAPPINGS {
                 return Err(Error::Invalid(format!("there can be at most {MAX_MAPPINGS} mappings")));
             }
             mappings.push(mapping);
-            Ok(mappings.len() - 1)
+            Ok((mappings.len() - 1, replaced))
         })
     }
 
-    /// By what it is, since its place changes when another client removes one.
-    pub fn remove(&self, mapping: &Mapping) -> anyhow::Result<Mapping> {
+    /// Removes the first that is `wanted`, which gets each with its index.
+    pub fn remove(&self, wanted: impl Fn(usize, &Mapping) -> bool) -> anyhow::Result<Mapping> {
         self.edit(|mappings| {
-            let index = mappings.iter().position(|other| other.is_like(mapping));
+            let index = (0..mappings.len()).find(|index| wanted(*index, &mappings[*index]));
             Ok(mappings.remove(index.ok_or_else(|| Error::NotFound("there is no such mapping".to_owned()))?))
         })
     }
@@ -108,9 +151,7 @@ impl Desk {
     /// Starts from the file, so that an edit by hand is never written over, finished or not.
     fn edit<T>(&self, change: impl FnOnce(&mut Vec<Mapping>) -> Result<T, Error>) -> anyhow::Result<T> {
         let _editing = self.editing.lock();
-        let stored: Vec<Mapping> = self.engine.project().mappings().map_err(|mistake| {
-            project::Error::Damaged(format!("{}: {}", mistake.location, mistake.message))
-        })?;
+        let stored = stored_mappings(self.engine.project()).map_err(project::Error::from)?;
         let mut mappings = stored.clone();
         let outcome = change(&mut mappings)?;
         if mappings != stored {
@@ -130,18 +171,9 @@ impl Desk {
         }
     }
 
-    /// Carries out a control's message, if it is mapped. One mapping that fails stops no other.
-    pub fn play(&self, address: &Address, positions: &[f64]) -> Option<anyhow::Result<()>> {
-        let (mut commands, mut outcome) = (Vec::new(), Ok(()));
-        for command in self.commands(address, positions)? {
-            outcome = outcome.and(command.map(|command| commands.push(command)));
-        }
-        let replies = self.engine.perform_together(commands);
-        Some(replies.into_iter().try_for_each(|reply| Ok(reply.map(drop)?)).and(outcome))
-    }
-
     /// What a control's message comes to: nothing at all if it is not mapped. One with no positions is a press.
-    pub fn commands(&self, address: &Address, positions: &[f64]) -> Option<Vec<anyhow::Result<Command>>> {
+    /// A mapping that fails stops no other.
+    pub fn commands(&self, address: &Address, positions: &[f64]) -> Option<Vec<Command>> {
         if self.activity.lock().is_move(address, positions, Instant::now()) {
             // Nobody may be learning.
             let _ = self.moved.send(address.clone());
@@ -158,6 +190,17 @@ impl Desk {
             false => position >= 0.5 && before.is_none_or(|before| before < 0.5 || before == position),
         };
         let movement = Movement { positions, is_press };
-        Some(mapped.filter_map(|mapping| mapping.command(&movement, &self.engine).transpose()).collect())
+        let (mut commands, mut failure) = (Vec::new(), None);
+        for mapping in mapped {
+            match mapping.command(&movement, &self.engine) {
+                Ok(command) => commands.extend(command),
+                Err(error) => failure = Some(error),
+            }
+        }
+        // A button that is let go tells nothing.
+        if failure.is_some() || !commands.is_empty() {
+            self.report(address, failure);
+        }
+        Some(commands)
     }
 }

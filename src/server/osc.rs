@@ -76,14 +76,9 @@ impl Listener {
         let numbers = given.numbers();
         let commands = match self.app.desk.commands(&Address::Osc(address.to_owned()), &numbers) {
             Some(mapped) => mapped,
-            None => vec![Ok(self.update(address, given)?)],
+            None => vec![self.update(address, given)?],
         };
-        for command in commands {
-            match command {
-                Ok(command) => self.waiting.push((address.to_owned(), command)),
-                Err(error) => self.complain(address, &error.to_string()),
-            }
-        }
+        self.waiting.extend(commands.into_iter().map(|command| (address.to_owned(), command)));
         Ok(numbers)
     }
 

@@ -115,13 +115,14 @@ scenario("a control learns the next fader that moves", setting, async (panel, se
     for (const position of ["\x3f\0\0\0", "\x3f\x40\0\0"])
       fader.send(Buffer.from(`/a\0\0,f\0\0${position}`, "latin1"), port, "127.0.0.1");
   };
+  await server.call("POST", "mappings", { from: "osc:/a", to: "beat/tap" });
   await panel.press("Options for glow");
   await panel.find("menuitem", "Learn…").click();
   await eventually(async () => {
     slide();
     assert.equal(await server.call("GET", "params/scope/glow"), 0.75);
   });
-  await panel.says("osc:/a now plays glow.");
+  await panel.says("osc:/a now plays glow, in place of beat/tap.");
   await panel.find("tab", "Live").click();
   await panel.press("Remove osc:/a");
   await becomes(() => server.call("GET", "mappings"), []);

@@ -176,7 +176,7 @@ fn check_finds_the_mistakes_of_a_project_or_of_one_file() {
     project.write("shaders/duo/pass.wgsl", SHADER).write("shaders/lib/unused.wgsl", "\n\n\nfn f() { x(); }");
     project.write("config.toml", "[params.glow]\nred = 2\n[params.glo]").write("../loose.wgsl", "\nlet");
     project.write("presets/glow/old.json", r#"{"format": 1, "values": {"gone": 1}}"#);
-    project.write("presets/stray.wgsl", "let");
+    project.write("presets/stray.wgsl", "let").write("shaders/misnamed/manifest.toml", "");
 
     let (manifest, preset) = ("error shaders/duo/effect.toml:3", "warning presets/glow/old.json:1");
     let config = ["error config.toml:3", "error config.toml:2"];
@@ -185,6 +185,7 @@ fn check_finds_the_mistakes_of_a_project_or_of_one_file() {
         ("shaders/glow.wgsl", 0, &[]),
         ("shaders/duo/pass.wgsl", 1, &[manifest]),
         ("shaders/lib/unused.wgsl", 1, &["error shaders/lib/unused.wgsl:4"]),
+        ("shaders/misnamed", 0, &["warning shaders/misnamed:1"]),
         ("config.toml", 1, &config),
         ("presets", 0, &[preset]),
         ("presets/stray.wgsl", 1, &["error presets/stray.wgsl:1"]),

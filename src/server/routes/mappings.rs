@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Json;
-use axum::extract::State;
+use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -18,7 +18,9 @@ use crate::server::problem::Problem;
 const LEARNING_TIME: Duration = Duration::from_secs(60);
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_mappings, add_mapping, remove_mapping))
+    Routes::new()
+        .routes(routes!(list_mappings, add_mapping, remove_mapping))
+        .routes(routes!(remove_mapping_at))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -27,6 +29,8 @@ struct Mapped {
     index: usize,
     #[schema(value_type = String)]
     from: Address,
+    /// What a control that was learnt did before.
+    replaced: Vec<Mapping>,
 }
 
 /// List the mappings
@@ -55,19 +59,27 @@ async fn add_mapping(State(app): Shared, Body(body): Body) -> Result<(StatusCode
     };
     let add = move |app: &crate::server::app::App| {
         let is_learnt = mapping.from.is_none();
-        let index = app.desk.add(Mapping { from: Some(from.clone()), ..mapping }, is_learnt)?;
-        Ok((StatusCode::CREATED, Json(Mapped { index, from })))
+        let (index, replaced) = app.desk.add(Mapping { from: Some(from.clone()), ..mapping }, is_learnt)?;
+        Ok((StatusCode::CREATED, Json(Mapped { index, from, replaced })))
     };
     app.aside(add).await
 }
 
 /// Remove a mapping
 ///
-/// The body is the mapping, as it is listed.
+/// The body is the mapping, as it is listed. Unlike an index, that stays right when another client removes one.
 #[utoipa::path(delete, path = "/api/mappings", tag = "mappings", request_body = Mapping,
     responses((status = OK, description = "The mapping that was removed", body = Mapping)))]
 async fn remove_mapping(State(app): Shared, Body(body): Body) -> Result<Json<Mapping>, Problem> {
     app.access.may_write("mappings")?;
     let mapping: Mapping = app.digest(body.len(), move |_| extract::object(&body)).await?;
-    app.aside(move |app| Ok(Json(app.desk.remove(&mapping)?))).await
+    app.aside(move |app| Ok(Json(app.desk.remove(|_, other| other.is_like(&mapping))?))).await
+}
+
+/// Remove a mapping by its place in the list
+#[utoipa::path(delete, path = "/api/mappings/{index}", tag = "mappings", params(("index" = usize, Path)),
+    responses((status = OK, description = "The mapping that was removed", body = Mapping)))]
+async fn remove_mapping_at(State(app): Shared, Path(index): Path<usize>) -> Result<Json<Mapping>, Problem> {
+    app.access.may_write("mappings")?;
+    app.aside(move |app| Ok(Json(app.desk.remove(|at, _| at == index)?))).await
 }

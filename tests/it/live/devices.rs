@@ -1,4 +1,4 @@
-//! Through a PulseAudio server with a null sink, and a JACK server with the dummy driver, both the test's own.
+//! Through a PulseAudio server of the test's own, with a null sink.
 
 use std::io::Read;
 use std::process::{Child, Stdio};
@@ -8,12 +8,12 @@ use serde_json::json;
 use super::*;
 
 /// Asked to end when dropped, so that it can clear up.
-struct Daemon(Child);
+pub struct Daemon(pub Child);
 
 impl Daemon {
     #[track_caller]
-    fn start(command: &mut Command) -> Self {
-        let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+    pub fn start(command: &mut Command) -> Self {
+        let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
         Self(child.unwrap_or_else(|error| panic!("{command:?}: {error}; `./dev test` installs it")))
     }
 }
@@ -133,40 +133,4 @@ fn a_file_plays_aloud_from_where_the_clock_is() {
     // So slowly that it stays in the silence at the file's start.
     server.patch("/api/clock", json!({ "time": 0, "speed": 0.001 }));
     hears(false);
-}
-
-#[test]
-fn midi_through_jack_moves_a_parameter_whenever_it_is_plugged_in() {
-    let project = project();
-    // JACK has room for eight names on a machine, and frees one only when it is used again.
-    let name = "cutwater-test";
-    let server = serve(&project, &[("JACK_DEFAULT_SERVER", name.as_ref())], &["--effect", "glow"]);
-    server.post(
-        "/api/mappings",
-        json!({ "from": "midi:1/note/60", "to": "params/glow/green", "range": [0, 12.7] }),
-    );
-
-    let _jack = Daemon::start(Command::new("jackd").args([
-        "-n",
-        name,
-        "--no-realtime",
-        "-d",
-        "dummy",
-        "-r",
-        "48000",
-    ]));
-    let client = |program: &str| {
-        let mut command = Command::new(program);
-        command.env("JACK_DEFAULT_SERVER", name).env("JACK_NO_START_SERVER", "1");
-        command
-    };
-    eventually("JACK answers", || client("jack_lsp").output().unwrap().status.success().then_some(()));
-    // Note 60, at a velocity of 64, for half of every second.
-    let _keys = Daemon::start(client("jack_midiseq").args(["keys", "48000", "0", "60", "24000"]));
-    eventually("the key goes down", || ((server.frame().centre()[1] - 0.64).abs() < 0.003).then_some(()));
-    eventually("the key comes up", || (server.get("/api/params/glow/green") == 0).then_some(()));
-
-    assert_eq!(server.post("/api/mappings", json!({ "to": "params/glow/lit" }))["from"], "midi:1/note/60");
-    let listed = project.command().arg("devices").env("JACK_DEFAULT_SERVER", name).output().unwrap();
-    assert!(String::from_utf8_lossy(&listed.stdout).contains("keys:out"));
 }

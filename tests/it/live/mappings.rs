@@ -131,7 +131,35 @@ fn mappings_are_a_file_that_can_be_edited_and_is_never_lost() {
     assert_eq!(server.request("DELETE", "/api/mappings", knob.to_string()).status, 200);
     assert_refused(server, "DELETE", "/api/mappings", &knob, 404, "no such mapping");
     server.request("DELETE", "/api/mappings", r#"{"from": "osc:/b", "to": "params/glow/red", "value": 1}"#);
+    server.post("/api/mappings", &knob);
+    assert_refused(server, "DELETE", "/api/mappings/1", "", 404, "no such mapping");
+    assert_eq!(server.request("DELETE", "/api/mappings/0", "").json(), knob);
     assert_eq!(server.get("/api/mappings"), json!([]));
+}
+
+#[test]
+fn a_mapping_in_the_file_that_can_do_nothing_is_named() {
+    let project = project();
+    let write = |mapping: Json| {
+        project.write("mappings.json", json!({ "format": 1, "mappings": [mapping] }).to_string());
+    };
+    for (mapping, message) in [
+        (json!({ "from": "osc:/a", "to": "param/glow/red" }), "cannot lead to `param/glow/red`"),
+        (json!({ "to": "beat/tap" }), "the mapping to `beat/tap` has no `from`"),
+    ] {
+        write(mapping);
+        let output = project.run(&["check", "mappings.json"]);
+        assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains(message));
+    }
+
+    write(json!({ "from": "osc:/a", "to": "params/glow/ruby" }));
+    let tablet = Tablet::new(&project, &[]);
+    let warning = "a mapping from osc:/a does nothing: /glow/ruby: no parameter is called `ruby`";
+    tablet.send("/a", &[1.0]);
+    eventually("the panel is told", || warns(&tablet.server, warning).then_some(()));
+    tablet.server.put("/api/files/glow.wgsl", GLOW.replace("red", "ruby"));
+    tablet.send("/a", &[1.0]);
+    eventually("it works", || (!warns(&tablet.server, warning)).then_some(()));
 }
 
 #[test]

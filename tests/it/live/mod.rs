@@ -4,6 +4,8 @@
 mod devices;
 mod drivers;
 mod mappings;
+#[cfg(target_os = "linux")]
+mod midi;
 mod sound;
 mod sources;
 

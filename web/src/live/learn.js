@@ -8,6 +8,12 @@ import { toast } from "../ui/popups.js";
 /** @import { Mapping, Value } from "../types.js" */
 
 /**
+ * What a mapping does.
+ * @param {Mapping} mapping
+ */
+export const describe = ({ to, value }) => (value === undefined ? to : `${to} = ${JSON.stringify(value)}`);
+
+/**
  * @param {string} name What the user calls the target.
  * @param {{to: string, value?: Value, toggle?: boolean}} target
  */
@@ -26,9 +32,10 @@ export async function learn(name, target) {
   document.body.appendChild(dialog).showModal();
   try {
     const options = { method: "POST", body: JSON.stringify(target), signal: waiting.signal };
-    /** @type {Mapping} */
-    const { from } = await (await request(apiUrl("mappings"), options)).json();
-    toast(`${from} now plays ${name}.`);
+    /** @type {{from: string, replaced: Mapping[]}} */
+    const { from, replaced } = await (await request(apiUrl("mappings"), options)).json();
+    const before = replaced.length > 0 ? `, in place of ${replaced.map(describe).join(" and ")}` : "";
+    toast(`${from} now plays ${name}${before}.`);
   } catch (error) {
     if (!waiting.signal.aborted) throw error;
   } finally {

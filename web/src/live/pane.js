@@ -9,7 +9,7 @@ import { h, iconButton } from "../ui/dom.js";
 import { pathDrawing } from "../ui/icons.js";
 import { pane } from "../ui/layout.js";
 import { openMenu } from "../ui/popups.js";
-import { forget, learn } from "./learn.js";
+import { describe, forget, learn } from "./learn.js";
 import { heard, mappings } from "./state.js";
 
 /** @import { Heard } from "../types.js" */
@@ -122,9 +122,7 @@ function mappingList() {
   const add = iconButton("Learn a mapping", "plus", async () => openMenu(add, await targets()));
   add.classList.add("writes");
   mappings.watch((all) => {
-    const rows = all.map(({ from, to, value }, index) =>
-      row(from, value === undefined ? to : `${to} = ${JSON.stringify(value)}`, () => forget(all[index])),
-    );
+    const rows = all.map((mapping) => row(mapping.from, describe(mapping), () => forget(mapping)));
     for (const each of rows) each.lastElementChild?.classList.add("writes");
     list.replaceChildren(...rows);
   });
