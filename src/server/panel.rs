@@ -1,4 +1,4 @@
-//! The panel's files, embedded in the binary.
+//! The files of the panel and of `/view`, embedded in the binary.
 
 use std::borrow::Cow;
 
@@ -12,21 +12,25 @@ use mime_guess::mime;
 #[folder = "web/src"]
 struct Sources;
 
-const PAGE: &str = "index.html";
+/// Each route with its file.
+const PAGES: [(&str, &str); 2] = [("/", "index.html"), ("/view", "view.html")];
 
 /// The one source that imports from npm. Its bundle is served in its place.
 const LIBRARIES: &str = "editor/libraries.js";
 const BUNDLE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libraries.js"));
 
 pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
-    let mut router = Router::new().route("/", get(async || page()));
-    for path in Sources::iter().filter(|path| path != PAGE) {
+    let mut router = Router::new();
+    for (route, path) in PAGES {
+        router = router.route(route, get(async || page(path)));
+    }
+    for path in Sources::iter().filter(|path| !path.ends_with(".html")) {
         router = router.route(&format!("/{path}"), get(move || async move { file(&path) }));
     }
     router
 }
 
-fn page() -> Response {
+fn page(path: &str) -> Response {
     // The editor writes its own style sheet, which the nonce lets through.
     let Ok(nonce) = getrandom::u64().map(|number| format!("{number:016x}")) else {
         return StatusCode::SERVICE_UNAVAILABLE.into_response();
@@ -35,11 +39,11 @@ fn page() -> Response {
         "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-{nonce}'; img-src 'self' data:; \
          connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
     );
-    let html = String::from_utf8_lossy(&source(PAGE)).replace("NONCE", &nonce);
+    let html = String::from_utf8_lossy(&source(path)).replace("NONCE", &nonce);
     // The page's address may hold the token, which no other site may hear.
     let guards =
         [(header::CONTENT_SECURITY_POLICY, policy.as_str()), (header::REFERRER_POLICY, "same-origin")];
-    (guards, typed(PAGE, html)).into_response()
+    (guards, typed(path, html)).into_response()
 }
 
 fn file(path: &str) -> Response {

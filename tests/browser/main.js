@@ -19,6 +19,7 @@ import "./live.js";
 import "./watch.js";
 import "./access.js";
 import "./visitors.js";
+import "./view.js";
 import "./firefox.js";
 
 after(closeBrowser);
