@@ -36,6 +36,8 @@ pub mod engine;
 
 pub mod export;
 
+pub mod stream;
+
 pub mod control;
 
 pub mod server;

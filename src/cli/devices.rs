@@ -1,9 +1,10 @@
-//! `cutwater devices`: what can be heard and seen.
+//! `cutwater devices`: what can be heard and seen, and the screens.
 
 use anyhow::Result;
 
 use super::print;
 use crate::video::camera;
+use crate::window::Desktop;
 use crate::{control, sound};
 
 pub fn list() -> Result<()> {
@@ -12,6 +13,11 @@ pub fn list() -> Result<()> {
     };
     section("Sound, for --audio", lines(sound::devices()))?;
     section("Cameras, for --camera", camera::list().map_or_else(|reason| vec![reason], lines))?;
+    let monitors = Desktop::connect().and_then(Desktop::monitors);
+    section(
+        "Monitors, for --monitor",
+        monitors.map_or_else(|reason| vec![format!("none: {reason}")], lines),
+    )?;
     section("MIDI, all of which is listened to", control::midi_inputs())
 }
 

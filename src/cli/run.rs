@@ -13,6 +13,7 @@ use crate::picture::parse_size;
 use crate::project::{Config, Memory, Project, ServerConfig};
 use crate::server::Server;
 use crate::sound::is_sound;
+use crate::stream::{self, Stream};
 use crate::video::camera;
 use crate::window::Desktop;
 
@@ -42,9 +43,21 @@ pub struct Run {
     /// Where the panel and the API listen; port 0 picks a free one [default: 127.0.0.1:7878]
     #[arg(long, value_name = "ADDR", value_parser = ServerConfig::address)]
     listen: Option<String>,
-    /// The picture's size [default: 1280x720]
+    /// The window's size, and the picture's unless there is a canvas [default: 1280x720]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     size: Option<[u32; 2]>,
+    /// The picture's size, whatever the window's
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    canvas: Option<[u32; 2]>,
+    /// The screen to open on: its number in `cutwater devices`
+    #[arg(long, value_name = "N")]
+    monitor: Option<usize>,
+    /// Send the picture and the sound to an rtmp://, rtmps:// or srt:// URL, or to a new file
+    #[arg(long, value_name = "URL|FILE")]
+    stream: Option<String>,
+    /// The most kilobits a second in a stream [default: 6000 for a URL]
+    #[arg(long, value_name = "KBITS")]
+    bitrate: Option<u32>,
     /// Open no window
     #[arg(long)]
     headless: bool,
@@ -83,12 +96,28 @@ pub struct Run {
     poll: bool,
 }
 
+struct Running {
+    engine: Engine,
+    stream: Option<Stream>,
+}
+
+impl Running {
+    /// Saves and finishes all that a clean exit must. A second call does no harm.
+    fn close(&self) {
+        self.engine.close();
+        if let Some(stream) = &self.stream {
+            stream.close();
+        }
+    }
+}
+
 impl Run {
     pub fn run(self) -> Result<()> {
         super::log::date_lines();
         let (project, named) = open(&self.path)?;
         let config = self.over(project.config().map_err(broken)?, &project);
         let server = Server::bind(&config.server)?;
+        let stream = stream::Settings::of(&config)?;
         let script = self.timeline.as_deref().map(Script::read).transpose()?;
         // What a timeline or a visitor sets must not take the place of what the owner has tuned.
         let memory = if self.fresh {
@@ -110,18 +139,19 @@ impl Run {
             (engine.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), desktop)
         });
         let engine = engine?;
-        started.get_or_init(|| engine.clone());
+        let stream = stream.map(|settings| Stream::start(&engine, settings));
+        let running = started.get_or_init(|| Running { engine, stream });
 
         let desktop = desktop.and_then(|desktop| {
             desktop
                 .inspect_err(|reason| tracing::info!("Running headless, as there is no display: {reason:#}"))
                 .ok()
         });
-        let serving = engine.clone();
+        let serving = started.clone();
         std::thread::spawn(move || {
-            if let Err(error) = serve(server, &serving) {
+            if let Err(error) = serve(server, &serving.wait().engine) {
                 super::log::failure(&error);
-                serving.close();
+                serving.wait().close();
                 std::process::exit(1);
             }
         });
@@ -130,14 +160,14 @@ impl Run {
                 std::thread::park();
             }
         };
-        let shown = desktop.show(engine.clone(), &config.window);
-        engine.close();
+        let shown = desktop.show(&running.engine, &config.window, &|| running.close());
+        running.close();
         shown
     }
 
     /// The config, with the flags in place of what it says.
     fn over(&self, mut config: Config, project: &Project) -> Config {
-        let Config { effect, server, window, engine, .. } = &mut config;
+        let Config { effect, server, window, stream, engine, .. } = &mut config;
         if effect.is_none() && project.effects().iter().all(|effect| !effect.on_disk) {
             *effect =
                 project.effects().into_iter().map(|effect| effect.name).find(|name| name == FIRST_SHOWN);
@@ -148,13 +178,19 @@ impl Run {
         server.osc_reply = self.osc_reply.or(server.osc_reply);
         server.controls_only |= self.controls_only;
         window.size = self.size.unwrap_or(window.size);
+        window.canvas = self.canvas.or(window.canvas);
+        window.monitor = self.monitor.or(window.monitor);
         window.fullscreen |= self.fullscreen;
         window.headless |= self.headless;
-        // The config's file is in the project, and a flag's in the working folder.
-        let in_project = |name: String| {
-            if is_sound(&name) { project.root().join(name).display().to_string() } else { name }
+        // The config's files are in the project, and a flag's in the working folder.
+        let in_project = |name: Option<String>, is_file: fn(&str) -> bool| {
+            name.map(
+                |name| if is_file(&name) { project.root().join(name).display().to_string() } else { name },
+            )
         };
-        engine.audio = self.audio.clone().or(engine.audio.take().map(in_project));
+        stream.to = self.stream.clone().or(in_project(stream.to.take(), |to| !to.contains("://")));
+        stream.bitrate = self.bitrate.or(stream.bitrate);
+        engine.audio = self.audio.clone().or(in_project(engine.audio.take(), is_sound));
         engine.camera = self.camera.clone().or(engine.camera.take());
         engine.poll |= self.poll;
         engine.wrap = self.wrap.unwrap_or(engine.wrap);
@@ -184,12 +220,12 @@ fn open(path: &Path) -> Result<(Project, Option<String>)> {
 }
 
 /// Ctrl-C saves what is unsaved and ends the run, even if the engine never gets as far as starting.
-fn close_on_signal(engine: Arc<OnceLock<Engine>>) -> Result<()> {
+fn close_on_signal(started: Arc<OnceLock<Running>>) -> Result<()> {
     const PATIENCE: Duration = Duration::from_secs(10);
     Ok(on_stop(move || {
-        let engine = engine.clone();
+        let started = started.clone();
         std::thread::spawn(move || {
-            engine.wait().close();
+            started.wait().close();
             std::process::exit(exit_code(0));
         });
         std::thread::sleep(PATIENCE);

@@ -98,7 +98,7 @@ impl Staging {
         let script = self.timeline.as_deref().map(Script::read).transpose()?.unwrap_or_default();
         let (project, effect) = self.find(&script)?;
         let mut config = project.config().map_err(broken)?;
-        let size = self.size.or(script.size()).unwrap_or(config.window.size);
+        let size = self.size.or(script.size()).unwrap_or(config.window.picture_size());
         let is_recording = script.is_recording();
         if is_recording {
             config.params.clear();

@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::playground::{Playground, Sound, Stamp};
 use crate::project;
-use crate::sound::{Capture, Playback, Track, is_sound};
+use crate::sound::{Capture, Playback, Tap, Track, is_sound};
 
 pub fn read_track(path: &Path) -> Result<Arc<Track>> {
     let file = std::fs::File::open(path).map_err(|error| project::Error::cannot("read", path, &error))?;
@@ -54,6 +54,13 @@ impl Audio {
         if let Device::Output(playback) = &self.device {
             let clock = playground.clock().reading();
             playback.follow(clocked, clock.time, if clock.paused { 0.0 } else { clock.speed });
+        }
+    }
+
+    pub fn tap(&self) -> Tap {
+        match &self.device {
+            Device::Output(playback) => playback.tap(),
+            Device::Input(capture) => capture.tap(),
         }
     }
 

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use tokio::sync::{broadcast, mpsc, oneshot, watch};
 
 use super::owner::Message;
-use super::published::{EffectInfo, Event, Published, Status};
+use super::published::{EffectInfo, Event, Published, Status, StreamStatus};
 use super::publisher::Part;
 use super::recorder::{Recorded, Recorder};
 use crate::diagnostic::{Diagnostic, Diagnostics};
@@ -19,6 +19,7 @@ use crate::picture::{MAX_SIDE, Picture, RawPicture};
 use crate::playground::{ClientId, ClockChange, ClockReading, Command, Error, Outcome, Reply, Sounding};
 use crate::project::{Keeper, Project};
 use crate::renderer::{BufferContents, PassInfo, Player, Renderer, Resources, View};
+use crate::sound::Tap;
 
 /// The longer side and the JPEG quality of a preview.
 const PREVIEW_SIDE: u32 = 1920;
@@ -33,7 +34,7 @@ pub struct Preview {
     pub jpeg: Bytes,
 }
 
-/// A handle to the running engine. Cheap to clone; only `close` and `perform_together` block.
+/// A handle to the running engine. Cheap to clone; only `close`, `perform_together` and `sound_tap` block.
 #[derive(Clone)]
 pub struct Engine {
     project: Project,
@@ -123,6 +124,10 @@ impl Engine {
         let _ = self.owner.send(Message::Report(part, problem));
     }
 
+    pub fn report_stream(&self, status: StreamStatus) {
+        self.published.stream.store(Some(Arc::new(status)));
+    }
+
     /// Ticks when any value or schema changes.
     pub fn values_changed(&self) -> watch::Receiver<()> {
         self.published.values_changed.subscribe()
@@ -165,6 +170,11 @@ impl Engine {
     /// The name of the file or the device that is heard.
     pub fn audio(&self) -> Option<Arc<str>> {
         self.published.playground.load().audio.clone()
+    }
+
+    /// What is heard, for one reader. Not for async threads.
+    pub fn sound_tap(&self) -> Option<Tap> {
+        self.send(Message::Tap).blocking_recv().ok()?
     }
 
     /// An effect's values as its drivers leave them now.
@@ -247,7 +257,8 @@ impl Engine {
 
     /// Has the render thread call back whenever `latest` changes.
     pub fn on_frame(&self, callback: impl Fn() + Send + Sync + 'static) {
-        self.published.on_frame.store(Some(Arc::new(Box::new(callback))));
+        let callback: Arc<dyn Fn() + Send + Sync> = Arc::new(callback);
+        self.published.on_frame.rcu(|others| others.iter().chain([&callback]).cloned().collect::<Vec<_>>());
     }
 
     /// For whoever finds that a frame's GPU is lost, which a still picture would not show.
@@ -343,7 +354,7 @@ impl Engine {
     }
 
     /// Waits until all that came before has reached the picture.
-    pub(super) async fn catch_up(&self) -> Result<(), Error> {
+    pub async fn catch_up(&self) -> Result<(), Error> {
         self.ask(|_| ()).await
     }
 

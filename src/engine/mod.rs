@@ -25,7 +25,7 @@ pub use crate::renderer::{BufferContents, Drawing, PassInfo, PassTime, Resources
 pub use audio::read_track;
 pub use handle::{Engine, Preview};
 pub use offline::{Offline, Setup};
-pub use published::{EffectInfo, Event, Status};
+pub use published::{EffectInfo, Event, Status, StreamState, StreamStatus};
 pub use publisher::Part;
 pub use recorder::Recorded;
 pub use script::Script;

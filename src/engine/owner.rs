@@ -18,6 +18,7 @@ use crate::params::{Expectation, Method, Notice};
 use crate::playground::{Command, Error, Job, Outcome, Playground, Remark, Reply, Stamp, Ticket, Turn};
 use crate::project::Keeper;
 use crate::renderer::Renderer;
+use crate::sound::Tap;
 use crate::texture::Image;
 
 pub type Answer = oneshot::Sender<Result<Reply, Error>>;
@@ -41,6 +42,7 @@ pub enum Message {
     KeeperChanged,
     /// What is wrong with a part now.
     Report(Part, Option<Diagnostic>),
+    Tap(oneshot::Sender<Option<Tap>>),
     LoadAll,
     /// From the render thread, which waits for the `Progress`.
     Advance {
@@ -194,6 +196,7 @@ impl Owner {
                 self.links.publisher.report(part, problem);
                 self.follow_up();
             }
+            Message::Tap(answer) => _ = answer.send(self.links.audio.as_ref().map(Audio::tap)),
             Message::LoadAll => {
                 self.playground.load_all();
                 self.follow_up();

@@ -45,6 +45,8 @@ pub struct Status {
     pub reads_keys: bool,
     /// The file that is being recorded to.
     pub recording: Option<String>,
+    /// How `--stream` is doing.
+    pub stream: Option<StreamStatus>,
     pub size: [u32; 2],
     /// Steps since the clock's zero.
     pub frame: u64,
@@ -70,6 +72,33 @@ pub struct Status {
     pub scenes: serde_json::Map<String, serde_json::Value>,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, ToSchema)]
+pub struct StreamStatus {
+    /// The file, or the URL without its key.
+    pub to: String,
+    pub size: [u32; 2],
+    pub state: StreamState,
+    pub problem: Option<String>,
+    /// Frames since the start, at 60 a second.
+    pub frames: u64,
+    /// Those of them that were not sent.
+    pub dropped: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum StreamState {
+    #[default]
+    Connecting,
+    Live,
+    /// Frames were dropped in the last few seconds.
+    Slow,
+    /// The receiver is being called again.
+    Down,
+    /// The file could not be written.
+    Ended,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 pub struct EffectInfo {
     pub name: String,
@@ -91,7 +120,8 @@ pub struct Published {
     pub values_changed: watch::Sender<()>,
     /// The last good picture, and how many there have been. There is none while the GPU is lost.
     pub frames: watch::Sender<(u64, Option<Frame>)>,
-    pub on_frame: ArcSwapOption<Box<dyn Fn() + Send + Sync>>,
+    pub on_frame: ArcSwap<Vec<Arc<dyn Fn() + Send + Sync>>>,
+    pub stream: ArcSwapOption<StreamStatus>,
     /// Since when the render thread has been at one frame.
     pub busy_since: ArcSwapOption<Instant>,
     /// Set by whoever reads the status, since timing the passes costs a little.
@@ -156,7 +186,8 @@ impl Default for Published {
             events: broadcast::Sender::new(256),
             values_changed: watch::Sender::new(()),
             frames: watch::Sender::new((0, None)),
-            on_frame: ArcSwapOption::empty(),
+            on_frame: ArcSwap::default(),
+            stream: ArcSwapOption::empty(),
             busy_since: ArcSwapOption::empty(),
             wants_times: AtomicBool::new(true),
         }
@@ -181,6 +212,7 @@ impl Published {
             fading: stage.fading,
             reads_keys: stage.reads_keys,
             recording: stage.recording.clone(),
+            stream: self.stream.load().as_deref().cloned(),
             size: playground.size,
             frame: clock.step(),
             time: reading.time,

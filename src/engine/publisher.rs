@@ -18,6 +18,7 @@ pub enum Part {
     Recording,
     Audio,
     Mappings,
+    Stream,
 }
 
 /// What the owner knows beside the playground.

@@ -107,7 +107,7 @@ impl Engine {
 fn begin(project: &Project, config: &Config, options: Options, keeper: &Keeper) -> Result<Playground> {
     let effects = project.effects();
     let active = first_effect(&effects, config, &options, keeper)?;
-    let mut playground = Playground::new(effects, &active, config.clone(), config.window.size);
+    let mut playground = Playground::new(effects, &active, config.clone(), config.window.picture_size());
     for (effect, values) in keeper.live() {
         playground.apply(Command::Restore { effect, values })?;
     }

@@ -12,6 +12,10 @@ use crate::video::ffmpeg::{command, start};
 
 const FFMPEG: &str = "ffmpeg";
 
+/// The filter that marks frames as sRGB in BT.709's YUV. Players guess at whatever is not tagged.
+pub const COLOUR_TAGS: &str =
+    "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv";
+
 pub fn is_installed() -> bool {
     let program = format!("{FFMPEG}{}", std::env::consts::EXE_SUFFIX);
     let folders = std::env::var_os("PATH").unwrap_or_default();
@@ -24,22 +28,21 @@ pub fn raw_frames([width, height]: [u32; 2], fps: f64, has_alpha: bool) -> Strin
     format!("-f rawvideo -pixel_format {format} -video_size {width}x{height} -framerate {fps} -i -")
 }
 
-/// The filter from sRGB. Players guess at whatever is not tagged, and ffmpeg's own default matrix is BT.601.
+/// The filter from sRGB. ffmpeg's own default matrix is BT.601.
 pub fn to_yuv(pixel_format: &str) -> String {
     const SCALE: &str = "scale=out_color_matrix=bt709:out_range=tv:flags=area+accurate_rnd";
-    const TAGS: &str = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv";
-    format!("{SCALE},format={pixel_format},{TAGS}")
+    format!("{SCALE},format={pixel_format},{COLOUR_TAGS}")
 }
 
 /// On Linux a pair of sockets carries frames in two thirds of the time that a pipe takes.
 #[cfg(target_os = "linux")]
-fn channel() -> std::io::Result<(impl Into<Stdio>, impl Write + Send)> {
+pub fn channel() -> std::io::Result<(impl Into<Stdio>, impl Write + Send + 'static)> {
     std::os::unix::net::UnixStream::pair()
         .map(|(reader, writer)| (std::os::fd::OwnedFd::from(reader), writer))
 }
 
 #[cfg(not(target_os = "linux"))]
-use std::io::pipe as channel;
+pub use std::io::pipe as channel;
 
 /// Ended when dropped.
 pub struct Ffmpeg {

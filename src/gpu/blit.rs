@@ -21,6 +21,10 @@ pub enum Blit {
         flip: bool,
         srgb: bool,
     },
+    /// As large as fits, with black beside it.
+    Fit,
+    /// The same, as the bytes of a video frame: see `Frame::nv12`.
+    Nv12,
     Shrink,
     ShrinkVolume,
 }
@@ -56,11 +60,14 @@ impl Gpu {
         from: &wgpu::TextureView,
         to: &Layer,
     ) {
+        let size = to.view.texture().width() << 16 | to.view.texture().height();
         let (entry, argument) = match how {
             Blit::Copy => ("copy", 0),
             Blit::Opaque => ("opaque", 0),
             Blit::Over { opacity } => ("over", (opacity * 65_536.0).round() as u32),
             Blit::AsImage { flip, srgb } => ("as_image", u32::from(flip) | u32::from(srgb) << 1),
+            Blit::Fit => ("fit", size),
+            Blit::Nv12 => ("nv12", size),
             Blit::Shrink => ("shrink", 0),
             Blit::ShrinkVolume => ("shrink_volume", to.slice.unwrap_or(0)),
         };

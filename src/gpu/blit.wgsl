@@ -67,3 +67,47 @@ fn shrink_volume(corner: Corner) -> @location(0) vec4f {
     }
     return sum / 8;
 }
+
+/// The mean of what lies under a pixel, when the source is as large as fits in the middle of `size` pixels.
+fn fitted(pixel: vec2u, size: vec2u) -> vec3f {
+    let whole = vec2f(textureDimensions(source));
+    let scales = whole / vec2f(size);
+    let scale = max(scales.x, scales.y);
+    let centre = (vec2f(pixel) + 0.5 - vec2f(size) / 2) * scale + whole / 2;
+    // In texels. The limit keeps a tiny window from taking long.
+    let side = min(scale, 8);
+    let low = max(centre - side / 2, vec2f());
+    let high = min(centre + side / 2, whole);
+    var sum = vec3f();
+    for (var y = floor(low.y); y < high.y; y += 1) {
+        for (var x = floor(low.x); x < high.x; x += 1) {
+            let texel = vec2f(x, y);
+            let overlap = saturate(min(high, texel + 1) - max(low, texel));
+            sum += saturate(textureLoad(source, vec2u(texel), 0).rgb) * overlap.x * overlap.y;
+        }
+    }
+    return sum / (side * side);
+}
+
+fn target_size(corner: Corner) -> vec2u {
+    return vec2u(corner.argument >> 16, corner.argument & 0xffff);
+}
+
+@fragment
+fn fit(corner: Corner) -> @location(0) vec4f {
+    return vec4f(fitted(vec2u(corner.clip.xy), target_size(corner)), 1);
+}
+
+/// BT.709 in video's range: the rows of luma, and under them half as many of blue and red differences in turn.
+@fragment
+fn nv12(corner: Corner) -> @location(0) vec4f {
+    const LUMA = vec3f(0.2126, 0.7152, 0.0722);
+    let place = vec2u(corner.clip.xy);
+    let size = target_size(corner) * vec2u(1, 2) / vec2u(1, 3);
+    if place.y < size.y {
+        return vec4f((16 + 219 * dot(fitted(place, size), LUMA)) / 255);
+    }
+    let color = fitted(vec2u(place.x / 2, place.y - size.y), size / 2);
+    let differences = (color.br - dot(color, LUMA)) / (1 - LUMA.br);
+    return vec4f((128 + 112 * differences[place.x % 2]) / 255);
+}

@@ -99,6 +99,14 @@ impl Frame {
         Pixels::start(&self.gpu, self.view.texture(), at)
     }
 
+    /// Waits for the picture, fitted into an even `size`, as an encoder of video takes it. That is under half the bytes
+    /// of RGBA, and spares the processor the conversion.
+    pub fn nv12(&self, [width, height]: [u32; 2]) -> Result<Vec<u8>, Fault> {
+        let planes = Self::new(&self.gpu, [width, height * 3 / 2], wgpu::TextureFormat::R8Unorm, None)?;
+        self.gpu.submit("video", |encoder| self.gpu.blit(encoder, Blit::Nv12, &self.view, &planes.view))?;
+        planes.pixels(None)?.rows(|row, bytes| bytes.extend_from_slice(row))
+    }
+
     /// The picture, shrunk if need be until its longer side is `most` pixels.
     pub fn pixels_within(&self, most: u32) -> Result<Pixels, Fault> {
         let size = self.size();

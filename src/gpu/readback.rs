@@ -158,7 +158,7 @@ impl Pixels {
     }
 
     /// Gathers from each row, less the padding that copies need.
-    fn rows<T>(self, gather: impl Fn(&[u8], &mut Vec<T>)) -> Result<Vec<T>, Fault> {
+    pub(super) fn rows<T>(self, gather: impl Fn(&[u8], &mut Vec<T>)) -> Result<Vec<T>, Fault> {
         let (used, [width, height]) =
             (row_bytes(self.format, self.size) as usize, self.size.map(|side| side as usize));
         let mut gathered = Vec::with_capacity(width * height * usize::from(self.format.components()));

@@ -22,7 +22,7 @@ impl Screen {
         Self { window, attached: None }
     }
 
-    /// Stretches `frame` over a window of `size` pixels. A window that is hidden or has no size is left alone,
+    /// Fits `frame` into a window of `size` pixels. A window that is hidden or has no size is left alone,
     /// and so is one whose GPU was lost: the next frame comes with another.
     /// `before_present` is called only if the frame is sure to be presented.
     pub fn show(
@@ -74,9 +74,10 @@ impl Attached {
             match self.gpu.checked(|| self.surface.get_current_texture())? {
                 Current::Success(image) | Current::Suboptimal(image) => {
                     let view = image.texture.create_view(&Default::default());
-                    let drawn = self.gpu.submit("window", |encoder| {
-                        self.gpu.blit(encoder, Blit::Opaque, &frame.view, &view)
-                    })?;
+                    let how = if frame.size() == size { Blit::Opaque } else { Blit::Fit };
+                    let drawn = self
+                        .gpu
+                        .submit("window", |encoder| self.gpu.blit(encoder, how, &frame.view, &view))?;
                     before_present();
                     self.gpu.checked(|| self.gpu.queue.present(image))?;
                     // Waiting also frees what the frame used, which nothing else would while the picture is still.

@@ -27,6 +27,7 @@ pub struct Config {
     pub effect: Option<String>,
     pub server: ServerConfig,
     pub window: WindowConfig,
+    pub stream: StreamConfig,
     pub engine: EngineConfig,
     /// `[params.EFFECT]`.
     pub params: Map<String, Json>,
@@ -76,14 +77,35 @@ impl Default for ServerConfig {
 pub struct WindowConfig {
     #[serde(deserialize_with = "size")]
     pub size: [u32; 2],
+    /// The picture's size, where it is not to follow the window's.
+    #[serde(deserialize_with = "size")]
+    pub canvas: Option<[u32; 2]>,
+    /// From 1.
+    pub monitor: Option<usize>,
     pub fullscreen: bool,
     pub headless: bool,
 }
 
 impl Default for WindowConfig {
     fn default() -> Self {
-        Self { size: [1280, 720], fullscreen: false, headless: false }
+        Self { size: [1280, 720], canvas: None, monitor: None, fullscreen: false, headless: false }
     }
+}
+
+impl WindowConfig {
+    /// At the start.
+    pub fn picture_size(&self) -> [u32; 2] {
+        self.canvas.unwrap_or(self.size)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct StreamConfig {
+    /// A URL or a file.
+    pub to: Option<String>,
+    /// The most kilobits a second.
+    pub bitrate: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -117,7 +139,7 @@ fn address<'de, D: Deserializer<'de>, T: From<String>>(toml: D) -> Result<T, D::
     ServerConfig::address(&text).map(T::from).map_err(D::Error::custom)
 }
 
-fn size<'de, D: Deserializer<'de>>(toml: D) -> Result<[u32; 2], D::Error> {
+fn size<'de, D: Deserializer<'de>, T: From<[u32; 2]>>(toml: D) -> Result<T, D::Error> {
     let size = match toml::Value::deserialize(toml)? {
         toml::Value::String(text) => picture::parse_size(&text),
         other => match other.try_into::<Vec<u32>>().as_deref() {
@@ -125,7 +147,7 @@ fn size<'de, D: Deserializer<'de>>(toml: D) -> Result<[u32; 2], D::Error> {
             _ => Err("expected a width and a height in whole pixels, such as [1280, 720]".to_owned()),
         },
     };
-    size.map_err(D::Error::custom)
+    size.map(T::from).map_err(D::Error::custom)
 }
 
 fn loop_budget<'de, D: Deserializer<'de>>(toml: D) -> Result<u32, D::Error> {
@@ -173,7 +195,13 @@ impl Config {
             (Ok(config), None) => return Ok(Self { text: text.to_owned(), ..config }),
         };
         let key = key_at(&document, span.start).map_or_else(String::new, |key| format!("`{key}`: "));
-        Err(Location::of_span(CONFIG, text, span).error(format!("{key}{message}")))
+        let mut mistake = Location::of_span(CONFIG, text, span).error(format!("{key}{message}"));
+        for quoted in
+            [&mut mistake.location.source, &mut mistake.message].into_iter().chain(&mut mistake.notes)
+        {
+            hide_stream_key(quoted);
+        }
+        Err(mistake)
     }
 
     /// Points at the key in `config.toml`.
@@ -196,6 +224,16 @@ impl Config {
     fn mistake_at(&self, keys: &[&str], reason: &str) -> Diagnostic {
         let span = span_of(&document(&self.text), keys).unwrap_or_default();
         Location::of_span(CONFIG, &self.text, span).error(format!("`{}`: {reason}", keys.join(".")))
+    }
+}
+
+/// Stars out what follows a stream's scheme, letter for letter so that columns still count.
+fn hide_stream_key(text: &mut String) {
+    let lower = text.to_ascii_lowercase();
+    let after = |scheme: &str| Some(lower.find(scheme)? + scheme.len());
+    if let Some(start) = ["rtmp:", "rtmps:", "srt:"].into_iter().filter_map(after).min() {
+        let end = text[start..].find(['"', '\'', '`']).map_or(text.len(), |length| start + length);
+        text.replace_range(start..end, &"*".repeat(text[start..end].chars().count()));
     }
 }
 
@@ -259,6 +297,20 @@ mod tests {
             let mistake = Config::parse(text).unwrap_err();
             assert_eq!(mistake.location.line, line, "{mistake}");
             assert!(mistake.message.starts_with(start), "{mistake}");
+        }
+    }
+
+    #[test]
+    fn a_mistake_does_not_quote_a_streams_key() {
+        for line in [
+            "stream = 'URL'",
+            "stream.url = 'URL'",
+            "stream.to = URL",
+            "stream.to = “URL”",
+            "stream.to = 'URL",
+        ] {
+            let mistake = Config::parse(&line.replace("URL", "rtmp://host/app/secret")).unwrap_err();
+            assert!(!format!("{mistake:?}").contains("secret"), "{mistake:?}");
         }
     }
 

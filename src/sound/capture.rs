@@ -8,8 +8,10 @@ use cpal::{Data, Device, FromSample, I24, SampleFormat, SizedSample};
 use parking_lot::Mutex;
 
 use super::device::{Attempt, Open, hush_alsa, keep_open};
+use super::relay::Relay;
 use super::resample::Resampler;
-use super::{Ear, Heard, RATE, STEP_SAMPLES, Samples};
+use super::track::mono;
+use super::{Ear, Heard, RATE, STEP_SAMPLES, Samples, Tap};
 use crate::diagnostic::suggestion;
 
 const DEFAULT: &str = "default";
@@ -48,15 +50,18 @@ pub struct Capture {
 pub(super) struct Inbox {
     ear: Ear,
     fresh: Vec<i16>,
+    relay: Relay,
     last_heard: Instant,
     problem: Option<String>,
 }
 
 impl Inbox {
-    pub(super) fn hear(&mut self, samples: &[i16]) {
+    /// Left and right in turn.
+    pub(super) fn hear(&mut self, stereo: &[i16]) {
         self.problem = None;
         self.last_heard = Instant::now();
-        self.take_in(samples);
+        self.relay.push(stereo.as_chunks().0);
+        self.take_in(&mono(stereo).collect::<Vec<_>>());
     }
 
     fn take_in(&mut self, samples: &[i16]) {
@@ -69,8 +74,13 @@ impl Inbox {
 impl Capture {
     /// `name` is one of `devices`, or a part of what that says of one. It need not be there yet.
     pub fn open(name: &str) -> Self {
-        let inbox =
-            Inbox { ear: Ear::default(), fresh: Vec::new(), last_heard: Instant::now(), problem: None };
+        let inbox = Inbox {
+            ear: Ear::default(),
+            fresh: Vec::new(),
+            relay: Relay::default(),
+            last_heard: Instant::now(),
+            problem: None,
+        };
         let inbox = Arc::new(Mutex::new(inbox));
         let (device, shared) = (name.to_owned(), inbox.clone());
         let run = move |attempt: &Attempt| {
@@ -90,6 +100,11 @@ impl Capture {
         Heard { signals: inbox.ear.signals(), profile: inbox.ear.profile(), samples }
     }
 
+    pub fn tap(&self) -> Tap {
+        let inbox = self.inbox.clone();
+        Box::new(move |_| inbox.lock().relay.take())
+    }
+
     /// Why the device is not being heard.
     pub fn problem(&self) -> Option<String> {
         self.inbox.lock().problem.clone()
@@ -107,12 +122,12 @@ fn listen(name: &str, inbox: &Arc<Mutex<Inbox>>, attempt: &Attempt) -> Result<()
     let usual = if name == SYSTEM { device.default_output_config() } else { device.default_input_config() };
     let usual = usual.map_err(|error| error.to_string())?;
     attempt.stream(usual, PIECE * usual.sample_rate().div_ceil(2 * RATE), |config, pulse| {
-        let mut resampler = Resampler::new(config.sample_rate, 1)?;
+        let mut resampler = Resampler::new(config.sample_rate, 2)?;
         let (inbox, on_error, mut samples) = (inbox.clone(), pulse.on_error(), Vec::new());
         let on_data = move |data: &Data, _: &_| {
             pulse.beat();
             samples.clear();
-            resampler.convert(to_mono(data, config.channels.into()).into_iter(), &mut samples);
+            resampler.convert(to_stereo(data, config.channels.into()).into_iter(), &mut samples);
             inbox.lock().hear(&samples);
         };
         let stream = device.build_input_stream_raw(config, usual.sample_format(), on_data, on_error, None);
@@ -141,15 +156,19 @@ fn find(name: &str) -> Result<Device, String> {
     })
 }
 
-fn to_mono(data: &Data, channels: usize) -> Vec<f32> {
+/// Odd channels are mixed to the left, and even ones to the right. A lone one goes to both.
+fn to_stereo(data: &Data, channels: usize) -> Vec<f32> {
     fn mix<T: SizedSample>(data: &Data, channels: usize) -> Vec<f32>
     where
         f32: FromSample<T>,
     {
-        let frames = data.as_slice::<T>().unwrap_or_default().chunks(channels);
-        frames
-            .map(|frame| frame.iter().map(|sample| f32::from_sample_(*sample)).sum::<f32>() / channels as f32)
-            .collect()
+        let side = |frame: &[T], first: usize| {
+            let samples =
+                frame[first % channels..].iter().step_by(2).map(|sample| f32::from_sample_(*sample));
+            samples.clone().sum::<f32>() / samples.len() as f32
+        };
+        let frames = data.as_slice::<T>().unwrap_or_default().chunks_exact(channels);
+        frames.flat_map(|frame| [side(frame, 0), side(frame, 1)]).collect()
     }
     match data.sample_format() {
         SampleFormat::U8 => mix::<u8>(data, channels),

@@ -12,6 +12,7 @@ mod fourier;
 #[cfg(target_os = "linux")]
 mod monitor;
 mod playback;
+mod relay;
 mod resample;
 mod signals;
 mod spectra;
@@ -33,6 +34,12 @@ pub const RATE: u32 = 44_100;
 
 /// Samples in one step of the clock.
 pub const STEP_SAMPLES: usize = RATE as usize / 60;
+
+/// Left and right, for one step.
+pub type StereoStep = [[i16; 2]; STEP_SAMPLES];
+
+/// Gives the sound of the step that begins at an instant. It is to be called for each step of the wall clock in turn.
+pub type Tap = Box<dyn FnMut(std::time::Instant) -> StereoStep + Send>;
 
 /// Clips at full scale, and takes NaN as silence.
 fn quantize(sample: f32) -> i16 {

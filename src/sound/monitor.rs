@@ -20,9 +20,9 @@ pub fn listen(source: &str, inbox: &Arc<Mutex<Inbox>>, attempt: &Attempt) -> Res
     let (pcm, inbox) = (open(source).map_err(explain)?, inbox.clone());
     // A read may never end if the server goes meanwhile (libpulse 16, alsa-plugins 1.2).
     attempt.repeat(move || {
-        let mut samples = [0; PIECE];
+        let mut samples = [0; 2 * PIECE];
         match pcm.io_i16().and_then(|io| io.readi(&mut samples)) {
-            Ok(count) => inbox.lock().hear(&samples[..count]),
+            Ok(count) => inbox.lock().hear(&samples[..2 * count]),
             Err(error) => pcm.try_recover(error, true).map_err(explain)?,
         }
         Ok(())
@@ -40,7 +40,7 @@ fn open(source: &str) -> alsa::Result<PCM> {
         let wanted = HwParams::any(&pcm)?;
         wanted.set_access(Access::RWInterleaved)?;
         wanted.set_format(Format::s16())?;
-        wanted.set_channels(1)?;
+        wanted.set_channels(2)?;
         wanted.set_rate(RATE, alsa::ValueOr::Nearest)?;
         wanted.set_period_size_near(PIECE as _, alsa::ValueOr::Nearest)?;
         wanted.set_buffer_size_near(BUFFER as _)?;

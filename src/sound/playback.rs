@@ -8,7 +8,7 @@ use cpal::traits::{DeviceTrait, HostTrait};
 use parking_lot::Mutex;
 
 use super::device::{Attempt, Open, keep_open};
-use super::{RATE, Track};
+use super::{RATE, Tap, Track, quantize};
 
 /// Frames that a device is asked to take at a time: 23 ms.
 const PIECE: u32 = 1024;
@@ -22,6 +22,7 @@ const MAX_EASING: f64 = 0.002;
 const FADE: f32 = 128.0;
 
 pub struct Playback {
+    track: Arc<Track>,
     clock: Arc<Mutex<Reading>>,
     _open: Open,
 }
@@ -33,19 +34,37 @@ struct Reading {
     speed: f64,
 }
 
+impl Reading {
+    /// Where the clock is at `moment`, which may be a little before the reading.
+    fn at(&self, moment: Instant) -> f64 {
+        let since = (moment - self.taken).as_secs_f64() - (self.taken - moment).as_secs_f64();
+        (self.seconds + since * self.speed).max(0.0)
+    }
+}
+
 impl Playback {
     /// Silent until `follow` is called. A machine with no output is no error.
     pub fn open(track: Arc<Track>) -> Self {
         let clock = Arc::new(Mutex::new(Reading { taken: Instant::now(), seconds: 0.0, speed: 0.0 }));
-        let (shared, mut last) = (clock.clone(), None);
+        let (played, shared, mut last) = (track.clone(), clock.clone(), None);
         let run = move |attempt: &Attempt| {
-            if let Err(reason) = play(&track, &shared, attempt)
+            if let Err(reason) = play(&played, &shared, attempt)
                 && last.replace(reason.clone()).as_ref() != Some(&reason)
             {
                 tracing::warn!("the sound is not played aloud: {reason}");
             }
         };
-        Self { clock, _open: keep_open(run) }
+        Self { track, clock, _open: keep_open(run) }
+    }
+
+    /// What is played, whether or not there is a device to play it.
+    pub fn tap(&self) -> Tap {
+        let (clock, mut needle) = (self.clock.clone(), Needle::new(self.track.clone()));
+        Box::new(move |moment| {
+            let reading = *clock.lock();
+            let stride = needle.seek(reading.at(moment), reading.speed);
+            std::array::from_fn(|_| needle.next(stride).map(quantize))
+        })
     }
 
     /// The clock read `seconds` at `taken`, and goes on at `speed`.
@@ -59,13 +78,13 @@ fn play(track: &Arc<Track>, clock: &Arc<Mutex<Reading>>, attempt: &Attempt) -> R
     let usual = device.default_output_config().map_err(|error| error.to_string())?;
     attempt.stream(usual, PIECE, |config, pulse| {
         let (clock, on_error) = (clock.clone(), pulse.on_error());
-        let mut needle = Needle { track: track.clone(), position: 0.0, last: [0.0; 2], step: [0.0; 2] };
+        let mut needle = Needle::new(track.clone());
         let on_data = move |output: &mut [f32], info: &OutputCallbackInfo| {
             pulse.beat();
-            let Reading { taken, seconds, speed } = *clock.lock();
+            let reading = *clock.lock();
             let latency = info.timestamp().playback.duration_since(info.timestamp().callback);
-            let due = seconds + (taken.elapsed() + latency).as_secs_f64() * speed;
-            let stride = needle.seek(due, speed) * f64::from(RATE) / f64::from(config.sample_rate);
+            let due = reading.at(Instant::now() + latency);
+            let stride = needle.seek(due, reading.speed) * f64::from(RATE) / f64::from(config.sample_rate);
             for frame in output.chunks_mut(config.channels.into()) {
                 frame.fill(0.0);
                 frame.iter_mut().zip(needle.next(stride)).for_each(|(place, sample)| *place = sample);
@@ -85,6 +104,10 @@ struct Needle {
 }
 
 impl Needle {
+    fn new(track: Arc<Track>) -> Self {
+        Self { track, position: 0.0, last: [0.0; 2], step: [0.0; 2] }
+    }
+
     /// Gives the speed to play at.
     fn seek(&mut self, due: f64, speed: f64) -> f64 {
         let drift = due - self.position / f64::from(RATE);

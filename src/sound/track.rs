@@ -86,6 +86,6 @@ impl Playhead {
     }
 }
 
-fn mono(stereo: &[i16]) -> impl Iterator<Item = i16> {
+pub(super) fn mono(stereo: &[i16]) -> impl Iterator<Item = i16> {
     stereo.as_chunks().0.iter().map(|[left, right]| left.midpoint(*right))
 }

@@ -1,5 +1,6 @@
 //! What keys, the mouse and touches mean.
 
+use glam::{UVec2, Vec2};
 use winit::dpi::PhysicalPosition;
 use winit::event::{MouseButton, MouseScrollDelta, TouchPhase, WindowEvent};
 use winit::keyboard::{Key, ModifiersState, NamedKey};
@@ -28,10 +29,18 @@ pub struct Input {
 }
 
 impl Input {
-    /// `size` is the window's, in the same physical pixels as the event.
-    pub fn read(&mut self, event: &WindowEvent, size: [u32; 2], shader_reads_keys: bool) -> Option<Intent> {
+    /// The picture is as large as fits in the middle of the window, whose size is in the event's physical pixels.
+    pub fn read(
+        &mut self,
+        event: &WindowEvent,
+        window: [u32; 2],
+        picture: [u32; 2],
+        shader_reads_keys: bool,
+    ) -> Option<Intent> {
+        let [window, picture] = [window, picture].map(|size| UVec2::from(size).max(UVec2::ONE).as_vec2());
+        let shown = picture * (window / picture).min_element();
         let within = |at: &PhysicalPosition<f64>| {
-            [at.x as f32 / size[0].max(1) as f32, at.y as f32 / size[1].max(1) as f32]
+            ((Vec2::new(at.x as f32, at.y as f32) - (window - shown) / 2.0) / shown).to_array()
         };
         match event {
             WindowEvent::CursorMoved { position, .. } => self.point(within(position), self.pointer.down),

@@ -5,6 +5,7 @@
 mod actions;
 mod input;
 mod keys;
+mod monitors;
 mod title;
 mod watches;
 
@@ -47,19 +48,25 @@ impl Desktop {
         Ok(Self { event_loop })
     }
 
-    /// Shows the engine's picture until the window is closed, and then closes the engine.
-    pub fn show(self, engine: Engine, config: &WindowConfig) -> anyhow::Result<()> {
+    /// Each one's number, and what it is.
+    pub fn monitors(self) -> anyhow::Result<Vec<(String, String)>> {
+        monitors::list(self.event_loop)
+    }
+
+    /// Shows the engine's picture until the window is closed, and then calls `close`.
+    pub fn show(self, engine: &Engine, config: &WindowConfig, close: &dyn Fn()) -> anyhow::Result<()> {
         let proxy = self.event_loop.create_proxy();
         title::follow(engine.clone(), move |title| proxy.send_event(title).is_ok());
-        let mut app = App { engine, config, viewer: None };
+        let mut app = App { engine, config, close, viewer: None };
         self.event_loop.run_app(&mut app).context("the window failed")?;
         app.viewer.transpose().context("cannot open a window").map(drop)
     }
 }
 
 struct App<'a> {
-    engine: Engine,
+    engine: &'a Engine,
     config: &'a WindowConfig,
+    close: &'a dyn Fn(),
     viewer: Option<anyhow::Result<Viewer>>,
 }
 
@@ -90,7 +97,7 @@ impl ApplicationHandler<Title> for App<'_> {
         // The surface must go while the display is still there.
         self.viewer.take_if(|viewer| viewer.is_ok());
         // After Cmd-Q, macOS ends the process as soon as this returns.
-        self.engine.close();
+        (self.close)();
     }
 }
 
@@ -100,9 +107,11 @@ struct Viewer {
     window: Arc<Window>,
     /// In pixels.
     size: [u32; 2],
+    /// The picture's size, if it does not follow the window's.
+    canvas: Option<[u32; 2]>,
     hidden: bool,
     monitor_asked: Instant,
-    /// A fault that comes with every frame is logged once.
+    /// Whether the last frame could not be shown, so that a fault that comes with every frame is logged once.
     failing: bool,
     input: Input,
     keys: Keys,
@@ -115,16 +124,22 @@ struct Viewer {
 
 impl Viewer {
     fn open(event_loop: &ActiveEventLoop, engine: Engine, config: &WindowConfig) -> anyhow::Result<Self> {
-        let attributes = Window::default_attributes()
+        let monitor = config.monitor.map(|number| monitors::find(event_loop, number)).transpose()?;
+        let mut attributes = Window::default_attributes()
             .with_title(Title::of(&engine).0)
             // From the start: Weston 10 shows nothing of a window that goes full screen just after its first frame.
-            .with_fullscreen(config.fullscreen.then_some(Fullscreen::Borderless(None)))
+            .with_fullscreen(config.fullscreen.then(|| Fullscreen::Borderless(monitor.clone())))
             .with_inner_size(PhysicalSize::<u32>::from(config.size));
+        attributes.position = monitor.map(|monitor| monitors::centred(&monitor, config.size));
         let window = Arc::new(event_loop.create_window(attributes)?);
         let screen = Screen::new(window.clone());
 
         let shown = Arc::downgrade(&window);
-        let redraw = move || shown.upgrade().iter().for_each(|window| window.request_redraw());
+        let redraw = move || {
+            if let Some(window) = shown.upgrade() {
+                window.request_redraw();
+            }
+        };
         let watches = Watches::start(engine.clone(), redraw.clone())?;
         let look = watches.waker();
         look();
@@ -142,6 +157,7 @@ impl Viewer {
             screen,
             window,
             size: [0, 0],
+            canvas: config.canvas,
             hidden: false,
             monitor_asked: Instant::now(),
             failing: false,
@@ -168,7 +184,7 @@ impl Viewer {
 
     fn take_input(&mut self, event: &WindowEvent) {
         let reads_keys = self.engine.reads_keys();
-        let intent = self.input.read(event, self.size, reads_keys);
+        let intent = self.input.read(event, self.size, self.canvas.unwrap_or(self.size), reads_keys);
         let is_shortcut = matches!(intent, Some(Intent::Act(_) | Intent::ToggleFullscreen));
         self.keys.read(event, reads_keys && !is_shortcut).into_iter().for_each(|key| self.engine.post(key));
         match intent {
@@ -219,7 +235,9 @@ impl Viewer {
 
     fn fit(&mut self) {
         self.size = self.window.inner_size().into();
-        self.engine.resize(self.size);
+        if self.canvas.is_none() {
+            self.engine.resize(self.size);
+        }
         // The desktop has its own ways into full screen and out of it.
         self.window.set_cursor_visible(self.window.fullscreen().is_none());
         self.follow_monitor();

@@ -30,6 +30,7 @@ mod scripting;
 mod shaders;
 mod spill;
 mod stored;
+mod stream;
 mod tuning;
 mod visitors;
 mod window;

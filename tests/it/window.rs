@@ -6,7 +6,7 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::json;
 
-use crate::support::{Image, Project, Server, assert_close, eventually};
+use crate::support::{Image, Project, Server, assert_close, assert_fails, eventually};
 
 /// Every pixel differs from its neighbours, so that a shift, a flip or a gamma curve shows.
 const GRADIENT: &str = "
@@ -75,6 +75,12 @@ impl Display {
             Command::new(program).env("DISPLAY", &self.name).args(line.split(' ')).output().expect(program);
         output.status.success().then_some(output.stdout)
     }
+
+    /// The top left of the screen, the cursor included.
+    fn look(&self, width: usize, height: usize) -> Image {
+        let grab = format!("-f x11grab -video_size {width}x{height} -i {}", self.name);
+        Image::decode(&self.run("ffmpeg", &format!("{grab} -frames:v 1 -c:v png -f image2pipe -")).unwrap())
+    }
 }
 
 struct Window {
@@ -107,12 +113,8 @@ impl Window {
         String::from_utf8(output).unwrap().trim().to_owned()
     }
 
-    /// What is on the screen where the window is, the cursor included.
     fn look(&self, width: usize, height: usize) -> Image {
-        let grab = format!("-f x11grab -video_size {width}x{height} -i {}", self.display.name);
-        Image::decode(
-            &self.display.run("ffmpeg", &format!("{grab} -frames:v 1 -c:v png -f image2pipe -")).unwrap(),
-        )
+        self.display.look(width, height)
     }
 
     fn shows_the_frame(&self) -> bool {
@@ -153,6 +155,70 @@ fn the_window_and_the_png_agree_at_any_size() {
         window.xdotool(&format!("windowsize ID {width} {height}"));
         window.until_status("size", json!([width, height]));
         window.until("the resized window shows the frame", Window::shows_the_frame);
+    }
+}
+
+#[test]
+fn a_canvas_keeps_its_size_and_shape_in_the_window_and_under_the_mouse() {
+    let project = Project::new();
+    project.write(
+        "shaders/a.wgsl",
+        "struct Params { mouse: vec2f }
+        @group(0) @binding(0) var<uniform> u: Params;
+        @fragment fn main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+            return vec4f(u.mouse / 255, floor(pixel.x) % 2, 1);
+        }",
+    );
+    let window = Window::open(&project, &["--effect", "a", "--canvas", "240x240"], "1");
+    window.xdotool("mousemove 50 90 mousedown 1");
+    window.until("the shader has the canvas's pixel", |window| {
+        window.server.frame().centre().iter().zip([60.0, 180.0]).all(|(a, b)| (a * 255.0 - b).abs() < 1.5)
+    });
+    window.until("stripes that are too fine are averaged", |window| {
+        (window.look(160, 120).centre()[2] - 0.5).abs() < 0.01
+    });
+    let seen = window.look(160, 120);
+    assert_eq!([19, 20, 139, 140].map(|x| seen.at(x, 10)[2] > 0.0), [false, true, true, false]);
+    assert_eq!(window.server.get("/api/status")["size"], json!([240, 240]));
+}
+
+#[test]
+fn the_window_opens_on_a_monitor_that_is_listed() {
+    let (project, display) = (Project::new(), Display::start());
+    project.write("shaders/a.wgsl", flat("1.0, 0.0, 1.0"));
+    let runtime = tempfile::tempdir().unwrap();
+    let flags = "--backend=x11-backend.so --use-pixman --no-config --socket=desktop --output-count=2 --width=200 --height=150";
+    let mut weston = Command::new("weston");
+    weston.env("DISPLAY", &display.name).env("XDG_RUNTIME_DIR", runtime.path()).env_remove("WAYLAND_DISPLAY");
+    let _weston = Service::start(weston.args(flags.split(' ')));
+    eventually("Weston listens", || runtime.path().join("desktop").exists().then_some(()));
+    let cutwater = |line: &str| {
+        let mut command = project.command();
+        command
+            .env("XDG_RUNTIME_DIR", runtime.path())
+            .env("WAYLAND_DISPLAY", "desktop")
+            .args(line.split(' '));
+        command
+    };
+    let listed = String::from_utf8(cutwater("devices").output().unwrap().stdout).unwrap();
+    assert_eq!(listed.matches("200x150").count(), 2, "{listed}");
+    assert_fails(&cutwater("--listen 0 --monitor 3").output().unwrap(), 1, "there is no monitor 3 (1 is ");
+
+    // Each of Weston's screens is a window on the X server.
+    let screens = display.run("xdotool", "search --class weston").unwrap();
+    let screens: Vec<_> = str::from_utf8(&screens).unwrap().lines().collect();
+    display
+        .run("xdotool", &format!("windowmove {} 0 0 windowmove {} 200 0", screens[0], screens[1]))
+        .unwrap();
+    for (monitor, shown) in [(1, [true, false]), (2, [false, true])] {
+        let _server = Server::start(
+            &project,
+            &mut cutwater(&format!("--listen 0 --effect a --fullscreen --monitor {monitor}")),
+        );
+        eventually("that screen has the colour", || {
+            let seen = display.look(400, 150);
+            ([100, 300].map(|x| seen.at(x, 75)[..3] == [1.0, 0.0, 1.0]) == shown).then_some(())
+        });
     }
 }
 

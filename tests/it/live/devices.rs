@@ -6,6 +6,7 @@ use std::process::{Child, Stdio};
 use serde_json::json;
 
 use super::*;
+use crate::stream;
 
 /// Asked to end when dropped, so that it can clear up.
 pub struct Daemon(pub Child);
@@ -101,6 +102,25 @@ fn a_take_with_live_sound_replays_without_it() {
     server.request("DELETE", "/api/recording", "");
     assert_eq!(server.get("/api/signals"), signals);
     assert_eq!(project.render_raw(&["--timeline", &take, "--time", "end", "--size", "65x4"]), live);
+}
+
+#[test]
+fn a_stream_has_a_devices_sound_on_its_own_side() {
+    for device in ["system", "pulse"] {
+        let project = stream::project();
+        let pulse = Pulse(&project);
+        let _daemon = pulse.start();
+        let mut server = pulse.serve(&["--effect", "a", "--audio", device, "--stream", "take.mkv"]);
+        let _player = Daemon::start(pulse.command("paplay").args(["--latency-msec=100", "tone.wav"]));
+        eventually("it hears", || {
+            (server.get("/api/signals")["audio"]["level"].as_f64() > Some(0.1)).then_some(())
+        });
+        stream::let_run(&server, 90);
+        interrupt(server.pid());
+        server.exit();
+        let tones = stream::tones(&project, "take.mkv");
+        assert!(tones.windows(3).any(|run| run == [true; 3]), "{device}: {tones:?}");
+    }
 }
 
 #[test]

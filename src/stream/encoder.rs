@@ -1,0 +1,129 @@
+//! One run of ffmpeg, which lasts as long as one connection does.
+
+use std::io::{BufRead, BufReader, Read};
+use std::process::{Child, Command, ExitStatus};
+use std::sync::Arc;
+use std::sync::OnceLock;
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use super::backlog::Backlog;
+use super::{RATE, Settings, matroska};
+use crate::export::ffmpeg::{COLOUR_TAGS, channel};
+use crate::video::ffmpeg::{command, start};
+
+/// Kilobits a second: what the common services take at 1080p.
+const USUAL_BITRATE: u32 = 6000;
+
+/// Of pictures that wait to be written to a file.
+const FILE_BACKLOG_BYTES: usize = 256 << 20;
+
+/// A receiver that takes nothing for this long is called again.
+const RECEIVER_PATIENCE: Duration = Duration::from_secs(10);
+
+/// Ended when dropped.
+pub struct Encoder {
+    pub backlog: Arc<Backlog>,
+    child: Child,
+    connected: Arc<OnceLock<Instant>>,
+    complaint: Option<JoinHandle<Option<String>>>,
+}
+
+impl Encoder {
+    pub fn start(settings: &Settings) -> Result<Self, String> {
+        let (reader, writer) = channel().map_err(|error| error.to_string())?;
+        let mut child = start(ffmpeg(settings).stdin(reader))?;
+        let (progress, complaints) = child.stdout.take().zip(child.stderr.take()).expect("both are piped");
+
+        let (size, second) = (settings.size, RATE as usize);
+        // What waits for a receiver is seen that much later, and for a file it is only memory.
+        let backlog = Arc::new(if settings.destination.is_file() {
+            Backlog::new(FILE_BACKLOG_BYTES / (size[0] * size[1] * 3 / 2) as usize, 60 * second)
+        } else {
+            Backlog::new(second / 2, 2 * second)
+        });
+        let packets = backlog.clone();
+        // A write fails only when ffmpeg has ended, and that says why.
+        std::thread::spawn(move || matroska::write(writer, size, std::iter::from_fn(|| packets.pop())));
+
+        let connected = Arc::new(OnceLock::new());
+        let since = connected.clone();
+        // ffmpeg reports progress once its output is open.
+        std::thread::spawn(move || {
+            for _ in lines(progress).filter(|line| line == "progress=continue") {
+                since.get_or_init(Instant::now);
+            }
+        });
+        let complaint = Some(std::thread::spawn(move || lines(complaints).reduce(|first, _| first)));
+        Ok(Self { backlog, child, connected, complaint })
+    }
+
+    /// When the file was opened, or the receiver answered.
+    pub fn connected(&self) -> Option<Instant> {
+        self.connected.get().copied()
+    }
+
+    /// `None` while it runs.
+    pub fn ending(&mut self) -> Option<Result<(), String>> {
+        let status = self.child.try_wait().ok()??;
+        Some(self.verdict(status))
+    }
+
+    /// Lets it write all that waits, and end.
+    pub fn finish(mut self, patience: Duration) -> Result<(), String> {
+        self.backlog.close();
+        let deadline = Instant::now() + patience;
+        while Instant::now() < deadline {
+            if let Some(ending) = self.ending() {
+                return ending;
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        Err("ffmpeg did not finish in time".to_owned())
+    }
+
+    /// The first complaint ends with the cause. Any is a failure: some versions exit with 0 though the disk has filled.
+    fn verdict(&mut self, status: ExitStatus) -> Result<(), String> {
+        match self.complaint.take().and_then(|reader| reader.join().ok()?) {
+            Some(complaint) => Err(complaint.rsplit(": ").next().unwrap_or_default().to_owned()),
+            None if status.success() => Ok(()),
+            None => Err(format!("ffmpeg ended ({status})")),
+        }
+    }
+}
+
+impl Drop for Encoder {
+    fn drop(&mut self) {
+        self.backlog.close();
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+fn ffmpeg(Settings { destination, bitrate, .. }: &Settings) -> Command {
+    let (quality, bitrate) =
+        if destination.is_file() { (18, *bitrate) } else { (21, bitrate.or(Some(USUAL_BITRATE))) };
+    let mut options = format!(
+        "-nostdin -progress pipe:1 -f matroska -probesize 32 -i - -vf {COLOUR_TAGS} -chroma_sample_location center \
+         -c:v libx264 -preset veryfast -tune zerolatency -crf {quality} -force_key_frames expr:gte(t,2*n_forced) \
+         -c:a aac -b:a 160k -flush_packets 1 -rw_timeout {} {} -y",
+        RECEIVER_PATIENCE.as_micros(),
+        destination.format,
+    );
+    options.extend(bitrate.map(|most| format!(" -maxrate {most}k -bufsize {most}k")));
+    let mut ffmpeg = command("ffmpeg");
+    ffmpeg.args(options.split(' ')).arg(&destination.url);
+    // Ctrl-C in a terminal would reach it too, and end it before the last frames.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut ffmpeg, 0);
+    #[cfg(windows)]
+    {
+        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+        std::os::windows::process::CommandExt::creation_flags(&mut ffmpeg, CREATE_NEW_PROCESS_GROUP);
+    }
+    ffmpeg
+}
+
+fn lines(output: impl Read) -> impl Iterator<Item = String> {
+    let lines = BufReader::new(output).split(b'\n').map_while(Result::ok);
+    lines.map(|line| String::from_utf8_lossy(&line).trim().to_owned())
+}

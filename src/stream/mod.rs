@@ -1,0 +1,135 @@
+//! The live picture and its sound, through ffmpeg to a file, SRT or RTMP.
+//!
+//! One thread reads pictures back from the GPU. Another, which waits for nothing but the wall clock, makes a packet of
+//! the latest picture and the sound 60 times a second. A third writes those to ffmpeg as fast as it takes them.
+
+mod backlog;
+mod destination;
+mod encoder;
+mod matroska;
+mod outlet;
+
+use std::ops::RangeInclusive;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use parking_lot::Mutex;
+
+use crate::engine::Engine;
+use crate::export::ffmpeg;
+use crate::project::Config;
+use crate::sound::{STEP_SAMPLES, Tap};
+use backlog::Packet;
+use destination::Destination;
+use outlet::Outlet;
+
+/// Packets a second.
+const RATE: u32 = 60;
+
+/// What H.264's decoders commonly take.
+const MAX_SIDE: u32 = 4096;
+
+/// In kilobits a second. A lower number is more likely meant as megabits.
+const BITRATES: RangeInclusive<u32> = 100..=1_000_000;
+
+/// Where a stream goes, and in which form.
+pub struct Settings {
+    destination: Destination,
+    /// Even, as colour at half resolution needs.
+    size: [u32; 2],
+    /// The most kilobits a second.
+    bitrate: Option<u32>,
+}
+
+impl Settings {
+    /// `None` if the config asks for no stream.
+    pub fn of(config: &Config) -> Result<Option<Self>> {
+        let Some(to) = &config.stream.to else { return Ok(None) };
+        let (size, bitrate) = (config.window.picture_size(), config.stream.bitrate);
+        ensure!(
+            bitrate.is_none_or(|bitrate| BITRATES.contains(&bitrate)),
+            "a stream's bitrate must be from {} to {} kilobits a second",
+            BITRATES.start(),
+            BITRATES.end()
+        );
+        ensure!(ffmpeg::is_installed(), "a stream needs ffmpeg, which is not on the PATH; install it");
+        ensure!(
+            size.iter().all(|side| *side <= MAX_SIDE),
+            "cannot stream {}x{}: each side must be at most {MAX_SIDE}",
+            size[0],
+            size[1]
+        );
+        Ok(Some(Self {
+            destination: Destination::open(to)?,
+            size: size.map(|side| side.next_multiple_of(2)),
+            bitrate,
+        }))
+    }
+}
+
+pub struct Stream {
+    is_closing: Arc<AtomicBool>,
+    sender: Mutex<Option<JoinHandle<()>>>,
+}
+
+impl Stream {
+    pub fn start(engine: &Engine, settings: Settings) -> Self {
+        let is_closing = Arc::new(AtomicBool::new(false));
+        let (pictures, tap) = (read_pictures(engine, settings.size), engine.sound_tap());
+        let (outlet, stop) = (Outlet::new(engine.clone(), settings), is_closing.clone());
+        let sender = std::thread::spawn(move || send(outlet, &pictures, tap, &stop));
+        Self { is_closing, sender: Mutex::new(Some(sender)) }
+    }
+
+    /// Waits until a file is whole.
+    pub fn close(&self) {
+        self.is_closing.store(true, Ordering::Relaxed);
+        let mut sender = self.sender.lock();
+        if let Some(sender) = sender.take() {
+            sender.join().expect("sending does not panic");
+        }
+    }
+}
+
+/// Gives new pictures as NV12. Each is held until it is taken, which evens out frames that come a little early or late.
+fn read_pictures(engine: &Engine, size: [u32; 2]) -> mpsc::Receiver<Arc<Vec<u8>>> {
+    let (wake, woken) = mpsc::sync_channel(1);
+    engine.on_frame(move || _ = wake.try_send(()));
+    let (engine, (sender, pictures)) = (engine.clone(), mpsc::sync_channel(0));
+    std::thread::spawn(move || {
+        // Until the first effect is built, the picture is black.
+        let _ = pollster::block_on(engine.catch_up());
+        for () in std::iter::once(()).chain(woken) {
+            // While the GPU is lost, the last picture is sent on.
+            let picture = engine.latest().and_then(|frame| frame.nv12(size).ok());
+            if picture.is_some_and(|picture| sender.send(Arc::new(picture)).is_err()) {
+                return;
+            }
+        }
+    });
+    pictures
+}
+
+/// Begins with the first picture.
+fn send(
+    mut outlet: Outlet,
+    pictures: &mpsc::Receiver<Arc<Vec<u8>>>,
+    mut tap: Option<Tap>,
+    stop: &AtomicBool,
+) {
+    let (mut due, mut picture) = (Instant::now(), None);
+    while !stop.load(Ordering::Relaxed) && !outlet.has_ended() {
+        due += Duration::from_secs(1) / RATE;
+        std::thread::sleep(due.saturating_duration_since(Instant::now()));
+        picture = pictures.try_recv().ok().or(picture);
+        if picture.is_some() {
+            // Services refuse a stream with no sound track, so it has a silent one.
+            let sound = tap.as_mut().map_or([[0; 2]; STEP_SAMPLES], |tap| tap(due));
+            outlet.send(Packet { picture: picture.clone(), sound });
+        }
+    }
+    outlet.finish();
+}
