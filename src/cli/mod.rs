@@ -15,7 +15,6 @@ mod stage;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::error::ErrorKind;
@@ -61,13 +60,13 @@ enum Command {
     Lsp,
     /// Time each pass and the whole frame
     Profile(profile::Profile),
-    /// List the sound inputs, cameras and MIDI inputs
+    /// List the sound inputs, cameras, monitors and MIDI inputs
     Devices,
     /// Print a script that completes commands and flags in your shell
     Completions { shell: clap_complete::Shell },
 }
 
-pub fn main() -> ExitCode {
+pub fn main() -> ! {
     #[cfg(target_os = "linux")]
     quieten_mesa();
     log::start();
@@ -91,7 +90,7 @@ pub fn main() -> ExitCode {
             print(String::from_utf8_lossy(&script).trim_end())
         }
     };
-    outcome.inspect_err(log::failure).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    signal::exit(outcome.inspect_err(log::failure).map_or(1, |()| 0))
 }
 
 /// Outside a desktop session, Mesa's layer for choosing a GPU prints errors about Wayland that mean nothing.

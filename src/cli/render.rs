@@ -8,7 +8,7 @@ use clap::value_parser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::plural;
-use super::signal::{INTERRUPTED, on_stop};
+use super::signal::{INTERRUPTED, exit, on_stop};
 use super::stage::{Staged, Staging, seconds};
 use crate::diagnostic::Diagnostic;
 use crate::engine::Offline;
@@ -100,6 +100,6 @@ fn abandon_on_signal(drafts: PathBuf, bar: ProgressBar) -> Result<()> {
             }
             std::thread::sleep(Duration::from_millis(20));
         }
-        std::process::exit(INTERRUPTED);
+        exit(INTERRUPTED);
     })?)
 }

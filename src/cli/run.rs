@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::broken;
-use super::signal::{INTERRUPTED, exit_code, on_stop};
+use super::signal::{INTERRUPTED, exit, exit_code, on_stop};
 use crate::engine::{Engine, Options, Script};
 use crate::picture::parse_size;
 use crate::project::{Config, Memory, Project, ServerConfig};
@@ -152,7 +152,7 @@ impl Run {
             if let Err(error) = serve(server, &serving.wait().engine) {
                 super::log::failure(&error);
                 serving.wait().close();
-                std::process::exit(1);
+                exit(1);
             }
         });
         let Some(desktop) = desktop else {
@@ -226,9 +226,9 @@ fn close_on_signal(started: Arc<OnceLock<Running>>) -> Result<()> {
         let started = started.clone();
         std::thread::spawn(move || {
             started.wait().close();
-            std::process::exit(exit_code(0));
+            exit(exit_code(0));
         });
         std::thread::sleep(PATIENCE);
-        std::process::exit(exit_code(INTERRUPTED));
+        exit(exit_code(INTERRUPTED));
     })?)
 }

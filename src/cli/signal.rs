@@ -41,3 +41,11 @@ pub fn on_stop(handler: impl FnMut() + Send + 'static) -> Result<(), ctrlc::Erro
 
 #[cfg(not(unix))]
 pub use ctrlc::set_handler as on_stop;
+
+/// Ends the process without C's exit handlers, which would take a driver apart under the threads that still use it.
+pub fn exit(code: i32) -> ! {
+    unsafe extern "C" {
+        safe fn _exit(code: i32) -> !;
+    }
+    _exit(code)
+}

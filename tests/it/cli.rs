@@ -292,3 +292,18 @@ fn set_takes_a_path_as_the_docs_and_the_arithmetic_spell_it() {
     let args: Vec<_> = ["a"].into_iter().chain(sets.into_iter().flat_map(|set| ["--set", set])).collect();
     assert_eq!(project.render(&args).centre(), [1.0, 0.0, 0.0, 1.0]);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_stop_while_the_driver_compiles_is_clean() {
+    let project = Project::new();
+    for pause in (0..400).step_by(20) {
+        let mut command = project.command();
+        command.env("MESA_SHADER_CACHE_DISABLE", "true");
+        command.args("--headless --fresh --listen 0 --size 64x48 --effect lantern".split(' '));
+        let mut server = Server::start(&project, &mut command);
+        std::thread::sleep(std::time::Duration::from_millis(pause));
+        interrupt(server.pid());
+        assert_eq!(server.exit().code(), Some(0));
+    }
+}
