@@ -64,14 +64,9 @@ fn open<T>(
     })
 }
 
-/// A port alone means loopback.
+/// A name's IPv4 address, if it has one.
 fn resolve(text: &str) -> io::Result<SocketAddr> {
-    match text.trim_start_matches(':').parse() {
-        Ok(port) if !text.starts_with("::") => Ok((Ipv4Addr::LOCALHOST, port).into()),
-        _ => {
-            text.to_socket_addrs()?.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| ErrorKind::NotFound.into())
-        }
-    }
+    text.to_socket_addrs()?.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| ErrorKind::NotFound.into())
 }
 
 fn other_loopback(ip: IpAddr) -> Option<IpAddr> {

@@ -104,8 +104,9 @@ struct Needle {
 }
 
 impl Needle {
+    /// It is nowhere, so that its first seek is a jump.
     fn new(track: Arc<Track>) -> Self {
-        Self { track, position: 0.0, last: [0.0; 2], step: [0.0; 2] }
+        Self { track, position: f64::INFINITY, last: [0.0; 2], step: [0.0; 2] }
     }
 
     /// Gives the speed to play at.

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 
@@ -20,16 +21,18 @@ pub struct Backlog {
     changed: Condvar,
 }
 
-#[derive(Default)]
 struct Queue {
     packets: VecDeque<Packet>,
+    last_taken: Instant,
     is_closed: bool,
 }
 
 impl Backlog {
     pub fn new(most_pictures: usize, most_packets: usize) -> Self {
         let most_pictures = most_pictures.min(most_packets);
-        Self { most_pictures, most_packets, queue: Mutex::default(), changed: Condvar::new() }
+        let queue =
+            Mutex::new(Queue { packets: VecDeque::new(), last_taken: Instant::now(), is_closed: false });
+        Self { most_pictures, most_packets, queue, changed: Condvar::new() }
     }
 
     /// Never waits. Gives the picture that had to go, if one did.
@@ -48,7 +51,17 @@ impl Backlog {
     pub fn pop(&self) -> Option<Packet> {
         let mut queue = self.queue.lock();
         self.changed.wait_while(&mut queue, |queue| queue.packets.is_empty() && !queue.is_closed);
+        queue.last_taken = Instant::now();
         queue.packets.pop_front()
+    }
+
+    /// Forgets the packets that have lost their pictures.
+    pub fn drop_lone_sound(&self) {
+        self.queue.lock().packets.retain(|packet| packet.picture.is_some());
+    }
+
+    pub fn untaken_for(&self) -> Duration {
+        self.queue.lock().last_taken.elapsed()
     }
 
     pub fn pictures(&self) -> usize {

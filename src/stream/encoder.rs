@@ -1,16 +1,14 @@
 //! One run of ffmpeg, which lasts as long as one connection does.
 
-use std::io::{BufRead, BufReader, Read};
 use std::process::{Child, Command, ExitStatus};
-use std::sync::Arc;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::backlog::Backlog;
 use super::{RATE, Settings, matroska};
 use crate::export::ffmpeg::{COLOUR_TAGS, channel};
-use crate::video::ffmpeg::{command, start};
+use crate::video::ffmpeg::{cause_in, command, lines, start};
 
 /// Kilobits a second: what the common services take at 1080p.
 const USUAL_BITRATE: u32 = 6000;
@@ -19,7 +17,7 @@ const USUAL_BITRATE: u32 = 6000;
 const FILE_BACKLOG_BYTES: usize = 256 << 20;
 
 /// A receiver that takes nothing for this long is called again.
-const RECEIVER_PATIENCE: Duration = Duration::from_secs(10);
+pub const LONGEST_STALL: Duration = Duration::from_secs(10);
 
 /// Ended when dropped.
 pub struct Encoder {
@@ -85,7 +83,7 @@ impl Encoder {
     /// The first complaint ends with the cause. Any is a failure: some versions exit with 0 though the disk has filled.
     fn verdict(&mut self, status: ExitStatus) -> Result<(), String> {
         match self.complaint.take().and_then(|reader| reader.join().ok()?) {
-            Some(complaint) => Err(complaint.rsplit(": ").next().unwrap_or_default().to_owned()),
+            Some(complaint) => Err(cause_in(&complaint)),
             None if status.success() => Ok(()),
             None => Err(format!("ffmpeg ended ({status})")),
         }
@@ -106,7 +104,7 @@ fn ffmpeg(Settings { destination, bitrate, .. }: &Settings) -> Command {
         "-nostdin -progress pipe:1 -f matroska -probesize 32 -i - -vf {COLOUR_TAGS} -chroma_sample_location center \
          -c:v libx264 -preset veryfast -tune zerolatency -crf {quality} -force_key_frames expr:gte(t,2*n_forced) \
          -c:a aac -b:a 160k -flush_packets 1 -rw_timeout {} {} -y",
-        RECEIVER_PATIENCE.as_micros(),
+        LONGEST_STALL.as_micros(),
         destination.format,
     );
     options.extend(bitrate.map(|most| format!(" -maxrate {most}k -bufsize {most}k")));
@@ -121,9 +119,4 @@ fn ffmpeg(Settings { destination, bitrate, .. }: &Settings) -> Command {
         std::os::windows::process::CommandExt::creation_flags(&mut ffmpeg, CREATE_NEW_PROCESS_GROUP);
     }
     ffmpeg
-}
-
-fn lines(output: impl Read) -> impl Iterator<Item = String> {
-    let lines = BufReader::new(output).split(b'\n').map_while(Result::ok);
-    lines.map(|line| String::from_utf8_lossy(&line).trim().to_owned())
 }

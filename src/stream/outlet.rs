@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::backlog::Packet;
-use super::encoder::Encoder;
+use super::encoder::{Encoder, LONGEST_STALL};
 use super::{RATE, Settings};
 use crate::diagnostic::Location;
 use crate::engine::{Engine, Part, StreamState, StreamStatus};
@@ -73,13 +73,29 @@ impl Outlet {
             return ending.and(Err("ffmpeg ended".to_owned()));
         }
         let connected = encoder.connected();
+        match connected {
+            // It would put the receiver that much further behind from the start.
+            None => encoder.backlog.drop_lone_sound(),
+            Some(since) => {
+                let stall = since.elapsed().min(encoder.backlog.untaken_for());
+                if stall > LONGEST_STALL && !self.settings.destination.is_file() {
+                    return Err("it has stopped reading".to_owned());
+                }
+            }
+        }
         if encoder.backlog.push(packet).is_some() {
             self.status.dropped += 1;
             if connected.is_some_and(|since| since.elapsed() > CATCHING_UP) {
                 self.fell_behind = Some(Instant::now());
             }
         }
-        if connected.is_none() {
+        self.judge(connected.is_some());
+        Ok(())
+    }
+
+    /// Names the state of a stream whose encoder runs.
+    fn judge(&mut self, is_connected: bool) {
+        if !is_connected {
             if self.status.state == StreamState::Connecting && self.attempt.elapsed() > SETTLING {
                 self.enter(StreamState::Connecting, Some("waiting for the stream to open".to_owned()));
             }
@@ -90,7 +106,6 @@ impl Outlet {
         } else {
             self.enter(StreamState::Live, None);
         }
-        Ok(())
     }
 
     fn enter(&mut self, state: StreamState, problem: Option<String>) {

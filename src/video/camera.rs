@@ -33,16 +33,19 @@ pub fn list() -> Result<Vec<(String, String)>, String> {
 
 /// Hands on each picture, or why there is none, until `see` says no more. A camera that is missing is waited for.
 pub fn watch(name: String, see: impl Fn(Result<Picture, String>) -> bool + Send + 'static) {
-    let film = move |see: &dyn Fn(Picture) -> bool| -> Result<(), String> {
-        let mut decoder = open(&name)?;
-        while see(decoder.read().map_err(|cause| format!("`{name}`: {cause}"))?) {}
-        Ok(())
-    };
     std::thread::spawn(move || {
-        while film(&|picture| see(Ok(picture))).is_err_and(|problem| see(Err(problem))) {
+        while let Err(problem) = film(&name, |picture| see(Ok(picture)))
+            && see(Err(problem))
+        {
             std::thread::sleep(RETRY_PAUSE);
         }
     });
+}
+
+fn film(name: &str, see: impl Fn(Picture) -> bool) -> Result<(), String> {
+    let mut decoder = open(name)?;
+    while see(decoder.read().map_err(|cause| format!("`{name}`: {cause}"))?) {}
+    Ok(())
 }
 
 fn open(name: &str) -> Result<Decoder, String> {

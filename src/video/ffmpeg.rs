@@ -26,10 +26,19 @@ pub fn start(command: &mut Command) -> Result<Child, String> {
     })
 }
 
-/// The cause that ffmpeg's last complaint ends with. What comes before it is a full path or an address.
+pub fn lines(output: impl Read) -> impl Iterator<Item = String> {
+    let lines = BufReader::new(output).split(b'\n').map_while(Result::ok);
+    lines.map(|line| String::from_utf8_lossy(&line).trim().to_owned())
+}
+
+/// A complaint ends with its cause. What comes before that is a full path or an address.
+pub fn cause_in(complaint: &str) -> String {
+    complaint.rsplit(": ").next().unwrap_or_default().to_owned()
+}
+
+/// That of the last complaint.
 pub fn cause(complaints: impl Read) -> Option<String> {
-    let last = BufReader::new(complaints).split(b'\n').map_while(Result::ok).last()?;
-    String::from_utf8_lossy(&last).rsplit(": ").next().map(|cause| cause.trim().to_owned())
+    lines(complaints).last().as_deref().map(cause_in)
 }
 
 /// Ended when dropped. It decodes only as far ahead as its pipe has room.

@@ -161,7 +161,7 @@ fn a_receiver_comes_and_goes(url: &str, listen: &str) {
         assert_close(server.frame().at(0, 0), &[0.8, 0.2, 0.4], 0.01);
         let mut receiver = Command::new("timeout");
         receiver.args([&PATIENCE.as_secs().to_string(), "ffmpeg", "-y", "-analyzeduration", "500000"]);
-        receiver.args(listen.split(' ')).args(["-t", "2", "-c", "copy", "received.mkv"]);
+        receiver.args(listen.split(' ')).args(["-t", "3", "-c", "copy", "received.mkv"]);
         let mut receiver = receiver.current_dir(project.root()).stderr(Stdio::null()).spawn().unwrap();
         until_warned(&server, "waiting for the stream's receiver", false);
         assert!(receiver.wait().unwrap().success());
@@ -191,7 +191,7 @@ fn srt_reaches_a_receiver_whenever_there_is_one() {
 fn a_stream_that_is_held_up_drops_frames_while_the_picture_goes_on() {
     let project = project();
     let address = UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    let server = serve(&project, &format!("srt://{address}?mode=listener"));
+    let mut server = serve(&project, &format!("srt://{address}?mode=listener"));
     eventually("it says that it waits", || {
         server.log().contains("waiting for the stream to open").then_some(())
     });
@@ -209,7 +209,14 @@ fn a_stream_that_is_held_up_drops_frames_while_the_picture_goes_on() {
     assert!(stream["dropped"].as_u64() > before["stream"]["dropped"].as_u64());
     until_warned(&server, "the stream drops frames", true);
     until_warned(&server, "the stream drops frames", false);
+
+    signal("STOP", encoder);
+    until_warned(&server, "it has stopped reading", true);
+    assert!(!fs::exists(format!("/proc/{encoder}")).unwrap());
     receiver.kill().and_then(|()| receiver.wait()).unwrap();
+    // Or the next ffmpeg would be left listening.
+    interrupt(server.pid());
+    assert!(server.exit().success());
 }
 
 #[test]
