@@ -18,7 +18,7 @@ pub struct Destination {
     pub name: String,
     /// With its protocol, so that no file's name can be taken for an option or for another protocol.
     pub url: OsString,
-    /// ffmpeg's options for the container.
+    /// ffmpeg's options for the container and the protocol.
     pub format: String,
     file: Option<PathBuf>,
     key_words: Vec<String>,
@@ -36,7 +36,8 @@ impl Destination {
     fn receiver(scheme: &str, rest: &str) -> Result<Self> {
         let format = match scheme {
             "rtmp" | "rtmps" => "-f flv -flvflags no_duration_filesize",
-            "srt" => "-f mpegts",
+            // With no limit, a listener that was left behind by `kill -9` would hold its port for ever.
+            "srt" => "-f mpegts -listen_timeout 30000000",
             _ => bail!("a stream's URL must begin with rtmp://, rtmps:// or srt://"),
         };
         let (authority, tail) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
