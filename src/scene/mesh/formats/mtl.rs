@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::DVec3;
+use glam::{Affine2, DVec3, Vec2};
 
 use super::super::paint::{Coat, Textures, Wrap};
 use super::{ReadBeside, lines, three_numbers};
@@ -12,11 +12,31 @@ use crate::picture;
 #[derive(Default)]
 pub struct Library(HashMap<String, Material>);
 
-#[derive(Clone)]
 struct Material {
     color: DVec3,
-    /// The library's folder, and what follows `map_Kd`.
-    map: Option<(String, String)>,
+    map: Option<Map>,
+}
+
+/// What follows `map_Kd`.
+struct Map {
+    /// The library's.
+    folder: String,
+    path: String,
+    wrap: Wrap,
+    placement: Affine2,
+}
+
+/// What a material gives to the corners of its faces.
+#[derive(Clone, Copy)]
+pub struct Look {
+    pub color: DVec3,
+    pub coat: Coat,
+    /// From a corner's `vt` to its place on the texture, both with v running upward.
+    pub placement: Affine2,
+}
+
+impl Look {
+    pub const BARE: Self = Self { color: DVec3::ONE, coat: Coat::BARE, placement: Affine2::IDENTITY };
 }
 
 impl Library {
@@ -34,7 +54,7 @@ impl Library {
 
     fn parse(&mut self, text: &str, folder: &str) {
         let mut name = String::new();
-        for (keyword, rest) in lines(text).filter_map(|line| line.trim().split_once(char::is_whitespace)) {
+        for (keyword, rest) in lines(text).filter_map(|line| first_word(line.trim())) {
             match (keyword.to_lowercase().as_str(), self.0.get_mut(&name)) {
                 ("newmtl", _) => {
                     name = rest.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -43,40 +63,59 @@ impl Library {
                 ("kd", Some(material)) => {
                     material.color = three_numbers(&mut rest.split_whitespace()).unwrap_or(material.color);
                 }
-                ("map_kd", Some(material)) => {
-                    material.map = Some((folder.to_owned(), rest.trim().to_owned()))
-                }
+                ("map_kd", Some(material)) => material.map = Some(Map::parse(rest, folder)),
                 _ => {}
             }
         }
     }
 
-    /// A material's colour and coat. Exporters write any `Kd` beside a texture, even black, so a texture stands alone.
-    pub fn look(&self, name: &str, read_beside: ReadBeside, textures: &mut Textures) -> (DVec3, Coat) {
-        let Some(Material { color, map }) = self.0.get(name) else { return (DVec3::ONE, Coat::BARE) };
-        let Some((folder, map)) = map else { return (*color, Coat::PLAIN) };
-        let path = past_options(map);
-        let wrap = if map.contains("-clamp on") { Wrap::Clamp } else { Wrap::Repeat };
+    /// Exporters write any `Kd` beside a texture, even black, so a texture stands alone.
+    pub fn look(&self, name: &str, read_beside: ReadBeside, textures: &mut Textures) -> Look {
+        let Some(Material { color, map }) = self.0.get(name) else { return Look::BARE };
+        let Some(Map { folder, path, wrap, placement }) = map else {
+            return Look { color: *color, coat: Coat::PLAIN, ..Look::BARE };
+        };
         let read = |path: &str| read_beside(&format!("./{folder}/{path}"));
-        let coat = textures.coat(path, [wrap; 2], || {
+        let coat = textures.coat(path, [*wrap; 2], || {
             // Paths are often those of the artist's own machine, with the file itself beside the mesh.
             let bytes = read(path).or_else(|_| read(path.rsplit(['/', '\\']).next().unwrap_or(path)));
             picture::decode(path, &bytes.map_err(|error| error.to_string())?)
         });
-        (if coat == Coat::PLAIN { *color } else { DVec3::ONE }, coat)
+        Look { color: if coat == Coat::PLAIN { *color } else { DVec3::ONE }, coat, placement: *placement }
     }
 }
 
-/// A texture's path, which follows any options such as `-s 2 2 1` and `-clamp on`.
-fn past_options(mut map: &str) -> &str {
-    let mut is_in_option = false;
-    while let Some((word, rest)) = map.split_once(char::is_whitespace) {
-        let is_argument = word.parse::<f64>().is_ok() || ["on", "off"].contains(&word);
-        is_in_option = word.starts_with('-') || (is_in_option && is_argument);
-        if !is_in_option {
-            break;
+impl Map {
+    /// Options such as `-s 2 2 1` and `-clamp on` come first, and then the path, which may have spaces in it.
+    fn parse(mut text: &str, folder: &str) -> Self {
+        let (mut wrap, mut scale, mut offset) = (Wrap::Repeat, Vec2::ONE, Vec2::ZERO);
+        while let Some((option, rest)) = first_word(text).filter(|(word, _)| word.starts_with('-')) {
+            let takes_word = ["-blendu", "-blendv", "-cc", "-clamp", "-colorspace", "-imfchan", "-type"];
+            let mut numbers = Vec::new();
+            text = rest;
+            if let Some((word, rest)) = first_word(text).filter(|_| takes_word.contains(&option)) {
+                if (option, word) == ("-clamp", "on") {
+                    wrap = Wrap::Clamp;
+                }
+                text = rest;
+            }
+            while let Some((Ok(number), rest)) = first_word(text).map(|(word, rest)| (word.parse(), rest)) {
+                numbers.push(number);
+                text = rest;
+            }
+            let given_or = |default| Vec2::from([0, 1].map(|axis| *numbers.get(axis).unwrap_or(&default)));
+            match option {
+                "-s" => scale = given_or(1.0),
+                "-o" => offset = given_or(0.0),
+                _ => {}
+            }
         }
-        map = rest.trim_start();
+        let placement = Affine2::from_scale_angle_translation(scale, 0.0, offset);
+        Self { folder: folder.to_owned(), path: text.to_owned(), wrap, placement }
     }
-    map
+}
+
+/// A word and what follows it, if anything does.
+fn first_word(text: &str) -> Option<(&str, &str)> {
+    text.split_once(char::is_whitespace).map(|(word, rest)| (word, rest.trim_start()))
 }

@@ -7,7 +7,7 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::super::paint::{Coat, Paint};
 use super::super::soup::{Corner, Soup};
-use super::mtl::Library;
+use super::mtl::{Library, Look};
 use super::{ReadBeside, number, read_lines, three_numbers};
 use crate::diagnostic::Diagnostic;
 use crate::files::decode;
@@ -33,7 +33,6 @@ pub fn read(path: &str, bytes: &[u8], read_beside: ReadBeside) -> Result<Soup, D
     let text = decode(bytes);
     // Vertices are read first, since a face may name one that is further down.
     let (mut soup, mut vertices, mut library) = (Soup::default(), Vertices::default(), Library::default());
-    let mut missing_library = None;
     read_lines(path, &text, |words| {
         match words.next() {
             Some("v") => {
@@ -43,14 +42,17 @@ pub fn read(path: &str, bytes: &[u8], read_beside: ReadBeside) -> Result<Soup, D
             // A normal that cannot be read is as good as none: it is worked out from the faces.
             Some("vn") => vertices.normals.push(three_numbers(words).unwrap_or_default().as_vec3()),
             Some("vt") => vertices.uvs.push(uv(words)),
-            Some("mtllib") => missing_library = library.add(&joined(words), read_beside).err(),
+            Some("mtllib") => {
+                if let Err(cause) = library.add(&joined(words), read_beside) {
+                    soup.textures.problem.get_or_insert(cause);
+                }
+            }
             _ => {}
         }
         Ok(())
     })?;
-    soup.textures.problem = missing_library;
 
-    let (mut above, mut face, mut look) = (Above::default(), Vec::new(), (DVec3::ONE, Coat::BARE));
+    let (mut above, mut face, mut look) = (Above::default(), Vec::new(), Look::BARE);
     // A backslash at the end of a face's line joins the next to it.
     let mut goes_on = false;
     read_lines(path, &text, |words| {
@@ -87,21 +89,27 @@ fn color(words: &mut dyn Iterator<Item = &str>) -> Option<DVec3> {
     three_numbers(&mut words).ok().map(|color| if color.max_element() > 1.0 { color / 255.0 } else { color })
 }
 
-/// The file's v runs upward.
 fn uv(words: &mut dyn Iterator<Item = &str>) -> Vec2 {
     let mut next = || words.next().and_then(|word| number(word).ok()).unwrap_or_default() as f32;
-    Vec2::new(next(), 1.0 - next())
+    Vec2::new(next(), next())
 }
 
 impl Vertices {
     /// From `vertex`, `vertex/uv`, `vertex//normal` or `vertex/uv/normal`.
-    fn corner(&self, word: &str, above: Above, (color, coat): (DVec3, Coat)) -> Result<Corner, String> {
+    fn corner(
+        &self,
+        word: &str,
+        above: Above,
+        Look { color, coat, placement }: Look,
+    ) -> Result<Corner, String> {
         let mut parts = word.split('/');
         let mut next = |above| index(parts.next()?, above);
         let point = next(above.points).filter(|&point| point < self.colors.len());
         let point =
             point.ok_or_else(|| format!("`{word:.40}` is none of the {} vertices", self.colors.len()))?;
-        let uv = next(above.uvs).and_then(|uv| self.uvs.get(uv)).copied().unwrap_or_default();
+        let uv = next(above.uvs).and_then(|uv| self.uvs.get(uv)).map(|&uv| placement.transform_point2(uv));
+        // The file's v runs upward.
+        let uv = uv.map_or(Vec2::ZERO, |uv| uv.with_y(1.0 - uv.y));
         let normal =
             next(above.normals).and_then(|normal| self.normals.get(normal)).copied().unwrap_or_default();
         let paint = match self.colors[point] {
