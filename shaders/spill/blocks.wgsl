@@ -5,6 +5,7 @@
 #include "lattice.wgsl"
 
 const TILE = 4;
+const TILE_CELLS = u32(TILE * TILE * TILE);
 const BLOCK = vec3i(4, 2, 4);
 
 // The slot of every sleeping tile. Nothing is written to it, so it reads as empty air.

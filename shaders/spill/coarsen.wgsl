@@ -1,7 +1,7 @@
 // The other half of the multigrid. Error that is too wide to relax away is handed to a level of half the size, where
 // it is narrower. A thread has one cell of that `level`, and reads the eight finer cells in it.
 
-#include "pipes.wgsl"
+#include "stencil.wgsl"
 
 struct Coarsening {
     level: u32,

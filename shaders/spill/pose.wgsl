@@ -5,22 +5,12 @@ struct Placement {
     shift: vec3f,
 }
 
-// Something that is drawn after a goal as if by a spring.
-struct Spring {
-    at: vec3f,
-    speed: vec3f,
-}
-
 struct Pose {
     now: Placement,
     // At the end of the coming substep.
     next: Placement,
-    // The axis that the vessel is tipped about, times the angle.
-    lean: Spring,
-    slide: Spring,
-    // Where the drag began, in pixels.
-    grip: vec2f,
-    is_held: u32,
+    // The axis that `next` is tipped about, times the angle.
+    lean: vec3f,
 }
 
 fn world_from_local(placement: Placement, local: vec3f) -> vec3f {

@@ -4,7 +4,7 @@
 // The way down relaxes red and then black, and the way up black and then red. That makes the cycle symmetric, as
 // conjugate gradients need.
 
-#include "pipes.wgsl"
+#include "stencil.wgsl"
 
 struct Relaxing {
     level: u32,

@@ -1,6 +1,6 @@
 // Walks the cells for a round of conjugate gradients.
 
-#include "pipes.wgsl"
+#include "stencil.wgsl"
 #include "lib/solver/gradients.wgsl"
 
 fn proposal(index: u32) -> Direction {

@@ -47,8 +47,8 @@ fn opaque_shell(path: Path, normal: vec3f, mirrored: vec3f) -> mat2x3f {
     // A surface that has other wall close in front of it sees less of the room.
     let in_front = local_from_world(pose.now, position + 0.1 * normal);
     let openness = saturate(0.35 + 6.5 * vessel_contact(in_front, 0.0).distance);
-    let cosine = -dot(path.ray.direction, normal);
-    let gloss = mirrored_share(1.0 / GLASS_REFRACTION, cosine, -dot(refract(path.ray.direction, normal, 0.68), normal));
+    let bent = refract(path.ray.direction, normal, 1.0 / GLASS_REFRACTION);
+    let gloss = mirrored_share(1.0 / GLASS_REFRACTION, -dot(path.ray.direction, normal), -dot(bent, normal));
     return mat2x3f(gloss * mirrored, (1.0 - gloss) * matt(normal, f32(is_lit))) * openness;
 }
 

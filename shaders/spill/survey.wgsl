@@ -3,20 +3,12 @@
 #include "solids.wgsl"
 #include "tiles.wgsl"
 
-struct Solver {
-    particles_per_cell: u32,
-}
-
-struct Survey {
-    solver: Solver,
-}
-
 struct Sums {
     weights: vec4i,
     values: vec4i,
 }
 
-@group(0) @binding(0) var<uniform> u: Survey;
+@group(0) @binding(0) var<storage> per_cell: f32;
 @group(0) @binding(1) var<storage, read_write> sums: array<Sums>;
 @group(0) @binding(2) var<storage, read_write> contents: array<Contents>;
 @group(0) @binding(3) var<storage> pressures: array<f32>;
@@ -58,15 +50,32 @@ fn open_faces(cell: vec3i, from_centre: Solid) -> vec3f {
 
 /// Particles count toward a density with weights that fall off like a tent. This is the share of the tent that is
 /// on the near side of a flat solid.
-fn room_beside(solid: Solid) -> f32 {
-    let reach = clamp(solid.distance, -1.0, 1.0);
+fn room_beside(distance: f32) -> f32 {
+    let reach = clamp(distance, -1.0, 1.0);
     return 0.5 + reach - 0.5 * reach * abs(reach);
+}
+
+/// A wall that curves round the tent takes more of it than a flat one would, as if it were this many cells nearer.
+/// A curve closes in on both sides of a place. A corner does on one, and is left to `second_solid`.
+fn bend_of(position: vec3f, solid: Solid) -> f32 {
+    const ASIDE = 0.6;
+    // The tent's variance along each axis.
+    const SPREAD = 1.0 / 6.0;
+    let foot = position - solid.normal * solid.distance * lattice.cell_size;
+    let axes = axes_around(solid.normal);
+    var gaps = vec4f(0.0);
+    for (var side = 0u; side < select(0u, 4u, abs(solid.distance) < 1.0); side++) {
+        let aside = axes[side / 2] * select(-ASIDE, ASIDE, side % 2 == 0);
+        gaps[side] = nearest_solid(foot + aside * lattice.cell_size).distance;
+    }
+    let shared_gaps = clamp(vec2f(0.0), min(gaps.xz, gaps.yw), max(gaps.xz, gaps.yw));
+    return -(shared_gaps.x + shared_gaps.y) * SPREAD / (ASIDE * ASIDE);
 }
 
 fn take_cell_sums(index: u32) {
     let weights = vec4f(sums[index].weights);
     let means = vec4f(sums[index].values) / (max(weights, vec4f(1.0)) * SPEED_UNITS);
-    let masses = weights / (WEIGHT_UNITS * f32(u.solver.particles_per_cell));
+    let masses = weights / (WEIGHT_UNITS * per_cell);
     sums[index] = Sums();
     contents[index].velocity = means.xyz;
     contents[index].mass = masses.xyz;
@@ -74,7 +83,8 @@ fn take_cell_sums(index: u32) {
     foams[index] = means.w;
 
     // The last pressure is the first guess at the next.
-    solution[index] = vec2f(pressures[64 * tiles.in_slot[index / 64].last_slot + index % 64], 0.0);
+    let last_index = TILE_CELLS * tiles.in_slot[index / TILE_CELLS].last_slot + index % TILE_CELLS;
+    solution[index] = vec2f(pressures[last_index], 0.0);
 }
 
 @compute @workgroup_size(CELL_THREADS)
@@ -91,7 +101,7 @@ fn survey_cell(index: u32) {
     let brought = contents[index];
     let solid = nearest_solid(centre);
     let open = open_faces(cell, solid);
-    let room = room_beside(solid) * room_beside(second_solid(centre, solid));
+    let room = room_beside(solid.distance - bend_of(centre, solid)) * room_beside(second_solid(centre, solid).distance);
     let velocity = brought.velocity + sign(open) * gravity_at(centre) * lattice.dt;
     let flux = mix(solid.velocity, velocity, open);
     let is_roofed = solid.distance < 1.0 && is_roof(centre, solid.normal);

@@ -55,7 +55,7 @@ fn cell_of(index: u32) -> vec3i {
 }
 
 fn is_awake(index: u32) -> bool {
-    return index >= u32(TILE * TILE * TILE);
+    return index >= TILE_CELLS;
 }
 
 struct Neighbours {

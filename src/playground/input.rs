@@ -217,10 +217,10 @@ impl Input {
         state(self) != before
     }
 
-    pub fn diagnostic(&self) -> Option<Diagnostic> {
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
         match &self.content {
-            Some(Content::Mesh(model)) if self.problem.is_none() => model.warning(),
-            _ => self.problem.clone(),
+            Some(Content::Mesh(model)) if self.problem.is_none() => model.warnings(),
+            _ => self.problem.iter().cloned().collect(),
         }
     }
 

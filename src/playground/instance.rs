@@ -297,7 +297,7 @@ impl Instance {
             .iter()
             .chain(&self.notes)
             .cloned()
-            .chain(self.inputs.values().filter_map(Input::diagnostic));
+            .chain(self.inputs.values().flat_map(Input::diagnostics));
         let all = self.errors.iter().cloned().chain(warnings).chain(running.filter(move |_| is_wanted));
         all.map(|diagnostic| Diagnostic { effect: self.file.name.clone(), ..diagnostic })
     }

@@ -13,20 +13,25 @@ mod bodies;
 mod camera;
 mod cavity;
 mod mesh;
+mod motion;
 mod physics;
 mod slosh;
+mod tilt;
 
 pub use mesh::{MESH_ENDINGS, MESH_PARAMETER, MeshRequest, Model, load_mesh, wanted_mesh};
 
 /// Every scene that a manifest can ask for.
 pub const KINDS: &[&Kind] =
-    &[&balls::KIND, &bodies::KIND, &camera::KIND, &cavity::KIND, &mesh::KIND, &slosh::KIND];
+    &[&balls::KIND, &bodies::KIND, &camera::KIND, &cavity::KIND, &mesh::KIND, &slosh::KIND, &tilt::KIND];
 
 /// The length of a step, in seconds.
 pub const STEP: f64 = 1.0 / 60.0;
 
 /// A scene that feeds this matrix, column by column, gets handles on the panel's preview.
 pub const VIEW: &str = "clip_from_world";
+
+/// The list parameter that is taken out of the mesh, in an effect that has one.
+const HOLES: &str = "holes";
 
 #[derive(Debug)]
 pub struct Kind {
@@ -101,7 +106,9 @@ pub trait Scene: Send {
         Vec::new()
     }
 
-    /// What the status shows under the scene's name.
+    /// What the status shows under the scene's name. The panel's handles follow two of its members, each a map from
+    /// parameters' paths: `moved` to the values that they have drifted to, and `carried` to the matrix from their
+    /// frame to the world.
     fn status(&self) -> Option<serde_json::Value> {
         None
     }

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use glam::{DVec3, Vec3Swizzles};
+use glam::{DMat4, DVec3, Vec3Swizzles};
 use serde_json::{Value as Json, json};
 
 use crate::support::*;
@@ -56,13 +56,22 @@ impl Vessel {
         self.particles().iter().filter(|at| at.abs().max_element() < INSIDE + 0.02).count()
     }
 
-    fn errors(&self) -> String {
+    /// What the diagnostics say, notes and all.
+    fn says(&self) -> String {
         // A frame comes after the mesh has loaded.
         self.0.frame();
-        let all = self.0.get("/api/diagnostics");
-        let errors = all.as_array().unwrap().iter().filter(|it| it["severity"] == "error");
-        errors.map(|it| it["message"].as_str().unwrap()).collect()
+        self.0.get("/api/diagnostics").to_string()
     }
+}
+
+const NOTHING: &str = "[]";
+
+/// A box, as lines of an OBJ file.
+fn block(low: [f64; 3], high: [f64; 3]) -> String {
+    let corner = |bits: usize| [0, 1, 2].map(|axis| [low, high][bits >> axis & 1][axis]);
+    let corners = (0..8).map(corner).map(|[x, y, z]| format!("v {x} {y} {z}\n"));
+    let faces = "f -8 -6 -5 -7\nf -4 -3 -1 -2\nf -8 -7 -3 -4\nf -6 -2 -1 -5\nf -8 -4 -2 -6\nf -7 -5 -1 -3\n";
+    corners.collect::<String>() + faces
 }
 
 fn mean(points: &[DVec3]) -> DVec3 {
@@ -74,13 +83,16 @@ fn bore(height: f64, radius: f64) -> Json {
     json!({ "position": [0.95, height, 0], "radius": radius, "shape": "cylinder", "rotation": [0, 0, 90] })
 }
 
-/// The share of the particles that are in excess of what their eighths of the cavity should hold.
-fn compression(particles: &[DVec3]) -> f64 {
-    let mut counts = [0.0; 8];
+/// The share of the particles that are in excess of what their cubes should hold, with `side` cubes across the cavity.
+fn compression(particles: &[DVec3], side: usize) -> f64 {
+    let mut shares = vec![0.0; side.pow(3)];
     for at in particles {
-        counts[at.cmpgt(DVec3::ZERO).bitmask() as usize] += 1.0 / particles.len() as f64;
+        let cube =
+            ((*at / INSIDE + 1.0) / 2.0 * side as f64).to_array().map(|part| (part as usize).min(side - 1));
+        shares[cube[0] + side * (cube[1] + side * cube[2])] += 1.0 / particles.len() as f64;
     }
-    counts.iter().map(|share| (share - INSIDE.powi(3) / (AREA * DEPTH)).max(0.0)).sum()
+    let room = (2.0 * INSIDE / side as f64).powi(3) / (AREA * DEPTH);
+    shares.iter().map(|share| (share - room).max(0.0)).sum()
 }
 
 #[test]
@@ -95,10 +107,93 @@ fn a_sealed_cube_keeps_its_liquid_its_level_and_its_volume() {
         assert_eq!(vessel.held(), seeded);
         let depth = 2.0 * (mean(&particles).y + INSIDE);
         assert!((depth / DEPTH - 1.0).abs() < 0.02, "the depth is {depth}");
-        assert!(compression(&particles) <= 0.01, "{}", compression(&particles));
+        assert!(compression(&particles, 2) <= 0.01, "{}", compression(&particles, 2));
         let top_speed = vessel.vectors("velocity").into_iter().map(DVec3::length).fold(0.0, f64::max);
         assert!(top_speed < 0.2, "a particle moves at {top_speed}");
     }
+}
+
+#[test]
+fn no_count_starts_with_some_slices_denser_than_others() {
+    let vessel = Vessel::new(json!({}));
+    // Each has about 512 particles to a cube, and would have half a layer too many if the layers were level.
+    for (count, side) in [(11_000, 3), (28_500, 4)] {
+        vessel.restart(json!({ "count": count }));
+        let excess = compression(&vessel.particles(), side);
+        assert!(excess < 0.006, "{excess} at {count}");
+    }
+}
+
+#[test]
+fn a_narrow_round_tube_keeps_its_level() {
+    let vessel = Vessel::new(json!({ "mesh": "knot", "wall": 0.07 }));
+    let start = vessel.particles();
+    let bottom = start.iter().map(|at| at.y).fold(0.0, f64::min);
+    vessel.0.step(40);
+    let kept = (mean(&vessel.particles()).y - bottom) / (mean(&start).y - bottom);
+    assert!((kept - 1.0).abs() < 0.02, "{kept} of the depth is left");
+}
+
+#[test]
+fn a_slim_or_shallow_cavity_gets_all_of_its_particles() {
+    let project = Project::new();
+    project.write("rod.obj", block([-0.115, -1.0, -0.115], [0.115, 1.0, 0.115]));
+    let vessel = Vessel::in_project(&project, json!({ "count": 30_000 }));
+    let cases = [("rod.obj", 0.1, 80.0), ("knot", 0.16, 80.0), ("cube", 0.1, 6.0)];
+    for (mesh, wall, fill_percent) in cases {
+        vessel.restart(json!({ "mesh": mesh, "wall": wall, "fill_percent": fill_percent }));
+        assert_eq!(vessel.says(), NOTHING);
+        let seeded = vessel.particles().len();
+        assert!((29_400..30_600).contains(&seeded), "{seeded} particles in {mesh}");
+    }
+}
+
+#[test]
+fn shells_that_overlap_or_touch_are_one_vessel_with_no_wall_between() {
+    let project = Project::new();
+    let vessel = Vessel::in_project(&project, json!({}));
+    for (name, overlap) in [("overlapping.obj", 0.3), ("touching.obj", 0.0)] {
+        project.write(name, block([-1.0; 3], [overlap, 1.0, 1.0]) + &block([-overlap, -1.0, -1.0], [1.0; 3]));
+        vessel.restart(json!({ "mesh": name }));
+        assert_eq!(vessel.says(), NOTHING);
+        vessel.0.step(10);
+        let particles = vessel.particles();
+        assert_eq!(vessel.held(), particles.len());
+        // Five slices across x, of which three have a buried face.
+        for slice in 0..5 {
+            let is_within = |at: &&DVec3| ((at.x / INSIDE + 1.0) * 2.5).floor() == f64::from(slice);
+            let share = particles.iter().filter(is_within).count() as f64 / particles.len() as f64;
+            assert!((share - 0.2).abs() < 0.01, "slice {slice} of {name} has {share}");
+        }
+    }
+}
+
+#[test]
+fn a_vessel_that_is_empty_or_does_not_pour_says_why_and_the_advice_works() {
+    let vessel = Vessel::new(json!({ "fill_percent": 3, "count": 1000 }));
+    assert!(vessel.says().contains("make that 6 or more"), "{}", vessel.says());
+    assert_eq!(vessel.particles(), []);
+    vessel.0.patch(PARAMS, json!({ "fill_percent": 0 }));
+    assert_eq!(vessel.says(), NOTHING);
+    vessel.0.patch(PARAMS, json!({ "fill_percent": 6 }));
+    assert_eq!(vessel.says(), NOTHING);
+    assert!(vessel.held() > 900);
+
+    // In the air, wholly in the liquid, and only a dent.
+    let holes = [[1.0, 1.0, 0.0], [0.68, 0.0, 0.0], [1.05, 0.0, 0.0]]
+        .map(|at| json!({ "position": at, "radius": 0.1 }));
+    vessel.0.patch(PARAMS, json!({ "mesh": "torus", "fill_percent": 80, "count": 4000, "holes": holes }));
+    let said = vessel.says();
+    assert!(said.contains("nothing pours"), "{said}");
+    let between = |start: &str, end: &str| -> Json {
+        serde_json::from_str(said.split_once(start).unwrap().1.split_once(end).unwrap().0).unwrap()
+    };
+    let advised =
+        json!({ "position": between("a hole at ", " with"), "radius": between("radius of ", " would") });
+    vessel.0.post(&format!("{PARAMS}/holes"), advised);
+    assert_eq!(vessel.says(), NOTHING);
+    vessel.0.step(20);
+    assert!(vessel.particles().iter().filter(|at| at.y < -0.4).count() > 20);
 }
 
 #[test]
@@ -166,6 +261,12 @@ fn a_hard_drag_tips_and_shakes_the_vessel_and_loses_no_drop() {
     hold(0.8, true, 40);
     let camera_right = DVec3::new(0.9, 0.0, -0.42);
     assert!(mean(&vessel.particles()).dot(camera_right) > 0.15, "{}", mean(&vessel.particles()));
+    // The status says where the vessel is, for the panel's handles.
+    vessel.0.frame();
+    let carried = vessel.0.get("/api/status")["scenes"]["tilt"]["carried"]["holes"].take();
+    let mesh_from_world = DMat4::from_cols_array(&serde_json::from_value(carried).unwrap()).inverse();
+    let is_in_cavity = |at: &DVec3| mesh_from_world.transform_point3(*at).abs().max_element() < INSIDE + 0.02;
+    assert!(vessel.held() < seeded && vessel.particles().iter().all(is_in_cavity));
     for x in [0.0, 1.0, 0.0, 1.0] {
         hold(x, true, 10);
     }
@@ -178,7 +279,7 @@ fn any_closed_mesh_holds_and_an_open_or_thin_one_says_why_it_does_not() {
     let project = Project::new();
     project.write("tent.obj", "v 0 1 0\nv 1 0 0\nv -1 0 1\nv -1 0 -1\nf 1 3 2\nf 1 4 3\nf 1 2 4");
     let vessel = Vessel::in_project(&project, json!({ "mesh": "torus", "count": 2000 }));
-    assert_eq!(vessel.errors(), "");
+    assert_eq!(vessel.says(), NOTHING);
     vessel.0.step(30);
     let particles = vessel.particles();
     assert!((1800..2200).contains(&particles.len()), "{} particles", particles.len());
@@ -186,11 +287,11 @@ fn any_closed_mesh_holds_and_an_open_or_thin_one_says_why_it_does_not() {
 
     for (params, cause) in [(json!({ "wall": 0.4 }), "too thin"), (json!({ "mesh": "tent.obj" }), "open")] {
         vessel.0.patch(PARAMS, params);
-        assert!(vessel.errors().contains(cause), "{}", vessel.errors());
+        assert!(vessel.says().contains(cause), "{}", vessel.says());
         assert_eq!(vessel.particles(), []);
     }
     vessel.0.patch(PARAMS, json!({ "mesh": "cube" }));
-    assert_eq!(vessel.errors(), "");
+    assert_eq!(vessel.says(), NOTHING);
     assert!(vessel.held() > 1800);
 }
 
@@ -281,14 +382,19 @@ fn the_liquid_shows_through_glass_tints_its_shadow_and_is_smoothed_by_the_blur()
 
 #[test]
 fn every_preset_applies_whole_and_holds_liquid() {
-    let vessel = Vessel::new(json!({}));
+    // A project's copy has its loops guarded, which the built-in effect has not.
+    let project = Project::new();
+    assert!(project.run(&["copy", "spill"]).status.success());
+    let vessel = Vessel::in_project(&project, json!({}));
     let presets = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/presets/spill")).unwrap();
     for preset in presets {
         let path = preset.unwrap().path();
         let mut values =
             serde_json::from_slice::<Json>(&std::fs::read(&path).unwrap()).unwrap()["values"].take();
         values["count"] = json!(1000);
+        values.as_object_mut().unwrap().entry("mesh").or_insert(json!("cube"));
         vessel.restart(values);
-        assert!(vessel.particles().len() > 800, "{path:?}");
+        assert_eq!(vessel.says(), NOTHING, "{path:?}");
+        assert!(vessel.particles().len() > 950, "{path:?}");
     }
 }

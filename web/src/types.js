@@ -47,7 +47,8 @@
  * @property {Place[]} watches The statements that `/// @watch` marks.
  * @property {{name: string, ms: number}[]} passes
  * @property {number[] | null} view From the world to clip space, column by column.
- * @property {Record<string, {moved?: Record<string, Value>}>} scenes `moved` says by path where things are now.
+ * @property {Record<string, {moved?: Record<string, Value>, carried?: Record<string, number[]>}>} scenes By path,
+ *   `moved` says where things are now, and `carried` gives the matrix from their own frame to the world.
  */
 
 /**

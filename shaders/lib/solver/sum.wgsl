@@ -5,7 +5,7 @@ const SUM_LANES = 12u;
 var<workgroup> addends: array<mat2x3f, SUM_THREADS>;
 var<workgroup> lane_sums: array<mat2x3f, SUM_LANES>;
 
-// Every thread must call it. Only thread 0 gets the sum.
+/// Every thread must call it. Only thread 0 gets the sum.
 fn workgroup_sum(thread: u32, addend: mat2x3f) -> mat2x3f {
     addends[thread] = addend;
     workgroupBarrier();

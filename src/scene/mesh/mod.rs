@@ -5,14 +5,16 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::{Feed, Kind, Moment, Scene};
-use crate::diagnostic::{Diagnostic, Location};
+use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::files::Files;
 use crate::params::Value;
+pub use columns::Side;
 pub use formats::ENDINGS as MESH_ENDINGS;
 pub use model::Model;
 use stance::Stance;
 
 mod builtin;
+mod columns;
 mod formats;
 mod model;
 mod normals;
@@ -68,10 +70,11 @@ pub fn load_mesh(MeshRequest { name, stance }: &MeshRequest, files: &dyn Files) 
 }
 
 impl Model {
-    pub fn warning(&self) -> Option<Diagnostic> {
+    pub fn warnings(&self) -> Diagnostics {
         let open = "the mesh is open, or some faces are flipped; where it leaks, cuts have no walls or cap";
         let open = (!self.closed && !self.corners.is_empty()).then_some(open);
-        self.unpainted.as_deref().or(open).map(|message| Location::of_file(&self.name).warning(message))
+        let messages = self.unpainted.as_deref().into_iter().chain(open);
+        messages.map(|message| Location::of_file(&self.name).warning(message)).collect()
     }
 
     pub fn bytes(&self) -> usize {

@@ -1,11 +1,12 @@
 //! A soup of triangles made fit for shaders: centred, scaled, welded, shaded and sorted into a tree.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, IVec3, Vec2, Vec3};
 
+use super::columns::Columns;
 use super::paint::{PackedTexture, Paint};
 use super::soup::{Corner, Soup};
 use super::{normals, tree};
@@ -43,6 +44,7 @@ pub struct Model {
     pub texels: Arc<[[u8; 4]]>,
     /// Why some of its looks are missing.
     pub unpainted: Option<String>,
+    columns: OnceLock<Columns>,
 }
 
 impl Model {
@@ -87,6 +89,7 @@ impl Model {
             textures: table,
             texels,
             unpainted: textures.problem,
+            columns: OnceLock::new(),
         })
     }
 
@@ -94,8 +97,11 @@ impl Model {
         self.corners.len() / 3
     }
 
-    pub fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
-        self.corners.as_chunks().0.iter().map(|triangle| triangle.map(|corner| corner.position))
+    /// Worked out when they are first asked for.
+    pub fn columns(&self) -> &Columns {
+        let triangles =
+            self.corners.as_chunks().0.iter().map(|triangle| triangle.map(|corner| corner.position));
+        self.columns.get_or_init(|| Columns::of(triangles))
     }
 }
 

@@ -50,7 +50,7 @@ impl Paint {
     }
 }
 
-/// In the order of the constants in `lib/mesh.wgsl`.
+/// In the order of the constants in `lib/mesh/textures.wgsl`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Wrap {
     Repeat,
@@ -68,7 +68,7 @@ pub struct Textures {
     pub problem: Option<String>,
 }
 
-/// `MeshTexture` in `lib/mesh.wgsl`.
+/// `MeshTexture` in `lib/mesh/textures.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct PackedTexture {

@@ -4,11 +4,11 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Mat4, Vec2, Vec3, Vec3Swizzles};
 use serde::Deserialize;
 
-use super::camera::{self, Camera};
-use super::{Feed, Kind, Moment, STEP, Scene};
+use super::motion::{SECONDS, STILL, Spring, carrying_holes, on_floor, pull};
+use super::{Feed, Kind, Moment, Scene};
 
 pub const KIND: Kind = Kind {
     name: "slosh",
@@ -19,7 +19,6 @@ pub const KIND: Kind = Kind {
     gesture: None,
 };
 
-const SECONDS: f32 = STEP as f32;
 /// How fast the slope starts to change, per radian a second of swing and per unit of sudden speed.
 const SWING_PER_JOLT: f32 = 0.3;
 const STEEPEST_SLOPE: f32 = 0.9;
@@ -29,8 +28,6 @@ const HIGHEST_RIPPLE: f32 = 0.03;
 const DRAG_REACH: f32 = 2.5;
 /// The spring that draws the container after the hand, in radians a second.
 const GRIP: f32 = 14.0;
-/// Less motion than this cannot be seen, and is ended so that the picture is drawn no more.
-const STILL: f32 = 2e-4;
 
 #[derive(Clone, Copy, Default, Deserialize)]
 struct Settings {
@@ -43,24 +40,6 @@ struct Liquid {
     frequency: f32,
     damping: f32,
     ripples: f32,
-}
-
-/// A damped oscillator along x and z.
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Spring {
-    at: Vec2,
-    speed: Vec2,
-}
-
-impl Spring {
-    fn step(&mut self, rest: Vec2, stiffness: f32, damping: f32) {
-        self.speed += (rest - self.at) * stiffness * stiffness * SECONDS;
-        self.speed *= (-2.0 * damping * SECONDS).exp();
-        self.at += self.speed * SECONDS;
-        if self.at.distance(rest).max(self.speed.length() / stiffness) < STILL {
-            *self = Self { at: rest, speed: Vec2::ZERO };
-        }
-    }
 }
 
 #[derive(Default)]
@@ -103,27 +82,16 @@ impl Slosh {
     }
 }
 
-fn on_floor(xz: Vec2) -> Vec3 {
-    Vec3::new(xz.x, 0.0, xz.y)
-}
-
-/// Where a drag that the camera does not take holds the container.
-fn hand(now: Moment) -> Option<Vec2> {
-    let by = Vec2::from(now.pointer.position) - Vec2::from(now.pressed_at.filter(|_| !camera::orbits(now))?);
-    let right = Camera::of(now).map_or(Vec2::X, |camera| camera.axes()[0].xz());
-    Some((right * by.x * camera::aspect(now) + right.perp() * by.y).clamp_length_max(1.0) * DRAG_REACH)
-}
-
 impl Scene for Slosh {
     fn update(&mut self, now: Moment, feed: &mut Feed) {
         self.settings = now.values.parse().unwrap_or(self.settings);
-        self.hand = hand(now).unwrap_or_default();
+        self.hand = DRAG_REACH * pull(now);
         self.feed(feed);
     }
 
     fn is_moving(&self) -> bool {
         self.velocity != self.settings.velocity.into()
-            || self.container != Spring { at: self.hand, speed: Vec2::ZERO }
+            || self.container != Spring::resting(self.hand)
             || self.slope != Spring::default()
             || self.ripple != 0.0
     }
@@ -131,6 +99,10 @@ impl Scene for Slosh {
     fn step(&mut self, _now: Moment, _read: &[u8], feed: &mut Feed) {
         self.advance();
         self.feed(feed);
+    }
+
+    fn status(&self) -> Option<serde_json::Value> {
+        Some(carrying_holes(Mat4::from_translation(on_floor(self.container.at))))
     }
 }
 

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use base64::Engine;
 use serde_json::{Value as Json, json};
 
-use super::{only_diagnostic, samples, status};
+use super::{samples, status};
 use crate::support::*;
 
 /// Draws what `lib/mesh.wgsl` says of a square that fills the picture: its colour, or else its UVs.
@@ -143,6 +143,29 @@ fn a_gltfs_factor_vertex_colours_transform_and_wrapping_all_bear_on_its_colour()
 }
 
 #[test]
+fn an_objs_texture_is_scaled_and_offset_by_its_options() {
+    let project = Project::new();
+    project.write("a.png", quartered_png());
+    let server = probe(&project);
+    let [red, green, blue, white] = QUARTERS;
+    let cases = [
+        ("-o 0.5", [green, red, white, blue]),
+        ("-s 0.5 0.5 1", [blue; 4]),
+        ("-imfchan r -o 0 0.5 0 -mm 0 1 -s 1 0.5", [red, green, red, green]),
+        ("-s -1 1 -clamp on", [red, red, blue, blue]),
+    ];
+    for (number, (options, expected)) in cases.into_iter().enumerate() {
+        project.write(format!("{number}.mtl"), format!("newmtl a\nmap_Kd {options} a.png"));
+        project.write(format!("{number}.obj"), format!("mtllib {number}.mtl\n{SQUARE}usemtl a\n{FACE}"));
+        assert_close(
+            &quarters(&server, json!({ "mesh": format!("{number}.obj") })),
+            expected.as_flattened(),
+            0.01,
+        );
+    }
+}
+
+#[test]
 fn scans_keep_the_colours_of_their_vertices() {
     let project = Project::new();
     let rows = |color: &str| ["0 0 0", "1 0 0", "1 1 0", "0 1 0"].map(|point| format!("{point} {color}\n"));
@@ -170,9 +193,10 @@ fn a_mesh_opens_without_its_texture_says_so_and_takes_it_once_it_is_there() {
     project.write("a.mtl", "newmtl a\nKd 1 0.4 0\nmap_Kd a.png");
     let server = probe(&project);
     assert_close(&quarters(&server, json!({ "mesh": "a.obj" })), &[1.0, 0.4, 0.0], 0.01);
-    let warning = only_diagnostic(&server);
-    assert_eq!(warning["severity"], "warning");
-    assert_eq!(warning["message"], "the texture `a.png` is left out: there is no file `a.png`");
+    let said = server.get("/api/diagnostics");
+    assert_eq!(said[0]["severity"], "warning");
+    assert_eq!(said[0]["message"], "the texture `a.png` is left out: there is no file `a.png`");
+    assert!(said[1]["message"].as_str().unwrap().starts_with("the mesh is open"), "{said}");
 
     project.write("a.png", quartered_png());
     eventually("the texture", || (quarters(&server, json!({}))[1] < 0.01).then_some(()));

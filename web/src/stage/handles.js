@@ -14,6 +14,7 @@ import { isHandling, placed, projection, surface } from "./world.js";
 
 /** @import { Body } from "./bodies.js" */
 /** @import { Grip } from "./grips.js" */
+/** @import { Projection } from "./projection.js" */
 
 /**
  * @typedef {object} Handle
@@ -51,9 +52,8 @@ function bodies(pick) {
     .flatMap((scene) => Object.entries(scene.moved ?? {}))
     .filter(([path]) => !(inHand && path.startsWith(inHand)))
     .map(([path, value]) => ({ path, value }));
-  const view = projection();
   const all = bodiesIn({ path: effect, schema, value: changed(values, moved) }, pick);
-  return all.filter((body) => view.faces(body.position.value));
+  return all.filter((body) => projection(body.path).faces(body.position.value));
 }
 
 /**
@@ -81,7 +81,7 @@ function isHidden({ item, position, radius }) {
 export function selectNear(place) {
   const view = projection();
   const scored = bodies((_, length) => Array(length).keys())
-    .map((body) => ({ body, gap: view.gap(view.place(body.position.value), place) }))
+    .map((body) => ({ body, gap: view.gap(projection(body.path).place(body.position.value), place) }))
     .sort((a, b) => a.gap - b.gap);
   selection.value = scored.find(({ body }) => !isHidden(body))?.body.path ?? null;
 }
@@ -111,9 +111,9 @@ export const handleOf = (element) => [...shown.values()].find((handle) => handle
 /**
  * Where a body's grips are drawn: inside the picture, and each far enough from those before it to be told apart.
  * @param {Grip[]} grips
+ * @param {Projection} view
  */
-function spread(grips) {
-  const view = projection();
+function spread(grips, view) {
   const size = [canvas.clientWidth, canvas.clientHeight];
   /** @param {number[]} point */
   const inside = (point) => point.map((part, axis) => Math.min(size[axis] - INSET, Math.max(INSET, part)));
@@ -160,20 +160,20 @@ export function handles() {
   const layer = h("div", { class: "handles" }, drawing);
 
   function draw() {
-    const view = projection();
     const all = bodies(newestAndSelected);
     hasHandles.value = all.length > 0 || placed() !== undefined;
     /** @type {typeof shown} */
     const next = new Map();
     let outline = "";
     for (const body of isHandling.value ? all : []) {
+      const view = projection(body.path);
       const isSelected = body.path === selection.value;
       const hidden = isHidden(body) && body.path !== held.value;
       const position = body.position.value;
       if (!isSelected && (hidden || (position.length > 2 && !view.shows(position)))) continue;
       const figure = new Figure(body, view, SPACING / canvas.clientHeight);
       const grips = figure.grips.slice(0, isSelected ? undefined : 1);
-      for (const [index, place] of spread(grips).entries()) {
+      for (const [index, place] of spread(grips, view).entries()) {
         const handle = drawn({ body, grip: grips[index], place, isHidden: hidden });
         if (!handle.element.isConnected) layer.append(handle.element);
         next.set(handle.grip.part.path, handle);

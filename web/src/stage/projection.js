@@ -21,11 +21,12 @@ export class Projection {
   /**
    * @param {number[] | null | undefined} view
    * @param {number} aspect The picture's width over its height.
+   * @param {number[]} [frame] From the frame that positions are in to the world. It turns and moves, and does not scale.
    */
-  constructor(view, aspect) {
+  constructor(view, aspect, frame) {
     this.aspect = aspect;
     this.#stretch = view ? 1 : aspect;
-    this.#clipFromWorld = new DOMMatrix(view ?? PICTURE);
+    this.#clipFromWorld = new DOMMatrix(view ?? PICTURE).multiply(new DOMMatrix(frame));
     // A flat world's matrix may drop z, which would leave it without an inverse.
     if (Number.isNaN(this.#clipFromWorld.inverse().m11)) this.#clipFromWorld.m33 = 1;
     this.#worldFromClip = this.#clipFromWorld.inverse();

@@ -29,13 +29,29 @@ watchAll([handlesWanted, pane, inspected], () => {
   isHandling.value = handlesWanted.value && pane.value !== "Passes" && !inspected.value;
 });
 
-export const projection = () => new Projection(status.value?.view, canvas.width / canvas.height);
+/** What scenes carry about, as pairs of a path and the matrix from its frame to the world. */
+const carried = (now = status.value) =>
+  Object.values(now?.scenes ?? {}).flatMap((scene) => Object.entries(scene.carried ?? {}));
+
+/**
+ * How the positions at an address are seen, or with none, those of the world.
+ * @param {string} [address]
+ */
+export function projection(address, now = status.value) {
+  const [, frame] =
+    carried(now).find(([path]) => `${address}/`.startsWith(`${params.value?.effect}/${path}/`)) ?? [];
+  return new Projection(now?.view, canvas.width / canvas.height, frame);
+}
 
 /** The list that a click on the picture adds to. */
 export const placed = () => (params.value ? placeable(params.value.schema, params.value.effect) : undefined);
 
 /** What the surface depends on. */
-const causes = () => ({ values: params.value?.values, view: status.value?.view, drawn: status.value?.drawn });
+const causes = () => ({
+  values: params.value?.values,
+  view: [status.value?.view, carried()],
+  drawn: status.value?.drawn,
+});
 
 /** @type {ReturnType<typeof causes> | undefined} */
 let readFor;
@@ -56,7 +72,7 @@ export function freshSurface() {
   const width = status.value?.size[0];
   const mine =
     list?.schema.maxItems === 3 && width
-      ? Surface.read(list.target, projection(), width)
+      ? Surface.read(list.target, projection(list.path), width)
       : Promise.resolve(null);
   // Without it, every dot shows and moves parallel to the screen.
   const read = mine.catch(() => null);
