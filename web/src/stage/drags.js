@@ -93,12 +93,9 @@ export function dragGrip({ body, grip, isHidden }, start) {
 export async function placeItem(place) {
   const list = isHandling.value && placed();
   if (!list) return;
+  const far = (await call("GET", apiUrl("pixel", { x: place[0], y: place[1], target: list.target }))).at(-1);
   // The last status that was sent may be half a second old, and what is clicked may have swung since.
-  const [now, pixel] = await Promise.all([
-    call("GET", apiUrl("status")),
-    call("GET", apiUrl("pixel", { x: place[0], y: place[1], target: list.target })),
-  ]);
-  const [view, far] = [projection(list.path, now), pixel.at(-1)];
+  const view = projection(list.path, await call("GET", apiUrl("status")));
   // After a switch, the pixel may be another effect's.
   if (!(far > 0) || placed()?.path !== list.path) return;
   const position = list.schema.maxItems === 2 ? view.beside(place, [0, 0]) : view.along(place, far);
