@@ -60,12 +60,22 @@ fn open_sky(position: vec3f) -> f32 {
     return 1.0 - saturate(hidden) * select(0.6, 1.0, media.shell == OPAQUE);
 }
 
+/// How much of the lamp's light reaches a place of the floor: 1 in the open, and more in a caustic.
+fn lamp_at(place: vec2f) -> vec3f {
+    let on_map = textureSampleLevel(floor_light, floor_sampler, 0.5 + 0.5 * place / lattice.basin_radius, 0.0).rgb;
+    return mix(on_map, vec3f(1.0), smoothstep(0.93, 1.0, length(place) / lattice.basin_radius));
+}
+
+/// The same, of the lamp and the sky together.
+fn floor_shade(position: vec3f) -> vec3f {
+    let lamp = luminance(LAMP) * toward_lamp().y;
+    return mix(vec3f(open_sky(position)), lamp_at(position.xz), lamp / (lamp + luminance(SKYLIGHT)));
+}
+
 fn lit_floor(position: vec3f, blur: f32) -> vec3f {
     let place = position.xz;
-    let on_map = textureSampleLevel(floor_light, floor_sampler, 0.5 + 0.5 * place / lattice.basin_radius, 0.0).rgb;
-    let lamp = mix(on_map, vec3f(1.0), smoothstep(0.93, 1.0, length(place) / lattice.basin_radius));
     let pool = 1.0 / (1.0 + 0.16 * dot(place, place));
-    let light = pool * (LAMP * toward_lamp().y * lamp + SKYLIGHT * open_sky(position));
+    let light = pool * (LAMP * toward_lamp().y * lamp_at(place) + SKYLIGHT * open_sky(position));
     let haze = smoothstep(lattice.basin_radius, 14.0, length(place));
     return mix(floor_paint(place, blur) * light, linear_from_srgb(room.background), haze);
 }

@@ -9,6 +9,7 @@ struct Shading {
     /// How white foam is. @range(0, 1) @default(0.7)
     foam: f32,
     sample: u32,
+    wants_alpha: u32,
 }
 @group(0) @binding(0) var<uniform> u: Shading;
 // The normal and the distance, where the vessel is the first thing seen. A click drills there.
@@ -67,8 +68,25 @@ fn mirrored_room(path: Path, boundary: Boundary, met: i32, travelled: f32, sprea
     return min(room_along(mirror, travelled, 3.0 * spread), vec3f(select(2.0, 200.0, met < 3)));
 }
 
+/// The room at the end of a path. Where alpha is wanted, what lies behind the picture takes its place, and `w` is the
+/// share of that which comes through. Alpha cannot tint or bend, so the room stays for as much as the light is
+/// coloured, or has been turned from the way of the eye's ray.
+fn room_at_end(path: Path, boundary: Boundary, eye_way: vec3f, travelled: f32, spread: f32) -> vec4f {
+    let is_on_floor = boundary.beyond == FLOOR;
+    let strength = path.strength * select(vec3f(1.0), wet_floor(path.ray.origin), is_on_floor);
+    let light = strength * min(room_along(path.ray, travelled, spread), vec3f(4.0));
+    if u.wants_alpha == 0 {
+        return vec4f(light, 0.0);
+    }
+    let shares = strength * select(vec3f(1.0), floor_shade(path.ray.origin), is_on_floor);
+    let clear = min(least(shares), 1.0) * smoothstep(0.5, 0.85, dot(path.ray.direction, eye_way));
+    return vec4f(light * saturate(1.0 - clear / (shares + 1e-9)), clear);
+}
+
 struct Seen {
     light: vec3f,
+    // The share of what is behind the picture that comes through.
+    clear: f32,
     // Light that has yet to take the paint's colour, at this spot.
     painted: vec3f,
     spot: vec4f,
@@ -127,11 +145,12 @@ fn follow(ray: Ray, spread: f32) -> Seen {
         seen.painted = path.strength * shell[1];
         seen.spot = spot_at(path.ray.origin, travelled * spread);
     } else {
-        let wetness = select(vec3f(1.0), wet_floor(path.ray.origin), boundary.beyond == FLOOR);
-        seen.light += path.strength * wetness * min(room_along(path.ray, travelled, spread), vec3f(4.0));
+        let end = room_at_end(path, boundary, ray.direction, travelled, spread);
+        seen.light += end.rgb;
+        seen.clear = end.w;
     }
     if is_stained {
-        return Seen(before_stain, seen.light, seen.spot, seen.first);
+        return Seen(before_stain, seen.clear, seen.light, seen.spot, seen.first);
     }
     return seen;
 }
@@ -142,7 +161,7 @@ fn shade(@builtin(global_invocation_id) id: vec3u) {
     let pixel = min(id.xy, size - 1);
     let seen = follow(eye_ray(vec2i(pixel), size, u.sample), pixel_width_at(1.0, f32(size.y)));
     textureStore(plain_light, pixel, vec4f(seen.light, seen.first.t));
-    textureStore(painted_light, pixel, vec4f(seen.painted, 0.0));
+    textureStore(painted_light, pixel, vec4f(seen.painted, seen.clear));
     textureStore(paint_spots, pixel, seen.spot);
     let hit = vec4f(seen.first.normal, seen.first.t);
     textureStore(geometry, pixel, select(vec4f(0.0), hit, seen.first.beyond == SHELL));

@@ -100,6 +100,7 @@ fn built_in_effects_leave_out_their_background_and_nothing_else() {
         ("cut", true),
         ("cut --set samples=3", true),
         ("bottle", true),
+        ("spill --set count=500 --set shell=opaque", true),
         ("cut_classic", false),
         ("dissolve", false),
         // Without `shine` no wall shows through the liquid, and nothing casts a shadow.
