@@ -301,8 +301,14 @@ fn a_count_beyond_the_adapter_is_refused_with_the_largest_that_fits() {
     let before = vessel.particles();
     let reply = vessel.0.request("PUT", &format!("{PARAMS}/count"), "100000000");
     assert_eq!(reply.status, 422);
-    assert!(reply.text().contains("largest"), "{}", reply.text());
     assert_eq!(vessel.particles(), before);
+
+    let text = reply.text();
+    let digits = text.split_once("largest value that fits is ").unwrap().1.split('"').next().unwrap();
+    // The cells need more room than the particles do, so they are what sets the limit.
+    let next = digits.parse::<u32>().unwrap() + 1;
+    let reply = vessel.0.request("PUT", &format!("{PARAMS}/count"), next.to_string());
+    assert!(reply.status == 422 && reply.text().contains("`contents`"), "{}", reply.text());
 }
 
 #[test]
