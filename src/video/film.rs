@@ -1,8 +1,8 @@
 //! A video file, as numbered frames at an even rate.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Output};
 
 use parking_lot::Mutex;
 use serde_json::Value as Json;
@@ -28,6 +28,12 @@ const LEAD: f64 = 0.5;
 /// In frames: enough for 0.033333 to mean 1/30 s.
 const ROUNDING: f64 = 1e-3;
 
+/// What ffmpeg says where an MP4 or a Matroska file breaks off. It takes the length of the others from what is there.
+const EARLY_ENDS: [&str; 2] = ["partial file", "File ended prematurely"];
+
+/// In seconds: so much of a file's end may be lost, and its last frame fills the gap.
+const MAX_MISSING: f64 = 0.25;
+
 pub fn is_video(path: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, ending)| ENDINGS.contains(&&*ending.to_lowercase()))
 }
@@ -52,10 +58,8 @@ impl Film {
     pub fn open(path: &Path) -> Result<Self, String> {
         let mut url = OsString::from("file:");
         url.push(path);
-        let mut ffprobe = ffmpeg::command("ffprobe");
-        ffprobe.args(CONTAINED).args(["-select_streams", "V:0", "-of", "json", "-show_entries"]);
-        ffprobe.arg("stream=r_frame_rate,duration:stream_tags=DURATION:format=duration").arg(&url);
-        let output = ffmpeg::start(&mut ffprobe)?.wait_with_output().map_err(|error| error.to_string())?;
+        let entries = "stream=r_frame_rate,duration:stream_tags=DURATION:format=duration";
+        let output = probe(&url, &["-of", "json", "-show_entries", entries])?;
         let (rate, seconds) =
             serde_json::from_slice(&output.stdout).ok().and_then(timing).ok_or_else(|| {
                 let cause = ffmpeg::cause(&output.stderr[..]);
@@ -64,6 +68,9 @@ impl Film {
                     cause.as_deref().unwrap_or("it has no picture or no length")
                 )
             })?;
+        if is_cut_short(&url, seconds)? {
+            return Err(format!("the video is damaged: the file is cut short of its {seconds:.1} s"));
+        }
         let length = ((seconds * rate).round() as u64).max(1);
         Ok(Self { url, rate, length, decoders: Mutex::default() })
     }
@@ -114,6 +121,27 @@ impl Film {
         command.args(["-map", "0:V:0", "-vf", &filters]);
         command
     }
+}
+
+/// What ffprobe says of a file's first video stream.
+fn probe(url: &OsStr, question: &[&str]) -> Result<Output, String> {
+    let mut ffprobe = ffmpeg::command("ffprobe");
+    ffprobe.args(CONTAINED).args(["-select_streams", "V:0"]).args(question).arg(url);
+    ffmpeg::start(&mut ffprobe)?.wait_with_output().map_err(|error| error.to_string())
+}
+
+/// Whether the file ends before the pictures that it promises. A recording that was never finished promises no more
+/// than it has, and plays.
+fn is_cut_short(url: &OsStr, seconds: f64) -> Result<bool, String> {
+    let from_last_key_frame = ["-read_intervals", "99999999%", "-of", "json", "-show_entries"];
+    let output = probe(url, &[&from_last_key_frame[..], &["packet=pts_time:stream=start_time"]].concat())?;
+    let report: Json = serde_json::from_slice(&output.stdout).unwrap_or_default();
+    let read = |time: &Json| time.as_str().and_then(|time| time.parse().ok()).unwrap_or(0.0);
+    let packets = report["packets"].as_array().into_iter().flatten();
+    let last = packets.map(|packet| read(&packet["pts_time"])).fold(0.0, f64::max);
+    let missing = read(&report["streams"][0]["start_time"]) + seconds - last;
+    let complaints = String::from_utf8_lossy(&output.stderr);
+    Ok(missing > MAX_MISSING && EARLY_ENDS.iter().any(|words| complaints.contains(words)))
 }
 
 /// The rate and the length in seconds, from ffprobe's report.

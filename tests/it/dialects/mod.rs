@@ -4,6 +4,7 @@ mod bonzomatic;
 mod compute_toys;
 mod import;
 mod isf;
+mod video;
 mod viewer;
 
 use serde_json::{Value as Json, json};
