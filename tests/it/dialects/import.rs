@@ -106,7 +106,7 @@ fn live_inputs_become_sources() {
 #[test]
 fn every_layout_is_read() {
     let from_api =
-        json!({ "channel": 0, "ctype": "buffer", "id": 257, "src": "", "sampler": { "vflip": true } });
+        json!({ "channel": "0", "ctype": "buffer", "id": 257.0, "src": "", "sampler": { "vflip": true } });
     let passes = json!([
         pass("image", json!(37), json!([from_api]), "o = texture(iChannel0, p);"),
         pass("buffer", json!(257), json!([]), "o = vec4(.2);"),
@@ -131,7 +131,11 @@ fn names_stay_in_the_folder_and_overwrite_nothing() {
 #[test]
 fn what_is_no_export_is_refused_and_leaves_nothing() {
     let project = Project::new();
+    let with = |kind, input| export("a", json!([pass(kind, json!(37), json!([input]), "")])).to_string();
     for (file, text, message) in [
+        ("a.json", &*with("Image", input(0, "mic", "", "")), "has a pass of an unknown type"),
+        ("a.json", &*with("image", input(0, "Buffer", "", "")), "has an input of an unknown type"),
+        ("a.json", &*with("image", input(4, "mic", "", "")), "whose `channel` is not 0, 1, 2 or 3"),
         ("a.json", "{", "this is not JSON"),
         ("a.json", "[]", "this is no export from Shadertoy"),
         ("a.json", "[{}]", "this is no export from Shadertoy"),

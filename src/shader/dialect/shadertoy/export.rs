@@ -13,6 +13,9 @@ const TARGETS: [(&str, [&str; 2]); 5] = [
 
 pub const CUBE: &str = "cube_a";
 
+const KINDS: [&str; 10] =
+    ["buffer", "texture", "cubemap", "volume", "video", "webcam", "keyboard", "mic", "music", "musicstream"];
+
 const MAX_SHADERS: usize = 4096;
 
 /// One shader of an export.
@@ -33,7 +36,7 @@ pub struct Pass<'a> {
 
 pub struct Input<'a> {
     pub channel: u64,
-    /// `texture`, `cubemap`, `music` and so on.
+    /// One of [`KINDS`].
     pub kind: &'a str,
     /// The pass whose picture it is, if any.
     pub target: Option<&'static str>,
@@ -87,10 +90,11 @@ impl<'a> Toy<'a> {
                 "cubemap" => CUBE,
                 "common" => "common",
                 "sound" => "sound",
-                _ => "image",
+                "image" => "image",
+                _ => return Err("has a pass of an unknown type"),
             };
             if is_free(&name) {
-                let inputs = items(&pass["inputs"]).iter().filter_map(Input::read).collect();
+                let inputs = items(&pass["inputs"]).iter().map(Input::read).collect::<Result<_, _>>()?;
                 passes.push(Pass {
                     name,
                     code: pass["code"].as_str().ok_or("has a pass with no code")?,
@@ -109,12 +113,16 @@ impl<'a> Toy<'a> {
 }
 
 impl<'a> Input<'a> {
-    fn read(input: &'a Json) -> Option<Self> {
+    fn read(input: &'a Json) -> Result<Self, &'static str> {
         let either = |site, api| text(input.get(site).unwrap_or(&input[api]));
         let (kind, sampler) = (either("type", "ctype"), &input["sampler"]);
         let is_on = |key| sampler[key] == true || sampler[key] == "true";
-        Some(Self {
-            channel: input["channel"].as_u64().filter(|channel| *channel < 4)?,
+        if !KINDS.contains(&kind) {
+            return Err("has an input of an unknown type");
+        }
+        let channel = (0..4).find(|channel| key(&input["channel"]) == channel.to_string());
+        Ok(Self {
+            channel: channel.ok_or("has an input whose `channel` is not 0, 1, 2 or 3")?,
             kind,
             target: target(&input["id"]).filter(|_| matches!(kind, "buffer" | "cubemap")),
             file: either("filepath", "src"),
@@ -127,8 +135,12 @@ impl<'a> Input<'a> {
 }
 
 fn target(id: &Json) -> Option<&'static str> {
-    let id = id.as_str().map_or_else(|| id.to_string(), str::to_owned);
-    TARGETS.iter().find(|(_, ids)| ids.contains(&&*id)).map(|(name, _)| *name)
+    TARGETS.iter().find(|(_, ids)| ids.contains(&&*key(id))).map(|(name, _)| *name)
+}
+
+/// A string or a number, as text: `257`, `257.0` and `"257"` are the same.
+fn key(json: &Json) -> String {
+    json.as_f64().map_or_else(|| text(json).to_owned(), |number| number.to_string())
 }
 
 fn text(json: &Json) -> &str {
