@@ -12,7 +12,7 @@ use super::check_size;
 /// The contents tell the format, and `path` does only for a TGA, which has no mark of its own.
 pub fn decode(path: &str, file: &[u8]) -> Result<DynamicImage, String> {
     let tga = ImageFormat::from_path(path).ok().filter(|format| *format == ImageFormat::Tga);
-    let format = tga.or(image::guess_format(file).ok()).filter(ImageFormat::reading_enabled);
+    let format = image::guess_format(file).ok().filter(ImageFormat::reading_enabled).or(tga);
     let format = format.ok_or("not a PNG, JPEG, WebP, GIF, BMP, TGA, TIFF, HDR or EXR file")?;
     if format == ImageFormat::Jpeg && !reaches_its_end(file) {
         return Err("the image is damaged: the file is cut short".to_owned());
