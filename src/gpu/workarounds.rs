@@ -1,11 +1,11 @@
-//! What one driver needs changed in a shader. Every other is given the module as it is.
+//! What one driver or another needs changed in a shader.
 
 use naga::{
     AddressSpace, Block, Expression, GlobalVariable, MemoryDecorations, Module, Range, SampleLevel, Scalar,
     Span, Statement, StorageAccess, Type, TypeInner,
 };
 
-use crate::shader::{Entry, Resource, functions};
+use crate::shader::{Entry, Formulas, Resource, functions};
 
 /// llvmpipe reads storage slowly inside loops, so up to this much is copied to a private variable at the start.
 const MAX_COPIED_BYTES: u32 = 1024;
@@ -46,7 +46,8 @@ impl Driver {
 
     /// The entry's module, as the driver is given it.
     pub fn module(self, entry: &Entry, limits: &wgpu::Limits) -> Module {
-        let mut module = entry.module.clone();
+        let mut module =
+            entry.module_for_driver(if self == Self::Llvmpipe { Formulas::Mesa } else { Formulas::Native });
         if self.stores_uniforms(entry, limits) {
             store_uniforms(&mut module);
         }

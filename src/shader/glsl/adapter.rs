@@ -53,6 +53,7 @@ pub struct Adapter<'a> {
     pub color: Option<Code>,
     pub scope: imbl::HashMap<String, Meaning>,
     pub structs: HashSet<String>,
+    pub global_variables: HashSet<String>,
     /// Every word inside a struct's braces.
     pub member_names: HashSet<String>,
     /// The shader's own functions, and whether any of that name has an `out` parameter.
@@ -93,6 +94,7 @@ impl<'a> Adapter<'a> {
             color: None,
             scope: imbl::HashMap::new(),
             structs: HashSet::new(),
+            global_variables: HashSet::new(),
             member_names: HashSet::new(),
             functions: HashMap::new(),
             depth: 0,

@@ -131,6 +131,9 @@ impl Adapter<'_> {
 
     pub fn variable(&mut self, Variable { ty, name, value, .. }: Variable, is_const: bool) -> Code {
         let value = value.map(|value| self.expression(value));
+        if self.depth == 0 {
+            self.global_variables.insert(name.text.clone());
+        }
         let name = self.declare(name);
         match value {
             // naga drops a global's value unless it can fold it.

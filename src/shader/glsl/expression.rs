@@ -26,6 +26,17 @@ impl Adapter<'_> {
                 _ if assigns_to(left, right) => {
                     code!("($ $, $ $ $)", indices, value, target.clone(), sign, target)
                 }
+                // And so do those that write `seed += random()`, where the call moves `seed` on.
+                "+=" if self.may_change(left, right) => {
+                    code!(
+                        "($ $ $ ($) + $)",
+                        indices,
+                        target.clone(),
+                        Code::replacing(sign, "="),
+                        value,
+                        target
+                    )
+                }
                 _ => code!("($ $ $ $)", indices, target, sign, value),
             };
         }
@@ -211,6 +222,11 @@ impl Adapter<'_> {
             });
         }
         code
+    }
+
+    fn may_change(&self, place: &[Token], expression: &[Token]) -> bool {
+        let is_global = place.first().is_some_and(|name| self.global_variables.contains(&name.text));
+        is_global && self.has_effects(expression)
     }
 
     fn has_effects(&self, tokens: &[Token]) -> bool {

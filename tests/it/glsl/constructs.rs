@@ -50,6 +50,11 @@ fn a_chain_of_assignments_to_one_variable_runs_from_the_right() {
 }
 
 #[test]
+fn a_global_is_added_to_as_the_call_leaves_it() {
+    gives("float seed = 1.; float next() { return seed *= 3.; }", "seed += next() * 2.; o.x = seed;", &[9.0]);
+}
+
+#[test]
 fn an_index_is_evaluated_once() {
     let body = "float a[4]; int i = 0; a[i++] += 5.; bump(a[i++]); o = vec4(i, a[0], a[1], a[2]);";
     gives("void bump(inout float x) { x++; }", body, &[2.0, 5.0, 1.0, 0.0]);
@@ -242,4 +247,38 @@ fn condition(random: &mut fastrand::Rng, n: &mut u32, may_nest: bool) -> (String
 #[test]
 fn tanh_of_a_large_number_is_one() {
     gives("", "o = vec4(tanh(vec2(1e9, -200) * p), tanh(p.x), tanh(1));", &[1.0, -1.0, 0.46212, 0.76159]);
+}
+
+#[test]
+fn a_do_loop_may_come_before_an_else() {
+    gives("#define SET(v) do { o.x = v; } while (false)", "if (p.x > 1.) SET(1.); else SET(2.);", &[2.0]);
+}
+
+#[test]
+fn not_a_number_differs_from_itself() {
+    let body = "float nan = sqrt(-p.x), same = sqrt(-p.y); vec2 v = vec2(nan, 1);
+        o = vec4(nan != same, v != vec2(same, 1), notEqual(v, vec2(same, 1)));";
+    gives("", body, &[1.0, 1.0, 1.0, 0.0]);
+}
+
+#[test]
+fn the_software_driver_rounds_as_its_opengl_does() {
+    for (built_in, formula) in [
+        ("dot(a, b)", "a.z * b.z + a.y * b.y + a.x * b.x"),
+        ("distance(a, b)", "sqrt(dot(a - b, a - b))"),
+        ("normalize(a).x", "a.x * inversesqrt(dot(a, a))"),
+        ("reflect(a, b).x", "a.x - 2. * dot(b, a) * b.x"),
+        ("mix(a, b, c.x).y", "a.y + (b.y - a.y) * c.x"),
+        ("step(sqrt(a.x), b.x)", "float(a.x >= 0. && b.x >= sqrt(a.x))"),
+        ("(mat3(a, b, c) * a).y", "a.y * a.x + b.y * a.y + c.y * a.z"),
+        ("(c * mat3(a, b, c)).y", "dot(c, b)"),
+        ("(mat3(a, b, c) * mat3(c, a, b))[1].y", "a.y * a.x + b.y * a.y + c.y * a.z"),
+    ] {
+        let body = format!(
+            "vec3 a = sin(p.x * vec3(1, 2, 3)), b = sin(p.x * vec3(5, 7, 11)), c = sin(p.x * vec3(13, 17, 19));
+            o.xy = vec2({built_in}, {formula});"
+        );
+        let picture = toy(&shader("", &body), ONE_PASS).render_raw(&["toy", "--size", "64x1"]);
+        assert!(picture.pixels().all(|pixel| pixel[0] == pixel[1]), "{built_in}");
+    }
 }

@@ -27,6 +27,7 @@ fn mistakes_in_a_function() {
         ("o.x = “1”;", "3:7 this is a curly quote (U+201C); type a straight one in its place"),
         ("o.x = §;", "3:7 GLSL has no such character"),
         ("o = vec4(1.;", "3:9 this `(` is never closed"),
+        ("/* o.x = 1.;", "3:1 this `/*` is never closed; it needs a `*/`"),
         ("#if 1", "3:2 this has no `#endif`"),
         (
             "o = texture(iChannel0, p); o = texture(iChannel0, o);",
