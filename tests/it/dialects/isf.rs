@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::{assert_color, complaint, frame, project_with};
-use crate::support::Project;
+use crate::support::{Project, assert_close};
 
 fn isf(header: Json, code: &str) -> Project {
     project_with("toy.fs", &format!("/*{header}*/\n{code}"))
@@ -25,15 +25,40 @@ fn inputs_become_typed_controls() {
         { "NAME": "iMouse", "TYPE": "point2D", "MIN": [0, -1], "MAX": [1, 1], "DEFAULT": [0, 0.4] },
         { "NAME": "tint", "TYPE": "color", "DEFAULT": [0, 0, 1] },
     ]);
-    let code = "void main() { gl_FragColor = vec4(on && !kick ? time : 0., float(mode) / 255., tint.b * iMouse.y, tint.a); }";
+    let code =
+        "void main() { gl_FragColor = vec4(on ? time : 0., float(mode) / 255., tint.b * iMouse.y, tint.a); }";
     let server = isf(json!({ "INPUTS": inputs }), code).serve(&["--effect", "toy"]);
     let values = json!({ "time": 0.2, "on": true, "kick": false, "mode": "Hard fast", "iMouse": [0, 0.4], "tint": [0, 0, 1, 1] });
     assert_eq!(server.get("/api/params/toy"), values);
     let schema = &server.get("/api/schema/toy")["properties"];
     assert_eq!((&schema["time"]["maximum"], &schema["tint"]["x-control"]), (&json!(2), &json!("color")));
     assert_color(server.frame().centre(), [51, 30, 102]);
-    server.patch("/api/params/toy", json!({ "mode": "Soft [slow]", "kick": true }));
+    server.patch("/api/params/toy", json!({ "mode": "Soft [slow]", "on": false }));
     assert_color(server.frame().centre(), [0, 10, 102]);
+}
+
+#[test]
+fn an_event_fires_for_one_frame_each_time_that_it_is_turned_on() {
+    let header = json!({
+        "INPUTS": [{ "NAME": "kick", "TYPE": "event" }],
+        "PASSES": [{ "TARGET": "count", "PERSISTENT": true }, {}],
+    });
+    let code = "void main() {
+        float before = IMG_THIS_PIXEL(count).r;
+        gl_FragColor = vec4(PASSINDEX == 0 ? before + float(kick) / 5. : before, kick, 0, 1); }";
+    let project = isf(header, code);
+    let server = project.serve(&["--effect", "toy", "--paused"]);
+    for (is_on, expected) in [
+        (false, [0, 0, 0]),
+        (true, [51, 255, 0]),
+        (true, [51, 0, 0]),
+        (false, [51, 0, 0]),
+        (true, [102, 255, 0]),
+    ] {
+        server.patch("/api/params/toy", json!({ "kick": is_on }));
+        server.step(1);
+        assert_color(server.frame().centre(), expected);
+    }
 }
 
 #[test]
@@ -99,12 +124,13 @@ fn a_vertex_shader_moves_the_corners_and_hands_on_varyings() {
 }
 
 #[test]
-fn what_is_transparent_is_shown_over_black() {
+fn what_is_transparent_is_shown_over_black_unless_alpha_is_kept() {
     let project = project_with(
         "toy.fs",
-        "/*{ \"CREDIT\": \"two\nlines\", }*/ void main() { gl_FragColor = vec4(1, 1, 1, .2); }",
+        "/*{ \"CREDIT\": \"two\nlines\", }*/ void main() { gl_FragColor = vec4(3, 1, 1, .2); }",
     );
     assert_color(frame(&project, 0).centre(), [51; 3]);
+    assert_close(project.render(&["toy", "--size", "2x2", "--alpha"]).centre(), &[1.0, 1.0, 1.0, 0.2], 0.005);
 }
 
 #[test]

@@ -38,9 +38,20 @@ pub fn declarations<'a>(header: &'a Header) -> Result<Vec<(&'a str, String)>, Di
                 listed(values)
             ));
         }
+        if string(input, "TYPE") == "event" {
+            let state = event_target(name);
+            declaration += &format!(
+                "uniform sampler2D {state};\nbool {name} = texelFetch({state}, ivec2(0), 0).g > 0.5;\n"
+            );
+        }
         all.push((name, declaration));
     }
     Ok(all)
+}
+
+/// The texel in which `lib/dialects/event.wgsl` keeps whether an event's switch has just been turned on.
+pub fn event_target(name: &str) -> String {
+    format!("{name}_event__")
 }
 
 /// What each item of a menu stands for.

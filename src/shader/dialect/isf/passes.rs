@@ -30,8 +30,13 @@ pub(super) fn manifest(lone: &Lone) -> Result<Implied, Diagnostics> {
     let has_state = header.passes().iter().any(is_persistent) || header.persistent_buffers().next().is_some();
     let phase = Phase::for_state(has_state);
 
-    for input in header.inputs().iter().filter(|input| lone.uses(string(input, "NAME"))) {
-        image_input(lone, input, phase, &mut manifest);
+    for input in header.inputs() {
+        let name = string(input, "NAME");
+        if lone.uses(name) {
+            image_input(lone, input, phase, &mut manifest);
+        } else if lone.uses(&inputs::event_target(name)) {
+            event_input(name, &mut manifest);
+        }
     }
     for (name, path) in header.imported().into_iter().filter(|(name, _)| lone.uses(name)) {
         if path.is_empty() {
@@ -47,6 +52,8 @@ pub(super) fn manifest(lone: &Lone) -> Result<Implied, Diagnostics> {
             json!({ "file": path, "mipmaps": false, "wrap": "clamp" }),
         );
     }
+    // As in a host, colour and alpha are clamped before they meet.
+    manifest.declare("targets", "picture", json!({ "format": "rgba8unorm" }));
     for name in header.targets() {
         manifest.declare("targets", resource(name), target(&header, name));
     }
@@ -79,12 +86,28 @@ pub(super) fn manifest(lone: &Lone) -> Result<Implied, Diagnostics> {
             keys = json!({ "name": "picture", "shader": COVER, "bind": { "source": resource(target) } });
         }
         if is_last {
-            // Hosts show what is transparent over black.
-            keys["blend"] = "alpha".into();
-            manifest.pass(Phase::Draw, keys);
+            // ISF's alpha is straight, and hosts show it over black.
+            for (when, blend) in [("!wants_alpha", "alpha"), ("wants_alpha", "none")] {
+                keys["when"] = when.into();
+                keys["blend"] = blend.into();
+                manifest.pass(Phase::Draw, keys.clone());
+            }
         }
     }
     Ok(manifest)
+}
+
+fn event_input(name: &str, manifest: &mut Implied) {
+    let target = inputs::event_target(name);
+    manifest.declare("targets", &target, json!({ "size": [1, 1], "format": "rg8unorm" }));
+    let pass = json!({
+        "name": name,
+        "shader": "lib/dialects/event.wgsl",
+        "target": target,
+        "bind": { "before": target },
+        "values": { "is_on": name },
+    });
+    manifest.pass(Phase::Step, pass);
 }
 
 fn image_input(lone: &Lone, input: &Json, phase: Phase, manifest: &mut Implied) {
