@@ -75,15 +75,29 @@ impl Plan {
         compiler: &Compiler,
         loop_budget: impl Into<Option<u32>>,
     ) -> Result<Self, Diagnostics> {
-        let loop_budget = loop_budget.into();
-        let manifest = if path.ends_with(".toml") {
-            Manifest::read(path, files)?
+        Self::load_for_size(path, files, compiler, loop_budget.into(), None)
+    }
+
+    /// For a picture whose size is known.
+    pub fn load_for_size(
+        path: &str,
+        files: &dyn Files,
+        compiler: &Compiler,
+        loop_budget: Option<u32>,
+        size: Option<[u32; 2]>,
+    ) -> Result<Self, Diagnostics> {
+        let (manifest, size) = if path.ends_with(".toml") {
+            (Manifest::read(path, files)?, None)
         } else {
-            let options = shader::Options { loop_budget, ..Default::default() };
-            Manifest::implied(path, compiler.manifest(path, files, &options)?, files)?
+            let options = shader::Options { loop_budget, size, ..Default::default() };
+            let implied = compiler.manifest(path, files, &options)?;
+            (Manifest::implied(path, implied.to_string(), files)?, implied.compiled_for)
         };
+        let loop_budget = loop_budget.filter(|_| !manifest.is_pristine(files));
+        let options =
+            shader::Options { loop_budget, size, common: manifest.common.clone(), ..Default::default() };
         let mut culprits = manifest.culprits.clone();
-        Self::of(&manifest, files, compiler, loop_budget, &mut culprits)
+        Self::of(&manifest, files, compiler, options, &mut culprits)
             .map_err(|mistakes| culprits.blame(mistakes, files))
     }
 
@@ -91,7 +105,7 @@ impl Plan {
         manifest: &Manifest,
         files: &dyn Files,
         compiler: &Compiler,
-        loop_budget: Option<u32>,
+        options: shader::Options,
         culprits: &mut Culprits,
     ) -> Result<Self, Diagnostics> {
         let scenes =
@@ -102,11 +116,10 @@ impl Plan {
             return Err(document.at(0..0).error(message).into());
         }
         let mut names = Names::new(&manifest.lets, &scenes);
-        let loop_budget = loop_budget.filter(|_| !manifest.is_pristine(files));
         let mut loader = Loader {
             files,
             compiler,
-            options: shader::Options { loop_budget, common: manifest.common.clone(), ..Default::default() },
+            options,
             manifest,
             resources: Resources::declare(manifest, &mut names, files)?,
             names,
@@ -330,6 +343,7 @@ impl<'a> Loader<'a> {
             scenes: self.names.scenes.to_vec(),
             reset_on: self.manifest.reset_on.iter().map(|(path, _)| path.clone()).collect(),
             step_first: self.manifest.step_first.unwrap_or(self.steps_in_glsl),
+            compiled_for: self.options.size,
             resources,
             passes: self.passes,
             phases,

@@ -28,6 +28,8 @@ pub struct Plan {
     pub reset_on: Vec<String>,
     /// A frame runs its step and then its draw passes with the same `frame` and `time`, frame 0 included.
     pub step_first: bool,
+    /// The picture's size, if a shader has that compiled in. For another size the effect is loaded again.
+    pub compiled_for: Option<[u32; 2]>,
     pub resources: Vec<Resource>,
     pub passes: Vec<Pass>,
     pub(super) phases: [Vec<Node>; 3],

@@ -44,13 +44,14 @@ impl JobRunner {
             Job::Scan => Outcome::Scanned(self.project.effects()),
             Job::ReadConfig => Outcome::Configured(self.project.config()),
             Job::OpenGpu(successor) => Outcome::Opened(reopen(&successor)),
-            Job::Load { file, overlay, loop_budget } => {
+            Job::Load { file, overlay, loop_budget, size } => {
                 let noted = Arc::new(Noted {
                     files: Overlaid { files: self.files.clone(), overlay },
                     texts: Mutex::default(),
                 });
                 let files = Recorder::new(noted.clone());
-                let load = || Plan::load(&file.path, &files, &self.compiler, loop_budget);
+                let load =
+                    || Plan::load_for_size(&file.path, &files, &self.compiler, Some(loop_budget), Some(size));
                 let plan = contained(&file.path, load).map(Arc::new);
                 let texts = std::mem::take(&mut *noted.texts.lock());
                 Outcome::Loaded { effect: file.name, plan, texts, read: files.asked() }

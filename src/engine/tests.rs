@@ -264,6 +264,30 @@ fn a_simulation_outlasts_a_resize() {
     assert_eq!(second_row, [[6.0, 6.0], [12.0, 6.0], [3.0, 6.0]]);
 }
 
+#[test]
+fn a_shader_with_the_size_compiled_in_follows_a_resize_and_starts_again() {
+    let shader = "#storage seeded u32
+        #dispatch_once seed
+        @compute @workgroup_size(1) fn seed() { seeded = SCREEN_WIDTH; }
+        @compute @workgroup_size(1) fn paint(@builtin(global_invocation_id) id: vec3u) {
+            textureStore(screen, id.xy, vec4f(f32(id.x + 1 == seeded && id.y + 1 == SCREEN_HEIGHT))); }";
+    let mut rig = Rig::new(&Gpu::open().unwrap());
+    std::fs::remove_dir_all(rig.folder.path().join("shaders/a")).unwrap();
+    std::fs::write(rig.folder.path().join("shaders/a.wgsl"), shader).unwrap();
+    rig.playground.apply(Command::Reload { paths: vec!["shaders".into()] }).unwrap();
+    for [width, height] in [[3, 2], [5, 4], [3, 2]] {
+        // The second resize comes while the first one's load is under way.
+        rig.playground.apply(Command::Resize { size: [9, 9] }).unwrap();
+        rig.start_jobs();
+        rig.playground.apply(Command::Resize { size: [width, height] }).unwrap();
+        while rig.finish_a_job(&mut Rng::with_seed(0)) {}
+        rig.play(2);
+        let pixels = rig.renderer.draw().unwrap().pixels(None).unwrap().raw().unwrap().values;
+        let lit: Vec<_> = (0..width * height).filter(|index| pixels[4 * *index as usize] > 0.0).collect();
+        assert_eq!(lit, [width * height - 1]);
+    }
+}
+
 const GREY: &str = "@group(0) @binding(0) var<uniform> grey: f32;
 @fragment fn main() -> @location(0) vec4f { return vec4f(grey); }";
 

@@ -27,6 +27,7 @@ pub enum Job {
         file: EffectFile,
         overlay: Texts,
         loop_budget: u32,
+        size: [u32; 2],
     },
     /// A newer one for the same effect makes this one pointless.
     Build {

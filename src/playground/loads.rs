@@ -8,6 +8,7 @@ use super::{Command, Device, Error, Job, Outcome, Playground, Sample, Scope, Tex
 use crate::diagnostic::Diagnostics;
 use crate::effect::Plan;
 use crate::gpu::Form;
+use crate::picture::check_size;
 use crate::project::EffectFile;
 
 /// Effects that nobody is looking at load this many at a time.
@@ -70,7 +71,17 @@ impl Playground {
             file: instance.file.clone(),
             overlay: instance.overlay.clone(),
             loop_budget: self.loop_budget,
+            size: self.size,
         })
+    }
+
+    /// What has the picture's size compiled in is loaded again.
+    pub(super) fn resize(&mut self, size: [u32; 2]) -> Result<(), Error> {
+        self.size = check_size(size).map_err(Error::Invalid)?;
+        for instance in self.instances.values_mut().filter(|instance| compiled_for(instance).is_some()) {
+            instance.source.refresh();
+        }
+        Ok(())
     }
 
     fn start_build(&mut self, effect: &str) -> Option<Job> {
@@ -201,13 +212,17 @@ impl Playground {
         let id = VersionId(self.new_id());
         let Some(instance) = self.instances.get_mut(effect) else { return };
         // What a load finds besides texts, such as whether an image is there, only shows in whether it fails.
-        let is_repeat = plan.is_ok() && instance.loaded.as_deref() == Some(&texts) && instance.has_loaded;
+        let is_same_size = plan.as_ref().is_ok_and(|plan| plan.compiled_for == compiled_for(instance));
+        let is_repeat = is_same_size && instance.loaded.as_deref() == Some(&texts) && instance.has_loaded;
         // A text that failed with other values deserves another try.
         let may_work_now = !instance.errors.is_empty()
             && instance.failed_with.is_some()
             && !instance.has_failed_with(self.store.snapshot(effect));
         if !instance.source.finish(read) {
             return;
+        }
+        if plan.as_ref().is_ok_and(|plan| plan.compiled_for.is_some_and(|size| size != self.size)) {
+            instance.source.refresh();
         }
         let form = instance.next_form.take().unwrap_or(Form::Soonest);
         if is_repeat && !may_work_now {
@@ -283,4 +298,8 @@ impl Playground {
         let is_reading = self.instances.values().any(|instance| instance.source.is_outstanding());
         self.is_settled() && !is_reading && !self.listing.is_outstanding() && !self.has_trials()
     }
+}
+
+fn compiled_for(instance: &Instance) -> Option<[u32; 2]> {
+    instance.newest()?.plan.compiled_for
 }

@@ -35,7 +35,6 @@ use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::effect::Plan;
 use crate::gpu::{Build, Gpu, Successor};
 use crate::params::{Notice, Store, Transition};
-use crate::picture::check_size;
 use crate::project::{CONFIG, Config, EffectFile};
 use crate::scene::Gesture;
 use crate::texture::Source;
@@ -219,7 +218,7 @@ impl Playground {
                 gesture = Some((client, Gesture::Zoom { by: by.clamp(MAX_ZOOM.recip(), MAX_ZOOM) }));
             }
             Command::Gesture { client, phase } => self.mark_gesture(client, phase),
-            Command::Resize { size } => self.size = check_size(size).map_err(Error::Invalid)?,
+            Command::Resize { size } => self.resize(size)?,
             Command::Save { effect, main, files, lifted } => self.save(effect, main, files, lifted)?,
             Command::Reload { paths } => {
                 self.reload(&paths);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::dialect::{self, Unit};
+use super::dialect::{self, Implied, Unit};
 use super::{Shader, build, glsl};
 use crate::diagnostic::{Diagnostics, Location};
 use crate::files::Files;
@@ -36,6 +36,8 @@ pub struct Options {
     pub common: Option<String>,
     /// The GLSL channels that are not flat, by name.
     pub dimensions: BTreeMap<String, Dimension>,
+    /// The picture's, for a dialect that has it as a constant.
+    pub size: Option<[u32; 2]>,
 }
 
 impl Compiler {
@@ -48,7 +50,9 @@ impl Compiler {
     ) -> Result<Arc<Shader>, Diagnostics> {
         let mut whole: Option<Arc<Shader>> = None;
         for (index, unit) in dialect::units(path, files, options)?.into_iter().enumerate() {
-            let part = self.compile_unit((path.to_owned(), index, options.clone()), unit)?;
+            // Where the size matters, it is in the unit's text.
+            let key = (path.to_owned(), index, Options { size: None, ..options.clone() });
+            let part = self.compile_unit(key, unit)?;
             match &mut whole {
                 Some(whole) => Arc::make_mut(whole).take_in(&part)?,
                 None => whole = Some(part),
@@ -57,8 +61,8 @@ impl Compiler {
         Ok(whole.expect("every dialect gives a unit"))
     }
 
-    /// The text of the `effect.toml` that a shader stands for when it is an effect by itself.
-    pub fn manifest(&self, path: &str, files: &dyn Files, options: &Options) -> Result<String, Diagnostics> {
+    /// The `effect.toml` that a shader stands for when it is an effect by itself.
+    pub fn manifest(&self, path: &str, files: &dyn Files, options: &Options) -> Result<Implied, Diagnostics> {
         dialect::manifest(path, files, options, || self.compile(path, files, options))
     }
 

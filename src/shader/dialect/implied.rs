@@ -52,26 +52,30 @@ impl Phase {
     }
 }
 
-/// With the keys of an `effect.toml`.
-pub struct Implied(Json);
+/// Displayed as the text of an `effect.toml`.
+pub struct Implied {
+    keys: Json,
+    /// The picture's size, if the shader has that compiled in.
+    pub compiled_for: Option<[u32; 2]>,
+}
 
 impl Implied {
     /// All of these tools run a frame's passes in one go.
-    pub fn new() -> Self {
-        Self(json!({ "step_first": true }))
+    pub(super) fn new() -> Self {
+        Self { keys: json!({ "step_first": true }), compiled_for: None }
     }
 
-    pub fn one_pass(shader: &str) -> Self {
-        Self(json!({ "draw": [{ "shader": shader }] }))
+    pub(super) fn one_pass(shader: &str) -> Self {
+        Self { keys: json!({ "draw": [{ "shader": shader }] }), compiled_for: None }
     }
 
-    pub fn describe(&mut self, description: &str) {
-        self.0["description"] = description.split_whitespace().collect::<Vec<_>>().join(" ").into();
+    pub(super) fn describe(&mut self, description: &str) {
+        self.keys["description"] = description.split_whitespace().collect::<Vec<_>>().join(" ").into();
     }
 
     /// `[table.name]`.
-    pub fn declare(&mut self, table: &str, name: &str, keys: Json) {
-        self.0[table][name] = keys;
+    pub(super) fn declare(&mut self, table: &str, name: &str, keys: Json) {
+        self.keys[table][name] = keys;
     }
 
     /// An image that the `file` parameter `param` chooses. An annotation on the texture overrules `default`.
@@ -90,15 +94,15 @@ impl Implied {
         self.declare("images", name, keys);
     }
 
-    pub fn pass(&mut self, phase: Phase, keys: Json) {
-        match &mut self.0[if phase == Phase::Step { "step" } else { "draw" }] {
+    pub(super) fn pass(&mut self, phase: Phase, keys: Json) {
+        match &mut self.keys[if phase == Phase::Step { "step" } else { "draw" }] {
             Json::Array(passes) => passes.push(keys),
             none => *none = json!([keys]),
         }
     }
 
     /// Fills one target with an image or with another target, cropped to its shape.
-    pub fn cover(&mut self, phase: Phase, target: &str, source: &str) {
+    pub(super) fn cover(&mut self, phase: Phase, target: &str, source: &str) {
         self.pass(
             phase,
             json!({ "name": target, "shader": COVER, "target": target, "bind": { "source": source } }),
@@ -106,7 +110,7 @@ impl Implied {
     }
 
     /// Ends with a pass that draws the picture, which can read its own last frame as the target `feedback`.
-    pub fn finish(&mut self, mut keys: Json, feedback: Option<&str>) {
+    pub(super) fn finish(&mut self, mut keys: Json, feedback: Option<&str>) {
         let Some(feedback) = feedback else { return self.pass(Phase::Draw, keys) };
         keys["target"] = feedback.into();
         self.pass(Phase::Step, keys);
@@ -116,6 +120,8 @@ impl Implied {
 
 impl fmt::Display for Implied {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&toml::to_string(&self.0).expect("readers write no null, the one thing that TOML lacks"))
+        f.write_str(
+            &toml::to_string(&self.keys).expect("readers write no null, the one thing that TOML lacks"),
+        )
     }
 }

@@ -15,9 +15,10 @@ mod viewer;
 use std::sync::Arc;
 
 pub use endings::{ENDINGS, Language, is_shader, locate, stem};
+pub use implied::Implied;
 pub use shadertoy::{Folder, unpack};
 
-use self::implied::{Implied, Lone};
+use self::implied::Lone;
 use self::text::Text;
 use super::glsl::Host;
 use super::source::Source;
@@ -113,18 +114,17 @@ pub(super) fn units(path: &str, files: &dyn Files, options: &Options) -> Result<
     read(path, files, options, |dialect, file| (dialect.units)(file))
 }
 
-/// The text of the `effect.toml` that a file stands for. `compile` gives what its units make.
+/// The `effect.toml` that a file stands for. `compile` gives what its units make.
 pub(super) fn manifest(
     path: &str,
     files: &dyn Files,
     options: &Options,
     compile: impl FnOnce() -> Result<Arc<Shader>, Diagnostics>,
-) -> Result<String, Diagnostics> {
-    let implied = read(path, files, options, |dialect, file| match dialect.manifest {
+) -> Result<Implied, Diagnostics> {
+    read(path, files, options, |dialect, file| match dialect.manifest {
         Some(plan) => plan(&Lone { file, shader: &*compile()? }),
         None => Ok(Implied::one_pass(file.name())),
-    });
-    Ok(implied?.to_string())
+    })
 }
 
 fn read<T>(

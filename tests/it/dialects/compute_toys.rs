@@ -84,7 +84,17 @@ fn sliders_and_images_come_from_the_file_beside() {
 }
 
 #[test]
-fn a_shader_that_names_the_size_gets_a_fixed_one() {
+fn the_size_as_a_constant_is_the_pictures() {
+    let before = "#storage rows array<array<u32, SCREEN_WIDTH>, SCREEN_HEIGHT>
+        #dispatch_once seed
+        @compute @workgroup_size(1) fn seed() { rows[SCREEN_HEIGHT - 1][0] = 7; }";
+    let project =
+        toy(before, "color = float3(SCREEN_WIDTH, SCREEN_HEIGHT, f32(rows[SCREEN_HEIGHT - 1][0]));");
+    gives(&project, [8.0, 4.0, 7.0]);
+}
+
+#[test]
+fn a_shader_that_defines_the_size_keeps_it() {
     let project = toy(
         "#define SCREEN_WIDTH 4\n#define SCREEN_HEIGHT 4",
         "color = float3(f32(textureDimensions(screen).x == SCREEN_WIDTH));",

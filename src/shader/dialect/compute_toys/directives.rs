@@ -11,8 +11,8 @@ use crate::shader::dialect::text::Text;
 use crate::shader::source::{Edit, Source};
 use crate::shader::tokens::Token;
 
-/// The site compiles anew for each size of its canvas. Here a shader that needs the size as a constant gets this one.
-const SCREEN: [(&str, u32); 2] = [("SCREEN_WIDTH", 1280), ("SCREEN_HEIGHT", 720)];
+/// The picture's size, as constants.
+const SCREEN: [&str; 2] = ["SCREEN_WIDTH", "SCREEN_HEIGHT"];
 
 const STRING_LENGTH: usize = 20;
 const MAX_EXPANDED_BYTES: usize = 2 << 20;
@@ -45,10 +45,10 @@ pub struct Dispatch {
 }
 
 impl Directives {
-    pub fn read(source: &Source) -> Result<Self, Diagnostic> {
+    pub fn read(source: &Source, size: [u32; 2]) -> Result<Self, Diagnostic> {
         let text = Text::new(&source.text, Language::Wgsl);
         let mut this = Self::default();
-        this.macros.extend(SCREEN.map(|(name, side)| (name.to_owned(), side.to_string())));
+        this.macros.extend(SCREEN.map(String::from).into_iter().zip(size.map(|side| side.to_string())));
         this.macros.insert("STRING_MAX_LEN".to_owned(), STRING_LENGTH.to_string());
         for line in text.lines() {
             this.line(&text, line).map_err(|message| source.locate(span(line)).error(message))?;
@@ -56,9 +56,8 @@ impl Directives {
         if let Some(Condition { line, .. }) = this.conditions.pop() {
             return Err(source.locate(line).error("this condition has no `#endif`"));
         }
-        if SCREEN.iter().any(|(name, _)| text.has(&[name])) {
-            let sides = SCREEN.map(|(name, side)| count(&this.macros[name]).unwrap_or(side));
-            this.screen = Some(sides);
+        if SCREEN.iter().any(|name| text.has(&[name])) {
+            this.screen = Some([0, 1].map(|axis| count(&this.macros[SCREEN[axis]]).unwrap_or(size[axis])));
         }
         Ok(this)
     }

@@ -24,6 +24,9 @@ const PRIVATE: [(&str, &str); 3] = [
     ("_keyboard", "read_keyboard__();"),
 ];
 
+/// The screen's size where the picture's is not known.
+const DEFAULT_SIZE: [u32; 2] = [1280, 720];
+
 fn recognises(text: &Text) -> bool {
     let has_directive = ["storage", "workgroup_count", "dispatch_once", "dispatch_count"]
         .into_iter()
@@ -37,7 +40,7 @@ fn recognises(text: &Text) -> bool {
 
 fn preprocess(file: &File) -> Result<(Source, Directives), Diagnostics> {
     let source = Source::load(file.path, &Includes(file.files))?;
-    let directives = Directives::read(&source)?;
+    let directives = Directives::read(&source, file.options.size.unwrap_or(DEFAULT_SIZE))?;
     Ok((source, directives))
 }
 

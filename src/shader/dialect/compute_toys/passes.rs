@@ -35,6 +35,7 @@ pub(super) fn manifest(lone: &Lone) -> Result<Implied, Diagnostics> {
     }
     let [width, height] =
         directives.screen.map_or([json!("width"), json!("height")], |sides| sides.map(Json::from));
+    manifest.compiled_for = directives.screen.and(lone.file.options.size);
     let has_passes = lone.uses("pass_in") || lone.uses("pass_out");
     declare_inputs(lone, &settings, &mut manifest);
     manifest.declare("targets", "screen", json!({ "size": [width, height] }));
@@ -84,7 +85,7 @@ fn declare_inputs(lone: &Lone, settings: &Settings, manifest: &mut Implied) {
             STAND_INS.iter().find(|(part, _)| address.contains(part)).map(|(_, name)| (*name).to_owned());
         let file =
             lone.beside(address.rsplit('/').next().unwrap_or_default()).or(stand_in).unwrap_or_default();
-        manifest.chosen_image(lone, name, name, &file, json!({ "srgb": true }));
+        manifest.chosen_image(lone, name, name, &file, json!({ "srgb": !file.ends_with(".hdr") }));
     }
     if lone.uses("keyboard__") {
         manifest.declare("images", "keyboard__", json!({ "file": "keyboard" }));
