@@ -45,11 +45,12 @@ impl Playground {
     pub fn load_all(&mut self) {
         self.effects_to_load = Scope::All;
         self.instances.values_mut().for_each(Instance::require);
+        self.revision += 1;
     }
 
-    /// Whether every effect has a schema, or errors to say why not.
+    /// Whether every effect has a schema, or errors to say why not, and one that is added will get them.
     pub fn knows_all(&self) -> bool {
-        !self.instances.values().any(Instance::is_unread)
+        self.effects_to_load == Scope::All && !self.instances.values().any(Instance::is_unread)
     }
 
     /// A reload waits for the effects that someone is watching. A first load does not, since requests wait for it.
