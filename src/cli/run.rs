@@ -37,7 +37,7 @@ pub struct Run {
     /// Play the timeline over and over
     #[arg(long = "loop", requires = "timeline")]
     looping: bool,
-    /// Write all that happens to a new file, which `--timeline` plays
+    /// Write all that happens to a new file, which `--timeline` plays. It keeps the signals of sound, but no soundtrack
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
     /// Where the panel and the API listen; port 0 picks a free one [default: 127.0.0.1:7878]
@@ -184,9 +184,13 @@ impl Run {
         window.headless |= self.headless;
         // The config's files are in the project, and a flag's in the working folder.
         let in_project = |name: Option<String>, is_file: fn(&str) -> bool| {
-            name.map(
-                |name| if is_file(&name) { project.root().join(name).display().to_string() } else { name },
-            )
+            name.map(|name| {
+                if is_file(&name) {
+                    dunce::simplified(project.root()).join(name).display().to_string()
+                } else {
+                    name
+                }
+            })
         };
         stream.to = self.stream.clone().or(in_project(stream.to.take(), |to| !to.contains("://")));
         stream.bitrate = self.bitrate.or(stream.bitrate);
