@@ -22,6 +22,8 @@ pub mod scene;
 
 pub mod effect;
 
+pub mod translate;
+
 pub mod project;
 
 pub mod gpu;

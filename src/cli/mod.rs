@@ -12,6 +12,7 @@ mod run;
 mod scaffold;
 mod signal;
 mod stage;
+mod translate;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -54,6 +55,8 @@ enum Command {
     Import(import::Import),
     /// Write a picture, numbered frames or a video
     Render(render::Render),
+    /// Write an effect's passes as shaders for other engines
+    Translate(translate::Translate),
     /// Look for mistakes, without a GPU
     Check(check::Check),
     /// Serve diagnostics, definitions and types to an editor, on standard input and output
@@ -80,6 +83,7 @@ pub fn main() -> ! {
         Command::Copy { effect, project } => scaffold::copy(&effect, &project),
         Command::Import(import) => import.run(),
         Command::Render(render) => render.run(),
+        Command::Translate(translate) => translate.run(),
         Command::Check(check) => check.run(),
         Command::Lsp => lsp::serve(),
         Command::Profile(profile) => profile.run(),

@@ -6,7 +6,7 @@ use serde_json::{Map, Value as Json};
 
 use super::metronome::Metronome;
 use super::{Clock, Command, Error, Playground, Reply};
-use crate::params::{self, Snapshots, Store, Transition, Update, segments};
+use crate::params::{self, Misfit, Snapshots, Store, Transition, Update, segments};
 use crate::project::MAX_LOOP_BUDGET;
 use crate::texture::Source;
 
@@ -53,6 +53,14 @@ pub fn change(store: &mut Store, command: Command) -> Result<Reply, params::Erro
         }
         _ => Reply::Done,
     })
+}
+
+impl Command {
+    /// Changes the values of one effect with no playground, and gives those of a preset that were skipped.
+    pub fn apply_to(mut self, store: &mut Store, effect: &str) -> Result<Vec<Misfit>, Error> {
+        address(&mut self, effect, store, |name| name == effect);
+        Ok(if let Reply::Skipped(misfits) = change(store, self)? { misfits } else { Vec::new() })
+    }
 }
 
 /// Tries a command on a copy, to refuse now what the clock, the beat or a schema would refuse later.

@@ -31,6 +31,7 @@ mod shaders;
 mod spill;
 mod stored;
 mod stream;
+mod translate;
 mod tuning;
 mod visitors;
 mod window;
