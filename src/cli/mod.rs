@@ -13,6 +13,7 @@ mod scaffold;
 mod signal;
 mod stage;
 mod translate;
+mod worker;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -24,6 +25,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::diagnostic::{Diagnostic, suggestion};
 use crate::engine;
 use crate::project::Builtin;
+use crate::server::renders::WORKER_COMMAND;
 
 /// Save a shader and see it at once. Every value that it declares is a control on a web panel and in an API.
 #[derive(Parser)]
@@ -67,6 +69,8 @@ enum Command {
     Devices,
     /// Print a script that completes commands and flags in your shell
     Completions { shell: clap_complete::Shell },
+    #[command(name = WORKER_COMMAND, hide = true)]
+    Worker(worker::Worker),
 }
 
 pub fn main() -> ! {
@@ -85,6 +89,7 @@ pub fn main() -> ! {
         Command::Render(render) => render.run(),
         Command::Translate(translate) => translate.run(),
         Command::Check(check) => check.run(),
+        Command::Worker(worker) => worker.run(),
         Command::Lsp => lsp::serve(),
         Command::Profile(profile) => profile.run(),
         Command::Devices => devices::list(),
@@ -124,7 +129,7 @@ fn mistaken_word(word: &str) -> Option<String> {
     let hint = if is_effect {
         format!("; to start with that effect, use `--effect {word}`")
     } else {
-        suggestion(word, commands)
+        suggestion(word, commands.into_iter().filter(|command| *command != WORKER_COMMAND))
     };
     Some(format!("`{word}` is not a command, a folder or a file{hint}"))
 }

@@ -1,14 +1,13 @@
 //! `cutwater render`: a picture, numbered frames or a video.
 
-use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
 use clap::value_parser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::plural;
-use super::signal::{INTERRUPTED, exit, on_stop};
+use super::signal::{abandon, on_stop};
 use super::stage::{Staged, Staging, seconds};
 use crate::diagnostic::Diagnostic;
 use crate::engine::Offline;
@@ -70,7 +69,11 @@ impl Render {
         let (name, count) = (output.to_string(), moments.count());
         let export = Export::prepare(output, moments, quality)?;
         let bar = if count > 1 { progress_bar(count)? } else { ProgressBar::hidden() };
-        abandon_on_signal(export.drafts().to_owned(), bar.clone())?;
+        let (drafts, shown) = (export.drafts().to_owned(), bar.clone());
+        on_stop(move || {
+            shown.finish_and_clear();
+            abandon(&drafts)
+        })?;
         let exported = export.run(&mut stage, &|frames| bar.set_position(frames as u64));
         bar.finish_and_clear();
         exported?;
@@ -84,22 +87,4 @@ fn progress_bar(frames: u64) -> Result<ProgressBar> {
     let style = ProgressStyle::with_template("{bar:40.cyan/dim} {pos}/{len} frames, {eta} left")?
         .progress_chars("━╸─");
     Ok(ProgressBar::new(frames).with_style(style).with_finish(ProgressFinish::AndClear))
-}
-
-/// Ctrl-C waits for no frame and no encoder: all that is unfinished is in `drafts`.
-fn abandon_on_signal(drafts: PathBuf, bar: ProgressBar) -> Result<()> {
-    Ok(on_stop(move || {
-        bar.finish_and_clear();
-        // Held to the end, so that the failures which this causes in other threads go unsaid.
-        let _terminal = std::io::stderr().lock();
-        tracing::error!("interrupted; no unfinished file was kept");
-        // An encoder may add a file during the removal, or on Windows keep one open for a moment.
-        for _ in 0..100 {
-            if std::fs::remove_dir_all(&drafts).is_ok() || !drafts.exists() {
-                break;
-            }
-            std::thread::sleep(Duration::from_millis(20));
-        }
-        exit(INTERRUPTED);
-    })?)
 }

@@ -1,6 +1,8 @@
 //! Ctrl-C, and the other ways in which a process is asked to end.
 
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 /// The exit code that shells give to Ctrl-C.
 pub const INTERRUPTED: i32 = 130;
@@ -14,6 +16,21 @@ static HAS_HUNG_UP: AtomicBool = AtomicBool::new(false);
 /// service manager must see a failure, and start it again.
 pub fn exit_code(if_asked: i32) -> i32 {
     if HAS_HUNG_UP.load(Ordering::SeqCst) { HUNG_UP } else { if_asked }
+}
+
+/// Ends the process with no wait for a frame or an encoder: all that is unfinished is in `drafts`.
+pub fn abandon(drafts: &Path) -> ! {
+    // Held to the end, so that the failures which this causes in other threads go unsaid.
+    let _terminal = std::io::stderr().lock();
+    tracing::error!("interrupted; no unfinished file was kept");
+    // An encoder may add a file during the removal, or on Windows keep one open for a moment.
+    for _ in 0..100 {
+        if std::fs::remove_dir_all(drafts).is_ok() || !drafts.exists() {
+            break;
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    exit(INTERRUPTED)
 }
 
 /// Calls `handler` on a thread of its own. Under `nohup`, a closed terminal is still no reason to stop.

@@ -42,9 +42,10 @@ impl Translate {
         let (config, effects) = (project.config().map_err(broken)?, project.effects());
         let unknown = || Error::unknown_effect(&name, effects.iter().map(|effect| effect.name.as_str()));
         let file = effects.iter().find(|effect| effect.name == name).ok_or_else(unknown)?;
-        let plan = Plan::load(&file.path, &project, &Compiler::default(), None).map_err(Error::Broken)?;
-        let values = self.values(&project, &config, &name, &plan)?;
         let size = self.size.unwrap_or(config.window.size);
+        let plan = Plan::load_for_size(&file.path, &project, &Compiler::default(), None, Some(size))
+            .map_err(Error::Broken)?;
+        let values = self.values(&project, &config, &name, &plan)?;
         let effect = Effect { name: &name, plan: &plan, files: &project, values: &values, size, time: 0.0 };
         write(&effect.translate(self.to).map_err(Error::Broken)?, &self.output)
     }

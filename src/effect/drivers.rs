@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
+use super::parameters::parameter_at;
 use super::plan::{Contents, Plan, ResourceKind, Source};
 use crate::diagnostic::Diagnostics;
 use crate::params::{Drivers, Kind, Schema, segments};
 
 pub fn complete(mut plan: Plan) -> Result<Plan, Diagnostics> {
     for path in resetting(&plan) {
-        let parameter = path.split('.').try_fold(Arc::make_mut(&mut plan.schema), part);
-        parameter.into_iter().for_each(|parameter| parameter.resets = true);
+        if let Some(parameter) = parameter_at(Arc::make_mut(&mut plan.schema), &path) {
+            parameter.resets = true;
+        }
     }
     let mistakes = Drivers::compile(&plan.schema, &[]).misfits.into_iter().map(|misfit| {
         let parameter = plan.schema.at(segments(&misfit.path.replace('*', "0")));
@@ -44,12 +46,4 @@ fn resetting(plan: &Plan) -> Vec<String> {
     let is_list =
         |path: &&Vec<String>| matches!(plan.schema.at(*path), Some(Schema { kind: Kind::List { .. }, .. }));
     sizing.filter(|path| !is_list(path)).map(|path| path.join(".")).chain(plan.reset_on.clone()).collect()
-}
-
-fn part<'a>(schema: &'a mut Schema, name: &str) -> Option<&'a mut Schema> {
-    match &mut schema.kind {
-        Kind::Object(members) => members.get_mut(name),
-        Kind::List { item, .. } => Some(item),
-        _ => None,
-    }
 }

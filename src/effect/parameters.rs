@@ -105,17 +105,22 @@ impl Loader<'_> {
     fn offer_sources(&self, schema: &mut Schema) {
         for resource in &self.resources.all {
             let ResourceKind::Image { param: Some(path), .. } = &resource.kind else { continue };
-            let parameter = path.split('.').try_fold(&mut *schema, |group, name| match &mut group.kind {
-                Kind::Object(members) => members.get_mut(name),
-                _ => None,
-            });
-            if let Some(Schema { kind: Kind::File { builtin }, .. }) = parameter
+            if let Some(Schema { kind: Kind::File { builtin }, .. }) = parameter_at(schema, path)
                 && builtin.is_empty()
             {
                 builtin.extend(Source::named().map(|source| source.to_string()));
             }
         }
     }
+}
+
+/// By a dotted path, in which any index of a list leads to its items.
+pub fn parameter_at<'a>(schema: &'a mut Schema, path: &str) -> Option<&'a mut Schema> {
+    path.split('.').try_fold(schema, |outer, name| match &mut outer.kind {
+        Kind::Object(members) => members.get_mut(name),
+        Kind::List { item, .. } => Some(&mut **item),
+        _ => None,
+    })
 }
 
 /// Makes a member the first of its group.

@@ -1,6 +1,6 @@
 //! What `--audio` names: a file, which also plays aloud, or a device.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -18,6 +18,7 @@ pub fn read_track(path: &Path) -> Result<Arc<Track>> {
 
 pub struct Audio {
     pub name: Arc<str>,
+    pub file: Option<PathBuf>,
     device: Device,
 }
 
@@ -32,12 +33,12 @@ impl Audio {
         let path = Path::new(name);
         if !is_sound(name) && !path.is_file() {
             playground.listen(Sound::Live);
-            return Ok(Self { name: name.into(), device: Device::Input(Capture::open(name)) });
+            return Ok(Self { name: name.into(), file: None, device: Device::Input(Capture::open(name)) });
         }
         let track = read_track(path)?;
         playground.listen(Sound::Track(track.clone()));
         let name = path.file_name().unwrap_or_default().to_string_lossy().into();
-        Ok(Self { name, device: Device::Output(Playback::open(track)) })
+        Ok(Self { name, file: Some(path.to_owned()), device: Device::Output(Playback::open(track)) })
     }
 
     /// Gives the playground what has been heard, if a step is about to end by `goal`.

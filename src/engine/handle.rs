@@ -1,5 +1,6 @@
 //! What the front ends hold.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::time::Duration;
@@ -32,6 +33,13 @@ const SLOWEST_FRAME: Duration = Duration::from_secs(5);
 pub struct Preview {
     pub number: u64,
     pub jpeg: Bytes,
+}
+
+/// What brings another playground to an effect as it runs here.
+pub struct Opening {
+    pub commands: Vec<Command>,
+    /// The sound file that is heard.
+    pub track: Option<PathBuf>,
 }
 
 /// A handle to the running engine. Cheap to clone; only `close`, `perform_together` and `sound_tap` block.
@@ -237,6 +245,11 @@ impl Engine {
         let file = recorder.name.clone();
         self.send(|answer| Message::Record(recorder, answer)).await.map_err(|_| stopped())??;
         Ok(Recorded { file, seconds: 0.0 })
+    }
+
+    /// The other playground's clock starts at `time`.
+    pub async fn opening(&self, effect: &str, time: f64) -> Result<Opening, Error> {
+        self.send(|answer| Message::Opening(effect.to_owned(), time, answer)).await.map_err(|_| stopped())
     }
 
     /// Answers once the file is whole.

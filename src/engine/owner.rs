@@ -8,6 +8,7 @@ use std::time::Instant;
 use tokio::sync::{mpsc, oneshot, watch};
 
 use super::audio::Audio;
+use super::handle::Opening;
 use super::jobs::JobRunner;
 use super::published::Event;
 use super::publisher::{Part, Publisher, Surroundings};
@@ -38,6 +39,8 @@ pub enum Message {
     Query(Query),
     Record(Recorder, Answer),
     StopRecording(oneshot::Sender<Option<Recorder>>),
+    /// For an effect, and a time of the clock.
+    Opening(String, f64, oneshot::Sender<Opening>),
     /// The keeper has other diagnostics.
     KeeperChanged,
     /// What is wrong with a part now.
@@ -182,6 +185,10 @@ impl Owner {
                 let recorder = self.stop_recording();
                 self.follow_up();
                 let _ = answer.send(recorder);
+            }
+            Message::Opening(effect, time, answer) => {
+                let track = self.links.audio.as_ref().and_then(|audio| audio.file.clone());
+                let _ = answer.send(Opening { commands: self.playground.opening(&effect, time), track });
             }
             Message::Advance { outcomes, reach, simulates } => self.advance(outcomes, reach, simulates),
             Message::Tuned(situation) => {

@@ -3,14 +3,13 @@
 use std::collections::HashSet;
 
 use bytes::Bytes;
-use naga::back::{hlsl, msl};
-use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use super::workarounds::Driver;
 use crate::effect::Plan;
 use crate::files::{FileError, Files};
 use crate::project::Builtin;
 use crate::shader::{Compiler, Entry};
+use crate::translate::{Code, Language};
 
 /// A user's copy of the built-in files, which has its loops guarded.
 struct Copied;
@@ -25,20 +24,10 @@ impl Files for Copied {
     }
 }
 
-fn translated(entry: &Entry, driver: Driver) -> Result<String, Box<dyn std::error::Error>> {
-    let module = driver.module(entry, &wgpu::Limits::default());
-    let capabilities = Capabilities::default() | Capabilities::MEMORY_DECORATION_COHERENT;
-    let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module)?;
-    if driver == Driver::DirectX {
-        let mut text = String::new();
-        hlsl::Writer::new(&mut text, &Default::default(), &Default::default()).write(&module, &info, None)?;
-        return Ok(text);
-    }
-    // The version of macOS 11.
-    let options = msl::Options { lang_version: (2, 3), ..Default::default() };
-    let (text, written) = msl::write_string(&module, &info, &options, &Default::default())?;
-    written.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?;
-    Ok(text)
+fn translated(entry: &Entry, driver: Driver) -> String {
+    let language = if driver == Driver::DirectX { Language::Hlsl } else { Language::Msl };
+    let code = Code::write(language, vec![driver.module(entry, &wgpu::Limits::default())], false);
+    code.unwrap_or_else(|reason| panic!("{}: {reason}", entry.location)).with_head("")
 }
 
 #[test]
@@ -52,10 +41,7 @@ fn built_in_effects_translate_for_metal_and_directx_as_shipped_guarded_and_under
                 let copy = entry.lifted();
                 lifted += usize::from(copy.is_some());
                 for entry in copy.iter().chain([entry]) {
-                    let [_, hlsl] = [Driver::Other, Driver::DirectX].map(|driver| {
-                        translated(entry, driver)
-                            .unwrap_or_else(|error| panic!("{}: {error:?}", entry.location))
-                    });
+                    let [_, hlsl] = [Driver::Other, Driver::DirectX].map(|driver| translated(entry, driver));
                     assert!(!hlsl.contains("loop_guard.Interlocked"), "{}", entry.location);
                     guarded += hlsl.matches("globallycoherent RWByteAddressBuffer loop_guard").count();
                 }

@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Awaited, Command, Error, Playground, Reply, Stamp, Texts, values};
+use super::{Awaited, ClockChange, Command, Error, Playground, Reply, Stamp, Texts, values};
 use crate::scene::Pointer;
 
 /// A line is written at least this often, so that a recording that is cut short has nearly its whole length.
 const LONGEST_SILENCE: f64 = 30.0;
+
+/// A whole number of bars, in threes as in fours.
+const BEATS_IN_BARS: f64 = 48.0;
 
 #[derive(Serialize)]
 #[serde(untagged)]
@@ -81,6 +84,46 @@ impl Playground {
 
     pub fn take_entries(&mut self) -> Vec<Entry> {
         self.recording.as_mut().map(|recording| std::mem::take(&mut recording.entries)).unwrap_or_default()
+    }
+
+    /// The commands that bring a new playground to an effect as it is here, with its clock at `time`.
+    pub fn opening(&self, effect: &str, time: f64) -> Vec<Command> {
+        let now = self.clock.reading();
+        let clock = ClockChange { time: Some(time), wrap: Some(now.wrap), ..ClockChange::default() };
+        let mut commands = vec![Command::Clock(clock), self.configuration()];
+        commands.extend(self.hearing.metronome.beat().map(|beat| {
+            let beats = beat.beats() + (time - now.time) * beat.bpm / 60.0;
+            // A count from before the first beat keeps its place in the bar.
+            Command::Tempo { bpm: Some(beat.bpm), beats: Some(beats.max(beats.rem_euclid(BEATS_IN_BARS))) }
+        }));
+        // Before any values, which then undo what a drag does to a camera.
+        let movements = self.mouse.movements().into_iter();
+        commands.extend(movements.map(|(client, Pointer { position, down })| Command::Pointer {
+            client,
+            position,
+            down,
+        }));
+        let mut effects = Vec::new();
+        self.gather(effect, &mut Vec::new(), &mut effects);
+        for effect in effects {
+            let instance = &self.instances[effect];
+            commands.extend(instance.declared.as_ref().map(|(_, texts)| Command::Save {
+                effect: effect.to_owned(),
+                main: Some(instance.file.path.clone()),
+                files: Texts::clone(texts),
+                lifted: BTreeSet::new(),
+            }));
+            commands.push(self.restoration(effect));
+        }
+        commands
+    }
+
+    fn configuration(&self) -> Command {
+        Command::Configure { params: self.configured.clone(), loop_budget: self.loop_budget }
+    }
+
+    fn restoration(&self, effect: &str) -> Command {
+        Command::Restore { effect: effect.to_owned(), values: self.store.live(effect).to_patch() }
     }
 
     pub(super) fn is_about_to_record(&self) -> bool {
@@ -158,7 +201,7 @@ impl Playground {
             Some(Recording { start: Some(self.clock.now()), entries: vec![head], ..Recording::default() });
         self.record(Command::Reset);
         self.record(Command::Clock(self.clock.reading().into()));
-        self.record(Command::Configure { params: self.configured.clone(), loop_budget: self.loop_budget });
+        self.record(self.configuration());
         for command in self.hearing.begin_afresh().into_iter().flatten() {
             self.perform(command).expect("it was so already");
         }
@@ -187,10 +230,7 @@ impl Playground {
 
     pub(super) fn record_values(&mut self, effect: &str) {
         if self.begun().is_some_and(|recording| recording.effects.contains_key(effect)) {
-            self.record(Command::Restore {
-                effect: effect.to_owned(),
-                values: self.store.live(effect).to_patch(),
-            });
+            self.record(self.restoration(effect));
         }
     }
 

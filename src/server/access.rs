@@ -56,7 +56,16 @@ impl Access {
 
     /// Refuses a write to the user's folder under `--controls-only`.
     pub fn may_write(&self, what: &str) -> Result<(), Problem> {
-        let detail = format!("this server runs with `--controls-only`, so {what} cannot be changed");
+        self.refuse_visitors(&format!("{what} cannot be changed"))
+    }
+
+    /// Refuses renders and translations, which take the machine's time.
+    pub fn may_export(&self) -> Result<(), Problem> {
+        self.refuse_visitors("nothing can be exported")
+    }
+
+    fn refuse_visitors(&self, consequence: &str) -> Result<(), Problem> {
+        let detail = format!("this server runs with `--controls-only`, so {consequence}");
         if self.controls_only { Err(Problem::new(StatusCode::FORBIDDEN, detail)) } else { Ok(()) }
     }
 

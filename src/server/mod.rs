@@ -13,6 +13,7 @@ mod osc_replies;
 mod panel;
 mod problem;
 mod renaming;
+pub mod renders;
 mod routes;
 mod socket;
 mod thumbnails;

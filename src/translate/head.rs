@@ -306,6 +306,7 @@ fn origin(fill: &Fill) -> String {
         Fill::Input(Input::Aspect) => "the width over the height",
         Fill::Input(Input::Mouse | Input::MouseY) => "the pointer, in pixels from the top left",
         Fill::Input(Input::ShadertoyMouse) => "Shadertoy's mouse",
+        Fill::Input(Input::WantsAlpha) => "1 to leave the background out",
         Fill::Input(Input::Date) => "Shadertoy's date",
     };
     format!("  ({origin})")

@@ -77,7 +77,15 @@ impl Effect<'_> {
         contained(&self.plan.location.file, || {
             let Self { plan, values, size, time, .. } = *self;
             let feed = self.feed()?;
-            let world = World { values, feed: &feed, size, time, frame: 0, mouse: Mouse::default() };
+            let world = World {
+                values,
+                feed: &feed,
+                size,
+                time,
+                frame: 0,
+                mouse: Mouse::default(),
+                wants_alpha: false,
+            };
             let head = Head::new(self.name, plan, world)?;
             let passes = plan.passes.iter().enumerate().filter(|(_, pass)| !pass.stages.is_empty());
             let count = passes.clone().count();

@@ -26,6 +26,7 @@ mod osc;
 mod portable;
 mod presets;
 mod reload;
+mod renders;
 mod scripting;
 mod shaders;
 mod spill;

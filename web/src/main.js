@@ -2,6 +2,7 @@
 
 import { parameters } from "./controls/index.js";
 import { codePane, reveal, revealSource } from "./editor/pane.js";
+import { exportButton } from "./export/dialog.js";
 import { takeArrivals } from "./files/arrivals.js";
 import { header } from "./header.js";
 import { live } from "./live/pane.js";
@@ -22,7 +23,7 @@ import { watchPane } from "./watch/pane.js";
 const needsServer = [
   header(),
   transport(),
-  h("div", { class: "tools" }, ...stageTools(), codeToggle()),
+  h("div", { class: "tools" }, exportButton(), ...stageTools(), codeToggle()),
   stage(...lookOverlay()),
   ...dock({
     Parameters: parameters(),

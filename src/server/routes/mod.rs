@@ -12,7 +12,9 @@ mod object;
 mod params;
 mod presets;
 mod recording;
+mod renders;
 mod signals;
+mod translation;
 mod watch;
 
 use std::sync::Arc;
@@ -38,6 +40,8 @@ pub fn all(app: &Arc<App>) -> Routes {
         mappings::routes(),
         clock::routes(),
         recording::routes(),
+        renders::routes(),
+        translation::routes(),
         watch::routes(),
         presets::routes(),
         files::routes(),

@@ -12,6 +12,7 @@ const PATHS = {
   code: "M5.5 4L1.8 8l3.7 4M10.5 4l3.7 4l-3.7 4",
   plus: "M8 3v10M3 8h10",
   upload: "M8 10.5v-8M4.8 5.5L8 2.3l3.2 3.2M2.5 10.5v3h11v-3",
+  download: "M8 2.3v8M4.8 7.3L8 10.5l3.2-3.2M2.5 10.5v3h11v-3",
   pin: "M6 2.5h4M6.7 2.5v4L4.5 9.5h7L9.3 6.5v-4M8 9.5v4.5",
   minus: "M3 8h10",
   close: "M4 4l8 8M12 4l-8 8",

@@ -1,0 +1,153 @@
+//! Stills and clips for download.
+//!
+//! Each is drawn by a worker: this program again, as a process with a low priority and a GPU device of its own,
+//! so that neither its load nor its crash reaches the live picture. The worker reads an `Order` from its standard
+//! input, and gives up as soon as that closes, which it also does if the server dies. It reports on its standard
+//! error, and its standard output is a file with no name, which goes when its last handle does.
+
+mod order;
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::Stream;
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use tokio::sync::watch;
+use utoipa::ToSchema;
+
+pub use order::{Order, Request};
+
+/// The hidden command that a worker runs.
+pub const WORKER_COMMAND: &str = "render-for-server";
+
+const MAX_MESSAGE_BYTES: usize = 4096;
+const CHUNK_BYTES: u64 = 256 << 10;
+/// For a worker to end, once it has been told to.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+#[schema(as = RenderState)]
+pub enum State {
+    /// Compiling, and running simulations up to the first frame.
+    Starting,
+    Drawing,
+    Done,
+    Failed,
+}
+
+/// A line of a worker's report: its state, and how much of that is done.
+pub type Progress = (State, f64);
+
+#[derive(Clone, Serialize, ToSchema)]
+#[schema(as = Render)]
+pub struct Status {
+    pub id: u64,
+    /// A name for its file.
+    pub name: String,
+    pub state: State,
+    /// How much of this state's work is done, from 0 to 1.
+    progress: f64,
+    /// Why it failed, or else any warnings.
+    pub message: String,
+}
+
+impl Status {
+    pub fn is_over(&self) -> bool {
+        matches!(self.state, State::Done | State::Failed)
+    }
+}
+
+/// Dropping it ends its worker and frees its file.
+pub struct Render {
+    pub status: watch::Receiver<Status>,
+    file: Arc<Mutex<File>>,
+    input: ChildStdin,
+}
+
+impl Render {
+    /// `track` is the sound file that the effect hears.
+    pub fn start(id: u64, order: &Order, root: &Path, track: Option<&Path>) -> io::Result<Self> {
+        let file = tempfile::tempfile()?;
+        let mut command = Command::new(std::env::current_exe()?);
+        command.args([WORKER_COMMAND, "--"]).arg(root).args(track);
+        command.stdin(Stdio::piped()).stdout(file.try_clone()?).stderr(Stdio::piped());
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(&mut command, BELOW_NORMAL_PRIORITY_CLASS);
+        let mut worker = command.spawn()?;
+        let mut input = worker.stdin.take().expect("it is piped");
+
+        let [width, height] = order.size;
+        let name = order.format.file_name(&format!("{}-{width}x{height}", order.effect));
+        let (sender, status) = watch::channel(Status {
+            id,
+            name,
+            state: State::Starting,
+            progress: 0.0,
+            message: String::new(),
+        });
+        std::thread::spawn(move || follow(worker, &sender));
+        input.write_all(format!("{}\n", serde_json::to_string(order)?).as_bytes())?;
+        Ok(Self { status, file: Arc::new(Mutex::new(file)), input })
+    }
+
+    /// Answers once the worker has cleared up.
+    pub async fn cancel(self) {
+        let Self { mut status, input, .. } = self;
+        drop(input);
+        let _ = tokio::time::timeout(PATIENCE, status.wait_for(Status::is_over)).await;
+    }
+
+    /// The file's length, and its bytes. They outlast the render.
+    pub fn contents(&self) -> io::Result<(u64, impl Stream<Item = io::Result<Bytes>> + use<>)> {
+        let (file, length) = (self.file.clone(), self.file.lock().metadata()?.len());
+        let offsets = futures_util::stream::iter((0..length).step_by(CHUNK_BYTES as usize));
+        let chunks = futures_util::StreamExt::then(offsets, move |offset| {
+            let file = file.clone();
+            async move { tokio::task::spawn_blocking(move || read_chunk(&mut file.lock(), offset)).await? }
+        });
+        Ok((length, chunks))
+    }
+}
+
+#[cfg(windows)]
+const BELOW_NORMAL_PRIORITY_CLASS: u32 = 0x4000;
+
+fn read_chunk(file: &mut File, offset: u64) -> io::Result<Bytes> {
+    let mut chunk = Vec::new();
+    file.seek(SeekFrom::Start(offset))?;
+    file.take(CHUNK_BYTES).read_to_end(&mut chunk)?;
+    Ok(chunk.into())
+}
+
+/// Keeps `status` up to date until the worker has ended.
+fn follow(mut worker: Child, status: &watch::Sender<Status>) {
+    let report = BufReader::new(worker.stderr.take().expect("it is piped"));
+    let mut message = String::new();
+    for line in report.split(b'\n').map_while(Result::ok) {
+        match serde_json::from_slice::<Progress>(&line) {
+            Ok(progress) => status.send_modify(|status| (status.state, status.progress) = progress),
+            Err(_) if message.len() > MAX_MESSAGE_BYTES => {}
+            Err(_) => message.extend([&*String::from_utf8_lossy(&line), "\n"]),
+        }
+    }
+    let exit = worker.wait();
+    status.send_modify(|status| {
+        status.message = message.trim().trim_start_matches("error: ").to_owned();
+        if exit.as_ref().is_ok_and(|exit| exit.success()) {
+            (status.state, status.progress) = (State::Done, 1.0);
+            return;
+        }
+        status.state = State::Failed;
+        if status.message.is_empty() {
+            let how = exit.map_or_else(|error| error.to_string(), |exit| exit.to_string());
+            status.message = format!("the render was ended from outside ({how}), perhaps for want of memory");
+        }
+    });
+}
