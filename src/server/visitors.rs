@@ -152,8 +152,16 @@ fn offered_by(effect: &str, engine: &Engine) -> impl Iterator<Item = Source> {
     })
 }
 
+/// With single slashes. Only within an effect's parameters do dots and brackets part names: a preset may be `v1.2`.
 fn plain(path: &str) -> String {
-    segments(path).collect::<Vec<_>>().join("/")
+    let mut parts = path.split('/').filter(|part| !part.is_empty());
+    let mut plain: Vec<_> = parts.by_ref().take(2).collect();
+    if matches!(plain[..], ["params" | "drivers", _]) {
+        plain.extend(parts.flat_map(segments));
+    } else {
+        plain.extend(parts);
+    }
+    plain.join("/")
 }
 
 /// The files, effects and camera in a value for `schema`, or in an item that is to be appended to it.

@@ -80,6 +80,15 @@ fn visitors_are_told_of_just_the_files_that_they_may_choose() {
 }
 
 #[test]
+fn a_listed_preset_does_not_allow_one_whose_name_goes_on() {
+    let project = show("visitors_may = ['presets/a/night']");
+    project.write("presets/a/night.old.json", r#"{"format": 1, "values": {}}"#);
+    let server = project.serve(&["--controls-only"]);
+    server.post("/api/presets/a/night/apply", "");
+    problem(&server.request("POST", "/api/presets/a/night.old/apply", ""), 403, "visitors_may");
+}
+
+#[test]
 fn visitors_change_only_what_the_owner_lists() {
     let server = show("visitors_may = ['params/a/look/gain', '/api/clock']").serve(&["--controls-only"]);
     server.patch("/api/params/a", json!({ "look": { "gain": 2 } }));
