@@ -44,10 +44,12 @@ pub async fn rename(app: Arc<App>, from: String, to: String) -> Result<Vec<Strin
 
 /// `before` holds the live values from before the files changed. A default or a config value that was rewritten
 /// has cleared those over it, as any edit does, so they are put back.
-async fn carry_values(engine: &Engine, name: &NewName, before: Map<String, Json>) -> Result<(), Problem> {
+async fn carry_values(engine: &Engine, name: &NewName, mut before: Map<String, Json>) -> Result<(), Problem> {
     let restore =
         |effect: &str, values| engine.perform(Command::Restore { effect: effect.to_owned(), values });
     let now = engine.keeper().live();
+    // Even none must take the place of what a deleted effect has left under the new name.
+    before.entry(&name.old).or_insert_with(|| json!({}));
     for (effect, before) in before {
         let mut layer = now.get(&effect).map(Layer::from_patch).unwrap_or_default();
         layer.fill_from(&Layer::from_patch(&before));

@@ -282,6 +282,17 @@ fn a_renamed_effect_loses_nothing() {
 }
 
 #[test]
+fn a_renamed_effect_takes_no_values_from_a_deleted_one() {
+    let project = dots_project();
+    project.write("shaders/twin.wgsl", text(&project, "shaders/dots.wgsl"));
+    let server = project.serve(&["--effect", "plain"]);
+    server.put("/api/params/twin/level", 0.5);
+    server.request("DELETE", "/api/files/twin.wgsl", "");
+    assert_eq!(rename(&server, "dots.wgsl", "twin.wgsl").status, 204);
+    assert_eq!(server.get("/api/params/twin/level"), 0.2);
+}
+
+#[test]
 fn a_mesh_is_uploaded_with_the_files_that_it_names() {
     let project = dots_project();
     let server = serve_dots(&project, &[]);
