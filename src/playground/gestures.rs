@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use serde_json::Value as Json;
 
 use super::{ClientId, Command, Phase, Playground};
-use crate::params::{Gate, Layer, Method, Snapshot, Value};
+use crate::params::{Gate, Layer, Method, Named, Snapshot, Value};
 use crate::scene::{Gesture, Moment};
 
 /// For each client whose gesture is under way, by effect and scene.
@@ -23,7 +23,7 @@ pub struct WayBack {
 
 impl WayBack {
     fn is_open(&self, values: &Value) -> bool {
-        named_in(values, &self.moved) == self.moved
+        Named::in_patch(&self.moved).pick(values).json() == self.moved
     }
 }
 
@@ -51,17 +51,18 @@ impl Playground {
             let respond = |values: &Value| respond(Moment::new(values, size), gesture);
             let Some(before) = self.store.snapshot(&effect).cloned() else { continue };
             let Some(patch) = respond(&before.values) else { continue };
-            self.patch(&effect, patch.clone());
+            let named = Named::in_patch(&patch);
+            self.patch(&effect, patch);
             let Some(after) = self.store.snapshot(&effect) else { continue };
             for (owner, ways) in &mut self.ways_back {
                 let key = (effect.clone(), scene);
                 let earlier = ways.swap_remove(&key).filter(|way| way.is_open(&before.destination));
                 let mut otherwise =
-                    earlier.map_or_else(|| named_in(&before.destination, &patch), |way| way.otherwise);
+                    earlier.map_or_else(|| named.pick(&before.destination).json(), |way| way.otherwise);
                 if *owner != client {
                     otherwise = respond(&patched(&before, &otherwise)).unwrap_or(otherwise);
                 }
-                ways.insert(key, WayBack { moved: named_in(&after.destination, &patch), otherwise });
+                ways.insert(key, WayBack { moved: named.pick(&after.destination).json(), otherwise });
             }
         }
     }
@@ -70,12 +71,6 @@ impl Playground {
     fn patch(&mut self, effect: &str, patch: Json) {
         let _ = self.perform(Command::update(effect, Method::Patch, "", patch));
     }
-}
-
-/// The parts of `values` that a merge patch names.
-fn named_in(values: &Value, patch: &Json) -> Json {
-    let Json::Object(members) = patch else { return values.json() };
-    members.iter().filter_map(|(name, patch)| Some((name, named_in(values.at([name])?, patch)))).collect()
 }
 
 fn patched(snapshot: &Snapshot, patch: &Json) -> Value {

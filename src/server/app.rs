@@ -86,7 +86,7 @@ impl App {
     }
 
     /// Deals with a message of `bytes`: at once if it is small, and aside if it is not.
-    pub async fn digest<T: Send + 'static>(
+    pub async fn aside_if_large<T: Send + 'static>(
         self: &Arc<Self>,
         bytes: usize,
         work: impl FnOnce(&Self) -> Result<T, Problem> + Send + 'static,

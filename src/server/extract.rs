@@ -28,7 +28,7 @@ impl<S: Sync> FromRequest<S> for Body {
     type Rejection = Problem;
 
     async fn from_request(request: Request, _state: &S) -> Result<Self, Problem> {
-        let waits_for_leave = request.headers().contains_key(header::EXPECT);
+        let waits_for_continue = request.headers().contains_key(header::EXPECT);
         let announced = announced_length(request.headers());
         let (mut chunks, mut body) = (request.into_body().into_data_stream(), Vec::new());
         while announced.max(body.len() as u64) <= MAX_BODY_BYTES as u64 {
@@ -38,7 +38,7 @@ impl<S: Sync> FromRequest<S> for Body {
                 None => return Ok(Self(body)),
             }
         }
-        if !(waits_for_leave && body.is_empty()) {
+        if !(waits_for_continue && body.is_empty()) {
             tokio::time::timeout(DISCARDING_TIME, chunks.all(|chunk| std::future::ready(chunk.is_ok())))
                 .await
                 .ok();

@@ -52,7 +52,7 @@ async fn put_drivers(
     Body(body): Body,
 ) -> Result<Json<serde_json::Value>, Problem> {
     app.require(&effect)?;
-    let formula = app.digest(body.len(), move |_| extract::json(&body)).await?;
+    let formula = app.aside_if_large(body.len(), move |_| extract::json(&body)).await?;
     app.engine.perform(Command::Drive { effect, path, formula: formula.clone() }).await?;
     Ok(Json(formula))
 }

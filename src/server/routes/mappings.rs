@@ -10,9 +10,9 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
+use super::object::Object;
 use super::{Routes, Shared};
 use crate::control::{Address, Mapping};
-use crate::server::extract::{self, Body};
 use crate::server::problem::Problem;
 
 const LEARNING_TIME: Duration = Duration::from_secs(60);
@@ -44,9 +44,11 @@ async fn list_mappings(State(app): Shared) -> Json<Arc<[Mapping]>> {
 /// Without `from`, it waits a minute for the next control that moves, and that control then does nothing else.
 #[utoipa::path(post, path = "/api/mappings", tag = "mappings", request_body = Mapping,
     responses((status = CREATED, description = "It is at work, and on disk", body = Mapped)))]
-async fn add_mapping(State(app): Shared, Body(body): Body) -> Result<(StatusCode, Json<Mapped>), Problem> {
+async fn add_mapping(
+    State(app): Shared,
+    Object(mapping): Object<Mapping>,
+) -> Result<(StatusCode, Json<Mapped>), Problem> {
     app.access.may_write("mappings")?;
-    let mapping: Mapping = app.digest(body.len(), move |_| extract::object(&body)).await?;
     let mapping = app.aside(|app| Ok(mapping.check(&app.engine).map(|()| mapping)?)).await?;
     let from = match mapping.from.clone() {
         Some(from) => from,
@@ -70,9 +72,11 @@ async fn add_mapping(State(app): Shared, Body(body): Body) -> Result<(StatusCode
 /// The body is the mapping, as it is listed. Unlike an index, that stays right when another client removes one.
 #[utoipa::path(delete, path = "/api/mappings", tag = "mappings", request_body = Mapping,
     responses((status = OK, description = "The mapping that was removed", body = Mapping)))]
-async fn remove_mapping(State(app): Shared, Body(body): Body) -> Result<Json<Mapping>, Problem> {
+async fn remove_mapping(
+    State(app): Shared,
+    Object(mapping): Object<Mapping>,
+) -> Result<Json<Mapping>, Problem> {
     app.access.may_write("mappings")?;
-    let mapping: Mapping = app.digest(body.len(), move |_| extract::object(&body)).await?;
     app.aside(move |app| Ok(Json(app.desk.remove(|_, other| other.is_like(&mapping))?))).await
 }
 

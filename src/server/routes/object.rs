@@ -16,6 +16,6 @@ impl<T: DeserializeOwned + Send + 'static> FromRequest<Arc<App>> for Object<T> {
 
     async fn from_request(request: Request, app: &Arc<App>) -> Result<Self, Problem> {
         let Body(body) = Body::from_request(request, app).await?;
-        app.digest(body.len(), move |_| extract::object(&body)).await.map(Self)
+        app.aside_if_large(body.len(), move |_| extract::object(&body)).await.map(Self)
     }
 }

@@ -13,7 +13,7 @@ use utoipa_axum::router::UtoipaMethodRouter;
 use utoipa_axum::routes;
 
 use super::{Routes, Shared};
-use crate::params::{Method, Value, Written};
+use crate::params::{Method, Named, Value, Written};
 use crate::playground::Command;
 use crate::server::app::App;
 use crate::server::extract::{self, Body, Query, Timing};
@@ -37,7 +37,9 @@ pub(super) fn for_whole_effects(
         {
             operation.operation_id =
                 operation.operation_id.as_ref().map(|id| id.replacen('_', "_effect_", 1));
-            operation.parameters.iter_mut().for_each(|parameters| drop(parameters.remove(1)));
+            if let Some(parameters) = &mut operation.parameters {
+                parameters.remove(1);
+            }
         }
         paths.paths.insert(route.replace("/{*path}", ""), item);
     }
@@ -145,7 +147,7 @@ async fn write(
     let read = move |_: &App| {
         if body.is_empty() && !method.needs_value() { Ok(Default::default()) } else { extract::json(&body) }
     };
-    let value = app.digest(bytes, read).await?;
+    let value = app.aside_if_large(bytes, read).await?;
     let named = (method == Method::Patch).then(|| Named::in_patch(&value));
     let Written { value, index } =
         app.write(Command::Update { effect, method, path, value, over, ease }).await?;
@@ -156,29 +158,7 @@ async fn write(
             (None, None) => Json(value).into_response(),
         })
     };
-    app.digest(bytes, answer).await
-}
-
-/// The members that a merge patch names, or `None` for the whole.
-struct Named(Option<Vec<(String, Named)>>);
-
-impl Named {
-    fn in_patch(patch: &serde_json::Value) -> Self {
-        let members = patch.as_object().map(|members| members.iter());
-        Self(
-            members
-                .map(|members| members.map(|(name, patch)| (name.clone(), Self::in_patch(patch))).collect()),
-        )
-    }
-
-    fn pick(&self, value: &Value) -> Value {
-        let (Some(named), Value::Object(members)) = (&self.0, value) else { return value.clone() };
-        let picked = named.iter().filter_map(|(name, within)| {
-            let (name, member) = members.get_key_value(name.as_str())?;
-            Some((name.clone(), within.pick(member)))
-        });
-        Value::Object(Arc::new(picked.collect()))
-    }
+    app.aside_if_large(bytes, answer).await
 }
 
 /// Describe an effect's parameters

@@ -86,7 +86,7 @@ impl Client<'_> {
         // Each message's `id`, and its outcome unless that is up to the engine.
         let (mut outcomes, mut commands) = (Vec::new(), Vec::new());
         for bytes in messages {
-            let read = self.app.digest(bytes.len(), move |_| open(&bytes)).await;
+            let read = self.app.aside_if_large(bytes.len(), move |_| open(&bytes)).await;
             let (id, message) = read.map_or_else(|problem| (None, Err(problem)), |(id, rest)| (id, Ok(rest)));
             let outcome = match message.and_then(|message| self.accept(message)) {
                 Ok(Some(command)) => {

@@ -18,9 +18,15 @@ pub const PERIOD: Duration = Duration::from_millis(40);
 pub struct Live {
     sounding: Option<Sounding>,
     mappings: Option<Arc<[Mapping]>>,
-    /// By effect, for those that run and have drivers: those, and the values that they gave.
-    drivers: BTreeMap<String, (Arc<Drivers>, Value)>,
-    has_told_drivers: bool,
+    /// By effect, for those that run and have drivers.
+    driven: Option<BTreeMap<String, Driven>>,
+}
+
+struct Driven {
+    drivers: Arc<Drivers>,
+    set: Value,
+    /// What the drivers make of `set`.
+    values: Value,
 }
 
 impl Live {
@@ -39,29 +45,35 @@ impl Live {
         if self.mappings.replace(mappings.clone()).is_none_or(|known| !Arc::ptr_eq(&known, &mappings)) {
             news.push(FromServer::Mappings { mappings });
         }
+        news.extend(self.news_of_drivers(app, running));
+        news
+    }
 
+    fn news_of_drivers(&mut self, app: &App, running: &[String]) -> Vec<FromServer> {
         let all = app.engine.values();
-        let snapshots = running.iter().filter_map(|effect| Some((effect, all.of(effect)?)));
-        let snapshots: Vec<_> = snapshots.filter(|(_, now)| !now.drivers.formulas.is_empty()).collect();
-        let now = snapshots
-            .iter()
-            .map(|&(effect, now)| (effect.clone(), (now.drivers.clone(), app.engine.driven(now))));
-        let before = std::mem::replace(&mut self.drivers, now.collect());
-        let pairs = || before.values().zip(self.drivers.values());
-        let are_new = !std::mem::replace(&mut self.has_told_drivers, true)
-            || !before.keys().eq(self.drivers.keys())
-            || pairs().any(|(before, now)| !Arc::ptr_eq(&before.0, &now.0));
-        if are_new {
-            let drivers =
-                snapshots.iter().map(|&(effect, now)| (effect.clone(), now.drivers.formulas.clone().into()));
-            news.push(FromServer::Drivers { drivers: drivers.collect() });
+        let driven = |effect: &String| {
+            let now = all.of(effect).filter(|now| !now.drivers.formulas.is_empty())?;
+            let (drivers, set) = (now.drivers.clone(), now.values.clone());
+            Some((effect.clone(), Driven { drivers, set, values: app.engine.driven(now) }))
+        };
+        let now: BTreeMap<_, _> = running.iter().filter_map(driven).collect();
+        let before = self.driven.take().filter(|before| before.keys().eq(now.keys()));
+        let all_are = |alike: fn(&Driven, &Driven) -> bool| {
+            before.as_ref().is_some_and(|before| before.values().zip(now.values()).all(|(a, b)| alike(a, b)))
+        };
+
+        let mut news = Vec::new();
+        if !all_are(|a, b| Arc::ptr_eq(&a.drivers, &b.drivers)) {
+            let formulas =
+                now.iter().map(|(effect, now)| (effect.clone(), now.drivers.formulas.clone().into()));
+            news.push(FromServer::Drivers { drivers: formulas.collect() });
         }
-        if are_new || pairs().any(|(before, now)| !before.1.same(&now.1)) {
-            let changes = snapshots.iter().map(|&(effect, now)| {
-                (effect.clone(), Change::between(&now.values, &self.drivers[effect].1))
-            });
+        if !news.is_empty() || !all_are(|a, b| a.values.same(&b.values)) {
+            let changes =
+                now.iter().map(|(effect, now)| (effect.clone(), Change::between(&now.set, &now.values)));
             news.push(FromServer::Driven { changes: changes.collect() });
         }
+        self.driven = Some(now);
         news
     }
 }

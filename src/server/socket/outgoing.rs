@@ -90,7 +90,9 @@ struct Client<'a> {
 
 impl Client<'_> {
     fn tell_all(&mut self) {
-        [Event::Effects, Event::Status, Event::Diagnostics].into_iter().for_each(|event| self.tell(event));
+        self.tell(Event::Effects);
+        self.tell(Event::Status);
+        self.tell(Event::Diagnostics);
     }
 
     fn tell(&mut self, event: Event) {
@@ -98,7 +100,7 @@ impl Client<'_> {
             Event::Status => self.tell_status(),
             Event::Effects => self.unsent.push(FromServer::Effects { effects: self.engine.effects() }),
             Event::Diagnostics => {
-                self.unsent.push(FromServer::Diagnostics { diagnostics: self.engine.diagnostics() })
+                self.unsent.push(FromServer::Diagnostics { diagnostics: self.engine.diagnostics() });
             }
             Event::Presets(effect) => self.unsent.push(FromServer::Presets { effect }),
             Event::Files(changed) => {
