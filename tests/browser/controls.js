@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
 import { grey, kinds, shader } from "./support/effects.js";
-import { becomes, eventually, nears, scenario } from "./support/panel.js";
+import { becomes, eventually, nears, PHONE, scenario } from "./support/panel.js";
 
 scenario(
   "a slider changes the preview, and two panels and a script stay in step",
@@ -287,3 +287,20 @@ scenario("an effect that is shown inside another has its controls there", framed
   await server.call("PUT", "params/frame/photo", "noise");
   await panel.find("group", "grey").waitFor({ state: "detached" });
 });
+
+scenario(
+  "on a phone, each effect opens at its top, where its important controls are",
+  { effect: "cut", flags: ["--paused"], device: PHONE },
+  async (panel, server) => {
+    const isInSight = async (part) => {
+      const { y, height } = await part.boundingBox();
+      const pane = await panel.find("tabpanel", "Parameters").boundingBox();
+      return y >= pane.y && y + height <= pane.y + pane.height;
+    };
+    assert.ok(await isInSight(panel.find("slider", "fill_percent")));
+    assert.ok(await isInSight(panel.find("listbox", "holes")));
+    await panel.find("textbox", "cap_image").scrollIntoViewIfNeeded();
+    await server.call("PUT", "active", { effect: "liquid" });
+    assert.ok(await isInSight(panel.find("button", "blur")));
+  },
+);

@@ -95,6 +95,8 @@ scenario("presets are saved, applied, faded to, undone and deleted", grey, async
   await Promise.all([panel.page.waitForResponse(/apply/), panel.press("high noon")]);
   await server.call("POST", "clock/step", { frames: 30 });
   await nears(level, 0.5, 0.05);
+  await panel.enter("textbox", "Preset name", "on the way");
+  await becomes(() => JSON.parse(server.read("presets/grey/on the way.json")).values.level, 1);
 
   await panel.press("Delete high noon");
   await panel.press("Delete");
