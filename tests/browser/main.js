@@ -17,6 +17,7 @@ import "./touch.js";
 import "./together.js";
 import "./live.js";
 import "./watch.js";
+import "./carried.js";
 import "./access.js";
 import "./visitors.js";
 import "./view.js";

@@ -49,7 +49,7 @@ const listed = {
 scenario("visitors see only what the owner lists, and all of it works", listed, async (panel, server) => {
   const always = ['button "Full screen"', 'tab "Parameters"', 'tab "Presets"', 'tab "Live"', 'tab "Passes"'];
   const rest = async () =>
-    (await offers(panel)).filter((each) => !always.includes(each) && !/Screenshot|Export|alone/.test(each));
+    (await offers(panel)).filter((each) => !always.includes(each) && !/Screenshot/.test(each));
   await becomes(rest, [
     'button "Reset the clock"',
     'button "Options for model"',

@@ -1,6 +1,6 @@
 // The picture alone, for a second screen or OBS.
 
-import { connect, on, outage } from "./server/socket.js";
+import { connect, on } from "./server/socket.js";
 import { canvas } from "./stage/picture.js";
 import { h } from "./ui/dom.js";
 
@@ -9,7 +9,7 @@ canvas.setAttribute("role", "img");
 canvas.setAttribute("aria-label", "Picture");
 document.body.replaceChildren(canvas, notice);
 
-outage.watch((reason) => {
+on("outage", (reason) => {
   notice.textContent = reason;
 });
 // An audience is better off with the last picture than with a message.

@@ -1,6 +1,5 @@
 // The WebSocket, opened again whenever it is lost.
 
-import { Signal } from "../state/signal.js";
 import { apiUrl, Refusal, request, token } from "./http.js";
 
 /** @import { Messages } from "../types.js" */
@@ -18,9 +17,6 @@ export class Unanswered extends Error {
   }
 }
 
-/** Why the server cannot be reached; empty while it can. */
-export const outage = new Signal("");
-
 /** @type {Map<string, ((message: any) => void)[]>} */
 const listeners = new Map();
 /** @type {WebSocket | undefined} */
@@ -28,6 +24,7 @@ let socket;
 /** By their messages' ids. @type {Map<unknown, {resolve: (done: Messages["done"]) => void, reject: (error: Error) => void}>} */
 const awaited = new Map();
 let lastId = 0;
+let outage = "";
 
 /**
  * @template {keyof Messages} Type
@@ -89,14 +86,14 @@ export function connect() {
     line.onmessage = null;
     line.close();
     emit("close");
-    outage.value ||= GONE;
-    outage.value = (await diagnose()) || outage.value;
+    report(outage || GONE);
+    report((await diagnose()) || outage);
     setTimeout(connect, RETRY_MS);
   }
 
   line.onclose = drop;
   line.onopen = () => {
-    outage.value = "";
+    report("");
     emit("open");
   };
   line.onmessage = ({ data }) => {
@@ -105,6 +102,12 @@ export function connect() {
     const message = JSON.parse(data);
     emit(message.type, message);
   };
+}
+
+/** @param {string} reason */
+function report(reason) {
+  outage = reason;
+  emit("outage", reason);
 }
 
 /** What is wrong, if anything. A WebSocket never tells why it was refused, but a plain request does. */

@@ -1,9 +1,9 @@
 // Which pass or target the picture shows in place of the finished frame.
 
 import { apiUrl, call, request } from "../server/http.js";
-import { on, outage } from "../server/socket.js";
+import { on } from "../server/socket.js";
 import { params } from "../state/params.js";
-import { effect } from "../state/session.js";
+import { effect, outage } from "../state/session.js";
 import { oneAtATime, Signal, watchAll } from "../state/signal.js";
 import { h, iconButton } from "../ui/dom.js";
 import { pane } from "../ui/layout.js";

@@ -46,10 +46,13 @@ export function stageTools() {
   });
   handlesWanted.watch((shown) => grips.setAttribute("aria-pressed", String(shown)));
   hasHandles.watch((any) => grips.toggleAttribute("hidden", !any));
+  const alone = iconButton("Open the picture alone", "screen", () => open(`view${location.search}`));
+  alone.classList.add("wide-only");
   // The whole page goes full screen, and hides the rest of itself, so that its messages still show.
   return [
     grips,
     iconButton("Screenshot", "camera", screenshot),
+    alone,
     document.fullscreenEnabled &&
       iconButton("Full screen", "expand", () => document.body.requestFullscreen()),
   ];

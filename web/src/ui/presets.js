@@ -1,11 +1,11 @@
 // Applying, saving and deleting the active effect's presets.
 
 import { apiUrl, call, request } from "../server/http.js";
-import { on, outage } from "../server/socket.js";
+import { on } from "../server/socket.js";
 import { may } from "../state/access.js";
 import { undoable } from "../state/edits.js";
 import { declared } from "../state/params.js";
-import { effect } from "../state/session.js";
+import { effect, outage } from "../state/session.js";
 import { oneAtATime, watchAll } from "../state/signal.js";
 import { difference, leaves, same, segments } from "../state/tree.js";
 import { h, iconButton } from "./dom.js";
