@@ -18,6 +18,7 @@ import "./together.js";
 import "./live.js";
 import "./watch.js";
 import "./carried.js";
+import "./export.js";
 import "./access.js";
 import "./visitors.js";
 import "./view.js";

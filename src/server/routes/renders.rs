@@ -11,9 +11,9 @@ use axum::{Extension, Json};
 use tokio::sync::Mutex;
 use utoipa_axum::routes;
 
+use super::object::Object;
 use super::translation::attachment;
 use super::{Routes, Shared};
-use crate::server::extract::{self, Body};
 use crate::server::problem::Problem;
 use crate::server::renders::{self, Render, Request, Status};
 
@@ -71,10 +71,9 @@ async fn list_renders(Extension(renders): Kept) -> Json<Vec<Status>> {
 async fn start_render(
     State(app): Shared,
     Extension(kept): Kept,
-    Body(body): Body,
+    Object(request): Object<Request>,
 ) -> Result<(StatusCode, Json<Status>), Problem> {
     app.access.may_export()?;
-    let request: Request = app.digest(body.len(), move |_| extract::object(&body)).await?;
     let live = app.engine.status();
     let effect = request.effect.clone().unwrap_or(live.effect);
     app.require(&effect)?;
