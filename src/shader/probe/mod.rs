@@ -7,6 +7,7 @@ mod components;
 mod cost;
 mod nan;
 mod place;
+mod reader;
 mod sites;
 mod spans;
 mod text;

@@ -4,7 +4,8 @@ use naga::common::wgsl::TypeContext;
 use naga::{BinaryOperator as Operator, Expression, Scalar, ScalarKind, Statement, TypeInner};
 
 use super::components::{Component, components};
-use super::place::{Miss, Place, Reader};
+use super::place::{Miss, Place};
+use super::reader::Reader;
 use super::sites::Site;
 use super::{Cell, LIST, LIST_WORDS, Probe, Report, Window, add_word, word_of};
 use crate::diagnostic::Location;
