@@ -1,7 +1,9 @@
 //! Walks over, and small additions to, naga's representation.
 
 use naga::valid::{FunctionInfo, ModuleInfo};
-use naga::{AddressSpace, Block, Function, GlobalVariable, Handle, Module, Span, Statement, Type};
+use naga::{
+    AddressSpace, Block, Expression, Function, GlobalVariable, Handle, Module, Span, Statement, Type,
+};
 
 /// Each function after those that it calls, and the entry points last.
 pub fn functions(module: &Module) -> impl Iterator<Item = &Function> {
@@ -26,6 +28,14 @@ pub fn with_info<'a>(
 pub fn global(name: &str, space: AddressSpace, ty: Handle<Type>) -> GlobalVariable {
     let name = Some(name.to_owned());
     GlobalVariable { name, space, binding: None, ty, init: None, memory_decorations: Default::default() }
+}
+
+/// The variable or argument that a pointer leads into.
+pub fn root(function: &Function, pointer: Handle<Expression>) -> Handle<Expression> {
+    match function.expressions[pointer] {
+        Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => root(function, base),
+        _ => pointer,
+    }
 }
 
 /// Every statement that holds no block, by name, so that one which a newer naga adds stops the build.

@@ -1,9 +1,10 @@
 //! Moves an entry point's float literals into a buffer.
 //!
 //! naga has by now expanded macros and worked out constants, so this knows no dialect. Two texts that differ only in
-//! numbers give the same lifted module, and so share its pipeline.
+//! numbers give the same lifted module, and so share its pipeline. The numbers that feed a hash stay in the code,
+//! where the driver does with them what it does in the plain form.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::num::NonZeroU32;
 
 use naga::{
@@ -11,6 +12,7 @@ use naga::{
     TypeInner, VectorSize,
 };
 
+use super::hashes::{self, Holder};
 use super::rewrite::{self, Copy, Global, Point, Rewrite, Value, add_global, add_type, operands};
 use super::uniforms::PADDING;
 use super::{Entry, Resource};
@@ -33,12 +35,13 @@ impl Entry {
             let (row, float) = (add_type(module, ROW), add_type(module, TypeInner::Scalar(Scalar::F32)));
             let buffer = add_global(module, "literals", AddressSpace::Uniform, row);
             let bytes = vec![0; PADDING];
-            let mut lifter = Lifter { buffer, bytes, slots: HashMap::new(), float };
+            let mut lifter =
+                Lifter { buffer, bytes, slots: HashMap::new(), float, hashed: hashes::inputs(module) };
             rewrite::apply(module, &mut lifter);
-            for (_, global) in module.global_variables.iter_mut() {
-                global.init = None;
+            let Lifter { mut bytes, slots, hashed, .. } = lifter;
+            for (handle, global) in module.global_variables.iter_mut() {
+                global.init.take_if(|_| !hashed.contains(&Holder::Global(handle)));
             }
-            let Lifter { mut bytes, slots, .. } = lifter;
             bytes.resize(bytes.len().next_multiple_of(ROW_BYTES), 0);
             let size = ArraySize::Constant(NonZeroU32::new((bytes.len() / ROW_BYTES) as u32)?);
             module.global_variables[buffer].ty =
@@ -56,12 +59,14 @@ struct Lifter {
     bytes: Vec<u8>,
     slots: HashMap<Origin, u32>,
     float: naga::Handle<naga::Type>,
+    hashed: HashSet<Holder>,
 }
 
 impl Rewrite for Lifter {
     fn expression(&mut self, copy: &mut Copy, old: Value, expression: Expression) -> Value {
         let module = copy.original.module;
         match expression {
+            _ if self.hashed.contains(&Holder::Value(copy.index, old)) => copy.writer.value(expression),
             Expression::Literal(Literal::F32(number)) => self.read(copy, (Some(copy.index), old), number),
             Expression::Constant(constant) if is_small(module, module.constants[constant].ty) => {
                 self.constant(copy, module.constants[constant].init)
@@ -89,7 +94,7 @@ impl Rewrite for Lifter {
             return;
         }
         for (handle, global) in copy.original.module.global_variables.iter() {
-            if let Some(init) = global.init {
+            if let Some(init) = global.init.filter(|_| !self.hashed.contains(&Holder::Global(handle))) {
                 let value = self.constant(copy, init);
                 copy.writer.store(handle, value);
             }

@@ -18,6 +18,7 @@ mod entry;
 mod explain;
 mod glsl;
 mod guard;
+mod hashes;
 mod inputs;
 mod ir;
 mod key;

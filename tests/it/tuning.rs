@@ -47,7 +47,7 @@ fn the_first_edit_of_a_number_compiles_nothing_in_an_include_or_a_macro() {
 #[test]
 fn a_recording_says_which_form_ran_and_replays_it() {
     let noise = |scale: &str| {
-        fragment(&format!("return vec4f(fract(sin(p.x * {scale} * 7.3 / 3.0 + p.y) * 43758.5));"))
+        fragment(&format!("return vec4f(sin(sin(p.x * {scale} * 7.3 / 3.0 + p.y) * 43758.5));"))
     };
     let (project, server) = serve(&noise("12.9"));
     server.patch("/api/clock", r#"{"paused": true}"#);
@@ -73,6 +73,23 @@ fn a_recording_says_which_form_ran_and_replays_it() {
     for (recording, live) in [("cut.jsonl", lifted), (&file, plain)] {
         assert_eq!(project.render(&["--timeline", recording, "--time", "end"]), live, "{recording}");
     }
+}
+
+#[test]
+fn a_hash_gives_the_same_noise_in_both_forms() {
+    let noise = |level: &str| {
+        fragment(&format!(
+            "var sum = fract(sin(p.x * 12.9 * 7.3 / 3.0 + p.y) * 43758.5);
+            for (var i = 0.0; i < 3.0; i += 1.0) {{ sum += fract(sin((i + 12.7) * 724.355) * 6856.55); }}
+            return vec4f(sum * {level});"
+        ))
+    };
+    let (project, server) = serve(&noise("0.2"));
+    rest(&server);
+    let count = compiled(&server);
+    save(&server, "main.wgsl", &noise("0.3"));
+    assert!(server.frame().distance(&project.render(&["main"])) < 1.01 / 255.0);
+    assert_eq!(compiled(&server), count);
 }
 
 #[test]
@@ -103,7 +120,7 @@ fn an_edit_compiles_only_the_passes_that_it_reaches() {
     let server = project.write("shaders/two/both.wgsl", text("0")).serve(&["--effect", "two"]);
     server.frame();
     let count = compiled(&server);
-    save(&server, "two/both.wgsl", &text("length(vec2f(0, 1))"));
+    save(&server, "two/both.wgsl", &text("1 + dpdx(0f)"));
     assert_close(server.frame().centre(), &[1.0, 1.0, 0.0], 0.0);
     assert_eq!(compiled(&server), count + 1);
 }

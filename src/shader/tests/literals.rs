@@ -65,3 +65,26 @@ fn literals_past_the_limit_stay_in_the_code() {
     let entry = lifted(PATH, &fragment(&"x = x * $;".repeat(5000)), "1.5");
     assert!((4096..4200).contains(&literals(&entry).len()));
 }
+
+#[test]
+fn only_the_numbers_that_feed_a_hash_stay_in_the_code() {
+    let template = "
+        float seed = A;
+        void stir(inout vec2 p) { p.x += B; }
+        float hash(vec2 p) { float scale = 43758.5; return fract(sin(dot(p, vec2(C, 78.2)) + seed) * scale) * V; }
+        void mainImage(out vec4 o, vec2 p) {
+            vec2 cell = floor(p * W), jitter = p * D;
+            stir(jitter);
+            o = vec4(hash(cell), hash(jitter), fract(p.x * X), p.y > Y ? 1. : Z);
+            for (float i = 0.; i < E; i++) o += hash(vec2(i));
+        }";
+    let with = |changed: char| {
+        let number = |letter| if letter == changed { "2.5" } else { "3.5" };
+        let text = "ABCDEVWXYZ"
+            .chars()
+            .fold(template.to_owned(), |text, letter| text.replace(letter, number(letter)));
+        lifted("main.glsl", &text, "").key
+    };
+    let kept: String = "ABCDEVWXYZ".chars().filter(|letter| with(*letter) != with(' ')).collect();
+    assert_eq!(kept, "ABCDE");
+}
