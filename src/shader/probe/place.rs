@@ -5,7 +5,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::diagnostic::Location;
 use crate::shader::Entry;
-use crate::shader::tokens::{Kind, tokens};
+use crate::shader::tokens::Kind;
 
 /// The variable or the smallest whole expression at a character, or the expression that runs to `end_column`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, IntoParams, ToSchema)]
@@ -43,7 +43,7 @@ impl Entry {
             return Vec::new();
         }
         let (mut marked, mut last_code) = (Vec::new(), None);
-        for token in tokens(&source.text, 0) {
+        for &token in &source.tokens {
             let words = token.text(&source.text).strip_prefix("///").unwrap_or_default();
             if token.kind != Kind::Comment {
                 last_code = Some(token);

@@ -174,7 +174,8 @@ impl<'a> Sites<'a> {
         for (function, value) in self.declared(name) {
             let typed = &self.functions[function];
             let variable = &typed.function.expressions[value];
-            let is_it = |pointer: &Value| typed.function.expressions[root(typed, *pointer)] == *variable;
+            let is_it =
+                |pointer: &Value| typed.function.expressions[ir::root(typed.function, *pointer)] == *variable;
             let statements = &self.statements[function];
             let writes = (0..statements.len()).filter(|&index| match statements[index].0 {
                 Statement::Store { pointer, .. } => is_it(pointer),
@@ -220,7 +221,7 @@ impl<'a> Sites<'a> {
             stores.filter(|&(_, _, function, pointer, _)| !is_temporary(&self.functions[function], pointer));
         let (_, Reverse(index), function, pointer, value) = stores.min()?;
         let typed = &self.functions[function];
-        let variable = root(typed, pointer);
+        let variable = ir::root(typed.function, pointer);
         let is_own = matches!(
             typed.type_of(variable).pointer_space(),
             Some(AddressSpace::Function | AddressSpace::Private)
@@ -251,24 +252,22 @@ impl<'a> Sites<'a> {
     }
 }
 
-/// The variable that a pointer leads into.
-fn root(typed: &Typed, pointer: Value) -> Value {
-    match typed.function.expressions[pointer] {
-        Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => root(typed, base),
-        _ => pointer,
-    }
-}
-
 /// Whether naga made the variable up, as it does for `&&` and `?:`.
 fn is_temporary(typed: &Typed, pointer: Value) -> bool {
     matches!(typed.function.expressions[pointer], Expression::LocalVariable(local) if typed.function.local_variables[local].name.is_none())
 }
 
-/// Whether naga added it, to make a value fit its place.
+/// Whether naga added it, to make a value fit its place: a vector is taken apart to go into a larger one.
 fn is_conversion(typed: &Typed, value: Value) -> bool {
     let expressions = &typed.function.expressions;
-    matches!(expressions[value], Expression::Splat { value: inner, .. } | Expression::As { expr: inner, .. }
-        if expressions.get_span(inner) == expressions.get_span(value))
+    match expressions[value] {
+        Expression::Splat { value: inner, .. }
+        | Expression::As { expr: inner, .. }
+        | Expression::AccessIndex { base: inner, .. } => {
+            expressions.get_span(inner) == expressions.get_span(value)
+        }
+        _ => false,
+    }
 }
 
 /// All that an assignment assigns, given one of its stores.

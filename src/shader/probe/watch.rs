@@ -1,7 +1,9 @@
 //! Reports the values that one place in the text takes.
 
+use std::num::NonZeroU32;
+
 use naga::common::wgsl::TypeContext;
-use naga::{BinaryOperator as Operator, Expression, Scalar, ScalarKind, Statement, TypeInner};
+use naga::{ArraySize, BinaryOperator as Operator, Expression, Scalar, ScalarKind, Statement, TypeInner};
 
 use super::components::{Component, components};
 use super::place::{Miss, Place};
@@ -58,14 +60,23 @@ impl Entry {
         let components = components(&self.module, &ty);
         // One macro can stand for values of several types.
         sites.retain(|site| super::components::components(&self.module, type_of(site)) == components);
-        let type_name = match self.module.types.iter().find(|(_, known)| known.inner == ty) {
-            _ if ty.scalar().is_some() && !matches!(ty, TypeInner::Atomic(_)) => {
+        Ok(Watch { location, type_name: self.type_name(&ty), components, sites })
+    }
+
+    fn type_name(&self, ty: &TypeInner) -> String {
+        match *ty {
+            // `gl_FragColor` is the only item of `gl_FragData`.
+            TypeInner::Array { base, size: ArraySize::Constant(NonZeroU32::MIN), .. } => {
+                self.type_name(&self.module.types[base].inner)
+            }
+            TypeInner::Scalar(_) | TypeInner::Vector { .. } | TypeInner::Matrix { .. } => {
                 self.source.reword(format!("{ty:?}")).replace('`', "")
             }
-            Some((handle, _)) => self.module.to_ctx().type_to_string(handle),
-            None => String::new(),
-        };
-        Ok(Watch { location, type_name, components, sites })
+            _ => {
+                let known = self.module.types.iter().find(|(_, known)| known.inner == *ty);
+                known.map_or_else(String::new, |(handle, _)| self.module.to_ctx().type_to_string(handle))
+            }
+        }
     }
 
     /// A copy that gives each cell its last value and their number, and can list them all. A vertex stage has none.

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::{Piece, Source};
-use crate::shader::tokens::tokens;
 
 /// A stretch of the new text.
 pub enum Part {
@@ -65,6 +64,6 @@ impl Source {
                 }
             }
         }
-        Self { tokens: tokens(&text, 0).collect(), text, pieces, files: self.files.clone(), main: self.main }
+        Self { tokens: self.lex(&text), text, pieces, files: self.files.clone(), main: self.main }
     }
 }

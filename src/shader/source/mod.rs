@@ -8,8 +8,9 @@ use std::ops::Range;
 use naga::Span;
 
 pub use self::edit::{Edit, Part};
+use super::dialect::Language;
 use super::parsed::{Comment, SourceMap};
-use super::tokens::{Kind, Token, line_end, tokens};
+use super::tokens::{Kind, Token, glsl_tokens, line_end, tokens};
 use super::{annotations, brackets, constants, dialect, wgsl};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::files::Files;
@@ -22,7 +23,7 @@ const MAX_INCLUDE_DEPTH: usize = 32;
 pub struct Source {
     pub text: String,
     /// All of `text`, comments included.
-    tokens: Vec<Token>,
+    pub tokens: Vec<Token>,
     files: Vec<File>,
     /// Which of them the source is.
     main: usize,
@@ -72,8 +73,16 @@ impl Source {
         }
         source.main = source.files.len();
         source.splice(path, files, &Location::of_file(path), 0)?;
-        source.tokens = tokens(&source.text, 0).collect();
+        source.tokens = source.lex(&source.text);
         Ok(source)
+    }
+
+    /// By the rules of its language, since block comments nest only in WGSL.
+    fn lex(&self, text: &str) -> Vec<Token> {
+        match Language::of(&self.files[self.main].path) {
+            Some(Language::Glsl) => glsl_tokens(text).collect(),
+            _ => tokens(text, 0).collect(),
+        }
     }
 
     /// For WGSL, of which naga takes some only in other words.

@@ -36,7 +36,7 @@ const GLSL: (&str, &str) = (
     "main.glsl",
     "#define GAIN 3.
     #define SQUARE(a) ((a) * (a) + 1.)
-    const float OFFSET = 0.5;
+    const float OFFSET = 0.5; /* These do not /* nest. */
     float twice(float amount) { amount *= 2.; return amount; }
     float unused(float x) { return sin(x); }
     void bump(inout float total) { total += 100.; }
@@ -48,6 +48,7 @@ const GLSL: (&str, &str) = (
         vec3 tint = vec3(GAIN * x);
         tint.zy = vec2(SQUARE(x + 1.), OFFSET + x) * turn;
         float chosen = x > 1. && sum > 0. ? (x + 1.) * 7. : mod(x, 2.);
+        gl_FragColor = vec4(p * x, 0, 1);
         color = vec4(tint, chosen / iResolution.y);
     }",
 );
@@ -133,6 +134,8 @@ fn in_glsl() {
         (0, "3; ‸i++", "int", json!([1, 2, 3])),
         (0, "3; i+‸+", "int", json!([1, 2, 3])),
         (0, "void ‸mainImage", "vec4", json!([[6.0, 27.5, 22.5, 0.4375]])),
+        (0, "vec4(p ‸* x", "vec2", json!([[5.0, 47.0]])),
+        (0, "‸gl_FragColor", "vec4", json!([[5.0, 47.0, 0.0, 1.0]])),
         (0, "‸sin(x)", "", json!([])),
     ];
     assert_values(&[GLSL], &cases);
