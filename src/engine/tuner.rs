@@ -11,12 +11,12 @@ use super::owner::Message;
 use crate::effect::{Pass, Phase};
 use crate::gpu::{Build, IsWanted, compiler_thread};
 use crate::playground::{Outcome, VersionId};
-use crate::renderer::{Renderer, warm_up};
+use crate::renderer::{Renderer, Snapshot, warm_up};
 
 /// How long the code must stay as it is, so that nothing is compiled between two keystrokes.
 const BEFORE_LIFTING: Duration = Duration::from_millis(100);
 const BEFORE_PLAIN: Duration = Duration::from_millis(500);
-/// The software driver compiles at a pipeline's first run, and the picture waits for it.
+/// The software driver compiles on the cores that draw.
 const BEFORE_PLAIN_IN_SOFTWARE: Duration = Duration::from_secs(3);
 
 /// What runs. Any change calls off the work under way.
@@ -53,46 +53,52 @@ async fn tune(situation: Situation, owner: &mpsc::UnboundedSender<Message>) -> O
     let is_software = running.first()?.2.gpu.is_software();
     let rest = sleep(if is_software { BEFORE_PLAIN_IN_SOFTWARE } else { BEFORE_PLAIN });
     sleep(BEFORE_LIFTING).await;
-    for (effect, _, build) in running.iter().cloned() {
+    for (effect, _, build) in &running {
+        let build = build.clone();
         // In software this takes the very cores that draw, so it waits for a first edit of a built-in file.
         let is_chosen = move |pass: &Pass| !(is_software && pass.stages[0].entry.is_pristine());
         let cold = aside(move |is_wanted| build.prepare_lifted(is_chosen, is_wanted)).await;
-        if let Some(cold) = cold.filter(|_| has_time) {
-            warm(effect, Arc::new(cold), owner).await;
+        if let Some(cold) = cold.filter(|_| has_time)
+            && let Some(snapshot) = snapshot(effect, &cold, owner).await
+        {
+            aside(move |is_wanted| run_once(&Arc::new(cold), snapshot, is_wanted)).await;
         }
     }
     tokio::pin!(rest);
     for (effect, version, build) in running.into_iter().filter(|(_, _, build)| !build.lifted.is_empty()) {
         rest.as_mut().await;
-        if let Some(plain) = aside(move |is_wanted| build.plain(is_wanted)).await {
-            owner
-                .send(Message::Outcome(Outcome::Rebuilt { effect, version, build: Arc::new(plain) }))
-                .ok()?;
+        let Some(build) = aside(move |is_wanted| build.plain(is_wanted)).await.map(Arc::new) else {
+            continue;
+        };
+        if is_software && let Some(snapshot) = snapshot(&effect, &build, owner).await {
+            let (build, sample) = (build.clone(), snapshot.sample());
+            aside(move |_| warm_up(&build, sample)).await;
         }
+        owner.send(Message::Outcome(Outcome::Rebuilt { effect, version, build })).ok()?;
     }
     owner.send(Message::Tuned(situation)).ok()
 }
 
-/// Gives a build its first run, on a snapshot.
-async fn warm(effect: String, build: Arc<Build>, owner: &mpsc::UnboundedSender<Message>) -> Option<()> {
-    let (answer, answered) = oneshot::channel();
+/// Of the effect, if it still runs the plan of `build`.
+async fn snapshot(effect: &str, build: &Build, owner: &mpsc::UnboundedSender<Message>) -> Option<Snapshot> {
+    let ((answer, answered), effect) = (oneshot::channel(), effect.to_owned());
     let take = move |renderer: &mut Renderer| {
         _ = answer.send(renderer.player(Some(&effect)).map(|player| player.snapshot()))
     };
     owner.send(Message::Query(Box::new(take))).ok()?;
-    let mut snapshot =
-        answered.await.ok()??.ok().filter(|snapshot| Arc::ptr_eq(&snapshot.build().plan, &build.plan))?;
-    aside(move |is_wanted| {
-        if build.has_slow_first_run() {
-            warm_up(&build, snapshot.sample());
-        }
-        for phase in [Phase::Step, Phase::Draw] {
-            is_wanted().then(|| snapshot.run(&build, phase, None))?.ok()?;
-        }
-        build.mark_warm();
-        build.gpu.finish().ok()
-    })
-    .await
+    answered.await.ok()??.ok().filter(|snapshot| Arc::ptr_eq(&snapshot.build().plan, &build.plan))
+}
+
+/// Gives a build its first run on the real device, which leaves the next edit nothing to wait for.
+fn run_once(build: &Arc<Build>, mut snapshot: Snapshot, is_wanted: IsWanted) -> Option<()> {
+    if build.has_slow_first_run() {
+        warm_up(build, snapshot.sample());
+    }
+    for phase in [Phase::Step, Phase::Draw] {
+        is_wanted().then(|| snapshot.run(build, phase, None))?.ok()?;
+    }
+    build.mark_warm();
+    build.gpu.finish().ok()
 }
 
 /// Runs work on a thread of its own. It is wanted for as long as it is awaited.
