@@ -15,11 +15,6 @@ use crate::shader::{Binding, Entry, Resource};
 
 /// Enough for both forms of a few large effects. What a running effect holds stays alive regardless.
 const REMEMBERED: usize = 192;
-/// Enough for a run of undos, and few enough that editing one pass neither fills the memory nor evicts the others.
-const REMEMBERED_PER_PASS: usize = 16;
-/// Of its lifted forms, and as many of its probes.
-const VARIANTS_PER_PASS: usize = 6;
-
 /// Drivers and naga's back ends recurse over a shader's nesting.
 const COMPILER_STACK: usize = 64 << 20;
 
@@ -68,6 +63,17 @@ pub enum Variant {
     Plain,
     Lifted,
     Probe,
+}
+
+impl Variant {
+    /// Enough for a run of undos or a pane of watches, and few enough that one pass neither fills the memory nor
+    /// evicts the others.
+    fn remembered_per_pass(self) -> usize {
+        match self {
+            Self::Plain | Self::Probe => 16,
+            Self::Lifted => 6,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -135,8 +141,7 @@ impl Programs {
         let owner = (pass.stages[0].entry.location.file.clone(), pass.name.clone(), *variant);
         let versions: Vec<usize> = (0..known.len()).filter(|&index| known[index].pass == owner).collect();
         known.insert(key, Remembered { pass: owner, cell: cell.clone() });
-        if versions.len() >= if *variant == Variant::Plain { REMEMBERED_PER_PASS } else { VARIANTS_PER_PASS }
-        {
+        if versions.len() >= variant.remembered_per_pass() {
             known.shift_remove_index(versions[0]);
         } else if known.len() > REMEMBERED {
             known.shift_remove_index(0);

@@ -2,12 +2,9 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-
 use super::grid::Grid;
-use super::{Focus, Legend, Occasion, Sight, paint, picture_slot, probed};
+use super::{Focus, Legend, Occasion, Sight, paint, picture_slot};
 use crate::effect::Phase;
-use crate::gpu::{ProbeBuffer, Probed};
 use crate::picture::RawPicture;
 use crate::playground::Error;
 use crate::renderer::Snapshot;
@@ -21,28 +18,19 @@ pub fn cost(snapshot: &mut Snapshot, focus: &Focus) -> Result<Sight, Error> {
         |occasion: &&Occasion| occasion.call(snapshot).writes.contains(&picture_slot(snapshot));
     let main = occasions.iter().find(draws_picture).or(occasions.first());
     let main = Grid::of(*main.ok_or_else(|| Error::NotFound("no shader runs in a frame".into()))?, snapshot);
-    // The last call of each pass, in the order that they run.
-    let last_calls: IndexMap<usize, Occasion> =
-        occasions.into_iter().rev().map(|occasion| (occasion.pass, occasion)).collect();
 
     let size = main.whole(focus.within, snapshot).size;
     let mut raw = RawPicture { size, channels: 1, values: vec![0.0; (size[0] * size[1]) as usize] };
     let mut names = Vec::new();
-    for occasion in last_calls.into_values() {
+    for occasion in Occasion::last_of_each_pass(occasions) {
         let (grid, pass) = (Grid::of(occasion, snapshot), &snapshot.plan().passes[occasion.pass]);
         let Some(entry) = pass.stages[0].entry.counting_rounds().filter(|_| grid.size == main.size) else {
             continue;
         };
         names.push(pass.name.clone());
         // Hidden fragments cost as much as those in front.
-        let buffer = ProbeBuffer::new(
-            &snapshot.build().gpu,
-            Window { depth_mask: 0, ..grid.whole(focus.within, snapshot) },
-        )?;
-        let build = probed(
-            snapshot,
-            &[Probed { pass: occasion.pass, entry: Arc::new(entry), buffer: buffer.clone() }],
-        )?;
+        let window = Window { depth_mask: 0, ..grid.whole(focus.within, snapshot) };
+        let (build, buffer) = occasion.probe(snapshot, Arc::new(entry), window)?;
         occasion.run(snapshot, &build)?;
         buffer.read(|_, cells| {
             raw.values.iter_mut().zip(cells).for_each(|(sum, cell)| *sum += cell.count as f32)

@@ -9,14 +9,17 @@ mod watch;
 use std::fmt;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::diagnostic::{Location, suggestion};
 use crate::effect::{Call, PICTURE, Phase};
-use crate::gpu::{Build, Probed, Runner};
+use crate::gpu::{Build, ProbeBuffer, Probed, Runner};
 use crate::picture::{Picture, RawPicture};
 use crate::playground::Error;
 use crate::renderer::Snapshot;
+use crate::shader::Entry;
+use crate::shader::probe::Window;
 pub use cost::cost;
 pub use nan::{Culprit, find_nans, mark_nans};
 pub use paint::mark_not_finite;
@@ -117,6 +120,23 @@ impl Occasion {
         Ok(calls)
     }
 
+    /// The last call of each pass, in the order that they run.
+    fn last_of_each_pass(all: Vec<Self>) -> impl Iterator<Item = Self> {
+        let by_pass: IndexMap<usize, Self> = all.into_iter().rev().map(|call| (call.pass, call)).collect();
+        by_pass.into_values()
+    }
+
+    /// A build in which its pass runs `entry`, and the buffer that this reports to.
+    fn probe(
+        self,
+        snapshot: &Snapshot,
+        entry: Arc<Entry>,
+        window: Window,
+    ) -> Result<(Arc<Build>, ProbeBuffer), Error> {
+        let buffer = ProbeBuffer::new(&snapshot.build().gpu, window)?;
+        Ok((probed(snapshot, &[Probed { pass: self.pass, entry, buffer: buffer.clone() }])?, buffer))
+    }
+
     fn call(self, snapshot: &Snapshot) -> &Call {
         &snapshot.schedule().phase(self.phase).calls[self.index]
     }
@@ -129,6 +149,12 @@ impl Occasion {
 
 fn probed(snapshot: &Snapshot, probes: &[Probed]) -> Result<Arc<Build>, Error> {
     snapshot.build().probed(probes).map(Arc::new).map_err(|refusal| Error::Invalid(refusal.message))
+}
+
+/// The size of a picture with pixels skipped, until neither side is longer than `within`.
+fn thinned(size: [u32; 2], within: Option<u32>) -> [u32; 2] {
+    let stride = size[0].max(size[1]).div_ceil(within.unwrap_or(u32::MAX).max(1));
+    size.map(|side| side.div_ceil(stride))
 }
 
 fn picture_slot(snapshot: &Snapshot) -> usize {

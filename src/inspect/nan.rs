@@ -4,12 +4,11 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use indexmap::IndexMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::grid::Grid;
-use super::{Focus, Occasion, paint, picture_slot, probed};
+use super::{Focus, Occasion, paint, picture_slot, probed, thinned};
 use crate::diagnostic::Location;
 use crate::effect::Phase;
 use crate::gpu::{Build, ProbeBuffer, Probed};
@@ -57,7 +56,7 @@ pub fn mark_nans(snapshot: &mut Snapshot, index: usize, within: Option<u32>) -> 
     let picture = drawn.read_target(picture_slot(snapshot), None)?.picture()?;
     let Some(Culprit { origin: (probe, operations), step, .. }) = culprits.get(index) else {
         return match index {
-            0 => Ok(paint::marked(&picture, picture.size, std::iter::repeat(false))),
+            0 => Ok(paint::marked(&picture, thinned(picture.size, within), std::iter::repeat(false))),
             _ => Err(Error::NotFound(format!(
                 "there is no culprit {index}; there are {}, counted from 0",
                 culprits.len()
@@ -66,9 +65,7 @@ pub fn mark_nans(snapshot: &mut Snapshot, index: usize, within: Option<u32>) -> 
     };
     let Probe { occasion, entry, .. } = &probes[*probe];
     let window = Grid::of(*occasion, snapshot).whole(within, snapshot);
-    let buffer = ProbeBuffer::new(&snapshot.build().gpu, window)?;
-    let build =
-        probed(snapshot, &[Probed { pass: occasion.pass, entry: entry.clone(), buffer: buffer.clone() }])?;
+    let (build, buffer) = occasion.probe(snapshot, entry.clone(), window)?;
     match *step {
         Some(last) => drop(replay(snapshot, &build, |step| Ok((step == last).then_some(())))?),
         None => drop(occasion.run(snapshot, &build)?),
@@ -81,13 +78,12 @@ pub fn mark_nans(snapshot: &mut Snapshot, index: usize, within: Option<u32>) -> 
 
 /// One for each pass, in the order that they run.
 fn probes(snapshot: &Snapshot) -> Result<Vec<Probe>, Error> {
-    let occasions = Occasion::all(snapshot, &Focus::default())?.into_iter().rev();
-    let last_calls: IndexMap<usize, Occasion> = occasions.map(|occasion| (occasion.pass, occasion)).collect();
+    let occasions = Occasion::last_of_each_pass(Occasion::all(snapshot, &Focus::default())?);
     let probe = |occasion: Occasion| {
         let (entry, suspects) = snapshot.plan().passes[occasion.pass].stages[0].entry.finding_nans()?;
         Some(Probe { occasion, entry: Arc::new(entry), suspects })
     };
-    Ok(last_calls.into_values().filter_map(probe).collect())
+    Ok(occasions.filter_map(probe).collect())
 }
 
 fn search(snapshot: &mut Snapshot, probes: &[Probe]) -> Result<Vec<Culprit>, Error> {
@@ -102,18 +98,14 @@ fn search(snapshot: &mut Snapshot, probes: &[Probe]) -> Result<Vec<Culprit>, Err
     if earliest.any(is_read) && snapshot.plan().resources.iter().any(|resource| resource.lasting) {
         let tallies = Tallies::new(snapshot, probes, [Phase::Reset, Phase::Step])?;
         let (start, now) = (Instant::now(), snapshot.frame);
-        let earlier = replay(snapshot, &tallies.build, |step| {
+        // An operation that still makes them, to no harm, is not what left this one.
+        let is_new = |found: &Culprit| culprits.iter().all(|known| known.location != found.location);
+        let mut earlier = replay(snapshot, &tallies.build, |step| {
             let found = tallies.read(Some(step))?;
-            // An operation that still makes them, to no harm, is not what left this one.
-            let is_news = |found: &Culprit| {
-                is_read(found) || culprits.iter().all(|known| known.location != found.location)
-            };
-            Ok((found.iter().any(is_news) || step >= now || start.elapsed() > REPLAY_TIME).then_some(found))
+            let has_appeared = found.iter().any(|found| is_read(found) || is_new(found));
+            Ok((has_appeared || step >= now || start.elapsed() > REPLAY_TIME).then_some(found))
         })?;
-        let is_new = |found: &Culprit| {
-            !is_read(found) && culprits.iter().all(|known| known.location != found.location)
-        };
-        let earlier: Vec<_> = earlier.into_iter().filter(is_new).collect();
+        earlier.retain(|found| !is_read(found) && is_new(found));
         culprits.splice(0..0, earlier);
     }
     if !culprits.iter().all(is_read) {

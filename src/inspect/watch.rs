@@ -8,10 +8,10 @@ use serde_json::{Value as Json, json};
 
 use super::grid::Grid;
 use super::paint::{self, UNREACHED};
-use super::{Focus, Legend, Occasion, Sight, picture_slot, probed};
+use super::{Focus, Legend, Occasion, Sight, picture_slot, thinned};
 use crate::diagnostic::Location;
 use crate::effect::{Plan, Shape};
-use crate::gpu::{ProbeBuffer, Probed, Runner};
+use crate::gpu::{ProbeBuffer, Runner};
 use crate::params::json_number;
 use crate::picture::RawPicture;
 use crate::playground::Error;
@@ -92,8 +92,7 @@ pub fn watch(snapshot: &mut Snapshot, place: &Place, focus: &Focus) -> Result<Si
             let Shape::Target { size, .. } = snapshot.schedule().slots[picture_slot(snapshot)].shape else {
                 unreachable!("the picture is a target")
             };
-            let stride = size[0].max(size[1]).div_ceil(focus.within.unwrap_or(u32::MAX).max(1));
-            let size = size.map(|side| side.div_ceil(stride));
+            let size = thinned(size, focus.within);
             let raw = RawPicture { size, channels: 1, values: vec![UNREACHED; (size[0] * size[1]) as usize] };
             return Ok(paint::values(raw, Legend { location: Some(location), ..Legend::default() }, false));
         }
@@ -204,9 +203,7 @@ fn run(
         .entry
         .watching(watch)
         .expect("a pass's first stage is no vertex stage");
-    let buffer = ProbeBuffer::new(&snapshot.build().gpu, window)?;
-    let build =
-        probed(snapshot, &[Probed { pass: occasion.pass, entry: Arc::new(entry), buffer: buffer.clone() }])?;
+    let (build, buffer) = occasion.probe(snapshot, Arc::new(entry), window)?;
     if window.depth_mask != 0 {
         occasion.run(snapshot, &build)?;
     }
