@@ -6,7 +6,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::mem::discriminant;
 
-use naga::{Arena, Expression, Function, Module, Statement, TypeInner};
+use naga::{Arena, Expression, Function, Literal, Module, Statement, TypeInner};
 use serde::Serialize;
 
 use super::ir;
@@ -76,6 +76,12 @@ impl Keys<'_> {
                 hash((&global.name, global.space, &global.binding, self.types[global.ty.index()], init))
             }
             Expression::CallResult(_) => 0,
+            // The commonest, which would take longer the general way.
+            Expression::Literal(Literal::F32(number)) => number.to_bits().into(),
+            Expression::LocalVariable(one) => hash(one),
+            Expression::Load { pointer } => hash(pointer),
+            Expression::AccessIndex { base, index } => hash((base, index)),
+            Expression::Binary { op, left, right } => hash((op, left, right)),
             _ => serialized(expression),
         };
         hash((discriminant(expression), content))
@@ -100,6 +106,8 @@ impl Keys<'_> {
                 hash((self.functions[function.index()], arguments, result))
             }
             Statement::Block(_) => 0,
+            Statement::Emit(range) => hash(range.first_and_last()),
+            Statement::Store { pointer, value } => hash((pointer, value)),
             Statement::If { condition, .. } => hash(condition),
             Statement::Loop { break_if, .. } => hash(break_if),
             Statement::Switch { selector, cases } => {

@@ -26,9 +26,28 @@ pub struct Followed {
     path: PathBuf,
     /// The real path of each folder entry that decides what `path` leads to.
     entries: Vec<PathBuf>,
+    /// The same, as events are compared with them.
+    caseless: Vec<Caseless>,
     seen: Look,
     /// When to report it, unless more is heard first.
     pub due: Option<Instant>,
+}
+
+/// A path with its last name in lower case.
+///
+/// Events spell a name as the disk does, and on macOS and Windows a file opens by its name in any case.
+/// Elsewhere, a file that differs only so costs one needless look.
+#[derive(PartialEq)]
+pub struct Caseless {
+    name: Option<String>,
+    folder: Option<PathBuf>,
+}
+
+impl Caseless {
+    pub fn of(path: &Path) -> Self {
+        let name = path.file_name().map(|name| name.to_string_lossy().to_lowercase());
+        Self { name, folder: path.parent().map(Path::to_owned) }
+    }
 }
 
 #[derive(PartialEq)]
@@ -69,8 +88,14 @@ impl Look {
 impl Followed {
     pub fn new(root: &Path, path: &str) -> Self {
         let path = path.split('/').fold(root.to_owned(), |folder, name| folder.join(name));
-        let mut file =
-            Self { root: root.to_owned(), path, entries: Vec::new(), seen: Look::Missing, due: None };
+        let mut file = Self {
+            root: root.to_owned(),
+            path,
+            entries: Vec::new(),
+            caseless: Vec::new(),
+            seen: Look::Missing,
+            due: None,
+        };
         file.trace();
         file
     }
@@ -79,16 +104,14 @@ impl Followed {
         self.entries.iter().filter_map(|entry| Some(entry.parent()?.to_owned())).collect()
     }
 
-    /// Events spell a name as the disk does, and on macOS and Windows a file opens by its name in any case.
-    /// Elsewhere, a file that differs only so costs one needless look.
-    pub fn depends_on(&self, entry: &Path) -> bool {
-        let folded = |path: &Path| path.file_name().map(|name| name.to_string_lossy().to_lowercase());
-        self.entries.iter().any(|known| known.parent() == entry.parent() && folded(known) == folded(entry))
+    pub fn depends_on(&self, entry: &Caseless) -> bool {
+        self.caseless.contains(entry)
     }
 
     pub fn trace(&mut self) {
         self.entries.clear();
         self.trace_to(&self.path.clone());
+        self.caseless = self.entries.iter().map(|entry| Caseless::of(entry)).collect();
     }
 
     /// Notes the file itself, each link on the way, the first thing missing, and each folder inside the project.

@@ -19,7 +19,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::{CONFIG, EffectFile, Error, MAPPINGS, Project};
 use crate::files::SHADERS;
-use followed::{Followed, MISSING, UNFINISHED};
+use followed::{Caseless, Followed, MISSING, UNFINISHED};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -182,7 +182,8 @@ impl Watch {
                     self.include(effect.path);
                 }
             }
-            for file in self.files.values_mut().filter(|file| file.depends_on(path)) {
+            let entry = Caseless::of(path);
+            for file in self.files.values_mut().filter(|file| file.depends_on(&entry)) {
                 layout_changed |= file.hear(event.kind, path);
             }
         }
