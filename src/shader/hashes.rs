@@ -6,8 +6,8 @@
 use std::collections::{HashMap, HashSet};
 
 use naga::{
-    BinaryOperator as Operator, Expression, Function, Handle, Literal, LocalVariable, MathFunction, Module,
-    Statement, TypeInner,
+    BinaryOperator as Operator, Block, Expression, Function, Handle, Literal, LocalVariable, MathFunction,
+    Module, Statement, TypeInner,
 };
 
 use super::ir;
@@ -26,10 +26,10 @@ pub enum Holder {
     Result(usize),
 }
 
-/// For each holder but a value: all that it is ever given.
+/// All that a variable, an argument or a result is ever given; and for a load, the one value that it is known to find.
 type Sources = HashMap<Holder, Vec<Holder>>;
 
-/// It may hold too much, since it heeds neither the order of statements nor which call an argument came from.
+/// It may hold too much, since it does not heed which call an argument came from, and only in part the order of stores.
 pub fn inputs(module: &Module) -> HashSet<Holder> {
     let functions: Vec<&Function> = ir::functions(module).collect();
     let mut pending: Vec<Holder> = Vec::new();
@@ -41,8 +41,9 @@ pub fn inputs(module: &Module) -> HashSet<Holder> {
     while let Some(holder) = pending.pop() {
         match holder {
             _ if !found.insert(holder) => {}
+            _ if let Some(given) = sources.get(&holder) => pending.extend(given),
             Holder::Value(index, value) => pending.extend(made_from(index, functions[index], value)),
-            _ => pending.extend(sources.get(&holder).into_iter().flatten()),
+            _ => {}
         }
     }
     found
@@ -112,6 +113,9 @@ fn sources(module: &Module) -> Sources {
         for (value, to) in stores(index, function) {
             give(to, Holder::Value(index, value));
         }
+        for (load, stored) in known_loads(function, &function.body, HashMap::new()) {
+            give(Holder::Value(index, load), Holder::Value(index, stored));
+        }
         for (statement, _) in ir::statements(&function.body) {
             match *statement {
                 Statement::Return { value: Some(value) } => {
@@ -145,6 +149,41 @@ fn sources(module: &Module) -> Sources {
         }
     }
     sources
+}
+
+/// Each load of a local variable that can only find one stored value, with that. `latest` has them as `block` begins.
+fn known_loads(
+    function: &Function,
+    block: &Block,
+    mut latest: HashMap<Handle<LocalVariable>, Value>,
+) -> Vec<(Value, Value)> {
+    let local = |pointer: Value| match function.expressions[pointer] {
+        Expression::LocalVariable(local) => Some(local),
+        _ => None,
+    };
+    let mut loads = Vec::new();
+    for statement in block {
+        let inner = ir::blocks(statement);
+        let within = inner.iter().flat_map(|block| ir::statements(block)).map(|(statement, _)| statement);
+        let written = within.chain([statement]).flat_map(|statement| match statement {
+            Statement::Store { pointer, .. } => std::slice::from_ref(pointer),
+            Statement::Call { arguments, .. } => arguments,
+            _ => &[],
+        });
+        for written in written.filter_map(|pointer| local(ir::root(function, *pointer))) {
+            latest.remove(&written);
+        }
+        loads.extend(inner.into_iter().flat_map(|block| known_loads(function, block, latest.clone())));
+        match *statement {
+            Statement::Store { pointer, value } => latest.extend(local(pointer).map(|whole| (whole, value))),
+            Statement::Emit(ref range) => loads.extend(range.clone().filter_map(|load| {
+                let Expression::Load { pointer } = function.expressions[load] else { return None };
+                Some((load, *latest.get(&local(ir::root(function, pointer))?)?))
+            })),
+            _ => {}
+        }
+    }
+    loads
 }
 
 /// Nothing for a whole number or a truth, which last bits seldom change.
