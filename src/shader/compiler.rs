@@ -6,7 +6,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::dialect::{self, Implied, Unit};
-use super::{Shader, build, glsl};
+use super::glsl::{self, Translation};
+use super::{Shader, build};
 use crate::diagnostic::{Diagnostics, Location};
 use crate::files::Files;
 use crate::texture::Dimension;
@@ -26,6 +27,24 @@ type Key = (String, usize, Options);
 struct Compiled {
     unit: Unit,
     shader: Arc<Shader>,
+    /// Of GLSL, for the next change of its numbers.
+    translation: Option<Translation>,
+}
+
+impl Compiled {
+    fn new(unit: Unit, last: Option<&Self>, options: &Options) -> Result<Self, Diagnostics> {
+        let (parsed, translation) = match &unit {
+            Unit::Wgsl(source) => (build::parse_wgsl(source.clone())?, None),
+            Unit::Glsl(source, host) => {
+                let has_host = |last: &&Self| matches!(&last.unit, Unit::Glsl(_, known) if known == host);
+                let earlier = last.filter(has_host).and_then(|last| last.translation.as_ref());
+                let patched = earlier.and_then(|earlier| earlier.with_numbers_of(source));
+                let translation = patched.map_or_else(|| glsl::translate(source, host), Ok)?;
+                (translation.clone().into(), Some(translation))
+            }
+        };
+        Ok(Self { unit, shader: Arc::new(build::shader(parsed, options.loop_budget)?), translation })
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -69,17 +88,12 @@ impl Compiler {
     fn compile_unit(&self, key: Key, unit: Unit) -> Result<Arc<Shader>, Diagnostics> {
         let (path, _, options) = &key;
         let last = self.last_good.lock().get(&key).cloned();
-        if let Some(last) = last.filter(|last| last.unit == unit) {
+        if let Some(last) = last.as_ref().filter(|last| last.unit == unit) {
             return Ok(last.shader.clone());
         }
-        let shader = Arc::new(contained(path, || {
-            let parsed = match &unit {
-                Unit::Wgsl(source) => build::parse_wgsl(source.clone())?,
-                Unit::Glsl(source, host) => glsl::translate(source, host)?,
-            };
-            build::shader(parsed, options.loop_budget)
-        })?);
-        self.last_good.lock().insert(key, Arc::new(Compiled { unit, shader: shader.clone() }));
+        let compiled = contained(path, || Compiled::new(unit, last.as_deref(), options))?;
+        let shader = compiled.shader.clone();
+        self.last_good.lock().insert(key, Arc::new(compiled));
         Ok(shader)
     }
 }

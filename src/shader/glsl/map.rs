@@ -10,6 +10,7 @@ use crate::diagnostic::Location;
 use crate::shader::parsed::{Comment, SourceMap};
 use crate::shader::source::Source;
 
+#[derive(Clone)]
 pub struct Map {
     source: Source,
     origins: Origins,
@@ -28,6 +29,16 @@ impl Map {
             let constant = constants.find(|constant| constant.name == uniform.default);
             *default = constant.map(|constant| components(module, constant.init));
         }
+    }
+
+    /// For a source with the same tokens, to which `moved` leads from each offset in this one.
+    pub fn moved_to(&self, source: Source, moved: impl Fn(usize) -> usize) -> Self {
+        let mut map = Self { source, origins: self.origins.clone(), uniforms: self.uniforms.clone() };
+        let names = map.uniforms.iter_mut().map(|(uniform, _)| &mut uniform.span);
+        for bytes in map.origins.tokens.iter_mut().map(|(_, origin)| origin).chain(names) {
+            *bytes = moved(bytes.start)..moved(bytes.end);
+        }
+        map
     }
 
     /// The bytes of the source behind a span of naga's.

@@ -16,6 +16,7 @@ mod hint;
 mod inputs;
 mod interface;
 mod map;
+mod numbers;
 mod returns;
 mod statement;
 mod textures;
@@ -60,7 +61,19 @@ pub struct Host {
     pub dimensions: BTreeMap<String, Dimension>,
 }
 
-pub fn translate(source: &Source, host: &Host) -> Result<Parsed, Diagnostics> {
+#[derive(Clone)]
+pub struct Translation {
+    module: naga::Module,
+    map: Map,
+}
+
+impl From<Translation> for Parsed {
+    fn from(Translation { module, map }: Translation) -> Self {
+        Self { module, source: Box::new(map) }
+    }
+}
+
+pub fn translate(source: &Source, host: &Host) -> Result<Translation, Diagnostics> {
     let varyings = host.vertex.as_ref().map(|vertex| varyings(vertex, host)).transpose()?.unwrap_or_default();
     let tokens = tokens::read(&source.text, &host.defines).map_err(|mistake| mistake.within(source))?;
     let attempt = |hints: &[TypeHint]| {
@@ -96,7 +109,7 @@ struct Failure {
     hint: Option<TypeHint>,
 }
 
-fn parse(adapter: Adapter, tokens: &[Token]) -> Result<Parsed, Failure> {
+fn parse(adapter: Adapter, tokens: &[Token]) -> Result<Translation, Failure> {
     let (source, host) = (adapter.source, adapter.host);
     let failure = |diagnostic| Failure { diagnostic, offset: usize::MAX, hint: None };
     let Adapted { code, uniforms, .. } =
@@ -120,5 +133,5 @@ fn parse(adapter: Adapter, tokens: &[Token]) -> Result<Parsed, Failure> {
         module.entry_points[0].name.clone_from(name);
     }
     map.read_defaults(&module);
-    Ok(Parsed { module, source: Box::new(map) })
+    Ok(Translation { module, map })
 }

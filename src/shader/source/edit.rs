@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::{Piece, Source};
+use crate::shader::tokens::{Kind, Token};
 
 /// A stretch of the new text.
 pub enum Part {
@@ -43,6 +44,20 @@ impl Source {
         }
         parts.push(Part::Kept(kept..self.text.len()));
         self.rearranged(&parts)
+    }
+
+    /// The bytes, here and in `other`, of each number in which the two differ. `None` if they differ in more.
+    pub fn changed_numbers(&self, other: &Self) -> Option<Vec<[Range<usize>; 2]>> {
+        let is_changed = |(was, now): &(&Token, &Token)| {
+            [was.kind, now.kind] == [Kind::Number; 2] && was.text(&self.text) != now.text(&other.text)
+        };
+        let (mut changes, mut kept) = (Vec::new(), [0, 0]);
+        for (was, now) in self.tokens.iter().zip(&other.tokens).filter(is_changed) {
+            (self.text[kept[0]..was.start] == other.text[kept[1]..now.start]).then_some(())?;
+            kept = [was.end, now.end];
+            changes.push([was.range(), now.range()]);
+        }
+        (self.text[kept[0]..] == other.text[kept[1]..]).then_some(changes)
     }
 
     pub fn rearranged(&self, parts: &[Part]) -> Self {

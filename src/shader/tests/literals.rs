@@ -73,7 +73,8 @@ fn only_the_numbers_that_feed_a_hash_stay_in_the_code() {
         void stir(inout vec2 p) { p.x += B; }
         float hash(vec2 p) { float scale = 43758.5; return fract(sin(dot(p, vec2(C, 78.2)) + seed) * scale) * V; }
         void mainImage(out vec4 o, vec2 p) {
-            vec2 cell = floor(p * W), jitter = p * D;
+            vec2 cell = p * W, jitter = p * D;
+            cell = floor(cell);
             stir(jitter);
             o = vec4(hash(cell), hash(jitter), fract(p.x * X), p.y > Y ? 1. : Z);
             for (float i = 0.; i < E; i++) o += hash(vec2(i));
@@ -87,4 +88,50 @@ fn only_the_numbers_that_feed_a_hash_stay_in_the_code() {
     };
     let kept: String = "ABCDEVWXYZ".chars().filter(|letter| with(*letter) != with(' ')).collect();
     assert_eq!(kept, "ABCDE");
+}
+
+/// Each `$` reaches the module as it is written, and each `@` does not, or not only so.
+const GLSL_NUMBERS: &str = "#define GAIN @
+    #define TWICE(n) (n + p.x * n)
+    const float LIMIT = @;
+    uniform float level = @;
+    float start = $;
+    void mainImage(out vec4 o, vec2 p) {
+        const vec2 WAY = vec2(@, 1);
+        float a = $, b = -$, c = @ * 2., d = p.x - $, e = float(int(@)), f = 1. - @, g = abs(@);
+        vec3 tint = vec3($, -$, a) * $ + vec3($) + vec3(@) * 2. + TWICE($);
+        a = -(b = @); a += mod(c, $) + (d > $ ? e : f) * GAIN * LIMIT * level * WAY.x;
+        for (float i = $; i < $; i += $) g += i; while (g < $) g *= a;
+        if (a > $) { tint.xy *= mat2($, a, b, $); }
+        o = vec4(tint * start * g, $);
+    }";
+
+#[test]
+fn a_change_of_floats_in_glsl_gives_what_a_parse_gives() {
+    let marks: Vec<&str> = GLSL_NUMBERS.matches(['$', '@']).collect();
+    let fill = |numbers: &[&str]| {
+        let parts = GLSL_NUMBERS.split(['$', '@']).zip(numbers.iter().chain([&""]));
+        parts.flat_map(|(text, number)| [text, number]).collect::<String>()
+    };
+    let source =
+        |text: &str| source::Source::load("main.glsl", &HashMap::from([("main.glsl", text)])).unwrap();
+    let (compiler, mut random) = (Compiler::default(), fastrand::Rng::with_seed(17));
+    let mut numbers = vec!["1.5"; marks.len()];
+    for place in (0..marks.len()).cycle().take(2 * marks.len()) {
+        let before = glsl::translate(&source(&fill(&numbers)), &Default::default()).unwrap();
+        let others =
+            ["0.", ".001", "2.25f", "123456.7", "1.5"].into_iter().filter(|other| *other != numbers[place]);
+        numbers[place] = random.choice(others.collect::<Vec<_>>()).unwrap();
+        let text = fill(&numbers);
+        assert_eq!(
+            before.with_numbers_of(&source(&text)).is_some(),
+            marks[place] == "$",
+            "{place} in {text}"
+        );
+        let [patched, parsed] = [&compiler, &Compiler::default()].map(|compiler| {
+            let shader = compile_with(compiler, &[("main.glsl", &text)]).unwrap();
+            (shader.entries[0].key, shader.entries[0].loops.clone(), shader.params.default_value())
+        });
+        assert_eq!(patched, parsed, "{text}");
+    }
 }
