@@ -18,7 +18,6 @@ mod entry;
 mod explain;
 mod glsl;
 mod guard;
-mod hashes;
 mod inputs;
 mod ir;
 mod key;

@@ -10,8 +10,8 @@ use naga::{
     Module, Statement, TypeInner,
 };
 
-use super::ir;
-use super::rewrite::{Global, Value, operands};
+use crate::shader::ir;
+use crate::shader::rewrite::{Global, Value, operands};
 
 /// A `fract` is a hash if the constants before it magnify an error this much.
 const LEAST_GAIN: f32 = 1000.0;

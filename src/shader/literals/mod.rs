@@ -4,6 +4,8 @@
 //! numbers give the same lifted module, and so share its pipeline. The numbers that feed a hash stay in the code,
 //! where the driver does with them what it does in the plain form.
 
+mod hashes;
+
 use std::collections::{HashMap, HashSet};
 use std::num::NonZeroU32;
 
@@ -12,7 +14,7 @@ use naga::{
     TypeInner, VectorSize,
 };
 
-use super::hashes::{self, Holder};
+use self::hashes::Holder;
 use super::rewrite::{self, Copy, Global, Point, Rewrite, Value, add_global, add_type, operands};
 use super::uniforms::PADDING;
 use super::{Entry, Resource};
