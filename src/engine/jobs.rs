@@ -169,7 +169,7 @@ impl Files for Watched {
     }
 }
 
-/// Notes every text that is read, and every file that is missing.
+/// Notes every text that is read, and every file that is missing. A text is read once, so a load sees one save of it.
 struct Noted {
     files: Overlaid,
     texts: Mutex<Texts>,
@@ -185,6 +185,9 @@ impl Files for Noted {
     }
 
     fn text(&self, path: &str) -> Result<String, FileError> {
+        if let Some(Some(text)) = self.texts.lock().get(path) {
+            return Ok(text.to_string());
+        }
         let text = decode(&self.read(path, MAX_TEXT_BYTES)?);
         self.texts.lock().insert(path.to_owned(), Some(text.as_str().into()));
         Ok(text)
