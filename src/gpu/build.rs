@@ -116,6 +116,15 @@ impl Build {
         self.passes.iter().flatten().for_each(|built| built.program.is_warm.store(true, Ordering::Relaxed));
     }
 
+    /// Whether each pass runs as in `earlier`, or is lifted: that pipeline was at hand, so its code has run before.
+    pub(super) fn differs_only_in_numbers(&self, earlier: &Self) -> bool {
+        let program =
+            |build: &Self, index: usize| Some(Arc::as_ptr(&build.passes.get(index)?.as_ref()?.program));
+        let is_known =
+            |index| self.lifted.contains(&index) || program(self, index) == program(earlier, index);
+        Arc::ptr_eq(&self.plan, &earlier.plan) || (0..self.passes.len()).all(is_known)
+    }
+
     pub fn probed(&self, probes: &[Probed]) -> Result<Self, Diagnostic> {
         let recipes = probes.iter().map(|Probed { pass, entry, .. }| {
             let mut recipe = Recipe { variant: Variant::Probe, ..plain(&self.plan.passes[*pass]) };

@@ -16,6 +16,7 @@ use super::readback::StagingPool;
 use super::tiles::SLOW;
 use super::workarounds::Driver;
 use crate::diagnostic::Diagnostic;
+use crate::shader::DispatchPart;
 
 /// With this variable set, the device has only what every GPU has: wgpu's default limits and no optional feature.
 /// Slow work is then cut into tiles on a software driver too.
@@ -80,6 +81,12 @@ impl Gpu {
             descriptor.required_limits = adapter.limits();
         }
         descriptor.required_features |= driver.features();
+        let has_watchdog = is_portable || info.device_type != wgpu::DeviceType::Cpu;
+        if has_watchdog {
+            // For compute passes in tiles. Vulkan, Metal and DirectX 12 always have it.
+            descriptor.required_features |= wgpu::Features::IMMEDIATES;
+            descriptor.required_limits.max_immediate_size = DispatchPart::BYTES;
+        }
         let (device, queue) = block_on(adapter.request_device(&descriptor))
             .map_err(|error| format!("cannot open {}: {error}", info.name))?;
 
@@ -97,7 +104,7 @@ impl Gpu {
             programs: Programs::default(),
             blitter: Blitter::default(),
             staging: StagingPool::default(),
-            has_watchdog: is_portable || info.device_type != wgpu::DeviceType::Cpu,
+            has_watchdog,
             slow_waits: AtomicU32::default(),
             lost,
             successor: Mutex::new(Successor(info)),

@@ -8,9 +8,10 @@ use super::build::Build;
 use super::device::Fault;
 use super::programs::Pipeline;
 use super::storage::{Memory, Stored};
-use super::tiles::Tile;
+use super::tiles::{Grid, TILE_THREADS, Tile};
 use super::timer::Timer;
 use crate::effect::{Call, Raster, Shape, Work};
+use crate::shader::DispatchPart;
 
 /// Calls to a submission, so that the GPU works on the start of a long phase while the rest is recorded.
 const BATCH: usize = 96;
@@ -20,7 +21,7 @@ pub struct Encoder<'a> {
     pub stored: &'a mut [Stored],
     pub bindings: &'a mut Bindings,
     pub timer: Option<&'a Timer>,
-    /// Each call, or each tile of one, is a submission of its own.
+    /// No submission has more than a tile's threads.
     pub is_tiled: bool,
     /// How many GPU passes it has recorded. With a timer, each call is one.
     pub passes: usize,
@@ -28,10 +29,12 @@ pub struct Encoder<'a> {
 
 impl Encoder<'_> {
     /// Gives the last submission.
-    pub fn submit(&mut self, calls: &[Call]) -> Result<Option<wgpu::SubmissionIndex>, Fault> {
+    pub fn submit(&mut self, mut calls: &[Call]) -> Result<Option<wgpu::SubmissionIndex>, Fault> {
         let mut last = None;
-        for batch in calls.chunks(if self.is_tiled { 1 } else { BATCH }) {
-            for tile in self.tiles(&batch[0]) {
+        while !calls.is_empty() {
+            let (length, tiles) = self.next_batch(calls);
+            let batch = calls.split_off(..length).expect("it is a part of them");
+            for tile in tiles {
                 last = Some(self.build.gpu.submit("passes", |commands| self.encode(commands, batch, tile))?);
             }
         }
@@ -50,14 +53,17 @@ impl Encoder<'_> {
         calls.chunks(1).map(time).collect()
     }
 
-    /// Only a draw can be cut up: a dispatch cannot start anywhere but at its first workgroup.
-    fn tiles(&self, call: &Call) -> Vec<Tile> {
-        match call.targets.first().map(|&(slot, _)| &self.stored[slot].slot.shape) {
-            Some(&Shape::Target { size, .. }) if self.is_tiled => {
-                Tile::cover(size, u64::from(call.counts[0]) * u64::from(call.counts[1]))
-            }
-            _ => vec![Tile::WHOLE],
+    /// How many of the calls go together, and in which tiles. Only a lone call has several.
+    fn next_batch(&self, calls: &[Call]) -> (usize, Vec<Tile>) {
+        let calls = &calls[..calls.len().min(BATCH)];
+        if !self.is_tiled {
+            return (calls.len(), vec![Tile::WHOLE]);
         }
+        let grid = |call| Grid::of(call, self.build, self.stored);
+        let fitting = calls
+            .iter()
+            .scan(TILE_THREADS, |room, call| room.checked_sub(grid(call).threads()).map(|left| *room = left));
+        (fitting.count().max(1), grid(&calls[0]).tiles())
     }
 
     /// Whole calls, or a tile of one.
@@ -70,7 +76,7 @@ impl Encoder<'_> {
             calls.chunk_by(|a, b| shares(a) && shares(b) && self.stale_mipmaps(a).is_empty()).collect();
         for run in runs {
             match &passes[run[0].pass].work {
-                Work::Compute { .. } => self.dispatch(commands, run),
+                Work::Compute { .. } => self.dispatch(commands, run, tile),
                 Work::Draw { raster, .. } => self.draw(commands, &run[0], raster, tile),
                 Work::Zero(_) => self.zero(commands, &run[0]),
             }
@@ -94,21 +100,29 @@ impl Encoder<'_> {
         call.writes.iter().copied().filter(|slot| call.is_last && has_mipmaps(slot)).collect()
     }
 
-    fn compute_pass<'c>(&self, commands: &'c mut wgpu::CommandEncoder, call: &Call) -> wgpu::ComputePass<'c> {
-        let timestamp_writes = self.timer.map(|timer| timer.around_dispatch(self.passes));
+    fn compute_pass<'c>(
+        &self,
+        commands: &'c mut wgpu::CommandEncoder,
+        call: &Call,
+        tile: Tile,
+    ) -> wgpu::ComputePass<'c> {
+        let timestamp_writes = self.timer.and_then(|timer| timer.around_dispatch(self.passes, tile));
         let label = Some(self.build.plan.passes[call.pass].name.as_str());
         commands.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes })
     }
 
-    fn dispatch(&mut self, commands: &mut wgpu::CommandEncoder, calls: &[Call]) {
-        let mut pass = self.compute_pass(commands, &calls[0]);
+    fn dispatch(&mut self, commands: &mut wgpu::CommandEncoder, calls: &[Call], tile: Tile) {
+        let mut pass = self.compute_pass(commands, &calls[0], tile);
         for call in calls {
             let Pipeline::Compute(pipeline) = &self.build.program(call.pass).pipeline else { unreachable!() };
-            let [x, y, z] = call.counts;
+            let [x, y, z] = tile.size.unwrap_or(call.counts);
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, &self.bindings.group(self.build, self.stored, call, 0), &[]);
+            if self.build.gpu.has_watchdog {
+                pass.set_immediates(0, bytemuck::bytes_of(&DispatchPart::new(tile.first, call.counts)));
+            }
             pass.dispatch_workgroups(x, y, z);
-            self.swap(call);
+            self.swap(call, tile);
         }
     }
 
@@ -121,11 +135,11 @@ impl Encoder<'_> {
             let layer = stored.layer(gpu, stored.front ^ usize::from(call.swaps.contains(&slot)), call.layer);
             let samples = raster.multisample.then(|| stored.samples(gpu));
             if let Some(samples) =
-                samples.as_ref().filter(|_| call.spreads && clear.is_none() && tile.is_first)
+                samples.as_ref().filter(|_| call.spreads && clear.is_none() && tile.is_first())
             {
                 gpu.blit_layer(commands, Blit::Copy, &layer.view, samples);
             }
-            layers.push((layer, samples, clear.filter(|_| tile.is_first)));
+            layers.push((layer, samples, clear.filter(|_| tile.is_first())));
         }
         let colors = layers.iter().map(|(layer, samples, clear)| match samples {
             Some(samples) => wgpu::RenderPassColorAttachment {
@@ -138,7 +152,7 @@ impl Encoder<'_> {
         let depth =
             raster.depth.then(|| self.stored[call.targets[0].0].depth(gpu, call.layer, raster.multisample));
         let load =
-            if call.clears_depth && tile.is_first { wgpu::LoadOp::Clear(1.0) } else { wgpu::LoadOp::Load };
+            if call.clears_depth && tile.is_first() { wgpu::LoadOp::Clear(1.0) } else { wgpu::LoadOp::Load };
         let mut pass = commands.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some(&self.build.plan.passes[call.pass].name),
             color_attachments: &colors,
@@ -158,13 +172,11 @@ impl Encoder<'_> {
                 &[],
             );
         }
-        if let Some([left, top, width, height]) = tile.area {
-            pass.set_scissor_rect(left, top, width, height);
+        if let Some([width, height, _]) = tile.size {
+            pass.set_scissor_rect(tile.first[0], tile.first[1], width, height);
         }
         pass.draw(0..call.counts[0], 0..call.counts[1]);
-        if tile.is_last {
-            self.swap(call);
-        }
+        self.swap(call, tile);
     }
 
     fn zero(&mut self, commands: &mut wgpu::CommandEncoder, call: &Call) {
@@ -174,12 +186,12 @@ impl Encoder<'_> {
         commands.clear_buffer(&buffer, 0, None);
         // A clear is no pass and cannot be timed, but every query must be written before it is read.
         if self.timer.is_some() {
-            self.compute_pass(commands, call);
+            self.compute_pass(commands, call, Tile::WHOLE);
         }
     }
 
-    fn swap(&mut self, call: &Call) {
-        for &slot in call.swaps.iter().filter(|_| call.is_last) {
+    fn swap(&mut self, call: &Call, tile: Tile) {
+        for &slot in call.swaps.iter().filter(|_| call.is_last && tile.is_last) {
             self.stored[slot].front ^= 1;
         }
     }

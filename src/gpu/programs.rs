@@ -11,7 +11,7 @@ use super::device::{Fault, Gpu};
 use super::storage::DEPTH_FORMAT;
 use super::texture::{SAMPLES, texture_format, view_dimension};
 use crate::effect::{Blend, Cull, Format, Pass, Raster, Work};
-use crate::shader::{Binding, Entry, Resource};
+use crate::shader::{Binding, DispatchPart, Entry, Resource};
 
 /// Enough for both forms of a few large effects. What a running effect holds stays alive regardless.
 const REMEMBERED: usize = 192;
@@ -168,7 +168,7 @@ fn compile(gpu: &Gpu, Recipe { pass, entries, .. }: &Recipe) -> Program {
     let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         label,
         bind_group_layouts: &layouts.iter().map(Some).collect::<Vec<_>>(),
-        immediate_size: 0,
+        immediate_size: if runs_in_parts(gpu, &entries[0]) { DispatchPart::BYTES } else { 0 },
     });
     let pipeline = match &pass.work {
         Work::Draw { raster, .. } => {
@@ -188,8 +188,16 @@ fn compile(gpu: &Gpu, Recipe { pass, entries, .. }: &Recipe) -> Program {
     Program { pipeline, layouts, is_warm: AtomicBool::new(false) }
 }
 
+fn runs_in_parts(gpu: &Gpu, entry: &Entry) -> bool {
+    gpu.has_watchdog && entry.stage == naga::ShaderStage::Compute
+}
+
 fn module(gpu: &Gpu, entry: &Entry) -> wgpu::ShaderModule {
-    let source = wgpu::ShaderSource::Naga(Cow::Owned(gpu.driver.module(entry, &gpu.device.limits())));
+    let mut module = gpu.driver.module(entry, &gpu.device.limits());
+    if runs_in_parts(gpu, entry) {
+        DispatchPart::install(&mut module);
+    }
+    let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
     let checks =
         wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
     // SAFETY: this drops only wgpu's own counter in each loop, which is sound where every loop ends. An entry's

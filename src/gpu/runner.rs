@@ -12,7 +12,7 @@ use super::encode::Encoder;
 use super::frame::Frame;
 use super::readback::{Pixels, Readback};
 use super::storage::{Images, Memory, Stored};
-use super::tiles::{FoundQuick, SLOW};
+use super::tiles::{FoundQuick, Grid, SLOW};
 use super::timer::Timer;
 use crate::effect::{Argument, Call, PICTURE, Phase, ResourceKind, Schedule, Shape, Slot, World};
 
@@ -29,7 +29,7 @@ pub struct Runner {
     spares: HashMap<usize, Stored>,
     bindings: Bindings,
     in_flight: VecDeque<wgpu::SubmissionIndex>,
-    /// By phase. Any other runs in tiles.
+    /// By phase. One that was not runs in tiles.
     found_quick: [Option<FoundQuick>; 3],
 }
 
@@ -72,9 +72,8 @@ impl Runner {
 
     /// A runner of another build on the same GPU. Its first `prepare` shares the memory that still fits.
     pub fn fork(&self, build: Arc<Build>) -> Self {
-        // Steps can have a thousand calls, and to submit each alone would hold up every edit.
-        let mut found_quick = self.found_quick;
-        found_quick[Phase::Draw as usize] = None;
+        let found_quick =
+            if build.differs_only_in_numbers(&self.build) { self.found_quick } else { [None; 3] };
         Self { size: self.size, stored: self.stored.clone(), found_quick, ..Self::new(build) }
     }
 
@@ -249,7 +248,7 @@ impl Runner {
             return self.keep_pace(Some(uploads)).map(|()| Vec::new());
         }
         gpu.checked(|| self.bindings.set_uniforms(gpu, &self.build.plan.pack(&all.uniforms, world)))?;
-        let now = FoundQuick::now(gpu, self.size);
+        let now = FoundQuick::now(gpu, calls.iter().map(|call| Grid::of(call, &self.build, &self.stored)));
         let found_quick = &mut self.found_quick[phase as usize];
         let is_tiled = gpu.has_watchdog && !found_quick.is_some_and(|found| found.holds(now));
         let timer = how.timed.then(|| Timer::new(gpu, calls.len())).flatten();

@@ -29,28 +29,27 @@ impl Timer {
         can.then(|| Self { sets: (0..calls).step_by(CALLS_PER_SET).map(set).collect(), calls })
     }
 
-    pub fn around_dispatch(&self, call: usize) -> wgpu::ComputePassTimestampWrites<'_> {
-        let (query_set, first) = self.queries(call);
-        wgpu::ComputePassTimestampWrites {
+    pub fn around_dispatch(&self, call: usize, tile: Tile) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
+        let wgpu::RenderPassTimestampWrites {
             query_set,
-            beginning_of_pass_write_index: Some(first),
-            end_of_pass_write_index: Some(first + 1),
-        }
+            beginning_of_pass_write_index,
+            end_of_pass_write_index,
+        } = self.around_draw(call, tile)?;
+        Some(wgpu::ComputePassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index,
+            end_of_pass_write_index,
+        })
     }
 
     /// From the start of its first tile to the end of its last.
     pub fn around_draw(&self, call: usize, tile: Tile) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
-        let (query_set, first) = self.queries(call);
-        (tile.is_first || tile.is_last).then_some(wgpu::RenderPassTimestampWrites {
-            query_set,
-            beginning_of_pass_write_index: tile.is_first.then_some(first),
+        let first = 2 * (call % CALLS_PER_SET) as u32;
+        (tile.is_first() || tile.is_last).then_some(wgpu::RenderPassTimestampWrites {
+            query_set: &self.sets[call / CALLS_PER_SET],
+            beginning_of_pass_write_index: tile.is_first().then_some(first),
             end_of_pass_write_index: tile.is_last.then_some(first + 1),
         })
-    }
-
-    /// The set that has a call's two queries, and the first one's index.
-    fn queries(&self, call: usize) -> (&wgpu::QuerySet, u32) {
-        (&self.sets[call / CALLS_PER_SET], 2 * (call % CALLS_PER_SET) as u32)
     }
 
     /// Waits for the calls, and gives each one's milliseconds.

@@ -33,6 +33,7 @@ mod repair;
 mod rewrite;
 mod source;
 mod stages;
+mod tiling;
 mod tokens;
 mod uniforms;
 mod validate;
@@ -47,6 +48,7 @@ pub use opengl::Formulas;
 pub use parsed::{Comment, Parsed, SourceMap};
 pub use source::is_pristine;
 pub use stages::Varying;
+pub use tiling::DispatchPart;
 
 #[derive(Clone, Debug)]
 pub struct Shader {
