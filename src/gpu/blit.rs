@@ -38,9 +38,20 @@ pub struct Cover<'a> {
     pub blends: bool,
 }
 
-/// By the entry point, the format drawn to, and whether that is multisampled.
 #[derive(Default)]
-pub struct Blitter(Mutex<HashMap<(&'static str, wgpu::TextureFormat, bool), wgpu::RenderPipeline>>);
+pub struct Blitter(Mutex<HashMap<Recipe, wgpu::RenderPipeline>>);
+
+/// What a pipeline is made from.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Recipe {
+    entry: &'static str,
+    blend: Blend,
+    /// Of the source.
+    is_grey: bool,
+    /// Of the target.
+    format: wgpu::TextureFormat,
+    multisample: bool,
+}
 
 impl Gpu {
     pub(super) fn blit(
@@ -72,7 +83,13 @@ impl Gpu {
             Blit::ShrinkVolume => ("shrink_volume", to.slice.unwrap_or(0)),
         };
         let blend = if matches!(how, Blit::Over { .. }) { Blend::Alpha } else { Blend::None };
-        let pipeline = self.blit_pipeline(entry, blend, to.view.texture());
+        let pipeline = self.blit_pipeline(Recipe {
+            entry,
+            blend,
+            is_grey: from.texture().format().components() == 1,
+            format: to.view.texture().format(),
+            multisample: to.view.texture().sample_count() > 1,
+        });
         let resources = vec![wgpu::BindingResource::TextureView(from)];
         self.cover(
             encoder,
@@ -100,10 +117,13 @@ impl Gpu {
         pass.draw(0..3, argument..argument + 1);
     }
 
-    fn blit_pipeline(&self, entry: &'static str, blend: Blend, to: &wgpu::Texture) -> wgpu::RenderPipeline {
-        let (format, multisample) = (to.format(), to.sample_count() > 1);
+    fn blit_pipeline(&self, recipe: Recipe) -> wgpu::RenderPipeline {
+        let Recipe { entry, blend, is_grey, format, multisample } = recipe;
         let create = || {
-            let module = self.device.create_shader_module(wgpu::include_wgsl!("blit.wgsl"));
+            let text = format!("{}const IS_GREY = {is_grey};", include_str!("blit.wgsl"));
+            let source = wgpu::ShaderSource::Wgsl(text.into());
+            let module =
+                self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(entry), source });
             let stages = [(&module, Some("cover")), (&module, Some(entry))];
             render_pipeline(
                 &self.device,
@@ -114,6 +134,6 @@ impl Gpu {
                 &Raster { multisample, blend, ..Raster::default() },
             )
         };
-        self.blitter.0.lock().entry((entry, format, multisample)).or_insert_with(create).clone()
+        self.blitter.0.lock().entry(recipe).or_insert_with(create).clone()
     }
 }

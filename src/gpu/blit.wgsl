@@ -15,8 +15,14 @@ fn cover(@builtin(vertex_index) index: u32, @builtin(instance_index) argument: u
     return Corner(vec4f(2 * uv.x - 1, 1 - 2 * uv.y, 0, 1), uv, argument);
 }
 
+/// A lone channel is shown as grey. blit.rs declares `IS_GREY`.
+fn load(place: vec2u) -> vec4f {
+    let texel = textureLoad(source, place, 0);
+    return select(texel, texel.rrra, IS_GREY);
+}
+
 fn nearest(uv: vec2f) -> vec4f {
-    return textureLoad(source, vec2u(uv * vec2f(textureDimensions(source))), 0);
+    return load(vec2u(uv * vec2f(textureDimensions(source))));
 }
 
 @fragment
@@ -51,8 +57,8 @@ fn shrink(@location(0) uv: vec2f) -> @location(0) vec4f {
     let quarter = fwidth(uv) / 4;
     let low = vec2u((uv - quarter) * size);
     let high = vec2u((uv + quarter) * size);
-    let top = textureLoad(source, low, 0) + textureLoad(source, vec2u(high.x, low.y), 0);
-    let bottom = textureLoad(source, vec2u(low.x, high.y), 0) + textureLoad(source, high, 0);
+    let top = load(low) + load(vec2u(high.x, low.y));
+    let bottom = load(vec2u(low.x, high.y)) + load(high);
     return (top + bottom) / 4;
 }
 
@@ -83,7 +89,7 @@ fn fitted(pixel: vec2u, size: vec2u) -> vec3f {
         for (var x = floor(low.x); x < high.x; x += 1) {
             let texel = vec2f(x, y);
             let overlap = saturate(min(high, texel + 1) - max(low, texel));
-            sum += saturate(textureLoad(source, vec2u(texel), 0).rgb) * overlap.x * overlap.y;
+            sum += saturate(load(vec2u(texel)).rgb) * overlap.x * overlap.y;
         }
     }
     return sum / (side * side);
