@@ -89,6 +89,15 @@ fn an_effect_inside_another_keeps_its_background() {
     );
 }
 
+#[test]
+fn a_colour_brighter_than_white_keeps_its_other_channels() {
+    let project = project();
+    let bright = "#include \"lib/alpha.wgsl\"
+        @fragment fn main() -> @location(0) vec4f { return straight_alpha(vec4f(2, 0.5, 0, 1)); }";
+    project.write("shaders/bright.wgsl", bright);
+    assert_close(project.render(&["bright", "--alpha"]).centre(), &[1.0, 0.5, 0.0, 1.0], 0.003);
+}
+
 fn is_shadow(pixel: &[f32]) -> bool {
     (0.05..0.9).contains(&pixel[3]) && pixel[..3].iter().all(|value| *value < 0.02)
 }
