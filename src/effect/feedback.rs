@@ -1,61 +1,83 @@
 //! Whether a simulation would come out differently in a larger picture.
 
+use std::sync::Arc;
+
 use super::plan::*;
 use super::schedule::at_rest;
+use crate::formula::Formula;
+use crate::params::Value;
 use crate::scene::Feed;
+use crate::shader::{self, full_screen_vertex};
+
+/// A resource that a pass's shaders can read.
+struct Read<'a> {
+    pass: &'a Pass,
+    resource: usize,
+    is_written: bool,
+}
 
 impl Plan {
-    /// Whether its steps build on what earlier ones left, in memory that differs in size between two pictures.
-    pub fn has_state_per_pixel(&self, sizes: [[u32; 2]; 2]) -> bool {
-        let (values, feed) = (self.schema.default_value(), Feed::default());
-        let numbers = sizes.map(|size| self.numbers(&at_rest(&values, &feed, size)));
+    /// Whether its steps build on what earlier ones left for each pixel: in memory that differs in size between two
+    /// pictures, or in a buffer that a thread for each pixel changes.
+    pub fn has_state_per_pixel(&self, values: &Value, sizes: [[u32; 2]; 2]) -> bool {
+        let feed = Feed::default();
+        let numbers = sizes.map(|size| self.numbers(&at_rest(values, &feed, size)));
         let differs = |amount: &Amount| {
             let [one, other] = numbers.each_ref().map(|numbers| amount.formula.evaluate(numbers, &[0.0]));
             (one - other).abs() >= 0.5
         };
-        let mut drawn = vec![false; self.resources.len()];
-        self.step_passes().into_iter().any(|pass| {
-            let (read, written) = self.accesses(pass);
-            let mut carried =
-                read.into_iter().filter(|&index| !drawn[index]).map(|index| &self.resources[index]);
-            let is_per_pixel =
-                carried.any(|resource| resource.lasting && resource.amounts().iter().any(differs));
-            written.into_iter().for_each(|index| drawn[index] = true);
-            is_per_pixel
+        self.carried(&self.phases[Phase::Step as usize], &mut Vec::new()).iter().any(|read| {
+            let resource = &self.resources[read.resource];
+            let is_resized = resource.amounts().iter().any(differs);
+            resource.lasting && (is_resized || (read.is_written && self.has_thread_per_pixel(read.pass)))
         })
     }
 
-    fn step_passes(&self) -> Vec<&Pass> {
-        let mut nodes: Vec<_> = self.phases[Phase::Step as usize].iter().rev().collect();
-        let mut passes = Vec::new();
-        while let Some(node) = nodes.pop() {
-            match node {
-                Node::Pass(pass) => passes.push(&self.passes[*pass]),
-                Node::When { body, .. } | Node::With { body, .. } | Node::Repeat { body, .. } => {
-                    nodes.extend(body.iter().rev())
-                }
+    /// What `nodes` may read before any pass is sure to have `filled` it anew.
+    fn carried(&self, nodes: &[Node], filled: &mut Vec<usize>) -> Vec<Read<'_>> {
+        let of_node = |node: &Node| match node {
+            Node::Pass(pass) => {
+                let pass = &self.passes[*pass];
+                let carried = reads(pass).filter(|read| !filled.contains(&read.resource)).collect();
+                filled.extend(fills(pass).iter().map(|reference| reference.resource));
+                carried
             }
-        }
-        passes
+            Node::With { body, .. } => self.carried(body, filled),
+            // These may not run.
+            Node::When { body, .. } | Node::Repeat { body, .. } => self.carried(body, &mut filled.clone()),
+        };
+        nodes.iter().flat_map(of_node).collect()
     }
 
-    /// The resources whose contents matter to a pass, and those that it fills anew.
-    fn accesses(&self, pass: &Pass) -> (Vec<usize>, Vec<usize>) {
-        let (mut read, mut written) = (Vec::new(), Vec::new());
-        for bound in pass.stages.iter().flat_map(|stage| &stage.bindings) {
-            if let Bound::Resource { reference: Reference { resource, .. }, writable } = *bound {
-                let is_target = matches!(self.resources[resource].kind, ResourceKind::Target { .. });
-                if writable && is_target { written.push(resource) } else { read.push(resource) }
-            }
+    fn has_thread_per_pixel(&self, pass: &Pass) -> bool {
+        let is_side = |count: &Amount| matches!(count.formula, Formula::Input(input) if matches!(self.inputs[input], Source::Side(_)));
+        matches!(&pass.work, Work::Compute { counts, .. } if counts.iter().any(is_side))
+    }
+}
+
+fn reads(pass: &Pass) -> impl Iterator<Item = Read<'_>> {
+    use shader::Resource::{Storage, StorageTexture};
+    let bindings = pass.stages.iter().flat_map(|stage| stage.bindings.iter().zip(&stage.entry.bindings));
+    bindings.filter_map(move |(bound, variable)| match (bound, &variable.resource) {
+        (_, StorageTexture { access: naga::StorageAccess::STORE, .. }) => None,
+        (Bound::Resource { reference, .. }, kind) => {
+            let is_written = matches!(kind, Storage { written: true, .. });
+            Some(Read { pass, resource: reference.resource, is_written })
         }
-        match &pass.work {
-            Work::Zero(buffer) => written.push(buffer.resource),
-            Work::Draw { targets, raster, .. } => {
-                let list = if raster.blend == Blend::None { &mut written } else { &mut read };
-                list.extend(targets.iter().map(|target| target.resource));
-            }
-            Work::Compute { .. } => {}
+        _ => None,
+    })
+}
+
+/// The resources of which it leaves nothing as it was. A compute pass may write any part.
+fn fills(pass: &Pass) -> &[Reference] {
+    match &pass.work {
+        Work::Zero(buffer) => std::slice::from_ref(buffer),
+        Work::Draw { targets, clear: Clearing::To(_), .. } => targets,
+        Work::Draw { targets, raster: Raster { blend: Blend::None, .. }, .. }
+            if Arc::ptr_eq(&pass.stages[1].entry, &full_screen_vertex()) =>
+        {
+            targets
         }
-        (read, written)
+        _ => &[],
     }
 }

@@ -7,6 +7,7 @@ use super::uniforms::{Mouse, World};
 use super::unroll::{Calls, Shape, Slot, Unroller};
 use crate::diagnostic::Diagnostic;
 use crate::params::Value;
+use crate::picture::MAX_SIDE;
 use crate::scene::Feed;
 
 const MAX_LEVELS: u32 = 32;
@@ -60,7 +61,7 @@ impl Plan {
         let inputs = self.numbers(world);
         let mut slots = Vec::new();
         for resource in 0..self.resources.len() {
-            slots.extend(self.slots(resource, &inputs, max_buffer)?);
+            slots.extend(self.slots(resource, &inputs, world.size, max_buffer)?);
         }
         let earlier = earlier.filter(|earlier| earlier.is_laid_out_as(&slots, world.size));
         let unroll = |phase: Phase| {
@@ -83,7 +84,7 @@ impl Plan {
         let is_unknown = |amount: &Amount| amount.formula.reads(&|input| inputs[input].is_nan());
         for (index, resource) in self.resources.iter().enumerate() {
             if !resource.amounts().iter().chain(&resource.levels).any(is_unknown) {
-                self.slots(index, &inputs, max_buffer).map_err(|refusal| refusal.message)?;
+                self.slots(index, &inputs, size, max_buffer).map_err(|refusal| refusal.message)?;
             }
         }
         Ok(())
@@ -102,7 +103,15 @@ impl Plan {
         self.inputs.iter().map(|source| world.number(source)).collect()
     }
 
-    fn slots(&self, index: usize, inputs: &[f64], max_buffer: u64) -> Result<Vec<Slot>, Diagnostic> {
+    fn slots(
+        &self,
+        index: usize,
+        inputs: &[f64],
+        picture: [u32; 2],
+        max_buffer: u64,
+    ) -> Result<Vec<Slot>, Diagnostic> {
+        // Only a supersampled picture is larger than a target may be, and the limits grow with it.
+        let scale = picture[0].max(picture[1]).div_ceil(MAX_SIDE).max(1);
         let Resource { name, levels, kind, lasting, location } = &self.resources[index];
         let count =
             levels.as_ref().map(|levels| levels.whole("the number of levels", MAX_LEVELS, inputs, &[]));
@@ -112,11 +121,12 @@ impl Plan {
             let shape = match kind {
                 &ResourceKind::Target { ref size, dimension, format, storage, mipmaps, .. } => {
                     let side = |axis: usize| {
-                        let (what, most) = (format!("a side of `{name}`"), dimension.max_size()[axis]);
+                        let (what, most) =
+                            (format!("a side of `{name}`"), scale * dimension.max_size()[axis]);
                         size[axis].whole(&what, most, inputs, &level).map(|side| side.max(1))
                     };
                     let [width, height, layers] = [side(0)?, side(1)?, side(2)?];
-                    let fits = dimension.check_size([width, height, layers]);
+                    let fits = dimension.check_size([width.div_ceil(scale), height.div_ceil(scale), layers]);
                     fits.map_err(|reason| location.error(format!("`{name}` would be {reason}")))?;
                     Shape::Target { size: [width, height], layers, dimension, format, storage, mipmaps }
                 }

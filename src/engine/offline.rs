@@ -204,13 +204,6 @@ impl Offline {
 
     /// Of the effects that were needed.
     pub fn diagnostics(&self) -> Diagnostics {
-        let mut diagnostics = self.playground.diagnostics();
-        for (effect, _, build) in self.playground.running() {
-            if self.setup.drawing.spares(&build.plan, self.size()) {
-                let message = "this effect was not supersampled: it simulates each pixel, so more would change its results";
-                diagnostics.push(Diagnostic { effect, ..build.plan.location.warning(message) });
-            }
-        }
-        diagnostics
+        [self.playground.diagnostics(), self.renderer.warnings()].concat()
     }
 }

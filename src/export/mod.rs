@@ -17,7 +17,7 @@ use parking_lot::Mutex;
 use tempfile::TempDir;
 
 use crate::gpu::Pixels;
-use crate::picture::{MAX_SIDE, Picture};
+use crate::picture::Picture;
 use crate::project::{self, disk};
 pub use output::Output;
 use output::{Format, Still};
@@ -25,6 +25,8 @@ use shot::Shot;
 pub use shot::{MAX_MOTION_BLUR, MAX_SUPERSAMPLE, Moments, Quality, Stage};
 use video::{Clip, Encoder};
 
+/// The largest texture of most GPUs.
+const MAX_SAMPLES_PER_SIDE: u32 = 16_384;
 const JPEG_QUALITY: u8 = 95;
 /// Frames drawn ahead of the encoder: enough to keep both busy.
 const QUEUED: usize = 2;
@@ -49,10 +51,10 @@ impl Export {
             !quality.alpha || output.format.can_hold_alpha(),
             "`{output}` cannot hold alpha; name a .png, .exr, .webm or .mov"
         );
-        let most = MAX_SIDE / size[0].max(size[1]);
+        let most = MAX_SAMPLES_PER_SIDE / size[0].max(size[1]);
         ensure!(
             quality.supersample <= most,
-            "samples may span {MAX_SIDE} pixels, so {}x{} can be supersampled by {most} at most",
+            "samples may span {MAX_SAMPLES_PER_SIDE} pixels, so {}x{} can be supersampled by {most} at most",
             size[0],
             size[1]
         );

@@ -10,6 +10,7 @@ mod warming;
 
 use indexmap::IndexMap;
 
+use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::gpu::{Fault, Frame, Images, Supplied};
 use crate::playground::{Content, Outcome, Playing, Turn};
 pub use drawing::Drawing;
@@ -32,6 +33,8 @@ pub struct Renderer {
     /// The picture of a fade, with each layer's frame number and opacity in it.
     mixed: Option<(Frame, Vec<(u64, f64)>)>,
     outcomes: Vec<Outcome>,
+    /// By effect: why it was not supersampled.
+    warnings: IndexMap<String, Diagnostic>,
 }
 
 impl Renderer {
@@ -56,6 +59,12 @@ impl Renderer {
     }
 
     fn play_one(&mut self, playing: &Playing, turn: &Turn) -> Result<(), Fault> {
+        if let Some(reason) = self.drawing.why_not_enlarged(playing, turn) {
+            let warning =
+                playing.build.plan.location.warning(format!("this effect was not supersampled: {reason}"));
+            self.warnings
+                .insert(playing.effect.clone(), Diagnostic { effect: playing.effect.clone(), ..warning });
+        }
         let inputs = self.drawing.inputs(playing, turn, self.images(playing, turn)?);
         let player = self
             .players
@@ -152,6 +161,11 @@ impl Renderer {
     /// What the playground must hear before the next turn.
     pub fn take_outcomes(&mut self) -> Vec<Outcome> {
         std::mem::take(&mut self.outcomes)
+    }
+
+    /// Of each effect so far that could not be drawn as asked.
+    pub fn warnings(&self) -> Diagnostics {
+        self.warnings.values().cloned().collect()
     }
 
     pub fn has_outcomes(&self) -> bool {

@@ -61,6 +61,98 @@ fn a_simulation_of_each_pixel_is_not_supersampled_and_says_so() {
     }
 }
 
+fn is_supersampled(project: &Project, flags: &str) -> bool {
+    let output = command(project, &format!("{flags} --supersample 2 -o out.png")).output().unwrap();
+    let log = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{log}");
+    !log.contains("was not supersampled")
+}
+
+#[test]
+fn state_is_found_wherever_a_compute_pass_keeps_it() {
+    let shader = "
+        @group(0) @binding(0) var cells: texture_storage_2d<r32float, read_write>;
+        @group(0) @binding(1) var brushed: texture_storage_2d<r32float, write>;
+        @group(0) @binding(2) var<storage, read_write> tally: array<f32>;
+        @compute @workgroup_size(1) fn grow() { textureStore(cells, vec2i(), textureLoad(cells, vec2i()) + 1); }
+        @compute @workgroup_size(1) fn brush() { textureStore(brushed, vec2i(1), vec4f(1)); }
+        @compute @workgroup_size(1) fn count(@builtin(global_invocation_id) id: vec3u) { tally[id.x] += 1; }
+        @fragment fn wipe() -> @location(0) vec4f { return vec4f(); }";
+    let project = project();
+    project.write("shaders/kept/it.wgsl", shader);
+    for (steps, is_expected) in [
+        (&["entry = 'grow'"][..], false),
+        (&["entry = 'brush', bind.brushed = 'cells'", "entry = 'grow'"], false),
+        (&["entry = 'wipe', target = 'cells', when = 'frame == 0'", "entry = 'grow'"], false),
+        (&["entry = 'wipe', target = 'cells'", "entry = 'grow'"], true),
+        (&["entry = 'count'"], false),
+        (&["entry = 'count', threads = 8"], true),
+    ] {
+        let steps: Vec<_> = steps.iter().map(|keys| format!("{{ shader = 'it.wgsl', {keys} }}")).collect();
+        let manifest = format!(
+            "targets.cells.format = 'r32float'
+            buffers.tally.count = 1024
+            step = [{}]
+            draw = [{{ shader = 'it.wgsl', entry = 'wipe' }}]",
+            steps.join(", ")
+        );
+        project.write("shaders/kept/effect.toml", manifest);
+        assert_eq!(is_supersampled(&project, "kept"), is_expected, "{steps:?}");
+    }
+}
+
+#[test]
+fn a_shader_with_its_size_compiled_in_is_not_supersampled() {
+    let project = project();
+    let shader = "@compute @workgroup_size(16, 16) fn main_image(@builtin(global_invocation_id) id: vec3u) {
+        textureStore(screen, id.xy, vec4f(f32(id.x) / f32(SCREEN_WIDTH)));
+    }";
+    project.write("shaders/toy.wgsl", shader);
+    assert!(!is_supersampled(&project, "toy"));
+}
+
+#[test]
+fn an_effect_inside_another_has_its_size() {
+    let project = project();
+    let frame = "@group(0) @binding(0) var<uniform> resolution: vec2f;
+        @group(0) @binding(1) var inner: texture_2d<f32>;
+        @fragment fn main() -> @location(0) vec4f { return vec4f(f32(textureDimensions(inner).x) / resolution.x); }";
+    project.write("shaders/frame.wgsl", frame);
+    for (size, is_expected) in [("['width', 'height']", false), ("[1, 1]", true)] {
+        counter(&project, size);
+        assert_eq!(is_supersampled(&project, "frame --set inner=effect:counter"), is_expected);
+        assert_eq!(image(&project, "out.png").centre()[0], 1.0);
+    }
+}
+
+#[test]
+fn samples_may_span_more_than_a_picture_may() {
+    let project = project();
+    let stripes = "@fragment fn main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+        return vec4f(floor(pixel.x) % 2);
+    }";
+    project.write("shaders/stripes.wgsl", stripes);
+    let picture = project.render(&["stripes", "--size", "4096x1", "--supersample", "4"]);
+    assert_close(picture.at(4095, 0), &[HALF], 0.003);
+}
+
+#[test]
+fn a_lone_channel_is_grey_however_it_is_averaged_or_mixed() {
+    let project = project();
+    let shader = "@fragment fn main() -> @location(0) vec4f { return vec4f(0.5); }";
+    let manifest = "targets.picture.format = 'r16float'\ndraw = [{ shader = 'it.wgsl' }]";
+    project.write("shaders/grey/it.wgsl", shader).write("shaders/grey/effect.toml", manifest);
+    let fade = json!([{ "at": 0, "do": { "type": "switch", "effect": "glow", "over": 1000 } }]);
+    project.write("fade.json", fade.to_string());
+    for flags in [["--supersample", "1"], ["--supersample", "2"], ["--timeline", "fade.json"]] {
+        assert_close(
+            project.render(&[&["grey", "--time", "0.1"], &flags[..]].concat()).centre(),
+            &[0.5; 3],
+            0.003,
+        );
+    }
+}
+
 #[test]
 fn a_step_that_builds_on_no_earlier_one_is_supersampled() {
     let project = project();
@@ -125,7 +217,7 @@ fn what_cannot_be_done_is_refused_before_any_drawing() {
     let project = project();
     for (flags, code, message) in [
         ("--alpha --frames 0..2 -o out/a.mp4", 1, "`out/a.mp4` cannot hold alpha"),
-        ("--supersample 5 --size 1920x1080 -o out/a.png", 1, "can be supersampled by 4 at most"),
+        ("--supersample 5 --size 3840x2160 -o out/a.png", 1, "can be supersampled by 4 at most"),
         ("--seamless 1 -o out/a.png", 1, "needs a clip that is at least as long"),
         ("--seamless 1 --frames 0..59 -o out/%d.png", 1, "such as `--frames 0..120`"),
         ("--motion-blur 0 -o out/a.png", 2, "1..=1024"),
@@ -177,4 +269,29 @@ fn tiles_change_no_pixel() {
     assert!(tiled.unwrap().status.success());
     assert_eq!(image(&project, "tiled.png"), whole);
     assert_eq!(whole.at(599, 529)[2], 1.0);
+}
+
+#[test]
+fn a_compute_pass_in_tiles_sees_the_whole_dispatch() {
+    let manifest = "draw = [
+        { shader = 'it.wgsl', entry = 'paint', bind.painted = 'picture' },
+        { shader = 'it.wgsl', entry = 'turn', bind.painted = 'picture' },
+    ]";
+    let shader = "
+        @group(0) @binding(0) var painted: texture_storage_2d<rgba8unorm, write>;
+        @group(0) @binding(1) var picture: texture_2d<f32>;
+        struct Ids { @builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u }
+        @compute @workgroup_size(16, 4) fn paint(ids: Ids, @builtin(num_workgroups) groups: vec3u) {
+            textureStore(painted, ids.group.xy * vec2u(16, 4) + ids.local.xy, vec4f(vec3f(ids.group) / vec3f(groups), 1));
+        }
+        @compute @workgroup_size(4, 16) fn turn(@builtin(global_invocation_id) id: vec3u) {
+            textureStore(painted, id.xy, textureLoad(picture, id.xy, 0).gbra);
+        }";
+    let project = Project::new();
+    project.write("shaders/ramps/it.wgsl", shader).write("shaders/ramps/effect.toml", manifest);
+    let whole = project.render(&["ramps", "--size", "600x530"]);
+    let tiled = command(&project, "ramps --size 600x530 -o tiled.png").env("CUTWATER_PORTABLE", "1").output();
+    assert!(tiled.unwrap().status.success());
+    assert_eq!(image(&project, "tiled.png"), whole);
+    assert_close(whole.at(599, 529), &[132.0 / 133.0, 0.0, 37.0 / 38.0], 0.003);
 }
