@@ -176,6 +176,7 @@ impl Adapter<'_> {
             }
             // Metal's is NaN for large arguments, where browsers give 1. Remove once naga clamps it there.
             "tanh" if is_single => code!("$(clamp($, -15.0, 15.0))", callee, self.group(arguments)),
+            "inverse" => code!("$ $", Code::replacing(name, "inverted_matrix__"), self.group(arguments)),
             "mat2" | "mat2x2" if is_single => {
                 code!("$ $", Code::replacing(name, "mat2_of__"), self.group(arguments))
             }

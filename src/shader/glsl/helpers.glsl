@@ -95,6 +95,19 @@ mat2 matrixCompMult(mat2 a, mat2 b) { return mat2(a[0] * b[0], a[1] * b[1]); }
 mat3 matrixCompMult(mat3 a, mat3 b) { return mat3(a[0] * b[0], a[1] * b[1], a[2] * b[2]); }
 mat4 matrixCompMult(mat4 a, mat4 b) { return mat4(a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]); }
 
+// inverted_matrix__: naga 31 cannot write `inverse` in HLSL or for Metal.
+mat2 inverted_matrix__(mat2 m) { return mat2(m[1].y, -m[0].y, -m[1].x, m[0].x) * (1.0 / determinant(m)); }
+mat3 inverted_matrix__(mat3 m) {
+    return transpose(mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]))) * (1.0 / determinant(m));
+}
+mat4 inverted_matrix__(mat4 m) {
+    vec3 a = m[0].xyz, b = m[1].xyz, c = m[2].xyz, d = m[3].xyz;
+    vec3 s = cross(a, b), t = cross(c, d), u = a * m[1].w - b * m[0].w, v = c * m[3].w - d * m[2].w;
+    mat4 rows = mat4(vec4(cross(b, v) + t * m[1].w, -dot(b, t)), vec4(cross(v, a) - t * m[0].w, dot(a, t)),
+        vec4(cross(d, u) + s * m[3].w, -dot(d, s)), vec4(cross(u, c) - s * m[2].w, dot(c, s)));
+    return transpose(rows) * (1.0 / (dot(s, v) + dot(t, u)));
+}
+
 // dot: naga has this and the next few only for vectors.
 float dot(float a, float b) { return a * b; }
 

@@ -172,6 +172,22 @@ fn every_dialect_is_written_in_every_language_with_no_loop_guard() {
 }
 
 #[test]
+fn glsl_may_invert_matrices_though_hlsl_and_metal_cannot() {
+    let project = Project::new();
+    project.write(
+        "shaders/undo.glsl",
+        "void mainImage(out vec4 o, vec2 p) {
+            mat4 m = mat4(4, 1, 0, 2, -1, 3, 2, 1, 2, 0, 5, -2, 1, -3, 1, 6) * p.x;
+            vec4 v = vec4(1, 2, 3, 4) / 10.;
+            o = inverse(m) * (m * v) + vec4(inverse(mat3(m)) * (mat3(m) * v.xyz), 0);
+            o.xy += inverse(mat2(m)) * (mat2(m) * v.xy);
+        }",
+    );
+    assert_translates(&project, "undo");
+    assert_close(project.render_raw(&["undo", "--size", "1x1"]).centre(), &[0.3, 0.6, 0.6], 1.0 / 255.0);
+}
+
+#[test]
 fn the_head_has_the_values_that_the_config_and_the_flags_give() {
     let project = Project::new();
     project.write("config.toml", "[params.lantern]\nmist = 1.5\nlace = 5");
