@@ -61,13 +61,13 @@ fn parse_wgsl(file: &Path) -> naga::Module {
     module
 }
 
-/// WGSL and GLSL are compiled. For Metal there is no compiler here, and glslang knows only part of HLSL.
+/// For Metal there is no compiler here.
 #[track_caller]
 fn assert_translates(project: &Project, effect: &str) {
     let [wgsl, glsl, hlsl, msl] = LANGUAGES.map(|language| translate(project, effect, language, &[]));
     assert!(!wgsl.is_empty() && [&glsl, &hlsl, &msl].iter().all(|files| files.len() == wgsl.len()));
     wgsl.iter().for_each(|file| drop(parse_wgsl(file)));
-    glsl.iter().for_each(|file| assert_glslang_accepts(file));
+    glsl.iter().chain(&hlsl).for_each(|file| assert_glslang_accepts(file));
     for file in [wgsl, glsl, hlsl, msl].concat() {
         let text = read(&file);
         assert!(["loop_guard", "SamplerHeap", "fake"].iter().all(|word| !text.contains(word)), "{file:?}");
@@ -132,11 +132,8 @@ fn positions_varyings_derivatives_and_every_uniform_keep_their_meaning_in_mesa()
 }
 
 #[test]
-fn glslang_accepts_the_hlsl_of_lantern_and_of_an_effect_that_samples() {
-    let project = Project::new();
-    for effect in ["lantern", "mosaic"] {
-        translate(&project, effect, "hlsl", &[]).iter().for_each(|file| assert_glslang_accepts(file));
-    }
+fn glslang_accepts_the_hlsl_of_lantern() {
+    assert_glslang_accepts(&translate(&Project::new(), "lantern", "hlsl", &[])[0]);
 }
 
 #[test]
