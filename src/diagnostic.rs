@@ -36,7 +36,7 @@ impl Location {
         }
     }
 
-    /// A file as a whole.
+    /// A file as a whole, or something else that has no lines, such as a device. It is shown by its name alone.
     pub fn of_file(file: &str) -> Self {
         Self::of_span(file, "", 0..0)
     }
@@ -106,7 +106,11 @@ fn abridged(message: String) -> String {
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+        if *self == Self::of_file(&self.file) {
+            f.write_str(&self.file)
+        } else {
+            write!(f, "{}:{}:{}", self.file, self.line, self.column)
+        }
     }
 }
 

@@ -61,7 +61,7 @@ fn declarations_that_conflict_name_both_places() {
     };
     assert_eq!(
         conflict(reader("tint", Kind::Number(Number::default()))),
-        "read.wgsl:1:1: `tint` is declared twice, and the two do not agree: here it is a number within ±3.4e38; \
+        "read.wgsl: `tint` is declared twice, and the two do not agree: here it is a number within ±3.4e38; \
          at effect.toml:5:8 it is a colour of 3 numbers from 0 to 1"
     );
     assert_eq!(
