@@ -1,7 +1,7 @@
 //! `cutwater run`: the window and the server.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, mpsc};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -227,12 +227,16 @@ fn open(path: &Path) -> Result<(Project, Option<String>)> {
 fn close_on_signal(started: Arc<OnceLock<Running>>) -> Result<()> {
     const PATIENCE: Duration = Duration::from_secs(10);
     Ok(on_stop(move || {
-        let started = started.clone();
+        let (closing, (sender, closed)) = (started.clone(), mpsc::channel());
         std::thread::spawn(move || {
-            started.wait().close();
-            exit(exit_code(0));
+            closing.wait().engine.close();
+            sender.send(())
         });
-        std::thread::sleep(PATIENCE);
-        exit(exit_code(INTERRUPTED));
+        let code = closed.recv_timeout(PATIENCE).map_or(INTERRUPTED, |()| 0);
+        // It has a longer limit of its own, and needs nothing of the engine.
+        if let Some(Running { stream: Some(stream), .. }) = started.get() {
+            stream.close();
+        }
+        exit(exit_code(code));
     })?)
 }

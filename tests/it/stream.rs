@@ -125,6 +125,22 @@ fn a_file_has_every_frame_after_ctrl_c_and_is_never_overwritten() {
 }
 
 #[test]
+fn ctrl_c_waits_for_an_encoder_that_is_slow_to_finish() {
+    let project = project();
+    let mut server = serve(&project, "take.mkv");
+    let_run(&server, 1);
+    let encoder = encoder(&server);
+    signal("STOP", encoder);
+    let_run(&server, 120);
+    interrupt(server.pid());
+    // Longer than the engine is given to close.
+    std::thread::sleep(std::time::Duration::from_secs(11));
+    signal("CONT", encoder);
+    assert!(server.exit().success());
+    assert!(server.log().contains(&format!("dropped 0 of {} frames", assert_plays(&project, "take.mkv"))));
+}
+
+#[test]
 fn a_file_plays_though_both_programs_were_killed() {
     let project = project();
     for name in ["take.mkv", "take.mp4"] {
@@ -171,6 +187,7 @@ fn a_receiver_comes_and_goes(url: &str, listen: &str) {
     assert!(url.starts_with(status["stream"]["to"].as_str().unwrap()) && status["stream"]["dropped"] != 0);
     let told = format!("{status} {} {}", server.get("/api/diagnostics"), server.log());
     assert!(!told.contains("Zq8x"), "{told}");
+    assert!(told.contains(&format!("{}: warning: waiting", status["stream"]["to"].as_str().unwrap())));
 }
 
 #[test]
