@@ -196,6 +196,7 @@ impl Config {
         };
         let key = key_at(&document, span.start).map_or_else(String::new, |key| format!("`{key}`: "));
         let mut mistake = Location::of_span(CONFIG, text, span).error(format!("{key}{message}"));
+        hide_token(&mut mistake);
         for quoted in
             [&mut mistake.location.source, &mut mistake.message].into_iter().chain(&mut mistake.notes)
         {
@@ -213,17 +214,39 @@ impl Config {
 
     /// An error for each effect that the config names and `known` lacks.
     pub fn unknown_effects(&self, known: &[&str]) -> Diagnostics {
-        let named = self.params.keys().map(|name| (name, vec!["params", name]));
-        let named = named.chain(self.effect.iter().map(|name| (name, vec!["effect"])));
-        let unknown = named.filter(|(name, _)| !known.contains(&name.as_str()));
+        let named = self.params.keys().map(|name| (name.as_str(), vec!["params", name]));
+        let named = named.chain(self.effect.as_deref().map(|name| (name, vec!["effect"])));
+        let allowed = self.server.visitors_may.iter().flatten().filter_map(|path| effect_in(path));
+        let named = named.chain(allowed.map(|name| (name, vec!["server", "visitors_may"])));
+        let unknown = named.filter(|(name, _)| !known.contains(name));
         let reason = |name| format!("there is no effect `{name}`{}", suggestion(name, known.iter().copied()));
-        unknown.map(|(name, keys)| self.mistake_at(&keys, &reason(name.as_str()))).collect()
+        unknown.map(|(name, keys)| self.mistake_at(&keys, &reason(name))).collect()
     }
 
     /// An error at the last of `keys` that the file has.
     fn mistake_at(&self, keys: &[&str], reason: &str) -> Diagnostic {
         let span = span_of(&document(&self.text), keys).unwrap_or_default();
         Location::of_span(CONFIG, &self.text, span).error(format!("`{}`: {reason}", keys.join(".")))
+    }
+}
+
+/// The effect that a path of the API is about.
+fn effect_in(path: &str) -> Option<&str> {
+    let mut parts = path.trim_start_matches("/api/").split('/').filter(|part| !part.is_empty());
+    parts.next().filter(|route| ["params", "presets", "drivers"].contains(route))?;
+    parts.next()
+}
+
+/// Stars out the token where the mistake is on its line.
+fn hide_token(Diagnostic { location, message, notes, .. }: &mut Diagnostic) {
+    let Some((key, value)) = location.source.split_once('=') else { return };
+    if key.trim_end().ends_with("token") {
+        // A parser quotes a number that it did not expect.
+        let quoted = format!("`{}`", value.split('#').next().unwrap_or_default().trim());
+        for text in notes.iter_mut().chain([message]) {
+            *text = text.replace(&quoted, "`*`");
+        }
+        location.source = format!("{key}={}", value.replace(|letter| letter != ' ', "*"));
     }
 }
 
@@ -312,6 +335,23 @@ mod tests {
             let mistake = Config::parse(&line.replace("URL", "rtmp://host/app/secret")).unwrap_err();
             assert!(!format!("{mistake:?}").contains("secret"), "{mistake:?}");
         }
+    }
+
+    #[test]
+    fn a_mistake_does_not_quote_the_token() {
+        for line in
+            ["token = '7731'", "server.token = 7731 # Mine.", "server.token = a7731", "server.token = “7731”"]
+        {
+            let mistake = Config::parse(line).unwrap_err();
+            assert!(!format!("{mistake:?}").contains("7731"), "{mistake:?}");
+        }
+    }
+
+    #[test]
+    fn an_unknown_effect_is_found_in_what_visitors_may() {
+        let text = "server.visitors_may = ['params/silk', 'clock/reset', 'presets', '/api/presets/slik/a']";
+        let [mistake] = &Config::parse(text).unwrap().unknown_effects(&["silk"])[..] else { panic!() };
+        assert_eq!(mistake.message, "`server.visitors_may`: there is no effect `slik`; did you mean `silk`?");
     }
 
     #[test]
