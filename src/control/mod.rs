@@ -106,7 +106,8 @@ impl Desk {
         if let Some(error) = failure {
             let warning = Location::of_file(MAPPINGS)
                 .warning(format!("a mapping from {address} does nothing: {error}"));
-            if !had_failed {
+            // The engine logs only the problem that it is told of.
+            if !had_failed && file.is_some() {
                 warning.log();
             }
             controls.insert(address.clone(), warning);

@@ -88,12 +88,12 @@ impl Listener {
             self.perform();
         }
         let (effect, path) = Update::split_address(address);
-        let value = self
-            .app
-            .engine
-            .values()
-            .inspect_destination(effect, path, |schema, current| given.take(schema, &current));
-        let value = value.map_err(|error| error.to_string())??;
+        let values = self.app.engine.values();
+        let value = values.inspect_destination(effect, path, |schema, current| given.take(schema, &current));
+        let value = value.map_err(|error| match values.of(effect) {
+            Some(_) => error.to_string(),
+            None => format!("it is not mapped, and {error}"),
+        })??;
         if !given.0.is_empty() {
             return Err("it has more arguments than the parameter has numbers".to_owned());
         }

@@ -160,6 +160,11 @@ fn a_mapping_in_the_file_that_can_do_nothing_is_named() {
     tablet.server.put("/api/files/glow.wgsl", GLOW.replace("red", "ruby"));
     tablet.send("/a", &[1.0]);
     eventually("it works", || (!warns(&tablet.server, warning)).then_some(()));
+    assert_eq!(tablet.server.log().matches(warning).count(), 1);
+
+    tablet.send("/1/fader", &[1.0]);
+    let unmapped = "it is not mapped, and there is no effect `1`";
+    eventually("the log says why", || tablet.server.log().contains(unmapped).then_some(()));
 }
 
 #[test]
