@@ -1,6 +1,5 @@
 //! What the front ends hold.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::time::Duration;
@@ -9,7 +8,7 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 use tokio::sync::{broadcast, mpsc, oneshot, watch};
 
-use super::owner::Message;
+use super::owner::{Message, Opening};
 use super::published::{EffectInfo, Event, Published, Status, StreamStatus};
 use super::publisher::Part;
 use super::recorder::{Recorded, Recorder};
@@ -33,13 +32,6 @@ const SLOWEST_FRAME: Duration = Duration::from_secs(5);
 pub struct Preview {
     pub number: u64,
     pub jpeg: Bytes,
-}
-
-/// What brings another playground to an effect as it runs here.
-pub struct Opening {
-    pub commands: Vec<Command>,
-    /// The sound file that is heard.
-    pub track: Option<PathBuf>,
 }
 
 /// A handle to the running engine. Cheap to clone; only `close`, `perform_together` and `sound_tap` block.
@@ -182,7 +174,7 @@ impl Engine {
 
     /// What is heard, for one reader. Not for async threads.
     pub fn sound_tap(&self) -> Option<Tap> {
-        self.send(Message::Tap).blocking_recv().ok()?
+        self.send(Message::SoundTap).blocking_recv().ok()?
     }
 
     /// An effect's values as its drivers leave them now.

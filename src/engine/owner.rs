@@ -1,6 +1,7 @@
 //! The task that owns the live playground. It never waits: what is slow goes to a thread, and comes back as a message.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc as sync_mpsc};
 use std::time::Instant;
@@ -8,7 +9,6 @@ use std::time::Instant;
 use tokio::sync::{mpsc, oneshot, watch};
 
 use super::audio::Audio;
-use super::handle::Opening;
 use super::jobs::JobRunner;
 use super::published::Event;
 use super::publisher::{Part, Publisher, Surroundings};
@@ -45,7 +45,9 @@ pub enum Message {
     KeeperChanged,
     /// What is wrong with a part now.
     Report(Part, Option<Diagnostic>),
-    Tap(oneshot::Sender<Option<Tap>>),
+    /// Asks for a reader of what is heard.
+    SoundTap(oneshot::Sender<Option<Tap>>),
+    /// The first frame has had its head start.
     LoadAll,
     /// From the render thread, which waits for the `Progress`.
     Advance {
@@ -57,6 +59,13 @@ pub enum Message {
     Tuned(Situation),
     /// From the render thread: it needs no more frames until something changes.
     Rest,
+}
+
+/// What brings another playground to an effect as it runs here.
+pub struct Opening {
+    pub commands: Vec<Command>,
+    /// The sound file that is heard.
+    pub track: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -203,7 +212,7 @@ impl Owner {
                 self.links.publisher.report(part, problem);
                 self.follow_up();
             }
-            Message::Tap(answer) => _ = answer.send(self.links.audio.as_ref().map(Audio::tap)),
+            Message::SoundTap(answer) => _ = answer.send(self.links.audio.as_ref().map(Audio::tap)),
             Message::LoadAll => {
                 self.playground.load_all();
                 self.follow_up();
@@ -236,7 +245,9 @@ impl Owner {
             }
             (reply, answer) => {
                 self.follow_up();
-                let _ = answer.map(|answer| answer.send(reply));
+                if let Some(answer) = answer {
+                    let _ = answer.send(reply);
+                }
             }
         }
     }
@@ -285,7 +296,9 @@ impl Owner {
             let replaced =
                 if let Notice::Replaced { effect, .. } = &notice { Some(effect.clone()) } else { None };
             self.links.keeper.hear(notice);
-            replaced.into_iter().for_each(|effect| self.links.publisher.tell(Event::Presets(effect)));
+            if let Some(effect) = replaced {
+                self.links.publisher.tell(Event::Presets(effect));
+            }
         }
         self.playground.take_remarks().iter().for_each(Remark::log);
         self.follow_recorder();
@@ -294,7 +307,9 @@ impl Owner {
         self.publish();
 
         for (ticket, outcome) in self.playground.take_answers() {
-            let _ = self.tickets.remove(&ticket).map(|answer| answer.send(outcome.map(|()| Reply::Done)));
+            if let Some(answer) = self.tickets.remove(&ticket) {
+                let _ = answer.send(outcome.map(|()| Reply::Done));
+            }
         }
         if !self.queries.is_empty() && self.playground.is_settled() {
             self.queries.drain(..).for_each(|query| _ = self.links.calls.send(Call::Query(query)));

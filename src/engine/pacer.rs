@@ -30,6 +30,8 @@ struct Frames {
     renderer: Renderer,
     next_frame: Instant,
     next_timing: Instant,
+    /// Whether the owner has told of a change that no frame has shown.
+    has_changes: bool,
     /// Whether a frame is to come though nothing else changes.
     is_moving: bool,
     is_hurried: bool,
@@ -43,18 +45,17 @@ struct Stopped;
 impl Pacer {
     pub fn run(self, calls: &mpsc::Receiver<Call>) {
         let now = Instant::now();
-        let renderer = Renderer::default();
         let mut frames = Frames {
             pacer: self,
-            renderer,
+            renderer: Renderer::default(),
             next_frame: now,
             next_timing: now,
+            has_changes: false,
             is_moving: false,
             is_hurried: false,
             shown: None,
         };
-        let mut has_changes = false;
-        while frames.serve(calls, &mut has_changes).is_ok() {}
+        while frames.serve(calls).is_ok() {}
     }
 }
 
@@ -74,8 +75,8 @@ fn call_before(deadline: Instant, calls: &mpsc::Receiver<Call>) -> Option<Call> 
 
 impl Frames {
     /// Waits for a call or for the next frame, and does what is due.
-    fn serve(&mut self, calls: &mpsc::Receiver<Call>, has_changes: &mut bool) -> Result<(), Stopped> {
-        let first = if self.is_moving || *has_changes {
+    fn serve(&mut self, calls: &mpsc::Receiver<Call>) -> Result<(), Stopped> {
+        let first = if self.is_moving || self.has_changes {
             call_before(self.next_frame, calls)
         } else {
             self.pacer.owner.send(Message::Rest).map_err(|_| Stopped)?;
@@ -86,20 +87,20 @@ impl Frames {
             match call {
                 Call::Query(query) => queries.push(query),
                 Call::Changed { is_urgent: urgent } => {
-                    *has_changes = true;
+                    self.has_changes = true;
                     is_urgent |= urgent;
                 }
             }
         }
         let now = Instant::now();
-        let is_due = (self.is_moving || *has_changes) && now >= self.next_frame;
+        let is_due = (self.is_moving || self.has_changes) && now >= self.next_frame;
         if is_due || is_urgent || !queries.is_empty() {
             self.pacer.published.busy_since.store(Some(Arc::new(now)));
             // Never for the frame that shows a save, which someone is waiting for.
             self.renderer.is_timed = (!is_urgent || self.shown.is_none())
                 && now >= self.next_timing
                 && self.pacer.published.wants_times.load(Ordering::Relaxed);
-            *has_changes = false;
+            self.has_changes = false;
             self.make_frame(is_due.then_some(now))?;
             queries.into_iter().for_each(|query| query(&mut self.renderer));
             self.pacer.published.busy_since.store(None);

@@ -55,7 +55,8 @@ pub struct Hearing {
 
 impl Hearing {
     pub fn take(&mut self, Heard { signals, profile, samples }: Heard) {
-        (self.signals, self.profile) = (signals, profile);
+        self.signals = signals;
+        self.profile = profile;
         if !samples.is_empty() {
             self.spectra.hear(&samples);
             self.revision += 1;
@@ -68,7 +69,8 @@ impl Hearing {
 
     /// Forgets what no recording could hold, and gives the commands that bring back the rest.
     pub fn begin_afresh(&mut self) -> [Option<Command>; 2] {
-        (self.spectra, self.sampled_step) = (Spectra::default(), None);
+        self.spectra = Spectra::default();
+        self.sampled_step = None;
         self.revision += 1;
         let tempo = self
             .metronome

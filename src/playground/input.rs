@@ -172,7 +172,10 @@ impl Input {
                 }
                 reel.take(frame.number, image, time);
             }
-            Err(problem) => (self.reel, self.problem) = (None, Some(problem)),
+            Err(problem) => {
+                self.reel = None;
+                self.problem = Some(problem);
+            }
         }
         is_late
     }
@@ -196,7 +199,8 @@ impl Input {
         self.problem = loaded.as_ref().err().cloned();
         self.moment = None;
         let Ok(decoded) = loaded else { return };
-        (self.playhead, self.reel) = (None, None);
+        self.playhead = None;
+        self.reel = None;
         match decoded {
             Decoded::Still(content) => self.content = Some(content),
             Decoded::Track(track) => self.playhead = Some(Playhead::new(track)),

@@ -7,9 +7,10 @@ use super::instance::{Instance, Readiness, Version};
 use super::{Command, Device, Error, Job, Outcome, Playground, Sample, Scope, Texts, VersionId};
 use crate::diagnostic::Diagnostics;
 use crate::effect::Plan;
-use crate::gpu::Form;
+use crate::files::is_among;
+use crate::gpu::{Build, Form};
 use crate::picture::check_size;
-use crate::project::EffectFile;
+use crate::project::{CONFIG, EffectFile};
 
 /// Effects that nobody is looking at load this many at a time.
 const MAX_IDLE_LOADS: usize = 4;
@@ -76,6 +77,21 @@ impl Playground {
         })
     }
 
+    pub(super) fn reload(&mut self, paths: &[String]) {
+        self.listing.refresh();
+        if is_among(CONFIG, paths) {
+            self.config_file.refresh();
+        }
+        for instance in self.instances.values_mut() {
+            instance.source.files_changed(paths);
+            instance.inputs.values_mut().for_each(|input| input.loading.files_changed(paths));
+            // Whoever saves a file that a timeline's text stands in for wants to see their own again.
+            if instance.overlay.keys().any(|path| is_among(path, paths)) {
+                instance.overlay.clear();
+            }
+        }
+    }
+
     /// What has the picture's size compiled in is loaded again.
     pub(super) fn resize(&mut self, size: [u32; 2]) -> Result<(), Error> {
         self.size = check_size(size).map_err(Error::Invalid)?;
@@ -127,9 +143,8 @@ impl Playground {
             }
             Outcome::Loaded { effect, plan, texts, read } => self.loaded(&effect, plan, texts, read),
             Outcome::Built { effect, version, build } => {
-                let is_stale = |build: &Arc<crate::gpu::Build>| {
-                    self.gpu().is_none_or(|gpu| !Arc::ptr_eq(gpu, &build.gpu))
-                };
+                let is_stale =
+                    |build: &Arc<Build>| self.gpu().is_none_or(|gpu| !Arc::ptr_eq(gpu, &build.gpu));
                 if !build.as_ref().is_ok_and(is_stale)
                     && let Some(instance) = self.instances.get_mut(&effect)
                 {

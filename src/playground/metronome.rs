@@ -38,7 +38,8 @@ impl Metronome {
                 TEMPOS.end()
             )));
         }
-        (self.start, self.seconds) = (bpm.map(|bpm| (beats.clamp(0.0, u32::MAX.into()), bpm)), 0.0);
+        self.start = bpm.map(|bpm| (beats.clamp(0.0, u32::MAX.into()), bpm));
+        self.seconds = 0.0;
         Ok(())
     }
 

@@ -4,6 +4,7 @@
 //! the `Turn`s that a renderer plays. The same inputs in the same order give the same turns, so a recording is a list
 //! of commands.
 
+mod answers;
 mod clock;
 mod command;
 mod cues;
@@ -20,6 +21,7 @@ mod metronome;
 mod pointer;
 mod recording;
 mod reel;
+mod report;
 mod sources;
 mod switch;
 mod turn;
@@ -31,13 +33,13 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde_json::{Map, Value as Json};
 
-use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::effect::Plan;
-use crate::gpu::{Build, Gpu, Successor};
+use crate::diagnostic::Diagnostic;
+use crate::gpu::{Gpu, Successor};
 use crate::params::{Notice, Store, Transition};
-use crate::project::{CONFIG, Config, EffectFile};
+use crate::project::{Config, EffectFile};
 use crate::scene::Gesture;
 use crate::texture::Source;
+use answers::Awaited;
 pub use clock::{Clock, ClockChange, ClockReading, ROUNDING, Stamp};
 pub use command::{ClientId, Command, Phase, Reply, Texts, Ticket};
 pub use cues::{Cue, Origin, Remark, Timeline};
@@ -109,22 +111,6 @@ enum Device {
     Open(Arc<Gpu>),
     /// With what to open in its place, until a job has been asked to.
     Lost(Option<Box<Successor>>),
-}
-
-/// What an answer waits for. A switch waits in `Playground::switches`.
-#[derive(PartialEq)]
-enum Awaited {
-    Loads,
-    Steps,
-    Recording,
-}
-
-/// An effect as the lists show it.
-pub struct Listing<'a> {
-    pub file: &'a EffectFile,
-    pub description: &'a str,
-    /// From the project's root, the main one first.
-    pub files: Vec<&'a str>,
 }
 
 impl Playground {
@@ -250,14 +236,7 @@ impl Playground {
         self.has_changes |=
             self.has_trials() && !self.instances.values().any(|instance| instance.is_being_tried);
         self.follow_recording();
-        for (ticket, awaited) in std::mem::take(&mut self.awaited) {
-            let is_over = match awaited {
-                Awaited::Loads => self.has_loaded_all(),
-                Awaited::Steps => self.clock.owed_until().is_none(),
-                Awaited::Recording => !self.is_about_to_record(),
-            };
-            if is_over { self.answers.push((ticket, Ok(()))) } else { self.awaited.push((ticket, awaited)) }
-        }
+        self.answer_awaited();
     }
 
     fn restart_simulations(&mut self) {
@@ -267,137 +246,12 @@ impl Playground {
         self.layers.advance(f64::INFINITY);
     }
 
-    fn reload(&mut self, paths: &[String]) {
-        self.listing.refresh();
-        if crate::files::is_among(CONFIG, paths) {
-            self.config_file.refresh();
-        }
-        for instance in self.instances.values_mut() {
-            instance.source.files_changed(paths);
-            instance.inputs.values_mut().for_each(|input| input.loading.files_changed(paths));
-            // Whoever saves a file that a timeline's text stands in for wants to see their own again.
-            if instance.overlay.keys().any(|path| crate::files::is_among(path, paths)) {
-                instance.overlay.clear();
-            }
-        }
-    }
-
     fn new_id(&mut self) -> u64 {
         self.last_id += 1;
         self.last_id
     }
 
-    fn answer_after(&mut self, awaited: Awaited) -> Reply {
-        let ticket = Ticket(self.new_id());
-        self.awaited.push((ticket, awaited));
-        Reply::Later(ticket)
-    }
-
-    fn refuse(&mut self, awaited: Awaited, reason: &str) {
-        let ended = self.awaited.extract_if(.., |(_, other)| *other == awaited);
-        self.answers.extend(ended.map(|(ticket, _)| (ticket, Err(Error::Conflict(reason.to_owned())))));
-    }
-
-    pub fn take_answers(&mut self) -> Vec<(Ticket, Result<(), Error>)> {
-        std::mem::take(&mut self.answers)
-    }
-
     pub fn take_notices(&mut self) -> Vec<Notice> {
         self.store.take_notices()
-    }
-
-    pub fn active(&self) -> &str {
-        self.layers.active()
-    }
-
-    /// The effects in the picture whose code has settled, each with the version that runs.
-    pub fn running(&self) -> Vec<(String, VersionId, Arc<Build>)> {
-        let running = |effect: &str| {
-            let (version, build) =
-                Some(&self.instances[effect]).filter(|instance| !instance.is_compiling())?.playable()?;
-            version.is_proven.then(|| (effect.to_owned(), version.id, build.clone()))
-        };
-        self.shown().into_iter().rev().filter_map(running).collect()
-    }
-
-    /// What the active effect runs.
-    pub fn plan(&self) -> Option<&Plan> {
-        Some(&self.instances.get(self.active())?.running.as_ref()?.plan)
-    }
-
-    pub fn is_fading(&self) -> bool {
-        self.layers.is_fading()
-    }
-
-    pub fn clock(&self) -> &Clock {
-        &self.clock
-    }
-
-    pub fn size(&self) -> [u32; 2] {
-        self.size
-    }
-
-    pub fn store(&self) -> &Store {
-        &self.store
-    }
-
-    /// `None` while it is lost.
-    pub fn gpu(&self) -> Option<&Arc<Gpu>> {
-        if let Device::Open(gpu) = &self.device { Some(gpu) } else { None }
-    }
-
-    /// Grows whenever `effects`, `shown` or `diagnostics` may have changed.
-    pub fn revision(&self) -> u64 {
-        self.revision
-    }
-
-    pub fn effects(&self) -> impl Iterator<Item = Listing<'_>> {
-        self.instances.values().map(|instance| Listing {
-            file: &instance.file,
-            description: instance.newest().map_or("", |version| &version.plan.description),
-            files: instance.files(),
-        })
-    }
-
-    /// All that is wrong with the effects and with the config's values for them.
-    pub fn diagnostics(&self) -> Diagnostics {
-        let instances = self.instances.iter();
-        let mut all: Diagnostics =
-            instances.flat_map(|(name, instance)| instance.diagnostics(self.wanted.contains(name))).collect();
-        all.extend(self.driver_warnings());
-        all.extend(self.camera_warnings());
-        all.extend(self.config_error.clone());
-        for effect in self.config.params.keys() {
-            let misfits = self.store.config_misfits(effect).iter();
-            all.extend(misfits.map(|misfit| self.config.diagnose(effect, misfit)));
-        }
-        all
-    }
-
-    /// Why the picture stands still, though it should not.
-    pub fn trouble(&self) -> Option<String> {
-        if matches!(self.device, Device::Lost(_)) {
-            return Some("the GPU was lost, and is being opened again".to_owned());
-        }
-        self.shown().into_iter().find_map(|effect| {
-            let instance = &self.instances[effect];
-            let fault = instance
-                .trouble
-                .as_ref()
-                .or(instance.errors.first().filter(|_| instance.newest().is_none()))?;
-            Some(format!("`{effect}` cannot be drawn: {}: {}", fault.location, fault.message))
-        })
-    }
-
-    pub fn config(&self) -> &Config {
-        &self.config
-    }
-
-    /// Why an effect has no schema or no picture.
-    pub fn why_not_running(&self, effect: &str) -> Error {
-        match self.instances.get(effect) {
-            None => Error::unknown_effect(effect, self.instances.keys().map(String::as_str)),
-            Some(instance) => Error::not_running(effect, instance.diagnostics(true)),
-        }
     }
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{Awaited, ClockChange, Command, Error, Playground, Reply, Stamp, Texts, values};
 use crate::scene::Pointer;
 
-/// A line is written at least this often, so that a recording that is cut short has nearly its whole length.
+/// In steps. A line is written at least this often, so that a recording that is cut short has nearly its whole length.
 const LONGEST_SILENCE: f64 = 30.0;
 
 /// A whole number of bars, in threes as in fours.
@@ -66,7 +66,6 @@ impl Playground {
             return Err(Error::Conflict("a recording is already under way".into()));
         }
         self.recording = Some(Recording::default());
-
         let reply = self.answer_after(Awaited::Recording);
         self.reconcile();
         Ok(reply)

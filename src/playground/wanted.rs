@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::input;
 use super::instance::{Instance, Readiness};
 use super::{Error, Playground};
+use crate::diagnostic::Location;
 use crate::params::{Gate, Store};
 use crate::texture::{Dimension, Source};
 
@@ -108,7 +109,7 @@ impl Playground {
             }
         });
         let instance = &mut self.instances[&effect];
-        let place = crate::diagnostic::Location::of_file(&instance.file.path);
+        let place = Location::of_file(&instance.file.path);
         if instance.inputs[input].offer(state.map(|state| state.map_err(|reason| place.error(reason)))) {
             self.has_changes = true;
             self.revision += 1;
