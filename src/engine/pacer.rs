@@ -8,7 +8,7 @@ use tokio::sync::mpsc::UnboundedSender;
 
 use super::owner::{Call, Message, Progress, Reach};
 use super::published::{Event, PictureReport, Published, SECOND};
-use crate::gpu::Frame;
+use crate::gpu::{Frame, FrameId};
 use crate::project::Keeper;
 use crate::renderer::{Player, Renderer};
 
@@ -35,8 +35,8 @@ struct Frames {
     /// Whether a frame is to come though nothing else changes.
     is_moving: bool,
     is_hurried: bool,
-    /// The number of the frame that was last published.
-    shown: Option<u64>,
+    /// The frame that was last published.
+    shown: Option<FrameId>,
 }
 
 /// The owner is gone, and so the run is over.
@@ -165,8 +165,8 @@ impl Frames {
             ..PictureReport::clone(&before)
         };
         let is_news = report.view != before.view || report.scenes != before.scenes;
-        let number = frame.as_ref().map(Frame::number);
-        let is_new = std::mem::replace(&mut self.shown, number) != number;
+        let id = frame.as_ref().map(Frame::id);
+        let is_new = std::mem::replace(&mut self.shown, id) != id;
         if is_new && active.is_some_and(|player| player.picture().is_some()) {
             report.drawn += 1;
             report.draws.retain(|drawn| drawn.elapsed() < SECOND);

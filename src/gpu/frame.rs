@@ -8,11 +8,15 @@ use super::device::{Fault, Gpu};
 use super::readback::Pixels;
 use super::texture::Descriptor;
 
+/// No two pictures have the same.
+#[derive(Clone, Copy, PartialEq)]
+pub struct FrameId(u64);
+
 #[derive(Clone)]
 pub struct Frame {
     pub(super) gpu: Arc<Gpu>,
     pub(super) view: wgpu::TextureView,
-    number: u64,
+    id: FrameId,
 }
 
 impl Frame {
@@ -34,7 +38,7 @@ impl Frame {
             Some(frame) => frame.view.clone(),
             None => gpu.checked(|| gpu.create_texture("frame", Descriptor::flat(size, format)))?,
         };
-        Ok(Self { gpu: gpu.clone(), view, number: COUNT.fetch_add(1, Ordering::Relaxed) })
+        Ok(Self { gpu: gpu.clone(), view, id: FrameId(COUNT.fetch_add(1, Ordering::Relaxed)) })
     }
 
     pub(super) fn copy(
@@ -67,9 +71,8 @@ impl Frame {
         Ok(mixed)
     }
 
-    /// No two pictures have the same.
-    pub fn number(&self) -> u64 {
-        self.number
+    pub fn id(&self) -> FrameId {
+        self.id
     }
 
     pub fn size(&self) -> [u32; 2] {

@@ -29,7 +29,7 @@ pub use adapter::Successor;
 pub use build::{Build, Form, Probed};
 pub use device::{Fault, Gpu};
 pub use exposure::{Exposure, Film};
-pub use frame::Frame;
+pub use frame::{Frame, FrameId};
 pub use probe::ProbeBuffer;
 pub use programs::{IsWanted, compiler_thread};
 pub use readback::{Pixels, Readback};

@@ -30,7 +30,7 @@ impl PartialEq for Supplied {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Image(a), Self::Image(b)) => Arc::ptr_eq(a, b),
-            (Self::Frame(a), Self::Frame(b)) => a.number() == b.number(),
+            (Self::Frame(a), Self::Frame(b)) => a.id() == b.id(),
             _ => false,
         }
     }

@@ -11,7 +11,7 @@ mod warming;
 use indexmap::IndexMap;
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::gpu::{Fault, Frame, Images, Supplied};
+use crate::gpu::{Fault, Frame, FrameId, Images, Supplied};
 use crate::playground::{Content, Outcome, Playing, Turn};
 pub use drawing::Drawing;
 pub use inspect::{
@@ -30,8 +30,8 @@ pub struct Renderer {
     turn: Option<Turn>,
     /// For an effect that has no picture.
     black: Option<Frame>,
-    /// The picture of a fade, with each layer's frame number and opacity in it.
-    mixed: Option<(Frame, Vec<(u64, f64)>)>,
+    /// The picture of a fade, with each layer's frame and opacity in it.
+    mixed: Option<(Frame, Vec<(FrameId, f64)>)>,
     outcomes: Vec<Outcome>,
     /// By effect: why it was not supersampled.
     warnings: IndexMap<String, Diagnostic>,
@@ -135,7 +135,7 @@ impl Renderer {
         if let [(only, _)] = layers {
             return Ok(only.clone());
         }
-        let recipe: Vec<_> = layers.iter().map(|(frame, opacity)| (frame.number(), *opacity)).collect();
+        let recipe: Vec<_> = layers.iter().map(|(frame, opacity)| (frame.id(), *opacity)).collect();
         let frame = match earlier {
             Some((frame, same)) if same == recipe => frame,
             earlier => Frame::mix(layers, earlier.as_ref().map(|(frame, _)| frame))?,
