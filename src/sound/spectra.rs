@@ -96,5 +96,5 @@ fn floats(greys: impl ExactSizeIterator<Item = f32>) -> Image {
 }
 
 fn flat(width: usize, height: u32, texels: Texels) -> Image {
-    Image { size: [width as u32, height, 1], dimension: Dimension::Flat, texels, srgb: false, mipmaps: false }
+    Image { mipmaps: false, ..Image::new([width as u32, height, 1], Dimension::Flat, texels) }
 }

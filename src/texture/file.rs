@@ -61,12 +61,5 @@ fn volume(file: &[u8]) -> Option<Image> {
         texel[..given.len()].copy_from_slice(given);
         texel
     });
-    let texels = Texels::Bytes(texels.collect());
-    Some(Image {
-        size: [width, height, depth],
-        dimension: Dimension::Volume,
-        texels,
-        srgb: false,
-        mipmaps: true,
-    })
+    Some(Image::new([width, height, depth], Dimension::Volume, Texels::Bytes(texels.collect())))
 }

@@ -1,7 +1,7 @@
 //! A texture's contents in memory.
 
 use glam::{UVec3, Vec4};
-use image::DynamicImage;
+use image::{ColorType, DynamicImage};
 use rayon::prelude::*;
 
 use super::Dimension;
@@ -15,6 +15,8 @@ pub struct Image {
     pub texels: Texels,
     /// The bytes are sRGB, for the GPU to decode as it samples them.
     pub srgb: bool,
+    /// From a file of floats, which holds linear light and leaves nothing to decode.
+    pub linear: bool,
     /// Not for a table of numbers, whose rows must never mix.
     pub mipmaps: bool,
 }
@@ -28,6 +30,10 @@ pub enum Texels {
 }
 
 impl Image {
+    pub fn new(size: [u32; 3], dimension: Dimension, texels: Texels) -> Self {
+        Self { size, dimension, texels, srgb: false, linear: false, mipmaps: true }
+    }
+
     pub fn bytes(&self) -> usize {
         match &self.texels {
             Texels::Bytes(bytes) => bytes.len(),
@@ -38,7 +44,7 @@ impl Image {
     /// Eight bits for each channel, from values between 0 and 1.
     pub(super) fn paint(size: [u32; 3], dimension: Dimension, color: impl Fn(UVec3) -> Vec4 + Sync) -> Self {
         let bytes = fill(size, |at| color(at).to_array().map(|channel| (channel * 255.0).round() as u8));
-        Self { size, dimension, texels: Texels::Bytes(bytes), srgb: false, mipmaps: true }
+        Self::new(size, dimension, Texels::Bytes(bytes))
     }
 
     /// A new image of this one's precision.
@@ -53,7 +59,7 @@ impl Image {
             Texels::Bytes(_) => Self::paint(size, dimension, color),
             Texels::Floats(_) => {
                 let texels = Texels::Floats(fill(size, |at| color(at).to_array()));
-                Self { size, dimension, texels, srgb: false, mipmaps: true }
+                Self { size, dimension, texels, ..*self }
             }
         })
     }
@@ -80,6 +86,7 @@ impl Image {
             |value: f32| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) };
         match &mut self.texels {
             Texels::Bytes(_) => self.srgb = true,
+            Texels::Floats(_) if self.linear => {}
             Texels::Floats(floats) => floats.par_chunks_mut(4).for_each(|texel| {
                 for channel in &mut texel[..3] {
                     *channel = linear(*channel);
@@ -89,7 +96,7 @@ impl Image {
     }
 
     fn flat([width, height]: [u32; 2], texels: Texels) -> Self {
-        Self { size: [width, height, 1], dimension: Dimension::Flat, texels, srgb: false, mipmaps: true }
+        Self::new([width, height, 1], Dimension::Flat, texels)
     }
 }
 
@@ -105,7 +112,8 @@ impl From<DynamicImage> for Image {
         if image.color().bytes_per_pixel() == image.color().channel_count() {
             Self::flat(size, Texels::Bytes(image.into_rgba8().into_raw()))
         } else {
-            Self::flat(size, Texels::Floats(image.into_rgba32f().into_raw()))
+            let linear = matches!(image.color(), ColorType::Rgb32F | ColorType::Rgba32F);
+            Self { linear, ..Self::flat(size, Texels::Floats(image.into_rgba32f().into_raw())) }
         }
     }
 }

@@ -93,7 +93,7 @@ impl Request {
         let is_signal = matches!(self.source, Source::Audio(_) | Source::Keyboard | Source::Camera);
         let grey = if is_signal { 0 } else { self.blank };
         let texels = Texels::Bytes([grey, grey, grey, u8::MAX].repeat(layers));
-        Image { size: [1, 1, layers as u32], dimension: self.dimension, texels, srgb: false, mipmaps: true }
+        Image::new([1, 1, layers as u32], self.dimension, texels)
     }
 
     /// Reads or generates a still image, which can take a second. The error names the cause.

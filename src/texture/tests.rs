@@ -79,6 +79,32 @@ fn deep_files_keep_their_precision() {
 }
 
 #[test]
+fn the_contents_tell_the_format_whatever_the_name() {
+    for name in ["a.tga", "a.jpg", "a"] {
+        let image = load(&[(name, encode(numbered(9, 7), ImageFormat::Png))], Dimension::Flat);
+        assert_eq!(image, Ok(DynamicImage::from(numbered(9, 7)).into()), "{name}");
+    }
+}
+
+#[test]
+fn srgb_decodes_a_deep_png_and_leaves_a_file_of_floats_alone() {
+    let deep = ::image::ImageBuffer::from_pixel(2, 1, ::image::Luma([32_768_u16]));
+    let light = ::image::Rgb32FImage::from_pixel(2, 1, [0.5; 3].into());
+    for (file, value) in [
+        (encode(deep, ImageFormat::Png), 0.214),
+        (encode(light.clone(), ImageFormat::Hdr), 0.5),
+        (encode(light, ImageFormat::OpenExr), 0.5),
+    ] {
+        let folder = Folder([("a.bin".to_owned(), file)].into());
+        for dimension in [Dimension::Flat, Dimension::Volume] {
+            let red =
+                Request { srgb: true, ..request("a.bin", dimension) }.load(&folder).unwrap().texel(0, 0).x;
+            assert!((red - value).abs() < 1e-3, "{red} is not {value}");
+        }
+    }
+}
+
+#[test]
 fn proportions_tell_where_the_layers_are() {
     // The first texel of the last layer.
     for (size, dimension, layers, corner) in [

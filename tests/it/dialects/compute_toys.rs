@@ -84,6 +84,15 @@ fn sliders_and_images_come_from_the_file_beside() {
 }
 
 #[test]
+fn an_hdr_image_is_linear_light_already() {
+    let project = toy("", "color = textureLoad(channel0, int2(), 0).rgb;");
+    let sky = image::Rgb32FImage::from_pixel(1, 1, [0.25, 0.5, 4.0].into());
+    sky.save(project.path("shaders/sky.hdr")).unwrap();
+    project.write("config.toml", "[params.toy]\nchannel0 = 'shaders/sky.hdr'");
+    gives(&project, [0.25, 0.5, 4.0]);
+}
+
+#[test]
 fn the_size_as_a_constant_is_the_pictures() {
     let before = "#storage rows array<array<u32, SCREEN_WIDTH>, SCREEN_HEIGHT>
         #dispatch_once seed

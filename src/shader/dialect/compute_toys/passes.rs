@@ -85,7 +85,7 @@ fn declare_inputs(lone: &Lone, settings: &Settings, manifest: &mut Implied) {
             STAND_INS.iter().find(|(part, _)| address.contains(part)).map(|(_, name)| (*name).to_owned());
         let file =
             lone.beside(address.rsplit('/').next().unwrap_or_default()).or(stand_in).unwrap_or_default();
-        manifest.chosen_image(lone, name, name, &file, json!({ "srgb": !file.ends_with(".hdr") }));
+        manifest.chosen_image(lone, name, name, &file, json!({ "srgb": true }));
     }
     if lone.uses("keyboard__") {
         manifest.declare("images", "keyboard__", json!({ "file": "keyboard" }));
