@@ -8,12 +8,12 @@ struct Tilt {
     tilt_shift: vec3f,
 }
 
-struct Turn {
+struct Carrying {
     substep: u32,
     substeps: u32,
 }
 @group(0) @binding(0) var<uniform> goal: Tilt;
-@group(0) @binding(1) var<uniform> u: Turn;
+@group(0) @binding(1) var<uniform> u: Carrying;
 @group(0) @binding(2) var<storage, read_write> pose: Pose;
 
 fn move_toward_goal(share: f32) {

@@ -60,7 +60,7 @@ impl Rewrite for OpenGl {
             }
             _ if self.formulas == Formulas::Native => None,
             Expression::Binary { op: Multiply, left, right } => self.product(writer, left, right, &types),
-            // With a constant share, the two agree as it is.
+            // With a constant share, Mesa's OpenGL and Vulkan agree.
             Expression::Math { fun: MathFunction::Mix, .. } if literals[2] => None,
             Expression::Math { fun, arg, arg1, arg2, .. } => built_in(writer, fun, (arg, arg1, arg2), &types),
             _ => None,
@@ -70,7 +70,7 @@ impl Rewrite for OpenGl {
 }
 
 impl OpenGl {
-    /// With a matrix of three or four each way. A sum of two is the same in either order.
+    /// Of a matrix and a vector, or of two square matrices.
     fn product(&self, writer: &mut Writer, left: Value, right: Value, types: &[TypeInner]) -> Option<Value> {
         use TypeInner::{Matrix, Vector};
         Some(match *types {
@@ -81,6 +81,7 @@ impl OpenGl {
             }
             [Matrix { columns, rows, .. }, Matrix { .. }] if types[0] == types[1] && columns == rows => {
                 let ty = match columns {
+                    // A sum of two is the same in either order.
                     VectorSize::Bi => return None,
                     VectorSize::Tri => self.mat3,
                     VectorSize::Quad => self.mat4,

@@ -33,11 +33,8 @@ watchAll([handlesWanted, pane, inspected], () => {
 const carried = (now = status.value) =>
   Object.values(now?.scenes ?? {}).flatMap((scene) => Object.entries(scene.carried ?? {}));
 
-/**
- * How the positions at an address are seen, or with none, those of the world.
- * @param {string} [address]
- */
-export function projection(address, now = status.value) {
+/** How the positions at an address are seen, or with none, those of the world. */
+export function projection(address = "", now = status.value) {
   const [, frame] =
     carried(now).find(([path]) => `${address}/`.startsWith(`${params.value?.effect}/${path}/`)) ?? [];
   return new Projection(now?.view, canvas.width / canvas.height, frame);
