@@ -47,6 +47,9 @@ impl Schema {
         if self.resets {
             schema["x-resets"] = true.into();
         }
+        if self.button {
+            schema["x-button"] = true.into();
+        }
         if !self.when.is_empty() {
             schema["x-when"] = json!(self.when);
         }

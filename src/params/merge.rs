@@ -23,6 +23,7 @@ impl Schema {
             return Err(other.location.error(message).note(format!("at {} it is {there}", self.location)));
         }
         self.owned |= other.owned;
+        self.button |= other.button;
         self.default = self.default.take().or(other.default);
         self.handle = self.handle.take().or(other.handle);
         self.driver = self.driver.take().or(other.driver);

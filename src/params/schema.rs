@@ -22,6 +22,8 @@ pub struct Schema {
     pub driver: Option<serde_json::Value>,
     /// Whether a change to it starts the simulation again.
     pub resets: bool,
+    /// For a toggle, whether the panel turns it on only for a moment.
+    pub button: bool,
     /// For a file, the kind that it must be.
     pub accepts: Option<String>,
     /// Choices beside it, by name, and the values that each must have for the panel to show this.
@@ -92,6 +94,7 @@ impl Schema {
             handle: None,
             driver: None,
             resets: false,
+            button: false,
             accepts: None,
             when: IndexMap::new(),
             owned: false,

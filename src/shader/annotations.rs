@@ -7,9 +7,9 @@ use crate::diagnostic::{Diagnostics, Location, suggestion};
 use crate::params::{self, Handle, Kind, Number, Schema};
 
 /// In the order that they are applied: the kind first, and the default once all that limits it is known.
-const NAMES: [&str; 12] = [
-    "param", "toggle", "choices", "color", "range", "step", "handle", "max", "place", "when", "drive",
-    "default",
+const NAMES: [&str; 13] = [
+    "param", "toggle", "button", "choices", "color", "range", "step", "handle", "max", "place", "when",
+    "drive", "default",
 ];
 const MAX_WARNINGS: usize = 256;
 const MAX_CHOICES: usize = 256;
@@ -81,7 +81,7 @@ impl Annotations {
 }
 
 pub fn seems_annotated(comment: &str) -> bool {
-    let telling = ["@range(", "@default(", "@choices(", "@color", "@toggle"];
+    let telling = ["@range(", "@default(", "@choices(", "@color", "@toggle", "@button"];
     next_mark(comment).is_some_and(|at| telling.iter().any(|start| comment[at..].starts_with(start)))
 }
 
@@ -121,7 +121,7 @@ impl Annotation {
             comment.location.column + comment.text[..comment.text.len() - text.len()].chars().count() as u32;
         let mut location = Location { column, length: name_end as u32, ..comment.location.clone() };
         let mut arguments = Vec::new();
-        let is_flag = matches!(name, "param" | "toggle" | "color");
+        let is_flag = matches!(name, "param" | "toggle" | "button" | "color");
         if let Some(opened) = if is_flag { rest } else { rest.trim_start() }.strip_prefix('(') {
             let unclosed = || location.error(format!("`@{name}(` needs its `)` on the same line"));
             let parts;
@@ -137,7 +137,7 @@ impl Annotation {
     fn apply(&self, schema: &mut Schema) -> Result<(), String> {
         schema.owned = true;
         match (self.name.as_str(), &mut schema.kind, self.arguments.as_slice()) {
-            ("param" | "toggle" | "color", _, [_, ..]) => return Err("takes no arguments".into()),
+            ("param" | "toggle" | "button" | "color", _, [_, ..]) => return Err("takes no arguments".into()),
             ("param", ..) => {}
             ("max", Kind::List { min: 0, max, .. }, [count]) => {
                 let count = count.parse().ok().filter(|count| (1..=MAX_LIST_ITEMS).contains(count));
@@ -158,8 +158,14 @@ impl Annotation {
             (_, Kind::List { item, .. }, _) => self.apply(item)?,
             (_, Kind::Object(_), _) => return Err("does not fit a struct; put it on a member".into()),
             ("toggle", kind @ Kind::Number(_), _) => *kind = Kind::Toggle,
+            ("button", kind @ (Kind::Number(_) | Kind::Toggle), _) => {
+                *kind = Kind::Toggle;
+                schema.button = true;
+            }
             ("choices", kind @ Kind::Number(_), names) => *kind = Kind::Choice(choices(names)?),
-            ("toggle" | "choices", ..) => return Err("fits a single, plain `u32`, `i32` or `f32`".into()),
+            ("toggle" | "button" | "choices", ..) => {
+                return Err("fits a single, plain `u32`, `i32` or `f32`".into());
+            }
             ("color", Kind::Vector { number: Number { integer: false, .. }, len: 3 | 4, color }, _) => {
                 *color = true
             }

@@ -304,3 +304,16 @@ scenario(
     assert.ok(await isInSight(panel.find("button", "blur")));
   },
 );
+
+const counter = `/*{ "INPUTS": [{ "NAME": "kick", "TYPE": "event" }], "PASSES": [{ "TARGET": "count", "PERSISTENT": true }] }*/
+void main() { gl_FragColor = vec4(IMG_THIS_PIXEL(count).r + float(kick) / 5., 0, 0, 1); }`;
+
+scenario(
+  "each click on an ISF event's button fires it once, however quick",
+  { effect: "counter", files: { "shaders/counter.fs": counter } },
+  async (panel, server) => {
+    await panel.find("button", "kick").click({ clickCount: 3 });
+    await nears(() => panel.colour(), [0.6, 0, 0], 0.03);
+    await becomes(() => server.get("params/counter/kick"), false);
+  },
+);

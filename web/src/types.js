@@ -25,6 +25,7 @@
  *   "x-place"?: string,
  *   "x-when"?: Record<string, string[]>,
  *   "x-resets"?: boolean,
+ *   "x-button"?: boolean,
  * }} Schema
  */
 

@@ -64,6 +64,7 @@ fn a_wrong_annotation_is_marked() {
         ("@step(0)", "f32", "above zero"),
         ("@color", "vec2f", "`vec3f`"),
         ("@toggle", "vec2f", "single"),
+        ("@button", "vec2f", "single"),
         ("@choices(a, a)", "u32", "`a` twice"),
         ("@handle(position)", "f32", "`vec2f`"),
         ("@max(4)", "f32", "storage array"),

@@ -1,8 +1,10 @@
 // Colours, toggles and choices.
 
+import { apiUrl, call } from "../server/http.js";
 import { commit, Edit } from "../state/edits.js";
 import { current } from "../state/params.js";
 import { join } from "../state/tree.js";
+import { inTurn, write } from "../state/updates.js";
 import { h, PLAIN_TEXT } from "../ui/dom.js";
 import { toast } from "../ui/popups.js";
 import { field, named, typed } from "./field.js";
@@ -12,6 +14,8 @@ import { slider } from "./number.js";
 
 /** @type {Schema} */
 const ALPHA = { "x-control": "number", minimum: 0, maximum: 1 };
+/** How long a button stays on, and then off before the next press. */
+const PULSE_MS = 100;
 
 /** @param {number[]} channels */
 function hexOf(channels) {
@@ -59,8 +63,29 @@ export function color(parameter) {
   return field(parameter, show, swatch, alpha?.element, hex.element);
 }
 
+/**
+ * Turns a toggle on and off again, which leaves nothing to undo.
+ * @param {string} address
+ */
+async function pulse(address) {
+  for (const value of [true, false]) {
+    await write(() => ({ method: "PUT", address, value }));
+    await new Promise((resolve) => setTimeout(resolve, PULSE_MS));
+    // However slow the effect is, a frame has been drawn with the value once a pixel can be read.
+    await call("GET", apiUrl("pixel", { x: 0, y: 0 })).catch(() => {});
+  }
+}
+
+/** @param {Parameter} parameter */
+function button(parameter) {
+  const onclick = () => inTurn({ task: () => pulse(parameter.path) });
+  const input = h("button", { type: "button", onclick, ...named(parameter) }, "Press");
+  return field(parameter, () => {}, input);
+}
+
 /** @param {Parameter} parameter */
 export function toggle(parameter) {
+  if (parameter.schema["x-button"]) return button(parameter);
   const input = h("input", { type: "checkbox", role: "switch", ...named(parameter) });
   input.addEventListener("change", () => commit(parameter.path, input.checked));
   /** @param {boolean} value */

@@ -23,7 +23,9 @@ const SHARED_FUNCTIONS = `
   floor fma fract frexp fwidth ldexp length log log2 max min mix modf normalize pow radians reflect refract round sign
   sin sinh smoothstep sqrt step tan tanh transpose trunc`;
 
-export const ANNOTATIONS = words("range default step color toggle choices handle when param max place");
+export const ANNOTATIONS = words(
+  "range default step color toggle button choices handle when param max place",
+);
 
 /** @type {Vocabulary} */
 export const WGSL = {

@@ -18,7 +18,8 @@ pub fn declarations<'a>(header: &'a Header) -> Result<Vec<(&'a str, String)>, Di
             continue;
         }
         let (ty, annotations) = match string(input, "TYPE") {
-            "bool" | "event" => ("bool", format!("@default({})", is_set(input, "DEFAULT"))),
+            "bool" => ("bool", format!("@default({})", is_set(input, "DEFAULT"))),
+            "event" => ("bool", "@button".to_owned()),
             "float" => ("float", ranged(input, 1, |number| number)),
             "point2D" => ("vec2", ranged(input, 2, |number| number)),
             "color" => ("vec4", color(input)),
