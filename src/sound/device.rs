@@ -98,21 +98,23 @@ impl Attempt {
         outcome
     }
 
-    /// Calls `read` again and again until it fails or is stuck, on a thread that can be left behind.
+    /// Calls `read` again and again, on a thread that can be left behind, until it fails or stops giving frames.
+    /// It gives their count, and must not wait long for any: its thread holds the device until it returns.
     #[cfg(target_os = "linux")]
     pub fn repeat(
         &self,
-        mut read: impl FnMut() -> Result<(), String> + Send + 'static,
+        mut read: impl FnMut() -> Result<usize, String> + Send + 'static,
     ) -> Result<(), String> {
         let ((failures, failed), open) = (channel(), Open::default());
         let (is_closed, has_run) = (open.0.clone(), self.has_run.clone());
         std::thread::spawn(move || {
             hush_alsa();
             while !is_closed.load(Ordering::Relaxed) {
-                if let Err(reason) = read() {
-                    return drop(failures.send(reason));
+                match read() {
+                    Ok(0) => {}
+                    Ok(_) => has_run.store(true, Ordering::Relaxed),
+                    Err(reason) => return drop(failures.send(reason)),
                 }
-                has_run.store(true, Ordering::Relaxed);
             }
         });
         self.watch(&failed)

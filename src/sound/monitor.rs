@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use alsa::Direction;
-use alsa::pcm::{Access, Format, HwParams, PCM};
+use alsa::pcm::{Access, Format, HwParams, PCM, State};
 use parking_lot::Mutex;
 
 use super::RATE;
@@ -15,18 +15,28 @@ use super::device::Attempt;
 /// Frames that are read at a time, 3 ms, and that can wait to be read, 370 ms.
 const PIECE: usize = 128;
 const BUFFER: usize = 16_384;
+const PATIENCE_MS: u32 = 100;
 
 pub fn listen(source: &str, inbox: &Arc<Mutex<Inbox>>, attempt: &Attempt) -> Result<(), String> {
     let (pcm, inbox) = (open(source).map_err(explain)?, inbox.clone());
     // A read may never end if the server goes meanwhile (libpulse 16, alsa-plugins 1.2).
     attempt.repeat(move || {
-        let mut samples = [0; 2 * PIECE];
-        match pcm.io_i16().and_then(|io| io.readi(&mut samples)) {
-            Ok(count) => inbox.lock().hear(&samples[..2 * count]),
-            Err(error) => pcm.try_recover(error, true).map_err(explain)?,
-        }
-        Ok(())
+        read(&pcm, &inbox).or_else(|error| pcm.try_recover(error, true).map(|()| 0)).map_err(explain)
     })
+}
+
+/// Gives the count of frames, which is 0 while the source is suspended.
+fn read(pcm: &PCM, inbox: &Mutex<Inbox>) -> alsa::Result<usize> {
+    if pcm.state() == State::Prepared {
+        pcm.start()?;
+    }
+    if !pcm.wait(Some(PATIENCE_MS))? {
+        return Ok(0);
+    }
+    let mut samples = [0; 2 * PIECE];
+    let count = pcm.io_i16()?.readi(&mut samples)?;
+    inbox.lock().hear(&samples[..2 * count]);
+    Ok(count)
 }
 
 fn explain(error: alsa::Error) -> String {

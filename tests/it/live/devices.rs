@@ -87,6 +87,24 @@ fn a_tone_changes_the_pixels_through_a_device_that_comes_and_goes() {
 }
 
 #[test]
+fn a_suspended_source_is_not_left_with_one_connection_after_another() {
+    let project = project();
+    project.write("tone.wav", wav(60.0, MIDDLE_HERTZ));
+    let pulse = Pulse(&project);
+    let pactl = |line: &str| pulse.command("pactl").args(line.split(' ')).output().unwrap().stdout;
+    let _daemon = pulse.start();
+    let _player = Daemon::start(pulse.command("paplay").args(["--latency-msec=100", "tone.wav"]));
+    let server = pulse.serve(&["--effect", "ears", "--audio", "system"]);
+    shows_the_tone(&server, true);
+    pactl("suspend-sink 0 1");
+    eventually("the first connection is closed", || {
+        (!pactl("list short source-outputs").starts_with(b"0\t")).then_some(())
+    });
+    pactl("suspend-sink 0 0");
+    shows_the_tone(&server, true);
+}
+
+#[test]
 fn a_take_with_live_sound_replays_without_it() {
     let project = project();
     project.write("tone.wav", wav(60.0, MIDDLE_HERTZ));
