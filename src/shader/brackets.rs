@@ -1,19 +1,16 @@
-//! Finds the bracket or the comment that was left open. A parser notices only much later, often in another file.
+//! Finds the bracket that was left open. A parser notices only much later, often in another file.
 
 use std::ops::Range;
 
 use super::tokens::{Kind, Token, tokens};
 
-/// The first mark in one file's text that is never closed, and what would close it.
+/// The first bracket in one file's text that is never closed, and what would close it.
 pub fn unclosed(text: &str) -> Option<(Range<usize>, &'static str)> {
     let mut open: Vec<Token> = Vec::new();
     // The braces pair off wrongly after a missing one, and the first pair whose lines are out of step shows where.
     let mut suspect = None;
     for token in tokens(text, 0) {
         match token.kind {
-            Kind::Comment if is_open_comment(token.text(text)) => {
-                return Some((token.start..token.start + 2, "*/"));
-            }
             Kind::Symbol(b'(' | b'[' | b'{') => open.push(token),
             Kind::Symbol(b')' | b']' | b'}') => {
                 // A bracket that closes nothing is one that the parser does point at.
@@ -50,11 +47,6 @@ fn closer(opener: &Token) -> &'static str {
         Kind::Symbol(b'[') => "]",
         _ => "}",
     }
-}
-
-/// An open comment swallows whatever is put after it.
-fn is_open_comment(comment: &str) -> bool {
-    comment.starts_with("/*") && tokens(&format!("{comment} ;"), 0).nth(1).is_none()
 }
 
 /// Whether `closer` begins its line, and further left than the statement that `opener` is in.

@@ -2,6 +2,13 @@
 
 use std::ops::Range;
 
+/// The one way in which the languages differ here: block comments nest in WGSL, and not in GLSL.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Comments {
+    Nested,
+    Flat,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Word,
@@ -34,18 +41,14 @@ impl Token {
 
 /// The tokens of `text` that begin at or after the byte `from`.
 pub fn tokens(text: &str, from: usize) -> impl Iterator<Item = Token> {
-    lex(text, from, block_comment_end)
+    tokens_in(text, from, Comments::Nested)
 }
 
-/// GLSL's block comments do not nest.
 pub fn glsl_tokens(text: &str) -> impl Iterator<Item = Token> {
-    lex(text, 0, |bytes, start| {
-        let closer = bytes[start + 2..].windows(2).position(|pair| pair == b"*/");
-        closer.map_or(bytes.len(), |closer| start + closer + 4)
-    })
+    tokens_in(text, 0, Comments::Flat)
 }
 
-fn lex(text: &str, from: usize, block_comment_end: fn(&[u8], usize) -> usize) -> impl Iterator<Item = Token> {
+pub fn tokens_in(text: &str, from: usize, comments: Comments) -> impl Iterator<Item = Token> {
     let bytes = text.as_bytes();
     let mut end = from;
     std::iter::from_fn(move || {
@@ -54,7 +57,7 @@ fn lex(text: &str, from: usize, block_comment_end: fn(&[u8], usize) -> usize) ->
         (kind, end) = match bytes[start..] {
             [] => return None,
             [b'/', b'/', ..] => (Kind::Comment, line_end(text, start)),
-            [b'/', b'*', ..] => (Kind::Comment, block_comment_end(bytes, start)),
+            [b'/', b'*', ..] => (Kind::Comment, block_comment_end(bytes, start, comments)),
             [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Kind::Number, number_end(bytes, start)),
             [first, ..] if is_in_word(first) => (Kind::Word, skip(bytes, start, is_in_word)),
             [symbol, ..] => (Kind::Symbol(symbol), start + 1),
@@ -78,14 +81,16 @@ fn skip(bytes: &[u8], mut at: usize, skipped: impl Fn(u8) -> bool) -> usize {
     at
 }
 
-fn block_comment_end(bytes: &[u8], mut at: usize) -> usize {
+fn block_comment_end(bytes: &[u8], mut at: usize, comments: Comments) -> usize {
     let mut depth = 0;
     loop {
         match bytes[at..] {
             [] => return at,
             [b'*', b'/', ..] if depth == 1 => return at + 2,
             [b'*', b'/', ..] => (depth, at) = (depth - 1, at + 2),
-            [b'/', b'*', ..] => (depth, at) = (depth + 1, at + 2),
+            [b'/', b'*', ..] if depth == 0 || comments == Comments::Nested => {
+                (depth, at) = (depth + 1, at + 2)
+            }
             _ => at += 1,
         }
     }

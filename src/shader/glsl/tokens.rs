@@ -9,7 +9,6 @@ use pp_rs::token::{PreprocessorError, TokenValue};
 use crate::diagnostic::Diagnostic;
 use crate::shader::parsed::SourceMap;
 use crate::shader::source::Source;
-use crate::shader::tokens::glsl_tokens;
 
 const MAX_TOKENS: usize = 1_000_000;
 /// naga recurses once for each bracket, and once for each operator in a row.
@@ -82,11 +81,6 @@ pub fn items(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
 }
 
 pub fn read(source: &str, defines: &[String]) -> Result<Vec<Token>, Mistake> {
-    let is_open = |comment: &str| comment.strip_prefix("/*").is_some_and(|rest| !rest.ends_with("*/"));
-    if let Some(last) = glsl_tokens(source).last().filter(|last| is_open(last.text(source))) {
-        let message = "this `/*` is never closed; it needs a `*/`".to_owned();
-        return Err(Mistake { span: Some(last.start..last.start + 2), message });
-    }
     super::growth::check(source)?;
     let tokens = nest(preprocess(source, defines)?)?;
     expression_length(&tokens)?;

@@ -10,7 +10,7 @@ use naga::Span;
 pub use self::edit::{Edit, Part};
 use super::dialect::Language;
 use super::parsed::{Comment, SourceMap};
-use super::tokens::{Kind, Token, glsl_tokens, line_end, tokens};
+use super::tokens::{Comments, Kind, Token, line_end, tokens, tokens_in};
 use super::{annotations, brackets, constants, dialect, wgsl};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::files::Files;
@@ -77,12 +77,8 @@ impl Source {
         Ok(source)
     }
 
-    /// By the rules of its language, since block comments nest only in WGSL.
     fn lex(&self, text: &str) -> Vec<Token> {
-        match Language::of(&self.files[self.main].path) {
-            Some(Language::Glsl) => glsl_tokens(text).collect(),
-            _ => tokens(text, 0).collect(),
-        }
+        self.files[self.main].lex(text, 0).collect()
     }
 
     /// For WGSL, of which naga takes some only in other words.
@@ -94,7 +90,7 @@ impl Source {
         }
     }
 
-    /// The first bracket or comment that its own file leaves open.
+    /// The first bracket that its own file leaves open.
     pub fn unclosed(&self) -> Option<Diagnostic> {
         self.files.iter().find_map(|file| {
             let (opener, closer) = brackets::unclosed(&file.text)?;
@@ -149,6 +145,7 @@ impl Source {
         let text = with_newlines(&text);
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
         self.files.push(File { path: path.to_owned(), text, line_starts, pristine });
+        self.files[file].check_comments()?;
 
         let mut copied = 0;
         while let Some(Include { directive, name }) = self.files[file].next_include(copied)? {
@@ -284,12 +281,32 @@ impl File {
         Location { line: line as u32, source, ..within }
     }
 
+    fn lex(&self, text: &str, from: usize) -> impl Iterator<Item = Token> {
+        let is_glsl = dialect::is_shader(&self.path) && Language::of(&self.path) != Some(Language::Wgsl);
+        tokens_in(text, from, if is_glsl { Comments::Flat } else { Comments::Nested })
+    }
+
+    /// A comment that is left open would swallow the files after this one, up to the next `*/`.
+    fn check_comments(&self) -> Result<(), Diagnostic> {
+        if !self.text.contains("/*") {
+            return Ok(());
+        }
+        // Where every comment is closed, a sign after the text is a token of its own.
+        let probed = format!("{}\n;", self.text);
+        match self.lex(&probed, 0).last().filter(|last| last.kind == Kind::Comment) {
+            Some(open) => Err(self
+                .locate(open.start..open.start + 2)
+                .error("this `/*` is never closed; it needs a `*/`")),
+            None => Ok(()),
+        }
+    }
+
     fn next_include(&self, from: usize) -> Result<Option<Include>, Diagnostics> {
         let text = &self.text;
         if !text[from..].contains('#') {
             return Ok(None);
         }
-        let found = tokens(text, from).filter(|token| token.is(b'#')).find_map(|hash| {
+        let found = self.lex(text, from).filter(|token| token.is(b'#')).find_map(|hash| {
             let word = tokens(text, hash.end).next().filter(|word| word.text(text) == "include")?;
             Some((hash.start, word.end))
         });

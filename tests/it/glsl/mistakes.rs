@@ -74,6 +74,13 @@ fn each_file_keeps_its_own_lines() {
 }
 
 #[test]
+fn a_comment_ends_within_its_own_file() {
+    let project = toy(&shader("/* Not lib/*.glsl */\n#include \"more.glsl\"", "/* Later. */"), ONE_PASS);
+    project.write("shaders/toy/more.glsl", "\n/* float a;");
+    assert_eq!(complaint(&project), "more.glsl:2:1 this `/*` is never closed; it needs a `*/`");
+}
+
+#[test]
 fn text_past_a_limit_is_refused() {
     let doubling: String =
         (0..40).map(|level| format!("#define A{} A{level} A{level}\n", level + 1)).collect();
