@@ -142,7 +142,7 @@ fn contained<T, E: From<Diagnostic>>(path: &str, read: impl FnOnce() -> Result<T
 }
 
 fn reopen(successor: &Successor) -> Arc<Gpu> {
-    tracing::warn!("the GPU was lost; opening it again");
+    tracing::warn!("{}", successor.reason());
     loop {
         match successor.open() {
             Ok(gpu) => return gpu,

@@ -26,23 +26,43 @@ pub fn best(instance: &Instance, compatible_surface: Option<&wgpu::Surface>) -> 
 /// What to open in place of a lost GPU. It holds nothing of that one, which must be dropped first: while a removed
 /// device is held, DirectX 12 offers only its software driver.
 #[derive(Clone)]
-pub struct Successor(pub(super) AdapterInfo);
+pub struct Successor {
+    pub(super) wanted: AdapterInfo,
+    /// Differs only where this one cannot draw to the window.
+    pub(super) replaced: AdapterInfo,
+}
 
 impl Successor {
+    pub(super) fn is_handover(&self) -> bool {
+        self.wanted != self.replaced
+    }
+
+    /// Why a GPU is being opened, for the log.
+    pub fn reason(&self) -> String {
+        if self.is_handover() {
+            format!("{} cannot draw to the window, so {} takes over", self.replaced.name, self.wanted.name)
+        } else {
+            "the GPU was lost; opening it again".to_owned()
+        }
+    }
+
     /// The wanted GPU, or else another. It fails, to be tried again, rather than go from a GPU to a software driver.
     pub fn open(&self) -> Result<Arc<Gpu>, String> {
         let instance = instance();
-        let all = block_on(instance.enumerate_adapters(self.0.backend.into()));
-        let wanted = all.into_iter().find(|adapter| adapter.get_info().name == self.0.name);
+        let all = block_on(instance.enumerate_adapters(self.wanted.backend.into()));
+        let wanted = all.into_iter().find(|adapter| adapter.get_info().name == self.wanted.name);
         let adapter = wanted.map_or_else(|| best(&instance, None), Ok)?;
         if !self.accepts(&adapter) {
-            return Err(format!("{} has not come back, and only a software driver is left", self.0.name));
+            return Err(format!(
+                "{} has not come back, and only a software driver is left",
+                self.wanted.name
+            ));
         }
         Gpu::on(instance, adapter)
     }
 
     pub(super) fn accepts(&self, adapter: &Adapter) -> bool {
-        adapter.get_info().device_type != DeviceType::Cpu || self.0.device_type == DeviceType::Cpu
+        adapter.get_info().device_type != DeviceType::Cpu || self.wanted.device_type == DeviceType::Cpu
     }
 }
 
@@ -55,8 +75,23 @@ mod tests {
         let gpu = Gpu::open().unwrap();
         assert_eq!(gpu.successor().open().unwrap().name(), gpu.name());
 
-        let gone =
-            AdapterInfo { name: "Gone".into(), device_type: DeviceType::DiscreteGpu, ..gpu.successor().0 };
-        assert_eq!(Successor(gone).open().is_err(), gpu.is_software());
+        let gone = AdapterInfo {
+            name: "Gone".into(),
+            device_type: DeviceType::DiscreteGpu,
+            ..gpu.successor().wanted
+        };
+        assert_eq!(Successor { wanted: gone.clone(), replaced: gone }.open().is_err(), gpu.is_software());
+    }
+
+    #[test]
+    fn a_handover_is_not_called_a_loss() {
+        let gpu = Gpu::open().unwrap();
+        let mut successor = gpu.successor();
+        assert_eq!(successor.reason(), "the GPU was lost; opening it again");
+        successor.wanted.name = "Other".into();
+        assert_eq!(
+            successor.reason(),
+            format!("{} cannot draw to the window, so Other takes over", gpu.name())
+        );
     }
 }

@@ -107,7 +107,7 @@ impl Gpu {
             has_watchdog,
             slow_waits: AtomicU32::default(),
             lost,
-            successor: Mutex::new(Successor(info)),
+            successor: Mutex::new(Successor { wanted: info.clone(), replaced: info }),
         }))
     }
 
@@ -123,19 +123,14 @@ impl Gpu {
             && let Ok(other) = adapter::best(&self.instance, Some(surface))
             && successor.accepts(&other)
         {
-            tracing::info!(
-                "{} cannot draw to the window, so {} takes over",
-                self.name(),
-                other.get_info().name
-            );
-            *successor = Successor(other.get_info());
+            successor.wanted = other.get_info();
             self.lost.store(true, Ordering::Relaxed);
         }
     }
 
     /// Whether it counts as lost only because another is to take over.
     pub fn has_given_way(&self) -> bool {
-        self.successor().0 != self.adapter.get_info()
+        self.successor().is_handover()
     }
 
     pub fn name(&self) -> String {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use wgpu::rwh::RawDisplayHandle;
+
 use super::blit::Blit;
 use super::device::{Fault, Gpu};
 use super::frame::Frame;
@@ -13,6 +15,7 @@ pub struct Screen {
 
 struct Attached {
     surface: wgpu::Surface<'static>,
+    window: Arc<dyn wgpu::DisplayAndWindowHandle>,
     gpu: Arc<Gpu>,
     configured: Option<[u32; 2]>,
 }
@@ -51,13 +54,22 @@ impl Screen {
     }
 
     fn attach(&self, gpu: &Arc<Gpu>) -> Result<Attached, Fault> {
-        let surface = gpu
-            .instance
-            .create_surface(self.window.clone())
-            .map_err(|error| Fault::Refused(error.to_string()))?;
+        // wgpu's own error is a dump of its internals.
+        let surface =
+            gpu.instance.create_surface(self.window.clone()).map_err(|_| cannot_draw(gpu, &*self.window))?;
         gpu.give_way_for(&surface);
-        Ok(Attached { surface, gpu: gpu.clone(), configured: None })
+        Ok(Attached { surface, window: self.window.clone(), gpu: gpu.clone(), configured: None })
     }
+}
+
+fn cannot_draw(gpu: &Gpu, window: &dyn wgpu::DisplayAndWindowHandle) -> Fault {
+    let advice = match window.display_handle().map(|display| display.as_raw()) {
+        Ok(RawDisplayHandle::Wayland(_)) => {
+            "a Wayland window; unset WAYLAND_DISPLAY to use X11, or try --headless"
+        }
+        _ => "this window; try --headless",
+    };
+    Fault::Refused(format!("{} cannot draw to {advice}", gpu.name()))
 }
 
 impl Attached {
@@ -100,10 +112,7 @@ impl Attached {
         let (Some(format), Some(default)) =
             (format, self.surface.get_default_config(adapter, size[0], size[1]))
         else {
-            return Err(Fault::Refused(format!(
-                "{} cannot draw to this window; try --headless",
-                self.gpu.name()
-            )));
+            return Err(cannot_draw(&self.gpu, &*self.window));
         };
         // Presenting holds up the whole device, so prefer the mode that never waits for the display.
         let never_waits =
@@ -115,5 +124,39 @@ impl Attached {
         })?;
         self.configured = Some(size);
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ptr::NonNull;
+
+    use wgpu::rwh::*;
+
+    use super::*;
+
+    /// On Wayland, but of a kind that no driver takes.
+    struct Foreign;
+
+    impl HasDisplayHandle for Foreign {
+        fn display_handle(&self) -> Result<DisplayHandle<'_>, HandleError> {
+            // SAFETY: a display is not used once its window has been refused.
+            Ok(unsafe { DisplayHandle::borrow_raw(WaylandDisplayHandle::new(NonNull::dangling()).into()) })
+        }
+    }
+
+    impl HasWindowHandle for Foreign {
+        fn window_handle(&self) -> Result<WindowHandle<'_>, HandleError> {
+            // SAFETY: it holds only a number.
+            Ok(unsafe { WindowHandle::borrow_raw(WebWindowHandle::new(1).into()) })
+        }
+    }
+
+    #[test]
+    fn a_window_that_the_driver_refuses_gets_advice() {
+        let gpu = Gpu::open().unwrap();
+        let fault = Screen::new(Arc::new(Foreign)).attach(&gpu).err().unwrap();
+        let advice = "unset WAYLAND_DISPLAY to use X11, or try --headless";
+        assert_eq!(fault.to_string(), format!("{} cannot draw to a Wayland window; {advice}", gpu.name()));
     }
 }
