@@ -59,16 +59,21 @@ impl Pacer {
     }
 }
 
-/// On Windows a channel's wait lasts until the next tick of 15.6 ms, which makes 60 Hz judder. Sleeping has a timer
-/// of its own there, so the last stretch is slept in short naps.
-fn call_before(deadline: Instant, calls: &mpsc::Receiver<Call>) -> Option<Call> {
-    const OVERSHOOT: Duration = Duration::from_millis(if cfg!(windows) { 16 } else { 0 });
+/// On Windows a channel's wait lasts until the next tick of 15.6 ms, which makes 60 Hz judder.
+const OVERSHOOT: Duration = Duration::from_millis(if cfg!(windows) { 16 } else { 0 });
+
+/// The last stretch, as long as `receive` may `overshoot`, is slept in short naps: sleeping has a finer timer.
+fn receive_before<T>(
+    deadline: Instant,
+    overshoot: Duration,
+    mut receive: impl FnMut(Duration) -> Option<T>,
+) -> Option<T> {
     const NAP: Duration = Duration::from_millis(1);
     let left = || deadline.saturating_duration_since(Instant::now());
-    let mut call = calls.recv_timeout(left().saturating_sub(OVERSHOOT)).ok();
+    let mut call = receive(left().saturating_sub(overshoot));
     while call.is_none() && !left().is_zero() {
         std::thread::sleep(left().min(NAP));
-        call = calls.try_recv().ok();
+        call = receive(Duration::ZERO);
     }
     call
 }
@@ -77,7 +82,7 @@ impl Frames {
     /// Waits for a call or for the next frame, and does what is due.
     fn serve(&mut self, calls: &mpsc::Receiver<Call>) -> Result<(), Stopped> {
         let first = if self.is_moving || self.has_changes {
-            call_before(self.next_frame, calls)
+            receive_before(self.next_frame, OVERSHOOT, |patience| calls.recv_timeout(patience).ok())
         } else {
             self.pacer.owner.send(Message::Rest).map_err(|_| Stopped)?;
             Some(calls.recv().map_err(|_| Stopped)?)
@@ -187,5 +192,29 @@ impl Frames {
         if is_news {
             published.tell(Event::Status);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wait_that_may_overshoot_is_not_used_near_the_deadline() {
+        let (period, overshoot) = (Duration::from_millis(20), Duration::from_millis(16));
+        let (deadline, mut waits) = (Instant::now() + period, Vec::new());
+        receive_before(deadline, overshoot, |patience| {
+            waits.push(patience);
+            None::<()>
+        });
+        assert!(Instant::now() >= deadline);
+        assert!(waits.iter().sum::<Duration>() <= period - overshoot, "{waits:?}");
+
+        let (mut calls, long) = ([None, None, Some(1)].into_iter(), Duration::from_secs(60));
+        assert_eq!(
+            receive_before(Instant::now() + long, long, |_| calls.next()?),
+            Some(1),
+            "a call ends the naps"
+        );
     }
 }

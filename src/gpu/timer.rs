@@ -17,6 +17,11 @@ pub struct Timer {
 impl Timer {
     /// `None` where the adapter cannot tell the time. A software driver tells it a pass late.
     pub fn new(gpu: &Gpu, calls: usize) -> Option<Self> {
+        let can = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) && !gpu.is_software();
+        can.then(|| Self::allocate(gpu, calls))
+    }
+
+    fn allocate(gpu: &Gpu, calls: usize) -> Self {
         let set = |first: usize| {
             let count = 2 * (calls - first).min(CALLS_PER_SET) as u32;
             gpu.device.create_query_set(&wgpu::QuerySetDescriptor {
@@ -25,8 +30,7 @@ impl Timer {
                 count,
             })
         };
-        let can = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) && !gpu.is_software();
-        can.then(|| Self { sets: (0..calls).step_by(CALLS_PER_SET).map(set).collect(), calls })
+        Self { sets: (0..calls).step_by(CALLS_PER_SET).map(set).collect(), calls }
     }
 
     pub fn around_dispatch(&self, call: usize, tile: Tile) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
@@ -79,5 +83,29 @@ impl Timer {
                 .map(|[start, end]| end.saturating_sub(*start) as f64 * milliseconds_per_tick)
                 .collect()
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn timestamps_are_resolved_only_after_a_wait() {
+        let gpu = Gpu::open().unwrap();
+        let timer = Timer::allocate(&gpu, 1);
+        let (device, queue, set) = (gpu.device.clone(), gpu.queue.clone(), timer.sets[0].clone());
+        // As on Apple's GPUs, the pass writes them only once somebody has waited.
+        gpu.queue.on_submitted_work_done(move || {
+            let mut encoder = device.create_command_encoder(&Default::default());
+            let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
+                query_set: &set,
+                beginning_of_pass_write_index: Some(0),
+                end_of_pass_write_index: Some(1),
+            });
+            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+            queue.submit([encoder.finish()]);
+        });
+        assert!(timer.read(&gpu).unwrap()[0] > 0.0);
     }
 }

@@ -373,13 +373,16 @@ fn a_hidden_window_holds_nothing_up_and_catches_up() {
 }
 
 #[test]
-fn closing_the_window_ends_the_program() {
+fn closing_the_window_saves_the_last_values_and_ends_the_program() {
     let project = Project::new();
-    project.write("shaders/a.wgsl", flat("1.0, 0.0, 0.0"));
+    let uniform = "@group(0) @binding(0) var<uniform> green: f32;\n";
+    project.write("shaders/a.wgsl", uniform.to_owned() + &flat("1.0, green, 0.0"));
     let mut window = Window::open(&project, &["--effect", "a"], "1");
-    window.until_color([1.0, 0.0, 0.0]);
+    window.until_color([1.0, 1.0, 0.0]);
+    window.server.put("/api/params/a/green", 0.0);
     window.xdotool("windowclose ID");
     assert!(window.server.exit().success());
+    assert_eq!(project.render(&["a", "--live"]).centre()[..3], [1.0, 0.0, 0.0]);
 }
 
 #[test]
