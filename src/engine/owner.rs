@@ -331,13 +331,19 @@ impl Owner {
             let fitting = keeper.fitting(self.playground.store()).unwrap_or_default();
             commands.extend(fitting.into_iter().map(|(effect, values)| Command::Restore { effect, values }));
         }
-        for (effect, edits) in keeper.follow(self.playground.store().snapshots()) {
-            commands.extend(edits.values.map(|resets| Command::update(&effect, Method::Patch, "", resets)));
-            let drive = |(path, formula)| Command::Drive { effect: effect.clone(), path, formula };
-            commands.extend(edits.drivers.into_iter().map(drive));
-        }
-        // They name only what the schemas have, and so are not refused.
+        let edited = keeper.follow(self.playground.store().snapshots());
+        // These name only what the schemas have, and so are not refused.
         commands.into_iter().for_each(|command| _ = self.playground.apply(command));
+        for (effect, edits) in edited {
+            if let Some(resets) = edits.values {
+                let _ = self.playground.apply(Command::update(&effect, Method::Patch, "", resets));
+            }
+            if !edits.drivers.is_empty() {
+                let mut live = self.playground.store().live(&effect);
+                Arc::make_mut(&mut live.drivers).retain(|at, _| !edits.drivers.contains_key(at));
+                let _ = self.playground.apply(Command::Restore { effect, values: live.to_patch() });
+            }
+        }
     }
 
     /// Each on a thread of its own, since the playground asks for few at a time.

@@ -16,15 +16,14 @@ pub(super) struct Base {
     defaults: Json,
     /// The defaults under the config.
     values: Json,
-    #[serde(default)]
     drivers: Formulas,
 }
 
-/// What takes the place of the live values and drivers beneath which something was edited.
+/// The live values and drivers beneath which something was edited.
 pub struct Edits {
     /// A merge patch that resets them.
     pub values: Option<Json>,
-    /// By path.
+    /// The edited formulas, by path.
     pub drivers: Map<String, Json>,
 }
 
