@@ -167,7 +167,7 @@ impl<'a> Checker<'a> {
             found.extend(store.config_misfits(name).iter().map(|misfit| config.diagnose(name, misfit)));
         }
         let presets =
-            project.presets(name).into_iter().filter_map(|preset| Project::preset_path(name, &preset).ok());
+            project.presets(name).into_iter().filter_map(|preset| project.preset_path(name, &preset).ok());
         for path in presets.filter(|path| self.is_asked(path) && project.root().join(path).exists()) {
             is_used = true;
             found.extend(check_preset(project, &mut store, name, &path).unwrap_or_else(Diagnostics::from));

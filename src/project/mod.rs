@@ -137,7 +137,7 @@ impl Project {
         })?;
         if real.is_file() {
             Self::around(path)
-        } else if real.join(MANIFEST).is_file() {
+        } else if is_file_in_any_case(&real.join(MANIFEST)) {
             Self::around(&path.join(MANIFEST))
         } else {
             Ok(Self { root: real, lone: None })
@@ -185,7 +185,10 @@ impl Project {
     }
 
     fn own_effects(&self) -> Vec<EffectFile> {
-        self.candidates().into_iter().filter(|effect| self.root.join(&effect.path).is_file()).collect()
+        self.candidates()
+            .into_iter()
+            .filter(|effect| is_file_in_any_case(&self.root.join(&effect.path)))
+            .collect()
     }
 
     /// The effect whose file or folder is at a path from the working folder.
@@ -263,7 +266,10 @@ impl Project {
             _ => FileError::Unreadable { path: path.to_owned(), reason: disk::reason(&error) },
         };
         let file = self.root.join(crate::files::join("", path)?);
-        let metadata = file.metadata().map_err(failed)?;
+        let metadata = file.metadata().map_err(|error| match wrong_case(&file) {
+            Some(reason) => FileError::Unreadable { path: path.to_owned(), reason },
+            None => failed(error),
+        })?;
         // Opening a pipe would block, and a device may never end.
         if !metadata.is_file() {
             return Err(failed(io::Error::other("it is not a file")));
@@ -277,6 +283,19 @@ impl Project {
             .map_err(failed)?;
         Ok(bytes.into())
     }
+}
+
+/// Why a file that goes by a fixed name is not found, if it is there in other capitals. Windows and macOS would
+/// read it, so it must not be passed over in silence.
+fn wrong_case(file: &Path) -> Option<String> {
+    let name = [MANIFEST, CONFIG, MAPPINGS].into_iter().find(|name| file.ends_with(name))?;
+    let found = disk::names_in(disk::folder_of(file))
+        .find(|found| found != name && found.eq_ignore_ascii_case(name))?;
+    Some(format!("it is named `{found}`; rename it to `{name}`"))
+}
+
+fn is_file_in_any_case(file: &Path) -> bool {
+    file.is_file() || wrong_case(file).is_some()
 }
 
 impl Files for Project {

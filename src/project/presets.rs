@@ -42,27 +42,35 @@ fn check_name(name: &str) -> Result<(), Error> {
     Ok(())
 }
 
-fn name_of(file: String) -> Option<String> {
-    file.strip_suffix(".json").filter(|name| check_name(name).is_ok()).map(str::to_owned)
+fn name_of(file: &str) -> Option<String> {
+    let (name, ending) = file.rsplit_once('.')?;
+    (ending.eq_ignore_ascii_case("json") && check_name(name).is_ok()).then(|| name.to_owned())
 }
 
 impl Project {
     /// The names of an effect's presets, built-in ones included.
     pub fn presets(&self, effect: &str) -> BTreeSet<String> {
         let folder = folder(effect);
-        let builtin = Builtin::preset_paths().filter_map(|path| Some(path.strip_prefix(&folder)?.to_owned()));
-        builtin.filter_map(name_of).chain(self.own_presets(effect)).collect()
+        let builtin = Builtin::preset_paths().filter_map(|path| name_of(path.strip_prefix(&folder)?));
+        builtin.chain(self.own_presets(effect)).collect()
     }
 
     /// Those that are files of the project.
     pub fn own_presets(&self, effect: &str) -> BTreeSet<String> {
-        disk::names_in(&self.root.join(folder(effect))).filter_map(name_of).collect()
+        disk::names_in(&self.root.join(folder(effect))).filter_map(|file| name_of(&file)).collect()
     }
 
-    /// Where a preset is kept, from the project's root.
-    pub fn preset_path(effect: &str, name: &str) -> Result<String, Error> {
+    /// Where a preset is kept, from the project's root. Its ending may be in capitals.
+    pub fn preset_path(&self, effect: &str, name: &str) -> Result<String, Error> {
         check_name(name)?;
-        Ok(crate::files::join("", &format!("{}{name}.json", folder(effect)))?)
+        let folder = crate::files::join("", &folder(effect))?;
+        let usual = format!("{folder}/{name}.json");
+        if self.root.join(&usual).exists() {
+            return Ok(usual);
+        }
+        let found =
+            disk::names_in(&self.root.join(&folder)).find(|file| name_of(file).as_deref() == Some(name));
+        Ok(found.map_or(usual, |file| format!("{folder}/{file}")))
     }
 
     /// The values in the preset file at `path`.
@@ -72,7 +80,7 @@ impl Project {
 
     /// A preset's values, as a merge patch.
     pub fn preset(&self, effect: &str, name: &str) -> Result<Json, Error> {
-        let path = Self::preset_path(effect, name)?;
+        let path = self.preset_path(effect, name)?;
         match self.text(&path) {
             Err(FileError::Missing(_)) => Err(self.no_preset(effect, name)),
             text => Ok(Self::parse_preset(&path, &text?)?),
@@ -80,11 +88,11 @@ impl Project {
     }
 
     pub fn write_preset(&self, effect: &str, name: &str, values: Json) -> Result<(), Error> {
-        self.save(&Self::preset_path(effect, name)?, &write_values(values))
+        self.save(&self.preset_path(effect, name)?, &write_values(values))
     }
 
     pub fn remove_preset(&self, effect: &str, name: &str) -> Result<(), Error> {
-        let path = Self::preset_path(effect, name)?;
+        let path = self.preset_path(effect, name)?;
         match std::fs::remove_file(self.root.join(&path)) {
             Ok(()) => Ok(()),
             Err(error) if error.kind() != std::io::ErrorKind::NotFound => {

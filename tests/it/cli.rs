@@ -307,3 +307,21 @@ fn a_stop_while_the_driver_compiles_is_clean() {
         assert_eq!(server.exit().code(), Some(0));
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_fixed_name_in_other_capitals_is_not_passed_over() {
+    for (file, line) in [
+        ("shaders/duo/EFFECT.TOML", &["check"][..]),
+        ("shaders/duo/EFFECT.TOML", &["render", "duo", "-o", "a.png"]),
+        ("../duo/Effect.toml", &["check", "../duo"]),
+        ("Config.toml", &["check"]),
+        ("mappings.JSON", &["check"]),
+    ] {
+        let output = project().write(file, "").run(line);
+        let name = file.rsplit('/').next().unwrap();
+        let advice = format!("it is named `{name}`; rename it to `{}`", name.to_lowercase());
+        assert!(String::from_utf8_lossy(&output.stderr).contains(&advice), "{output:?}");
+        assert_eq!(output.status.code(), Some(1));
+    }
+}

@@ -69,6 +69,18 @@ fn a_preset_is_a_readable_file_that_brings_its_values_back() {
 }
 
 #[test]
+fn a_presets_ending_may_be_in_capitals() {
+    let project = project();
+    project.write("presets/glow/WARM.JSON", r#"{"format": 1, "values": {"red": 1}}"#);
+    let server = project.serve(&["--paused"]);
+    assert_eq!(server.get("/api/presets/glow"), json!(["WARM"]));
+    apply(&server, "WARM");
+    assert_eq!(server.get(VALUES)["red"], 1.0);
+    server.request("DELETE", "/api/presets/glow/WARM", "");
+    assert!(!project.path("presets/glow/WARM.JSON").exists());
+}
+
+#[test]
 fn an_old_preset_applies_what_still_fits() {
     let project = project();
     project.write(
@@ -289,6 +301,9 @@ fn an_edited_driver_takes_a_live_ones_place_during_a_run_or_between_two() {
             }
             let expected = json!({ "red": "time", "green": "1" });
             eventually(file, || (server.get("/api/drivers/glow") == expected).then_some(()));
+            // No live copy of the edited driver stays behind.
+            project.write(FILE, SHADER).write("config.toml", "");
+            eventually(file, || (server.get("/api/drivers/glow") == json!({ "green": "1" })).then_some(()));
             apply(&server, "previous");
             assert_eq!(server.get("/api/drivers/glow/red"), "1");
         }

@@ -6,6 +6,7 @@ use serde_json::Value as Json;
 use toml::de::{DeTable, DeValue};
 
 use super::renaming::Renamed;
+use crate::files::Files;
 use crate::project::{CONFIG, Error, PRESETS, Project, disk};
 use crate::texture::Source;
 
@@ -92,23 +93,33 @@ impl NewName {
 impl Project {
     pub(super) fn follow_effect(&self, name: &NewName, renamed: &mut Renamed) {
         let folder = format!("{PRESETS}/{}", name.old);
-        for preset in self.own_presets(&name.old) {
-            // A deleted effect of the new name may have left presets behind.
-            let taken = self.own_presets(&name.new);
-            let free = disk::numbered(&preset).find(|free| !taken.contains(free)).unwrap_or_default();
-            let from = format!("{folder}/{preset}.json");
-            let moved = self.move_to(&from, &format!("{PRESETS}/{}/{free}.json", name.new));
-            renamed.note(&from, moved.map(|()| false));
+        for preset in self.presets(&name.old) {
+            renamed
+                .note(&format!("{folder}/{preset}.json"), self.carry_preset(&preset, name).map(|()| false));
         }
         // It stays if it holds anything else.
         let _ = std::fs::remove_dir(self.root.join(folder));
 
-        let presets = disk::files_under(&self.root, PRESETS, 2).filter(|path| path.ends_with(".json"));
+        let presets =
+            disk::files_under(&self.root, PRESETS, 2).filter(|path| path.to_lowercase().ends_with(".json"));
         for path in self.sources_on_disk().into_iter().chain(presets) {
             renamed.note(&path, self.edit(&path, |text| Ok(name.follow_in_text(text))));
         }
         if self.lone.is_none() && self.root.join(CONFIG).is_file() {
             renamed.note(CONFIG, self.edit(CONFIG, |text| name.follow_in_config(text)));
+        }
+    }
+
+    /// Moves one of the project's, and copies a built-in one.
+    fn carry_preset(&self, preset: &str, name: &NewName) -> Result<(), Error> {
+        // A deleted effect of the new name may have left presets behind.
+        let taken = self.own_presets(&name.new);
+        let free = disk::numbered(preset).find(|free| !taken.contains(free)).unwrap_or_default();
+        let (from, to) = (self.preset_path(&name.old, preset)?, self.preset_path(&name.new, &free)?);
+        if self.root.join(&from).exists() {
+            self.move_to(&from, &to)
+        } else {
+            self.save(&to, &self.text(&from)?)
         }
     }
 }

@@ -282,6 +282,18 @@ fn a_renamed_effect_loses_nothing() {
 }
 
 #[test]
+fn a_renamed_copy_of_a_built_in_effect_keeps_its_presets() {
+    let project = dots_project();
+    project.write("shaders/silk/effect.toml", "draw = [{ shader = '../plain.wgsl' }]");
+    project.write("presets/silk/MINE.JSON", r#"{"format": 1, "values": {}}"#);
+    let server = serve_dots(&project, &[]);
+    let before = server.get("/api/presets/silk");
+    assert!(before.as_array().unwrap().len() > 1);
+    assert_eq!(rename(&server, "silk", "satin").status, 204);
+    assert_eq!(server.get("/api/presets/satin"), before);
+}
+
+#[test]
 fn a_renamed_effect_takes_no_values_from_a_deleted_one() {
     let project = dots_project();
     project.write("shaders/twin.wgsl", text(&project, "shaders/dots.wgsl"));
