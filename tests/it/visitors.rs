@@ -80,6 +80,14 @@ fn visitors_are_told_of_just_the_files_that_they_may_choose() {
 }
 
 #[test]
+fn only_visitors_who_may_switch_see_thumbnails() {
+    for (may, status) in [("active", 200), ("params", 403)] {
+        let server = show(&format!("visitors_may = ['{may}']")).serve(&["--controls-only"]);
+        assert_eq!(server.request("GET", "/api/effects/silk/thumbnail.jpg", "").status, status);
+    }
+}
+
+#[test]
 fn a_listed_preset_does_not_allow_one_whose_name_goes_on() {
     let project = show("visitors_may = ['presets/a/night']");
     project.write("presets/a/night.old.json", r#"{"format": 1, "values": {}}"#);

@@ -80,6 +80,10 @@ async fn get_thumbnail(
     Path(effect): Path<String>,
     Query(Haste { cached }): Query<Haste>,
 ) -> Result<impl IntoResponse, Problem> {
+    if let Some(visitors) = &app.access.visitors {
+        // Only those who can switch to an effect could see it anyway.
+        visitors.admit_path("active")?;
+    }
     app.require(&effect)?;
     let drawer = if cached { None } else { Some(app.thumbnails.clone().lock_owned().await) };
     let jpeg = app.aside(move |app| match drawer {
