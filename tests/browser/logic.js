@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { Authorship } from "../../web/src/editor/authorship.js";
 import { Text } from "../../web/src/editor/libraries.js";
 import { changesBetween, merge } from "../../web/src/editor/merge.js";
+import { likeliest } from "../../web/src/files/paths.js";
 import { Scale } from "../../web/src/state/scale.js";
 import { changed } from "../../web/src/state/tree.js";
 import { seeded } from "./support/random.js";
@@ -106,4 +107,13 @@ test("a slider gives only values that its schema allows", () => {
     assert.ok(value >= minimum && value <= maximum, `${value} in ${minimum}..${maximum}`);
     assert.ok(type === "number" || Number.isInteger(value), `${value}`);
   }
+});
+
+test("a mesh's files of one name are told apart by their folders", () => {
+  const paths = ["/car/body/paint.png", "/car/wheel/Paint.png", "/car/paint.png", "scene.bin"];
+  const wanted = ["wheel/paint.png", "body/paint.png", "paint.png", "data/scene.bin", "body/other.png"];
+  assert.deepEqual(
+    wanted.map((path) => likeliest(paths, `meshes/scene/${path}`)),
+    [1, 0, 2, 3, -1],
+  );
 });

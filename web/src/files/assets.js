@@ -4,6 +4,7 @@ import { controlsOnly } from "../state/session.js";
 import { h } from "../ui/dom.js";
 import { toast } from "../ui/popups.js";
 import { listAssets, listLacking, uploadAsset } from "./api.js";
+import { likeliest } from "./paths.js";
 
 /** @import { Schema } from "../types.js" */
 /** @import { Assets } from "./api.js" */
@@ -54,15 +55,20 @@ export async function upload(files, schema) {
  */
 async function sendParts(mesh, files, send) {
   if (files.length === 0) return;
-  const lacking = await listLacking(mesh);
-  const unnamed = [];
-  for (const file of files) {
-    const name = lacking.find((path) => path.toLowerCase().endsWith(`/${file.name.toLowerCase()}`));
-    if (name) await send(file, { place: "path", name });
-    else unnamed.push(file);
+  const paths = files.map((file) => droppedPaths.get(file) ?? file.name);
+  // A texture is looked for in more than one place, so the mesh is asked again before a name is sent twice.
+  const sent = new Set();
+  for (const name of await listLacking(mesh)) {
+    const file = files[likeliest(paths, name)];
+    if (!file || sent.has(file.name.toLowerCase())) continue;
+    await send(file, { place: "path", name });
+    sent.add(file.name.toLowerCase());
   }
-  if (unnamed.length < files.length) await sendParts(mesh, unnamed, send);
+  if (sent.size > 0) await sendParts(mesh, files, send);
 }
+
+/** Where the files of a dropped folder were in it. @type {WeakMap<File, string>} */
+const droppedPaths = new WeakMap();
 
 /**
  * @param {FileSystemEntry} entry
@@ -70,8 +76,13 @@ async function sendParts(mesh, files, send) {
  */
 async function filesIn(entry) {
   if (entry.name.startsWith(".")) return [];
-  if (entry.isFile)
-    return [await new Promise((done, fail) => /** @type {FileSystemFileEntry} */ (entry).file(done, fail))];
+  if (entry.isFile) {
+    const file = await new Promise((done, fail) =>
+      /** @type {FileSystemFileEntry} */ (entry).file(done, fail),
+    );
+    droppedPaths.set(file, entry.fullPath);
+    return [file];
+  }
   const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
   const files = [];
   for (;;) {
