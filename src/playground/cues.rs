@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::{Command, Error, Playground, Reply, Stamp, Ticket, values};
+use super::{Command, Device, Error, Playground, Reply, Stamp, Ticket, values};
 use crate::params::{Misfit, Transition, Update};
 
 #[derive(Clone, Default)]
@@ -190,14 +190,16 @@ impl Playground {
         is_due && !waits_for_a_turn && !self.are_cues_waiting_for_schemas()
     }
 
-    /// Whether the next cue is due, and is about an effect whose parameters are about to change.
+    /// Whether the next cue is due, and is about an effect whose parameters are about to change. Their limits are
+    /// the GPU's, so all are until that has opened.
     pub(super) fn are_cues_waiting_for_schemas(&self) -> bool {
         let Some(cues) = self.cues.as_ref().filter(|cues| cues.switch.is_none()) else { return false };
         let is_changing = |effect: &str| {
             let effect = if effect.is_empty() { self.active() } else { effect };
             self.instances.get(effect).is_some_and(|instance| {
                 let declared = instance.declared.as_ref().map(|(id, _)| *id);
-                instance.source.is_outstanding()
+                matches!(self.device, Device::Opening)
+                    || instance.source.is_outstanding()
                     || instance.newest().is_some_and(|newest| Some(newest.id) != declared)
             })
         };

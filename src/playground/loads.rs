@@ -227,8 +227,8 @@ impl Playground {
     ) {
         let id = VersionId(self.new_id());
         let Some(instance) = self.instances.get_mut(effect) else { return };
-        // What a load finds besides texts, such as whether an image is there, only shows in whether it fails.
         let is_same_size = plan.as_ref().is_ok_and(|plan| plan.compiled_for == compiled_for(instance));
+        // What a load finds besides texts, such as whether an image is there, only shows in whether it fails.
         let is_repeat = is_same_size && instance.loaded.as_deref() == Some(&texts) && instance.has_loaded;
         // A text that failed with other values deserves another try.
         let may_work_now = !instance.errors.is_empty()

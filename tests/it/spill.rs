@@ -309,6 +309,10 @@ fn a_count_beyond_the_adapter_is_refused_with_the_largest_that_fits() {
     let next = digits.parse::<u32>().unwrap() + 1;
     let reply = vessel.0.request("PUT", &format!("{PARAMS}/count"), next.to_string());
     assert!(reply.status == 422 && reply.text().contains("`contents`"), "{}", reply.text());
+
+    let set = format!("count={next}");
+    let output = Project::new().run(&["render", "spill", "--set", &set, "-o", "it.png"]);
+    assert_fails(&output, 1, &format!("largest value that fits is {digits}"));
 }
 
 #[test]
