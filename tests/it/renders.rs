@@ -168,6 +168,17 @@ fn a_server_that_is_killed_leaves_no_file_behind() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_worker_that_is_killed_leaves_no_file_behind() {
+    let (project, server) = serve(&[]);
+    let path = start_endless(&server);
+    signal("KILL", server.child_pid());
+    let reply = server.request("GET", &format!("{path}/file"), "");
+    assert!(reply.status == 409 && reply.text().contains("ended from outside"), "{}", reply.text());
+    assert_eq!(leftovers(&project), 0);
+}
+
+#[test]
 fn a_render_that_fails_says_why() {
     let (project, server) = serve(&[]);
     let looping = GAUGES.replace("return", "var n = 0.0; while u.time > 1 && n >= 0 { n += 1; } return n +");
@@ -184,7 +195,7 @@ fn what_is_past_a_limit_is_refused_at_once() {
     for (request, reason) in [
         (json!({"format": "bmp"}), "unknown variant"),
         (json!({"format": "png", "size": [8193, 1]}), "from 1 to 8192"),
-        (json!({"format": "png", "size": [8000, 1], "supersample": 2}), "8192"),
+        (json!({"format": "png", "size": [8000, 1], "supersample": 3}), "by 2 at most"),
         (json!({"format": "png", "seconds": 1}), "a still takes neither"),
         (json!({"format": "png", "motion_blur": 0}), "`motion_blur` must be from 1"),
         (json!({"format": "png", "run_up": 601}), "`run_up` must be from 0 to 600"),
@@ -192,6 +203,7 @@ fn what_is_past_a_limit_is_refused_at_once() {
         (json!({"format": "jpg", "alpha": true}), "cannot hold alpha"),
         (json!({"format": "mp4"}), "needs its length"),
         (json!({"format": "mp4", "seconds": 601}), "`seconds` must be from 0 to 600"),
+        (json!({"format": "mp4", "seconds": 1, "seamless": 2}), "`seamless` must be from 0 to 1"),
         (json!({"format": "mp4", "seconds": 1, "fps": 121}), "`fps` must be from 1 to 120"),
         (json!({"format": "mp4", "seconds": 17, "size": [3840, 2160]}), "may last 16 s"),
     ] {

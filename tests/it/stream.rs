@@ -46,17 +46,6 @@ fn ffmpeg(project: &Project, arguments: &str, output: &str) -> Vec<u8> {
     output.stdout
 }
 
-fn signal(name: &str, target: impl std::fmt::Display) {
-    assert!(Command::new("sh").args(["-c", &format!("kill -{name} {target}")]).status().unwrap().success());
-}
-
-/// The process id of the server's ffmpeg.
-fn encoder(server: &Server) -> u32 {
-    let threads = fs::read_dir(format!("/proc/{}/task", server.pid())).unwrap();
-    let children = threads.filter_map(|thread| fs::read_to_string(thread.ok()?.path().join("children")).ok());
-    children.collect::<String>().trim().parse().unwrap()
-}
-
 #[track_caller]
 fn until(server: &Server, what: &str, holds: impl Fn(&Json) -> bool) -> Json {
     eventually(what, || Some(server.get("/api/status")["stream"].clone()).filter(&holds))
@@ -129,7 +118,7 @@ fn ctrl_c_waits_for_an_encoder_that_is_slow_to_finish() {
     let project = project();
     let mut server = serve(&project, "take.mkv");
     let_run(&server, 1);
-    let encoder = encoder(&server);
+    let encoder = server.child_pid();
     signal("STOP", encoder);
     let_run(&server, 120);
     interrupt(server.pid());
@@ -146,7 +135,7 @@ fn a_file_plays_though_both_programs_were_killed() {
     for name in ["take.mkv", "take.mp4"] {
         let server = serve(&project, name);
         let_run(&server, 180);
-        signal("KILL", encoder(&server));
+        signal("KILL", server.child_pid());
         until(&server, "it has ended", |stream| stream["state"] == "ended");
         until_warned(&server, "the stream has ended", true);
         drop(server);
@@ -217,7 +206,7 @@ fn a_stream_that_is_held_up_drops_frames_while_the_picture_goes_on() {
     let mut receiver = receiver.stdin(Stdio::null()).spawn().unwrap();
     let_run(&server, 120);
 
-    let (encoder, before) = (encoder(&server), server.get("/api/status"));
+    let (encoder, before) = (server.child_pid(), server.get("/api/status"));
     signal("STOP", encoder);
     let stream = until(&server, "it is slow", |stream| stream["state"] == "slow");
     let drawn = server.get("/api/status")["drawn"].as_u64();

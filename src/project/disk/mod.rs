@@ -11,8 +11,8 @@ use tempfile::{NamedTempFile, TempPath};
 use walkdir::{DirEntry, WalkDir};
 
 use super::Error;
-pub use draft::draft_folder;
-pub(super) use draft::{clear_drafts, draft};
+pub(super) use draft::draft;
+pub use draft::{clear_drafts, draft_folder};
 
 /// How far a search goes into folders, and how many of their entries it looks at.
 pub(super) const MAX_DEPTH: usize = 6;

@@ -21,6 +21,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use utoipa::ToSchema;
 
+use crate::project::disk;
 pub use order::{Order, Request};
 
 /// The hidden command that a worker runs.
@@ -138,6 +139,8 @@ fn follow(mut worker: Child, status: &watch::Sender<Status>) {
         }
     }
     let exit = worker.wait();
+    // One that has crashed or was killed could not clear up.
+    disk::clear_drafts(&std::env::temp_dir());
     status.send_modify(|status| {
         status.message = message.trim().trim_start_matches("error: ").to_owned();
         if exit.as_ref().is_ok_and(|exit| exit.success()) {

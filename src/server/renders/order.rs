@@ -130,7 +130,7 @@ impl Request {
             alpha: self.alpha,
             supersample: within("supersample", self.supersample.unwrap_or(1), 1, MAX_SUPERSAMPLE)?,
             motion_blur: within("motion_blur", self.motion_blur.unwrap_or(1), 1, MAX_MOTION_BLUR)?,
-            seamless: within("seamless", self.seamless.unwrap_or(0.0), 0.0, LONGEST)?,
+            seamless: within("seamless", self.seamless.unwrap_or(0.0), 0.0, self.seconds.unwrap_or(0.0))?,
             commands: Vec::new(),
         };
         Export::check(&output, &order.moments(), &order.quality(), size)

@@ -8,7 +8,7 @@ mod socket;
 use std::time::{Duration, Instant};
 
 pub use self::image::{Image, assert_close};
-pub use project::{Project, assert_fails, interrupt};
+pub use project::{Project, assert_fails, interrupt, signal};
 pub use server::{Reply, Server};
 pub use socket::Socket;
 

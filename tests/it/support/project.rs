@@ -116,5 +116,9 @@ pub fn assert_fails(output: &Output, code: i32, message: &str) {
 
 /// What Ctrl-C does.
 pub fn interrupt(pid: u32) {
-    assert!(Command::new("sh").args(["-c", &format!("kill -INT {pid}")]).status().unwrap().success());
+    signal("INT", pid);
+}
+
+pub fn signal(name: &str, target: impl std::fmt::Display) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -{name} {target}")]).status().unwrap().success());
 }

@@ -156,6 +156,14 @@ impl Server {
         self.process.child.id()
     }
 
+    /// Of the one process that it has started, such as ffmpeg.
+    #[cfg(target_os = "linux")]
+    pub fn child_pid(&self) -> u32 {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.pid())).unwrap().flatten();
+        let children = threads.flat_map(|thread| std::fs::read_to_string(thread.path().join("children")));
+        children.collect::<String>().trim().parse().unwrap()
+    }
+
     /// The most memory that has been resident.
     #[cfg(target_os = "linux")]
     pub fn peak_mib(&self) -> u64 {
