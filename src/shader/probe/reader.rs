@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
-use naga::Span;
+use naga::{Expression, Span, Statement};
 
 use super::place::{Miss, Place};
 use super::sites::{Hull, Site, Sites};
 use super::text::Text;
 use crate::diagnostic::Location;
-use crate::shader::Entry;
 use crate::shader::outline::{Declaration, Role, Run};
-use crate::shader::rewrite::Value;
+use crate::shader::rewrite::{Typed, Value};
 use crate::shader::tokens::{Kind, tokens};
+use crate::shader::{Entry, ir};
 
 const ASSIGNMENTS: [&str; 13] =
     ["=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--"];
@@ -47,8 +47,12 @@ impl<'a> Reader<'a> {
         let last = end.map_or(first, |end| {
             run.tokens.partition_point(|token| token.start < end).saturating_sub(1).max(first)
         });
-        if let Some(found) = self.selection(run, first, last, 0) {
-            return Ok(found);
+        if let Some((mut sites, location)) = self.selection(run, first, last, 0) {
+            sites.retain(|site| !self.is_void(site));
+            if sites.is_empty() {
+                return Err(no_value("a `void` function gives no value; point at a variable or an argument"));
+            }
+            return Ok((sites, location));
         }
         let (start, location) = (run.tokens[first].start, source.locate(run.bytes(first, last)));
         let declared = self.declaration_around(start);
@@ -82,6 +86,22 @@ impl<'a> Reader<'a> {
             }
             None => Err(no_value("there is no variable or expression there")),
         }
+    }
+
+    /// Whether it is the `bool` that a `void` function of GLSL is made to return, for naga's sake.
+    fn is_void(&self, site: &Site) -> bool {
+        let Typed { module, function, .. } = &self.sites.functions[site.function];
+        let is_returned = ir::statements(&function.body).iter().any(
+            |(statement, _)| matches!(**statement, Statement::Return { value } if value == Some(site.value)),
+        );
+        let giver = match function.expressions[site.value] {
+            Expression::CallResult(callee) => Some(callee),
+            _ if is_returned => module.functions.iter().nth(site.function).map(|(handle, _)| handle),
+            _ => None,
+        };
+        let start = giver.and_then(|giver| self.text.within(module.functions.get_span(giver)).next());
+        let result_type = start.and_then(|start| self.text.outline.token_at(start));
+        result_type.is_some_and(|(run, at)| run.word(at) == "void")
     }
 
     /// Whether any operation of the module is written within these bytes.

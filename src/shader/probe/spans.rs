@@ -1,9 +1,9 @@
 //! Makes each span cover its whole expression.
 //!
 //! naga 31 gives a call in WGSL only the function's name. In GLSL it gives a built-in function's call no span, and
-//! starts `a.x`, `a[i]`, `a++` and all that begins with one of those only after the `a`.
+//! starts `a.x`, `a[i]`, `a++` and all that begins with one of those only after the `a`. A `return` gets only its value's.
 
-use naga::{Arena, Block, Expression, Span};
+use naga::{Arena, Block, Expression, Span, Statement};
 
 use crate::shader::outline::Run;
 use crate::shader::rewrite::operands;
@@ -33,9 +33,18 @@ fn widen_statements(run: &Run, block: &mut Block) {
     for (statement, span) in block.span_iter_mut() {
         if let Some(span) = span {
             *span = widened(run, *span).unwrap_or_default();
+            if let Statement::Return { .. } = statement {
+                *span = from_return(run, *span).unwrap_or(*span);
+            }
         }
         ir::blocks_mut(statement).into_iter().for_each(|inner| widen_statements(run, inner));
     }
+}
+
+fn from_return(run: &Run, value: Span) -> Option<Span> {
+    let (first, last) = ends(run, value)?;
+    let mut earlier = (0..=first).rev().take_while(|&at| run.word(at) != ";");
+    Some(run.bytes(earlier.find(|&at| run.word(at) == "return")?, last).into())
 }
 
 /// The indices of a span's first and last token.

@@ -39,7 +39,7 @@ const GLSL: (&str, &str) = (
     const float OFFSET = 0.5; /* These do not /* nest. */
     float twice(float amount) { amount *= 2.; return amount; }
     float unused(float x) { return sin(x); }
-    void bump(inout float total) { total += 100.; }
+    void bump(inout float total) { total += 100.; return; }
     void mainImage(out vec4 color, in vec2 p) {
         float x = floor(p.x), sum = 1.;
         for (int i = 0; i < 3; i++) sum += twice(float(i)) + x;
@@ -113,7 +113,10 @@ fn in_glsl() {
         (0, "‸twice(float(i))", "float", json!([0.0, 2.0, 4.0])),
         (0, "float ‸amount", "float", json!([0.0, 0.0, 1.0, 2.0, 2.0, 4.0])),
         (0, "return ‸amount", "float", json!([0.0, 2.0, 4.0])),
+        (0, "‸return amount", "float", json!([0.0, 2.0, 4.0])),
+        (0, "float ‸twice", "float", json!([0.0, 2.0, 4.0])),
         (0, "‸total += 100.", "float", json!([113.0])),
+        (0, "bump(‸sum)", "float", json!([13.0])),
         (0, "mat2 ‸turn", "mat2", json!([[2.0, 1.0, 2.0, 3.0]])),
         (0, "vec3(‸GAIN", "float", json!([3.0])),
         (0, "GAIN ‸* x", "float", json!([6.0])),
@@ -154,6 +157,19 @@ fn a_place_without_a_value_says_why() {
     ] {
         let reply = server.request("GET", &format!("/api/watch.png?{query}"), "");
         assert!(reply.status == status && reply.text().contains(reason), "{query}: {}", reply.text());
+    }
+}
+
+#[test]
+fn a_void_function_has_no_value() {
+    let (_project, server) = serve(&[GLSL]);
+    for marked in ["‸bump(sum)", "‸bump(sum)‸", "bump(sum)‸;", "‸return; }"] {
+        let reply = server.request("GET", &format!("/api/watch.png?{}", place(GLSL, marked)), "");
+        assert!(
+            reply.status == 422 && reply.text().contains("`void` function"),
+            "{marked}: {}",
+            reply.text()
+        );
     }
 }
 
