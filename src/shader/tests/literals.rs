@@ -135,3 +135,30 @@ fn a_change_of_floats_in_glsl_gives_what_a_parse_gives() {
         assert_eq!(patched, parsed, "{text}");
     }
 }
+
+/// naga works out all or a part of these while it parses, or uses the number twice.
+#[test]
+fn no_float_in_glsl_is_patched_where_naga_has_also_folded_it() {
+    let statements = "m += mat3($); m = mat3($) / 2.; m = mat3(vec3($), o.xyz, o.xyz) - 1.; m = mat3(mat4($));
+        m[0] = mat3($)[1]; o.xy = vec2($); o.yx *= vec2($, 1.); o.xy = vec2($, 2.).xx; o = vec4(vec3($), 1.).wzyx;
+        o.x = vec2($, 1.)[int(p.x)]; o.x = float[](1., $)[1]; o.x = Pair($, 2.).a; o.x = - -$; o.x = -($); o.x = +$;
+        o.xy = mod(vec2($), p); o.xy = mod(p, $); o.x = smoothstep($, 3., p.x); o.x = mix(1., $, true);
+        o.x = mix($, 1., p.x > 1.); o.x = $ > 2. ? 1. : p.x; o.x = (p.x, $) * 2.; o.xy = vec2(o.z = $) * 2.;
+        o.x = o.y = $; o.x *= o.x = $; o.xyz = refract(vec3($), vec3(1), $); o.x = BOTH($); o.xy = vec2(ivec2($));
+        o = textureProj(iChannel0, vec3($)); o = textureLod(iChannel0, vec2($), $); o = vec4(bvec4($)); o.x = float($);
+        o.xy = vec2(vec4($)); o.x = vec3($).y; o.x = inverse(mat2($))[0].x; o.x = tanh($); o.x = max($, 2.)";
+    let wrong = statements.split(';').filter(|statement| {
+        let key = |compiler: &Compiler, number: &str| {
+            let text = format!(
+                "#define BOTH(n) (n * p.x + n * 2.)
+                struct Pair {{ float a, b; }};
+                void mainImage(out vec4 o, vec2 p) {{ mat3 m = mat3(p.x); {}; o.xyz += m * o.xyz; }}",
+                statement.replace('$', number)
+            );
+            compile_with(compiler, &[("main.glsl", &text)]).ok().map(|shader| shader.entries[0].key)
+        };
+        let compiler = Compiler::default();
+        key(&compiler, "1.5").is_none() || key(&compiler, "2.25") != key(&Compiler::default(), "2.25")
+    });
+    assert_eq!(wrong.collect::<Vec<_>>().join(";"), "");
+}
