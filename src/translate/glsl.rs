@@ -64,7 +64,8 @@ fn with_name(text: String, Slot { name, binding, .. }: &Slot, stage: ShaderStage
         _ => "cs",
     };
     let name = format!("{}_{suffix}", name.trim_matches('_'));
-    if !name.is_ascii() || name.starts_with("gl_") || name.contains("__") || text.contains(&name) {
+    let is_word = name.is_ascii() && name.starts_with(char::is_alphabetic);
+    if !is_word || name.starts_with("gl_") || name.contains("__") || text.contains(&name) {
         return text;
     }
     text.replace(&format!("_group_{}_binding_{}_{suffix}", binding.group, binding.binding), &name)

@@ -149,6 +149,11 @@ fn every_dialect_is_written_in_every_language_with_no_loop_guard() {
     let project = Project::new();
     for (file, text) in [
         ("toy.glsl", "void mainImage(out vec4 o, vec2 p) { o = texture(iChannel0, p); while (o.x < iTime) o.x += o.y; }"),
+        (
+            "digit.wgsl",
+            "@group(0) @binding(0) var _1: texture_2d<f32>;
+            @fragment fn main() -> @location(0) vec4f { return textureLoad(_1, vec2i(), 0); }",
+        ),
         ("book.frag", "uniform float u_time; uniform vec2 u_mouse; void main() { gl_FragColor = vec4(u_mouse, u_time, 1); }"),
         (
             "isf.fs",
