@@ -40,22 +40,26 @@ function row(label, control) {
 const unlessEmpty = (input) => (input.value === "" ? undefined : input.valueAsNumber);
 
 function sizeFields() {
-  const live = status.value?.size ?? SIZES["1080p"];
-  const sizes = Object.entries({ "As shown": live, ...SIZES });
+  const sizes = Object.entries({ "As shown": SIZES["1080p"], ...SIZES });
   const named = select({
     ...Object.fromEntries(sizes.map(([name, size]) => [name, size.join()])),
     Other: "",
   });
-  const sides = ["Width", "Height"].map((label, axis) =>
-    number({ "aria-label": label, value: live[axis], min: 1, max: MAX_SIDE, step: 1, required: true }),
+  const sides = ["Width", "Height"].map((label) =>
+    number({ "aria-label": label, min: 1, max: MAX_SIDE, step: 1, required: true }),
   );
   const read = () => sides.map((side) => side.valueAsNumber);
-  named.addEventListener("input", () => {
-    if (!named.value) return sides[0].select();
+  const showNamed = () => {
     for (const [axis, side] of named.value.split(",").entries()) sides[axis].value = side;
+  };
+  named.addEventListener("input", () => (named.value ? showNamed() : sides[0].select()));
+  // The window may be resized while the dialog is kept.
+  status.watch((now) => {
+    if (now) named.options[0].value = now.size.join();
+    if (named.selectedIndex === 0 && named.value !== read().join()) showNamed();
   });
   const oninput = () => {
-    named.value = sizes.some(([, size]) => size.join() === read().join()) ? read().join() : "";
+    named.value = [...named.options].some(({ value }) => value === read().join()) ? read().join() : "";
   };
   const pixels = h("span", { class: "sides", oninput }, sides[0], "×", sides[1]);
   return { rows: [row("Size", named), h("label", {}, "Pixels", pixels)], read };
