@@ -29,15 +29,6 @@ pub enum Blit {
     ShrinkVolume,
 }
 
-/// One triangle over all of a target.
-pub struct Cover<'a> {
-    pub pipeline: &'a wgpu::RenderPipeline,
-    pub resources: Vec<wgpu::BindingResource<'a>>,
-    /// It reaches the shader as its instance's index, which takes no buffer.
-    pub argument: u32,
-    pub blends: bool,
-}
-
 #[derive(Default)]
 pub struct Blitter(Mutex<HashMap<Recipe, wgpu::RenderPipeline>>);
 
@@ -90,30 +81,22 @@ impl Gpu {
             format: to.view.texture().format(),
             multisample: to.view.texture().sample_count() > 1,
         });
-        let resources = vec![wgpu::BindingResource::TextureView(from)];
-        self.cover(
-            encoder,
-            Cover { pipeline: &pipeline, resources, argument, blends: blend != Blend::None },
-            to,
-        );
-    }
-
-    pub(super) fn cover(&self, encoder: &mut wgpu::CommandEncoder, cover: Cover, to: &Layer) {
-        let Cover { pipeline, resources, argument, blends } = cover;
-        let entries =
-            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
         let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("blit"),
             layout: &pipeline.get_bind_group_layout(0),
-            entries: &entries.collect::<Vec<_>>(),
+            entries: &[wgpu::BindGroupEntry {
+                binding: 0,
+                resource: wgpu::BindingResource::TextureView(from),
+            }],
         });
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("blit"),
-            color_attachments: &[Some(to.attachment((!blends).then_some([0.0; 4])))],
+            color_attachments: &[Some(to.attachment((blend == Blend::None).then_some([0.0; 4])))],
             ..Default::default()
         });
-        pass.set_pipeline(pipeline);
+        pass.set_pipeline(&pipeline);
         pass.set_bind_group(0, &group, &[]);
+        // The argument reaches the shader as its instance's index, which takes no buffer.
         pass.draw(0..3, argument..argument + 1);
     }
 

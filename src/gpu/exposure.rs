@@ -1,17 +1,19 @@
 //! The mean of many frames, and of each one's texels within a pixel, in linear light.
+//!
+//! The passes are compute passes, since a data centre's GPU runs fragment shaders on only a few of its cores.
 
 use std::sync::Arc;
 
 use wgpu::TextureFormat::{Rgba8Unorm, Rgba32Float};
-use wgpu::{BindingResource, RenderPipeline, TextureView};
+use wgpu::{BindingResource, ComputePipeline, TextureView};
 
-use super::blit::Cover;
 use super::device::{Fault, Gpu};
 use super::frame::Frame;
-use super::programs::render_pipeline;
 use super::readback::Pixels;
-use super::texture::{Descriptor, Layer};
-use crate::effect::Raster;
+use super::texture::Descriptor;
+
+/// In pixels, of a workgroup.
+const GROUP_SIDE: u32 = 8;
 
 /// What becomes of a frame's values.
 #[derive(Clone, Copy)]
@@ -26,39 +28,60 @@ pub struct Film {
 pub struct Exposure {
     gpu: Arc<Gpu>,
     film: Film,
-    add: RenderPipeline,
-    finish: RenderPipeline,
+    add: ComputePipeline,
+    finish: ComputePipeline,
     uniforms: wgpu::Buffer,
-    /// The sum so far, and room for the next. Not every GPU can blend 32-bit floats, and 16 bits lose small weights.
+    /// What the uniforms hold. An upload allocates, and most samples are like the one before.
+    sample: [u32; 5],
+    /// The sum so far, and room for the next. Not every GPU can read and write one texture in a pass.
     sums: [TextureView; 2],
-    result: TextureView,
-    is_empty: bool,
+    mean: TextureView,
 }
 
 impl Exposure {
     /// For frames from the same GPU as `like`.
     pub fn new(like: &Frame, film: Film) -> Result<Self, Fault> {
-        let (gpu, format) = (&like.gpu, if film.is_raw { Rgba32Float } else { Rgba8Unorm });
+        let gpu = &like.gpu;
+        let (format, name) =
+            if film.is_raw { (Rgba32Float, "rgba32float") } else { (Rgba8Unorm, "rgba8unorm") };
+        let text = format!(
+            "{}alias Mean = texture_storage_2d<{name}, write>; const GROUP_SIDE = {GROUP_SIDE};",
+            include_str!("exposure.wgsl")
+        );
         gpu.checked(|| {
-            let module = gpu.device.create_shader_module(wgpu::include_wgsl!("exposure.wgsl"));
-            let pipeline = |entry, format| {
-                let stages = [(&module, Some("cover")), (&module, Some(entry))];
-                render_pipeline(&gpu.device, entry, None, stages, &[format], &Raster::default())
+            let source = wgpu::ShaderSource::Wgsl(text.into());
+            let module = gpu
+                .device
+                .create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("exposure"), source });
+            let pipeline = |entry| {
+                gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                    label: Some(entry),
+                    layout: None,
+                    module: &module,
+                    entry_point: Some(entry),
+                    compilation_options: Default::default(),
+                    cache: None,
+                })
             };
-            let texture = |format| gpu.create_texture("exposure", Descriptor::flat(film.size, format));
+            let texture = |format| {
+                gpu.create_texture(
+                    "exposure",
+                    Descriptor { storage: true, ..Descriptor::flat(film.size, format) },
+                )
+            };
             Self {
                 gpu: gpu.clone(),
                 film,
-                add: pipeline("add", Rgba32Float),
-                finish: pipeline("finish", format),
+                add: pipeline("add"),
+                finish: pipeline("finish"),
                 uniforms: gpu.buffer(
                     "exposure",
                     32,
                     wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
                 ),
+                sample: [0; 5],
                 sums: [Rgba32Float; 2].map(texture),
-                result: texture(format),
-                is_empty: true,
+                mean: texture(format),
             }
         })
     }
@@ -68,34 +91,50 @@ impl Exposure {
         let sample = [
             (weight as f32).to_bits(),
             frame.size()[0] / self.film.size[0],
-            self.is_empty.into(),
             (frame.format().components() == 1).into(),
             self.film.keeps_alpha.into(),
             self.film.is_raw.into(),
         ];
-        self.gpu.submit("exposure", |encoder| {
-            self.gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::cast_slice(&sample));
-            let resources = vec![
-                BindingResource::TextureView(&self.sums[0]),
-                BindingResource::TextureView(&frame.view),
-                self.uniforms.as_entire_binding(),
-            ];
-            let cover = Cover { pipeline: &self.add, resources, argument: 0, blends: false };
-            self.gpu.cover(encoder, cover, &Layer::whole(&self.sums[1]));
-        })?;
+        if std::mem::replace(&mut self.sample, sample) != sample {
+            self.gpu
+                .checked(|| self.gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::cast_slice(&sample)))?;
+        }
+        self.dispatch(
+            &self.add,
+            [BindingResource::TextureView(&frame.view), self.uniforms.as_entire_binding()],
+        )?;
         self.sums.swap(0, 1);
-        self.is_empty = false;
         Ok(())
     }
 
     /// Gives the mean, and starts afresh.
     pub fn finish(&mut self) -> Result<Pixels, Fault> {
-        self.gpu.submit("exposure", |encoder| {
-            let resources = vec![BindingResource::TextureView(&self.sums[0])];
-            let cover = Cover { pipeline: &self.finish, resources, argument: 0, blends: false };
-            self.gpu.cover(encoder, cover, &Layer::whole(&self.result));
-        })?;
-        self.is_empty = true;
-        Pixels::start(&self.gpu, self.result.texture(), None)
+        self.dispatch(&self.finish, [BindingResource::TextureView(&self.mean)])?;
+        self.sums.swap(0, 1);
+        Pixels::start(&self.gpu, self.mean.texture(), None)
+    }
+
+    /// Runs once for each pixel. It binds the two sums, and then `others`.
+    fn dispatch<'a>(
+        &'a self,
+        pipeline: &ComputePipeline,
+        others: impl IntoIterator<Item = BindingResource<'a>>,
+    ) -> Result<(), Fault> {
+        let resources = self.sums.iter().map(BindingResource::TextureView).chain(others);
+        let [columns, rows] = self.film.size.map(|side| side.div_ceil(GROUP_SIDE));
+        let submitted = self.gpu.submit("exposure", |encoder| {
+            let entries =
+                (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
+            let group = self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: Some("exposure"),
+                layout: &pipeline.get_bind_group_layout(0),
+                entries: &entries.collect::<Vec<_>>(),
+            });
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, &group, &[]);
+            pass.dispatch_workgroups(columns, rows, 1);
+        });
+        submitted.map(drop)
     }
 }
