@@ -59,10 +59,16 @@ impl Export {
             size[1]
         );
         ensure!(
+            quality.seamless == 0.0 || quality.seam(moments) > 0,
+            "a seamless blend of {} s is too short to change a frame; it is given in seconds, and a frame lasts 1/{} s",
+            quality.seamless,
+            moments.fps()
+        );
+        ensure!(
             quality.seamless == 0.0 || (count > 1 && quality.seam(moments) <= count),
             "a seamless blend of {} s needs a clip that is at least as long, such as `--frames 0..{}`",
             quality.seamless,
-            2 * quality.seam(moments).max(1)
+            2 * quality.seam(moments)
         );
         if let Format::Video(_) = output.format {
             ensure!(
@@ -103,7 +109,9 @@ impl Export {
             }
             Format::Video(format) => {
                 let clip = Clip { format, fps: self.moments.fps(), has_alpha: self.quality.alpha };
-                let encoder = self.pipeline(&mut shot, on_progress, |frames| self.encode(clip, frames))?;
+                let size = shot.size();
+                let encoder =
+                    self.pipeline(&mut shot, on_progress, |frames| self.encode(clip, size, frames))?;
                 let draft = encoder.finish(shot.sound()).with_context(|| self.cannot_write())?;
                 deliver(&draft, &self.output.path(0))
             }
@@ -135,15 +143,24 @@ impl Export {
         Ok(if self.quality.alpha { pixels.picture_with_alpha()? } else { pixels.picture()? })
     }
 
-    /// The first frame gives the size.
-    fn encode(&self, clip: Clip, frames: Frames) -> Result<Encoder> {
-        let mut frames = frames.into_iter().map(|(_, pixels)| pixels).peekable();
-        let size = frames.peek().context("there were no frames")?.size();
-        let mut encoder = Encoder::start(clip, size, self.drafts())?;
-        for pixels in frames {
-            encoder.write(&self.picture(pixels)?).with_context(|| self.cannot_write())?;
-        }
-        Ok(encoder)
+    /// One thread fetches pictures from the GPU while this one writes them. If their size is known, ffmpeg starts
+    /// while the first is drawn.
+    fn encode(&self, clip: Clip, size: Option<[u32; 2]>, frames: Frames) -> Result<Encoder> {
+        let (sender, pictures) = sync_channel(QUEUED);
+        std::thread::scope(move |scope| {
+            scope.spawn(move || frames.iter().try_for_each(|(_, pixels)| sender.send(self.picture(pixels))));
+            let start = |size| Encoder::start(clip, size, self.drafts());
+            let mut encoder = size.map(start).transpose()?;
+            for picture in pictures {
+                let picture = picture?;
+                let encoder = match &mut encoder {
+                    Some(encoder) => encoder,
+                    none => none.insert(start(picture.size)?),
+                };
+                encoder.write(&picture).with_context(|| self.cannot_write())?;
+            }
+            encoder.context("there were no frames")
+        })
     }
 
     fn write_stills(&self, still: Still, frames: Frames) -> Result<()> {

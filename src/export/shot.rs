@@ -100,6 +100,11 @@ impl<'a> Shot<'a> {
         Ok(Self { stage, moments, quality, film, sequel, exposure: None })
     }
 
+    /// Of every frame. A target's is not known until it is drawn.
+    pub fn size(&self) -> Option<[u32; 2]> {
+        self.stage.view.is_finished().then_some(self.film.size)
+    }
+
     /// Tells `on_progress` how many frames are done, in fractions too, before each sample.
     pub fn draw(&mut self, index: u64, on_progress: &dyn Fn(f64)) -> Result<Pixels> {
         if !self.stage.view.is_finished() {

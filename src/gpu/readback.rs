@@ -101,10 +101,6 @@ impl Pixels {
         Ok(Self { readback, size, format })
     }
 
-    pub fn size(&self) -> [u32; 2] {
-        self.size
-    }
-
     /// As shown: opaque and clamped, with a lone channel as grey.
     pub fn picture(self) -> Result<Picture, Fault> {
         self.bytes(u8::MAX)

@@ -220,6 +220,7 @@ fn what_cannot_be_done_is_refused_before_any_drawing() {
         ("--supersample 5 --size 3840x2160 -o out/a.png", 1, "can be supersampled by 4 at most"),
         ("--seamless 1 -o out/a.png", 1, "needs a clip that is at least as long"),
         ("--seamless 1 --frames 0..59 -o out/%d.png", 1, "such as `--frames 0..120`"),
+        ("--seamless 0.04 --fps 10 --frames 0..9 -o out/%d.png", 1, "too short to change a frame"),
         ("--motion-blur 0 -o out/a.png", 2, "1..=1024"),
         ("--motion-blur 2 --target depth -o out/a.png", 2, "cannot be used with"),
     ] {
