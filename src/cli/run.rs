@@ -105,8 +105,14 @@ impl Running {
     /// Saves and finishes all that a clean exit must. A second call does no harm.
     fn close(&self) {
         self.engine.close();
-        if let Some(stream) = &self.stream {
-            stream.close();
+        self.close_stream();
+    }
+
+    /// Ends the process as a failure if its file is not whole.
+    fn close_stream(&self) {
+        if let Some(Err(error)) = self.stream.as_ref().map(Stream::close) {
+            super::log::failure(&error);
+            exit(exit_code(1));
         }
     }
 }
@@ -234,8 +240,8 @@ fn close_on_signal(started: Arc<OnceLock<Running>>) -> Result<()> {
         });
         let code = closed.recv_timeout(PATIENCE).map_or(INTERRUPTED, |()| 0);
         // It has a longer limit of its own, and needs nothing of the engine.
-        if let Some(Running { stream: Some(stream), .. }) = started.get() {
-            stream.close();
+        if let Some(running) = started.get() {
+            running.close_stream();
         }
         exit(exit_code(code));
     })?)

@@ -10,13 +10,12 @@ mod matroska;
 mod outlet;
 
 use std::ops::RangeInclusive;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, mpsc};
-use std::thread::JoinHandle;
+use std::sync::{Arc, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use parking_lot::Mutex;
 
 use crate::engine::Engine;
 use crate::export::ffmpeg;
@@ -72,7 +71,7 @@ impl Settings {
 
 pub struct Stream {
     is_closing: Arc<AtomicBool>,
-    sender: Mutex<Option<JoinHandle<()>>>,
+    ending: Arc<OnceLock<Result<(), String>>>,
 }
 
 impl Stream {
@@ -80,17 +79,19 @@ impl Stream {
         let is_closing = Arc::new(AtomicBool::new(false));
         let (pictures, tap) = (read_pictures(engine, settings.size), engine.sound_tap());
         let (outlet, stop) = (Outlet::new(engine.clone(), settings), is_closing.clone());
-        let sender = std::thread::spawn(move || send(outlet, &pictures, tap, &stop));
-        Self { is_closing, sender: Mutex::new(Some(sender)) }
+        let ending = Arc::new(OnceLock::new());
+        let ended = ending.clone();
+        std::thread::spawn(move || {
+            let sent = catch_unwind(AssertUnwindSafe(|| send(outlet, &pictures, tap, &stop)));
+            ended.set(sent.unwrap_or_else(|_| Err("the stream failed".to_owned())))
+        });
+        Self { is_closing, ending }
     }
 
-    /// Waits until a file is whole.
-    pub fn close(&self) {
+    /// Waits until a file is whole, or says why it is not. A second call gives the same.
+    pub fn close(&self) -> Result<()> {
         self.is_closing.store(true, Ordering::Relaxed);
-        let mut sender = self.sender.lock();
-        if let Some(sender) = sender.take() {
-            sender.join().expect("sending does not panic");
-        }
+        self.ending.wait().clone().map_err(anyhow::Error::msg)
     }
 }
 
@@ -119,7 +120,7 @@ fn send(
     pictures: &mpsc::Receiver<Arc<Vec<u8>>>,
     mut tap: Option<Tap>,
     stop: &AtomicBool,
-) {
+) -> Result<(), String> {
     let (mut due, mut picture) = (Instant::now(), None);
     while !stop.load(Ordering::Relaxed) && !outlet.has_ended() {
         due += Duration::from_secs(1) / RATE;
@@ -131,5 +132,5 @@ fn send(
             outlet.send(Packet { picture: picture.clone(), sound });
         }
     }
-    outlet.finish();
+    outlet.finish()
 }

@@ -121,20 +121,22 @@ impl Outlet {
         self.status.problem = problem;
     }
 
-    pub fn finish(self) {
-        let Some(encoder) = self.encoder else { return };
-        let StreamStatus { to, frames, dropped, .. } = self.status;
-        if self.settings.destination.is_file() {
-            let seconds = frames as f64 / f64::from(RATE);
-            match encoder.finish(FILE_PATIENCE) {
-                Ok(()) => tracing::info!(
-                    "Streamed {seconds:.1} s to {to}, and dropped {dropped} of {frames} frames"
-                ),
-                Err(cause) => tracing::error!("cannot finish `{to}`: {cause}"),
+    /// The error says why a file is not whole.
+    pub fn finish(self) -> Result<(), String> {
+        let has_ended = self.has_ended();
+        let StreamStatus { to, frames, dropped, problem, .. } = self.status;
+        let unfinished = |cause| format!("cannot finish `{to}`: {cause}");
+        match self.encoder {
+            Some(encoder) if self.settings.destination.is_file() => {
+                encoder.finish(FILE_PATIENCE).map_err(unfinished)?;
+                let seconds = frames as f64 / f64::from(RATE);
+                tracing::info!("Streamed {seconds:.1} s to {to}, and dropped {dropped} of {frames} frames");
             }
-        } else if encoder.connected().is_some() {
             // Whether it hears the end makes no difference now.
-            let _ = encoder.finish(RECEIVER_PATIENCE);
+            Some(encoder) if encoder.connected().is_some() => _ = encoder.finish(RECEIVER_PATIENCE),
+            None if has_ended => return Err(unfinished(problem.unwrap_or_default())),
+            _ => {}
         }
+        Ok(())
     }
 }

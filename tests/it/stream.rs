@@ -3,6 +3,7 @@
 
 use std::fs;
 use std::net::{TcpListener, UdpSocket};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
@@ -140,6 +141,31 @@ fn a_file_plays_though_both_programs_were_killed() {
         until_warned(&server, "the stream has ended", true);
         drop(server);
         assert!(assert_plays(&project, name) >= 60);
+    }
+}
+
+#[test]
+fn a_file_that_is_not_whole_fails_the_run() {
+    // The disk fills as the file is finished, or while the show goes on.
+    for (reads, state) in [("cat", "live"), ("head -c 1", "ended")] {
+        let project = Project::new();
+        project.write("shaders/a.wgsl", QUARTER);
+        let script =
+            format!("#!/bin/sh\necho progress=continue\n{reads} > /dev/null\necho 'No space left' >&2");
+        project.write("bin/ffmpeg", script);
+        fs::set_permissions(project.path("bin/ffmpeg"), fs::Permissions::from_mode(0o755)).unwrap();
+        let mut command = project.command();
+        command.env("PATH", format!("{}:{}", project.path("bin").display(), std::env::var("PATH").unwrap()));
+        command.args("run --headless --listen 0 --effect a --canvas 96x64 --stream take.mkv".split(' '));
+        let mut server = Server::start(&project, &mut command);
+        until(&server, state, |stream| stream["state"] == state);
+        interrupt(server.pid());
+        assert_eq!(server.exit().code(), Some(1));
+        let log = server.log();
+        assert!(
+            log.lines().any(|line| line.contains("cannot finish") && line.contains("No space left")),
+            "{log}"
+        );
     }
 }
 
