@@ -11,7 +11,7 @@ import struct
 import subprocess
 import tempfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -33,7 +33,7 @@ class Trial:
         (self.folder / name).write_bytes(contents.encode() if isinstance(contents, str) else contents)
 
     @contextmanager
-    def running(self, *args: str) -> Iterator[subprocess.Popen[str]]:
+    def running(self, *args: str) -> Generator[subprocess.Popen[str]]:
         environment = {**os.environ, "CUTWATER_STATE": str(self.folder / "state")}
         process = subprocess.Popen(
             [self.binary, *args], cwd=self.folder, env=environment, text=True, stdout=subprocess.PIPE
@@ -50,7 +50,7 @@ class Trial:
             pass
 
     @contextmanager
-    def serving(self, shader: str) -> Iterator[http.client.HTTPConnection]:
+    def serving(self, shader: str) -> Generator[http.client.HTTPConnection]:
         self.write("a.wgsl", shader)
         with self.running("a.wgsl", "--headless", "--fresh", "--listen", "0", *SMALL) as process:
             try:

@@ -14,7 +14,7 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
@@ -31,7 +31,7 @@ SHADER = """
 
 
 @contextmanager
-def running(*command: str | Path) -> Iterator[IO[bytes]]:
+def running(*command: str | Path) -> Generator[IO[bytes]]:
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, bufsize=0) as process:
         try:
             assert process.stdout

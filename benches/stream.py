@@ -13,7 +13,7 @@ import tempfile
 import threading
 import time
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import pairwise
 from pathlib import Path
@@ -33,7 +33,7 @@ COUNTER = """
 
 
 @contextmanager
-def running(*command: str | Path) -> Iterator[subprocess.Popen[str]]:
+def running(*command: str | Path) -> Generator[subprocess.Popen[str]]:
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
         try:
             yield process

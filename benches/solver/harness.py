@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 import time
 import urllib.request
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -62,7 +62,7 @@ class Server:
 
 
 @contextmanager
-def serve(binary: str, project: str, effect: str) -> Iterator[Server]:
+def serve(binary: str, project: str, effect: str) -> Generator[Server]:
     flags = f"--effect {effect} --headless --paused --fresh --size 64x48 --listen 127.0.0.1:0".split()
     with subprocess.Popen([binary, "run", project, *flags], stdout=subprocess.PIPE, text=True) as process:
         try:
@@ -104,9 +104,9 @@ def main(effect: str, about: str, accuracy: Callable[[Server, Json], list[Figure
     missed = False
     with tempfile.TemporaryDirectory() as empty, serve(arguments.binary, arguments.project or empty, effect) as server:
         print(json.loads(server.call("GET", "status"))["adapter"])
-        for count in arguments.counts:
-            params = arguments.params | {"count": count}
-            print(f"\n{count:,} particles")
+        for particles in arguments.counts:
+            params = arguments.params | {"count": particles}
+            print(f"\n{particles:,} particles")
             if arguments.only != "speed":
                 for figure in accuracy(server, params):
                     print(f"  {figure}")
