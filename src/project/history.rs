@@ -1,4 +1,4 @@
-//! The values that presets, resets and edited defaults have replaced, so that they can be brought back.
+//! The values that presets, resets, renames and edited defaults have replaced, so that they can be brought back.
 //!
 //! Each set is a file outside the project, `EFFECT/ID.json`, in the form of a preset.
 
@@ -23,10 +23,27 @@ const MAX_SETS: usize = 24;
 /// When a set was replaced, in milliseconds since 1970.
 pub type SetId = u64;
 
+#[derive(Clone, PartialEq)]
+pub(super) enum Set {
+    /// All that a loaded effect held.
+    Whole(Preset),
+    /// Only the live values, of an effect that may be gone.
+    Live(Json),
+}
+
+impl Set {
+    fn json(&self) -> Json {
+        match self {
+            Self::Whole(preset) => preset.json(),
+            Self::Live(values) => values.clone(),
+        }
+    }
+}
+
 pub struct History {
     folder: Option<PathBuf>,
     /// By effect. A set that cannot be written stays here, where it can still be brought back.
-    unsaved: Mutex<HashMap<String, BTreeMap<SetId, Preset>>>,
+    unsaved: Mutex<HashMap<String, BTreeMap<SetId, Set>>>,
     last_id: Mutex<SetId>,
 }
 
@@ -42,7 +59,7 @@ impl History {
         *id
     }
 
-    pub(super) fn add(&self, effect: &str, values: Preset) {
+    pub(super) fn add(&self, effect: &str, values: Set) {
         let mut unsaved = self.unsaved.lock();
         let sets = unsaved.entry(effect.to_owned()).or_default();
         sets.insert(self.new_id(), values);

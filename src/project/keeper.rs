@@ -10,7 +10,7 @@ use parking_lot::{Condvar, Mutex};
 use serde_json::{Value as Json, json};
 
 use super::bases::{Base, Bases, Edits};
-use super::history::History;
+use super::history::{History, Set};
 use super::state::{Live, State};
 use super::{Error, Project};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
@@ -180,9 +180,17 @@ impl Keeper {
                 self.note(|unsaved| unsaved.live = true);
             }
             Notice::Replaced { effect, before } => {
-                self.history.add(&effect, before);
+                self.history.add(&effect, Set::Whole(before));
                 self.note(|_| ());
             }
+        }
+    }
+
+    /// Adds an effect's live values to its history, if it has any, before another's take their place.
+    pub fn shelve(&self, effect: &str) {
+        if let Some(values) = self.live().remove(effect) {
+            self.history.add(effect, Set::Live(values));
+            self.note(|_| ());
         }
     }
 
@@ -204,7 +212,7 @@ impl Keeper {
             let edits = Base::of(snapshot).edits_since(&earlier, self.live.lock().get(&effect)?);
             // A reset of values puts them into the history by itself.
             if edits.values.is_none() && !edits.drivers.is_empty() {
-                self.history.add(&effect, snapshot.preset());
+                self.history.add(&effect, Set::Whole(snapshot.preset()));
             }
             Some((effect, edits))
         });

@@ -23,6 +23,7 @@ pub async fn rename(app: Arc<App>, from: String, to: String) -> Result<Vec<Strin
             if let Err(error) = app.engine.keeper().history.rename(old, new) {
                 renamed.warnings.push(format!("the replaced values keep the old name: {error}"));
             }
+            app.engine.keeper().shelve(new);
         }
         Ok(renamed)
     });

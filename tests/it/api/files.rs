@@ -302,6 +302,8 @@ fn a_renamed_effect_takes_no_values_from_a_deleted_one() {
     server.request("DELETE", "/api/files/twin.wgsl", "");
     assert_eq!(rename(&server, "dots.wgsl", "twin.wgsl").status, 204);
     assert_eq!(server.get("/api/params/twin/level"), 0.2);
+    server.post("/api/presets/twin/previous/apply", "");
+    assert_eq!(server.get("/api/params/twin/level"), 0.5, "the deleted one's are in the history");
 }
 
 #[test]
