@@ -97,11 +97,22 @@ impl Project {
 
     /// The paths at which a mesh looks for a file and finds none. Those files may name more. Takes seconds.
     pub fn lacking_for(&self, mesh: &str) -> Vec<String> {
+        let files = self.reads_of(mesh);
+        let found = files.found();
+        files.asked().into_iter().filter(|path| !found.contains(path)).collect()
+    }
+
+    /// The files that a mesh finds outside its own folder, which may have come with another. Takes seconds.
+    pub fn shared_by(&self, mesh: &str) -> Vec<String> {
+        let found = self.reads_of(mesh).found();
+        found.into_iter().filter(|path| !is_within(path, files::folder_of(mesh))).collect()
+    }
+
+    fn reads_of(&self, mesh: &str) -> Recorder {
         let files = Recorder::new(Arc::new(self.clone()));
         // Whatever else is wrong with it is told when it is used.
         let _ = load_mesh(&MeshRequest { name: mesh.into(), ..Default::default() }, &files);
-        let found = files.found();
-        files.asked().into_iter().filter(|path| !found.contains(path)).collect()
+        files
     }
 
     pub fn begin_upload(&self, name: &str, landing: Landing) -> Result<Upload, Error> {

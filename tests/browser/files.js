@@ -191,6 +191,25 @@ scenario("a mesh is picked or dropped with the files that it names", sphere, asy
   assert.ok(!existsSync(server.path("images")));
 });
 
+scenario("a mesh is not given another's texture in silence", sphere, async (panel, server) => {
+  const dropMesh = (name, textures) =>
+    drop(panel.picture, {
+      ...textures,
+      "part.mtl": "newmtl paint\nmap_Kd ../textures/x.tga",
+      [`${name}.obj`]: "mtllib part.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl paint\nf 1 2 3",
+    });
+  const mesh = () => server.get("params/cut/mesh");
+  for (const name of ["first", "alike"]) {
+    await dropMesh(name, { "x.tga": pixel(255, 0, 0) });
+    await becomes(mesh, `meshes/${name}/${name}.obj`);
+  }
+  await dropMesh("other", { "x.tga": pixel(0, 0, 255) });
+  await panel.says("meshes/textures/x.tga, which is not the file that it came with");
+  assert.equal(await mesh(), "meshes/alike/alike.obj");
+  await dropMesh("bare", {});
+  await panel.says("It uses what was there already for meshes/textures/x.tga");
+});
+
 scenario("what is dropped or pasted on the panel goes where it belongs", filter, async (panel, server) => {
   await drop(panel.picture, { "green.tga": pixel(0, 255, 0) });
   await nears(() => panel.colour(), [0, 1, 0], 0.03);

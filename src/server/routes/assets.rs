@@ -24,6 +24,7 @@ pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_assets, upload_asset))
         .routes(routes!(list_lacking))
+        .routes(routes!(list_shared))
         .routes(routes!(list_choices))
 }
 
@@ -111,6 +112,19 @@ async fn list_lacking(
     Query(Mesh { mesh }): Query<Mesh>,
 ) -> Result<Json<Vec<String>>, Problem> {
     app.aside(move |app| Ok(Json(app.engine.project().lacking_for(&mesh)))).await
+}
+
+/// List the files that a mesh finds outside its own folder
+///
+/// They may have come with another mesh. An upload to one with `place=path` is refused unless it has the same bytes.
+#[utoipa::path(get, path = "/api/assets/shared", tag = "files", params(Mesh),
+    responses((status = OK, description = "Their paths from the project's root", body = Vec<String>)))]
+async fn list_shared(
+    State(app): Shared,
+    _: Owner,
+    Query(Mesh { mesh }): Query<Mesh>,
+) -> Result<Json<Vec<String>>, Problem> {
+    app.aside(move |app| Ok(Json(app.engine.project().shared_by(&mesh)))).await
 }
 
 /// Upload an image, a video, a mesh or a sound

@@ -399,6 +399,7 @@ fn visitors_neither_list_nor_change_files() {
         ("GET", "files"),
         ("GET", "assets"),
         ("GET", "assets/lacking?mesh=a.obj"),
+        ("GET", "assets/shared?mesh=a.obj"),
         ("GET", "deleted"),
         ("PATCH", "files/dots.wgsl"),
         ("DELETE", "files/dots.wgsl"),

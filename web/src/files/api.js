@@ -68,6 +68,9 @@ export const uploadAsset = (file, query = {}) => post("assets", file, query);
 /** The paths of the files that a mesh names and the project lacks. @type {(mesh: string) => Promise<string[]>} */
 export const listLacking = (mesh) => call("GET", apiUrl("assets/lacking", { mesh }));
 
+/** The paths of the files that a mesh finds outside its own folder. @type {(mesh: string) => Promise<string[]>} */
+export const listShared = (mesh) => call("GET", apiUrl("assets/shared", { mesh }));
+
 /** `beside` names the effect that the file belongs to. @type {(file: File, beside?: string) => Promise<Added[]>} */
 export const importFile = (file, beside) => post("import", file, { beside });
 

@@ -1,9 +1,10 @@
 // Files from the user's device, on their way to a file parameter.
 
+import { isStale } from "../server/http.js";
 import { controlsOnly } from "../state/session.js";
 import { h } from "../ui/dom.js";
 import { toast } from "../ui/popups.js";
-import { listAssets, listLacking, uploadAsset } from "./api.js";
+import { listAssets, listLacking, listShared, uploadAsset } from "./api.js";
 import { likeliest } from "./paths.js";
 
 /** @import { Schema } from "../types.js" */
@@ -42,29 +43,48 @@ export async function upload(files, schema) {
 
   const parts = hasParts(main) ? files.filter((file) => file !== main) : [];
   const { path } = await send(main, parts.length > 0 ? { place: "folder" } : {});
-  await sendParts(path, parts, send);
-  toast(`Saved as ${path}.`);
+  const borrowed = parts.length > 0 ? await sendParts(path, parts, send) : [];
+  const note = borrowed.length > 0 ? ` It uses what was there already for ${borrowed.join(", ")}.` : "";
+  toast(`Saved as ${path}.${note}`);
   return path;
 }
 
 /**
  * A picker tells no folders, so the mesh says where each file belongs. Those that it never names are not sent.
+ * Gives the files outside its folder that it uses and did not bring.
  * @param {string} mesh
  * @param {File[]} files
  * @param {typeof uploadAsset} send
  */
 async function sendParts(mesh, files, send) {
-  if (files.length === 0) return;
   const paths = files.map((file) => droppedPaths.get(file) ?? file.name);
+  /** @param {string} name */
+  const fileFor = (name) => files[likeliest(paths, name)];
+  const placed = new Set();
   // A texture is looked for in more than one place, so the mesh is asked again before a name is sent twice.
   const sent = new Set();
-  for (const name of await listLacking(mesh)) {
-    const file = files[likeliest(paths, name)];
-    if (!file || sent.has(file.name.toLowerCase())) continue;
-    await send(file, { place: "path", name });
-    sent.add(file.name.toLowerCase());
+  do {
+    sent.clear();
+    for (const name of await listLacking(mesh)) {
+      const file = fileFor(name);
+      if (!file || sent.has(file.name.toLowerCase())) continue;
+      await send(file, { place: "path", name });
+      sent.add(file.name.toLowerCase());
+      placed.add(name);
+    }
+  } while (sent.size > 0);
+
+  // The server takes a file that is there already only if it has the same bytes.
+  const shared = (await listShared(mesh)).filter((name) => !placed.has(name));
+  for (const name of shared.filter(fileFor)) {
+    await send(fileFor(name), { place: "path", name }).catch((error) => {
+      if (!isStale(error)) throw error;
+      throw new Error(
+        `${mesh} would use ${name}, which is not the file that it came with. Copy its whole folder into the project instead.`,
+      );
+    });
   }
-  if (sent.size > 0) await sendParts(mesh, files, send);
+  return shared.filter((name) => !fileFor(name));
 }
 
 /** Where the files of a dropped folder were in it. @type {WeakMap<File, string>} */
