@@ -17,7 +17,7 @@ use crate::playground::{Origin, Remark};
 use crate::project::{self, Config, Project};
 use crate::shader::Compiler;
 use crate::sound::Signals;
-use crate::translate::{Effect, File, Language, is_translation};
+use crate::translate::{Effect, File, Language, is_unedited};
 
 #[derive(clap::Args)]
 pub struct Translate {
@@ -64,12 +64,12 @@ impl Translate {
     }
 }
 
-/// Replaces earlier translations and nothing else, since the folder may well hold the effect's own shader.
+/// Replaces unedited translations and nothing else, since the folder may well hold the effect's own shader.
 fn write(files: &[File], folder: &Path) -> Result<()> {
     for path in files.iter().map(|file| folder.join(&file.name)).filter(|path| path.exists()) {
         ensure!(
-            path.is_file() && fs::read(&path).is_ok_and(|bytes| is_translation(&decode(&bytes))),
-            "`{}` exists, and is no translation; name another folder",
+            path.is_file() && fs::read(&path).is_ok_and(|bytes| is_unedited(&decode(&bytes))),
+            "`{}` exists, and is no translation or has been edited; name another folder",
             path.display()
         );
     }

@@ -15,15 +15,8 @@ use crate::params::{Layout, Value};
 use crate::shader::{self, Binding, Input};
 use crate::texture::Source;
 
-const SIGNATURE: &str = "Written by `cutwater translate`";
-
 /// A longer list is written out only for the passes that read it.
 const SHORT_LIST: usize = 16;
-
-/// Whether a file is one that was translated, and so can be made again.
-pub fn is_translation(text: &str) -> bool {
-    text.lines().take(2).any(|line| line.starts_with(&format!("// {SIGNATURE}")))
-}
 
 pub struct Head<'a> {
     effect: &'a str,
@@ -60,7 +53,10 @@ impl<'a> Head<'a> {
         });
         let (source, [width, height]) = (&pass.stages[0].entry.location.file, self.world.size);
         let mut lines = vec![
-            format!("{SIGNATURE}: the pass `{}` of `{}`, from `{source}`.", pass.name, self.effect),
+            format!(
+                "Written by `cutwater translate`: the pass `{}` of `{}`, from `{source}`.",
+                pass.name, self.effect
+            ),
             format!("The numbers are those for a picture of {width}x{height}, at {} s.", self.world.time),
         ];
         let mut section = |title: String, body: Vec<String>| {

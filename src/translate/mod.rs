@@ -1,5 +1,6 @@
 //! An effect's passes as shaders for other engines, through naga's back ends. Needs no GPU.
 
+mod checksum;
 mod code;
 mod glsl;
 mod head;
@@ -21,9 +22,10 @@ use crate::files::Files;
 use crate::params::Value;
 use crate::scene::{self, Feed, Moment};
 use crate::shader::contained;
+pub use checksum::is_unedited;
+use checksum::with_checksum;
 pub use code::Code;
 use head::Head;
-pub use head::is_translation;
 
 /// Of the part of a file's name that comes from its pass.
 const MAX_NAME_CHARS: usize = 48;
@@ -97,7 +99,7 @@ impl Effect<'_> {
                 match Code::write(language, modules, is_on_screen(plan, pass)) {
                     Ok(code) => files.push(File {
                         name: format!("{}.{}", file_stem(&pass.name, number, count), language.ending()),
-                        text: code.with_head(&head.of(index, &code, &uniforms)),
+                        text: with_checksum(&code.with_head(&head.of(index, &code, &uniforms))),
                     }),
                     Err(reason) => {
                         let message = format!("the pass `{}` cannot be written in {language}", pass.name);

@@ -248,6 +248,14 @@ fn it_replaces_its_own_files_and_no_others_and_names_stay_text() {
     );
     assert_eq!(read(&project.path("shaders/white.wgsl")), shader);
 
+    let again = || project.run(&["translate", "white", "--to", "wgsl", "-o", "game"]);
+    assert!(again().status.success());
+    let written = read(&project.path("game/white.wgsl"));
+    project.write("game/white.wgsl", written.replace('\n', "\r\n"));
+    assert!(again().status.success());
+    project.write("game/white.wgsl", written.replace("@fragment", "// Mine.\n@fragment"));
+    assert_fails(&again(), 1, "has been edited");
+
     project
         .write("shaders/odd/effect.toml", r#"draw = [{ shader = "white.wgsl", name = "../up\nfn\u2028(" }]"#);
     for _ in 0..2 {
