@@ -226,7 +226,10 @@ impl Config {
     /// An error at the last of `keys` that the file has.
     fn mistake_at(&self, keys: &[&str], reason: &str) -> Diagnostic {
         let span = span_of(&document(&self.text), keys).unwrap_or_default();
-        Location::of_span(CONFIG, &self.text, span).error(format!("`{}`: {reason}", keys.join(".")))
+        let message = format!("`{}`: {reason}", keys.join("."));
+        let mut mistake = Location::of_span(CONFIG, &self.text, span).error(message);
+        hide_token(&mut mistake);
+        mistake
     }
 }
 
@@ -237,17 +240,18 @@ fn effect_in(path: &str) -> Option<&str> {
     parts.next()
 }
 
-/// Stars out the token where the mistake is on its line.
+/// Stars out the token, and the rest of its line, where the mistake is on that line.
 fn hide_token(Diagnostic { location, message, notes, .. }: &mut Diagnostic) {
-    let Some((key, value)) = location.source.split_once('=') else { return };
-    if key.trim_end().ends_with("token") {
-        // A parser quotes a number that it did not expect.
-        let quoted = format!("`{}`", value.split('#').next().unwrap_or_default().trim());
-        for text in notes.iter_mut().chain([message]) {
-            *text = text.replace(&quoted, "`*`");
-        }
-        location.source = format!("{key}={}", value.replace(|letter| letter != ' ', "*"));
+    let line = &location.source;
+    let is_token = |key: &str| key.trim_end_matches([' ', '\t', '"', '\'']).to_lowercase().ends_with("token");
+    let Some((sign, _)) = line.match_indices('=').find(|(at, _)| is_token(&line[..*at])) else { return };
+    let (key, value) = line.split_at(sign + 1);
+    // A parser quotes a number that it did not expect.
+    let quoted = format!("`{}`", value.split(['#', ',', '}']).next().unwrap_or_default().trim());
+    for text in notes.iter_mut().chain([message]) {
+        *text = text.replace(&quoted, "`*`");
     }
+    location.source = format!("{key}{}", value.replace(|letter| letter != ' ', "*"));
 }
 
 /// Stars out what follows a stream's scheme, letter for letter so that columns still count.
@@ -339,9 +343,15 @@ mod tests {
 
     #[test]
     fn a_mistake_does_not_quote_the_token() {
-        for line in
-            ["token = '7731'", "server.token = 7731 # Mine.", "server.token = a7731", "server.token = “7731”"]
-        {
+        for line in [
+            "token = '7731'",
+            "server.token = 7731 # Mine.",
+            "server.token = a7731",
+            "server.token = “7731”",
+            "server = { token = 7731 }",
+            "server = { token = 'secret-7731-secret', nope = 1 }",
+            "server.'Token' = '7731'",
+        ] {
             let mistake = Config::parse(line).unwrap_err();
             assert!(!format!("{mistake:?}").contains("7731"), "{mistake:?}");
         }
