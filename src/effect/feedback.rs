@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::plan::*;
 use super::schedule::at_rest;
-use crate::formula::Formula;
 use crate::params::Value;
 use crate::scene::Feed;
 use crate::shader::{self, full_screen_vertex};
@@ -29,7 +28,9 @@ impl Plan {
         self.carried(&self.phases[Phase::Step as usize], &mut Vec::new()).iter().any(|read| {
             let resource = &self.resources[read.resource];
             let is_resized = resource.amounts().iter().any(differs);
-            resource.lasting && (is_resized || (read.is_written && self.has_thread_per_pixel(read.pass)))
+            let has_more_threads =
+                matches!(&read.pass.work, Work::Compute { counts, .. } if counts.iter().any(differs));
+            resource.lasting && (is_resized || (read.is_written && has_more_threads))
         })
     }
 
@@ -47,11 +48,6 @@ impl Plan {
             Node::When { body, .. } | Node::Repeat { body, .. } => self.carried(body, &mut filled.clone()),
         };
         nodes.iter().flat_map(of_node).collect()
-    }
-
-    fn has_thread_per_pixel(&self, pass: &Pass) -> bool {
-        let is_side = |count: &Amount| matches!(count.formula, Formula::Input(input) if matches!(self.inputs[input], Source::Side(_)));
-        matches!(&pass.work, Work::Compute { counts, .. } if counts.iter().any(is_side))
     }
 }
 

@@ -87,6 +87,7 @@ fn state_is_found_wherever_a_compute_pass_keeps_it() {
         (&["entry = 'wipe', target = 'cells'", "entry = 'grow'"], true),
         (&["entry = 'count'"], false),
         (&["entry = 'count', threads = 8"], true),
+        (&["entry = 'count', threads = 'width * height'"], false),
     ] {
         let steps: Vec<_> = steps.iter().map(|keys| format!("{{ shader = 'it.wgsl', {keys} }}")).collect();
         let manifest = format!(
