@@ -47,7 +47,7 @@ fn each_names_its_line_and_its_cause() {
         ),
         (
             "scenes = ['sky']",
-            "effect.toml:1:11: there is no scene `sky`; the scenes are balls, bodies, camera, cavity, mesh, slosh",
+            "effect.toml:1:11: there is no scene `sky`; the scenes are balls, bodies, camera, cavity, mesh, slosh, tilt",
         ),
         ("{PLAIN}target = 'pictur'", "effect.toml:4:10: nothing is called `pictur`; did you mean `picture`?"),
         (
