@@ -12,6 +12,8 @@ fn built_in_effects_need_only_the_default_limits_and_use_vulkan_rightly() {
         let mut command = project.command();
         command.env("CUTWATER_PORTABLE", "1").env("VK_LOADER_DEBUG", "layer");
         command.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation");
+        // Layers that are older than the driver do not know all the properties that wgpu asks it for.
+        command.env("VK_LAYER_MESSAGE_ID_FILTER", "VUID-VkPhysicalDeviceProperties2-pNext-pNext");
         let output = command
             .args(["render", name, "--size", "32x24", "--time", "0.02", "-o", "out.png"])
             .output()

@@ -183,7 +183,7 @@ fn a_canvas_keeps_its_size_and_shape_in_the_window_and_under_the_mouse() {
 }
 
 #[test]
-fn the_window_opens_on_a_monitor_that_is_listed() {
+fn on_wayland_the_window_opens_on_a_monitor_that_is_listed() {
     let (project, display) = (Project::new(), Display::start());
     project.write("shaders/a.wgsl", flat("1.0, 0.0, 1.0"));
     let runtime = tempfile::tempdir().unwrap();
