@@ -28,9 +28,7 @@ impl Plan {
         self.carried(&self.phases[Phase::Step as usize], &mut Vec::new()).iter().any(|read| {
             let resource = &self.resources[read.resource];
             let is_resized = resource.amounts().iter().any(differs);
-            let has_more_threads =
-                matches!(&read.pass.work, Work::Compute { counts, .. } if counts.iter().any(differs));
-            resource.lasting && (is_resized || (read.is_written && has_more_threads))
+            resource.lasting && (is_resized || (read.is_written && self.has_thread_per_pixel(read.pass)))
         })
     }
 
@@ -48,6 +46,11 @@ impl Plan {
             Node::When { body, .. } | Node::Repeat { body, .. } => self.carried(body, &mut filled.clone()),
         };
         nodes.iter().flat_map(of_node).collect()
+    }
+
+    fn has_thread_per_pixel(&self, pass: &Pass) -> bool {
+        let is_side = |input: usize| matches!(self.inputs[input], Source::Side(_));
+        matches!(&pass.work, Work::Compute { counts, .. } if counts.iter().any(|count| count.formula.reads(&is_side)))
     }
 }
 

@@ -88,6 +88,7 @@ fn state_is_found_wherever_a_compute_pass_keeps_it() {
         (&["entry = 'count'"], false),
         (&["entry = 'count', threads = 8"], true),
         (&["entry = 'count', threads = 'width * height'"], false),
+        (&["entry = 'count', repeat = 2, threads = '1 + i'"], true),
     ] {
         let steps: Vec<_> = steps.iter().map(|keys| format!("{{ shader = 'it.wgsl', {keys} }}")).collect();
         let manifest = format!(
@@ -99,6 +100,13 @@ fn state_is_found_wherever_a_compute_pass_keeps_it() {
         );
         project.write("shaders/kept/effect.toml", manifest);
         assert_eq!(is_supersampled(&project, "kept"), is_expected, "{steps:?}");
+    }
+}
+
+#[test]
+fn the_solvers_are_supersampled() {
+    for effect in ["flood", "spill"] {
+        assert!(is_supersampled(&project(), &format!("{effect} --set count=1000")), "{effect}");
     }
 }
 
