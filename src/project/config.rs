@@ -244,8 +244,11 @@ fn effect_in(path: &str) -> Option<&str> {
 fn hide_token(Diagnostic { location, message, notes, .. }: &mut Diagnostic) {
     let line = &location.source;
     let is_token = |key: &str| key.trim_end_matches([' ', '\t', '"', '\'']).to_lowercase().ends_with("token");
-    let Some((sign, _)) = line.match_indices('=').find(|(at, _)| is_token(&line[..*at])) else { return };
-    let (key, value) = line.split_at(sign + 1);
+    // The mistake may well be another sign in place of `=`, or none.
+    let signs = ['=', ':', ' '];
+    let Some((sign, _)) = line.match_indices(signs).find(|(at, _)| is_token(&line[..*at])) else { return };
+    let value = line[sign..].trim_start_matches(signs);
+    let key = &line[..line.len() - value.len()];
     // A parser quotes a number that it did not expect.
     let quoted = format!("`{}`", value.split(['#', ',', '}']).next().unwrap_or_default().trim());
     for text in notes.iter_mut().chain([message]) {
@@ -351,6 +354,8 @@ mod tests {
             "server = { token = 7731 }",
             "server = { token = 'secret-7731-secret', nope = 1 }",
             "server.'Token' = '7731'",
+            "server.token: '7731'",
+            "server.token '7731'",
         ] {
             let mistake = Config::parse(line).unwrap_err();
             assert!(!format!("{mistake:?}").contains("7731"), "{mistake:?}");
