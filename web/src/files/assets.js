@@ -76,7 +76,8 @@ async function sendParts(mesh, files, send) {
 
   // The server takes a file that is there already only if it has the same bytes.
   const shared = (await listShared(mesh)).filter((name) => !placed.has(name));
-  for (const name of shared.filter(fileFor)) {
+  const checked = shared.filter((name) => name.startsWith("meshes/") && fileFor(name));
+  for (const name of checked) {
     await send(fileFor(name), { place: "path", name }).catch((error) => {
       if (!isStale(error)) throw error;
       throw new Error(
@@ -84,7 +85,7 @@ async function sendParts(mesh, files, send) {
       );
     });
   }
-  return shared.filter((name) => !fileFor(name));
+  return shared.filter((name) => !checked.includes(name));
 }
 
 /** Where the files of a dropped folder were in it. @type {WeakMap<File, string>} */
