@@ -245,7 +245,7 @@ fn hide_token(Diagnostic { location, message, notes, .. }: &mut Diagnostic) {
     let line = &location.source;
     let is_token = |key: &str| key.trim_end_matches([' ', '\t', '"', '\'']).to_lowercase().ends_with("token");
     // The mistake may well be another sign in place of `=`, or none.
-    let signs = ['=', ':', ' '];
+    let signs = ['=', ':', ' ', '\t'];
     let Some((sign, _)) = line.match_indices(signs).find(|(at, _)| is_token(&line[..*at])) else { return };
     let value = line[sign..].trim_start_matches(signs);
     let key = &line[..line.len() - value.len()];
@@ -356,6 +356,8 @@ mod tests {
             "server.'Token' = '7731'",
             "server.token: '7731'",
             "server.token '7731'",
+            "server.token\t'7731'",
+            "server.token \t= 7731",
         ] {
             let mistake = Config::parse(line).unwrap_err();
             assert!(!format!("{mistake:?}").contains("7731"), "{mistake:?}");
