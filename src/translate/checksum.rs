@@ -1,12 +1,12 @@
 //! Tells a translation that can be made again from one that someone has worked on.
 
+use crate::project::disk::fingerprint;
+
 const LEAD: &str = "\n// `cutwater translate` replaces this file only while it is unedited. Checksum: ";
 
-/// FNV-1a, which unlike the standard library's hash is the same in every build. A checkout may change line endings.
+/// A checkout may change line endings.
 fn checksum(text: &str) -> String {
-    let bytes = text.trim_end().bytes().filter(|byte| *byte != b'\r');
-    let hash = bytes.fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-    format!("{hash:08x}")
+    fingerprint(text.trim_end().replace('\r', "").as_bytes())
 }
 
 pub fn with_checksum(text: &str) -> String {
