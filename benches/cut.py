@@ -1,22 +1,19 @@
 #!/usr/bin/env python3
 """Times `cut` with few and many holes, still and all moving, beside Manifold rebuilding the same solid.
 
-    python3 benches/cut.py target/release/cutwater --size 1280x720
+    python3 benches/cut.py --size 1280x720
 
 Needs numpy, and manifold3d unless `--no-peer` is given. Exits 1 if a target is missed.
 """
 
-import argparse
 import json
 import statistics
-import subprocess
 import sys
-import tempfile
 import time
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from harness.cutwater import Project, command_line, new_project
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -62,14 +59,14 @@ def knot(triangles: int) -> Mesh:
     return Mesh((points - (low + high) / 2) * 2 / (high - low).max(), faces)
 
 
-def write_ply(mesh: Mesh, path: Path) -> None:
+def as_ply(mesh: Mesh) -> bytes:
     header = (
         f"ply\nformat binary_little_endian 1.0\nelement vertex {len(mesh.points)}\n"
         "property float x\nproperty float y\nproperty float z\n"
         f"element face {len(mesh.faces)}\nproperty list uint uint vertex_indices\nend_header\n"
     )
     faces = np.insert(mesh.faces, 0, 3, axis=1)
-    path.write_bytes(header.encode() + mesh.points.astype("<f4").tobytes() + faces.astype("<u4").tobytes())
+    return header.encode() + mesh.points.astype("<f4").tobytes() + faces.astype("<u4").tobytes()
 
 
 def scatter(mesh: Mesh, count: int) -> Holes:
@@ -86,15 +83,14 @@ def as_json(centres: Floats, radii: Floats) -> list[dict[str, object]]:
     return [{"position": centre, "radius": radius} for centre, radius in zip(centres.tolist(), radii.tolist())]
 
 
-def cutwater_ms(binary: Path, project: Path, holes: Holes, size: str, moving: bool, bevel: float = 0) -> float:
+def cutwater_ms(project: Project, holes: Holes, size: str, moving: bool, bevel: float = 0) -> float:
     """The median frame, CPU work included. Moving holes are in a transition; still ones are binned afresh too."""
     drifted = holes.centres + np.random.default_rng(0).normal(0, 0.05, holes.centres.shape)
     moves = [{"at": 0, "path": "holes", "value": as_json(drifted, holes.radii), "over": 10, "ease": "linear"}]
-    (project / "scene.json").write_text(json.dumps({"mesh": "knot.ply", "holes": as_json(*holes), "bevel": bevel}))
-    (project / "moves.json").write_text(json.dumps(moves if moving else []))
+    project.write("scene.json", json.dumps({"mesh": "knot.ply", "holes": as_json(*holes), "bevel": bevel}))
+    project.write("moves.json", json.dumps(moves if moving else []))
     flags = ["--params", "scene.json", "--timeline", "moves.json", "--size", size, "--json"]
-    report = json.loads(subprocess.check_output([binary, "profile", "cut", *flags], cwd=project))
-    return float(report["frame_ms"])
+    return json.loads(project.run("profile", "cut", *flags))["frame_ms"]
 
 
 def manifold_ms(mesh: Mesh, holes: Holes) -> float:
@@ -111,8 +107,7 @@ def manifold_ms(mesh: Mesh, holes: Holes) -> float:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("binary", type=Path)
+    parser = command_line(__doc__)
     parser.add_argument("--size", default="1280x720")
     parser.add_argument("--triangles", type=int, default=100_000)
     parser.add_argument("--rounds", type=int, default=3)
@@ -122,16 +117,16 @@ def main() -> int:
     mesh = knot(args.triangles)
     scenes = {count: scatter(mesh, count) for count in (64, 1024, 4096)}
     times: dict[str, list[float]] = {}
-    with tempfile.TemporaryDirectory() as folder:
-        write_ply(mesh, Path(folder, "knot.ply"))
+    with new_project(args.binary) as project:
+        project.write("knot.ply", as_ply(mesh))
         # Taking turns puts any drift of the machine on all of them alike.
         for _ in range(args.rounds):
             for count, holes in scenes.items():
                 for motion in ("still", "moving"):
-                    frame = cutwater_ms(args.binary.resolve(), Path(folder), holes, args.size, motion == "moving")
+                    frame = cutwater_ms(project, holes, args.size, motion == "moving")
                     times.setdefault(f"cut, {count} {motion} holes", []).append(frame)
                 if count == 1024:
-                    frame = cutwater_ms(args.binary.resolve(), Path(folder), holes, args.size, False, BEVEL)
+                    frame = cutwater_ms(project, holes, args.size, False, BEVEL)
                     times.setdefault("cut, 1024 bevelled holes", []).append(frame)
                 if count == 1024 and not args.no_peer:
                     times.setdefault("Manifold, 1024 holes", []).append(manifold_ms(mesh, holes))

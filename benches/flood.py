@@ -6,11 +6,11 @@
 Exits with 1 if the liquid misses an accuracy target. Times depend on the adapter, so they are only reported.
 """
 
-import json
 import sys
 
 import numpy as np
-from solver.harness import Figure, Json, Server, main
+from harness.cutwater import Json
+from harness.solver import Figure, Solver, main
 
 TANK = (4.0, 3.0)
 COLUMN = (1.0, 2.0)
@@ -40,18 +40,18 @@ def compression(positions: np.ndarray, particle_area: float) -> float:
     return float(np.maximum(counts - full, 0).sum() / len(positions))
 
 
-def dam_break(server: Server, params: Json) -> Json:
-    server.start(EMPTY | {"column": COLUMN} | params)
-    seeded = len(server.particles(PARTICLE))
+def dam_break(solver: Solver, params: Json) -> Json:
+    solver.start(EMPTY | {"column": COLUMN} | params)
+    seeded = len(solver.particles(PARTICLE))
     times, fronts = [GATE_DELAY], [COLUMN[0]]
     highest, worst_compression, hanging, frame = 0.0, 0.0, 0, 0
     frames_at_the_ceiling = np.zeros(seeded, int)
     while frame < FRAMES:
         before_the_wall = fronts[-1] < 0.95 * TANK[0]
         stride = 2 if before_the_wall else 10 - frame % 10
-        server.step(stride)
+        solver.step(stride)
         frame += stride
-        positions = server.particles(PARTICLE)["position"]
+        positions = solver.particles(PARTICLE)["position"]
         worst_compression = max(worst_compression, compression(positions, COLUMN[0] * COLUMN[1] / seeded))
         frames_at_the_ceiling = (frames_at_the_ceiling + stride) * (positions[:, 1] > TANK[1] - 0.02)
         hanging = max(hanging, int((frames_at_the_ceiling > HANGING_FRAMES).sum()))
@@ -69,28 +69,28 @@ def dam_break(server: Server, params: Json) -> Json:
     }
 
 
-def still_water(server: Server, params: Json) -> Json:
+def still_water(solver: Solver, params: Json) -> Json:
     depth = 0.5
-    server.start(EMPTY | {"column": [TANK[0], depth]} | params)
-    server.step(FRAMES)
-    particles = server.particles(PARTICLE)
+    solver.start(EMPTY | {"column": [TANK[0], depth]} | params)
+    solver.step(FRAMES)
+    particles = solver.particles(PARTICLE)
     return {
         "still level": abs(2 * float(particles["position"][:, 1].mean(dtype=float)) / depth - 1),
         "still speed": float(np.linalg.norm(particles["velocity"], axis=1).max()),
     }
 
 
-def floating_balls(server: Server, params: Json) -> Json:
+def floating_balls(solver: Solver, params: Json) -> Json:
     radius, depth, densities = 0.25, 1.0, [0.25, 0.5, 0.75]
     places = [[0.8 + 1.2 * i, depth] for i in range(3)]
     balls = [{"position": at, "radius": radius, "density": density} for at, density in zip(places, densities)]
-    server.start(EMPTY | {"column": [TANK[0], depth], "bodies": balls} | params)
-    liquid_area = len(server.particles(PARTICLE)) * TANK[0] * depth / params["count"]
-    server.step(FRAMES)
+    solver.start(EMPTY | {"column": [TANK[0], depth], "bodies": balls} | params)
+    liquid_area = len(solver.particles(PARTICLE)) * TANK[0] * depth / params["count"]
+    solver.step(FRAMES)
     heights = []
     for _ in range(30):
-        server.step(4)
-        heights.append([body["position"][1] for body in json.loads(server.call("GET", "buffers/body_states"))])
+        solver.step(4)
+        heights.append([body["position"][1] for body in solver.server.get("buffers/body_states")])
     level = (liquid_area + sum(densities) * np.pi * radius**2) / TANK[0]
     half_angles = np.arccos(np.clip((np.mean(heights, axis=0) - level) / radius, -1, 1))
     shares_under = (half_angles - np.sin(2 * half_angles) / 2) / np.pi
@@ -109,8 +109,8 @@ TARGETS = {
 }
 
 
-def accuracy(server: Server, params: Json) -> list[Figure]:
-    figures = dam_break(server, params) | still_water(server, params) | floating_balls(server, params)
+def accuracy(solver: Solver, params: Json) -> list[Figure]:
+    figures = dam_break(solver, params) | still_water(solver, params) | floating_balls(solver, params)
     return [Figure(name, value, TARGETS[name]) for name, value in figures.items()]
 
 

@@ -1,20 +1,17 @@
-"""Processor time and peak memory of each kind of input, at its usual size and at ten times that. Unix only."""
+"""Processor time and peak memory of each kind of input, at its usual size and at ten times that.
 
-import argparse
-import http.client
-import json
+Linux only; needs ffmpeg.
+"""
+
 import math
 import os
 import random
-import socket
-import struct
-import subprocess
-import tempfile
-import zlib
+import signal
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import urlsplit
+
+from harness.cutwater import Project, Server, Viewer, command_line, new_project
 
 MAIN = "@fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f { var x = p.x; %s return vec4f(x); }"
 LIST = "/// @max(1048576)\n@group(0) @binding(0) var<storage> items: array<vec4f>;" + MAIN % "x = items[0].x;"
@@ -25,46 +22,35 @@ SMALL = ["--size", "64x64"]
 class Trial:
     """A project in which the binary runs once."""
 
-    def __init__(self, binary: Path, folder: Path) -> None:
-        self.binary, self.folder = binary, folder
+    def __init__(self, project: Project) -> None:
+        self.project = project
         self.ms = self.mib = 0.0
 
-    def write(self, name: str, contents: str | bytes) -> None:
-        (self.folder / name).write_bytes(contents.encode() if isinstance(contents, str) else contents)
+    def run(self, *args: str) -> None:
+        forget_peak()
+        with self.project.launch(*args) as process:
+            assert process.stdout
+            process.stdout.read()
+            self.wait(process.pid)
 
     @contextmanager
-    def running(self, *args: str) -> Generator[subprocess.Popen[str]]:
-        environment = {**os.environ, "CUTWATER_STATE": str(self.folder / "state")}
-        process = subprocess.Popen(
-            [self.binary, *args], cwd=self.folder, env=environment, text=True, stdout=subprocess.PIPE
-        )
-        try:
-            yield process
-        finally:
-            _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0, f"cutwater {' '.join(args)} failed"
+    def serving(self, shader: str) -> Generator[Server]:
+        self.project.write("a.wgsl", shader)
+        forget_peak()
+        with self.project.serving("a.wgsl", "--headless", "--fresh", *SMALL) as server:
+            yield server
+            os.kill(server.pid, signal.SIGTERM)
+            self.wait(server.pid)
+
+    def wait(self, pid: int) -> None:
+        _, status, usage = os.wait4(pid, 0)
+        assert status == 0, "cutwater failed"
         self.ms, self.mib = 1e3 * (usage.ru_utime + usage.ru_stime), usage.ru_maxrss / 1024
 
-    def run(self, *args: str) -> None:
-        with self.running(*args):
-            pass
 
-    @contextmanager
-    def serving(self, shader: str) -> Generator[http.client.HTTPConnection]:
-        self.write("a.wgsl", shader)
-        with self.running("a.wgsl", "--headless", "--fresh", "--listen", "0", *SMALL) as process:
-            try:
-                assert process.stdout
-                yield http.client.HTTPConnection(urlsplit(process.stdout.readline().strip()).netloc)
-            finally:
-                process.terminate()
-
-
-def call(server: http.client.HTTPConnection, method: str, path: str, body: str | None = None) -> None:
-    server.request(method, f"/api/{path}", body)
-    response = server.getresponse()
-    answer = response.read()
-    assert response.status < 400, answer
+def forget_peak() -> None:
+    """A child's peak memory starts at its parent's, which making an input has raised."""
+    Path("/proc/self/clear_refs").write_text("5")
 
 
 def function(index: int) -> str:
@@ -75,25 +61,25 @@ def body(trial: Trial, kilobytes: int) -> None:
     with trial.serving(LIST) as server:
         for _ in range(20):
             items = [[round(random.random(), 6)] * 4 for _ in range(kilobytes * 1000 // 42)]
-            call(server, "PUT", "params/a/items", json.dumps(items))
+            server.call("PUT", "params/a/items", items)
 
 
 def shader(trial: Trial, lines: int) -> None:
     indices = range(lines // 10)
-    trial.write("a.wgsl", "".join(map(function, indices)) + MAIN % "".join(f"x = bend{i}(x);" for i in indices))
+    trial.project.write("a.wgsl", "".join(map(function, indices)) + MAIN % "".join(f"x = bend{i}(x);" for i in indices))
     trial.run("check", "a.wgsl")
 
 
 def includes(trial: Trial, files: int) -> None:
     for index in range(files):
-        trial.write(f"{index}.wgsl", '#include "0.wgsl"\n' + function(index))
-    trial.write("a.wgsl", "".join(f'#include "{index}.wgsl"\n' for index in range(files)) + MAIN % "")
+        trial.project.write(f"{index}.wgsl", '#include "0.wgsl"\n' + function(index))
+    trial.project.write("a.wgsl", "".join(f'#include "{index}.wgsl"\n' for index in range(files)) + MAIN % "")
     trial.run("check", "a.wgsl")
 
 
 def mesh(trial: Trial, triangles: int) -> None:
     side = math.isqrt(triangles // 2)
-    with open(trial.folder / "torus.obj", "w") as file:
+    with open(trial.project.root / "torus.obj", "w") as file:
         for index in range(side * side):
             u, v = (math.tau * step / side for step in divmod(index, side))
             reach = 2 + math.cos(v)
@@ -106,14 +92,8 @@ def mesh(trial: Trial, triangles: int) -> None:
 
 
 def image(trial: Trial, megapixels: int) -> None:
-    def chunk(data: bytes) -> bytes:
-        return struct.pack(">I", len(data) - 4) + data + struct.pack(">I", zlib.crc32(data))
-
     side = math.isqrt(megapixels * 10**6)
-    packer, row = zlib.compressobj(1), b"\0" + random.randbytes(3 * side)
-    pixels = b"".join(packer.compress(row) for _ in range(side)) + packer.flush()
-    header = b"IHDR" + struct.pack(">IIBBBBB", side, side, 8, 2, 0, 0, 0)
-    trial.write("a.png", b"\x89PNG\r\n\x1a\n" + chunk(header) + chunk(b"IDAT" + pixels) + chunk(b"IEND"))
+    trial.project.synthesise("a.png", f"testsrc2=s={side}x{side}", "-frames", "1")
     trial.run(*RENDER, "mosaic", "--set", "image=a.png", *SMALL)
 
 
@@ -125,26 +105,20 @@ def picture(trial: Trial, megapixels: int) -> None:
 def appends(trial: Trial, items: int) -> None:
     with trial.serving(LIST) as server:
         for _ in range(items):
-            call(server, "POST", "params/a/items", "[1, 2, 3, 4]")
+            server.call("POST", "params/a/items", [1, 2, 3, 4])
 
 
 def clients(trial: Trial, count: int) -> None:
     with trial.serving(LIST) as server:
-        viewers = [socket.create_connection((server.host, server.port)) for _ in range(count)]
-        for viewer in viewers:
-            viewer.sendall(
-                b"GET /api/ws HTTP/1.1\r\nHost: localhost\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
-                b"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n"
-            )
+        viewers = [Viewer(server) for _ in range(count)]
         for value in range(9000, 9100):
-            call(server, "PUT", "params/a/items", json.dumps([[value] * 4]))
+            server.call("PUT", "params/a/items", [[value] * 4])
             for viewer in viewers:
-                heard = b""
-                while b"[%d," % value not in heard:
-                    heard += viewer.recv(1 << 16)
+                while b"[%d," % value not in viewer.receive():
+                    pass
 
 
-CASES: list[tuple[str, Callable[[Trial, int], None], int]] = [
+CASES = [
     ("Kilobytes in each of 20 request bodies", body, 200),
     ("Lines of a shader, checked", shader, 2_000),
     ("Included files, checked", includes, 100),
@@ -156,21 +130,23 @@ CASES: list[tuple[str, Callable[[Trial, int], None], int]] = [
 ]
 
 
-def measure(binary: Path, case: Callable[[Trial, int], None], size: int) -> Trial:
-    with tempfile.TemporaryDirectory() as folder:
-        trial = Trial(binary, Path(folder))
+def measure(binary: str, case: Callable[[Trial, int], None], size: int) -> Trial:
+    with new_project(binary) as project:
+        trial = Trial(project)
         case(trial, size)
     return trial
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--binary", type=Path, default=Path("target/release/cutwater"))
-    binary = parser.parse_args().binary.resolve()
+    parser = command_line(__doc__)
+    parser.add_argument("--only", nargs="+", choices=[case.__name__ for _, case, _ in CASES])
+    arguments = parser.parse_args()
     print("| Input | Usual size | ms | MiB | Ten times: ms | MiB |\n|---|---|---|---|---|---|")
     for name, case, size in CASES:
+        if arguments.only and case.__name__ not in arguments.only:
+            continue
         # The first run fills the driver's cache.
-        _, *trials = [measure(binary, case, size * times) for times in (1, 1, 10)]
+        _, *trials = [measure(arguments.binary, case, size * times) for times in (1, 1, 10)]
         figures = " | ".join(f"{trial.ms:,.0f} | {trial.mib:,.0f}" for trial in trials)
         print(f"| {name} | {size:,} | {figures} |", flush=True)
 

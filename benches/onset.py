@@ -4,21 +4,17 @@ Clicks are played into a null sink. A second recorder on the sink's monitor tell
 picture is asked for over and over until it is white.
 """
 
-import argparse
-import http.client
 import os
 import random
 import statistics
 import struct
 import subprocess
-import tempfile
 import threading
 import time
-from collections.abc import Generator
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from contextlib import ExitStack
 from typing import IO
-from urllib.parse import urlsplit
+
+from harness.cutwater import Server, command_line, new_project, running
 
 RATE = 44_100
 CLICKS = 40
@@ -28,16 +24,6 @@ SHADER = """
 @group(0) @binding(0) var<uniform> flash: f32;
 @fragment fn main() -> @location(0) vec4f { return vec4f(vec3f(flash), 1); }
 """
-
-
-@contextmanager
-def running(*command: str | Path) -> Generator[IO[bytes]]:
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, bufsize=0) as process:
-        try:
-            assert process.stdout
-            yield process.stdout
-        finally:
-            process.terminate()
 
 
 def clicks() -> bytes:
@@ -54,13 +40,10 @@ def note_starts(monitor: IO[bytes], starts: list[float]) -> None:
             starts.append(now - len(sound) / 2 / RATE)
 
 
-def measure(url: str, starts: list[float]) -> list[float]:
-    connection = http.client.HTTPConnection(urlsplit(url).netloc)
-
+def measure(server: Server, starts: list[float]) -> list[float]:
     def picture() -> bytes:
         time.sleep(0.001)
-        connection.request("GET", "/api/frame.png")
-        return connection.getresponse().read()
+        return server.call("GET", "frame.png")
 
     dark, delays = picture(), []
     with running("pacat", "--format=s16le", "--channels=1", "--latency-msec=200", "--raw", "clicks.raw"):
@@ -75,27 +58,26 @@ def measure(url: str, starts: list[float]) -> list[float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("binary", type=Path, nargs="?", default=Path("target/release/cutwater"))
+    parser = command_line(__doc__)
     parser.add_argument("--device", default="system")
     arguments = parser.parse_args()
-    binary = arguments.binary.resolve()
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+    with new_project(arguments.binary) as project, ExitStack() as stack:
+        folder = str(project.root)
         os.chdir(folder)
         os.environ.update(HOME=folder, XDG_RUNTIME_DIR=folder, PULSE_SERVER=f"unix:{folder}/socket")
-        Path("flash.wgsl").write_text(SHADER)
-        Path("clicks.raw").write_bytes(clicks())
+        project.write("flash.wgsl", SHADER)
+        project.write("clicks.raw", clicks())
         modules = ["-L", f"module-null-sink rate={RATE} norewinds=1"]
         modules += ["-L", f"module-native-protocol-unix auth-anonymous=1 socket={folder}/socket"]
-        stack.enter_context(running("pulseaudio", "-n", "--exit-idle-time=-1", *modules))
+        stack.enter_context(running("pulseaudio", "-n", "--exit-idle-time=-1", *modules, stderr=subprocess.DEVNULL))
         while subprocess.run(["pactl", "info"], capture_output=True, check=False).returncode:
             time.sleep(0.1)
-        flags = ["--headless", "--fresh", "--listen", "0", "--size", "64x64", "--audio", arguments.device]
-        url = stack.enter_context(running(binary, "flash.wgsl", *flags)).readline().decode().split()[-1]
-        monitor = stack.enter_context(running("parec", "--format=s16le", "--channels=1", "--latency-msec=6"))
+        flags = ["--headless", "--size", "64x64", "--audio", arguments.device]
+        server = stack.enter_context(project.serving("flash.wgsl", *flags))
+        monitor = stack.enter_context(running("parec", "--format=s16le", "--channels=1", "--latency-msec=6", bufsize=0))
         starts: list[float] = []
-        threading.Thread(target=note_starts, args=(monitor, starts), daemon=True).start()
-        delays = sorted(measure(url, starts))
+        threading.Thread(target=note_starts, args=(monitor.stdout, starts), daemon=True).start()
+        delays = sorted(measure(server, starts))
     median, late = statistics.median(delays), delays[len(delays) * 9 // 10 - 1]
     print(f"sound to picture: median {median:.1f} ms, 90% within {late:.1f}, worst {delays[-1]:.1f}")
     print(f"target: {TARGET_MS:.1f} ms, which is two frames")

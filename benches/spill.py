@@ -10,7 +10,8 @@ depend on the adapter, so they are only reported.
 import sys
 
 import numpy as np
-from solver.harness import Figure, Json, Server, main
+from harness.cutwater import Json
+from harness.solver import Figure, Solver, main
 
 GRAVITY = 9.81
 # The cavity's half side, and the liquid's top.
@@ -28,8 +29,8 @@ HOLE: Json = {"position": [0.95, HOLE_HEIGHT, 0], "radius": HOLE_RADIUS, "shape"
 PARTICLE = np.dtype([("position", "<f4", 3), ("alive", "<u4"), ("velocity", "<f4", 3), ("foam", "<f4")])
 
 
-def in_cavity(server: Server) -> np.ndarray:
-    particles = server.particles(PARTICLE)
+def in_cavity(solver: Solver) -> np.ndarray:
+    particles = solver.particles(PARTICLE)
     return particles[(np.abs(particles["position"]) < INSIDE + 0.02).all(axis=1)]
 
 
@@ -41,13 +42,13 @@ def compression(positions: np.ndarray, particle_volume: float) -> float:
     return float(np.maximum(counts - (2 * INSIDE / side) ** 3 / particle_volume, 0).sum() / len(positions))
 
 
-def sealed(server: Server, params: Json) -> list[Figure]:
-    server.start(CUBE | params)
-    seeded = len(in_cavity(server))
+def sealed(solver: Solver, params: Json) -> list[Figure]:
+    solver.start(CUBE | params)
+    seeded = len(in_cavity(solver))
     worst_level, worst_compression = 0.0, 0.0
     for _ in range(10):
-        server.step(60)
-        particles = in_cavity(server)
+        solver.step(60)
+        particles = in_cavity(solver)
         depth = 2 * (particles["position"][:, 1].mean(dtype=float) + INSIDE)
         worst_level = max(worst_level, abs(depth / (LEVEL + INSIDE) - 1))
         worst_compression = max(worst_compression, compression(particles["position"], VOLUME / seeded))
@@ -60,17 +61,17 @@ def sealed(server: Server, params: Json) -> list[Figure]:
     ]
 
 
-def draining(server: Server, params: Json) -> list[Figure]:
+def draining(solver: Solver, params: Json) -> list[Figure]:
     """By Torricelli's law the square root of the head falls steadily, at a rate that gives the coefficient."""
-    server.start(CUBE | {"holes": [HOLE]} | params)
-    particle_volume = VOLUME / len(in_cavity(server))
+    solver.start(CUBE | {"holes": [HOLE]} | params)
+    particle_volume = VOLUME / len(in_cavity(solver))
 
     def level() -> float:
-        return len(in_cavity(server)) * particle_volume / AREA - INSIDE
+        return len(in_cavity(solver)) * particle_volume / AREA - INSIDE
 
     heads: list[float] = []
     while len(heads) < 60 and (not heads or heads[-1] > 2 * HOLE_RADIUS):
-        server.step(30)
+        solver.step(30)
         heads.append(level() - HOLE_HEIGHT)
     seconds = np.arange(len(heads)) / 2
     slope, start = np.polyfit(seconds, np.sqrt(heads), 1)
@@ -78,7 +79,7 @@ def draining(server: Server, params: Json) -> list[Figure]:
     misfit = np.abs((start + slope * seconds) ** 2 - heads).max() / (LEVEL - HOLE_HEIGHT)
 
     # The last of it runs over the hole's lip as over a weir, ever more slowly.
-    server.step(3 * 60 * 60)
+    solver.step(3 * 60 * 60)
     over_lip = (level() - (HOLE_HEIGHT - HOLE_RADIUS)) / np.cbrt(particle_volume)
     return [
         Figure("coefficient", coefficient, 0.8, least=0.55),
@@ -87,8 +88,8 @@ def draining(server: Server, params: Json) -> list[Figure]:
     ]
 
 
-def accuracy(server: Server, params: Json) -> list[Figure]:
-    return sealed(server, params) + draining(server, params)
+def accuracy(solver: Solver, params: Json) -> list[Figure]:
+    return sealed(solver, params) + draining(solver, params)
 
 
 if __name__ == "__main__":
