@@ -11,7 +11,7 @@ use crate::shader::{self, full_screen_vertex};
 /// A resource that a pass's shaders can read.
 struct Read<'a> {
     pass: &'a Pass,
-    resource: usize,
+    resource: ResourceId,
     is_written: bool,
 }
 
@@ -33,7 +33,7 @@ impl Plan {
     }
 
     /// What `nodes` may read before any pass is sure to have `filled` it anew.
-    fn carried(&self, nodes: &[Node], filled: &mut Vec<usize>) -> Vec<Read<'_>> {
+    fn carried(&self, nodes: &[Node], filled: &mut Vec<ResourceId>) -> Vec<Read<'_>> {
         let of_node = |node: &Node| match node {
             Node::Pass(pass) => {
                 let pass = &self.passes[*pass];

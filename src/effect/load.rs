@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
+use index_vec::IndexVec;
 use indexmap::IndexMap;
 use toml::Spanned;
 
@@ -34,7 +35,7 @@ pub struct Loader<'a> {
     /// Each with what its passes have made of its uniform members.
     pub shaders: IndexMap<(String, shader::Options), (Arc<Shader>, Members)>,
     pub blocks: Vec<Block>,
-    passes: Vec<Pass>,
+    passes: IndexVec<PassId, Pass>,
     /// The names of all indices, arguments and `values`, in any pass.
     pub given: HashSet<String>,
     /// The `bind` and `values` keys that no variable has matched yet.
@@ -125,7 +126,7 @@ impl Plan {
             names,
             shaders: IndexMap::new(),
             blocks: Vec::new(),
-            passes: Vec::new(),
+            passes: IndexVec::new(),
             given: HashSet::new(),
             unmatched: IndexMap::new(),
             steps_in_glsl: false,
@@ -246,8 +247,7 @@ impl<'a> Loader<'a> {
                     .into());
             }
         };
-        self.passes.push(pass);
-        Ok(vec![Node::Pass(self.passes.len() - 1)])
+        Ok(vec![Node::Pass(self.passes.push(pass))])
     }
 
     fn group(

@@ -23,12 +23,12 @@ mod unroll;
 mod written;
 
 pub use plan::{
-    Blend, Bound, Contents, Cull, Filter, Format, PICTURE, Pass, Phase, Plan, Raster, ResourceKind, Sampling,
-    Stage, Work, Wrap,
+    Blend, Bound, Contents, Cull, Filter, Format, PICTURE, Pass, PassId, Phase, Plan, Raster, ResourceId,
+    ResourceKind, Sampling, Stage, Work, Wrap,
 };
 pub use schedule::Schedule;
 pub use uniforms::{Fill, Mouse, World};
-pub use unroll::{Argument, Call, Shape, Slot};
+pub use unroll::{Argument, Call, Shape, Slot, SlotId};
 
 #[cfg(test)]
 mod tests;

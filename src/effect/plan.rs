@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use index_vec::{IndexVec, define_index_type};
 use serde::Deserialize;
 
 use super::uniforms::Block;
@@ -15,6 +16,9 @@ use crate::texture::{self, Dimension, Request};
 
 /// The target that is shown.
 pub const PICTURE: &str = "picture";
+
+define_index_type! { pub struct PassId = usize; }
+define_index_type! { pub struct ResourceId = usize; }
 
 #[derive(Debug)]
 pub struct Plan {
@@ -30,8 +34,8 @@ pub struct Plan {
     pub step_first: bool,
     /// The picture's size, if a shader has that compiled in. For another size the effect is loaded again.
     pub compiled_for: Option<[u32; 2]>,
-    pub resources: Vec<Resource>,
-    pub passes: Vec<Pass>,
+    pub resources: IndexVec<ResourceId, Resource>,
+    pub passes: IndexVec<PassId, Pass>,
     pub(super) phases: [Vec<Node>; 3],
     /// For each phase, which of `inputs` its formulas read.
     pub(super) phase_inputs: [BTreeSet<usize>; 3],
@@ -166,13 +170,13 @@ pub enum Contents {
 
 #[derive(Clone, Debug)]
 pub struct Reference {
-    pub resource: usize,
+    pub resource: ResourceId,
     pub level: Option<Amount>,
 }
 
 #[derive(Debug)]
 pub enum Node {
-    Pass(usize),
+    Pass(PassId),
     When {
         condition: Amount,
         body: Vec<Node>,

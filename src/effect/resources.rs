@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use index_vec::IndexVec;
 use indexmap::IndexMap;
 
 use super::declare::{IMAGE_SAMPLING, LEVEL, declare};
@@ -20,7 +21,7 @@ use crate::texture::{Dimension, Request, Source};
 const CHANNEL: &str = "iChannel";
 
 pub struct Resources {
-    pub all: Vec<Resource>,
+    pub all: IndexVec<ResourceId, Resource>,
     pub warnings: Diagnostics,
     /// The `file` parameters that a lone shader's textures have become.
     pub params: IndexMap<String, Schema>,
@@ -28,12 +29,12 @@ pub struct Resources {
     /// Images that will take their dimension from the first variable that is bound to them.
     shapeless: Vec<String>,
     /// What draw passes write, to be held against what lasts once all phases are read.
-    drawn: Vec<(usize, Location)>,
+    drawn: Vec<(ResourceId, Location)>,
 }
 
 impl Resources {
     pub fn declare(manifest: &Manifest, names: &mut Names, files: &dyn Files) -> Result<Self, Diagnostic> {
-        let (mut all, mut shapeless) = (Vec::new(), Vec::new());
+        let (mut all, mut shapeless) = (IndexVec::new(), Vec::new());
         if !manifest.resources.contains_key(PICTURE) {
             let (document, value) = (manifest.document.clone(), Declared::Target(Target::default()));
             all.push(declare(
@@ -86,8 +87,7 @@ impl Resources {
             ResourceKind::Buffer { contents: Contents::List(_) | Contents::Scene(_), .. } => false,
             _ => resource.name == name && locals.get(name).is_none(),
         };
-        let declared =
-            self.all.iter().position(is_declared).map(|resource| Reference { resource, level: None });
+        let declared = self.all.position(is_declared).map(|resource| Reference { resource, level: None });
         let found = locals.resources.get(name).cloned().or(declared);
         found.map(|found| self.at_level(found, level, names, locals, at)).transpose()
     }
@@ -142,7 +142,7 @@ impl Resources {
         variable: Option<&shader::Resource>,
         names: &Names,
         at: &Location,
-    ) -> Result<usize, Diagnostic> {
+    ) -> Result<ResourceId, Diagnostic> {
         use shader::Resource::{Storage, StorageTexture, Texture};
         let fits = |resource: &Resource| match (&resource.kind, variable) {
             // A list is packed once for each way that shaders see it.
@@ -152,7 +152,7 @@ impl Resources {
             (ResourceKind::Target { .. }, Some(Texture { .. })) => !(self.is_lone && name == PICTURE),
             _ => true,
         };
-        let known = self.all.iter().position(|resource| resource.name == name && fits(resource));
+        let known = self.all.position(|resource| resource.name == name && fits(resource));
         match (known, variable) {
             (Some(resource), _) => Ok(resource),
             (None, Some(Storage { .. })) => Ok(self.add_supplied(name, names, at)),
@@ -171,7 +171,7 @@ impl Resources {
         }
     }
 
-    fn add_supplied(&mut self, name: &str, names: &Names, location: &Location) -> usize {
+    fn add_supplied(&mut self, name: &str, names: &Names, location: &Location) -> ResourceId {
         let fed = names.scene_buffers().find(|fed| *fed == name);
         let contents = fed.map_or_else(|| Contents::List(name.to_owned()), Contents::Scene);
         let kind = ResourceKind::Buffer { contents, layouts: Vec::new() };
@@ -179,7 +179,7 @@ impl Resources {
     }
 
     /// A parameter in a lone shader, and otherwise an empty channel.
-    fn add_image(&mut self, name: &str, dimension: Dimension, at: &Location) -> usize {
+    fn add_image(&mut self, name: &str, dimension: Dimension, at: &Location) -> ResourceId {
         if self.is_lone {
             let description = "An image, by its path from the project's root, or a source's name.".to_owned();
             let file = Schema::new(Kind::File { builtin: Vec::new() }, at.clone());
@@ -196,21 +196,20 @@ impl Resources {
         self.add(name, at, ResourceKind::Image { param, request, sampling: IMAGE_SAMPLING })
     }
 
-    fn add(&mut self, name: &str, location: &Location, kind: ResourceKind) -> usize {
+    fn add(&mut self, name: &str, location: &Location, kind: ResourceKind) -> ResourceId {
         self.all.push(Resource {
             name: name.to_owned(),
             location: location.clone(),
             levels: None,
             lasting: false,
             kind,
-        });
-        self.all.len() - 1
+        })
     }
 
     /// Checks that a resource can serve a shader's variable, and notes what that asks of it.
     pub fn attach(
         &mut self,
-        resource: usize,
+        resource: ResourceId,
         binding: &shader::Binding,
         at: &Location,
     ) -> Result<(), Diagnostic> {
@@ -262,7 +261,7 @@ impl Resources {
     /// How a sampler reads a resource, with what `bind` changes. A target gets mipmaps if that needs them.
     pub fn sampling(
         &mut self,
-        resource: usize,
+        resource: ResourceId,
         bind: Option<&Bind>,
         at: &Location,
     ) -> Result<Sampling, Diagnostic> {
@@ -283,7 +282,7 @@ impl Resources {
         Ok(sampling)
     }
 
-    pub fn write(&mut self, resource: usize, phase: Phase, at: &Location) -> Result<(), Diagnostic> {
+    pub fn write(&mut self, resource: ResourceId, phase: Phase, at: &Location) -> Result<(), Diagnostic> {
         let Resource { name, kind, lasting, .. } = &mut self.all[resource];
         if !matches!(
             kind,
@@ -304,7 +303,11 @@ impl Resources {
         Ok(())
     }
 
-    pub fn finish(self, schema: &Schema, names: &Names) -> Result<Vec<Resource>, Diagnostic> {
+    pub fn finish(
+        self,
+        schema: &Schema,
+        names: &Names,
+    ) -> Result<IndexVec<ResourceId, Resource>, Diagnostic> {
         if let Some((resource, at)) = self.drawn.iter().find(|(resource, _)| self.all[*resource].lasting) {
             let name = &self.all[*resource].name;
             let message =

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use index_vec::IndexVec;
+
 use super::plan::*;
 use super::uniforms::{Mouse, World};
-use super::unroll::{Calls, Shape, Slot, Unroller};
+use super::unroll::{Calls, Shape, Slot, SlotId, Unroller};
 use crate::diagnostic::Diagnostic;
 use crate::params::Value;
 use crate::picture::MAX_SIDE;
@@ -17,7 +19,7 @@ pub struct Schedule {
     /// The numbers that it was made from; while they hold, so does it.
     inputs: Vec<f64>,
     size: [u32; 2],
-    pub slots: Vec<Slot>,
+    pub slots: IndexVec<SlotId, Slot>,
     phases: [Arc<Calls>; 3],
 }
 
@@ -26,8 +28,8 @@ impl Schedule {
         &self.phases[phase as usize]
     }
 
-    pub fn slot(&self, name: &str) -> Option<usize> {
-        self.slots.iter().position(|slot| slot.name == name)
+    pub fn slot(&self, name: &str) -> Option<SlotId> {
+        self.slots.position(|slot| slot.name == name)
     }
 
     pub fn holds_for(&self, plan: &Plan, world: &World) -> bool {
@@ -59,11 +61,11 @@ impl Plan {
         max_buffer: u64,
     ) -> Result<Schedule, Diagnostic> {
         let inputs = self.numbers(world);
-        let mut slots = Vec::new();
-        for resource in 0..self.resources.len() {
+        let mut slots = IndexVec::new();
+        for resource in self.resources.indices() {
             slots.extend(self.slots(resource, &inputs, world.size, max_buffer)?);
         }
-        let earlier = earlier.filter(|earlier| earlier.is_laid_out_as(&slots, world.size));
+        let earlier = earlier.filter(|earlier| earlier.is_laid_out_as(&slots.raw, world.size));
         let unroll = |phase: Phase| {
             let is_current = |earlier: &&Schedule| {
                 let mut read = self.phase_inputs[phase as usize].iter();
@@ -82,9 +84,9 @@ impl Plan {
     pub fn admits(&self, values: &Value, size: [u32; 2], max_buffer: u64) -> Result<(), String> {
         let inputs = self.numbers(&at_rest(values, &Feed::default(), size));
         let is_unknown = |amount: &Amount| amount.formula.reads(&|input| inputs[input].is_nan());
-        for (index, resource) in self.resources.iter().enumerate() {
+        for (id, resource) in self.resources.iter_enumerated() {
             if !resource.amounts().iter().chain(&resource.levels).any(is_unknown) {
-                self.slots(index, &inputs, size, max_buffer).map_err(|refusal| refusal.message)?;
+                self.slots(id, &inputs, size, max_buffer).map_err(|refusal| refusal.message)?;
             }
         }
         Ok(())
@@ -105,14 +107,14 @@ impl Plan {
 
     fn slots(
         &self,
-        index: usize,
+        id: ResourceId,
         inputs: &[f64],
         picture: [u32; 2],
         max_buffer: u64,
     ) -> Result<Vec<Slot>, Diagnostic> {
         // Only a supersampled picture is larger than a target may be, and the limits grow with it.
         let scale = picture[0].max(picture[1]).div_ceil(MAX_SIDE).max(1);
-        let Resource { name, levels, kind, lasting, location } = &self.resources[index];
+        let Resource { name, levels, kind, lasting, location } = &self.resources[id];
         let count =
             levels.as_ref().map(|levels| levels.whole("the number of levels", MAX_LEVELS, inputs, &[]));
         let slots = (0..count.transpose()?.unwrap_or(1)).map(|level| {
@@ -146,7 +148,7 @@ impl Plan {
                 }
                 _ => Shape::Supplied,
             };
-            Ok(Slot { name, resource: index, lasting: *lasting, shape })
+            Ok(Slot { name, resource: id, lasting: *lasting, shape })
         });
         slots.collect()
     }

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use index_vec::{IndexVec, define_index_type, index_vec};
+
 use super::plan::*;
 use super::uniforms::{ALIGNMENT, Uniform};
 use crate::diagnostic::{Diagnostic, Location};
@@ -14,11 +16,13 @@ const MAX_CALLS: usize = 65_536;
 const MAX_WORKGROUPS: u32 = 65_535;
 const MAX_VERTICES: u64 = 1 << 30;
 
+define_index_type! { pub struct SlotId = usize; }
+
 /// One level of one resource.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Slot {
     pub name: String,
-    pub resource: usize,
+    pub resource: ResourceId,
     pub lasting: bool,
     pub shape: Shape,
 }
@@ -51,22 +55,22 @@ pub struct Calls {
 /// One run of a pass.
 #[derive(Debug)]
 pub struct Call {
-    pub pass: usize,
+    pub pass: PassId,
     pub indices: Vec<f64>,
     /// Workgroups along each axis, or vertices and instances.
     pub counts: [u32; 3],
     pub groups: Vec<Vec<Argument>>,
     /// The slots that it draws to or zeroes, each with the colour to clear it to first.
-    pub targets: Vec<(usize, Option<[f64; 4]>)>,
+    pub targets: Vec<(SlotId, Option<[f64; 4]>)>,
     /// Which layer of its targets it draws.
     pub layer: u32,
     pub clears_depth: bool,
     /// It is multisampled, and its targets' samples must first be filled with what the targets hold.
     pub spreads: bool,
     /// All the slots that it may write.
-    pub writes: Vec<usize>,
+    pub writes: Vec<SlotId>,
     /// Those that it also reads: it writes their twins, which then take their place.
-    pub swaps: Vec<usize>,
+    pub swaps: Vec<SlotId>,
     /// No more layers follow, so the swaps happen now, and mipmaps are made.
     pub is_last: bool,
 }
@@ -84,7 +88,7 @@ struct Progress {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Argument {
     Uniform { offset: usize, size: usize },
-    Slot { slot: usize, writable: bool },
+    Slot { slot: SlotId, writable: bool },
     Sampler(Sampling),
     Guard,
 }
@@ -92,11 +96,11 @@ pub enum Argument {
 pub struct Unroller<'a> {
     plan: &'a Plan,
     inputs: &'a [f64],
-    slots: &'a [Slot],
+    slots: &'a IndexVec<SlotId, Slot>,
     size: [u32; 2],
     indices: Vec<f64>,
     rounds: usize,
-    progress: Vec<Progress>,
+    progress: IndexVec<SlotId, Progress>,
     /// Where each distinct uniform is, so that calls with the same numbers share one.
     offsets: HashMap<(usize, Vec<u64>, [u32; 2]), usize>,
     next_offset: usize,
@@ -104,7 +108,7 @@ pub struct Unroller<'a> {
 }
 
 impl<'a> Unroller<'a> {
-    pub fn new(plan: &'a Plan, inputs: &'a [f64], slots: &'a [Slot], size: [u32; 2]) -> Self {
+    pub fn new(plan: &'a Plan, inputs: &'a [f64], slots: &'a IndexVec<SlotId, Slot>, size: [u32; 2]) -> Self {
         let (indices, offsets, out) = Default::default();
         Self {
             plan,
@@ -113,7 +117,7 @@ impl<'a> Unroller<'a> {
             size,
             indices,
             rounds: 0,
-            progress: vec![Progress::default(); slots.len()],
+            progress: index_vec![Progress::default(); slots.len()],
             offsets,
             next_offset: 0,
             out,
@@ -130,7 +134,7 @@ impl<'a> Unroller<'a> {
 
     /// A target read before the frame writes it would hold the last frame, which depends on the frame rate.
     fn refuse_feedback(&self) -> Result<(), Diagnostic> {
-        let mut pending: Vec<_> = self.progress.iter().map(|slot| slot.written).collect();
+        let mut pending: IndexVec<SlotId, _> = self.progress.iter().map(|slot| slot.written).collect();
         for call in &self.out.calls {
             let stale = reads(&call.groups)
                 .find(|&slot| pending[slot] && matches!(self.slots[slot].shape, Shape::Target { .. }));
@@ -192,10 +196,10 @@ impl<'a> Unroller<'a> {
         Ok(())
     }
 
-    fn slot(&self, reference: &Reference) -> Result<usize, Diagnostic> {
-        let first = self.slots.partition_point(|slot| slot.resource < reference.resource);
+    fn slot(&self, reference: &Reference) -> Result<SlotId, Diagnostic> {
+        let first = SlotId::new(self.slots.raw.partition_point(|slot| slot.resource < reference.resource));
         let Some(amount) = &reference.level else { return Ok(first) };
-        let levels = self.slots[first..].partition_point(|slot| slot.resource == reference.resource);
+        let levels = self.slots[first..].raw.partition_point(|slot| slot.resource == reference.resource);
         match self.number(amount).round() {
             level if (0.0..levels as f64).contains(&level) => Ok(first + level as usize),
             level => {
@@ -208,8 +212,8 @@ impl<'a> Unroller<'a> {
     }
 
     /// One call, or one for each layer of the pass's targets.
-    fn pass(&mut self, index: usize) -> Result<(), Diagnostic> {
-        let pass = &self.plan.passes[index];
+    fn pass(&mut self, id: PassId) -> Result<(), Diagnostic> {
+        let pass = &self.plan.passes[id];
         let (references, layered) = match &pass.work {
             Work::Zero(buffer) => (std::slice::from_ref(buffer), false),
             Work::Compute { .. } => (&[][..], false),
@@ -221,8 +225,7 @@ impl<'a> Unroller<'a> {
             self.check_length(&pass.location)?;
             let depth = self.indices.len();
             self.indices.extend(layered.then_some(f64::from(layer)));
-            let call =
-                Call { layer, is_last: layer + 1 == layers, ..self.call(index, &targets, resolution)? };
+            let call = Call { layer, is_last: layer + 1 == layers, ..self.call(id, &targets, resolution)? };
             self.indices.truncate(depth);
             if call.is_last {
                 self.record(&call)?;
@@ -233,7 +236,7 @@ impl<'a> Unroller<'a> {
     }
 
     /// The size and the number of layers that a pass's targets share. Without any, it is the picture's.
-    fn extent(&self, targets: &[usize], pass: &Pass) -> Result<([u32; 2], u32), Diagnostic> {
+    fn extent(&self, targets: &[SlotId], pass: &Pass) -> Result<([u32; 2], u32), Diagnostic> {
         let mut extents = targets.iter().filter_map(|&slot| match self.slots[slot].shape {
             Shape::Target { size, layers, .. } => Some((&self.slots[slot].name, (size, layers))),
             _ => None,
@@ -247,8 +250,8 @@ impl<'a> Unroller<'a> {
         }
     }
 
-    fn call(&mut self, index: usize, targets: &[usize], resolution: [u32; 2]) -> Result<Call, Diagnostic> {
-        let pass = &self.plan.passes[index];
+    fn call(&mut self, id: PassId, targets: &[SlotId], resolution: [u32; 2]) -> Result<Call, Diagnostic> {
+        let pass = &self.plan.passes[id];
         let (counts, clearing, raster) = match &pass.work {
             Work::Zero(_) => ([1; 3], Clearing::Never, None),
             Work::Compute { counts, per_workgroup } => {
@@ -272,14 +275,14 @@ impl<'a> Unroller<'a> {
         let writes = self.writes(targets, &groups, pass)?;
         let swaps: Vec<_> =
             writes.iter().copied().filter(|&slot| reads(&groups).any(|read| read == slot)).collect();
-        let clear = |slot: usize| match clearing {
+        let clear = |slot: SlotId| match clearing {
             Clearing::To(color) => Some(color),
             Clearing::First if !self.progress[slot].written => Some([0.0; 4]),
             _ => swaps.contains(&slot).then_some([0.0; 4]),
         };
-        let lacks_samples = |&slot: &usize| clear(slot).is_none() && !self.progress[slot].has_samples;
+        let lacks_samples = |&slot: &SlotId| clear(slot).is_none() && !self.progress[slot].has_samples;
         Ok(Call {
-            pass: index,
+            pass: id,
             indices: self.indices.clone(),
             counts,
             groups,
@@ -297,17 +300,17 @@ impl<'a> Unroller<'a> {
     /// All the slots that a call may write. A target it can write in one way only.
     fn writes(
         &self,
-        targets: &[usize],
+        targets: &[SlotId],
         groups: &[Vec<Argument>],
         pass: &Pass,
-    ) -> Result<Vec<usize>, Diagnostic> {
+    ) -> Result<Vec<SlotId>, Diagnostic> {
         let stored = groups.iter().flatten().filter_map(|argument| match argument {
             Argument::Slot { slot, writable: true } => Some(*slot),
             _ => None,
         });
         let mut writes: Vec<_> = targets.iter().copied().chain(stored).collect();
         writes.sort_unstable();
-        let is_target = |slot: usize| matches!(self.slots[slot].shape, Shape::Target { .. });
+        let is_target = |slot: SlotId| matches!(self.slots[slot].shape, Shape::Target { .. });
         if let Some(twice) = writes.windows(2).find(|pair| pair[0] == pair[1] && is_target(pair[0])) {
             return Err(pass
                 .location
@@ -373,7 +376,7 @@ impl<'a> Unroller<'a> {
     }
 }
 
-fn reads(groups: &[Vec<Argument>]) -> impl Iterator<Item = usize> {
+fn reads(groups: &[Vec<Argument>]) -> impl Iterator<Item = SlotId> {
     groups.iter().flatten().filter_map(|argument| match argument {
         Argument::Slot { slot, writable: false } => Some(*slot),
         _ => None,

@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 
+use index_vec::IndexVec;
+
 use super::build::Build;
 use super::device::{Fault, Gpu};
 use super::readback::Readback;
 use super::storage::{BUFFER_USAGE, Memory, Stored};
 use super::texture::view;
-use crate::effect::{Argument, Call, Filter, Sampling, Wrap};
+use crate::effect::{Argument, Call, Filter, PassId, Sampling, SlotId, Wrap};
 use crate::shader::{Binding, Resource};
 
 /// Each stage of each pass has a word of the guard buffer to itself, at an offset that every adapter can bind.
@@ -18,7 +20,7 @@ const MAX_STAGES: usize = 2;
 const MAX_GROUPS: usize = 16_384;
 
 /// A pass, one of its stages, and each argument with the side of the pair that it means.
-type GroupKey = (usize, usize, Vec<(Argument, usize)>);
+type GroupKey = (PassId, usize, Vec<(Argument, usize)>);
 
 #[derive(Default)]
 pub struct Bindings {
@@ -49,7 +51,7 @@ impl Bindings {
     pub fn group(
         &mut self,
         build: &Build,
-        stored: &mut [Stored],
+        stored: &mut IndexVec<SlotId, Stored>,
         call: &Call,
         stage: usize,
     ) -> wgpu::BindGroup {
@@ -74,7 +76,7 @@ impl Bindings {
     fn create(
         &mut self,
         build: &Build,
-        stored: &mut [Stored],
+        stored: &mut IndexVec<SlotId, Stored>,
         (pass, stage, arguments): &GroupKey,
     ) -> wgpu::BindGroup {
         enum Held {
@@ -90,7 +92,11 @@ impl Bindings {
             }
             Argument::Guard => {
                 let create = || {
-                    gpu.buffer("loop guard", guard_offset(build.plan.passes.len(), 0) as u64, BUFFER_USAGE)
+                    gpu.buffer(
+                        "loop guard",
+                        guard_offset(build.plan.passes.next_idx(), 0) as u64,
+                        BUFFER_USAGE,
+                    )
                 };
                 Held::Part(
                     self.guard.get_or_insert_with(create).clone(),
@@ -133,9 +139,9 @@ impl Bindings {
             encoder.clear_buffer(guard, 0, None);
         })?;
         let cut_short = readback.wait(|bytes| {
-            build.plan.passes.iter().enumerate().find_map(|(index, pass)| {
+            build.plan.passes.iter_enumerated().find_map(|(id, pass)| {
                 pass.stages.iter().enumerate().find_map(|(place, stage)| {
-                    let word = bytemuck::pod_read_unaligned::<u32>(&bytes[guard_offset(index, place)..][..4]);
+                    let word = bytemuck::pod_read_unaligned::<u32>(&bytes[guard_offset(id, place)..][..4]);
                     stage.entry.loops.get(word.checked_sub(1)? as usize)
                 })
             })
@@ -157,8 +163,8 @@ fn seen_by(variable: &Binding, memory: Memory) -> Memory {
     })
 }
 
-fn guard_offset(pass: usize, stage: usize) -> usize {
-    (pass * MAX_STAGES + stage) * GUARD_STRIDE
+fn guard_offset(pass: PassId, stage: usize) -> usize {
+    (pass.index() * MAX_STAGES + stage) * GUARD_STRIDE
 }
 
 fn sampler(gpu: &Gpu, sampling: Sampling) -> wgpu::Sampler {

@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use index_vec::{IndexVec, index_vec};
+
 use super::device::{Fault, Gpu};
 use super::probe::ProbeBuffer;
 use super::programs::{IsWanted, Priority, Program, Recipe, Variant};
 use super::storage::BUFFER_USAGE;
 use crate::diagnostic::Diagnostic;
-use crate::effect::{Pass, Plan};
+use crate::effect::{Pass, PassId, Plan};
 use crate::shader::{self, Entry, Resource};
 
 /// Which passes read their float literals from a buffer. A lifted pass needs no compile when they change, and a plain
@@ -18,7 +20,7 @@ use crate::shader::{self, Entry, Resource};
 pub enum Form {
     /// Those whose lifted pipeline is at hand, and whose plain one is not.
     Soonest,
-    Lifted(BTreeSet<usize>),
+    Lifted(BTreeSet<PassId>),
 }
 
 impl Form {
@@ -29,9 +31,9 @@ impl Form {
 pub struct Build {
     pub plan: Arc<Plan>,
     pub gpu: Arc<Gpu>,
-    pub lifted: BTreeSet<usize>,
+    pub lifted: BTreeSet<PassId>,
     /// None for a pass that runs no shader.
-    passes: Vec<Option<Built>>,
+    passes: IndexVec<PassId, Option<Built>>,
 }
 
 #[derive(Clone)]
@@ -43,7 +45,7 @@ struct Built {
 
 /// A pass whose main stage is to be replaced by a probe.
 pub struct Probed {
-    pub pass: usize,
+    pub pass: PassId,
     pub entry: Arc<Entry>,
     pub buffer: ProbeBuffer,
 }
@@ -62,29 +64,29 @@ impl Build {
         {
             return Some(Err(refusal));
         }
-        let recipes = shader_passes(plan).map(|(index, pass)| {
+        let recipes = shader_passes(plan).map(|(id, pass)| {
             let plain = plain(pass);
             let lifted = match form {
                 Form::Soonest if !gpu.programs.has(&plain) => {
                     lifted(pass).filter(|lifted| gpu.programs.has(lifted))
                 }
-                Form::Lifted(passes) if passes.contains(&index) => lifted(pass),
+                Form::Lifted(passes) if passes.contains(&id) => lifted(pass),
                 _ => None,
             };
-            (index, lifted.unwrap_or(plain))
+            (id, lifted.unwrap_or(plain))
         });
         let empty = Self {
             plan: plan.clone(),
             gpu: gpu.clone(),
             lifted: BTreeSet::new(),
-            passes: vec![None; plan.passes.len()],
+            passes: index_vec![None; plan.passes.len()],
         };
         empty.with(recipes.collect(), Priority::Awaited, is_wanted)
     }
 
     /// The same plan with no pass lifted, compiled in the background.
     pub fn plain(&self, is_wanted: IsWanted) -> Option<Self> {
-        let recipes = self.lifted.iter().map(|&index| (index, plain(&self.plan.passes[index])));
+        let recipes = self.lifted.iter().map(|&id| (id, plain(&self.plan.passes[id])));
         self.clone().with(recipes.collect(), Priority::Background, is_wanted)?.ok()
     }
 
@@ -92,22 +94,21 @@ impl Build {
     /// the driver leaves part of the work to its first run.
     pub fn prepare_lifted(&self, is_chosen: impl Fn(&Pass) -> bool, is_wanted: IsWanted) -> Option<Self> {
         let mut build = self.clone();
-        for (index, pass) in
-            shader_passes(&self.plan).filter(|(index, pass)| !self.lifted.contains(index) && is_chosen(pass))
+        for (id, pass) in
+            shader_passes(&self.plan).filter(|(id, pass)| !self.lifted.contains(id) && is_chosen(pass))
         {
             let Some(recipe) = lifted(pass).filter(|_| is_wanted()) else { continue };
             // One that the GPU has no room for is simply never used.
-            build =
-                build.clone().with(vec![(index, recipe)], Priority::Background, is_wanted)?.unwrap_or(build);
+            build = build.clone().with(vec![(id, recipe)], Priority::Background, is_wanted)?.unwrap_or(build);
         }
-        let is_cold = |&index: &usize| !build.program(index).is_warm.load(Ordering::Relaxed);
+        let is_cold = |&id: &PassId| !build.program(id).is_warm.load(Ordering::Relaxed);
         (self.gpu.is_software() && build.lifted.iter().any(is_cold)).then_some(build)
     }
 
     /// Whether the driver has left for its first run a compile that may take seconds.
     pub fn has_slow_first_run(&self) -> bool {
-        let mut cold = shader_passes(&self.plan)
-            .filter(|(index, _)| !self.program(*index).is_warm.load(Ordering::Relaxed));
+        let mut cold =
+            shader_passes(&self.plan).filter(|(id, _)| !self.program(*id).is_warm.load(Ordering::Relaxed));
         self.gpu.is_software() && cold.any(|(_, pass)| pass.stages[0].entry.is_slow_in_software())
     }
 
@@ -118,11 +119,9 @@ impl Build {
 
     /// Whether each pass runs as in `earlier`, or is lifted: that pipeline was at hand, so its code has run before.
     pub(super) fn differs_only_in_numbers(&self, earlier: &Self) -> bool {
-        let program =
-            |build: &Self, index: usize| Some(Arc::as_ptr(&build.passes.get(index)?.as_ref()?.program));
-        let is_known =
-            |index| self.lifted.contains(&index) || program(self, index) == program(earlier, index);
-        Arc::ptr_eq(&self.plan, &earlier.plan) || (0..self.passes.len()).all(is_known)
+        let program = |build: &Self, id: PassId| Some(Arc::as_ptr(&build.passes.get(id)?.as_ref()?.program));
+        let is_known = |id| self.lifted.contains(&id) || program(self, id) == program(earlier, id);
+        Arc::ptr_eq(&self.plan, &earlier.plan) || self.passes.indices().all(is_known)
     }
 
     pub fn probed(&self, probes: &[Probed]) -> Result<Self, Diagnostic> {
@@ -141,43 +140,43 @@ impl Build {
 
     fn with(
         mut self,
-        recipes: Vec<(usize, Recipe)>,
+        recipes: Vec<(PassId, Recipe)>,
         priority: Priority,
         is_wanted: IsWanted,
     ) -> Option<Result<Self, Diagnostic>> {
-        let (indices, recipes): (Vec<_>, Vec<_>) = recipes.into_iter().unzip();
+        let (ids, recipes): (Vec<_>, Vec<_>) = recipes.into_iter().unzip();
         let programs = self.gpu.programs.compile(&self.gpu, &recipes, priority, is_wanted)?;
-        for ((index, recipe), program) in indices.into_iter().zip(recipes).zip(programs) {
+        for ((id, recipe), program) in ids.into_iter().zip(recipes).zip(programs) {
             let added =
                 self.gpu.checked(|| recipe.entries.iter().map(|entry| literals(&self.gpu, entry)).collect());
             match program.and_then(|program| Ok(Built { program, added: added? })) {
-                Ok(built) => self.passes[index] = Some(built),
+                Ok(built) => self.passes[id] = Some(built),
                 Err(fault) => return Some(Err(refusal(recipe.pass, &fault))),
             }
             if recipe.variant == Variant::Lifted {
-                self.lifted.insert(index)
+                self.lifted.insert(id)
             } else {
-                self.lifted.remove(&index)
+                self.lifted.remove(&id)
             };
         }
         Some(Ok(self))
     }
 
-    pub(super) fn program(&self, pass: usize) -> &Program {
+    pub(super) fn program(&self, pass: PassId) -> &Program {
         &self.built(pass).program
     }
 
-    pub(super) fn added(&self, pass: usize, stage: usize) -> Option<&wgpu::Buffer> {
+    pub(super) fn added(&self, pass: PassId, stage: usize) -> Option<&wgpu::Buffer> {
         self.built(pass).added[stage].as_ref()
     }
 
-    fn built(&self, pass: usize) -> &Built {
+    fn built(&self, pass: PassId) -> &Built {
         self.passes[pass].as_ref().expect("a pass with a shader has a program")
     }
 }
 
-fn shader_passes(plan: &Plan) -> impl Iterator<Item = (usize, &Pass)> {
-    plan.passes.iter().enumerate().filter(|(_, pass)| !pass.stages.is_empty())
+fn shader_passes(plan: &Plan) -> impl Iterator<Item = (PassId, &Pass)> {
+    plan.passes.iter_enumerated().filter(|(_, pass)| !pass.stages.is_empty())
 }
 
 fn plain(pass: &Pass) -> Recipe<'_> {

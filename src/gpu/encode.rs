@@ -2,6 +2,8 @@
 
 use std::time::Instant;
 
+use index_vec::IndexVec;
+
 use super::bindings::Bindings;
 use super::blit::Blit;
 use super::build::Build;
@@ -10,7 +12,7 @@ use super::programs::Pipeline;
 use super::storage::{Memory, Stored};
 use super::tiles::{Grid, TILE_THREADS, Tile};
 use super::timer::Timer;
-use crate::effect::{Call, Raster, Shape, Work};
+use crate::effect::{Call, Raster, Shape, SlotId, Work};
 use crate::shader::DispatchPart;
 
 /// Calls to a submission, so that the GPU works on the start of a long phase while the rest is recorded.
@@ -18,7 +20,7 @@ const BATCH: usize = 96;
 
 pub struct Encoder<'a> {
     pub build: &'a Build,
-    pub stored: &'a mut [Stored],
+    pub stored: &'a mut IndexVec<SlotId, Stored>,
     pub bindings: &'a mut Bindings,
     pub timer: Option<&'a Timer>,
     /// No submission has more than a tile's threads.
@@ -94,9 +96,9 @@ impl Encoder<'_> {
     }
 
     /// The slots whose mipmaps must be made anew after a call.
-    fn stale_mipmaps(&self, call: &Call) -> Vec<usize> {
+    fn stale_mipmaps(&self, call: &Call) -> Vec<SlotId> {
         let has_mipmaps =
-            |&slot: &usize| matches!(self.stored[slot].slot.shape, Shape::Target { mipmaps: true, .. });
+            |&slot: &SlotId| matches!(self.stored[slot].slot.shape, Shape::Target { mipmaps: true, .. });
         call.writes.iter().copied().filter(|slot| call.is_last && has_mipmaps(slot)).collect()
     }
 

@@ -4,6 +4,8 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Instant;
 
+use index_vec::IndexVec;
+
 use super::bindings::Bindings;
 use super::build::Build;
 use super::carry::{Resize, copy};
@@ -14,7 +16,7 @@ use super::readback::{Pixels, Readback};
 use super::storage::{Images, Memory, Stored};
 use super::tiles::{FoundQuick, Grid, SLOW};
 use super::timer::Timer;
-use crate::effect::{Argument, Call, PICTURE, Phase, ResourceKind, Schedule, Shape, Slot, World};
+use crate::effect::{Argument, Call, PICTURE, Phase, ResourceKind, Schedule, Shape, Slot, SlotId, World};
 
 /// Phases submitted and not yet done: enough to keep the GPU busy, too few to form a backlog.
 const IN_FLIGHT: usize = 4;
@@ -24,9 +26,9 @@ pub struct Runner {
     schedule: Option<Schedule>,
     /// The picture's size in that schedule.
     size: [u32; 2],
-    stored: Vec<Stored>,
+    stored: IndexVec<SlotId, Stored>,
     /// By slot: where a step that may have to be undone keeps what it overwrites.
-    spares: HashMap<usize, Stored>,
+    spares: HashMap<SlotId, Stored>,
     bindings: Bindings,
     in_flight: VecDeque<wgpu::SubmissionIndex>,
     /// By phase. One that was not runs in tiles.
@@ -62,7 +64,7 @@ impl Runner {
             build,
             schedule: None,
             size: [1, 1],
-            stored: Vec::new(),
+            stored: IndexVec::new(),
             spares: HashMap::new(),
             bindings: Bindings::default(),
             in_flight: VecDeque::new(),
@@ -105,8 +107,11 @@ impl Runner {
         self.schedule.as_ref().expect("`prepare` comes first")
     }
 
-    pub fn slot(&self, name: &str) -> Option<(usize, &Slot)> {
-        self.stored.iter().map(|stored| &stored.slot).enumerate().find(|(_, slot)| slot.name == name)
+    pub fn slot(&self, name: &str) -> Option<(SlotId, &Slot)> {
+        self.stored
+            .iter_enumerated()
+            .map(|(id, stored)| (id, &stored.slot))
+            .find(|(_, slot)| slot.name == name)
     }
 
     /// Whether the sizes and calls of the last `prepare` are still right.
@@ -122,7 +127,7 @@ impl Runner {
             let schedule =
                 plan.reschedule(self.schedule.as_ref(), world, gpu.max_buffer()).map_err(Fault::Unfit)?;
             if !schedule.slots.iter().eq(self.stored.iter().map(|stored| &stored.slot)) {
-                lasting = self.rehouse(&schedule.slots);
+                lasting = self.rehouse(&schedule.slots.raw);
             }
             self.schedule = Some(schedule);
             self.size = world.size;
@@ -141,7 +146,7 @@ impl Runner {
     }
 
     fn rehouse(&mut self, slots: &[Slot]) -> Lasting {
-        let mut old = std::mem::take(&mut self.stored);
+        let mut old = std::mem::take(&mut self.stored.raw);
         let mut lasting = Lasting::Kept;
         for slot in slots {
             let matches =
@@ -223,7 +228,7 @@ impl Runner {
 
     fn copy_spares(
         &mut self,
-        slots: &HashMap<usize, usize>,
+        slots: &HashMap<SlotId, usize>,
         copy: impl Fn(&mut wgpu::CommandEncoder, &Memory, &Memory),
     ) -> Result<(), Fault> {
         let gpu = &self.build.gpu;
@@ -287,7 +292,7 @@ impl Runner {
         self.bindings.check_guard(&self.build)
     }
 
-    fn texture(&mut self, slot: usize) -> Result<wgpu::Texture, Fault> {
+    fn texture(&mut self, slot: SlotId) -> Result<wgpu::Texture, Fault> {
         match self.build.gpu.checked(|| self.stored[slot].contents(&self.build.gpu))? {
             Memory::Texture(view) => Ok(view.texture().clone()),
             Memory::Buffer(_) => unreachable!("the caller picks a target's slot"),
@@ -300,16 +305,16 @@ impl Runner {
         Frame::copy(self.gpu(), &picture, earlier)
     }
 
-    pub fn read_target(&mut self, slot: usize, at: Option<[f32; 2]>) -> Result<Pixels, Fault> {
+    pub fn read_target(&mut self, slot: SlotId, at: Option<[f32; 2]>) -> Result<Pixels, Fault> {
         let texture = self.texture(slot)?;
         Pixels::start(self.gpu(), &texture, at)
     }
 
-    pub fn buffer_bytes(&self, slot: usize) -> u64 {
+    pub fn buffer_bytes(&self, slot: SlotId) -> u64 {
         self.stored[slot].filled()
     }
 
-    pub fn read_buffer(&mut self, slot: usize) -> Result<Readback, Fault> {
+    pub fn read_buffer(&mut self, slot: SlotId) -> Result<Readback, Fault> {
         match self.build.gpu.checked(|| self.stored[slot].contents(&self.build.gpu))? {
             Memory::Buffer(buffer) => Readback::of_buffer(self.gpu(), &buffer, self.buffer_bytes(slot)),
             Memory::Texture(_) => unreachable!("the caller picks a buffer's slot"),

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
+use index_vec::IndexVec;
+
 use super::build::Build;
 use super::device::Gpu;
 use super::storage::Stored;
-use crate::effect::{Call, Shape, Work};
+use crate::effect::{Call, Shape, SlotId, Work};
 
 /// A weak GPU runs this many threads or pixels within Windows' two seconds, even if each spends all of the usual loop
 /// budget.
@@ -46,7 +48,7 @@ impl Tile {
 }
 
 impl Grid {
-    pub fn of(call: &Call, build: &Build, stored: &[Stored]) -> Self {
+    pub fn of(call: &Call, build: &Build, stored: &IndexVec<SlotId, Stored>) -> Self {
         let pass = &build.plan.passes[call.pass];
         let target = call.targets.first().map(|&(slot, _)| &stored[slot].slot.shape);
         match (&pass.work, target) {

@@ -1,7 +1,7 @@
 //! Lays out a call's pixels or threads as a picture.
 
 use super::{Occasion, picture_slot};
-use crate::effect::{Shape, Work};
+use crate::effect::{Shape, SlotId, Work};
 use crate::gpu::ProbeBuffer;
 use crate::picture::MAX_SIDE;
 use crate::renderer::Snapshot;
@@ -21,7 +21,7 @@ pub struct Grid {
 impl Grid {
     pub fn of(occasion: Occasion, snapshot: &Snapshot) -> Self {
         let (call, pass) = (occasion.call(snapshot), &snapshot.plan().passes[occasion.pass]);
-        let size_of = |slot: usize| match snapshot.schedule().slots[slot].shape {
+        let size_of = |slot: SlotId| match snapshot.schedule().slots[slot].shape {
             Shape::Target { size, .. } => Some(size),
             _ => None,
         };

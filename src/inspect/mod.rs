@@ -13,7 +13,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::diagnostic::{Location, suggestion};
-use crate::effect::{Call, PICTURE, Phase};
+use crate::effect::{Call, PICTURE, PassId, Phase, SlotId};
 use crate::gpu::{Build, ProbeBuffer, Probed, Runner};
 use crate::picture::{Picture, RawPicture};
 use crate::playground::Error;
@@ -96,7 +96,7 @@ pub struct Focus {
 struct Occasion {
     phase: Phase,
     index: usize,
-    pass: usize,
+    pass: PassId,
 }
 
 impl Occasion {
@@ -122,7 +122,7 @@ impl Occasion {
 
     /// The last call of each pass, in the order that they run.
     fn last_of_each_pass(all: Vec<Self>) -> impl Iterator<Item = Self> {
-        let by_pass: IndexMap<usize, Self> = all.into_iter().rev().map(|call| (call.pass, call)).collect();
+        let by_pass: IndexMap<PassId, Self> = all.into_iter().rev().map(|call| (call.pass, call)).collect();
         by_pass.into_values()
     }
 
@@ -157,6 +157,6 @@ fn thinned(size: [u32; 2], within: Option<u32>) -> [u32; 2] {
     size.map(|side| side.div_ceil(stride))
 }
 
-fn picture_slot(snapshot: &Snapshot) -> usize {
+fn picture_slot(snapshot: &Snapshot) -> SlotId {
     snapshot.schedule().slot(PICTURE).expect("every effect has a picture")
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 use super::clock::ClockChange;
+use crate::effect::PassId;
 use crate::params::{Ease, Method, Misfit, Written};
 use crate::sound::Heard;
 
@@ -118,7 +119,7 @@ pub enum Command {
         /// The passes that read their numbers from a buffer. A driver folds constants in the others, so a replay
         /// gives the same bytes only in the same form.
         #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
-        lifted: BTreeSet<usize>,
+        lifted: BTreeSet<PassId>,
     },
     /// These files or folders have changed on disk.
     Reload {

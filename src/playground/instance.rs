@@ -9,7 +9,7 @@ use super::command::Texts;
 use super::input::Input;
 use super::job::{Content, Loading, VersionId};
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::effect::Plan;
+use crate::effect::{PassId, Plan};
 use crate::gpu::{Build, Form};
 use crate::params::{Snapshot, Value};
 use crate::project::EffectFile;
@@ -134,7 +134,7 @@ impl Instance {
     }
 
     /// The lifted passes of the version whose schema the store has, as far as they are known.
-    pub fn declared_lifted(&self) -> BTreeSet<usize> {
+    pub fn declared_lifted(&self) -> BTreeSet<PassId> {
         let is_declared =
             |version: &&Version| self.declared.as_ref().is_some_and(|(id, _)| *id == version.id);
         match self.running.iter().chain(&self.candidate).find(is_declared) {

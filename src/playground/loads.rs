@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::instance::{Instance, Readiness, Version};
 use super::{Command, Device, Error, Job, Outcome, Playground, Sample, Scope, Texts, VersionId};
 use crate::diagnostic::Diagnostics;
-use crate::effect::Plan;
+use crate::effect::{PassId, Plan};
 use crate::files::is_among;
 use crate::gpu::{Build, Form};
 use crate::picture::check_size;
@@ -263,7 +263,7 @@ impl Playground {
         effect: String,
         main: Option<String>,
         files: Texts,
-        lifted: BTreeSet<usize>,
+        lifted: BTreeSet<PassId>,
     ) -> Result<(), Error> {
         if let Some(path) = main {
             let file = EffectFile { name: effect.clone(), path, on_disk: true };

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{Awaited, ClockChange, Command, Error, Playground, Reply, Stamp, Texts, values};
+use crate::effect::PassId;
 use crate::scene::Pointer;
 
 /// In steps. A line is written at least this often, so that a recording that is cut short has nearly its whole length.
@@ -42,7 +43,7 @@ pub struct Recording {
     /// The stamp of the last turn that took in commands, until the next entry.
     turn: Option<Stamp>,
     /// The effects whose values it has, each with its texts so far and its lifted passes.
-    effects: HashMap<String, (Texts, BTreeSet<usize>)>,
+    effects: HashMap<String, (Texts, BTreeSet<PassId>)>,
     /// The inputs that it has as loading, by effect and name.
     loading: HashSet<(String, String)>,
 }

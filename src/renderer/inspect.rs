@@ -4,7 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::player::Player;
-use crate::effect::{Call, Contents, PICTURE, Phase, ResourceKind, Shape};
+use crate::effect::{Call, Contents, PICTURE, Phase, ResourceKind, Shape, SlotId};
 use crate::gpu::{Pixels, Readback, Run};
 use crate::params::{Layout, Value};
 use crate::playground::Error;
@@ -167,7 +167,7 @@ impl Player {
 
     fn list_resources(&self) -> Resources {
         let mut resources = Resources::default();
-        for (index, slot) in self.simulation.runner.schedule().slots.iter().enumerate() {
+        for (id, slot) in self.simulation.runner.schedule().slots.iter_enumerated() {
             let name = slot.name.clone();
             match (&slot.shape, &self.simulation.plan().resources[slot.resource].kind) {
                 (&Shape::Target { size, format, .. }, _) => {
@@ -178,7 +178,7 @@ impl Player {
                 {
                     resources
                         .buffers
-                        .push(BufferInfo { name, bytes: self.simulation.runner.buffer_bytes(index) });
+                        .push(BufferInfo { name, bytes: self.simulation.runner.buffer_bytes(id) });
                 }
                 _ => {}
             }
@@ -213,7 +213,12 @@ impl Player {
             .collect()
     }
 
-    fn slot<'a>(&self, kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Result<usize, Error> {
+    fn slot<'a>(
+        &self,
+        kind: &str,
+        name: &str,
+        known: impl Iterator<Item = &'a str>,
+    ) -> Result<SlotId, Error> {
         let known: Vec<_> = known.collect();
         self.simulation.runner.schedule().slot(name).filter(|_| known.contains(&name)).ok_or_else(|| {
             let listed = if known.is_empty() { "none".to_owned() } else { known.join(", ") };

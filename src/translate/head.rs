@@ -8,8 +8,8 @@ use super::layout::Repacked;
 use super::slots::Class;
 use crate::diagnostic::Diagnostic;
 use crate::effect::{
-    Argument, Blend, Bound, Call, Contents, Cull, Fill, Pass, Phase, Plan, Raster, ResourceKind, Sampling,
-    Schedule, Shape, Work, World,
+    Argument, Blend, Bound, Call, Contents, Cull, Fill, Pass, PassId, Phase, Plan, Raster, ResourceId,
+    ResourceKind, Sampling, Schedule, Shape, SlotId, Work, World,
 };
 use crate::params::{Layout, Value};
 use crate::shader::{self, Binding, Input};
@@ -43,12 +43,11 @@ impl<'a> Head<'a> {
         Ok(Self { effect, plan, world, schedule, packed })
     }
 
-    /// For the pass with this index.
-    pub fn of(&self, index: usize, code: &Code, uniforms: &[Repacked]) -> String {
-        let pass = &self.plan.passes[index];
+    pub fn of(&self, id: PassId, code: &Code, uniforms: &[Repacked]) -> String {
+        let pass = &self.plan.passes[id];
         let run = Phase::ALL.into_iter().find_map(|phase| {
             let calls = &self.schedule.phase(phase).calls;
-            let first = calls.iter().position(|call| call.pass == index)?;
+            let first = calls.iter().position(|call| call.pass == id)?;
             Some(Run { phase, before: &calls[..first], call: &calls[first] })
         });
         let (source, [width, height]) = (&pass.stages[0].entry.location.file, self.world.size);
@@ -194,7 +193,7 @@ impl<'a> Head<'a> {
         lines
     }
 
-    fn slot(&self, slot: usize) -> String {
+    fn slot(&self, slot: SlotId) -> String {
         let slot = &self.schedule.slots[slot];
         match slot.shape {
             Shape::Target { size: [width, height], layers, dimension, format, mipmaps, .. } => {
@@ -211,8 +210,8 @@ impl<'a> Head<'a> {
         }
     }
 
-    fn resource(&self, index: usize) -> String {
-        let resource = &self.plan.resources[index];
+    fn resource(&self, id: ResourceId) -> String {
+        let resource = &self.plan.resources[id];
         let mut images = self.plan.images(self.world.values);
         if let Some((_, request)) = images.find(|(image, _)| image.name == resource.name) {
             let flipped = if request.flip { ", with its bottom row first" } else { "" };

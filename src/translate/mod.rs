@@ -17,7 +17,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::effect::{Bound, Mouse, PICTURE, Pass, Plan, Work, World};
+use crate::effect::{Bound, Mouse, PICTURE, Pass, Plan, ResourceId, Work, World};
 use crate::files::Files;
 use crate::params::Value;
 use crate::scene::{self, Feed, Moment};
@@ -89,17 +89,17 @@ impl Effect<'_> {
                 wants_alpha: false,
             };
             let head = Head::new(self.name, plan, world)?;
-            let passes = plan.passes.iter().enumerate().filter(|(_, pass)| !pass.stages.is_empty());
+            let passes = plan.passes.iter_enumerated().filter(|(_, pass)| !pass.stages.is_empty());
             let count = passes.clone().count();
             let (mut files, mut refusals) = (Vec::new(), Diagnostics::new());
-            for (number, (index, pass)) in (1..).zip(passes) {
+            for (number, (id, pass)) in (1..).zip(passes) {
                 let mut modules: Vec<_> =
                     pass.stages.iter().map(|stage| stage.entry.module.clone()).collect();
                 let uniforms: Vec<_> = modules.iter_mut().map(layout::repack_uniforms).collect();
                 match Code::write(language, modules, is_on_screen(plan, pass)) {
                     Ok(code) => files.push(File {
                         name: format!("{}.{}", file_stem(&pass.name, number, count), language.ending()),
-                        text: with_checksum(&code.with_head(&head.of(index, &code, &uniforms))),
+                        text: with_checksum(&code.with_head(&head.of(id, &code, &uniforms))),
                     }),
                     Err(reason) => {
                         let message = format!("the pass `{}` cannot be written in {language}", pass.name);
@@ -126,7 +126,7 @@ impl Effect<'_> {
 
 /// Whether a pass may draw straight to a window: the picture is no pass's texture, and none draws it with another.
 fn is_on_screen(plan: &Plan, pass: &Pass) -> bool {
-    let is_picture = |resource: usize| plan.resources[resource].name == PICTURE;
+    let is_picture = |resource: ResourceId| plan.resources[resource].name == PICTURE;
     let draws = |pass: &Pass, picture: bool| {
         matches!(&pass.work, Work::Draw { targets, .. }
             if targets.iter().any(|target| is_picture(target.resource) == picture))
