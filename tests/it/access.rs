@@ -3,10 +3,9 @@
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 
-use serde_json::json;
 use tungstenite::client::IntoClientRequest;
 
-use crate::api::{DOTS, dots_project, problem, serve_dots};
+use crate::api::{dots_project, serve_dots};
 use crate::support::*;
 
 /// The status that a WebSocket's handshake gets.
@@ -46,7 +45,7 @@ fn foreign_pages_and_names_are_refused_everywhere() {
             [("GET", "/"), ("GET", "/api/status"), ("DELETE", "/api/params/dots"), ("OPTIONS", "/api/clock")]
         {
             let reply = server.request_with(method, path, &[(header, &value)], "");
-            problem(&reply, 403, setting);
+            reply.assert_problem(403, setting);
             assert!(!reply.headers.contains_key("access-control-allow-origin"));
         }
         assert_eq!(handshake(&server, "", &[(header, &value)]), 403, "{value}");
@@ -70,21 +69,17 @@ fn a_token_is_needed_on_loopback_too_and_stays_out_of_the_log() {
     };
 
     assert_eq!(status("", &[]).header("www-authenticate"), "Bearer");
-    problem(&status("", &[]), 401, "needs its token");
-    problem(&server.request_with("GET", "/api/nothing", &[], ""), 401, "needs its token");
+    status("", &[]).assert_problem(401, "needs its token");
+    server.request_with("GET", "/api/nothing", &[], "").assert_problem(401, "needs its token");
     for wrong in ["s3cret", "s3cret%20phrase%26%C3%A9x", ""] {
-        problem(&status(&format!("?token={wrong}"), &[]), 401, "wrong");
+        status(&format!("?token={wrong}"), &[]).assert_problem(401, "wrong");
     }
-    problem(&status("", &[("Authorization", "Bearer s3cret")]), 401, "wrong");
+    status("", &[("Authorization", "Bearer s3cret")]).assert_problem(401, "wrong");
     assert_eq!(handshake(&server, "", &[]), 401);
 
     assert_eq!(status(&format!("?token={escaped}"), &[]).status, 200);
-    assert_eq!(
-        server
-            .request_with("PUT", &format!("/api/params/dots/level?over=0&token={escaped}"), &[], "1")
-            .status,
-        200
-    );
+    let path = format!("/api/params/dots/level?over=0&token={escaped}");
+    assert_eq!(server.request_with("PUT", &path, &[], "1").status, 200);
     assert_eq!(handshake(&server, &format!("?token={escaped}"), &[]), 101);
     assert_eq!(server.request_with("GET", "/", &[], "").status, 200);
     assert!(!server.log().contains("s3cret"));
@@ -95,7 +90,7 @@ fn listening_beyond_loopback_makes_a_token_and_keeps_it() {
     let project = dots_project();
     let token_of = |project: &Project| {
         let server = serve_dots(project, &["--listen", "0.0.0.0:0"]);
-        problem(&server.request_with("GET", "/api/status", &[], ""), 401, "needs its token");
+        server.request_with("GET", "/api/status", &[], "").assert_problem(401, "needs its token");
         assert_eq!(server.get("/api/status")["effect"], "dots");
         let token = server.token.clone().unwrap();
         assert!(token.len() >= 22 && !server.log().contains(&token));
@@ -132,31 +127,10 @@ fn the_config_lets_in_a_proxy_and_another_web_app() {
         let reply = server.request_with("PATCH", "/api/params/dots", headers, "{}");
         assert_eq!((reply.status, reply.header("access-control-allow-origin")), (status, origin.1));
     }
-    problem(
-        &server.request_with("GET", "/api/status", &[("Origin", "http://desk.example"), bearer], ""),
-        403,
-        "`origins`",
-    );
+    server
+        .request_with("GET", "/api/status", &[("Origin", "http://desk.example"), bearer], "")
+        .assert_problem(403, "`origins`");
     assert_eq!(server.get("/api/openapi.json")["security"], json!([{"bearer": []}, {"query": []}]));
-}
-
-#[test]
-fn controls_only_leaves_files_and_presets_alone() {
-    let project = dots_project();
-    project.write("presets/dots/red.json", r#"{"format": 1, "values": {"level": 1}}"#);
-    let server = serve_dots(&project, &["--controls-only"]);
-    for (method, path) in [
-        ("PUT", "/api/files/dots.wgsl"),
-        ("PUT", "/api/presets/dots/new"),
-        ("DELETE", "/api/presets/dots/red"),
-    ] {
-        problem(&server.request(method, path, ""), 403, "--controls-only");
-    }
-    assert_eq!(server.request("GET", "/api/files/dots.wgsl", "").text(), DOTS);
-    server.post("/api/presets/dots/red/apply", "");
-    server.put("/api/params/dots/rings", 1);
-    assert_eq!(server.get("/api/params/dots/level"), 1);
-    assert_eq!(server.socket().expect("hello")["controls_only"], true);
 }
 
 #[test]
@@ -201,8 +175,7 @@ fn stalled_requests_give_up_their_places() {
 fn a_port_in_use_is_named_with_a_way_out() {
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = taken.local_addr().unwrap();
-    let output = dots_project().run(&["run", "--headless", "--listen", &address.to_string()]);
-    let log = String::from_utf8_lossy(&output.stderr);
-    assert_eq!(output.status.code(), Some(1));
-    assert!(log.contains(&format!("port {} is in use", address.port())) && log.contains("--listen"), "{log}");
+    let output = dots_project().run_line(&format!("--headless --listen {address}"));
+    assert_fails(&output, 1, &format!("port {} is in use", address.port()));
+    assert!(stderr(&output).contains("--listen"));
 }

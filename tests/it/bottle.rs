@@ -1,7 +1,6 @@
 //! `bottle`, and the slosh that it shows.
 
 use glam::Vec3;
-use serde_json::json;
 
 use crate::cut::reference::Camera;
 use crate::cut::serve;
@@ -10,8 +9,8 @@ use crate::support::*;
 const ABOVE: Camera = Camera { position: [0.0, 4.0, 1.0], target: [0.0; 3], fov_degrees: 18.0 };
 
 /// A tank that is half full, whose level fills the picture.
-fn tank(project: &Project) -> Server {
-    let server = serve(project, "bottle");
+fn tank() -> Server {
+    let server = serve(&Project::new(), "bottle");
     server.patch("/api/params/bottle", json!({ "mesh": "cube", "camera": ABOVE, "slosh": { "damping": 4 } }));
     server
 }
@@ -35,8 +34,7 @@ fn slope(level: &[(Vec3, Vec3)]) -> f32 {
 
 #[test]
 fn a_push_tilts_the_level_and_raises_ripples_that_then_settle() {
-    let project = Project::new();
-    let server = tank(&project);
+    let server = tank();
     assert!(is_flat(&level(&server)));
 
     server.put("/api/params/bottle/velocity", "[1.2, 0, 0]");
@@ -62,22 +60,20 @@ fn a_push_tilts_the_level_and_raises_ripples_that_then_settle() {
 
 #[test]
 fn a_drag_shakes_the_bottle_and_leaves_the_camera() {
-    let project = Project::new();
-    let server = tank(&project);
+    let server = tank();
     server.frame();
     let mut socket = server.socket();
-    let mut point =
-        |x: f64, down: bool| socket.send(json!({ "type": "pointer", "position": [x, 0.5], "down": down }));
+    let mut point = |x: f64, down: bool| socket.point([x, 0.5], down);
     point(0.5, true);
     point(0.55, true);
-    eventually("the level to tilt", || {
+    wait_until("the level to tilt", || {
         server.step(2);
-        (slope(&level(&server)) < -0.02).then_some(())
+        slope(&level(&server)) < -0.02
     });
     point(0.55, false);
-    eventually("it to settle", || {
+    wait_until("it to settle", || {
         server.step(100);
-        is_flat(&level(&server)).then_some(())
+        is_flat(&level(&server))
     });
     assert_eq!(server.get("/api/params/bottle/camera/position"), json!([0, 4, 1]));
 }

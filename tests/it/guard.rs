@@ -1,8 +1,5 @@
 //! Endless loops are cut short, blamed, and leave the last good picture.
 
-use serde_json::{Value as Json, json};
-
-use crate::shaders::{fragment, save};
 use crate::support::*;
 
 const GREEN: [f32; 3] = [0.0, 1.0, 0.0];
@@ -18,7 +15,7 @@ fn serve_green() -> Server {
 /// The file and line of the loop that is blamed, once a frame has been tried.
 fn blamed(server: &Server) -> Json {
     server.request("GET", "/api/frame.png", "");
-    let found = eventually("a diagnostic", || server.get("/api/diagnostics").get(0).cloned());
+    let found = server.wait_for_diagnostic();
     assert!(found["message"].as_str().unwrap().contains("loop"), "{found}");
     json!([found["file"], found["line"]])
 }
@@ -38,11 +35,11 @@ fn the_endless_loop_is_the_one_blamed() {
         ("\nwhile p.x > 63 && p.y > 47 { x += 1; }", 2),
         ("\n\nwhile x > 0 { x += 1; } discard;", 3),
     ] {
-        save(&server, "main.wgsl", &fragment(&format!("var x = p.x; {lines} return vec4f(x, 0, 0, 1);")));
+        server.save("main.wgsl", fragment(&format!("var x = p.x; {lines} return vec4f(x, 0, 0, 1);")));
         assert_eq!(blamed(&server), json!(["shaders/main.wgsl", line]), "{lines}");
         assert_close(server.frame().centre(), &GREEN, 0.0);
     }
-    save(&server, "main.wgsl", &fragment("return vec4f(0, 0, 1, 1);"));
+    server.save("main.wgsl", fragment("return vec4f(0, 0, 1, 1);"));
     assert_close(server.frame().centre(), &[0.0, 0.0, 1.0], 0.0);
     assert_eq!(server.get("/api/diagnostics"), json!([]));
 }
@@ -59,7 +56,7 @@ fn a_loop_that_a_parameter_makes_endless_recovers_with_the_parameter() {
     assert_close(server.frame().centre(), &GREEN, 0.0);
     server.put("/api/params/main/stride", 0.5);
     assert_close(server.frame().centre(), &GREEN, 0.0);
-    eventually("the diagnostic to go", || (server.get("/api/diagnostics") == json!([])).then_some(()));
+    server.wait_until_mended();
 }
 
 #[test]
@@ -67,11 +64,11 @@ fn vertex_stages_and_built_in_helpers_are_guarded_too() {
     let server = serve_green();
     let vertex = "@vertex fn vs(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
         var x = f32(i); while x >= 0 { x += 1; } return vec4f(x); }";
-    save(&server, "main.wgsl", &format!("{vertex} {}", fragment("return p;")));
+    server.save("main.wgsl", format!("{vertex} {}", fragment("return p;")));
     assert_eq!(blamed(&server), json!(["shaders/main.wgsl", 2]));
 
     let noisy = fragment("return vec4f(fractal_noise2(p.xy, 2000000000));");
-    save(&server, "main.wgsl", &format!("#include \"lib/noise.wgsl\"\n{noisy}"));
+    server.save("main.wgsl", format!("#include \"lib/noise.wgsl\"\n{noisy}"));
     assert_eq!(blamed(&server)[0], "shaders/lib/noise.wgsl");
     assert_close(server.frame().centre(), &GREEN, 0.0);
 }
@@ -123,7 +120,7 @@ fn a_heavy_honest_raymarcher_stays_within_the_budget_unless_that_is_lowered() {
     assert_close(project.render(&["main", "--size", "16x16"]).centre(), &GREEN, 0.0);
 
     project.write("config.toml", "[engine]\nloop_budget = 2000");
-    let output = project.run(&["render", "main", "--size", "16x16", "-o", "out.png"]);
+    let output = project.run_line("render main --size 16x16 -o out.png");
     assert_fails(&output, 1, "loop_budget");
     assert!(!project.path("out.png").exists());
 }

@@ -1,9 +1,5 @@
 //! The language server, in a real editor.
 
-use std::process::{Command, Stdio};
-
-use serde_json::{Value as Json, json};
-
 use crate::support::*;
 
 const SHADER: &str = "#include \"lib/hash.wgsl\"
@@ -27,19 +23,12 @@ fn shade(light: f32) -> vec3f {
 fn neovim_shows_mistakes_definitions_and_types() {
     let project = Project::new();
     project.write("shaders/a b é.wgsl", SHADER).write("shaders/lib/shade.wgsl", SHADE);
-    let output = Command::new("nvim")
-        .args([
-            "--headless",
-            "--clean",
-            "-n",
-            "shaders/a b é.wgsl",
-            "-S",
-            concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/lsp.lua"),
-        ])
-        .current_dir(project.root())
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/lsp.lua");
+    let output = project
+        .program("nvim")
+        .args(["--headless", "--clean", "-n", "shaders/a b é.wgsl", "-S", script])
         .env("CUTWATER", env!("CARGO_BIN_EXE_cutwater"))
         .envs(["HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME"].map(|name| (name, project.state())))
-        .stdin(Stdio::null())
         .output()
         .expect("this test needs Neovim");
     let mut seen: Json = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
@@ -54,5 +43,5 @@ fn neovim_shows_mistakes_definitions_and_types() {
         "value_hover": "```\nlet tint = shade(random(u32(uv.x)))\n```\n\nType: `vec3<f32>`",
     });
     assert_eq!(seen, expected);
-    assert_eq!(std::fs::read_to_string(project.path("shaders/a b é.wgsl")).unwrap(), SHADER);
+    assert_eq!(project.read("shaders/a b é.wgsl"), SHADER);
 }

@@ -17,6 +17,7 @@ mod flood;
 mod glsl;
 mod guard;
 mod inspect;
+mod library;
 mod liquid;
 mod live;
 mod lsp;

@@ -3,10 +3,10 @@
 use std::net::UdpSocket;
 
 use rosc::OscType::{Bool, Double, Float, Int, Nil};
-use rosc::{OscArray, OscBundle, OscColor, OscMessage, OscPacket, OscType};
-use serde_json::{Value as Json, json};
+use rosc::{OscArray, OscBundle, OscColor, OscPacket, OscType};
 
 use crate::api::{assert_shows, dots_project, serve_dots};
+use crate::support::osc::{connect, encode, message};
 use crate::support::*;
 
 struct Controller {
@@ -21,9 +21,7 @@ impl Controller {
         project.write("shaders/mark.wgsl", crate::api::DOTS);
         let server = serve_dots(&project, &["--osc", "0"]);
         assert!(server.osc_address().ip().is_loopback());
-        let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
-        socket.connect(server.osc_address()).unwrap();
-        Self { server, socket, marks: 0 }
+        Self { socket: connect(&server), server, marks: 0 }
     }
 
     /// Sends packets, and gives the values once a mark sent after them has arrived.
@@ -33,21 +31,13 @@ impl Controller {
         for packet in packets.into_iter().chain([encode(&message("/mark/level", [Double(mark)]))]) {
             self.socket.send(&packet).unwrap();
         }
-        eventually("the mark arrives", || (self.server.get("/api/params/mark/level") == mark).then_some(()));
+        self.server.wait_for("/api/params/mark/level", mark);
         self.server.get("/api/params/dots")
     }
 }
 
-fn message(address: &str, arguments: impl Into<Vec<OscType>>) -> OscPacket {
-    OscPacket::Message(OscMessage { addr: address.to_owned(), args: arguments.into() })
-}
-
 fn bundle(content: impl Into<Vec<OscPacket>>) -> OscPacket {
     OscPacket::Bundle(OscBundle { timetag: (0, 1).into(), content: content.into() })
-}
-
-fn encode(packet: &OscPacket) -> Vec<u8> {
-    rosc::encoder::encode(packet).unwrap()
 }
 
 #[test]
@@ -175,10 +165,10 @@ fn a_bundle_is_never_seen_in_part() {
         let [first, last] = both(level);
         let between = vec![message("/dots/rings", [Int(2)]); 200];
         controller.socket.send(&encode(&bundle([vec![first], between, vec![last]].concat()))).unwrap();
-        eventually("the bundle arrives", || {
+        wait_until("the bundle arrives", || {
             let values = controller.server.get("/api/params");
             assert_eq!(values["dots"]["level"], values["mark"]["level"]);
-            (values["dots"]["level"] == level).then_some(())
+            values["dots"]["level"] == level
         });
     }
 }

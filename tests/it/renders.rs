@@ -4,8 +4,6 @@ use std::fs;
 use std::io::Cursor;
 use std::process::Command;
 
-use serde_json::{Value as Json, json};
-
 use crate::support::*;
 
 /// Red is the time, green a parameter, blue the pointer, and alpha falls from left to right.
@@ -39,19 +37,8 @@ fn serve(flags: &[&str]) -> (Project, Server) {
         .write("shaders/counter/counter.wgsl", COUNTER)
         .write("shaders/counter/effect.toml", COUNTER_MANIFEST);
     fs::create_dir(project.beside("tmp")).unwrap();
-    let mut command = project.command();
-    command.env("TMPDIR", project.beside("tmp")).env("ALSA_CONFIG_PATH", "none");
-    command.args([
-        "--headless",
-        "--paused",
-        "--listen",
-        "127.0.0.1:0",
-        "--size",
-        "64x48",
-        "--effect",
-        "gauges",
-    ]);
-    let server = Server::start(&project, command.args(flags));
+    let flags = [&["--paused", "--effect", "gauges"], flags].concat();
+    let server = project.serve_with(&flags, |command| command.env("TMPDIR", project.beside("tmp")));
     (project, server)
 }
 
@@ -75,10 +62,10 @@ fn still(server: &Server, request: Json) -> Image {
 /// Starts a render, and waits until it has drawn something.
 fn start_endless(server: &Server) -> String {
     let path = format!("/api/renders/{}", server.post("/api/renders", ENDLESS)["id"]);
-    eventually("progress", || {
+    wait_until("progress", || {
         let status = server.get(&path);
         assert_ne!(status["state"], "failed", "{status}");
-        (status["state"] == "drawing" && status["progress"].as_f64() > Some(0.0)).then_some(())
+        status["state"] == "drawing" && status["progress"].as_f64() > Some(0.0)
     });
     path
 }
@@ -88,11 +75,9 @@ fn a_still_is_the_live_picture_with_its_last_good_code() {
     let (project, server) = serve(&[]);
     server.patch("/api/params/gauges", json!({"green": 0.8}));
     server.patch("/api/clock", json!({"time": 40}));
-    let mut socket = server.socket();
-    socket.send(json!({"type": "pointer", "position": [0.6, 0.5], "down": false}));
-    eventually("the pointer", || (server.frame().centre()[2] > 0.5).then_some(()));
+    server.socket().point([0.6, 0.5], false);
     project.write("shaders/gauges.wgsl", "broken");
-    eventually("the mistake", || server.get("/api/diagnostics").get(0).map(drop));
+    server.wait_for_diagnostic();
 
     assert_eq!(still(&server, json!({"format": "png"})), server.frame());
     let large = still(
@@ -107,7 +92,7 @@ fn a_still_is_the_live_picture_with_its_last_good_code() {
 #[test]
 fn a_simulation_gets_its_run_up_and_the_live_one_is_left_alone() {
     let (_project, server) = serve(&[]);
-    server.put("/api/active", json!({"effect": "counter"}));
+    server.switch("counter");
     server.step(90);
     let live = server.frame();
     assert_eq!(still(&server, json!({"format": "png"})), live);
@@ -118,17 +103,9 @@ fn a_simulation_gets_its_run_up_and_the_live_one_is_left_alone() {
 
 #[test]
 fn a_clip_has_its_frames_and_the_sound_that_is_playing() {
-    let tone = tempfile::Builder::new().suffix(".wav").tempfile().unwrap();
-    let mut ffmpeg = Command::new("ffmpeg");
-    assert!(
-        ffmpeg
-            .args(["-v", "error", "-y", "-f", "lavfi", "-i", "sine=d=3"])
-            .arg(tone.path())
-            .status()
-            .unwrap()
-            .success()
-    );
-    let (project, server) = serve(&["--audio", tone.path().to_str().unwrap()]);
+    let studio = Project::new();
+    studio.ffmpeg("-f lavfi -i sine=d=3 tone.wav");
+    let (project, server) = serve(&["--audio", studio.path("tone.wav").to_str().unwrap()]);
     let request =
         json!({"format": "mov", "time": 1, "seconds": 0.5, "fps": 24, "alpha": true, "motion_blur": 2});
     let reply = download(&server, request);
@@ -148,13 +125,13 @@ fn a_clip_has_its_frames_and_the_sound_that_is_playing() {
 fn one_is_drawn_at_a_time_beside_the_live_picture_until_it_is_cancelled() {
     let (project, server) = serve(&[]);
     let path = start_endless(&server);
-    assert_eq!(server.request("POST", "/api/renders", r#"{"format": "png"}"#).status, 409);
+    server.refuses("POST", "/api/renders", r#"{"format": "png"}"#, 409, "is under way");
     server.patch("/api/params/gauges", json!({"green": 1}));
     assert_eq!(server.frame().centre()[1], 1.0);
 
     assert_eq!(server.request("DELETE", &path, "").status, 204);
     assert_eq!((leftovers(&project), server.get("/api/renders")), (0, json!([])));
-    assert_eq!(server.request("GET", &format!("{path}/file"), "").status, 404);
+    server.refuses("GET", &format!("{path}/file"), "", 404, "there is no render");
     assert_eq!(still(&server, json!({"format": "exr"})).centre()[1], 1.0);
 }
 
@@ -164,7 +141,7 @@ fn a_server_that_is_killed_leaves_no_file_behind() {
     start_endless(&server);
     assert_eq!(leftovers(&project), 1);
     drop(server);
-    eventually("an empty folder", || (leftovers(&project) == 0).then_some(()));
+    wait_until("an empty folder", || leftovers(&project) == 0);
 }
 
 #[test]
@@ -173,8 +150,7 @@ fn a_worker_that_is_killed_leaves_no_file_behind() {
     let (project, server) = serve(&[]);
     let path = start_endless(&server);
     signal("KILL", server.child_pid());
-    let reply = server.request("GET", &format!("{path}/file"), "");
-    assert!(reply.status == 409 && reply.text().contains("ended from outside"), "{}", reply.text());
+    server.refuses("GET", &format!("{path}/file"), "", 409, "ended from outside");
     assert_eq!(leftovers(&project), 0);
 }
 
@@ -185,7 +161,7 @@ fn a_render_that_fails_says_why() {
     project.write("shaders/looping.wgsl", looping);
     eventually("the effect", || server.get("/api/params").get("looping").map(drop));
     let reply = download(&server, json!({"format": "png", "effect": "looping", "time": 2, "size": [2, 2]}));
-    assert!(reply.status == 409 && reply.text().contains("this loop did not end"), "{}", reply.text());
+    reply.assert_problem(409, "this loop did not end");
     assert_eq!((&server.get("/api/renders")[0]["state"], leftovers(&project)), (&json!("failed"), 0));
 }
 
@@ -207,46 +183,26 @@ fn what_is_past_a_limit_is_refused_at_once() {
         (json!({"format": "mp4", "seconds": 1, "fps": 121}), "`fps` must be from 1 to 120"),
         (json!({"format": "mp4", "seconds": 17, "size": [3840, 2160]}), "may last 16 s"),
     ] {
-        let reply = server.request("POST", "/api/renders", request.to_string());
-        assert!(reply.status == 422 && reply.text().contains(reason), "{request}: {}", reply.text());
+        server.refuses("POST", "/api/renders", request, 422, reason);
     }
-    assert_eq!(server.request("POST", "/api/renders", r#"{"format": "png", "effect": "none"}"#).status, 404);
+    server.refuses("POST", "/api/renders", r#"{"format": "png", "effect": "none"}"#, 404, "no effect `none`");
     assert_eq!(server.get("/api/renders"), json!([]));
-}
-
-#[test]
-fn visitors_get_neither_renders_nor_translations() {
-    let (_project, server) = serve(&["--controls-only"]);
-    assert_eq!(server.request("POST", "/api/renders", r#"{"format": "png"}"#).status, 403);
-    assert_eq!(server.request("GET", "/api/effects/gauges/translation.zip?to=glsl", "").status, 403);
 }
 
 #[test]
 fn a_translation_has_the_live_values_and_the_last_good_code() {
     let (project, server) = serve(&[]);
     server.patch("/api/params/gauges", json!({"green": 0.75}));
-    let on_disk = project.run(&[
-        "translate",
-        "gauges",
-        "--to",
-        "hlsl",
-        "--size",
-        "64x48",
-        "--set",
-        "green=0.75",
-        "-o",
-        ".",
-    ]);
-    assert!(on_disk.status.success());
+    stdout(project.run_line("translate gauges --to hlsl --size 64x48 --set green=0.75 -o ."));
     project.write("shaders/gauges.wgsl", "broken");
-    eventually("the mistake", || server.get("/api/diagnostics").get(0).map(drop));
+    server.wait_for_diagnostic();
 
     let archive = |effect: &str| {
         let reply = server.request("GET", &format!("/api/effects/{effect}/translation.zip?to=hlsl"), "");
         zip::ZipArchive::new(Cursor::new(reply.body)).unwrap()
     };
     let text = std::io::read_to_string(archive("gauges").by_name("gauges.hlsl").unwrap()).unwrap();
-    assert_eq!(text, fs::read_to_string(project.path("gauges.hlsl")).unwrap());
+    assert_eq!(text, project.read("gauges.hlsl"));
     assert_eq!(archive("counter").len(), 2);
-    assert_eq!(server.request("GET", "/api/effects/gauges/translation.zip?to=spirv", "").status, 422);
+    server.refuses("GET", "/api/effects/gauges/translation.zip?to=spirv", "", 422, "`spirv`");
 }

@@ -2,8 +2,6 @@
 
 use std::process::Command;
 
-use serde_json::json;
-
 use crate::support::*;
 
 const PAGE: &str = include_str!("../../docs/scripting.md");
@@ -26,19 +24,15 @@ fn run_examples(language: &str, interpreter: &[&str]) -> (Project, Server) {
         let mut command = Command::new(interpreter[0]);
         command.args(&interpreter[1..]).arg(&script).current_dir(project.root());
         let output = command.env("CURL_HOME", project.root()).env("no_proxy", "*").output().unwrap();
-        assert!(output.status.success(), "{script}\n{}", String::from_utf8_lossy(&output.stderr));
+        assert!(output.status.success(), "{script}\n{}", stderr(&output));
     }
     (project, server)
-}
-
-fn picture(project: &Project, name: &str) -> Image {
-    Image::decode(&std::fs::read(project.path(name)).unwrap())
 }
 
 #[test]
 fn the_curl_examples_work() {
     let (project, server) = run_examples("sh", &["sh", "-ec"]);
-    assert_eq!(picture(&project, "now.png").width, 64);
+    assert_eq!(project.image("now.png").width, 64);
     assert_eq!(server.get("/api/params/liquid/blur/spread"), 0.6);
     assert_eq!(server.get("/api/params/cut/holes/0"), {
         let mut hole = server.get("/api/schema/cut")["properties"]["holes"]["items"]["default"].take();
@@ -54,8 +48,6 @@ fn the_curl_examples_work() {
 fn the_python_examples_work() {
     let (project, server) = run_examples("python", &["python3", "-Ic"]);
     assert_eq!(server.get("/api/params/cut/holes").as_array().unwrap().len(), 12);
-    assert_ne!(picture(&project, "drill-00.png").values, picture(&project, "drill-11.png").values);
-    eventually("the OSC message arrives", || {
-        (server.get("/api/params/cut/fill_percent") == 62.5).then_some(())
-    });
+    assert_ne!(project.image("drill-00.png").values, project.image("drill-11.png").values);
+    server.wait_for("/api/params/cut/fill_percent", 62.5);
 }

@@ -1,27 +1,9 @@
 //! WGSL as people write and paste it, through the binary.
 
-use serde_json::{Value as Json, json};
-
 use crate::support::*;
-
-const STEP: f32 = 1.0 / 255.0;
 
 fn render(text: &str, args: &[&str]) -> Image {
     Project::new().write("shaders/pasted.wgsl", text).render(&[&["pasted"], args].concat())
-}
-
-/// A fragment shader on one line, with the pixel's position in `p`.
-pub fn fragment(body: &str) -> String {
-    format!("@fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f {{ {body} }}")
-}
-
-/// Saves a file as the panel's editor does, which answers once the reload is done.
-#[track_caller]
-pub fn save(server: &Server, file: &str, text: &str) {
-    let path = format!("/api/files/{file}");
-    let read = server.request("GET", &path, "");
-    let reply = server.request_with("PUT", &path, &[("If-Match", read.header("etag"))], text);
-    assert_eq!(reply.status, 204, "{}", reply.text());
 }
 
 #[test]
@@ -51,7 +33,7 @@ fn fragment_inputs_need_no_vertex_stage() {
     ] {
         let text =
             format!("@fragment fn main({inputs}) -> @location(0) vec4f {{ return vec4f(uv.xy, 0, 1); }}");
-        assert_close(render(&text, &[]).at(15, 35), &[15.5 / 64.0, 35.5 / 48.0, 0.0], STEP);
+        assert_close(render(&text, &[]).at(15, 35), &[15.5 / 64.0, 35.5 / 48.0, 0.0], BYTE);
     }
 }
 
@@ -70,7 +52,7 @@ fn inputs_are_filled_under_their_usual_names_and_types() {
     ] {
         let body = fragment(&format!("return vec4f(vec3f({read}) / vec3f(1, 256, 40), 1);"));
         let text = format!("struct U {{ {members} }}; @group(1) @binding(7) var<uniform> u: U; {body}");
-        assert_close(render(&text, &["--time", "0.5"]).centre(), &[0.5, 0.25, 0.75], STEP);
+        assert_close(render(&text, &["--time", "0.5"]).centre(), &[0.5, 0.25, 0.75], BYTE);
     }
 }
 
@@ -87,7 +69,7 @@ fn bare_uniforms_are_inputs_or_parameters() {
     assert_close(
         render(&text, &["--time", "0.5", "--set", "tint=[0,0,0.75]"]).centre(),
         &[0.5, 0.25, 0.75],
-        STEP,
+        BYTE,
     );
 }
 
@@ -118,9 +100,9 @@ fn annotations_reach_the_schema_and_values_reach_the_shader() {
         [&red["description"], &red["maximum"], &red["x-step"]],
         [&json!("How red."), &json!(0.5), &json!(0.05)]
     );
-    assert_close(server.frame().centre(), &[0.25, 0.5, 0.0], STEP);
+    assert_close(server.frame().centre(), &[0.25, 0.5, 0.0], BYTE);
     server.patch("/api/params/knobs", json!({"lamps": "on", "levels": [1]}));
-    assert_close(server.frame().centre(), &[0.25, 0.5, 1.0], STEP);
+    assert_close(server.frame().centre(), &[0.25, 0.5, 1.0], BYTE);
 }
 
 #[test]
@@ -168,7 +150,7 @@ fn a_hostile_shader_is_reported_and_the_last_good_picture_stays() {
             String::new(),
         ),
     ] {
-        save(&server, "main.wgsl", &format!("{declarations} {}", fragment(&body)));
+        server.save("main.wgsl", format!("{declarations} {}", fragment(&body)));
         assert_eq!(server.get("/api/diagnostics")[0]["severity"], "error", "{body:.80}");
         assert_close(server.frame().centre(), &[0.0, 1.0, 0.0], 0.0);
     }
@@ -181,7 +163,7 @@ fn the_deepest_shader_that_is_allowed_draws() {
         "var x = 0.0; {arms} {{}} return vec4f(x / 255, (p.w{}) / 2000, 0, 1);",
         " + p.w".repeat(999)
     );
-    assert_close(render(&fragment(&body), &[]).at(9, 0), &[10.0 / 255.0, 0.5], STEP);
+    assert_close(render(&fragment(&body), &[]).at(9, 0), &[10.0 / 255.0, 0.5], BYTE);
 }
 
 #[test]
@@ -202,7 +184,7 @@ fn any_number_of_uniforms_may_steer_branches() {
             "var right = 0.0; {branches} return vec4f(right / 160, whole().time * lamp.turn[1].y, table[u32(p.x) % 3].z, 1);"
         ))
     );
-    assert_close(render(&text, &["--time", "0.5"]).centre(), &[0.25, 0.5, 0.75], STEP);
+    assert_close(render(&text, &["--time", "0.5"]).centre(), &[0.25, 0.5, 0.75], BYTE);
 }
 
 #[test]
@@ -213,7 +195,7 @@ fn a_call_may_take_the_address_of_a_member_or_end_in_a_loop() {
         fn raise_kept(level: ptr<private, f32>) -> f32 { loop { *level += 0.25; if *level > 0.7 { return *level; } } }";
     let body = "var pair: Pair; raise(&pair.low); for (var i = 0; i < 4; i++) { raise(&pair.high[i % 2]); }
         raise_kept(&kept.low); return vec4f(pair.low, pair.high[1], kept.low, 1);";
-    assert_close(render(&format!("{helpers} {}", fragment(body)), &[]).centre(), &[0.25, 0.5, 0.75], STEP);
+    assert_close(render(&format!("{helpers} {}", fragment(body)), &[]).centre(), &[0.25, 0.5, 0.75], BYTE);
 }
 
 #[test]
@@ -227,7 +209,7 @@ fn a_long_indexed_array_is_refused_by_the_software_driver_alone() {
     let is_software = server.get("/api/status")["adapter"].as_str().unwrap().contains("llvmpipe");
     let reply = server.request("GET", "/api/frame.png", "");
     assert_eq!(reply.status, if is_software { 409 } else { 200 });
-    assert_eq!(server.get("/api/diagnostics").to_string().contains("use a storage buffer"), is_software);
+    assert_eq!(server.warns("use a storage buffer"), is_software);
 }
 
 #[test]
@@ -259,7 +241,7 @@ fn inputs_are_found_as_other_hosts_name_and_wrap_them() {
     ] {
         let declarations = declarations.replace("U ", "@group(0) @binding(0) var<uniform> ");
         let text = declarations + &fragment(&format!("return vec4f(vec3f({read}) / vec3f(256, 64, 1), 1);"));
-        assert_close(render(&text, &["--time", "0.5"]).centre(), &[0.25, 0.75, 0.5], STEP);
+        assert_close(render(&text, &["--time", "0.5"]).centre(), &[0.25, 0.75, 0.5], BYTE);
     }
 }
 
@@ -298,6 +280,6 @@ fn built_in_functions_take_constants() {
     let body =
         format!("var all: array<f32, 10>; {lets} return vec4f(all[u32(p.x) % 10], mix(0.2, 0.8, K), 0, 1);");
     for pixel in render(&format!("{constants}{}", fragment(&body)), &[]).pixels() {
-        assert_close(pixel, &[0.5, 0.5], STEP);
+        assert_close(pixel, &[0.5, 0.5], BYTE);
     }
 }

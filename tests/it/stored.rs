@@ -5,8 +5,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value as Json, json};
-
 use crate::support::*;
 
 fn stored(path: &str) -> PathBuf {
@@ -65,7 +63,7 @@ fn a_config_presets_and_live_values_open_whole() {
             &values_in(&format!("project/presets/dots/{preset}.json")),
         );
     }
-    server.request("DELETE", "/api/params/dots", "");
+    server.delete("/api/params/dots");
     let lamp = json!({ "position": [0.25, 0.5], "tint": [1, 0, 0] });
     assert_holds(
         &server.get("/api/params/dots"),
@@ -79,5 +77,5 @@ fn a_manifest_and_a_timeline_give_the_same_picture() {
     let image = project.render(&["dots", "--timeline", "timeline.json", "--time", "0.5", "--size", "48x32"]);
     let then = Image::decode(&fs::read(stored("timeline.png")).unwrap());
     // Drivers round half floats differently.
-    assert!(image.distance(&then) < 2.5 / 255.0, "{image:?} was {then:?}");
+    assert!(image.distance(&then) < 2.5 * BYTE, "{image:?} was {then:?}");
 }

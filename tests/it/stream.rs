@@ -3,11 +3,9 @@
 
 use std::fs;
 use std::net::{TcpListener, UdpSocket};
-use std::os::unix::fs::PermissionsExt;
+
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
-
-use serde_json::{Value as Json, json};
 
 use crate::support::*;
 
@@ -26,29 +24,18 @@ struct Params { resolution: vec2f, time: f32 }
 pub fn project() -> Project {
     let project = Project::new();
     project.write("shaders/a.wgsl", QUARTER);
-    ffmpeg(&project, "-f lavfi -i aevalsrc=0.5*sin(880*PI*t)|0:d=30", "tone.wav");
+    project.ffmpeg("-f lavfi -i aevalsrc=0.5*sin(880*PI*t)|0:d=30 tone.wav");
     project
 }
 
 fn serve(project: &Project, to: &str) -> Server {
-    let mut command = project.command();
-    // As in a terminal, and away from the machine's speakers.
-    command.process_group(0).env("ALSA_CONFIG_PATH", project.beside("no devices"));
-    command.args("run --headless --listen 0 --effect a --canvas 96x64 --audio tone.wav".split(' '));
-    Server::start(project, command.arg(format!("--stream={to}")))
+    let flags = ["--effect", "a", "--canvas", "96x64", "--audio", "tone.wav", &format!("--stream={to}")];
+    // In a group of its own, as in a terminal.
+    project.serve_with(&flags, |command| command.process_group(0))
 }
 
 #[track_caller]
-fn ffmpeg(project: &Project, arguments: &str, output: &str) -> Vec<u8> {
-    let mut ffmpeg = Command::new("ffmpeg");
-    ffmpeg.current_dir(project.root()).args(["-v", "error", "-y"]).args(arguments.split(' ')).arg(output);
-    let output = ffmpeg.output().unwrap();
-    assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
-    output.stdout
-}
-
-#[track_caller]
-fn until(server: &Server, what: &str, holds: impl Fn(&Json) -> bool) -> Json {
+fn stream_when(server: &Server, what: &str, holds: impl Fn(&Json) -> bool) -> Json {
     eventually(what, || Some(server.get("/api/status")["stream"].clone()).filter(&holds))
 }
 
@@ -56,43 +43,38 @@ fn until(server: &Server, what: &str, holds: impl Fn(&Json) -> bool) -> Json {
 #[track_caller]
 pub fn let_run(server: &Server, frames: u64) {
     let count = |stream: &Json| stream["frames"].as_u64().unwrap();
-    let start = count(&until(server, "it is live", |stream| stream["state"] == "live"));
-    until(server, "it goes on", |stream| count(stream) >= start + frames);
+    let start = count(&stream_when(server, "it is live", |stream| stream["state"] == "live"));
+    stream_when(server, "it goes on", |stream| count(stream) >= start + frames);
 }
 
 #[track_caller]
 fn until_warned(server: &Server, message: &str, is_shown: bool) {
-    eventually(message, || {
-        (server.get("/api/diagnostics").to_string().contains(message) == is_shown).then_some(())
-    });
+    wait_until(message, || server.warns(message) == is_shown);
     assert!(server.log().contains(message));
 }
 
 /// In tenths of a second, whether each has the tone on its left side alone.
 pub fn tones(project: &Project, file: &str) -> Vec<bool> {
-    let bytes = ffmpeg(project, &format!("-i {file} -ar 44100 -f f32le"), "-");
-    let samples: Vec<_> = bytes.as_chunks().0.iter().map(|word| f32::from_le_bytes(*word)).collect();
     let has_tone = |tenth: &[f32]| {
         let frames: &[[f32; 2]] = tenth.as_chunks().0;
         let rises = frames.windows(2).filter(|pair| pair[0][0] < 0.0 && pair[1][0] >= 0.0).count();
         let peak = |side: usize| frames.iter().map(|frame| frame[side].abs()).fold(0.0, f32::max);
         (42..=46).contains(&rises) && peak(0) > 0.4 && peak(1) < 0.02
     };
-    samples.chunks_exact(2 * 4410).map(has_tone).collect()
+    project.sound(file, "").chunks_exact(2 * 4410).map(has_tone).collect()
 }
 
 /// Checks the picture and the sound, and gives the number of frames.
 #[track_caller]
 fn assert_plays(project: &Project, file: &str) -> u64 {
-    let picture =
-        Image::decode(&ffmpeg(project, &format!("-i {file} -frames:v 1 -c:v png -f image2pipe"), "-"));
+    let picture = Image::decode(&project.ffmpeg(&format!("-i {file} -frames:v 1 -c:v png -f image2pipe -")));
     assert_eq!([picture.width, picture.height], [96, 64]);
     assert_close(picture.at(24, 16), &[0.8, 0.2, 0.4], 0.02);
     assert_close(picture.at(72, 16), &[0.1, 0.7, 0.3], 0.02);
     assert_close(picture.at(24, 44), &[0.1, 0.7, 0.3], 0.02);
     let tones = tones(project, file);
     assert!(2 * tones.iter().filter(|has_tone| **has_tone).count() > tones.len(), "{file}: {tones:?}");
-    let packets = ffmpeg(project, &format!("-i {file} -an -c copy -f framecrc"), "-");
+    let packets = project.ffmpeg(&format!("-i {file} -an -c copy -f framecrc -"));
     String::from_utf8_lossy(&packets).lines().filter(|line| !line.starts_with('#')).count() as u64
 }
 
@@ -122,7 +104,7 @@ fn ctrl_c_waits_for_an_encoder_that_is_slow_to_finish() {
     let encoder = server.child_pid();
     signal("STOP", encoder);
     let_run(&server, 120);
-    interrupt(server.pid());
+    signal("INT", server.pid());
     // Longer than the engine is given to close.
     std::thread::sleep(std::time::Duration::from_secs(11));
     signal("CONT", encoder);
@@ -137,7 +119,7 @@ fn a_file_plays_though_both_programs_were_killed() {
         let server = serve(&project, name);
         let_run(&server, 180);
         signal("KILL", server.child_pid());
-        until(&server, "it has ended", |stream| stream["state"] == "ended");
+        stream_when(&server, "it has ended", |stream| stream["state"] == "ended");
         until_warned(&server, "the stream has ended", true);
         drop(server);
         assert!(assert_plays(&project, name) >= 60);
@@ -152,14 +134,11 @@ fn a_file_that_is_not_whole_fails_the_run() {
         project.write("shaders/a.wgsl", QUARTER);
         let script =
             format!("#!/bin/sh\necho progress=continue\n{reads} > /dev/null\necho 'No space left' >&2");
-        project.write("bin/ffmpeg", script);
-        fs::set_permissions(project.path("bin/ffmpeg"), fs::Permissions::from_mode(0o755)).unwrap();
-        let mut command = project.command();
-        command.env("PATH", format!("{}:{}", project.path("bin").display(), std::env::var("PATH").unwrap()));
-        command.args("run --headless --listen 0 --effect a --canvas 96x64 --stream take.mkv".split(' '));
-        let mut server = Server::start(&project, &mut command);
-        until(&server, state, |stream| stream["state"] == state);
-        interrupt(server.pid());
+        let flags = ["--effect", "a", "--canvas", "96x64", "--stream", "take.mkv"];
+        let mut server =
+            project.serve_with(&flags, |command| command.env("PATH", project.fake_ffmpeg(&script)));
+        stream_when(&server, state, |stream| stream["state"] == state);
+        signal("INT", server.pid());
         assert_eq!(server.exit().code(), Some(1));
         let log = server.log();
         assert!(
@@ -176,8 +155,7 @@ fn the_sound_stops_with_the_clock() {
     let_run(&server, 45);
     server.patch("/api/clock", json!({ "paused": true }));
     let_run(&server, 45);
-    interrupt(server.pid());
-    server.exit();
+    server.stop();
     let tones = tones(&project, "take.mkv");
     assert!(tones.contains(&true) && tones.ends_with(&[false; 5]), "{tones:?}");
 }
@@ -187,7 +165,7 @@ fn a_receiver_comes_and_goes(url: &str, listen: &str) {
     let project = project();
     let server = serve(&project, url);
     for _ in 0..2 {
-        until(&server, "it is down", |stream| stream["state"] == "down");
+        stream_when(&server, "it is down", |stream| stream["state"] == "down");
         until_warned(&server, "waiting for the stream's receiver", true);
         assert_close(server.frame().at(0, 0), &[0.8, 0.2, 0.4], 0.01);
         let mut receiver = Command::new("timeout");
@@ -224,19 +202,16 @@ fn a_stream_that_is_held_up_drops_frames_while_the_picture_goes_on() {
     let project = project();
     let address = UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     let mut server = serve(&project, &format!("srt://{address}?mode=listener"));
-    eventually("it says that it waits", || {
-        server.log().contains("waiting for the stream to open").then_some(())
-    });
-    let mut receiver = Command::new("ffmpeg");
-    receiver.args(["-i", &format!("srt://{address}"), "-c", "copy", "-f", "null", "-"]).stderr(Stdio::null());
-    let mut receiver = receiver.stdin(Stdio::null()).spawn().unwrap();
+    wait_until("it says that it waits", || server.log().contains("waiting for the stream to open"));
+    let line = format!("-i srt://{address} -c copy -f null -");
+    let mut receiver = Daemon::start(Command::new("ffmpeg").args(line.split(' ')));
     let_run(&server, 120);
 
     let (encoder, before) = (server.child_pid(), server.get("/api/status"));
     signal("STOP", encoder);
-    let stream = until(&server, "it is slow", |stream| stream["state"] == "slow");
+    let stream = stream_when(&server, "it is slow", |stream| stream["state"] == "slow");
     let drawn = server.get("/api/status")["drawn"].as_u64();
-    eventually("frames are drawn", || (server.get("/api/status")["drawn"].as_u64() > drawn).then_some(()));
+    wait_until("frames are drawn", || server.get("/api/status")["drawn"].as_u64() > drawn);
     signal("CONT", encoder);
     assert!(stream["dropped"].as_u64() > before["stream"]["dropped"].as_u64());
     until_warned(&server, "the stream drops frames", true);
@@ -245,10 +220,9 @@ fn a_stream_that_is_held_up_drops_frames_while_the_picture_goes_on() {
     signal("STOP", encoder);
     until_warned(&server, "it has stopped reading", true);
     assert!(!fs::exists(format!("/proc/{encoder}")).unwrap());
-    receiver.kill().and_then(|()| receiver.wait()).unwrap();
+    receiver.0.kill().and_then(|()| receiver.0.wait()).unwrap();
     // Or the next ffmpeg would be left listening.
-    interrupt(server.pid());
-    assert!(server.exit().success());
+    server.stop();
 }
 
 #[test]
@@ -262,10 +236,9 @@ fn what_cannot_be_streamed_is_refused_and_leaves_no_file() {
         ("--stream take.mkv --bitrate 6", "kilobits"),
         ("--stream take.mkv --effect nothing", "nothing"),
     ] {
-        let output =
-            project.command().arg("--listen=0").args(flags.replace("KEY", KEY).split(' ')).output().unwrap();
+        let output = project.run_line(&format!("--listen=0 {}", flags.replace("KEY", KEY)));
         assert_fails(&output, 1, message);
-        assert!(!String::from_utf8_lossy(&output.stderr).contains(KEY) && !project.path("take.mkv").exists());
+        assert!(!stderr(&output).contains(KEY) && !project.path("take.mkv").exists());
     }
     let output =
         project.command().args(["--listen=0", "--stream=take.mkv"]).env("PATH", "").output().unwrap();

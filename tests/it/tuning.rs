@@ -1,8 +1,5 @@
 //! Number edits skip the compiler, and draw what a full compile draws.
 
-use serde_json::{Value as Json, json};
-
-use crate::shaders::{fragment, save};
 use crate::support::*;
 
 fn compiled(server: &Server) -> u64 {
@@ -11,7 +8,7 @@ fn compiled(server: &Server) -> u64 {
 
 /// Waits until a change of numbers would find its pipelines made, and the plain ones run.
 fn rest(server: &Server) {
-    eventually("the background's work", || (server.get("/api/status")["tuning"] == false).then_some(()));
+    server.wait_for("/api/status#/tuning", false);
 }
 
 fn serve(text: &str) -> (Project, Server) {
@@ -37,7 +34,7 @@ fn the_first_edit_of_a_number_compiles_nothing_in_an_include_or_a_macro() {
         rest(&server);
         let count = compiled(&server);
         for red in ["2.0", "-3.5", "5e0", ".5", "7."] {
-            save(&server, &library, &tint.replace('$', red));
+            server.save(&library, tint.replace('$', red));
             assert_close(&server.frame().centre()[..1], &[red.parse::<f32>().unwrap().abs() / 8.0], 0.003);
         }
         assert_eq!(compiled(&server), count, "{ending}");
@@ -54,13 +51,13 @@ fn a_recording_says_which_form_ran_and_replays_it() {
     rest(&server);
     let file = server.post("/api/recording", "")["file"].as_str().unwrap().to_owned();
     server.step(1);
-    save(&server, "main.wgsl", &noise("13.7"));
+    server.save("main.wgsl", noise("13.7"));
     let lifted = server.frame();
     rest(&server);
     let plain = server.frame();
-    server.request("DELETE", "/api/recording", "");
+    server.delete("/api/recording");
 
-    let text = std::fs::read_to_string(project.path(&file)).unwrap();
+    let text = project.read(&file);
     let entries: Vec<Json> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let saves: Vec<usize> =
         (0..entries.len()).filter(|&index| entries[index]["do"]["type"] == "save").collect();
@@ -87,8 +84,8 @@ fn a_hash_gives_the_same_noise_in_both_forms() {
     let (project, server) = serve(&noise("0.2"));
     rest(&server);
     let count = compiled(&server);
-    save(&server, "main.wgsl", &noise("0.3"));
-    assert!(server.frame().distance(&project.render(&["main"])) < 1.01 / 255.0);
+    server.save("main.wgsl", noise("0.3"));
+    assert!(server.frame().distance(&project.render(&["main"])) < 1.01 * BYTE);
     assert_eq!(compiled(&server), count);
 }
 
@@ -97,32 +94,13 @@ fn a_comment_a_rename_or_an_undo_compiles_nothing() {
     let [first, second] = ["sin", "cos"].map(|wave| fragment(&format!("let wave = {wave}(p); return wave;")));
     let (_project, server) = serve(&first);
     let before = server.frame();
-    save(&server, "main.wgsl", &second);
+    server.save("main.wgsl", &second);
     assert_ne!(server.frame(), before);
     let count = compiled(&server);
     for text in [format!("// Waves.\n{second}"), second.replace("wave", "ripple"), first] {
-        save(&server, "main.wgsl", &text);
+        server.save("main.wgsl", &text);
     }
     assert_eq!((server.frame(), compiled(&server)), (before, count));
-}
-
-#[test]
-fn an_edit_compiles_only_the_passes_that_it_reaches() {
-    let project = Project::new();
-    let pass = |entry| format!("[[draw]]\nshader = 'both.wgsl'\nentry = '{entry}'\nblend = 'add'\n");
-    project.write("shaders/two/effect.toml", pass("red") + &pass("green"));
-    let text = |red: &str| {
-        format!(
-            "@fragment fn red() -> @location(0) vec4f {{ return vec4f({red}, 0, 0, 0); }}
-            @fragment fn green() -> @location(0) vec4f {{ return vec4f(vec2f(0, 1), 0, 1); }}"
-        )
-    };
-    let server = project.write("shaders/two/both.wgsl", text("0")).serve(&["--effect", "two"]);
-    server.frame();
-    let count = compiled(&server);
-    save(&server, "two/both.wgsl", &text("1 + dpdx(0f)"));
-    assert_close(server.frame().centre(), &[1.0, 1.0, 0.0], 0.0);
-    assert_eq!(compiled(&server), count + 1);
 }
 
 /// Smooth in the pixel's position and in each `$`, which stands in every kind of place that a number can.
@@ -164,9 +142,9 @@ fn random_edits_draw_what_a_full_compile_draws() {
             _ => format!("{number:.3}"),
         };
         let text = fill(&numbers);
-        save(&tuned, "main.wgsl", &text);
+        tuned.save("main.wgsl", &text);
         if edit % 3 == 2 {
-            assert!(tuned.frame().distance(&project.render(&["main"])) < 1.01 / 255.0, "edit {edit}: {text}");
+            assert!(tuned.frame().distance(&project.render(&["main"])) < 1.01 * BYTE, "edit {edit}: {text}");
         }
         assert_eq!(tuned.get("/api/diagnostics").as_array().map(Vec::len), Some(0), "{text}");
     }

@@ -1,11 +1,7 @@
 //! What people can reach under `--controls-only`.
 
-use std::net::UdpSocket;
+use rosc::OscType;
 
-use rosc::{OscMessage, OscPacket, OscType};
-use serde_json::json;
-
-use crate::api::problem;
 use crate::support::*;
 
 fn show(server_table: &str) -> Project {
@@ -18,21 +14,53 @@ fn show(server_table: &str) -> Project {
         shader = 'a.wgsl'";
     project
         .write("shaders/a/effect.toml", manifest)
-        .write("shaders/a/a.wgsl", "@fragment fn main() -> @location(0) vec4f { return vec4f(1); }")
-        .write("presets/a/night.json", r#"{"format": 1, "values": {"photo": "preset.png"}}"#)
+        .write("shaders/a/a.wgsl", flat("1, 1, 1"))
+        .write_preset("a/night", json!({"photo": "preset.png"}))
         .write(".private/scan.png", "")
         .write("config.toml", format!("effect = 'a'\n[server]\nosc = 0\n{server_table}"));
     project
 }
 
-/// Sends messages, of which the last sets `look/gain`, and waits for that.
+/// Sends a message, and waits until one that follows it has set `look/gain`.
 fn send_osc(server: &Server, address: &str, argument: OscType) {
-    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let socket = osc::connect(server);
     for (address, argument) in [(address, argument), ("/a/look/gain", OscType::Int(77))] {
-        let message = OscPacket::Message(OscMessage { addr: address.into(), args: vec![argument] });
-        socket.send_to(&rosc::encoder::encode(&message).unwrap(), server.osc_address()).unwrap();
+        socket.send(&osc::encode(&osc::message(address, [argument]))).unwrap();
     }
-    eventually("the messages arrive", || (server.get("/api/params/a/look/gain") == 77).then_some(()));
+    server.wait_for("/api/params/a/look/gain", 77);
+}
+
+#[test]
+fn visitors_get_the_controls_and_nothing_that_writes_lists_or_looks_inside() {
+    let project = show("");
+    let server = project.serve(&["--controls-only"]);
+    for (method, path) in [
+        ("GET", "files"),
+        ("PUT", "files/a/a.wgsl"),
+        ("PATCH", "files/a/a.wgsl"),
+        ("DELETE", "files/a/a.wgsl"),
+        ("GET", "deleted"),
+        ("POST", "deleted/1/restore"),
+        ("GET", "assets"),
+        ("GET", "assets/lacking?mesh=a.obj"),
+        ("GET", "assets/shared?mesh=a.obj"),
+        ("POST", "assets?name=a.png"),
+        ("POST", "import"),
+        ("PUT", "presets/a/new"),
+        ("DELETE", "presets/a/night"),
+        ("POST", "recording"),
+        ("GET", "effects/a/translation.zip?to=glsl"),
+        ("GET", "nan"),
+    ] {
+        server.refuses(method, &format!("/api/{path}"), "", 403, "--controls-only");
+    }
+    server.refuses("POST", "/api/renders", json!({ "format": "png" }), 403, "--controls-only");
+    assert!(!project.path("recordings").exists());
+    assert_eq!(server.bytes("/api/files/a/a.wgsl"), flat("1, 1, 1").as_bytes());
+    server.post("/api/presets/a/night/apply", "");
+    server.put("/api/params/a/look/count", 2);
+    assert_eq!(server.get("/api/params/a/photo"), "preset.png");
+    assert_eq!(server.socket().expect("hello")["controls_only"], true);
 }
 
 #[test]
@@ -42,7 +70,7 @@ fn visitors_choose_only_offered_files_and_learn_nothing_of_others() {
         server.put("/api/params/a/photo", json!(offered));
     }
     let refusal = server.request("PUT", "/api/params/a/photo", r#""missing.png""#);
-    problem(&refusal, 403, "only the files that the owner offers");
+    refusal.assert_problem(403, "only the files that the owner offers");
     for private in [
         ".private/scan.png",
         "photos/../.private/scan.png",
@@ -90,10 +118,10 @@ fn only_visitors_who_may_switch_see_thumbnails() {
 #[test]
 fn a_listed_preset_does_not_allow_one_whose_name_goes_on() {
     let project = show("visitors_may = ['presets/a/night']");
-    project.write("presets/a/night.old.json", r#"{"format": 1, "values": {}}"#);
+    project.write_preset("a/night.old", json!({}));
     let server = project.serve(&["--controls-only"]);
     server.post("/api/presets/a/night/apply", "");
-    problem(&server.request("POST", "/api/presets/a/night.old/apply", ""), 403, "visitors_may");
+    server.refuses("POST", "/api/presets/a/night.old/apply", "", 403, "visitors_may");
 }
 
 #[test]
@@ -110,7 +138,7 @@ fn visitors_change_only_what_the_owner_lists() {
         ("POST", "presets/a/night/apply", ""),
         ("PUT", "active", r#"{"effect": "flood"}"#),
     ] {
-        problem(&server.request(method, &format!("/api/{path}"), body), 403, "visitors_may");
+        server.refuses(method, &format!("/api/{path}"), body, 403, "visitors_may");
     }
     assert_eq!(server.get("/api/params/a/look/gain"), 2);
     let mut socket = server.socket();
@@ -133,8 +161,7 @@ fn a_restart_brings_back_the_owners_values() {
         let mut server = project.serve(flags);
         assert_eq!(server.get("/api/params/a/look/count"), before);
         server.put("/api/params/a/look/count", count);
-        interrupt(server.pid());
-        server.exit();
+        server.stop();
     }
 }
 
@@ -147,7 +174,7 @@ fn the_camera_and_other_effects_have_to_be_offered() {
     ] {
         let project = show(table);
         project
-            .write("shaders/b.wgsl", "@fragment fn main() -> @location(0) vec4f { return vec4f(1); }")
+            .write("shaders/b.wgsl", flat("1, 1, 1"))
             // An image's parameter lists the camera among its built-in names.
             .write(
                 "shaders/toy.frag",
@@ -160,7 +187,7 @@ fn the_camera_and_other_effects_have_to_be_offered() {
             let reply = server.request("PUT", "/api/params/toy/photo", json!(value).to_string());
             match is_offered {
                 true => assert!(reply.status < 300, "{table}: {value}: {}", reply.text()),
-                false => _ = problem(&reply, 403, "the owner offers"),
+                false => _ = reply.assert_problem(403, "the owner offers"),
             }
         }
     }
@@ -175,14 +202,13 @@ fn the_history_neither_names_nor_brings_back_a_private_file() {
     owner.post("/api/presets/a/night/apply", "");
     let set = format!("/api/history/a/{}", owner.get("/api/history/a")[0]);
     assert_eq!(owner.get(&set)["photo"], ".private/scan.png");
-    interrupt(owner.pid());
-    owner.exit();
+    owner.stop();
 
     let server = project.serve(&["--controls-only"]);
     for path in ["/api/presets/a/previous/apply", &format!("{set}/apply")] {
-        problem(&server.request("POST", path, ""), 403, "the owner offers");
+        server.refuses("POST", path, "", 403, "the owner offers");
     }
-    problem(&server.request("GET", &set, ""), 403, "may not read the history");
+    server.refuses("GET", &set, "", 403, "may not read the history");
     assert_eq!(server.get("/api/params/a/photo"), "preset.png");
     // A visitor can still take back a preset.
     server.put("/api/params/a/photo", json!("default.png"));
@@ -207,6 +233,6 @@ fn a_refused_press_is_not_let_go_when_its_socket_closes() {
 
 #[test]
 fn the_help_says_that_live_values_are_not_saved() {
-    let help = String::from_utf8(Project::new().run(&["run", "--help"]).stdout).unwrap();
+    let help = stdout(Project::new().run_line("run --help"));
     assert!(help.contains("save no live values"), "{help}");
 }

@@ -1,3 +1,5 @@
+//! Every refusal is a problem that names its cause.
+
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
@@ -44,13 +46,11 @@ fn every_error_is_a_problem_that_says_what_is_allowed() {
         ("POST", "/api/clock/step", "{\"frames\": 1e9}", 422, "from 0 to 36000"),
         ("GET", "/api/pixel?x=2&y=0", "", 422, "from 0 to 1"),
     ] {
-        problem(&server.request(method, path, body), status, words);
+        server.refuses(method, path, body, status, words);
     }
     assert_eq!(server.get("/api/params"), before);
-    assert_eq!(
-        problem(&server.request("PUT", "/api/params/dots/tint/0", "2"), 422, "")["path"],
-        "/dots/tint/0"
-    );
+    let problem = server.refuses("PUT", "/api/params/dots/tint/0", 2, 422, "got 2");
+    assert_eq!(problem["path"], "/dots/tint/0");
     assert_eq!(server.request("POST", "/api/status", "").header("allow"), "GET,HEAD");
 }
 
@@ -60,7 +60,7 @@ fn a_body_past_the_limit_is_refused() {
     let padded = |bytes: usize| " ".repeat(bytes - 1) + "1";
     assert_eq!(server.put("/api/params/dots/level", padded(8 << 20)), 1);
     for bytes in [(8 << 20) + 1, 24 << 20] {
-        problem(&server.request("PUT", "/api/params/dots/level", padded(bytes)), 413, "8 MiB");
+        server.refuses("PUT", "/api/params/dots/level", padded(bytes), 413, "8 MiB");
     }
 
     let mut asking = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
@@ -81,7 +81,7 @@ fn an_effect_that_never_loaded_answers_with_its_diagnostics() {
         ("GET", "/api/schema/broken", ""),
         ("PUT", "/api/active", "{\"effect\": \"broken\"}"),
     ] {
-        let answer = problem(&server.request(method, path, body), 409, "shaders/broken.wgsl:2:");
+        let answer = server.refuses(method, path, body, 409, "shaders/broken.wgsl:2:");
         assert_eq!(answer["diagnostics"], server.get("/api/diagnostics"));
     }
 }

@@ -6,10 +6,8 @@ mod files;
 mod panels;
 mod params;
 mod pictures;
-mod project;
-mod socket;
 
-use serde_json::Value as Json;
+mod socket;
 
 use crate::support::*;
 
@@ -50,9 +48,6 @@ fn main() -> @location(0) vec4f {
 
 const PLAIN: &str = "@fragment fn main() -> @location(0) vec4f { return vec4f(0.0, 0.0, 1.0, 1.0); }";
 
-/// One step of an 8-bit channel.
-pub const BYTE: f32 = 1.0 / 255.0;
-
 pub fn dots_project() -> Project {
     let project = Project::new();
     project.write("shaders/dots.wgsl", DOTS).write("shaders/plain.wgsl", PLAIN);
@@ -63,18 +58,6 @@ pub fn dots_project() -> Project {
 #[track_caller]
 pub fn serve_dots(project: &Project, args: &[&str]) -> Server {
     project.serve(&[&["--effect", "dots", "--paused"], args].concat())
-}
-
-/// The body of a reply that must be a problem with this status, and with `words` in its detail.
-#[track_caller]
-pub fn problem(reply: &Reply, status: u16, words: &str) -> Json {
-    assert_eq!(reply.status, status, "{}", reply.text());
-    assert_eq!(reply.header("content-type"), "application/problem+json");
-    let body = reply.json();
-    assert_eq!(body["status"], status);
-    assert!(body["type"].is_string() && body["title"].is_string(), "{body}");
-    assert!(body["detail"].as_str().unwrap().contains(words), "no {words:?} in {body}");
-    body
 }
 
 #[track_caller]

@@ -1,7 +1,5 @@
 //! What the API has for panels: conditions, the ends of transitions, depths, thumbnails and cancelled gestures.
 
-use serde_json::json;
-
 use super::*;
 
 #[test]
@@ -24,7 +22,7 @@ fn an_update_is_made_only_while_what_it_expects_holds() {
 #[test]
 fn a_client_hears_where_a_transition_leads_and_when_it_is_over() {
     let server = serve_dots(&dots_project(), &[]);
-    server.patch("/api/clock", json!({"paused": true}));
+
     let mut early = server.socket();
     assert_eq!(early.expect("schema")["defaults"]["level"], 0.2);
     server.put("/api/params/dots/level?over=1", 1);
@@ -51,7 +49,7 @@ fn samples_are_the_last_channel_at_the_centres_of_a_grid() {
     let reply = server.request("GET", "/api/samples?target=depth&columns=3&rows=2", "");
     let samples: Vec<f32> = bytemuck::pod_collect_to_vec(&reply.body);
     assert_eq!(samples, [101.0, 104.0, 107.0, 401.0, 404.0, 407.0]);
-    problem(&server.request("GET", "/api/samples?columns=0&rows=2", ""), 422, "from 1 to 1024");
+    server.refuses("GET", "/api/samples?columns=0&rows=2", "", 422, "from 1 to 1024");
 }
 
 #[test]
@@ -67,7 +65,7 @@ fn a_thumbnail_follows_edits_in_a_project_and_for_a_lone_file() {
     shows(&server, [0.0, 1.0, 0.0]);
     assert_eq!(server.get("/api/active")["effect"], "dots");
     project.write("shaders/plain.wgsl", "fn");
-    problem(&thumbnail(&server), 409, "no thumbnail");
+    thumbnail(&server).assert_problem(409, "no thumbnail");
     drop(server);
 
     project.write("sketches/plain.wgsl", PLAIN);
@@ -87,7 +85,7 @@ fn a_thumbnail_outlasts_the_server_and_follows_the_image_that_it_shows() {
         server.request("GET", &format!("/api/effects/photo/thumbnail.jpg{query}"), "")
     };
     let server = serve_dots(&project, &[]);
-    problem(&ask(&server, "?cached=true"), 404, "no thumbnail yet");
+    ask(&server, "?cached=true").assert_problem(404, "no thumbnail yet");
     let red = ask(&server, "").body;
     drop(server);
 
@@ -101,8 +99,7 @@ fn a_thumbnail_outlasts_the_server_and_follows_the_image_that_it_shows() {
 fn each_built_in_effect_brings_its_thumbnail_until_it_is_changed() {
     let project = Project::new();
     let server = project.serve(&["--effect", "lantern", "--paused"]);
-    let thumbnail =
-        |effect: &str| server.request("GET", &format!("/api/effects/{effect}/thumbnail.jpg"), "").body;
+    let thumbnail = |effect: &str| server.bytes(&format!("/api/effects/{effect}/thumbnail.jpg"));
     for effect in server.get("/api/effects").as_array().unwrap() {
         let name = effect["name"].as_str().unwrap();
         let shipped = std::fs::read(format!("{}/web/thumbnails/{name}.jpg", env!("CARGO_MANIFEST_DIR")));
@@ -123,11 +120,8 @@ fn a_cancel_takes_back_one_clients_orbit_and_zoom_and_nothing_else() {
     let zoom = || json!({"type": "zoom", "by": 2});
     let point = |x, down| json!({"type": "pointer", "position": [x, 0.5], "down": down});
     let orbit = || vec![point(0.2, true), point(0.4, true), point(0.4, false)];
-    let say = |socket: &mut Socket, messages: Vec<Json>| {
-        messages.into_iter().for_each(|message| socket.send(message));
-        socket.send(json!({"type": "ping", "id": 1}));
-        socket.expect("done");
-    };
+    let say =
+        |socket: &mut Socket, messages: Vec<Json>| messages.into_iter().for_each(|one| socket.tell(one));
     let (mut mine, mut theirs) = (server.socket(), server.socket());
     let mut eye_after = |my_moves: Vec<Json>, meanwhile: &mut dyn FnMut(), ending| {
         server.put(EYE, json!([0, 0, 4]));

@@ -1,4 +1,4 @@
-use serde_json::json;
+//! Reading and changing values.
 
 use super::*;
 
@@ -19,7 +19,7 @@ fn each_method_changes_the_next_frame_and_answers_with_what_it_wrote() {
 
     let removed = server.request("DELETE", "/api/params/dots/holes/0", "");
     assert_eq!(removed.json(), json!({"position": [1, 2], "radius": 0.45}));
-    assert_eq!(server.request("DELETE", "/api/params/dots/level", "").json(), 0.2);
+    assert_eq!(server.delete("/api/params/dots/level"), 0.2);
     assert_shows(&server, [0.2, 0.25, 1.0]);
 
     let all = server.put("/api/params/dots", json!({"rings": 7}));
@@ -33,7 +33,7 @@ fn an_inactive_effect_takes_values_and_shows_them_when_it_is_picked() {
     let server = dots_project().serve(&["--effect", "plain"]);
     server.put("/api/params/dots/level", 1);
     assert_shows(&server, [0.0, 0.0, 1.0]);
-    server.put("/api/active", json!({"effect": "dots"}));
+    server.switch("dots");
     assert_shows(&server, [1.0, 0.0, 0.0]);
 
     assert_eq!(server.get("/api/active"), json!({"effect": "dots"}));
@@ -67,9 +67,7 @@ fn transitions_pause_step_and_finish_with_the_clock() {
 
     server.put("/api/params/dots/level?over=0.2&ease=bounce", 0.9);
     server.patch("/api/clock", json!({"paused": false}));
-    eventually("the level arrives with nobody watching", || {
-        (server.get("/api/params/dots/level") == 0.9).then_some(())
-    });
+    server.wait_for("/api/params/dots/level", 0.9);
 }
 
 #[test]
@@ -99,9 +97,9 @@ fn sixteen_clients_appending_at_once_lose_nothing() {
 #[test]
 fn a_body_is_read_however_it_was_saved_or_labelled() {
     let server = serve_dots(&dots_project(), &[]);
-    let text = "\u{feff}{\r\n\t\"rings\": 5.0\r\n}\r\n";
-    let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for (body, label) in [(text.as_bytes(), "application/x-www-form-urlencoded"), (&utf16, "text/plain")] {
+    let text = "{\r\n\t\"rings\": 5.0\r\n}\r\n";
+    let (utf8, utf16) = (format!("\u{feff}{text}"), as_utf16(text));
+    for (body, label) in [(utf8.as_bytes(), "application/x-www-form-urlencoded"), (&utf16, "text/plain")] {
         let reply = server.request_with("PATCH", "/api/params/dots", &[("Content-Type", label)], body);
         assert_eq!(reply.text(), r#"{"rings":5}"#);
     }

@@ -1,4 +1,4 @@
-use serde_json::json;
+//! Frames, pixels and buffers.
 
 use super::*;
 
@@ -30,7 +30,7 @@ fn a_buffer_reads_as_structs_or_as_bytes() {
     let server = project.serve(&["--effect", "grid"]);
     assert_eq!(server.get("/api/buffers/cells"), json!([{"heat": 0.3, "id": 0}, {"heat": 0.3, "id": 1}]));
     let bytes = [0.3f32.to_bits(), 0, 0.3f32.to_bits(), 1].map(u32::to_le_bytes).concat();
-    assert_eq!(server.request("GET", "/api/buffers/cells?raw=true", "").body, bytes);
+    assert_eq!(server.bytes("/api/buffers/cells?raw=true"), bytes);
 }
 
 #[test]
@@ -40,9 +40,7 @@ fn one_channel_is_stretched_to_grey() {
         return vec4f(0.2, 0.0, 0.0, 0.4 + 0.2 * floor(pixel.x / 22.0));
     }";
     let server = project.write("shaders/steps.wgsl", shader).serve(&["--effect", "steps"]);
-    let grey = |channel: &str| {
-        Image::decode(&server.request("GET", &format!("/api/frame.png?channel={channel}"), "").body)
-    };
+    let grey = |channel: &str| server.image(&format!("/api/frame.png?channel={channel}"));
     let alpha = grey("a");
     assert_close(&[0, 32, 63].map(|x| alpha.at(x, 0)[1]), &[0.0, 0.5, 1.0], BYTE);
     assert_close(&grey("r").centre()[..3], &[0.2; 3], BYTE);

@@ -1,4 +1,4 @@
-use serde_json::json;
+//! The WebSocket.
 
 use super::*;
 
@@ -30,9 +30,7 @@ fn two_clients_and_a_script_stay_in_step() {
     assert_eq!(writer.expect("change")["changes"], changes);
     assert_eq!(writer.expect("done"), json!({"type": "done", "id": 1, "index": 0}));
     assert_eq!(watcher.expect("change")["changes"], changes);
-    eventually("a preview shows the hole", || {
-        ((watcher.preview().centre()[1] - 0.5).abs() < 3.0 * BYTE).then_some(())
-    });
+    wait_until("a preview shows the hole", || (watcher.preview().centre()[1] - 0.5).abs() < 3.0 * BYTE);
 
     server.put("/api/params/dots/holes/0/radius", 0.3);
     for socket in [&mut writer, &mut watcher] {
@@ -40,7 +38,7 @@ fn two_clients_and_a_script_stay_in_step() {
     }
     server.put("/api/presets/dots/one", "");
     assert_eq!(watcher.expect("presets")["effect"], "dots");
-    server.put("/api/active", json!({"effect": "plain"}));
+    server.switch("plain");
     assert_eq!(watcher.expect("schema")["effect"], "plain");
 }
 
@@ -118,7 +116,7 @@ fn a_client_that_stops_reading_is_owed_no_backlog_and_holds_nobody_up() {
         assert_eq!(reply.status, 200);
     }
     stalled.send(json!({"type": "update", "method": "PUT", "path": "dots/rings", "value": 9}));
-    eventually("its own update counts", || (server.get("/api/params/dots/rings") == 9).then_some(()));
+    server.wait_for("/api/params/dots/rings", 9);
 
     let mut heard = 0;
     stalled.until("the last round", |message| {

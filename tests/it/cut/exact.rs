@@ -2,7 +2,6 @@
 
 use fastrand::Rng;
 use glam::{DVec2, DVec3};
-use serde_json::json;
 
 use super::reference::{self, Camera, Hole, Scene, Shape, Triangle};
 use super::{CAMERA, assert_exact, geometry, serve, uncut};

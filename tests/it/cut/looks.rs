@@ -1,7 +1,6 @@
 //! The picture, and how it is handled.
 
 use glam::Vec3;
-use serde_json::{Value as Json, json};
 
 use super::{geometry, serve, uncut};
 use crate::support::*;
@@ -35,7 +34,7 @@ fn the_surface_walls_and_cap_each_take_their_colour_in_both_effects() {
     let parts = server.raw("parts");
     for effect in ["cut", "cut_classic"] {
         server.patch(&format!("/api/params/{effect}"), &values);
-        server.put("/api/active", json!({ "effect": effect }));
+        server.switch(effect);
         let frame = server.frame();
         for part in 0..3 {
             let shown = parts.pixels().zip(frame.pixels()).filter(|(parts, _)| parts[part] == 1.0);
@@ -111,7 +110,7 @@ fn the_default_picture_repeats_exactly_and_is_not_drawn_again() {
     socket.preview();
     let drawn = server.get("/api/status")["drawn"].clone();
     socket.send(json!({ "type": "frame" }));
-    eventually("no more frames", || (server.get("/api/status")["fps"] == 0.0).then_some(()));
+    wait_until("no more frames", || server.get("/api/status")["fps"] == 0.0);
     assert_eq!(server.get("/api/status")["drawn"], drawn);
     assert_eq!(project.render(&["cut", "--time", "2"]).distance(&first), 0.0);
 }
@@ -124,12 +123,10 @@ fn dragging_orbits_zooming_nears_and_the_view_matrix_agrees_with_the_rays() {
     server.frame();
     let mut socket = server.socket();
     for x in [0.5, 0.125] {
-        socket.send(json!({ "type": "pointer", "position": [x, 0.5], "down": true }));
+        socket.point([x, 0.5], true);
     }
-    socket.send(json!({ "type": "zoom", "by": 2 }));
-    eventually("the camera", || {
-        (server.get("/api/params/cut/camera/position") == json!([2, 0, 0])).then_some(())
-    });
+    socket.tell(json!({ "type": "zoom", "by": 2 }));
+    assert_eq!(server.get("/api/params/cut/camera/position"), json!([2, 0, 0]));
 
     let scene = uncut();
     let image = geometry(&server, &scene);
@@ -137,24 +134,4 @@ fn dragging_orbits_zooming_nears_and_the_view_matrix_agrees_with_the_rays() {
     let ray = scene.camera.rays(image.width, image.height).next().unwrap();
     let clip = glam::DMat4::from_cols_array(&view).project_point3(ray.origin + 3.0 * ray.direction);
     assert_close(&clip.as_vec3().to_array(), &[-63.0 / 64.0, 47.0 / 48.0], 1e-4);
-}
-
-#[test]
-fn every_preset_applies_whole_and_changes_the_picture() {
-    let project = Project::new();
-    let server = serve(&project, "cut");
-    for effect in ["cut", "bottle", "cut_classic"] {
-        server.put("/api/active", json!({ "effect": effect }));
-        let plain = server.frame();
-        let names = server.get(&format!("/api/presets/{effect}"));
-        assert_ne!(names, json!([]));
-        for name in names.as_array().unwrap().iter().filter_map(Json::as_str) {
-            assert_eq!(server.post(&format!("/api/presets/{effect}/{name}/apply"), "")["skipped"], json!([]));
-            assert!(server.frame().distance(&plain) > 0.1, "{effect}/{name}");
-            let diagnostics = server.get("/api/diagnostics");
-            let messages: Vec<_> = diagnostics.as_array().unwrap().iter().map(|it| &it["message"]).collect();
-            let silence = (name == "dance").then_some("this effect reacts to sound, and hears none");
-            assert_eq!(json!(messages), json!(silence.as_slice()), "{effect}/{name}");
-        }
-    }
 }

@@ -1,7 +1,6 @@
 //! `cut` and `cut_classic`.
 
 use serde::Serialize;
-use serde_json::json;
 
 use crate::support::*;
 use reference::{Camera, Scene, Triangle};

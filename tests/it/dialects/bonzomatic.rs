@@ -1,9 +1,7 @@
 //! Bonzomatic's inputs, and the desktop GLSL that it is written in.
 
-use serde_json::json;
-
 use super::{assert_color, frame, project_with};
-use crate::support::Project;
+use crate::support::*;
 
 fn entry(globals: &str, body: &str) -> Project {
     let head = "#version 420 core

@@ -1,9 +1,7 @@
 //! compute.toys: its prelude, its directives and its settings.
 
-use serde_json::json;
-
-use super::{assert_color, complaint, frame, project_with};
-use crate::support::{Project, assert_close};
+use super::{assert_color, frame, project_with};
+use crate::support::*;
 
 /// The last entry point shows `color`, which `body` sets.
 fn toy(before: &str, body: &str) -> Project {
@@ -129,15 +127,15 @@ fn mistakes_are_placed_past_macros() {
     let doubling: String =
         (0..40).map(|level| format!("#define A{} A{level} A{level}\n", level + 1)).collect();
     for (before, expected) in [
-        ("#define LONGER_NAME 1\nconst A = LONGER_NAME + nothing;", "2:25 no definition in scope"),
-        ("#define BAD nothing\nconst A = 1 + BAD;", "2:15 no definition in scope"),
-        ("\n#storage cells Nothing", "2:1 no definition in scope"),
-        ("\n#workgroup_count main_image 1 1", "2:1 this takes an entry point and three counts"),
-        ("\n#endif", "2:1 this `#endif` has no `#if`"),
-        ("\n#ifdef MISSING\n#if 1\n#endif", "2:1 this condition has no `#endif`"),
-        (&doubling, "19:1 macros grow here past the limit"),
+        ("#define LONGER_NAME 1\nconst A = LONGER_NAME + nothing;", "2:25: no definition in scope"),
+        ("#define BAD nothing\nconst A = 1 + BAD;", "2:15: no definition in scope"),
+        ("\n#storage cells Nothing", "2:1: no definition in scope"),
+        ("\n#workgroup_count main_image 1 1", "2:1: this takes an entry point and three counts"),
+        ("\n#endif", "2:1: this `#endif` has no `#if`"),
+        ("\n#ifdef MISSING\n#if 1\n#endif", "2:1: this condition has no `#endif`"),
+        (&doubling, "19:1: macros grow here past the limit"),
     ] {
-        let said = complaint(&toy(before, ""));
+        let said = toy(before, "").complaint("shaders");
         assert!(said.starts_with(&format!("toy.wgsl:{expected}")), "{said}");
     }
 }

@@ -1,11 +1,7 @@
 //! `cutwater import`.
 
-use std::fs;
-
-use serde_json::{Value as Json, json};
-
 use super::{assert_color, frame};
-use crate::support::{Project, assert_fails};
+use crate::support::*;
 
 fn pass(kind: &str, output: Json, inputs: Json, body: &str) -> Json {
     let code = format!("void mainImage(out vec4 o, vec2 p) {{ {body} }}");
@@ -30,8 +26,8 @@ fn plain(title: &str) -> Json {
 fn import(project: &Project, json: &Json) -> (String, String) {
     project.write("export.json", json.to_string());
     let output = project.run(&["import", "export.json"]);
-    assert!(output.status.success(), "{output:?}");
-    (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+    let warnings = stderr(&output);
+    (stdout(output), warnings)
 }
 
 #[test]
@@ -50,7 +46,7 @@ fn buffers_run_by_their_ids_in_the_frame_of_the_image() {
     assert_eq!((&*names, warnings.matches("is not played").count()), ("toy\n", 1));
     assert_color(frame(&project, 2).centre(), [30, 2, 2]);
     assert!(project.path("shaders/toy/sound.glsl").is_file());
-    let manifest = fs::read_to_string(project.path("shaders/toy/effect.toml")).unwrap();
+    let manifest = project.read("shaders/toy/effect.toml");
     assert!(
         manifest.starts_with("# Toy!, by someone\n# https://www.shadertoy.com/view/abc123\n"),
         "{manifest}"
@@ -97,7 +93,7 @@ fn live_inputs_become_sources() {
     let project = Project::new();
     let image = pass("image", json!("4dfGRr"), json!(inputs), "o.xyz = iChannelResolution[int(p.x)];");
     assert_eq!(import(&project, &export("toy", json!([image]))).1, "");
-    let manifest = fs::read_to_string(project.path("shaders/toy/effect.toml")).unwrap();
+    let manifest = project.read("shaders/toy/effect.toml");
     for source in ["keyboard", "camera", "audio"] {
         assert!(manifest.contains(&format!("file = \"{source}\"")), "{manifest}");
     }
@@ -125,7 +121,7 @@ fn names_stay_in_the_folder_and_overwrite_nothing() {
     let titles = ["../../up", "mine", "notes", "coral", "lib", "CON", "雲", "a\"\n[b]", "up"];
     let (names, _) = import(&project, &json!(titles.map(plain)));
     assert_eq!(names, "up\nmine_2\nnotes_2\ncoral_2\nlib_2\ncon_2\nabc123\na_b\nup_2\n");
-    assert!(project.run(&["check", "shaders/a_b"]).status.success());
+    stdout(project.run(&["check", "shaders/a_b"]));
 }
 
 #[test]

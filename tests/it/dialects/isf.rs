@@ -1,9 +1,7 @@
 //! The Interactive Shader Format.
 
-use serde_json::{Value as Json, json};
-
-use super::{assert_color, complaint, frame, project_with};
-use crate::support::{Project, assert_close};
+use super::{assert_color, frame, project_with};
+use crate::support::*;
 
 fn isf(header: Json, code: &str) -> Project {
     project_with("toy.fs", &format!("/*{header}*/\n{code}"))
@@ -120,7 +118,7 @@ fn a_vertex_shader_moves_the_corners_and_hands_on_varyings() {
     assert_color(picture.at(4, 0), [0; 3]);
 
     project.write("shaders/toy.vs", vertex.replace("vec2(reach)", "vec2(rech)"));
-    assert_eq!(complaint(&project), "toy.vs:5:28 `rech` is not declared; did you mean `reach`?");
+    assert_eq!(project.complaint("shaders"), "toy.vs:5:28: `rech` is not declared; did you mean `reach`?");
 }
 
 #[test]
@@ -136,17 +134,21 @@ fn what_is_transparent_is_shown_over_black_unless_alpha_is_kept() {
 #[test]
 fn mistakes_in_the_header_are_placed() {
     for (header, expected) in [
-        ("{\n\"INPUTS\": [}", "2:12 the ISF header is not JSON: expected value"),
-        ("{\"INPUTS\": [\n{\"NAME\": \"a b\"}]}", "2:11 `a b` cannot be a name in GLSL"),
-        ("{\"INPUTS\": [\n{\"NAME\": \"a\", \"TYPE\": \"text\"}]}", "2:11 `text` is not a type of input"),
-        ("{\"IMPORTED\": {\n\"a\": {\"PATH\": []}}}", "2:2 `a` needs a `PATH` of one flat image"),
-        ("{\"IMPORTED\": {\"a\":\n{\"PATH\": \"gone.png\"}}}", "2:11 there is no file `gone.png`"),
+        ("{\n\"INPUTS\": [}", "2:12: the ISF header is not JSON: expected value"),
+        ("{\"INPUTS\": [\n{\"NAME\": \"a b\"}]}", "2:11: `a b` cannot be a name in GLSL"),
+        ("{\"INPUTS\": [\n{\"NAME\": \"a\", \"TYPE\": \"text\"}]}", "2:11: `text` is not a type of input"),
+        ("{\"IMPORTED\": {\n\"a\": {\"PATH\": []}}}", "2:2: `a` needs a `PATH` of one flat image"),
+        ("{\"IMPORTED\": {\"a\":\n{\"PATH\": \"gone.png\"}}}", "2:11: there is no file `gone.png`"),
     ] {
         let project = project_with(
             "toy.fs",
             &format!("/*{header}*/ void main() {{ gl_FragColor = IMG_THIS_PIXEL(a); }}"),
         );
-        assert!(complaint(&project).starts_with(&format!("toy.fs:{expected}")), "{}", complaint(&project));
+        assert!(
+            project.complaint("shaders").starts_with(&format!("toy.fs:{expected}")),
+            "{}",
+            project.complaint("shaders")
+        );
     }
 }
 

@@ -7,9 +7,7 @@ mod isf;
 mod video;
 mod viewer;
 
-use serde_json::{Value as Json, json};
-
-use crate::support::{Image, Project, assert_close, eventually};
+use crate::support::*;
 
 fn project_with(file: &str, text: &str) -> Project {
     let project = Project::new();
@@ -26,17 +24,7 @@ fn frame(project: &Project, frame: u32) -> Image {
 /// In 255ths.
 #[track_caller]
 fn assert_color(pixel: &[f32], expected: [u8; 3]) {
-    assert_close(pixel, &expected.map(|level| f32::from(level) / 255.0), 1.5 / 255.0);
-}
-
-/// The first diagnostic, as `FILE:LINE:COLUMN MESSAGE`.
-#[track_caller]
-fn complaint(project: &Project) -> String {
-    let output = project.run(&["check", "--json", "shaders"]);
-    assert_eq!(output.status.code(), Some(1), "{output:?}");
-    let first = &serde_json::from_slice::<Json>(&output.stdout).unwrap()[0];
-    let file = first["file"].as_str().unwrap().trim_start_matches("shaders/");
-    format!("{file}:{}:{} {}", first["line"], first["column"], first["message"].as_str().unwrap())
+    assert_close(pixel, &expected.map(|level| f32::from(level) / 255.0), 1.5 * BYTE);
 }
 
 /// A file of each dialect, whose third line is `BODY`. That may change `level`, which is shown as red.
@@ -63,11 +51,15 @@ const SKELETONS: [(&str, &str); 4] = [
 fn mistakes_and_endless_loops_are_placed_in_every_dialect() {
     for (file, skeleton) in SKELETONS {
         let project = project_with(file, &skeleton.replace("BODY", "level = nothing;"));
-        assert!(complaint(&project).starts_with(&format!("{file}:3:9 ")), "{}", complaint(&project));
+        assert!(
+            project.complaint("shaders").starts_with(&format!("{file}:3:9: ")),
+            "{}",
+            project.complaint("shaders")
+        );
 
         let project = project_with(file, &skeleton.replace("BODY", "while (level >= 0.) { level += 1.; }"));
-        let output = project.run(&["render", "toy", "--size", "2x2", "-o", "never.png"]);
-        let said = String::from_utf8_lossy(&output.stderr);
+        let output = project.run_line("render toy --size 2x2 -o never.png");
+        let said = stderr(&output);
         assert!(said.contains(&format!("{file}:3:1")) && said.contains("this loop did not end"), "{said}");
     }
 }
@@ -81,10 +73,10 @@ fn a_save_reaches_the_picture_in_every_dialect() {
     }
     let server = project.serve(&["--effect", "0toy"]);
     for (index, (_, skeleton)) in SKELETONS.into_iter().enumerate() {
-        server.put("/api/active", json!({ "effect": format!("{index}toy") }));
+        server.switch(format!("{index}toy"));
         assert_color(server.frame().centre(), [0, 0, 0]);
         project.write(file_of(index), skeleton.replace("BODY", "level = 1.;"));
-        eventually("the saved colour", || (server.frame().centre()[0] == 1.0).then_some(()));
+        wait_until("the saved colour", || server.frame().centre()[0] == 1.0);
     }
 }
 
@@ -103,6 +95,6 @@ fn a_file_with_words_lost_or_swapped_never_panics() {
         project.write(format!("shaders/s{index}.{ending}"), words.join(" "));
     }
     let output = project.run(&["check", "--json"]);
-    assert!(!String::from_utf8_lossy(&output.stderr).contains("panicked"), "{output:?}");
+    assert!(!stderr(&output).contains("panicked"), "{output:?}");
     assert!(serde_json::from_slice::<Vec<Json>>(&output.stdout).unwrap().len() > 100);
 }

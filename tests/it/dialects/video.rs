@@ -1,9 +1,7 @@
 //! Video files that are hard to seek in, or that are cut short.
 
-use std::process::Command;
-
 use super::project_with;
-use crate::support::{Project, assert_fails};
+use crate::support::*;
 
 const SCREEN: &str =
     "void mainImage(out vec4 color, vec2 pixel) { color = texelFetch(iChannel0, ivec2(8), 0); }";
@@ -12,10 +10,7 @@ const SCREEN: &str =
 fn with_video(encoding: &str) -> Project {
     let project = project_with("toy.glsl", SCREEN);
     let film = "color=s=64x64:r=24:d=5,format=gray,geq=lum=16+32*mod(N\\,8)";
-    let mut ffmpeg = Command::new("ffmpeg");
-    ffmpeg.args(["-v", "error", "-f", "lavfi", "-i", film, "-pix_fmt", "yuv420p"]).args(encoding.split(' '));
-    let output = ffmpeg.current_dir(project.root()).output().unwrap();
-    assert!(output.status.success(), "{output:?}");
+    project.ffmpeg(&format!("-f lavfi -i {film} -pix_fmt yuv420p {encoding}"));
     project
 }
 

@@ -1,9 +1,7 @@
 //! The Book of Shaders, glslViewer and glslsandbox; and Shadertoy shaders from editors' plug-ins.
 
-use serde_json::json;
-
-use super::{assert_color, complaint, frame, project_with};
-use crate::support::eventually;
+use super::{assert_color, frame, project_with};
+use crate::support::*;
 
 #[test]
 fn a_book_shader_is_upright_and_knows_the_time() {
@@ -20,11 +18,8 @@ fn the_mouse_counts_from_the_bottom_left() {
     let text = "uniform vec2 u_mouse, u_resolution, mouse; out vec4 color;
         void main() { color = vec4(u_mouse / u_resolution, mouse.y, 1); }";
     let server = project_with("toy.frag", text).serve(&["--effect", "toy"]);
-    let mut socket = server.socket();
-    socket.send(json!({ "type": "pointer", "position": [0.25, 0.25], "down": false }));
-    let picture =
-        eventually("the pointer", || Some(server.frame()).filter(|picture| picture.centre()[0] > 0.0));
-    assert_color(picture.centre(), [64, 191, 191]);
+    server.socket().point([0.25, 0.25], false);
+    assert_color(server.frame().centre(), [64, 191, 191]);
 }
 
 #[test]
@@ -74,8 +69,8 @@ fn a_channel_from_elsewhere_is_explained() {
         "\n#iChannel1 \"https://example.com/a.png\"\nvoid mainImage(out vec4 o, vec2 p) {}",
     );
     assert_eq!(
-        complaint(&project),
-        "toy.glsl:2:11 a channel here is \"self\", or an image beside the shader"
+        project.complaint("shaders"),
+        "toy.glsl:2:11: a channel here is \"self\", or an image beside the shader"
     );
 }
 

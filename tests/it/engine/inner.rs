@@ -24,15 +24,14 @@ fn an_inner_effect_stays_editable_and_controllable_and_gets_the_pointer() {
     let mut socket = server.socket();
     server.put("/api/params/filter/photo", json!("effect:follower"));
     socket.until("its controls", |message| message["type"] == "schema" && message["effect"] == "follower");
-    socket.send(json!({ "type": "pointer", "id": 1, "position": [0.2, 0.6], "down": false }));
-    socket.expect("done");
+    socket.point([0.2, 0.6], false);
     server.put("/api/params/follower/blue", 0.4);
     assert_close(server.frame().centre(), &[0.4, 0.2, 0.6], 0.003);
     assert_eq!(server.get("/api/status")["running"], json!(["filter", "follower"]));
 
-    server.put("/api/files/follower.wgsl", flat("1, 0, 0"));
+    server.save("follower.wgsl", flat("1, 0, 0"));
     assert_close(server.frame().centre(), &[0.0, 1.0, 0.0], 0.0);
-    server.put("/api/files/follower.wgsl", ENDLESS);
+    server.save("follower.wgsl", ENDLESS);
     assert_close(server.frame().centre(), &[0.0, 1.0, 0.0], 0.0);
 }
 
@@ -59,15 +58,14 @@ fn a_circle_or_an_unknown_effect_is_refused() {
     server.put("/api/params/again/photo", json!("effect:filter"));
     for (value, cause) in [("effect:filter", "itself"), ("effect:again", "circle"), ("effect:bleu", "`blue`")]
     {
-        let reply = server.request("PUT", "/api/params/filter/photo", json!(value).to_string());
-        assert!(reply.status == 422 && reply.text().contains(cause), "{}", reply.text());
+        server.refuses("PUT", "/api/params/filter/photo", json!(value), 422, cause);
     }
     // A preset is not asked first, so there the circle is a diagnostic.
     server.frame();
-    project.write("presets/filter/round.json", r#"{"format": 1, "values": {"photo": "effect:again"}}"#);
+    project.write_preset("filter/round", json!({"photo": "effect:again"}));
     server.post("/api/presets/filter/round/apply", "");
     server.frame();
-    assert!(server.get("/api/diagnostics").to_string().contains("circle"));
+    assert!(server.warns("circle"));
 }
 
 #[test]
@@ -80,7 +78,7 @@ fn an_inner_effect_that_cannot_draw_leaves_the_picture_as_it_is() {
         server.put("/api/params/filter/photo", json!(inner));
         assert_close(server.frame().centre(), &[0.0, 1.0, 0.0], 0.0);
     }
-    assert!(server.get("/api/diagnostics").to_string().contains("`endless` cannot be drawn"));
+    assert!(server.warns("`endless` cannot be drawn"));
 }
 
 #[test]
@@ -102,11 +100,13 @@ fn a_simulation_sees_every_step_of_an_effect_two_levels_down() {
 }
 
 #[test]
-fn mosaic_over_liquid_is_one_request() {
+fn mosaic_shows_liquid_as_it_is_now() {
     let server = Project::new().serve(&["--effect", "mosaic", "--paused", "--size", "160x90"]);
-    let sunset = server.frame();
     server.put("/api/params/mosaic/image", json!("effect:liquid"));
-    let start = server.frame();
-    server.step(20);
-    assert!(start.distance(&sunset) > 0.05 && server.frame() != start);
+    for (channel, background) in [(0, [1, 0, 0]), (1, [0, 1, 0])] {
+        server.patch("/api/params/liquid", json!({ "background": background, "shine": 0 }));
+        let frame = server.frame();
+        let sum = |channel: usize| frame.pixels().map(|pixel| pixel[channel]).sum::<f32>();
+        assert!(sum(channel) > 1.5 * sum(1 - channel), "the tiles do not show {background:?}");
+    }
 }

@@ -8,7 +8,7 @@ use super::*;
 fn run_on(server: &Server) {
     let frame = || server.get("/api/status")["frame"].as_u64().unwrap();
     let start = frame();
-    eventually("some steps", || (frame() > start + 3).then_some(()));
+    wait_until("some steps", || frame() > start + 3);
 }
 
 /// Stirs, changes a value over time, edits a shader, and gives the last picture and the recording's file.
@@ -23,8 +23,8 @@ fn perform(server: &Server, effect: &str, [file, from, to]: [&str; 3]) -> (Image
         }
         match round {
             1 => _ = server.put(&format!("/api/params/{effect}/gravity?over=0.2"), json!([3, -7])),
-            2 => _ = server.put(&format!("/api/files/{file}"), "broken"),
-            3 => _ = server.put(&format!("/api/files/{file}"), text.replace(from, to)),
+            2 => server.save(file, "broken"),
+            3 => server.save(file, text.replace(from, to)),
             4 => _ = server.patch("/api/clock", json!({ "speed": 0.7 })),
             _ => {}
         }
@@ -33,7 +33,7 @@ fn perform(server: &Server, effect: &str, [file, from, to]: [&str; 3]) -> (Image
     server.patch("/api/clock", json!({ "paused": true }));
     let picture = server.frame();
     assert_eq!(server.get("/api/diagnostics"), json!([]));
-    let stopped = server.request("DELETE", "/api/recording", "").json();
+    let stopped = server.delete("/api/recording");
     (picture, stopped["file"].as_str().unwrap().to_owned())
 }
 
@@ -46,7 +46,7 @@ fn liquid_replays_to_the_same_bytes_after_its_shaders_have_moved_on() {
     drop(server);
     project.write("shaders/lib/surface/blur.wgsl", "broken").write("config.toml", "params.liquid.count = 7");
     assert!(project.render(&["--timeline", &file, "--time", "end"]) == live);
-    assert_eq!(fs::read_to_string(project.path("shaders/lib/surface/blur.wgsl")).unwrap(), "broken");
+    assert_eq!(project.read("shaders/lib/surface/blur.wgsl"), "broken");
 }
 
 #[test]
@@ -57,9 +57,9 @@ fn flood_replays_to_the_same_bytes_from_a_recording_that_began_midway() {
     run_on(&server);
     server.put("/api/params/flood/count", 1200);
     assert_eq!(server.request("POST", "/api/recording", "").json()["file"], "recordings/flood-1.jsonl");
-    assert_eq!(server.request("POST", "/api/recording", "").status, 409);
+    server.refuses("POST", "/api/recording", "", 409, "already under way");
     let (live, file) = perform(&server, "flood", ["flood/gravity.wgsl", "return grid", "return 1.1 * grid"]);
-    assert_eq!(server.request("DELETE", "/api/recording", "").status, 409);
+    server.refuses("DELETE", "/api/recording", "", 409, "nothing is being recorded");
     assert_eq!(fs::read_dir(project.path("recordings")).unwrap().count(), 1);
     assert!(project.render(&["--timeline", &file, "--time", "end"]) == live);
 }
@@ -68,17 +68,14 @@ fn flood_replays_to_the_same_bytes_from_a_recording_that_began_midway() {
 fn switches_fades_presets_and_inner_effects_replay_in_an_empty_project() {
     let project = counter_project();
     project.write("shaders/counter/count.wgsl", COUNTER.replace("vec4f(count,", "vec4f(count / 99,"));
-    project.write("presets/counter/quick.json", r#"{"format": 1, "values": {"stride": 0.5}}"#);
+    project.write_preset("counter/quick", json!({"stride": 0.5}));
     let server = project.serve(&["--effect", "red", "--paused", "--record", "../take.jsonl"]);
     let changes: [&dyn Fn(); 6] = [
-        &|| switch(&server, "counter"),
+        &|| server.switch("counter"),
         &|| _ = server.post("/api/presets/counter/quick/apply", ""),
-        &|| {
-            _ = server
-                .put("/api/files/counter/count.wgsl", COUNTER.replace("done += stride", "done *= stride"))
-        },
+        &|| server.save("counter/count.wgsl", COUNTER.replace("done += stride", "done *= stride")),
         &|| _ = server.put("/api/params/mosaic/image", json!("effect:counter")),
-        &|| switch(&server, "mosaic"),
+        &|| server.switch("mosaic"),
         &|| _ = server.put("/api/active?over=1", json!({ "effect": "blue" })),
     ];
     for change in changes {
@@ -86,12 +83,12 @@ fn switches_fades_presets_and_inner_effects_replay_in_an_empty_project() {
         server.step(7);
     }
     let live = server.frame();
-    server.request("DELETE", "/api/recording", "");
+    server.delete("/api/recording");
     let take = project.beside("take.jsonl");
     let empty = Project::new();
     assert!(empty.render(&["--timeline", take.to_str().unwrap(), "--time", "end"]) == live);
     let replay = empty.serve(&["--timeline", take.to_str().unwrap()]);
-    eventually("it has been played", || (replay.get("/api/active")["effect"] == "blue").then_some(()));
+    replay.wait_for("/api/active#/effect", "blue");
     assert_eq!(fs::read_dir(empty.root()).unwrap().count(), 0);
     let larger =
         Project::new().render(&["--timeline", take.to_str().unwrap(), "--time", "end", "--size", "128x96"]);
@@ -105,15 +102,15 @@ fn a_recording_that_is_killed_plays_up_to_its_last_second() {
     let time =
         eventually("two seconds", || server.get("/api/clock")["time"].as_f64().filter(|time| *time > 2.0));
     drop(server);
-    let text = fs::read_to_string(project.path("take.jsonl")).unwrap();
+    let text = project.read("take.jsonl");
     project.write("take.jsonl", format!("{text}{{\"step\": 900, \"do\": {{\"ty"));
     let end = project.render_raw(&["--timeline", "take.jsonl", "--time", "end"]).centre()[0];
     assert!((time - 1.0..time + 5.0).contains(&end.into()), "{end} of {time}");
 
-    let again = project.run(&["--headless", "--listen", "0", "--record", "take.jsonl"]);
+    let again = project.run_line("--headless --listen 0 --record take.jsonl");
     assert_fails(&again, 1, "overwrites nothing");
     project.write("take.jsonl", text.replacen("\"format\":2", "\"format\":3", 1));
-    assert_fails(&project.run(&["render", "--timeline", "take.jsonl", "-o", "out.png"]), 1, "format 3");
+    assert_fails(&project.run_line("render --timeline take.jsonl -o out.png"), 1, "format 3");
 }
 
 #[test]
@@ -121,16 +118,9 @@ fn a_recording_that_begins_with_a_broken_effect_begins_black() {
     let project = Project::new();
     let server = project.write("shaders/mine.wgsl", "fn").serve(&["--paused", "--record", "take.jsonl"]);
     server.step(3);
-    server.put("/api/files/mine.wgsl", flat("1, 0, 0"));
-    server.request("DELETE", "/api/recording", "");
+    server.save("mine.wgsl", flat("1, 0, 0"));
+    server.delete("/api/recording");
     project.write("shaders/mine.wgsl", flat("0, 0, 1"));
     let at = |time| project.render(&["--timeline", "take.jsonl", "--time", time]).centre()[..3].to_vec();
     assert_eq!([at("0"), at("end")], [[0.0; 3], [1.0, 0.0, 0.0]]);
-}
-
-#[test]
-fn visitors_cannot_record() {
-    let project = counter_project();
-    assert_eq!(project.serve(&["--controls-only"]).request("POST", "/api/recording", "").status, 403);
-    assert!(!project.path("recordings").exists());
 }

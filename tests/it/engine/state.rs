@@ -16,9 +16,9 @@ fn the_last_good_version_and_its_state_outlast_a_broken_save_and_a_switch() {
     ];
     for (text, steps) in broken.iter().zip(1..) {
         server.step(1);
-        server.put("/api/files/counter/count.wgsl", text);
-        switch(&server, "blue");
-        switch(&server, "counter");
+        server.save("counter/count.wgsl", text);
+        server.switch("blue");
+        server.switch("counter");
         assert_eq!(red(&server), steps as f32, "{text}");
         assert_eq!(server.get("/api/diagnostics")[0]["effect"], "counter", "{text}");
     }
@@ -29,11 +29,11 @@ fn the_last_good_mesh_and_image_outlast_a_switch() {
     let project = counter_project();
     let server = project.write("torn.obj", "f 1 2 3").write("torn.png", "torn").serve(&["--paused"]);
     for (effect, path, file) in [("cut", "mesh", "torn.obj"), ("mosaic", "image", "torn.png")] {
-        switch(&server, effect);
+        server.switch(effect);
         let good = server.frame();
         server.put(&format!("/api/params/{effect}/{path}"), json!(file));
-        switch(&server, "blue");
-        switch(&server, effect);
+        server.switch("blue");
+        server.switch(effect);
         assert!(server.frame() == good, "{effect}");
         assert_eq!(server.get("/api/diagnostics")[0]["file"], file);
     }
@@ -62,8 +62,8 @@ fn a_save_that_fails_its_trial_takes_no_value_and_no_image_with_it() {
     server.patch("/api/params/show", json!({ "level": 0.8, "photo": "black" }));
     server.frame();
     server.put("/api/params/show/photo", json!("torn.png"));
-    server.put(
-        "/api/files/show.wgsl",
+    server.save(
+        "show.wgsl",
         format!("/// @default(0.4)\n@group(0) @binding(0) var<uniform> level: f32; {ENDLESS}"),
     );
     assert_close(server.frame().centre(), &[0.8, 0.0], 0.003);
@@ -75,10 +75,10 @@ fn a_save_that_failed_for_its_values_runs_once_they_are_mended() {
     server.step(2);
     server.put("/api/params/counter/stride", 0);
     server.step(1);
-    server.put("/api/files/counter/count.wgsl", COUNTER.replace("vec4f(count,", "vec4f(-count,"));
+    server.save("counter/count.wgsl", COUNTER.replace("vec4f(count,", "vec4f(-count,"));
     assert_eq!(red(&server), 2.0);
     server.put("/api/params/counter/stride", 1);
-    eventually("the save runs", || (red(&server) == -2.0).then_some(()));
+    wait_until("the save runs", || red(&server) == -2.0);
     assert_eq!(server.get("/api/diagnostics"), json!([]));
 }
 
@@ -87,7 +87,7 @@ fn a_reset_ends_the_steps_that_were_asked_for() {
     let server = counter_project().serve(&["--effect", "counter", "--paused"]);
     let status = std::thread::scope(|scope| {
         let steps = scope.spawn(|| server.request("POST", "/api/clock/step", r#"{"frames": 36000}"#).status);
-        eventually("a step", || (server.get("/api/status")["frame"] != 0).then_some(()));
+        wait_until("a step", || server.get("/api/status")["frame"] != 0);
         server.post("/api/clock/reset", "");
         steps.join().unwrap()
     });
@@ -101,8 +101,8 @@ fn effects_that_were_shown_long_ago_start_afresh() {
     let server = project.serve(&["--effect", "counter", "--paused"]);
     server.step(5);
     for (others, count) in [(16, 5.0), (17, 0.0)] {
-        (0..others).for_each(|other| switch(&server, &format!("other{other}")));
-        switch(&server, "counter");
+        (0..others).for_each(|other| server.switch(format!("other{other}")));
+        server.switch("counter");
         assert_eq!(red(&server), count, "after {others} others");
     }
 }
@@ -112,10 +112,8 @@ fn effects_that_were_shown_long_ago_start_afresh() {
 fn a_stream_of_images_is_decoded_one_at_a_time_and_the_last_wins() {
     let project = Project::new();
     for level in 0..24 {
-        let mut file = std::io::Cursor::new(Vec::new());
         let picture = image::RgbImage::from_pixel(2048, 2048, image::Rgb([10 * level; 3]));
-        picture.write_to(&mut file, image::ImageFormat::Bmp).unwrap();
-        project.write(format!("{level}.bmp"), file.into_inner());
+        project.write(format!("{level}.bmp"), encoded(picture, image::ImageFormat::Bmp));
     }
     let shader = "@group(0) @binding(0) var photo: texture_2d<f32>;
         @fragment fn main() -> @location(0) vec4f { return textureLoad(photo, vec2u(), 0); }";
@@ -167,13 +165,11 @@ fn a_click_is_seen_by_one_step_and_in_whole_pixels() {
     let server = project.serve(&["--effect", "toy", "--paused"]);
     server.frame();
     let (mut socket, mut other) = (server.socket(), server.socket());
-    socket.send(json!({ "type": "pointer", "id": 1, "position": [0.26, 0.26], "down": true }));
-    socket.expect("done");
+    socket.point([0.26, 0.26], true);
     // Another client's mouse cannot take over a drag.
-    other.send(json!({ "type": "pointer", "id": 1, "position": [0.9, 0.9], "down": false }));
-    other.expect("done");
+    other.point([0.9, 0.9], false);
     server.step(5);
     assert_eq!(server.raw("a").centre()[3], 1.0);
-    switch(&server, "mouse");
+    server.switch("mouse");
     assert_close(server.raw("picture").centre(), &[16.0, 35.0, 16.0, -35.0], 0.0);
 }

@@ -10,12 +10,25 @@ fn a_switch_to_an_effect_that_cannot_draw_is_refused_and_changes_nothing() {
     for (effect, status, cause) in
         [("refused", 409, "cannot run"), ("endless", 409, "loop"), ("bleu", 404, "`blue`")]
     {
-        let reply = server.request("PUT", "/api/active", json!({ "effect": effect }).to_string());
-        assert!(reply.status == status && reply.text().contains(cause), "{effect}: {}", reply.text());
+        server.refuses("PUT", "/api/active", json!({ "effect": effect }), status, cause);
         assert_eq!(server.get("/api/active")["effect"], "red");
         assert_close(server.frame().centre(), &[1.0, 0.0, 0.0], 0.0);
         assert_eq!(server.get("/api/health")["status"], "ok");
     }
+}
+
+#[test]
+fn a_switch_to_a_broken_effect_changes_nothing() {
+    let project = Project::new();
+    project.write("shaders/grey.wgsl", GREY).write("shaders/broken.wgsl", "fn");
+    let server = project.serve(&["--effect", "grey"]);
+    server.refuses("PUT", "/api/active", r#"{"effect": "broken"}"#, 409, "shaders/broken.wgsl:1:");
+    assert_eq!(server.get("/api/status")["effect"], "grey");
+    assert_close(server.frame().centre(), &[1.0; 4], 0.0);
+
+    project.write("shaders/broken.wgsl", GREY.replace("params.grey", "params.grey - 1"));
+    server.switch("broken");
+    assert_close(server.frame().centre(), &[0.0, 0.0, 0.0, 1.0], 0.0);
 }
 
 #[test]
@@ -45,13 +58,13 @@ fn a_slow_compile_holds_up_neither_the_picture_nor_the_next_save() {
     let server = project.serve(&["--effect", "red", "--paused"]);
     let compiled = count(&server, "compiled");
     project.write("shaders/red.wgsl", slow);
-    eventually("the compile", || {
+    wait_until("the compile", || {
         server.patch("/api/clock", json!({ "paused": true }));
-        (server.get("/api/status")["compiled"] != compiled).then_some(())
+        server.get("/api/status")["compiled"] != compiled
     });
-    switch(&server, "blue");
-    server.put("/api/files/red.wgsl", flat("0, 1, 0"));
-    switch(&server, "red");
+    server.switch("blue");
+    server.save("red.wgsl", flat("0, 1, 0"));
+    server.switch("red");
     assert_close(server.frame().centre(), &[0.0, 1.0, 0.0], 0.0);
 }
 
@@ -78,7 +91,7 @@ fn a_fade_follows_the_clock_with_both_effects_running() {
 
     server.put("/api/active?over=0.5", json!({ "effect": "blue" }));
     server.step(40);
-    switch(&server, "counter");
+    server.switch("counter");
     assert_eq!(red(&server), 89.0, "it ran for as long as it showed");
 }
 
@@ -86,12 +99,12 @@ fn a_fade_follows_the_clock_with_both_effects_running() {
 fn health_names_why_the_picture_stands_still() {
     let project = counter_project();
     let server = project.serve(&["--effect", "counter", "--paused"]);
-    server.put("/api/files/counter/count.wgsl", "broken");
+    server.save("counter/count.wgsl", "broken");
     assert_eq!(server.get("/api/health")["status"], "ok", "the last good version runs");
     server.put("/api/params/counter/stride", 0);
     server.step(1);
-    let reply = server.request("GET", "/api/health", "");
-    assert!(reply.status == 503 && reply.text().contains("count.wgsl:3"), "{}", reply.text());
+    let health = server.request("GET", "/api/health", "");
+    assert!(health.status == 503 && health.text().contains("count.wgsl:3"), "{}", health.text());
     let dated = |line: &str| line.starts_with("20") && line.as_bytes()[10] == b'T';
     assert!(server.log().lines().filter(|line| line.contains(": error: ")).all(dated), "{}", server.log());
     assert!(server.log().contains(": error: "));

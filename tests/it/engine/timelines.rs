@@ -33,14 +33,10 @@ fn a_timeline_takes_any_command() {
 #[test]
 fn a_run_starts_from_a_preset() {
     let project = counter_project();
-    project.write("presets/counter/quick.json", r#"{"format": 1, "values": {"stride": 0.5}}"#);
+    project.write_preset("counter/quick", json!({"stride": 0.5}));
     let server = project.serve(&["--effect", "counter", "--preset", "quick", "--paused"]);
     assert_eq!(server.get("/api/params/counter/stride"), 0.5);
-    assert_fails(
-        &project.run(&["--headless", "--listen", "0", "--effect", "counter", "--preset", "quik"]),
-        1,
-        "`quick`",
-    );
+    assert_fails(&project.run_line("--headless --listen 0 --effect counter --preset quik"), 1, "`quick`");
 }
 
 #[test]
@@ -54,7 +50,7 @@ fn a_loop_starts_each_round_from_the_same_values_and_saves_nothing() {
     project.write("show.json", timeline.to_string()).write("config.toml", "params.cut.holes = []");
     let server = project.serve(&["--effect", "red", "--timeline", "show.json", "--loop"]);
     for effect in ["blue", "red", "blue", "red", "blue"] {
-        eventually(effect, || (server.get("/api/active")["effect"] == effect).then_some(()));
+        server.wait_for("/api/active#/effect", effect);
         assert!(server.get("/api/params/cut/holes").as_array().unwrap().len() <= 1);
     }
     assert!(!project.state().exists());

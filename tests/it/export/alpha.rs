@@ -12,7 +12,7 @@ const PANES: &str = "
 fn ffmpeg_reads_back_the_alpha_and_the_sound() {
     let project = project();
     project.write("shaders/panes.wgsl", PANES);
-    ffmpeg(&project, "-f lavfi -i aevalsrc=0.5*sin(2*PI*440*t):c=stereo:d=1 tone.wav");
+    project.ffmpeg("-f lavfi -i aevalsrc=0.5*sin(2*PI*440*t):c=stereo:d=1 tone.wav");
     for size in ["96x16", "95x15"] {
         for format in ["png", "webm", "mov"] {
             let (file, frames) = (format!("{size}.{format}"), if format == "png" { 1 } else { 5 });
@@ -25,12 +25,12 @@ fn ffmpeg_reads_back_the_alpha_and_the_sound() {
             let pictures = frames_of(&project, &file);
             assert_eq!(pictures.len(), frames, "{file}");
             for picture in pictures {
-                assert_close(picture.at(8, 8), &[0.9, 0.1, 0.1, 1.0], 3.01 / 255.0);
-                assert_close(picture.at(48, 8), &[0.9, 0.1, 0.1, 0.5], 3.01 / 255.0);
+                assert_close(picture.at(8, 8), &[0.9, 0.1, 0.1, 1.0], 3.01 * BYTE);
+                assert_close(picture.at(48, 8), &[0.9, 0.1, 0.1, 0.5], 3.01 * BYTE);
                 assert_eq!([8, 88].map(|x| picture.at(x, 8)[3]), [1.0, 0.0], "{file}");
             }
             if frames > 1 {
-                let sound = sound_of(&project, &file);
+                let sound = project.sound(&file, LEFT);
                 assert_close(
                     &[sound.len() as f32 / 44_100.0, sound.iter().copied().fold(0.0, f32::max)],
                     &[0.5, 0.5],

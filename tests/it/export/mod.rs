@@ -2,11 +2,10 @@
 
 mod alpha;
 mod samples;
+mod tiles;
 
 use std::fs;
 use std::process::Command;
-
-use serde_json::json;
 
 use crate::support::*;
 
@@ -30,29 +29,24 @@ struct Params {
 @group(0) @binding(0) var<uniform> u: Params;
 @fragment fn main() -> @location(0) vec4f { return vec4f(u.time / 4.0, u.green, u.blue, 1.0); }";
 
+/// The option of ffmpeg that keeps the left side of a sound.
+const LEFT: &str = "-af pan=1c|c0=c0";
+
 fn project() -> Project {
     Project::new().write("shaders/quarters.wgsl", QUARTERS).write("shaders/glow.wgsl", GLOW).clone()
 }
 
 fn command(project: &Project, line: &str) -> Command {
     let mut command = project.command();
-    command.arg("render").args(line.split(' ')).args(if line.contains("--size") {
-        &[][..]
-    } else {
-        &["--size", "16x16"]
-    });
+    let size = (!line.contains("--size")).then_some("--size=16x16");
+    command.arg("render").args(line.split(' ')).args(size);
     command
 }
 
 #[track_caller]
 fn render(project: &Project, line: &str) {
     let output = command(project, line).output().unwrap();
-    assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
-}
-
-#[track_caller]
-fn image(project: &Project, path: &str) -> Image {
-    Image::decode(&fs::read(project.path(path)).expect(path))
+    assert!(output.status.success(), "{line}: {}", stderr(&output));
 }
 
 fn names(project: &Project, folder: &str) -> Vec<String> {
@@ -62,16 +56,6 @@ fn names(project: &Project, folder: &str) -> Vec<String> {
     names
 }
 
-/// Gives what it prints.
-#[track_caller]
-fn ffmpeg(project: &Project, line: &str) -> Vec<u8> {
-    let mut ffmpeg = Command::new("ffmpeg");
-    ffmpeg.current_dir(project.root()).args(["-loglevel", "error"]).args(line.split_whitespace());
-    let output = ffmpeg.output().expect("the tests need ffmpeg");
-    assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
-    output.stdout
-}
-
 /// A video's frames as a player shows them, by its own colour tags.
 fn frames_of(project: &Project, video: &str) -> Vec<Image> {
     let folder = format!("{video}.frames");
@@ -79,14 +63,8 @@ fn frames_of(project: &Project, video: &str) -> Vec<Image> {
     // ffmpeg's own decoder drops the alpha.
     let decoder = if video.ends_with(".webm") { "-c:v libvpx-vp9" } else { "" };
     let exactly = "-vsync 0 -sws_flags accurate_rnd+full_chroma_int -pix_fmt rgba";
-    ffmpeg(project, &format!("{decoder} -i ./{video} {exactly} ./{folder}/%03d.png"));
-    names(project, &folder).iter().map(|name| image(project, &format!("{folder}/{name}"))).collect()
-}
-
-/// The left side, at 44,100 samples a second.
-fn sound_of(project: &Project, video: &str) -> Vec<f32> {
-    let bytes = ffmpeg(project, &format!("-i {video} -af pan=1c|c0=c0 -ar 44100 -f f32le -"));
-    bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()
+    project.ffmpeg(&format!("{decoder} -i ./{video} {exactly} ./{folder}/%03d.png"));
+    names(project, &folder).iter().map(|name| project.image(format!("{folder}/{name}"))).collect()
 }
 
 #[test]
@@ -98,14 +76,13 @@ fn every_format_has_the_size_and_colours_of_the_png() {
         for (format, frames) in [("exr", 1), ("jpg", 1), ("mp4", 4), ("webm", 4), ("mov", 4), ("gif", 4)] {
             let file = format!("-é:{size}.{format}").replace(if cfg!(windows) { ":" } else { "/" }, "");
             render(&project, &format!("quarters --size {size} --frames 0..{frames} --output={file}"));
-            let pictures =
-                if frames == 1 { vec![image(&project, &file)] } else { frames_of(&project, &file) };
+            let pictures = if frames == 1 { vec![project.image(&file)] } else { frames_of(&project, &file) };
             assert_eq!(pictures.len(), frames, "{file}");
             for picture in pictures {
                 assert_eq!((picture.width, picture.height), (png.width, png.height), "{file}");
                 for (x, y) in [(8, 8), (56, 8), (8, 40), (56, 40)] {
                     // Eight-bit YUV rounds by up to two levels. A wrong matrix is off by twenty.
-                    assert_close(picture.at(x, y), &png.at(x, y)[..3], 3.01 / 255.0);
+                    assert_close(picture.at(x, y), &png.at(x, y)[..3], 3.01 * BYTE);
                 }
             }
         }
@@ -150,9 +127,9 @@ fn a_range_gives_the_frames_of_the_whole_run() {
     render(&project, &format!("{flags} --frames 9..12 -o part/###.png"));
     assert_eq!(names(&project, "part"), ["009.png", "010.png", "011.png"]);
     for name in names(&project, "part") {
-        assert_eq!(image(&project, &format!("part/{name}")), image(&project, &format!("whole/{name}")));
+        assert_eq!(project.image(format!("part/{name}")), project.image(format!("whole/{name}")));
     }
-    assert_ne!(image(&project, "whole/000.png"), image(&project, "whole/011.png"));
+    assert_ne!(project.image("whole/000.png"), project.image("whole/011.png"));
 }
 
 #[test]
@@ -164,22 +141,20 @@ fn a_timeline_makes_each_update_at_its_moment_and_sets_the_length() {
         { "at": 0.25, "method": "PUT", "path": "/glow/green", "value": 1, "over": 1 },
         { "at": 2, "preset": "sky", "over": 1 },
     ]);
-    project
-        .write("timeline.json", timeline.to_string())
-        .write("presets/glow/sky.json", r#"{"format": 1, "values": {"blue": 1}}"#);
+    project.write("timeline.json", timeline.to_string()).write_preset("glow/sky", json!({"blue": 1}));
     render(&project, "glow --fps 2 --timeline timeline.json -o out/%d.png");
     let expected = [[0.0, 0.2], [0.25, 0.2], [0.75, 0.2], [1.0, 0.2], [0.0, 0.2], [0.0, 0.6], [0.0, 1.0]];
     assert_eq!(names(&project, "out").len(), expected.len());
     for (frame, [green, blue]) in expected.into_iter().enumerate() {
         assert_close(
-            image(&project, &format!("out/{frame}.png")).centre(),
+            project.image(format!("out/{frame}.png")).centre(),
             &[frame as f32 / 8.0, green, blue],
             0.003,
         );
     }
     assert_eq!(
         project.render(&["glow", "--size", "16x16", "--timeline", "timeline.json", "--time", "1"]),
-        image(&project, "out/2.png")
+        project.image("out/2.png")
     );
     assert_eq!(names(&project, "presets/glow"), ["sky.json"]);
 }
@@ -230,11 +205,8 @@ fn a_write_that_fails_keeps_the_old_file() {
     {
         let project = project();
         project.write(format!("out/{name}"), "good");
-        let mut shell = Command::new("sh");
-        shell
-            .current_dir(project.root())
-            .env("CUTWATER_STATE", project.state())
-            .env("MESA_SHADER_CACHE_DISABLE", "true");
+        let mut shell = project.program("sh");
+        shell.env("MESA_SHADER_CACHE_DISABLE", "true");
         let line = format!(
             "trap '' XFSZ; ulimit -f 2; exec \"$0\" render glow --size 32x32 --frames {frames} -o out/{name}"
         );
@@ -257,7 +229,7 @@ fn ctrl_c_keeps_the_old_video() {
         names(&project, "out").into_iter().find(|name| project.path("out").join(name).join("video").exists())
     };
     eventually("ffmpeg has begun", is_encoding);
-    interrupt(child.id());
+    signal("INT", child.id());
     assert_fails(&child.wait_with_output().unwrap(), 130, "interrupted");
     assert_untouched(&project, "film.mp4");
 }

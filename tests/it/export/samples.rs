@@ -1,4 +1,4 @@
-//! Frames made of many samples, and samples made of many tiles.
+//! Frames made of many samples.
 
 use super::*;
 
@@ -56,14 +56,14 @@ fn a_simulation_of_each_pixel_is_not_supersampled_and_says_so() {
     for (size, warns) in [("['width', 'height']", true), ("['8 * width / height', 8]", false)] {
         counter(&project, size);
         let output = command(&project, "counter --supersample 3 --time 0.05 -o out.png").output().unwrap();
-        assert_eq!(String::from_utf8_lossy(&output.stderr).contains("was not supersampled"), warns);
-        assert_close(image(&project, "out.png").centre(), &[0.375, 0.0], 0.003);
+        assert_eq!(stderr(&output).contains("was not supersampled"), warns);
+        assert_close(project.image("out.png").centre(), &[0.375, 0.0], 0.003);
     }
 }
 
 fn is_supersampled(project: &Project, flags: &str) -> bool {
     let output = command(project, &format!("{flags} --supersample 2 -o out.png")).output().unwrap();
-    let log = String::from_utf8_lossy(&output.stderr);
+    let log = stderr(&output);
     assert!(output.status.success(), "{log}");
     !log.contains("was not supersampled")
 }
@@ -130,7 +130,7 @@ fn an_effect_inside_another_has_its_size() {
     for (size, is_expected) in [("['width', 'height']", false), ("[1, 1]", true)] {
         counter(&project, size);
         assert_eq!(is_supersampled(&project, "frame --set inner=effect:counter"), is_expected);
-        assert_eq!(image(&project, "out.png").centre()[0], 1.0);
+        assert_eq!(project.image("out.png").centre()[0], 1.0);
     }
 }
 
@@ -194,13 +194,13 @@ fn motion_blur_sees_time_pass_and_a_simulation_only_step() {
 }
 
 #[test]
-fn motion_blur_leaves_a_simulation_s_results_alone() {
+fn motion_blur_leaves_the_results_of_a_simulation_alone() {
     let project = project();
     let flags = "liquid --size 48x32 --set count=200 --frames 0..20";
     render(&project, &format!("{flags} -o sharp/%d.png"));
     render(&project, &format!("{flags} -o blurred/%d.png --motion-blur 3"));
-    assert_eq!(image(&project, "sharp/19.png"), image(&project, "blurred/19.png"));
-    assert_ne!(image(&project, "sharp/19.png"), image(&project, "sharp/18.png"));
+    assert_eq!(project.image("sharp/19.png"), project.image("blurred/19.png"));
+    assert_ne!(project.image("sharp/19.png"), project.image("sharp/18.png"));
 }
 
 #[test]
@@ -209,14 +209,14 @@ fn a_seamless_clip_starts_with_what_would_follow_its_end() {
     counter(&project, "[1, 1]");
     render(&project, "counter --frames 1..6 --seamless 0.0333 -o out/%d.png");
     let reds =
-        names(&project, "out").into_iter().map(|name| image(&project, &format!("out/{name}")).centre()[0]);
+        names(&project, "out").into_iter().map(|name| project.image(format!("out/{name}")).centre()[0]);
     let halfway = (light(0.875) + light(0.25)) / 2.0;
     let expected = [light(0.75), halfway, light(0.375), light(0.5), light(0.625)];
     assert_close(&reds.map(light).collect::<Vec<_>>(), &expected, 0.004);
 
-    ffmpeg(&project, "-f lavfi -i aevalsrc=t/2:c=stereo:d=2 ramp.wav");
+    project.ffmpeg("-f lavfi -i aevalsrc=t/2:c=stereo:d=2 ramp.wav");
     render(&project, "glow --fps 10 --frames 0..10 --seamless 0.4 --audio ramp.wav -o loop.mov");
-    let sound = sound_of(&project, "loop.mov");
+    let sound = project.sound("loop.mov", LEFT);
     assert_eq!(sound.len(), 44_100);
     assert_close(&[0, 8820, 22_050, 44_099].map(|place| sound[place]), &[0.5, 0.35, 0.25, 0.5], 1e-3);
 }
@@ -236,72 +236,4 @@ fn what_cannot_be_done_is_refused_before_any_drawing() {
         assert_fails(&command(&project, &format!("glow {flags}")).output().unwrap(), code, message);
         assert!(!project.path("out").exists());
     }
-}
-
-/// Each pixel adds 1 to a buffer, beside all that a draw carries from tile to tile: clearing, depth, samples and a pair.
-#[test]
-fn tiles_change_no_pixel() {
-    let manifest = "
-        buffers.visits = {}
-        draw = [
-            { zero = 'visits' },
-            { shader = 'wash.wgsl' },
-            { shader = 'cross.wgsl', vertices = 3, instances = 2, depth = true, multisample = true },
-            { shader = 'tally.wgsl' },
-        ]";
-    let wash = "
-        @group(0) @binding(0) var<storage, read_write> visits: atomic<u32>;
-        @fragment fn main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-            atomicAdd(&visits, 1u);
-            return vec4f(fract(pixel.xy / 100), 0, 1);
-        }";
-    let cross = "
-        struct Corner { @builtin(position) clip: vec4f, @location(0) tint: vec4f }
-        @vertex fn cross(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> Corner {
-            let place = array(vec2f(-1, -0.9), vec2f(1, -0.7), vec2f(0.9, 1))[index] * vec2f(1 - 2 * f32(instance), 1);
-            return Corner(vec4f(place, 0.5 + 0.4 * f32(instance) * place.x, 1), vec4f(1, f32(instance), 0, 1));
-        }
-        @fragment fn paint(corner: Corner) -> @location(0) vec4f { return corner.tint; }";
-    let tally = "
-        @group(0) @binding(0) var<storage, read_write> visits: atomic<u32>;
-        @group(0) @binding(1) var picture: texture_2d<f32>;
-        @fragment fn main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-            return vec4f(textureLoad(picture, vec2i(pixel.xy), 0).gr, f32(atomicLoad(&visits) == 600 * 530), 1);
-        }";
-    let project = Project::new();
-    for (name, text) in
-        [("effect.toml", manifest), ("wash.wgsl", wash), ("cross.wgsl", cross), ("tally.wgsl", tally)]
-    {
-        project.write(format!("shaders/mixed/{name}"), text);
-    }
-    let whole = project.render(&["mixed", "--size", "600x530"]);
-    let tiled = command(&project, "mixed --size 600x530 -o tiled.png").env("CUTWATER_PORTABLE", "1").output();
-    assert!(tiled.unwrap().status.success());
-    assert_eq!(image(&project, "tiled.png"), whole);
-    assert_eq!(whole.at(599, 529)[2], 1.0);
-}
-
-#[test]
-fn a_compute_pass_in_tiles_sees_the_whole_dispatch() {
-    let manifest = "draw = [
-        { shader = 'it.wgsl', entry = 'paint', bind.painted = 'picture' },
-        { shader = 'it.wgsl', entry = 'turn', bind.painted = 'picture' },
-    ]";
-    let shader = "
-        @group(0) @binding(0) var painted: texture_storage_2d<rgba8unorm, write>;
-        @group(0) @binding(1) var picture: texture_2d<f32>;
-        struct Ids { @builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u }
-        @compute @workgroup_size(16, 4) fn paint(ids: Ids, @builtin(num_workgroups) groups: vec3u) {
-            textureStore(painted, ids.group.xy * vec2u(16, 4) + ids.local.xy, vec4f(vec3f(ids.group) / vec3f(groups), 1));
-        }
-        @compute @workgroup_size(4, 16) fn turn(@builtin(global_invocation_id) id: vec3u) {
-            textureStore(painted, id.xy, textureLoad(picture, id.xy, 0).gbra);
-        }";
-    let project = Project::new();
-    project.write("shaders/ramps/it.wgsl", shader).write("shaders/ramps/effect.toml", manifest);
-    let whole = project.render(&["ramps", "--size", "600x530"]);
-    let tiled = command(&project, "ramps --size 600x530 -o tiled.png").env("CUTWATER_PORTABLE", "1").output();
-    assert!(tiled.unwrap().status.success());
-    assert_eq!(image(&project, "tiled.png"), whole);
-    assert_close(whole.at(599, 529), &[132.0 / 133.0, 0.0, 37.0 / 38.0], 0.003);
 }

@@ -1,7 +1,7 @@
 //! Images and buffers in `iChannel0` to `iChannel3`, and the Common file.
 
 use super::{shader, toy};
-use crate::support::{Image, assert_close};
+use crate::support::*;
 
 /// Draws with a 2x4 image in two channels. Its red is 1 in the top row, and its green 1 in the right column.
 fn with_image(globals: &str, body: &str) -> Image {
@@ -101,7 +101,7 @@ fn feedback_through_the_middle_of_each_row_does_not_drift() {
 
 #[test]
 fn a_channel_that_is_read_by_direction_is_a_cube_map() {
-    let project = crate::support::Project::new();
+    let project = Project::new();
     let globals = "vec4 look(vec3 ray, samplerCube sky) { return textureLod(sky, ray, 0.); }";
     project.write(
         "toy.glsl",

@@ -1,7 +1,7 @@
 //! One shader for each kind of construct that naga alone refuses or gets wrong.
 
 use super::{ONE_PASS, shader, toy};
-use crate::support::assert_close;
+use crate::support::*;
 
 /// Draws one pixel, at which `p` is (0.5, 0.5).
 #[track_caller]
@@ -197,7 +197,7 @@ fn the_preprocessor_is_shadertoys() {
 #[test]
 fn a_file_is_the_same_however_it_was_saved() {
     let text = shader("// é\n#define HALF \\\n .5", "\to = vec4(HALF);");
-    let picture = toy(&format!("\u{feff}{}", text.replace('\n', "\r\n")), ONE_PASS).render_raw(&["toy"]);
+    let picture = toy(&as_windows_saves(&text), ONE_PASS).render_raw(&["toy"]);
     assert_close(picture.centre(), &[0.5; 4], 0.0);
 }
 

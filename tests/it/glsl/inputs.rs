@@ -1,9 +1,7 @@
 //! Shadertoy's inputs, and uniforms as parameters.
 
-use serde_json::json;
-
 use super::{ONE_PASS, shader, toy};
-use crate::support::{Project, assert_close};
+use crate::support::*;
 
 #[test]
 fn a_lone_file_is_drawn_the_right_way_up() {

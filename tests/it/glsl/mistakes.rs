@@ -1,60 +1,51 @@
 //! Errors point at what the user wrote, in words that they know.
 
-use serde_json::Value as Json;
-
 use super::{ONE_PASS, shader, toy};
-use crate::support::Project;
-
-/// The first diagnostic, as `FILE:LINE:COLUMN MESSAGE`.
-#[track_caller]
-fn complaint(project: &Project) -> String {
-    let output = project.run(&["check", "--json", "shaders/toy/effect.toml"]);
-    assert_eq!(output.status.code(), Some(1), "{output:?}");
-    let first = &serde_json::from_slice::<Json>(&output.stdout).unwrap()[0];
-    let file = first["file"].as_str().unwrap().trim_start_matches("shaders/toy/");
-    format!("{file}:{}:{} {}", first["line"], first["column"], first["message"].as_str().unwrap())
-}
+use crate::support::*;
 
 #[test]
-fn mistakes_in_a_function() {
+fn a_mistake_in_a_function_is_placed_and_named() {
     for (body, expected) in [
-        ("/* é */ o.x = itime;", "3:15 `itime` is not declared; did you mean `iTime`?"),
-        ("o.x = 1.\no.y = 2.;", "4:1 expected `;` or an operator before `o`"),
-        ("o.x = 1.", "3:9 expected `;`"),
-        ("o.xy = p + o.xyz;", "3:8 Operation Add can't work with `vec2` and `vec3`"),
-        ("o = mix(o, p, .5);", "3:5 no function `mix` takes these arguments"),
-        ("o.x = 5. % 2.;", "3:10 no function `%` takes these arguments"),
-        ("o.x = “1”;", "3:7 this is a curly quote (U+201C); type a straight one in its place"),
-        ("o.x = §;", "3:7 GLSL has no such character"),
-        ("o = vec4(1.;", "3:9 this `(` is never closed"),
-        ("/* o.x = 1.;", "3:1 this `/*` is never closed; it needs a `*/`"),
-        ("#if 1", "3:2 this has no `#endif`"),
+        ("/* é */ o.x = itime;", "3:15: `itime` is not declared; did you mean `iTime`?"),
+        ("o.x = 1.\no.y = 2.;", "4:1: expected `;` or an operator before `o`"),
+        ("o.x = 1.", "3:9: expected `;`"),
+        ("o.xy = p + o.xyz;", "3:8: Operation Add can't work with `vec2` and `vec3`"),
+        ("o = mix(o, p, .5);", "3:5: no function `mix` takes these arguments"),
+        ("o.x = 5. % 2.;", "3:10: no function `%` takes these arguments"),
+        ("o.x = “1”;", "3:7: this is a curly quote (U+201C); type a straight one in its place"),
+        ("o.x = §;", "3:7: GLSL has no such character"),
+        ("o = vec4(1.;", "3:9: this `(` is never closed"),
+        ("/* o.x = 1.;", "3:1: this `/*` is never closed; it needs a `*/`"),
+        ("#if 1", "3:2: this has no `#endif`"),
         (
             "o = texture(iChannel0, p); o = texture(iChannel0, o);",
-            "3:32 no function `texture` takes these arguments",
+            "3:32: no function `texture` takes these arguments",
         ),
-        ("o = texture(iChannel0, o.xyz); o = wrong;", "3:36 `wrong` is not declared"),
+        ("o = texture(iChannel0, o.xyz); o = wrong;", "3:36: `wrong` is not declared"),
     ] {
-        assert_eq!(complaint(&toy(&shader("", body), ONE_PASS)), format!("image.glsl:{expected}"));
+        assert_eq!(
+            toy(&shader("", body), ONE_PASS).complaint("shaders/toy"),
+            format!("image.glsl:{expected}")
+        );
     }
 }
 
 #[test]
-fn mistakes_in_the_whole() {
+fn a_mistake_outside_any_function_is_placed_and_named() {
     for (text, expected) in [
         (
             "void paint() {}".to_owned(),
-            "1:1 there is no `void main()` and no `void mainImage(out vec4 fragColor, in vec2 fragCoord)`",
+            "1:1: there is no `void main()` and no `void mainImage(out vec4 fragColor, in vec2 fragCoord)`",
         ),
-        (shader("float f();", "o.x = f();"), "1:1 this function is called, but never defined"),
+        (shader("float f();", "o.x = f();"), "1:1: this function is called, but never defined"),
         (
             shader("float f(); float f() { return f(); }", "o.x = f();"),
-            "1:1 this function comes to call itself, which GLSL does not allow",
+            "1:1: this function comes to call itself, which GLSL does not allow",
         ),
-        (shader("varying mat2 turn;", ""), "1:14 no vertex shader gives `turn` a value"),
-        (shader("float late = nothing;", ""), "1:14 `nothing` is not declared"),
+        (shader("varying mat2 turn;", ""), "1:14: no vertex shader gives `turn` a value"),
+        (shader("float late = nothing;", ""), "1:14: `nothing` is not declared"),
     ] {
-        assert_eq!(complaint(&toy(&text, ONE_PASS)), format!("image.glsl:{expected}"));
+        assert_eq!(toy(&text, ONE_PASS).complaint("shaders/toy"), format!("image.glsl:{expected}"));
     }
 }
 
@@ -63,21 +54,21 @@ fn each_file_keeps_its_own_lines() {
     let project = toy(&shader("", "o.x = wrong;"), &format!("common = 'common.glsl'\n{ONE_PASS}"));
     project.write("shaders/toy/common.glsl", "\n\n#include \"more.glsl\"\nfloat b = wrong;");
     project.write("shaders/toy/more.glsl", "\nfloat a() { return wrong; }");
-    assert!(complaint(&project).starts_with("more.glsl:2:20 "));
+    assert!(project.complaint("shaders/toy").starts_with("more.glsl:2:20: "));
     project.write("shaders/toy/more.glsl", "");
     project.write("shaders/toy/image.glsl", shader("", ""));
-    assert!(complaint(&project).starts_with("common.glsl:4:11 "));
+    assert!(project.complaint("shaders/toy").starts_with("common.glsl:4:11: "));
     project
         .write("shaders/toy/common.glsl", "\n\n\n\n\n")
         .write("shaders/toy/image.glsl", shader("", "o.x = wrong;"));
-    assert!(complaint(&project).starts_with("image.glsl:3:7 "));
+    assert!(project.complaint("shaders/toy").starts_with("image.glsl:3:7: "));
 }
 
 #[test]
 fn a_comment_ends_within_its_own_file() {
     let project = toy(&shader("/* Not lib/*.glsl */\n#include \"more.glsl\"", "/* Later. */"), ONE_PASS);
     project.write("shaders/toy/more.glsl", "\n/* float a;");
-    assert_eq!(complaint(&project), "more.glsl:2:1 this `/*` is never closed; it needs a `*/`");
+    assert_eq!(project.complaint("shaders/toy"), "more.glsl:2:1: this `/*` is never closed; it needs a `*/`");
 }
 
 #[test]
@@ -92,7 +83,7 @@ fn text_past_a_limit_is_refused() {
         shader(&format!("#define A0\n{doubling}"), "A40"),
         shader("#define TWICE(x) x x", &format!("{}1{}", "TWICE(".repeat(40), ")".repeat(40))),
     ] {
-        assert!(complaint(&toy(&text, ONE_PASS)).contains("the limit of"));
+        assert!(toy(&text, ONE_PASS).complaint("shaders/toy").contains("the limit of"));
     }
 }
 
@@ -111,13 +102,13 @@ fn a_shader_with_tokens_lost_or_swapped_never_panics() {
     let output = project.run(&["check", "--json"]);
     let diagnostics: Vec<Json> = serde_json::from_slice(&output.stdout).unwrap();
     assert!(diagnostics.len() > 100);
-    assert!(!String::from_utf8_lossy(&output.stderr).contains("panicked"), "{output:?}");
+    assert!(!stderr(&output).contains("panicked"), "{output:?}");
 }
 
 #[test]
 fn an_endless_loop_is_cut_short() {
     let project = toy(&shader("", "\nwhile (p.x > 0.) o.x++;"), ONE_PASS);
-    let output = project.run(&["render", "toy", "--size", "4x4", "-o", "never.png"]);
-    let complaint = String::from_utf8_lossy(&output.stderr);
+    let output = project.run_line("render toy --size 4x4 -o never.png");
+    let complaint = stderr(&output);
     assert!(complaint.contains("image.glsl:4:1: error: this loop did not end"), "{complaint}");
 }

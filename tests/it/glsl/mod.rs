@@ -5,7 +5,7 @@ mod constructs;
 mod inputs;
 mod mistakes;
 
-use crate::support::Project;
+use crate::support::*;
 
 /// A project with the effect `toy`, whose picture holds floats. `manifest` is the rest of its `effect.toml`.
 fn toy(image: &str, manifest: &str) -> Project {

@@ -1,9 +1,7 @@
 //! The heat map of loop rounds.
 
-use serde_json::json;
-
 use super::{look, serve};
-use crate::shaders::fragment;
+use crate::support::*;
 
 #[test]
 fn every_round_of_every_kind_of_loop_counts_once() {
@@ -23,7 +21,7 @@ fn every_round_of_every_kind_of_loop_counts_once() {
         color = vec4(sum);
     }";
     for file in [("main.wgsl", wgsl.as_str()), ("main.glsl", glsl)] {
-        let (_project, server) = serve(&[file]);
+        let server = serve(&[file]);
         let (rounds, _) = look(&server, "cost.exr");
         assert!(
             (0..64).all(|x| rounds.at(x, 7) == [3.0 * x as f32 + 1.0]),

@@ -5,19 +5,17 @@ mod nan;
 mod places;
 mod watch;
 
-use serde_json::Value as Json;
-
 use crate::support::*;
 
 /// An effect of these files, paused, in which the first is the main one.
-fn serve(files: &[(&str, &str)]) -> (Project, Server) {
+fn serve(files: &[(&str, &str)]) -> Server {
     let project = Project::new();
     for (path, text) in files {
         project.write(format!("shaders/{path}"), text);
     }
     let server = project.serve(&["--paused", "--effect", files[0].0.split(['.', '/']).next().unwrap()]);
     server.frame();
-    (project, server)
+    server
 }
 
 /// The line and column of the `‸` in `marked`, where `text` first has the rest of it.

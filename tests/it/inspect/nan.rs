@@ -1,9 +1,6 @@
 //! Finding where a NaN comes from.
 
-use serde_json::{Value as Json, json};
-
 use super::{find, look, serve};
-use crate::shaders::fragment;
 use crate::support::*;
 
 const MAGENTA: [f32; 3] = [1.0, 0.0, 1.0];
@@ -28,7 +25,7 @@ fn the_maker_is_named_though_a_blur_spreads_it() {
     );
     let manifest = "targets.light.format = 'rgba16float'
         draw = [{ shader = 'make.wgsl', target = 'light' }, { shader = 'blur.wgsl' }]";
-    let (_project, server) =
+    let server =
         serve(&[("glow/effect.toml", manifest), ("glow/make.wgsl", &make), ("glow/blur.wgsl", &blur)]);
     let (line, column) = find(&make, "‸sqrt");
     assert_eq!(culprits(&server), json!([["glow/make.wgsl", line, column, "make", 4 * 48, "NaN"]]));
@@ -45,7 +42,7 @@ fn neither_eight_bits_nor_a_harmless_infinity_hides_it() {
         float near = min(1. / floor(p.x), 1.);
         color = vec4(clamp(near * UNIT(floor(p / 2.)), 0., 1.), 0, 1);
     }";
-    let (_project, server) = serve(&[("main.glsl", text)]);
+    let server = serve(&[("main.glsl", text)]);
     let ((line, column), (nan_line, _)) = (find(text, "‸1. / floor"), find(text, "‸UNIT(floor"));
     let found = culprits(&server);
     assert_eq!(json!([found[0][1], found[0][4], found[0][5]]), json!([nan_line, 4, "NaN"]), "{found}");
@@ -61,7 +58,7 @@ fn one_that_an_earlier_step_left_is_traced_to_it() {
     let manifest = "targets.heat.format = 'rgba32float'
         step = [{ shader = 'step.wgsl', target = 'heat' }]
         draw = [{ shader = 'show.wgsl' }]";
-    let (_project, server) =
+    let server =
         serve(&[("heat/effect.toml", manifest), ("heat/step.wgsl", &step), ("heat/show.wgsl", &show)]);
     assert_eq!(culprits(&server), json!([]));
     server.step(6);
@@ -84,7 +81,7 @@ fn json_spells_what_is_not_finite() {
         }";
     let manifest =
         "buffers.odd.count = 4\ntargets.picture.format = 'rgba32float'\ndraw = [{ shader = 'odd.wgsl' }]";
-    let (_project, server) = serve(&[("odd/effect.toml", manifest), ("odd/odd.wgsl", text)]);
+    let server = serve(&[("odd/effect.toml", manifest), ("odd/odd.wgsl", text)]);
     for path in ["/api/pixel?x=0&y=0", "/api/buffers/odd"] {
         assert_eq!(server.get(path), json!(["NaN", "Infinity", "-Infinity", 0.1]), "{path}");
     }

@@ -1,8 +1,7 @@
 //! What each kind of place means, in both languages.
 
-use serde_json::{Value as Json, json};
-
 use super::{place, serve};
+use crate::support::*;
 
 const LIBRARY: (&str, &str) = ("lib/twice.wgsl", "fn twice(amount: f32) -> f32 { return amount * 2; }");
 
@@ -56,7 +55,7 @@ const GLSL: (&str, &str) = (
 /// Each case is a place, the type there, and the values that it takes where `x` is 2.
 #[track_caller]
 fn assert_values(files: &[(&str, &str)], cases: &[(usize, &str, &str, Json)]) {
-    let (_project, server) = serve(files);
+    let server = serve(files);
     let wrong = cases.iter().filter_map(|(file, marked, ty, values)| {
         let found = server
             .request("GET", &format!("/api/watch?{}&x=0.04&y=0.5", place(files[*file], marked)), "")
@@ -67,7 +66,7 @@ fn assert_values(files: &[(&str, &str)], cases: &[(usize, &str, &str, Json)]) {
 }
 
 #[test]
-fn in_wgsl() {
+fn each_kind_of_place_in_wgsl_has_its_values() {
     let cases = [
         (0, "let ‸x = floor", "f32", json!([2.0])),
         (0, "‸floor(p.x)", "f32", json!([2.0])),
@@ -103,7 +102,7 @@ fn in_wgsl() {
 }
 
 #[test]
-fn in_glsl() {
+fn each_kind_of_place_in_glsl_has_its_values() {
     let cases = [
         (0, "‸float x = floor", "float", json!([2.0])),
         (0, "floor(‸p.x)", "vec2", json!([[2.5, 23.5]])),
@@ -146,7 +145,7 @@ fn in_glsl() {
 
 #[test]
 fn a_place_without_a_value_says_why() {
-    let (_project, server) = serve(&[WGSL, LIBRARY]);
+    let server = serve(&[WGSL, LIBRARY]);
     for (query, status, reason) in [
         (place(WGSL, "struct ‸Hit"), 422, "a type has no value"),
         (place(WGSL, "‸for (var"), 422, "`for` has no value"),
@@ -155,27 +154,21 @@ fn a_place_without_a_value_says_why() {
         ("file=other.wgsl&line=1&column=1".into(), 404, "no pass that now runs is made from"),
         (place(WGSL, "‸floor") + "&pass=mian", 404, "did you mean `main`?"),
     ] {
-        let reply = server.request("GET", &format!("/api/watch.png?{query}"), "");
-        assert!(reply.status == status && reply.text().contains(reason), "{query}: {}", reply.text());
+        server.refuses("GET", &format!("/api/watch.png?{query}"), "", status, reason);
     }
 }
 
 #[test]
 fn a_void_function_has_no_value() {
-    let (_project, server) = serve(&[GLSL]);
+    let server = serve(&[GLSL]);
     for marked in ["‸bump(sum)", "‸bump(sum)‸", "bump(sum)‸;", "‸return; }"] {
-        let reply = server.request("GET", &format!("/api/watch.png?{}", place(GLSL, marked)), "");
-        assert!(
-            reply.status == 422 && reply.text().contains("`void` function"),
-            "{marked}: {}",
-            reply.text()
-        );
+        server.refuses("GET", &format!("/api/watch.png?{}", place(GLSL, marked)), "", 422, "`void` function");
     }
 }
 
 #[test]
 fn marked_statements_are_listed() {
-    let (_project, server) = serve(&[WGSL, LIBRARY]);
+    let server = serve(&[WGSL, LIBRARY]);
     let (line, column) = super::find(WGSL.1, "step‸; /// @watch");
     assert_eq!(
         server.get("/api/status")["watches"],

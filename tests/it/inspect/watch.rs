@@ -1,9 +1,6 @@
 //! A watch's picture, in each kind of pass.
 
-use serde_json::json;
-
 use super::{look, place, serve};
-use crate::shaders::{fragment, save};
 use crate::support::*;
 
 #[test]
@@ -16,7 +13,7 @@ fn the_range_is_fitted_and_odd_values_are_told_apart() {
         }
         return vec4f();",
     );
-    let (_project, server) = serve(&[("main.wgsl", &text)]);
+    let server = serve(&[("main.wgsl", &text)]);
     let query = place(("main.wgsl", &text), "let ‸value");
     let (picture, legend) = look(&server, &format!("watch.png?{query}"));
     let counts = [&legend["range"], &legend["nan"], &legend["infinite"], &legend["unreached"]];
@@ -37,7 +34,7 @@ fn the_range_is_fitted_and_odd_values_are_told_apart() {
 #[test]
 fn values_with_a_long_tail_get_a_logarithmic_scale() {
     let text = fragment("return vec4f(exp2(floor(p.x)));");
-    let (_project, server) = serve(&[("main.wgsl", &text)]);
+    let server = serve(&[("main.wgsl", &text)]);
     let (picture, _) = look(&server, &format!("watch.png?{}", place(("main.wgsl", &text), "‸exp2")));
     assert_close(picture.at(21, 0), &[1.0 / 3.0; 3], 0.01);
 }
@@ -47,9 +44,9 @@ fn the_returned_colour_is_the_picture_itself() {
     let text = "void mainImage(out vec4 color, in vec2 p) {
         color = vec4(p / 20. - 0.5, fwidth(p.x * p.y) / 60., 1);
     }";
-    let (_project, server) = serve(&[("main.glsl", text)]);
+    let server = serve(&[("main.glsl", text)]);
     let (picture, _) = look(&server, &format!("watch.png?{}", place(("main.glsl", text), "‸color = ")));
-    assert!(picture.distance(&server.frame()) < 1.01 / 255.0);
+    assert!(picture.distance(&server.frame()) < 1.01 * BYTE);
 }
 
 const COUNTER: [(&str, &str); 3] = [
@@ -79,7 +76,7 @@ const COUNTER: [(&str, &str); 3] = [
 
 #[test]
 fn compute_passes_go_by_thread_and_looking_changes_nothing() {
-    let (_project, server) = serve(&COUNTER);
+    let server = serve(&COUNTER);
     server.step(3);
     let state =
         || (server.frame(), server.get("/api/buffers/counts"), server.get("/api/status")["compiled"].clone());
@@ -114,26 +111,30 @@ fn the_nearest_fragment_is_the_one_that_shows() {
     }";
     let manifest = "draw = [{ shader = 'sheets.wgsl', vertices = 3, instances = 4, depth = true }]";
     let files = [("sheets/effect.toml", manifest), ("sheets/sheets.wgsl", text)];
-    let (_project, server) = serve(&files);
+    let server = serve(&files);
     let (raw, _) = look(&server, &format!("watch.exr?{}", place(files[1], "let ‸which")));
     assert_eq!([raw.at(10, 10), raw.at(50, 10)], [[1.0], [2.0]]);
-    let refusal = server.request("GET", &format!("/api/watch.png?{}", place(files[1], "let ‸depth")), "");
-    assert!(refusal.text().contains("vertex stage"), "{}", refusal.text());
+    server.refuses(
+        "GET",
+        &format!("/api/watch.png?{}", place(files[1], "let ‸depth")),
+        "",
+        422,
+        "vertex stage",
+    );
 }
 
 #[test]
 fn a_place_in_a_text_that_does_not_run_is_refused() {
     let text = fragment("let a = p.x; let b = p.y; return vec4f(a + b);");
-    let (_project, server) = serve(&[("main.wgsl", &text)]);
+    let server = serve(&[("main.wgsl", &text)]);
     let broken = text.replace("let a = p.x; ", "");
-    save(&server, "main.wgsl", &broken);
-    let reply =
-        server.request("GET", &format!("/api/watch.png?{}", place(("main.wgsl", &broken), "let ‸b")), "");
-    assert_eq!(reply.status, 409, "{}", reply.text());
-}
-
-#[test]
-fn visitors_cannot_look() {
-    let server = Project::new().serve(&["--controls-only", "--effect", "lantern"]);
-    assert_eq!(server.request("GET", "/api/nan", "").status, 403);
+    server.save("main.wgsl", &broken);
+    let query = place(("main.wgsl", &broken), "let ‸b");
+    server.refuses(
+        "GET",
+        &format!("/api/watch.png?{query}"),
+        "",
+        409,
+        "an earlier text of `main.wgsl` is running",
+    );
 }

@@ -1,30 +1,10 @@
 //! Through a PulseAudio server of the test's own, with a null sink.
 
 use std::io::Read;
-use std::process::{Child, Stdio};
-
-use serde_json::json;
+use std::process::Command;
 
 use super::*;
 use crate::stream;
-
-/// Asked to end when dropped, so that it can clear up.
-pub struct Daemon(pub Child);
-
-impl Daemon {
-    #[track_caller]
-    pub fn start(command: &mut Command) -> Self {
-        let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
-        Self(child.unwrap_or_else(|error| panic!("{command:?}: {error}; `./dev test` installs it")))
-    }
-}
-
-impl Drop for Daemon {
-    fn drop(&mut self) {
-        interrupt(self.0.id());
-        self.0.wait().unwrap();
-    }
-}
 
 struct Pulse<'a>(&'a Project);
 
@@ -48,22 +28,29 @@ impl Pulse<'_> {
         let modules = ["-L", "module-null-sink rate=44100 norewinds=1", "-L", &socket];
         let daemon =
             Daemon::start(self.command("pulseaudio").args(["-n", "--exit-idle-time=-1"]).args(modules));
-        eventually("PulseAudio answers", || {
-            self.command("pactl").arg("info").output().unwrap().status.success().then_some(())
+        wait_until("PulseAudio answers", || {
+            self.command("pactl").arg("info").output().unwrap().status.success()
         });
         daemon
     }
 
+    fn play(&self) -> Daemon {
+        Daemon::start(self.command("paplay").args(["--latency-msec=100", "tone.wav"]))
+    }
+
     fn serve(&self, args: &[&str]) -> Server {
-        serve(self.0, &[("PULSE_SERVER", self.address().as_ref())], args)
+        let args = [&SIZE, args].concat();
+        self.0.serve_with(&args, |command| {
+            command.env("PULSE_SERVER", self.address()).env_remove("ALSA_CONFIG_PATH")
+        })
     }
 }
 
 fn shows_the_tone(server: &Server, shown: bool) {
-    eventually("the picture follows the sound", || {
+    wait_until("the picture follows the sound", || {
         let frame = server.frame();
         let [spectrum, level, ..] = *frame.centre() else { unreachable!() };
-        if shown { spectrum > 0.9 && level > 0.2 } else { spectrum == 0.0 && level == 0.0 }.then_some(())
+        if shown { spectrum > 0.9 && level > 0.2 } else { spectrum == 0.0 && level == 0.0 }
     });
 }
 
@@ -75,12 +62,12 @@ fn a_tone_changes_the_pixels_through_a_device_that_comes_and_goes() {
         let pulse = Pulse(&project);
         let server = pulse.serve(&["--effect", "ears", "--audio", device]);
         for _ in 0..2 {
-            eventually("it says that it waits", || warns(&server, "waiting for this sound").then_some(()));
+            wait_until("it says that it waits", || server.warns("waiting for this sound"));
             shows_the_tone(&server, false);
             let _daemon = pulse.start();
-            let _player = Daemon::start(pulse.command("paplay").args(["--latency-msec=100", "tone.wav"]));
+            let _player = pulse.play();
             shows_the_tone(&server, true);
-            assert!(!warns(&server, "waiting for this sound"));
+            assert!(!server.warns("waiting for this sound"));
         }
         assert!(!server.log().contains("ALSA lib"));
     }
@@ -93,13 +80,11 @@ fn a_suspended_source_is_not_left_with_one_connection_after_another() {
     let pulse = Pulse(&project);
     let pactl = |line: &str| pulse.command("pactl").args(line.split(' ')).output().unwrap().stdout;
     let _daemon = pulse.start();
-    let _player = Daemon::start(pulse.command("paplay").args(["--latency-msec=100", "tone.wav"]));
+    let _player = pulse.play();
     let server = pulse.serve(&["--effect", "ears", "--audio", "system"]);
     shows_the_tone(&server, true);
     pactl("suspend-sink 0 1");
-    eventually("the first connection is closed", || {
-        (!pactl("list short source-outputs").starts_with(b"0\t")).then_some(())
-    });
+    wait_until("the first connection is closed", || !pactl("list short source-outputs").starts_with(b"0\t"));
     pactl("suspend-sink 0 0");
     shows_the_tone(&server, true);
 }
@@ -110,14 +95,14 @@ fn a_take_with_live_sound_replays_without_it() {
     project.write("tone.wav", wav(60.0, MIDDLE_HERTZ));
     let pulse = Pulse(&project);
     let _daemon = pulse.start();
-    let _player = Daemon::start(pulse.command("paplay").args(["--latency-msec=100", "tone.wav"]));
+    let _player = pulse.play();
     let server = pulse.serve(&["--effect", "ears", "--audio", "system"]);
     shows_the_tone(&server, true);
     let take = server.post("/api/recording", "")["file"].as_str().unwrap().to_owned();
     shows_the_tone(&server, true);
     server.patch("/api/clock", json!({ "paused": true }));
     let (signals, live) = (server.get("/api/signals"), server.raw("picture"));
-    server.request("DELETE", "/api/recording", "");
+    server.delete("/api/recording");
     assert_eq!(server.get("/api/signals"), signals);
     assert_eq!(project.render_raw(&["--timeline", &take, "--time", "end", "--size", "65x4"]), live);
 }
@@ -129,13 +114,10 @@ fn a_stream_has_a_devices_sound_on_its_own_side() {
         let pulse = Pulse(&project);
         let _daemon = pulse.start();
         let mut server = pulse.serve(&["--effect", "a", "--audio", device, "--stream", "take.mkv"]);
-        let _player = Daemon::start(pulse.command("paplay").args(["--latency-msec=100", "tone.wav"]));
-        eventually("it hears", || {
-            (server.get("/api/signals")["audio"]["level"].as_f64() > Some(0.1)).then_some(())
-        });
+        let _player = pulse.play();
+        wait_until("it hears", || server.get("/api/signals")["audio"]["level"].as_f64() > Some(0.1));
         stream::let_run(&server, 90);
-        interrupt(server.pid());
-        server.exit();
+        server.stop();
         let tones = stream::tones(&project, "take.mkv");
         assert!(tones.windows(3).any(|run| run == [true; 3]), "{device}: {tones:?}");
     }
@@ -153,16 +135,11 @@ fn a_file_plays_aloud_from_where_the_clock_is() {
     let mut output = recorder.0.stdout.take().unwrap();
     let mut hears = |loud: bool| {
         let mut second = [0; 88_200];
-        eventually("the sound follows the clock", || {
+        wait_until("the sound follows the clock", || {
             output.read_exact(&mut second).unwrap();
-            let peak = second
-                .as_chunks()
-                .0
-                .iter()
-                .map(|sample| i16::from_le_bytes(*sample).unsigned_abs())
-                .max()
-                .unwrap();
-            if loud { (15_000..17_000).contains(&peak) } else { peak == 0 }.then_some(())
+            let samples = second.as_chunks().0.iter().copied().map(i16::from_le_bytes);
+            let peak = samples.map(i16::unsigned_abs).max().unwrap();
+            if loud { (15_000..17_000).contains(&peak) } else { peak == 0 }
         });
     };
     hears(false);

@@ -1,9 +1,9 @@
-use serde_json::json;
+//! Formulas that move parameters.
 
 use super::*;
 
 fn paused(project: &Project) -> Server {
-    serve(project, &[], &["--effect", "glow", "--paused"])
+    serve(project, &["--effect", "glow", "--paused"])
 }
 
 #[test]
@@ -31,9 +31,7 @@ fn a_driver_moves_the_picture_on_the_clock_and_leaves_what_was_set() {
     server.put("/api/drivers/glow/red", json!("fract(time)"));
     let before = server.get("/api/status")["drawn"].as_u64().unwrap();
     server.patch("/api/clock", json!({ "paused": false }));
-    eventually("it animates", || {
-        (server.get("/api/status")["drawn"].as_u64() > Some(before + 5)).then_some(())
-    });
+    wait_until("it animates", || server.get("/api/status")["drawn"].as_u64() > Some(before + 5));
 }
 
 #[test]
@@ -55,7 +53,7 @@ fn mistakes_are_refused_with_their_cause_and_change_nothing() {
         ("silk/count", json!("1000"), 422, "starts the simulation again"),
         ("glow", json!({ "red": "1", "green": "(" }), 422, "/glow/green"),
     ] {
-        assert_refused(&server, "PUT", &format!("/api/drivers/{path}"), formula, status, message);
+        server.refuses("PUT", &format!("/api/drivers/{path}"), formula, status, message);
     }
     assert_eq!(server.get("/api/drivers/glow"), json!({ "red": "green" }));
 }
@@ -71,7 +69,7 @@ fn drivers_stay_with_their_items() {
     let sizes = |sizes: &[u32]| json!(sizes.iter().map(|size| json!({ "size": size })).collect::<Vec<_>>());
     assert_eq!(server.get("/api/driven/glow/dots"), sizes(&[5, 21, 24]));
     server.put("/api/drivers/glow/dots/2/size", json!("2 * value"));
-    server.request("DELETE", "/api/params/glow/dots/0", "");
+    server.delete("/api/params/glow/dots/0");
     assert_eq!(
         server.get("/api/drivers/glow"),
         json!({ "dots/*/size": "value + index", "dots/1/size": "2 * value" })
@@ -92,18 +90,17 @@ fn a_drivers_path_can_be_spelt_as_formulas_spell_it() {
     server.post("/api/presets/glow/spelt/apply", "");
     server.put("/api/drivers/glow/tint/z", json!("1"));
     assert_eq!(server.get("/api/drivers/glow/tint.z"), "1");
-    server.request("DELETE", "/api/drivers/glow/dots/0/size", "");
+    server.delete("/api/drivers/glow/dots/0/size");
     assert_eq!(server.get("/api/drivers/glow"), json!({ "red": "dots[0].size / 100", "tint/2": "1" }));
 }
 
 #[test]
 fn drivers_outlast_a_restart_a_preset_and_a_parameter_that_goes_away() {
     let project = project();
-    project.write("presets/glow/plain.json", r#"{"format": 1, "values": {"green": 1}}"#);
+    project.write_preset("glow/plain", json!({"green": 1}));
     let mut server = paused(&project);
     server.put("/api/drivers/glow/red", json!("0.5"));
-    interrupt(server.pid());
-    server.exit();
+    server.stop();
 
     let server = paused(&project);
     server.post("/api/presets/glow/plain/apply", "");
@@ -111,9 +108,9 @@ fn drivers_outlast_a_restart_a_preset_and_a_parameter_that_goes_away() {
     server.post("/api/presets/glow/previous/apply", "");
     assert_eq!(server.get("/api/drivers/glow/red"), "0.5");
 
-    server.put("/api/files/glow.wgsl", GLOW.replace("red", "ruby"));
-    assert!(warns(&server, "the driver of `red` does nothing"));
-    server.put("/api/files/glow.wgsl", GLOW);
+    server.save("glow.wgsl", GLOW.replace("red", "ruby"));
+    assert!(server.warns("the driver of `red` does nothing"));
+    server.save("glow.wgsl", GLOW);
     assert_close(server.frame().centre(), &[0.5], 0.003);
 }
 
@@ -128,13 +125,13 @@ fn a_shader_brings_drivers_that_can_be_changed_or_turned_off() {
     let server = paused(&project);
     server.step(60);
     assert_close(server.frame().centre(), &[0.5, 0.0, 0.5], 0.003);
-    server.request("DELETE", "/api/drivers/glow/red", "");
+    server.delete("/api/drivers/glow/red");
     assert_close(server.frame().centre(), &[0.25, 0.0, 0.5], 0.003);
-    server.put("/api/files/glow.wgsl", annotated("1"));
+    server.save("glow.wgsl", annotated("1"));
     assert_close(server.frame().centre(), &[1.0, 0.0, 0.0], 0.003);
 
     project.write("shaders/glow.wgsl", annotated("tiem"));
-    assert_fails(&project.run(&["render", "glow", "-o", "a.png"]), 1, "did you mean `time`?");
+    assert_fails(&project.run_line("render glow -o a.png"), 1, "did you mean `time`?");
 }
 
 #[test]
@@ -144,8 +141,8 @@ fn the_beat_can_be_set_and_runs_on_the_clock() {
     server.step(60);
     assert_eq!(server.get("/api/signals")["beat"], json!({ "phase": 0.5, "count": 1, "bpm": 90.0 }));
     assert_eq!(server.post("/api/beat/tap", ""), json!({ "phase": 0.0, "count": 2, "bpm": 90.0 }));
-    assert_refused(&server, "PUT", "/api/beat", json!({ "bpm": 0 }), 422, "from 20 to 400");
-    assert_eq!(server.request("DELETE", "/api/beat", "").json()["bpm"], 0.0);
+    server.refuses("PUT", "/api/beat", json!({ "bpm": 0 }), 422, "from 20 to 400");
+    assert_eq!(server.delete("/api/beat")["bpm"], 0.0);
 }
 
 #[test]
@@ -153,7 +150,7 @@ fn a_name_that_a_parameter_shares_with_a_built_in_is_refused_except_in_its_own_d
     let project = project();
     project.write("shaders/glow.wgsl", GLOW.replace("red", "index").replace("green", "value"));
     let server = paused(&project);
-    assert_refused(&server, "PUT", "/api/drivers/glow/value", json!("8 * index"), 422, "`index` is both");
+    server.refuses("PUT", "/api/drivers/glow/value", json!("8 * index"), 422, "`index` is both");
     server.put("/api/drivers/glow/value", json!("value + 3"));
     assert_eq!(server.get("/api/driven/glow/value"), 3);
 }

@@ -1,7 +1,8 @@
+//! A controller's messages, mapped to what the API does.
+
 use std::net::UdpSocket;
 
-use rosc::{OscMessage, OscPacket, OscType};
-use serde_json::{Value as Json, json};
+use rosc::{OscPacket, OscType};
 
 use super::*;
 
@@ -12,22 +13,13 @@ struct Tablet {
 
 impl Tablet {
     fn new(project: &Project, flags: &[&str]) -> Self {
-        let server = serve(project, &[], &[&["--effect", "glow", "--paused", "--osc", "0"], flags].concat());
-        let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
-        socket.connect(server.osc_address()).unwrap();
-        socket.set_read_timeout(Some(PATIENCE)).unwrap();
-        Self { server, socket }
+        let server = serve(project, &[&["--effect", "glow", "--paused", "--osc", "0"], flags].concat());
+        Self { socket: osc::connect(&server), server }
     }
 
     fn send(&self, address: &str, numbers: &[f32]) {
-        let message =
-            OscMessage { addr: address.into(), args: numbers.iter().copied().map(OscType::Float).collect() };
-        self.socket.send(&rosc::encoder::encode(&OscPacket::Message(message)).unwrap()).unwrap();
-    }
-
-    #[track_caller]
-    fn expect(&self, path: &str, pointer: &str, expected: Json) {
-        eventually(path, || (self.server.get(path).pointer(pointer) == Some(&expected)).then_some(()));
+        let message = osc::message(address, numbers.iter().copied().map(OscType::Float));
+        self.socket.send(&osc::encode(&message)).unwrap();
     }
 
     fn hear(&self) -> (String, Vec<OscType>) {
@@ -43,7 +35,7 @@ impl Tablet {
 #[test]
 fn a_control_can_do_what_the_api_does() {
     let project = project();
-    project.write("presets/glow/red.json", r#"{"format": 1, "values": {"red": 1}}"#);
+    project.write_preset("glow/red", json!({"red": 1}));
     let tablet = Tablet::new(&project, &[]);
     let values = "/api/params/glow";
     let cases: [(Json, &[f32], &str, &str, Json); 10] = [
@@ -68,7 +60,7 @@ fn a_control_can_do_what_the_api_does() {
         mapping["from"] = format!("osc:/1/control{index}").into();
         assert_eq!(tablet.server.post("/api/mappings", mapping)["index"], index);
         tablet.send(&format!("/1/control{index}"), numbers);
-        tablet.expect(path, pointer, expected);
+        tablet.server.wait_for(&format!("{path}#{pointer}"), expected);
     }
 }
 
@@ -80,7 +72,7 @@ fn a_fader_presses_once_on_its_way_up() {
         tablet.send("/a", &[position]);
     }
     tablet.send("/glow/green", &[3.0]);
-    tablet.expect("/api/params/glow", "/green", json!(3));
+    tablet.server.wait_for("/api/params/glow#/green", 3);
     tablet.server.step(1);
     assert_eq!(tablet.server.get("/api/status")["frame"], 4);
 }
@@ -102,38 +94,39 @@ fn mappings_are_a_file_that_can_be_edited_and_is_never_lost() {
         (json!({ "from": "osc:/a", "to": "clock/speed", "range": [-1, 1] }), 422, "`speed` must be from 0"),
         (json!({ "from": "osc:/a", "to": "beat/bpm", "range": [0, 99], "toggle": true }), 422, "`bpm` must"),
     ] {
-        assert_refused(server, "POST", "/api/mappings", mapping, status, message);
+        server.refuses("POST", "/api/mappings", mapping, status, message);
     }
     let knob = json!({ "from": "midi:1/cc/7", "to": "params/glow/red" });
     server.post("/api/mappings", &knob);
-    let text = std::fs::read_to_string(project.path("mappings.json")).unwrap();
+    let text = project.read("mappings.json");
     assert!(text.contains("\n    {\"from\": \"midi:1/cc/7\", \"to\": \"params/glow/red\"}\n"), "{text}");
 
     project.write("mappings.json", text.replace("midi:1/cc/7", "osc:/a"));
-    tablet.expect("/api/mappings", "/0/from", json!("osc:/a"));
+    tablet.server.wait_for("/api/mappings#/0/from", "osc:/a");
     project.write("mappings.json", "{ half");
-    assert_refused(server, "DELETE", "/api/mappings", &knob, 409, "mappings.json:1:3");
-    eventually("the panel is told", || warns(server, "mappings.json").then_some(()));
+    server.refuses("DELETE", "/api/mappings", &knob, 409, "mappings.json:1:3");
+    wait_until("the panel is told", || server.warns("mappings.json"));
     for path in [".", "mappings.json"] {
         let output = project.run(&["check", path]);
         assert_eq!(output.status.code(), Some(1));
-        assert!(String::from_utf8_lossy(&output.stderr).contains("mappings.json:1:3"));
+        assert!(stderr(&output).contains("mappings.json:1:3"));
     }
     tablet.send("/a", &[1.0]);
-    tablet.expect("/api/params/glow", "/red", json!(1));
+    tablet.server.wait_for("/api/params/glow#/red", 1);
 
     project.write("mappings.json", &text);
-    eventually("it is mended", || (!warns(server, "mappings.json")).then_some(()));
-    let visitors = serve(&project, &[], &["--effect", "glow", "--controls-only"]);
+    wait_until("it is mended", || !server.warns("mappings.json"));
+    let visitors = serve(&project, &["--effect", "glow", "--controls-only"]);
     assert_eq!(visitors.get("/api/mappings")[0]["from"], "midi:1/cc/7");
-    assert_refused(&visitors, "DELETE", "/api/mappings", &knob, 403, "--controls-only");
+    visitors.refuses("DELETE", "/api/mappings", &knob, 403, "--controls-only");
     server.post("/api/mappings", json!({ "from": "osc:/b", "to": "params/glow/red", "value": 1.0 }));
     assert_eq!(server.request("DELETE", "/api/mappings", knob.to_string()).status, 200);
-    assert_refused(server, "DELETE", "/api/mappings", &knob, 404, "no such mapping");
-    server.request("DELETE", "/api/mappings", r#"{"from": "osc:/b", "to": "params/glow/red", "value": 1}"#);
+    server.refuses("DELETE", "/api/mappings", &knob, 404, "no such mapping");
+    let whole = r#"{"from": "osc:/b", "to": "params/glow/red", "value": 1}"#;
+    assert_eq!(server.request("DELETE", "/api/mappings", whole).status, 200, "1 is 1.0");
     server.post("/api/mappings", &knob);
-    assert_refused(server, "DELETE", "/api/mappings/1", "", 404, "no such mapping");
-    assert_eq!(server.request("DELETE", "/api/mappings/0", "").json(), knob);
+    server.refuses("DELETE", "/api/mappings/1", "", 404, "no such mapping");
+    assert_eq!(server.delete("/api/mappings/0"), knob);
     assert_eq!(server.get("/api/mappings"), json!([]));
 }
 
@@ -149,22 +142,22 @@ fn a_mapping_in_the_file_that_can_do_nothing_is_named() {
     ] {
         write(mapping);
         let output = project.run(&["check", "mappings.json"]);
-        assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains(message));
+        assert!(!output.status.success() && stderr(&output).contains(message));
     }
 
     write(json!({ "from": "osc:/a", "to": "params/glow/ruby" }));
     let tablet = Tablet::new(&project, &[]);
     let warning = "a mapping from osc:/a does nothing: /glow/ruby: no parameter is called `ruby`";
     tablet.send("/a", &[1.0]);
-    eventually("the panel is told", || warns(&tablet.server, warning).then_some(()));
-    tablet.server.put("/api/files/glow.wgsl", GLOW.replace("red", "ruby"));
+    wait_until("the panel is told", || tablet.server.warns(warning));
+    tablet.server.save("glow.wgsl", GLOW.replace("red", "ruby"));
     tablet.send("/a", &[1.0]);
-    eventually("it works", || (!warns(&tablet.server, warning)).then_some(()));
+    wait_until("it works", || !tablet.server.warns(warning));
     assert_eq!(tablet.server.log().matches(warning).count(), 1);
 
     tablet.send("/1/fader", &[1.0]);
     let unmapped = "it is not mapped, and there is no effect `1`";
-    eventually("the log says why", || tablet.server.log().contains(unmapped).then_some(()));
+    wait_until("the log says why", || tablet.server.log().contains(unmapped));
 }
 
 #[test]
@@ -189,7 +182,7 @@ fn replies_and_toggles_go_by_where_a_transition_leads() {
         std::thread::sleep(std::time::Duration::from_millis(1));
     }
     tablet.send("/glow/lit", &[1.0]);
-    tablet.expect("/api/params/glow", "/lit", json!(true));
+    tablet.server.wait_for("/api/params/glow#/lit", true);
     server.put("/api/params/glow/green?over=1", 2.5);
     assert_eq!(tablet.hear(), ("/fader".into(), vec![OscType::Float(0.25)]));
 
@@ -200,7 +193,7 @@ fn replies_and_toggles_go_by_where_a_transition_leads() {
     tablet.send("/key", &[]);
     tablet.send("/key", &[]);
     tablet.send("/glow/lit", &[0.0]);
-    tablet.expect("/api/params/glow", "/lit", json!(false));
+    tablet.server.wait_for("/api/params/glow#/lit", false);
     server.step(61);
     assert_eq!(server.get("/api/params/glow/red"), 0);
 }
@@ -235,7 +228,7 @@ fn learning_passes_over_what_only_repeats_itself() {
         tablet.send("/fader", &[0.5]);
     };
     chatter();
-    tablet.expect("/api/params/glow", "/green", json!(5));
+    tablet.server.wait_for("/api/params/glow#/green", 5);
     let learnt = std::thread::scope(|scope| {
         let learning = scope.spawn(|| server.post("/api/mappings", json!({ "to": "clock/step" })));
         for button in (0..).take_while(|_| !learning.is_finished()) {

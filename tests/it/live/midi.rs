@@ -1,10 +1,8 @@
 //! Through a JACK server of the test's own, with the dummy driver.
 
 use std::io::Write;
+use std::process::Command;
 
-use serde_json::json;
-
-use super::devices::Daemon;
 use super::*;
 
 /// A server's name. JACK has room for eight on a machine, and frees one only when it is used again.
@@ -12,7 +10,7 @@ struct Jack(&'static str);
 
 impl Jack {
     fn serve(&self, project: &Project) -> Server {
-        serve(project, &[("JACK_DEFAULT_SERVER", self.0.as_ref())], &["--effect", "glow"])
+        project.serve_with(&["--effect", "glow"], |command| command.env("JACK_DEFAULT_SERVER", self.0))
     }
 
     /// It waits for a late client, so a busy machine loses no message.
@@ -26,7 +24,7 @@ impl Jack {
         let mut python = Command::new("python3");
         python.args(["-c", include_str!("sequencer.py")]).args(args).env("JACK_DEFAULT_SERVER", self.0);
         let sequencer = Sequencer(Daemon::start(&mut python));
-        eventually("it is heard", || server.log().contains(&format!("from {}:out", args[0])).then_some(()));
+        wait_until("it is heard", || server.log().contains(&format!("from {}:out", args[0])));
         sequencer
     }
 }
@@ -60,20 +58,20 @@ fn keys_knobs_and_wheels_move_the_picture_whenever_they_are_plugged_in() {
         ("c0 05", 1.0),
     ] {
         keys.send(message);
-        eventually(message, || ((server.frame().centre()[1] - position).abs() < 0.003).then_some(()));
+        wait_until(message, || (server.frame().centre()[1] - position).abs() < 0.003);
     }
 
     // A source has two ports, and a press is still heard once.
     server.post("/api/mappings", json!({ "from": "midi:1/note/1", "to": "params/glow/lit", "toggle": true }));
     keys.send("90 01 7f\nb0 07 7f\nb1 07 00");
-    eventually("the knob after it", || (server.get("/api/params/glow/green") == 0).then_some(()));
+    server.wait_for("/api/params/glow/green", 0);
     assert_eq!(server.get("/api/params/glow/lit"), true);
 
     let learnt = std::thread::scope(|scope| {
         let learning = scope.spawn(|| server.post("/api/mappings", json!({ "to": "params/glow/red" })));
-        eventually("it is learnt", || {
+        wait_until("it is learnt", || {
             keys.send("b1 07 01\nb1 07 02");
-            learning.is_finished().then_some(())
+            learning.is_finished()
         });
         learning.join().unwrap()
     });
@@ -89,14 +87,14 @@ fn of_two_clocks_the_first_sets_the_beat_until_it_stops() {
     let (project, jack) = (project(), Jack("cutwater-test-clock"));
     let (server, _daemon) = (jack.serve(&project), jack.start());
     let beat = |name: &str| server.get("/api/signals")["beat"][name].as_f64().unwrap();
-    let has_tempo = |bpm: f64| eventually("the tempo", || ((beat("bpm") - bpm).abs() < 1.0).then_some(()));
+    let has_tempo = |bpm: f64| wait_until("the tempo", || (beat("bpm") - bpm).abs() < 1.0);
 
     let first = jack.plug_in(&server, &["first", "180"]);
     has_tempo(180.0);
     let second = jack.plug_in(&server, &["second", "140"]);
     // To the 1,024th beat, in sixteenth notes.
     first.send("f2 00 20");
-    eventually("three beats from there", || (1027.0..2000.0).contains(&beat("count")).then_some(()));
+    wait_until("three beats from there", || (1027.0..2000.0).contains(&beat("count")));
     has_tempo(180.0);
 
     first.send("fc");

@@ -10,8 +10,6 @@ mod sound;
 mod sources;
 
 use std::f32::consts::TAU;
-use std::ffi::OsStr;
-use std::process::Command;
 
 use crate::support::*;
 
@@ -50,6 +48,8 @@ void mainImage(out vec4 color, vec2 pixel) {
     color = vec4(texture(sound, vec2(pixel.x / iResolution.x, 0.25)).r, level, 0, 1);
 }";
 
+const SIZE: [&str; 2] = ["--size", "65x4"];
+
 fn project() -> Project {
     let project = Project::new();
     project.write("shaders/glow.wgsl", GLOW).write("shaders/ears.glsl", EARS);
@@ -72,31 +72,7 @@ fn wav(seconds: f32, hertz: f32) -> Vec<u8> {
     [b"RIFF", &words(&[36 + size])[..], b"WAVEfmt ", &format, b"data", &words(&[size]), &data].concat()
 }
 
-/// Away from the machine's own speakers, microphones and JACK server, unless `environment` says otherwise.
-fn serve(project: &Project, environment: &[(&str, &OsStr)], args: &[&str]) -> Server {
-    let mut command: Command = project.command();
-    command.env("JACK_DEFAULT_SERVER", "none");
-    if environment.iter().all(|(name, _)| *name != "PULSE_SERVER") {
-        command.env("ALSA_CONFIG_PATH", project.beside("no devices"));
-    }
-    command.envs(environment.iter().copied());
-    command.args(["run", "--headless", "--listen", "127.0.0.1:0", "--size", "65x4"]).args(args);
-    Server::start(project, &mut command)
-}
-
-#[track_caller]
-fn assert_refused(
-    server: &Server,
-    method: &str,
-    path: &str,
-    body: impl ToString,
-    status: u16,
-    message: &str,
-) {
-    let reply = server.request(method, path, body.to_string());
-    assert!(reply.status == status && reply.text().contains(message), "{}: {}", reply.status, reply.text());
-}
-
-fn warns(server: &Server, message: &str) -> bool {
-    server.get("/api/diagnostics").to_string().contains(message)
+/// At a size whose middle column is the middle of `EARS`.
+fn serve(project: &Project, args: &[&str]) -> Server {
+    project.serve(&[&SIZE, args].concat())
 }

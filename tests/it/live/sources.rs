@@ -1,8 +1,5 @@
 //! The keyboard, video files and the camera.
 
-use serde_json::json;
-
-use super::sound::ffmpeg;
 use super::*;
 
 /// The space bar: held, pressed and toggled.
@@ -41,8 +38,7 @@ const SHOW: &str = "
 fn with_clip() -> Project {
     let project = Project::new();
     project.write("shaders/screen.glsl", SCREEN);
-    ffmpeg(
-        &project,
+    project.ffmpeg(
         "-f lavfi -i color=s=16x16:r=24:d=5,format=gbrp,geq=r=N:g=0:b=0 -c:v libx264rgb -qp 0 -g 50 clip.mp4",
     );
     project
@@ -56,15 +52,12 @@ fn red(image: &Image) -> u32 {
 fn keys_are_held_pressed_and_toggled_and_they_replay() {
     let project = Project::new();
     project.write("shaders/keys.glsl", KEYS);
-    let server = serve(&project, &[], &["--effect", "keys", "--paused", "--record", "show.jsonl"]);
+    let server = serve(&project, &["--effect", "keys", "--paused", "--record", "show.jsonl"]);
     let shows = |rows: [f32; 3]| assert_close(server.frame().centre(), &rows, 0.0);
     shows([0.0, 0.0, 0.0]);
     assert_eq!(server.get("/api/status")["reads_keys"], true);
     let mut socket = server.socket();
-    let mut key = |down: bool| {
-        socket.send(json!({ "type": "key", "code": 32, "down": down, "id": 1 }));
-        socket.expect("done");
-    };
+    let mut key = |down: bool| socket.tell(json!({ "type": "key", "code": 32, "down": down }));
     key(true);
     server.step(1);
     shows([1.0, 1.0, 1.0]);
@@ -76,13 +69,13 @@ fn keys_are_held_pressed_and_toggled_and_they_replay() {
     key(true);
     server.step(2);
     shows([1.0, 0.0, 0.0]);
-    server.request("DELETE", "/api/recording", "");
+    server.delete("/api/recording");
     assert_eq!(
         project.render(&["--timeline", "show.jsonl", "--time", "end", "--size", "65x4"]),
         server.frame()
     );
     drop(socket);
-    eventually("the key to go with its client", || (red(&server.frame()) == 0).then_some(()));
+    wait_until("the key to go with its client", || red(&server.frame()) == 0);
     server.put("/api/params/keys/keys", json!("white"));
     assert_eq!(server.get("/api/status")["reads_keys"], false);
 }
@@ -90,7 +83,7 @@ fn keys_are_held_pressed_and_toggled_and_they_replay() {
 #[test]
 fn a_render_shows_the_very_frame_of_a_video() {
     let project = with_clip();
-    ffmpeg(&project, "-i clip.mp4 -c copy clip.mkv");
+    project.ffmpeg("-i clip.mp4 -c copy clip.mkv");
     std::fs::rename(project.path("clip.mkv"), project.path("-i it's %d.mkv")).unwrap();
     for (file, time, number) in
         [("clip.mp4", "0.041667", 1), ("clip.mp4", "9.99", 119), ("-i it's %d.mkv", "8.3", 79)]
@@ -111,7 +104,7 @@ fn each_step_sees_its_own_frame_live_and_in_a_render() {
     project.write("shaders/sum/add.wgsl", ADD).write("shaders/sum/show.wgsl", SHOW);
     let total = (1..=30).map(|step| step * 24 / 60).sum::<u32>();
     assert_eq!(red(&project.render(&["sum", "--time", "0.5"])), total);
-    let server = serve(&project, &[], &["--effect", "sum", "--paused"]);
+    let server = serve(&project, &["--effect", "sum", "--paused"]);
     server.frame();
     server.step(30);
     assert_eq!(red(&server.frame()), total);
@@ -120,7 +113,7 @@ fn each_step_sees_its_own_frame_live_and_in_a_render() {
 #[test]
 fn a_video_follows_the_clock_and_a_bad_one_is_said() {
     let project = with_clip();
-    let server = serve(&project, &[], &["--effect", "screen", "--paused"]);
+    let server = serve(&project, &["--effect", "screen", "--paused"]);
     let clip = std::fs::read(project.path("clip.mp4")).unwrap();
     let path = server.request("POST", "/api/assets?name=a.mp4", clip).json()["path"].clone();
     assert_eq!(path, "videos/a.mp4");
@@ -130,20 +123,20 @@ fn a_video_follows_the_clock_and_a_bad_one_is_said() {
         assert_eq!(red(&server.frame()), number);
     }
     server.patch("/api/clock", json!({ "paused": false }));
-    eventually("the second lap", || (10..100).contains(&red(&server.frame())).then_some(()));
+    wait_until("the second lap", || (10..100).contains(&red(&server.frame())));
 
     project.write("list.mp4", "ffconcat version 1.0\nfile clip.mp4\nduration 5\n");
     server.put("/api/params/screen/iChannel0", json!("list.mp4"));
-    assert!(red(&server.frame()) > 0 && warns(&server, "it is not a video that plays"));
+    assert!(red(&server.frame()) > 0 && server.warns("it is not a video that plays"));
 }
 
 #[test]
 fn without_ffmpeg_the_picture_runs_on() {
     let project = with_clip();
-    let server = serve(&project, &[("PATH", OsStr::new(""))], &["--effect", "screen", "--camera"]);
+    let server = project.serve_with(&["--effect", "screen", "--camera"], |command| command.env("PATH", ""));
     server.put("/api/params/screen/iChannel0", json!("clip.mp4"));
-    assert!(red(&server.frame()) == 0 && warns(&server, "`ffprobe` is not on the PATH"));
-    eventually("a warning", || warns(&server, "waiting for the camera: this needs ffmpeg").then_some(()));
+    assert!(red(&server.frame()) == 0 && server.warns("`ffprobe` is not on the PATH"));
+    wait_until("a warning", || server.warns("waiting for the camera: this needs ffmpeg"));
 }
 
 /// In place of ffmpeg: it lists one camera, and has the real one film a colour.
@@ -161,24 +154,19 @@ esac
 #[cfg(target_os = "linux")]
 #[test]
 fn the_camera_opens_only_when_its_owner_asks() {
-    use std::os::unix::fs::PermissionsExt;
-
     let project = Project::new();
-    project.write("shaders/screen.glsl", SCREEN).write("bin/ffmpeg", CAMERA);
+    project.write("shaders/screen.glsl", SCREEN);
     project.write("config.toml", "[params.screen]\niChannel0 = 'camera'");
-    std::fs::set_permissions(project.path("bin/ffmpeg"), std::fs::Permissions::from_mode(0o755)).unwrap();
-    let path = format!("{}:{}", project.path("bin").display(), std::env::var("PATH").unwrap());
-    let run = |args: &[&str]| {
-        serve(&project, &[("PATH", OsStr::new(&path))], &[&["--effect", "screen"], args].concat())
-    };
+    let path = project.fake_ffmpeg(CAMERA);
+    let run = |args: &[&str]| project.serve_with(args, |command| command.env("PATH", &path));
 
-    let server = run(&[]);
-    assert!(red(&server.frame()) == 0 && warns(&server, "none is open"));
+    let server = run(&["--effect", "screen"]);
+    assert!(red(&server.frame()) == 0 && server.warns("none is open"));
     assert!(!project.path("bin/ffmpeg.opened").exists());
     drop(server);
-    let server = run(&["--camera"]);
-    eventually("its picture", || (60..68).contains(&red(&server.frame())).then_some(()));
-    assert!(!warns(&server, "camera"));
+    let server = run(&["--effect", "screen", "--camera"]);
+    wait_until("its picture", || (60..68).contains(&red(&server.frame())));
+    assert!(!server.warns("camera"));
     let listed = project.command().env("PATH", &path).arg("devices").output().unwrap();
     assert!(String::from_utf8_lossy(&listed.stdout).contains("A test's lens"));
 }

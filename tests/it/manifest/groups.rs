@@ -1,8 +1,6 @@
 //! Groups and their arguments, and what manifests take in.
 
-use super::mistakes::first_in;
-use super::passes::effect;
-use crate::support::*;
+use super::*;
 
 #[test]
 fn arguments_reach_arithmetic_uniforms_targets_and_variables() {
@@ -61,7 +59,7 @@ fn a_scratch_buffer_serves_both_phases_and_grows_with_no_reset() {
     server.step(2);
     server.put("/api/params/it/room", 10);
     server.step(1);
-    assert_eq!(server.get("/api/buffers/total"), serde_json::json!([12]));
+    assert_eq!(server.get("/api/buffers/total"), json!([12]));
 }
 
 #[test]
@@ -70,7 +68,7 @@ fn only_a_manifest_that_uses_another_can_replace_its_entries() {
         @fragment fn main() -> @location(0) vec4f { return vec4f(grey); }";
     let project = effect("use = ['a.toml', 'b.toml']\ndraw = [{ shader = 'it.wgsl' }]", shader);
     project.write("shaders/it/a.toml", "let.grey = 0").write("shaders/it/b.toml", "let.grey = 1");
-    assert_eq!(first_in(&project), "b.toml:1:5: there is already a `[let]` entry called `grey`");
+    assert_eq!(project.complaint("shaders/it"), "b.toml:1:5: there is already a `[let]` entry called `grey`");
     project.write("shaders/it/b.toml", "use = ['a.toml']\nlet.grey = 1");
     assert_close(project.render(&["it"]).centre(), &[1.0], 0.0);
 }

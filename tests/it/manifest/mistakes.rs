@@ -1,7 +1,6 @@
 //! Each mistake in a manifest, beside the whole message that it gets.
 
-use super::passes::effect;
-use crate::support::*;
+use super::*;
 
 const SHADER: &str = "@group(0) @binding(0) var source: texture_2d<f32>;
 @group(0) @binding(1) var<storage, read_write> cells: array<f32>;
@@ -15,17 +14,7 @@ const SHADER: &str = "@group(0) @binding(0) var source: texture_2d<f32>;
 const PLAIN: &str = "[[draw]]\nshader = 'it.wgsl'\nentry = 'plain'\n";
 
 fn first_diagnostic(manifest: &str) -> String {
-    first_in(&effect(manifest, SHADER))
-}
-
-/// The first thing that `check` says, with its place in the effect `it`.
-#[track_caller]
-pub fn first_in(project: &Project) -> String {
-    let output = project.run(&["check", "--json", "shaders/it/effect.toml"]);
-    let diagnostics: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-    let [file, line, column, message] = ["file", "line", "column", "message"].map(|key| &diagnostics[0][key]);
-    let file = file.as_str().unwrap_or("no diagnostic").trim_start_matches("shaders/it/");
-    format!("{file}:{line}:{column}: {}", message.as_str().unwrap_or_default())
+    effect(manifest, SHADER).complaint("shaders/it")
 }
 
 #[test]
@@ -58,7 +47,7 @@ fn each_names_its_line_and_its_cause() {
         ("{PLAIN}repeat = '2 +'", "effect.toml:4:10: expected a number or a name at the end"),
         ("{PLAIN}[defaults]\namount = nan", "effect.toml:5:10: expected a finite number"),
         ("{PLAIN}repeat = 1e12", "effect.toml:4:10: a phase runs at most 65536 passes"),
-        ("{PLAIN}values = { amont = 1 }", "effect.toml:4:20: no shader of this pass uses `amont`"),
+        ("{PLAIN}values = { amont = 1 }", "effect.toml:4:20: warning: no shader of this pass uses `amont`"),
         (
             "{PLAIN}[targets.big]\nsize = [9000, 1]",
             "effect.toml:5:8: a side of `big` comes to 9000, and must be from 0 to 8192",
@@ -220,7 +209,8 @@ struct Deep { @location(0) color: vec4f, @builtin(frag_depth) depth: f32 }
         let targets =
             "targets = { counts.format = 'r32uint', small = { format = 'r32float', size = [2, 2] } }";
         let manifest = format!("{targets}\n[[draw]]\nshader = 'it.wgsl'\n{keys}");
-        let actual = first_in(&effect(&manifest, &format!("{STAGES}@fragment fn main{fragment}")));
+        let actual =
+            effect(&manifest, &format!("{STAGES}@fragment fn main{fragment}")).complaint("shaders/it");
         (actual != *expected).then(|| format!("expected {expected}\n     got {actual}"))
     });
     assert_eq!(wrong.collect::<Vec<_>>(), [""; 0]);
@@ -232,7 +222,7 @@ fn a_target_cannot_be_stored_to_through_two_variables() {
         @group(0) @binding(1) var again: texture_storage_2d<rgba8unorm, read_write>;
         @compute @workgroup_size(1) fn main() { textureStore(picture, vec2(0), textureLoad(again, vec2(0))); }";
     let project = effect("[[draw]]\nshader = 'it.wgsl'\nbind.again = 'picture'", shader);
-    assert_eq!(first_in(&project), "effect.toml:1:1: this pass writes `picture` twice");
+    assert_eq!(project.complaint("shaders/it"), "effect.toml:1:1: this pass writes `picture` twice");
 }
 
 #[test]
@@ -264,23 +254,20 @@ fn a_misspelt_key_is_named() {
 
 #[test]
 fn two_owners_of_a_parameter_are_both_named() {
-    let output = effect(&format!("{PLAIN}[params.amount]\ntype = 'toggle'"), SHADER).run(&["check"]);
-    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    let text = stderr(
+        &effect(&format!("{PLAIN}[params.amount]\ntype = 'toggle'"), SHADER).run(&["check", "shaders/it"]),
+    );
     assert!(text.contains("effect.toml:4:") && text.contains("it.wgsl:4:"), "{text}");
 }
 
 #[test]
 fn a_manifest_means_the_same_however_it_was_saved() {
     let clean = format!("[defaults]\namount = 1.0\n{PLAIN}clear = [0.0, 0.0, 0.0, 1.0]\n");
-    let windows =
-        format!("\u{feff}{}", clean.replace('\n', "\r\n").replace(" = ", "\t=\t").replace(".0", ""));
-    let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for manifest in [clean.into_bytes(), windows.into_bytes(), utf16] {
-        let project = effect("", SHADER);
-        assert_close(
-            project.write("shaders/it/effect.toml", manifest).render(&["it"]).centre(),
-            &[1.0; 4],
-            0.0,
-        );
+    let loose = clean.replace(" = ", "\t=\t").replace(".0", "");
+    for manifest in
+        [clean.into_bytes(), as_windows_saves(&loose).into(), as_utf16(&loose.replace('\n', "\r\n"))]
+    {
+        let picture = effect("", SHADER).write("shaders/it/effect.toml", manifest).render(&["it"]);
+        assert_eq!(picture.centre(), [1.0; 4]);
     }
 }

@@ -104,7 +104,7 @@ fn five_cycles_solve_what_smoothing_alone_barely_starts() {
     assert_eq!(largest_error(&server), 0.125);
     server.step(5);
     assert!(largest_error(&server) < 1e-5, "{}", largest_error(&server));
-    assert_eq!(server.get("/api/params/poisson"), serde_json::json!({"levels": 7}));
+    assert_eq!(server.get("/api/params/poisson"), json!({"levels": 7}));
 
     server.put("/api/params/poisson/levels", 1);
     server.post("/api/clock/reset", "");

@@ -1,10 +1,6 @@
 //! A parameter whose name the manifest has another use for.
 
-use serde_json::json;
-
-use super::mistakes::first_in;
-use super::passes::effect;
-use crate::support::*;
+use super::*;
 
 fn showing(declaration: &str, name: &str) -> String {
     format!(
@@ -34,11 +30,8 @@ fn a_parameter_that_would_be_hidden_is_refused_with_both_places() {
         let project = effect(&format!("{keys}\nshader = 'it.wgsl'"), &showing("/// @range(0, 1)", name));
         let expected =
             format!("it.wgsl:2:23: `{name}` is a parameter here, but {what} has that name and hides it");
-        assert_eq!(first_in(&project), expected);
-        assert!(
-            String::from_utf8_lossy(&project.run(&["check", "shaders/it/effect.toml"]).stderr)
-                .contains(place)
-        );
+        assert_eq!(project.complaint("shaders/it"), expected);
+        assert!(stderr(&project.run(&["check", "shaders/it/effect.toml"])).contains(place));
     }
 }
 
@@ -66,6 +59,6 @@ fn order_brings_parameters_to_the_front() {
         params = { a.type = 'toggle', b.x.type = 'toggle', b.y.type = 'toggle' }
         draw = [{ shader = 'it.wgsl' }]";
     let params = effect(manifest, &showing("", "glow")).serve(&["--effect", "it"]).get("/api/params/it");
-    let keys = |group: &serde_json::Value| group.as_object().unwrap().keys().cloned().collect::<String>();
+    let keys = |group: &Json| group.as_object().unwrap().keys().cloned().collect::<String>();
     assert_eq!([keys(&params), keys(&params["b"])], ["glowba", "yx"]);
 }

@@ -1,15 +1,6 @@
 //! Each kind of pass and resource, held to the pixels that it must give.
 
-use serde_json::json;
-
-use crate::support::*;
-
-/// A project with the effect `it`.
-pub fn effect(manifest: &str, shader: &str) -> Project {
-    let project = Project::new();
-    project.write("shaders/it/effect.toml", manifest).write("shaders/it/it.wgsl", shader);
-    project
-}
+use super::*;
 
 const COUNTER_MANIFEST: &str = r#"
 [params.side]
@@ -52,7 +43,7 @@ fn feedback_steps_with_the_clock_and_outlasts_a_reload() {
     for _ in 0..2 {
         assert_close(server.frame().centre(), &[107.0 / 255.0, 0.0, 0.0, 1.0], 1e-6);
     }
-    server.put("/api/files/it/it.wgsl", COUNTER.replace("+ 1;", "+ abs(10.0);"));
+    server.save("it/it.wgsl", COUNTER.replace("+ 1;", "+ abs(10.0);"));
     server.step(2);
     assert_eq!(server.raw("count").centre(), [127.0]);
 
@@ -70,7 +61,7 @@ fn the_clock_waits_for_steps_that_cannot_keep_up() {
     server.put("/api/params/it/side", 2048);
     server.patch("/api/clock", json!({"speed": 64, "paused": false}));
     let frame = || server.get("/api/status")["frame"].as_f64().unwrap();
-    eventually("some steps", || (frame() >= 10.0).then_some(()));
+    wait_until("some steps", || frame() >= 10.0);
     server.patch("/api/clock", json!({"paused": true}));
     assert_eq!(server.get("/api/pixel?x=0&y=0&target=count")[0].as_f64(), Some(100.0 + frame()));
 }
@@ -78,9 +69,7 @@ fn the_clock_waits_for_steps_that_cannot_keep_up() {
 #[test]
 fn a_size_that_cannot_be_had_is_refused_with_the_largest_that_can() {
     let server = effect(COUNTER_MANIFEST, COUNTER).serve(&["--effect", "it", "--paused"]);
-    let reply = server.request("PUT", "/api/params/it/side", "100000");
-    assert_eq!(reply.status, 422);
-    assert!(reply.text().contains("8192"), "{}", reply.text());
+    server.refuses("PUT", "/api/params/it/side", 100_000, 422, "8192");
     assert_eq!(server.get("/api/params/it/side"), json!(4));
 }
 
@@ -168,43 +157,6 @@ fn a_long_dispatch_is_folded_into_rows() {
         }
     ";
     assert_eq!(effect(manifest, shader).serve(&["--effect", "it"]).get("/api/buffers/total"), json!([70001]));
-}
-
-pub fn png(pixel: impl Fn(u32, u32) -> [u8; 4]) -> Vec<u8> {
-    let mut file = std::io::Cursor::new(Vec::new());
-    let image = ::image::RgbaImage::from_fn(8, 8, |x, y| ::image::Rgba(pixel(x, y)));
-    image.write_to(&mut file, ::image::ImageFormat::Png).unwrap();
-    file.into_inner()
-}
-
-#[test]
-fn an_image_has_mipmaps_and_follows_its_file() {
-    let manifest = "images.photo = { file = 'photo.png' }\ndraw = [{ shader = 'it.wgsl' }]";
-    let shader = "
-        @group(0) @binding(0) var photo: texture_2d<f32>;
-        @group(0) @binding(1) var smoothly: sampler;
-        @group(0) @binding(2) var<uniform> level: f32;
-        @fragment fn main() -> @location(0) vec4f { return textureSampleLevel(photo, smoothly, vec2f(1.0625), level); }
-    ";
-    let project = effect(manifest, shader);
-    project.write(
-        "shaders/it/photo.png",
-        png(|x, y| [if x < 2 { 255 } else { 0 }, if y < 4 { 255 } else { 0 }, 0, 255]),
-    );
-    let server = project.serve(&["--effect", "it"]);
-    server.put("/api/params/it/level", 0);
-    assert_close(server.frame().centre(), &[1.0, 1.0, 0.0], 0.005);
-    server.put("/api/params/it/level", 3);
-    assert_close(server.frame().centre(), &[0.25, 0.5, 0.0], 0.005);
-
-    project.write("shaders/it/photo.png", "not a picture");
-    let diagnostic = eventually("a diagnostic", || server.get("/api/diagnostics").get(0).cloned());
-    assert_eq!(diagnostic["file"], "shaders/it/photo.png");
-    assert_close(server.frame().centre(), &[0.25, 0.5, 0.0], 0.005);
-
-    project.write("shaders/it/photo.png", png(|_, _| [0, 0, 255, 255]));
-    eventually("the new image", || (server.frame().centre()[2] == 1.0).then_some(()));
-    assert_eq!(server.get("/api/diagnostics"), json!([]));
 }
 
 #[test]

@@ -1,9 +1,6 @@
 //! Images and targets of each dimension, their mipmaps, and multisampling.
 
-use serde_json::json;
-
-use super::passes::{effect, png};
-use crate::support::*;
+use super::*;
 
 /// A shader whose `show` returns `color`, which may read `source` and `smoothly`.
 fn reading(texture: &str, color: &str) -> String {
@@ -13,6 +10,10 @@ fn reading(texture: &str, color: &str) -> String {
         @group(0) @binding(1) var smoothly: sampler;
         @fragment fn show(@location(0) uv: vec2f) -> @location(0) vec4f {{ return {color}; }}"
     )
+}
+
+fn png(pixel: impl Fn(u32, u32) -> [u8; 4]) -> Vec<u8> {
+    encoded(image::RgbaImage::from_fn(8, 8, |x, y| pixel(x, y).into()), image::ImageFormat::Png)
 }
 
 const SHOW: &str = "targets.picture.format = 'rgba32float'\ndraw = [{ shader = 'it.wgsl', entry = 'show' }]";
@@ -27,12 +28,12 @@ fn a_lone_shaders_textures_are_parameters() {
         .write("art/blue.png", png(|_, _| [0, 0, 255, 255]));
     let server = project.serve(&["--effect", "filter"]);
     for (effect, name, empty) in [("filter", "picture", 1.0), ("toy", "iChannel1", 0.0)] {
-        server.put("/api/active", json!({"effect": effect}));
+        server.switch(effect);
         assert_eq!(server.get(&format!("/api/params/{effect}")), json!({name: ""}));
         assert_close(server.frame().centre(), &[empty; 3], 0.0);
         for (source, color) in [("art/blue.png", [0.0, 0.0, 1.0]), ("white", [1.0; 3])] {
             server.put(&format!("/api/params/{effect}/{name}"), json!(source));
-            eventually(source, || (server.frame().centre()[..3] == color).then_some(()));
+            wait_until(source, || server.frame().centre()[..3] == color);
         }
     }
     assert_eq!(server.get("/api/diagnostics"), json!([]));
@@ -54,6 +55,36 @@ fn a_textures_annotations_hold_until_a_manifest_fills_it() {
 }
 
 #[test]
+fn an_image_has_mipmaps_and_follows_its_file() {
+    let manifest = "images.photo = { file = 'photo.png' }\ndraw = [{ shader = 'it.wgsl' }]";
+    let shader = "
+        @group(0) @binding(0) var photo: texture_2d<f32>;
+        @group(0) @binding(1) var smoothly: sampler;
+        @group(0) @binding(2) var<uniform> level: f32;
+        @fragment fn main() -> @location(0) vec4f { return textureSampleLevel(photo, smoothly, vec2f(1.0625), level); }
+    ";
+    let project = effect(manifest, shader);
+    project.write(
+        "shaders/it/photo.png",
+        png(|x, y| [if x < 2 { 255 } else { 0 }, if y < 4 { 255 } else { 0 }, 0, 255]),
+    );
+    let server = project.serve(&["--effect", "it"]);
+    server.put("/api/params/it/level", 0);
+    assert_close(server.frame().centre(), &[1.0, 1.0, 0.0], 0.005);
+    server.put("/api/params/it/level", 3);
+    assert_close(server.frame().centre(), &[0.25, 0.5, 0.0], 0.005);
+
+    project.write("shaders/it/photo.png", "not a picture");
+    let diagnostic = server.wait_for_diagnostic();
+    assert_eq!(diagnostic["file"], "shaders/it/photo.png");
+    assert_close(server.frame().centre(), &[0.25, 0.5, 0.0], 0.005);
+
+    project.write("shaders/it/photo.png", png(|_, _| [0, 0, 255, 255]));
+    wait_until("the new image", || server.frame().centre()[2] == 1.0);
+    assert_eq!(server.get("/api/diagnostics"), json!([]));
+}
+
+#[test]
 fn an_image_can_be_flipped_and_decoded_and_named_from_the_root() {
     let shader = reading("texture_2d", "textureLoad(source, vec2(0), 0)");
     for (keys, expected) in [("", 1.0), ("flip = true", 0.502), ("flip = true\nsrgb = true", 0.216)] {
@@ -67,7 +98,7 @@ fn an_image_can_be_flipped_and_decoded_and_named_from_the_root() {
 fn sixteen_bits_reach_the_shader() {
     let shader = reading("texture_2d", "65535 * textureLoad(source, vec2i(i32(uv.x * 64), 0), 0)");
     let project = effect(&format!("{SHOW}\nimages.source.file = 'ramp.png'"), &shader);
-    let ramp = ::image::ImageBuffer::from_fn(64, 1, |x, _| ::image::Luma([30_000 + x as u16]));
+    let ramp = image::ImageBuffer::from_fn(64, 1, |x, _| image::Luma([30_000 + x as u16]));
     ramp.save(project.path("shaders/it/ramp.png")).unwrap();
     let picture = project.render_raw(&["it"]);
     assert_close(&[0, 1, 63].map(|x| picture.at(x, 0)[0]), &[30_000.0, 30_001.0, 30_063.0], 0.01);
@@ -78,7 +109,7 @@ fn a_panorama_becomes_the_cube_map_that_a_shader_asks_for() {
     let toward = "array(vec3f(0, 0, -1), vec3f(1, 0, 0), vec3f(-1, 1, 0))[u32(uv.x * 3)]";
     let shader = reading("texture_cube", &format!("textureSampleLevel(source, smoothly, {toward}, 0)"));
     let project = effect(&format!("{SHOW}\nimages.source.file = 'around.png'"), &shader);
-    let panorama = ::image::RgbImage::from_fn(256, 128, |x, y| [x as u8, 2 * y as u8, 0].into());
+    let panorama = image::RgbImage::from_fn(256, 128, |x, y| [x as u8, 2 * y as u8, 0].into());
     panorama.save(project.path("shaders/it/around.png")).unwrap();
     let picture = project.render_raw(&["it", "--size", "3x1"]);
     for (x, place) in [[0.5, 0.5], [0.75, 0.5], [0.25, 0.25]].iter().enumerate() {
@@ -90,13 +121,7 @@ fn a_panorama_becomes_the_cube_map_that_a_shader_asks_for() {
 fn a_face_that_is_cut_short_is_reported_and_the_old_cube_map_stays() {
     let shader = reading("texture_cube", "textureSampleLevel(source, smoothly, vec3f(0, 1, 0), 0)");
     let project = effect(&format!("{SHOW}\nimages.source.file = 'sky.jpg'"), &shader);
-    let jpeg = |grey| {
-        let mut file = std::io::Cursor::new(Vec::new());
-        ::image::GrayImage::from_pixel(64, 64, [grey].into())
-            .write_to(&mut file, ::image::ImageFormat::Jpeg)
-            .unwrap();
-        file.into_inner()
-    };
+    let jpeg = |grey| encoded(image::GrayImage::from_pixel(64, 64, [grey].into()), image::ImageFormat::Jpeg);
     for face in ["", "_1", "_2", "_3", "_4", "_5"] {
         project.write(format!("shaders/it/sky{face}.jpg"), jpeg(if face == "_2" { 255 } else { 0 }));
     }
@@ -105,12 +130,12 @@ fn a_face_that_is_cut_short_is_reported_and_the_old_cube_map_stays() {
 
     let dark = jpeg(0);
     project.write("shaders/it/sky_2.jpg", &dark[..dark.len() - 20]);
-    let diagnostic = eventually("a diagnostic", || server.get("/api/diagnostics").get(0).cloned());
+    let diagnostic = server.wait_for_diagnostic();
     assert!(diagnostic["message"].as_str().unwrap().contains("cut short"), "{diagnostic}");
     assert_close(server.frame().centre(), &[1.0], 0.01);
 
     project.write("shaders/it/sky_2.jpg", dark);
-    eventually("the new face", || (server.frame().centre()[0] < 0.01).then_some(()));
+    wait_until("the new face", || server.frame().centre()[0] < 0.01);
 }
 
 #[test]

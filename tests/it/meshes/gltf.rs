@@ -1,7 +1,6 @@
 //! All that bears on where a glTF at rest puts its vertices.
 
 use base64::Engine;
-use serde_json::{Value as Json, json};
 
 use super::{samples, show, status};
 use crate::cut::serve;

@@ -1,11 +1,7 @@
 //! Meshes keep their colours, their textures and their way up.
 
-use std::io::Cursor;
-
-use base64::Engine;
-use serde_json::{Value as Json, json};
-
-use super::{samples, status};
+use super::samples::{self, data_uri};
+use super::status;
 use crate::support::*;
 
 /// Draws what `lib/mesh.wgsl` says of a square that fills the picture: its colour, or else its UVs.
@@ -33,9 +29,7 @@ const QUARTERS: [[f32; 3]; 4] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.
 
 fn quartered_png() -> Vec<u8> {
     let quarter = |x: u32, y: u32| QUARTERS[(x / 4 + y / 4 * 2) as usize].map(|part| part as u8 * 255).into();
-    let mut file = Cursor::new(Vec::new());
-    image::RgbImage::from_fn(8, 8, quarter).write_to(&mut file, image::ImageFormat::Png).unwrap();
-    file.into_inner()
+    encoded(image::RgbImage::from_fn(8, 8, quarter), image::ImageFormat::Png)
 }
 
 fn probe(project: &Project) -> Server {
@@ -52,13 +46,6 @@ fn quarters(server: &Server, params: Json) -> Vec<f32> {
         .flat_map(|&(x, y)| &picture.at(x, y)[..3])
         .copied()
         .collect()
-}
-
-fn data_uri(bytes: &[u8]) -> String {
-    format!(
-        "data:application/octet-stream;base64,{}",
-        base64::engine::general_purpose::STANDARD.encode(bytes)
-    )
 }
 
 /// The square with UVs and a vertex colour of half green, and the quartered image in its buffer.
@@ -199,7 +186,7 @@ fn a_mesh_opens_without_its_texture_says_so_and_takes_it_once_it_is_there() {
     assert!(said[1]["message"].as_str().unwrap().starts_with("the mesh is open"), "{said}");
 
     project.write("a.png", quartered_png());
-    eventually("the texture", || (quarters(&server, json!({}))[1] < 0.01).then_some(()));
+    wait_until("the texture", || quarters(&server, json!({}))[1] < 0.01);
 }
 
 #[test]

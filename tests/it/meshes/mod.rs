@@ -1,7 +1,6 @@
 //! Meshes as people have them.
 
 use glam::{DVec3, Vec3};
-use serde_json::{Value as Json, json};
 
 use crate::cut::reference::{self, Hole, Scene, Triangle};
 use crate::cut::{assert_exact, geometry, serve, uncut};
@@ -41,14 +40,6 @@ fn only_diagnostic(server: &Server) -> Json {
     diagnostics[0].clone()
 }
 
-fn as_windows_saves(text: &str) -> Vec<u8> {
-    format!("\u{feff}{}", text.replace('\n', "\r\n")).into()
-}
-
-fn as_utf16(text: &str) -> Vec<u8> {
-    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
-}
-
 #[test]
 fn every_format_gives_the_same_solid_with_hard_edges() {
     let inside_out: Vec<Triangle> = samples::triangles().into_iter().map(|[a, b, c]| [a, c, b]).collect();
@@ -56,7 +47,7 @@ fn every_format_gives_the_same_solid_with_hard_edges() {
         samples::obj().split_once("vt").map(|(points, rest)| format!("vt{rest}{points}")).unwrap();
     let files: [(&str, Vec<u8>); _] = [
         ("block.obj", samples::obj().into()),
-        ("mes modèles/Würfel 2.OBJ", as_windows_saves(&samples::obj().replace(' ', "\t"))),
+        ("mes modèles/Würfel 2.OBJ", as_windows_saves(&samples::obj().replace(' ', "\t")).into()),
         ("wide.obj", as_utf16(&samples::obj())),
         ("noted.obj", samples::obj().replace('\n', " # from C:\\\n").replace("f ", "f \\\n").into()),
         ("inside out.obj", reference::obj(&inside_out).into()),
@@ -74,15 +65,15 @@ fn every_format_gives_the_same_solid_with_hard_edges() {
         ("strips.ply", samples::strips_ply().into()),
         ("stray binary.ply", [&b"ply\ncomment caf\xe9\r\n"[..], &samples::big_endian_ply()[3..]].concat()),
         ("ascii.stl", samples::ascii_stl().into()),
-        ("LOUD.STL", as_windows_saves(&samples::ascii_stl().to_uppercase())),
+        ("LOUD.STL", as_windows_saves(&samples::ascii_stl().to_uppercase()).into()),
         ("wide.stl", as_utf16(&samples::ascii_stl())),
         ("binary.Stl", samples::binary_stl(12)),
         ("ascii.ply", samples::ascii_ply().into()),
-        ("windows.ply", as_windows_saves(&samples::ascii_ply())),
+        ("windows.ply", as_windows_saves(&samples::ascii_ply()).into()),
         ("old mac.ply", samples::ascii_ply().replace('\n', "\r").into()),
         ("binary.PLY", samples::big_endian_ply()),
         ("parts/external.gltf", samples::gltf(Some("data/the%20block.bin")).to_string().into()),
-        ("embedded.gltf", as_windows_saves(&samples::embedded_gltf().to_string())),
+        ("embedded.gltf", as_windows_saves(&samples::embedded_gltf().to_string()).into()),
         ("block.GLB", samples::glb()),
     ];
     let project = Project::new();
@@ -236,8 +227,7 @@ fn a_mesh_loads_again_when_it_or_its_buffer_is_saved() {
     show(&server, "parts/block.gltf");
     assert!(only_diagnostic(&server)["message"].as_str().unwrap().contains("there is no file"));
 
-    let centre_becomes =
-        |x: f64| eventually("the mesh", || (status(&server)["centre"][0] == x).then_some(()));
+    let centre_becomes = |x: f64| wait_until("the mesh", || status(&server)["centre"][0] == x);
     let mut gltf = samples::gltf(Some("block.bin"));
     project.write("parts/block.bin", samples::gltf_buffer()).write("parts/block.gltf", gltf.to_string());
     centre_becomes(12.0);
@@ -247,7 +237,7 @@ fn a_mesh_loads_again_when_it_or_its_buffer_is_saved() {
     assert_exact(&server.raw("geometry"), &placed(), &drilled());
 
     project.write("parts/block.bin", "cut short");
-    eventually("the error", || (server.get("/api/diagnostics") != json!([])).then_some(()));
+    wait_until("the error", || server.get("/api/diagnostics") != json!([]));
     project.write("parts/block.bin", samples::gltf_buffer());
-    eventually("it to clear", || (server.get("/api/diagnostics") == json!([])).then_some(()));
+    server.wait_until_mended();
 }

@@ -1,6 +1,6 @@
 //! One block, written in every format. It is 4 by 2 by 3, with its centre at (12, 1, -1.5).
 
-use base64::Engine;
+use base64::prelude::*;
 use glam::DVec3;
 use serde_json::{Value as Json, json};
 
@@ -108,9 +108,12 @@ pub fn gltf(uri: Option<&str>) -> Json {
     })
 }
 
+pub fn data_uri(bytes: &[u8]) -> String {
+    format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(bytes))
+}
+
 pub fn embedded_gltf() -> Json {
-    let encoded = base64::engine::general_purpose::STANDARD.encode(gltf_buffer());
-    gltf(Some(&format!("data:application/octet-stream;base64,{encoded}")))
+    gltf(Some(&data_uri(&gltf_buffer())))
 }
 
 pub fn glb() -> Vec<u8> {

@@ -32,12 +32,8 @@ fn every_way_of_saving_shows_again_and_again() {
             },
             &|text| {
                 project.write(MAIN, "");
-                File::options()
-                    .append(true)
-                    .open(project.path(MAIN))
-                    .unwrap()
-                    .write_all(text.as_bytes())
-                    .unwrap();
+                let mut file = File::options().append(true).open(project.path(MAIN)).unwrap();
+                file.write_all(text.as_bytes()).unwrap();
             },
         ];
         for (save, level) in ways.iter().chain(&ways).zip(1..) {
@@ -59,7 +55,7 @@ fn the_last_of_quick_saves_wins() {
         project.write(MAIN, grey(round));
         shows(&server, round);
     }
-    is_mended(&server);
+    server.wait_until_mended();
 }
 
 #[test]
@@ -96,7 +92,7 @@ fn a_writer_that_never_closes_is_heard_in_the_end() {
 fn an_emptied_file_keeps_the_picture() {
     let (project, server) = started(&grey(7));
     project.write(MAIN, "");
-    assert_eq!(first_diagnostic(&server)["file"], MAIN);
+    assert_eq!(server.wait_for_diagnostic()["file"], MAIN);
     assert_eq!(shown(&server), Some(7));
 }
 
@@ -113,12 +109,12 @@ fn effects_come_and_go_and_editors_leavings_are_none() {
         .write("shaders/two/a.wgsl", grey(2))
         .write("shaders/two/effect.toml", "[[draw]]\nshader = 'a.wgsl'");
     lists(&server, &["main", "naïve one", "two"]);
-    is_mended(&server);
+    server.wait_until_mended();
 
     fs::remove_file(project.path("shaders/naïve one.wgsl")).unwrap();
     fs::rename(project.path("shaders/two"), project.path("shaders/three")).unwrap();
     lists(&server, &["main", "three"]);
-    server.put("/api/active", json!({ "effect": "three" }));
+    server.switch("three");
     project.write("shaders/three/a.wgsl", grey(3));
     shows(&server, 3);
 }

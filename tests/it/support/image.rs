@@ -4,6 +4,9 @@ use std::io::Cursor;
 
 use exr::prelude::{ReadChannels, ReadLayers};
 
+/// One step of an 8-bit channel.
+pub const BYTE: f32 = 1.0 / 255.0;
+
 /// Interleaved channels, top row first. A PNG or JPEG has four, from 0 to 1; an EXR has its own.
 #[derive(Clone, PartialEq)]
 pub struct Image {
@@ -72,4 +75,10 @@ impl std::fmt::Debug for Image {
 pub fn assert_close(actual: &[f32], expected: &[f32], tolerance: f32) {
     let close = actual.iter().zip(expected).all(|(a, b)| (a - b).abs() <= tolerance);
     assert!(close && actual.len() >= expected.len(), "{actual:?} is not within {tolerance} of {expected:?}");
+}
+
+pub fn encoded(picture: impl Into<image::DynamicImage>, format: image::ImageFormat) -> Vec<u8> {
+    let mut file = Cursor::new(Vec::new());
+    picture.into().write_to(&mut file, format).unwrap();
+    file.into_inner()
 }

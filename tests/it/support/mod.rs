@@ -1,29 +1,22 @@
 //! Runs the real binary as a user would: in a folder, over HTTP and a WebSocket, and by looking at its pictures.
 
 mod image;
+pub mod osc;
+mod process;
 mod project;
 mod server;
 mod socket;
+mod solver;
+mod text;
+mod wait;
 
-use std::time::{Duration, Instant};
+pub use serde_json::{Value as Json, json};
 
-pub use self::image::{Image, assert_close};
-pub use project::{Project, assert_fails, interrupt, signal};
+pub use self::image::{BYTE, Image, assert_close, encoded};
+pub use process::{Daemon, assert_fails, signal, stderr, stdout};
+pub use project::Project;
 pub use server::{Reply, Server};
 pub use socket::Socket;
-
-/// How long anything may take. Only a failing test waits it out, so it allows for a very busy machine.
-pub const PATIENCE: Duration = Duration::from_secs(120);
-
-/// Asks until there is an answer.
-#[track_caller]
-pub fn eventually<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
-    let start = Instant::now();
-    loop {
-        if let Some(answer) = ask() {
-            return answer;
-        }
-        assert!(start.elapsed() < PATIENCE, "gave up waiting: {what}");
-        std::thread::sleep((start.elapsed() / 4).clamp(Duration::from_millis(5), Duration::from_millis(250)));
-    }
-}
+pub use solver::{Solver, mean};
+pub use text::{as_utf16, as_windows_saves, flat, fragment};
+pub use wait::{PATIENCE, eventually, wait_until};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
-use super::{Image, Server};
+use super::{Image, Json, Server, json, stderr};
 
 const SMALL: [&str; 2] = ["--size", "64x48"];
 
@@ -49,17 +49,80 @@ impl Project {
         self
     }
 
-    /// The binary, in the project's folder and away from the desktop.
+    /// `name` is such as `glow/warm`.
+    pub fn write_preset(&self, name: &str, values: Json) -> &Self {
+        self.write(format!("presets/{name}.json"), json!({ "format": 1, "values": values }).to_string())
+    }
+
+    /// Writes a script that stands in for ffmpeg, and gives a `PATH` that finds it first.
+    #[cfg(unix)]
+    pub fn fake_ffmpeg(&self, script: &str) -> String {
+        let runnable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+        fs::set_permissions(self.write("bin/ffmpeg", script).path("bin/ffmpeg"), runnable).unwrap();
+        format!("{}:{}", self.path("bin").display(), std::env::var("PATH").unwrap())
+    }
+
+    #[track_caller]
+    pub fn read(&self, path: impl AsRef<Path>) -> String {
+        fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    #[track_caller]
+    pub fn image(&self, path: impl AsRef<Path>) -> Image {
+        Image::decode(&fs::read(self.path(path)).unwrap())
+    }
+
     pub fn command(&self) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_cutwater"));
+        self.program(env!("CARGO_BIN_EXE_cutwater"))
+    }
+
+    /// In the project's folder, and away from the machine's desktop, speakers and JACK server.
+    pub fn program(&self, name: &str) -> Command {
+        let mut command = Command::new(name);
         command.current_dir(self.root()).stdin(Stdio::null());
         command.env("CUTWATER_STATE", self.state()).env("NO_COLOR", "1");
+        command.env("ALSA_CONFIG_PATH", "none").env("JACK_DEFAULT_SERVER", "none");
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
         command
     }
 
     pub fn run(&self, args: &[&str]) -> Output {
         self.command().args(args).output().unwrap()
+    }
+
+    /// The same, with arguments that have no spaces in them.
+    pub fn run_line(&self, line: &str) -> Output {
+        self.command().args(line.split_whitespace()).output().unwrap()
+    }
+
+    /// The first thing that `cutwater check FOLDER` says, as `FILE:LINE:COLUMN: MESSAGE` with the file's path from there.
+    #[track_caller]
+    pub fn complaint(&self, folder: &str) -> String {
+        let output = self.run(&["check", "--json", folder]);
+        let found: Vec<Json> = serde_json::from_slice(&output.stdout).unwrap();
+        let first = found.first().expect("`check` finds no mistake");
+        let is_error = first["severity"] == "error";
+        assert_eq!(output.status.code(), Some(is_error.into()), "{output:?}");
+        let [file, message] = ["file", "message"].map(|key| first[key].as_str().unwrap());
+        let (file, label) =
+            (file.trim_start_matches(&format!("{folder}/")), if is_error { "" } else { "warning: " });
+        format!("{file}:{}:{}: {label}{message}", first["line"], first["column"])
+    }
+
+    /// Gives what it prints.
+    #[track_caller]
+    pub fn ffmpeg(&self, line: &str) -> Vec<u8> {
+        let output = self.program("ffmpeg").args(["-v", "error"]).args(line.split_whitespace()).output();
+        let output = output.expect("`./dev test` installs ffmpeg");
+        assert!(output.status.success(), "{line}: {}", stderr(&output));
+        output.stdout
+    }
+
+    /// A file's sound at 44,100 samples a second, after ffmpeg's `options`.
+    #[track_caller]
+    pub fn sound(&self, file: &str, options: &str) -> Vec<f32> {
+        let bytes = self.ffmpeg(&format!("-i {file} {options} -ar 44100 -f f32le -"));
+        bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()
     }
 
     /// `cutwater render ARGS` to a PNG, 64x48 unless `args` has a size.
@@ -81,19 +144,21 @@ impl Project {
         let mut command = self.command();
         let output =
             command.arg("render").args(with_defaults(args, &[&SMALL])).arg("-o").arg(&file).output().unwrap();
-        assert!(
-            output.status.success(),
-            "render {args:?} failed:\n{}",
-            String::from_utf8_lossy(&output.stderr)
-        );
-        Image::decode(&fs::read(file).unwrap())
+        assert!(output.status.success(), "render {args:?} failed:\n{}", stderr(&output));
+        self.image(file)
     }
 
     /// `cutwater run ARGS`, headless, at 64x48 and on a free port unless `args` says otherwise.
     #[track_caller]
     pub fn serve(&self, args: &[&str]) -> Server {
+        self.serve_with(args, |command| command)
+    }
+
+    /// The same, once `adjust` has had the command, for its environment.
+    #[track_caller]
+    pub fn serve_with(&self, args: &[&str], adjust: impl FnOnce(&mut Command) -> &mut Command) -> Server {
         let defaults: [&[&str]; 3] = [&["--headless"], &["--listen", "127.0.0.1:0"], &SMALL];
-        Server::start(self, self.command().arg("run").args(with_defaults(args, &defaults)))
+        Server::start(self, adjust(self.command().arg("run").args(with_defaults(args, &defaults))))
     }
 }
 
@@ -101,24 +166,4 @@ impl Project {
 fn with_defaults<'a>(args: &[&'a str], defaults: &[&[&'a str]]) -> Vec<&'a str> {
     let missing = defaults.iter().filter(|flag| !args.contains(&flag[0]));
     args.iter().chain(missing.copied().flatten()).copied().collect()
-}
-
-/// The command ended with `code` and one error, which holds `message`.
-#[track_caller]
-pub fn assert_fails(output: &Output, code: i32, message: &str) {
-    let said = String::from_utf8_lossy(&output.stderr);
-    assert!(
-        said.contains(message) && said.matches("error: ").count() == 1,
-        "expected `{message}` in:\n{said}"
-    );
-    assert_eq!(output.status.code(), Some(code), "{said}");
-}
-
-/// What Ctrl-C does.
-pub fn interrupt(pid: u32) {
-    signal("INT", pid);
-}
-
-pub fn signal(name: &str, target: impl std::fmt::Display) {
-    assert!(Command::new("sh").args(["-c", &format!("kill -{name} {target}")]).status().unwrap().success());
 }

@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 use tempfile::NamedTempFile;
 use ureq::http::{HeaderMap, Request};
 
-use super::{Image, PATIENCE, Project, Socket, eventually};
+use super::{Image, PATIENCE, Project, Socket, eventually, signal, wait_until};
 
 /// Killed without warning when dropped. If the test is failing, its log is printed.
 pub struct Server {
@@ -119,13 +119,67 @@ impl Server {
     }
 
     #[track_caller]
+    pub fn delete(&self, path: &str) -> Json {
+        self.succeed("DELETE", path, "").json()
+    }
+
+    #[track_caller]
+    pub fn bytes(&self, path: &str) -> Vec<u8> {
+        self.succeed("GET", path, "").body
+    }
+
+    /// A request whose answer must be a problem. See `Reply::assert_problem`.
+    #[track_caller]
+    pub fn refuses(&self, method: &str, path: &str, body: impl Display, status: u16, words: &str) -> Json {
+        self.request(method, path, body.to_string()).assert_problem(status, words)
+    }
+
+    #[track_caller]
+    pub fn image(&self, path: &str) -> Image {
+        Image::decode(&self.bytes(path))
+    }
+
+    #[track_caller]
     pub fn frame(&self) -> Image {
-        Image::decode(&self.succeed("GET", "/api/frame.png", "").body)
+        self.image("/api/frame.png")
     }
 
     #[track_caller]
     pub fn raw(&self, target: &str) -> Image {
-        Image::decode(&self.succeed("GET", &format!("/api/frame.exr?target={target}"), "").body)
+        self.image(&format!("/api/frame.exr?target={target}"))
+    }
+
+    #[track_caller]
+    pub fn switch(&self, effect: impl serde::Serialize) {
+        self.put("/api/active", json!({ "effect": effect }));
+    }
+
+    /// Saves a file under `shaders/`. The answer comes once the reload is done.
+    #[track_caller]
+    pub fn save(&self, file: &str, text: impl Display) {
+        self.put(&format!("/api/files/{file}"), text);
+    }
+
+    /// Whether a diagnostic has these words now.
+    pub fn warns(&self, words: &str) -> bool {
+        self.get("/api/diagnostics").to_string().contains(words)
+    }
+
+    #[track_caller]
+    pub fn wait_for_diagnostic(&self) -> Json {
+        eventually("a diagnostic", || self.get("/api/diagnostics").get(0).cloned())
+    }
+
+    #[track_caller]
+    pub fn wait_until_mended(&self) {
+        self.wait_for("/api/diagnostics", json!([]));
+    }
+
+    /// Waits until a GET gives `expected`. A JSON pointer after `#` picks a part of the answer.
+    #[track_caller]
+    pub fn wait_for(&self, path: &str, expected: impl serde::Serialize) {
+        let ((route, pointer), expected) = (path.split_once('#').unwrap_or((path, "")), json!(expected));
+        wait_until(&format!("{path} is {expected}"), || self.get(route).pointer(pointer) == Some(&expected));
     }
 
     #[track_caller]
@@ -172,6 +226,13 @@ impl Server {
         kib.trim().trim_end_matches(" kB").parse::<u64>().unwrap() / 1024
     }
 
+    /// Presses Ctrl-C, which must end it cleanly.
+    #[track_caller]
+    pub fn stop(&mut self) {
+        signal("INT", self.pid());
+        assert_eq!(self.exit().code(), Some(0));
+    }
+
     /// Waits for it to end by itself.
     #[track_caller]
     pub fn exit(&mut self) -> ExitStatus {
@@ -206,6 +267,18 @@ impl Reply {
             return Json::Null;
         }
         serde_json::from_slice(&self.body).unwrap_or_else(|error| panic!("{error} in {}", self.text()))
+    }
+
+    /// It is a problem with this status and with `words` in its detail. Gives its body.
+    #[track_caller]
+    pub fn assert_problem(&self, status: u16, words: &str) -> Json {
+        assert_eq!(self.status, status, "expected {words:?}, and got {}", self.text());
+        assert_eq!(self.header("content-type"), "application/problem+json");
+        let body = self.json();
+        assert!(body["status"] == status && body["type"].is_string() && body["title"].is_string(), "{body}");
+        assert!(body["detail"].as_str().unwrap().contains(words), "no {words:?} in {body}");
+
+        body
     }
 
     #[track_caller]

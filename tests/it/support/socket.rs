@@ -24,6 +24,20 @@ impl Socket {
         self.0.send(Message::text(message.to_string())).unwrap();
     }
 
+    /// Sends a message, and waits until the server has dealt with it.
+    #[track_caller]
+    pub fn tell(&mut self, mut message: Json) {
+        message["id"] = json!(0);
+        self.send(message);
+        self.expect("done");
+    }
+
+    /// `position` is from 0 to 1, from the top left.
+    #[track_caller]
+    pub fn point(&mut self, position: [f64; 2], down: bool) {
+        self.tell(json!({ "type": "pointer", "position": position, "down": down }));
+    }
+
     /// The next message of this type. Those before it are dropped.
     #[track_caller]
     pub fn expect(&mut self, kind: &str) -> Json {

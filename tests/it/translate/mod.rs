@@ -15,7 +15,7 @@ const LANGUAGES: [&str; 4] = ["wgsl", "glsl", "hlsl", "msl"];
 fn translate(project: &Project, effect: &str, language: &str, flags: &[&str]) -> Vec<PathBuf> {
     let folder = format!("out/{effect}-{language}");
     let output = project.run(&[&["translate", effect, "--to", language, "-o", &folder], flags].concat());
-    assert!(output.status.success(), "{effect} to {language}: {}", String::from_utf8_lossy(&output.stderr));
+    assert!(output.status.success(), "{effect} to {language}: {}", stderr(&output));
     String::from_utf8_lossy(&output.stdout).lines().map(|line| project.path(line)).collect()
 }
 
@@ -86,13 +86,13 @@ fn assert_same_in_mesa(project: &Project, effect: &str, flags: &[&str]) {
         .args(["160", "90"])
         .env("LIBGL_ALWAYS_SOFTWARE", "1");
     let output = mesa.output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(output.status.success(), "{}", stderr(&output));
     let ours = project.render(&[&[effect], &flags[..]].concat());
     let theirs =
         Image { values: output.stdout.iter().map(|&byte| f32::from(byte) / 255.0).collect(), ..ours };
     assert!(ours.pixels().any(|pixel| pixel != ours.centre()));
     // Each driver rounds in its own way.
-    assert!(ours.distance(&theirs) < 1.5 / 255.0, "they differ by {}", ours.distance(&theirs));
+    assert!(ours.distance(&theirs) < 1.5 * BYTE, "they differ by {}", ours.distance(&theirs));
 }
 
 #[test]
@@ -129,11 +129,6 @@ fn positions_varyings_derivatives_and_every_uniform_keep_their_meaning_in_mesa()
         "uniform float level; void mainImage(out vec4 o, vec2 p) { o = vec4(p / iResolution.xy, level, 1); }",
     );
     assert_same_in_mesa(&project, "toy", &["--set", "level=0.4"]);
-}
-
-#[test]
-fn glslang_accepts_the_hlsl_of_lantern() {
-    assert_glslang_accepts(&translate(&Project::new(), "lantern", "hlsl", &[])[0]);
 }
 
 #[test]
@@ -186,14 +181,14 @@ fn glsl_may_invert_matrices_though_hlsl_and_metal_cannot() {
         }",
     );
     assert_translates(&project, "undo");
-    assert_close(project.render_raw(&["undo", "--size", "1x1"]).centre(), &[0.3, 0.6, 0.6], 1.0 / 255.0);
+    assert_close(project.render_raw(&["undo", "--size", "1x1"]).centre(), &[0.3, 0.6, 0.6], BYTE);
 }
 
 #[test]
 fn the_head_has_the_values_that_the_config_and_the_flags_give() {
     let project = Project::new();
     project.write("config.toml", "[params.lantern]\nmist = 1.5\nlace = 5");
-    project.write("presets/lantern/open.json", r#"{"format": 1, "values": {"openness": 0.9}}"#);
+    project.write_preset("lantern/open", json!({"openness": 0.9}));
     let flags = ["--preset", "open", "--set", "lace=9", "--drive", "spin=2 * value"];
     for language in LANGUAGES {
         let text = read(&translate(&project, "lantern", language, &flags)[0]);
@@ -223,7 +218,7 @@ fn gaps_in_a_struct_are_kept_or_refused_with_the_reason() {
     assert_eq!(members.iter().map(|member| member.offset).collect::<Vec<_>>(), [0, 12, 32]);
     assert!(read(file).contains(" 12  far: f32") && read(file).contains(" 32  last: f32"));
 
-    let refusal = project.run(&["translate", "gaps", "--to", "glsl", "-o", "refused"]);
+    let refusal = project.run_line("translate gaps --to glsl -o refused");
     assert_fails(
         &refusal,
         1,
@@ -231,7 +226,7 @@ fn gaps_in_a_struct_are_kept_or_refused_with_the_reason() {
     );
     project
         .write("shaders/list.glsl", "uniform float steps[3]; void main() { gl_FragColor = vec4(steps[2]); }");
-    let refusal = project.run(&["translate", "list", "--to", "wgsl", "-o", "refused"]);
+    let refusal = project.run_line("translate list --to wgsl -o refused");
     assert_fails(&refusal, 1, "GLSL pads each item of `steps` to 16 bytes");
     assert!(!project.path("refused").exists());
 }
@@ -239,16 +234,12 @@ fn gaps_in_a_struct_are_kept_or_refused_with_the_reason() {
 #[test]
 fn it_replaces_its_own_files_and_no_others_and_names_stay_text() {
     let project = Project::new();
-    let shader = "@fragment fn main() -> @location(0) vec4f { return vec4f(1); }";
+    let shader = &flat("1, 1, 1");
     project.write("shaders/white.wgsl", shader);
-    assert_fails(
-        &project.run(&["translate", "white", "--to", "wgsl", "-o", "shaders"]),
-        1,
-        "is no translation",
-    );
-    assert_eq!(read(&project.path("shaders/white.wgsl")), shader);
+    assert_fails(&project.run_line("translate white --to wgsl -o shaders"), 1, "is no translation");
+    assert_eq!(project.read("shaders/white.wgsl"), *shader);
 
-    let again = || project.run(&["translate", "white", "--to", "wgsl", "-o", "game"]);
+    let again = || project.run_line("translate white --to wgsl -o game");
     assert!(again().status.success());
     let written = read(&project.path("game/white.wgsl"));
     project.write("game/white.wgsl", written.replace('\n', "\r\n"));

@@ -1,135 +1,18 @@
-//! The effect `liquid`: its four steps, its pump, and its answer to every value.
+//! How the balls move, whatever the values.
 
-use glam::Vec2;
-use serde_json::{Value as Json, json};
-
-use crate::support::{Image, Project, Server, assert_close};
-
-const PARAMS: &str = "/api/params/liquid";
-const TANK: Vec2 = Vec2::new(16.0, 9.0);
-
-#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
-struct Ball {
-    position: [f32; 2],
-    velocity: [f32; 2],
-    radius: f32,
-}
-
-/// A few large balls and a small mask, so that steps and frames are quick. Paused at time zero.
-fn serve(changes: Json) -> Server {
-    let server = Project::new().serve(&["--effect", "liquid", "--paused", "--size", "320x180"]);
-    server.patch(PARAMS, json!({ "count": 400, "radius": 0.12, "blur": { "resolution": 360 } }));
-    restart(&server, changes);
-    server
-}
-
-fn restart(server: &Server, changes: Json) {
-    server.patch(PARAMS, changes);
-    server.post("/api/clock/reset", "");
-}
+use super::*;
 
 /// No obstacles, and the pump off.
 fn plain_tank() -> Json {
     json!({ "obstacles": [], "spout": { "width": 0 } })
 }
 
-fn balls(server: &Server) -> Vec<Ball> {
-    serde_json::from_value(server.get("/api/buffers/balls")).unwrap()
-}
-
-fn mean(balls: &[Ball], of: impl Fn(&Ball) -> Vec2) -> Vec2 {
+fn mean_of(balls: &[Ball], of: impl Fn(&Ball) -> Vec2) -> Vec2 {
     balls.iter().map(of).sum::<Vec2>() / balls.len() as f32
 }
 
 fn centre(server: &Server) -> Vec2 {
-    mean(&balls(server), |ball| ball.position.into())
-}
-
-/// The pixel that shows a point of the tank.
-fn pixel_at(image: &Image, point: Vec2) -> &[f32] {
-    let at = point / TANK;
-    image.at((at.x * image.width as f32) as usize, ((1.0 - at.y) * image.height as f32) as usize)
-}
-
-/// One channel at a place given in texels, bilinear and clamped at the edges.
-fn sample(image: &Image, at: Vec2, channel: usize) -> f32 {
-    let (corner, weight) = ((at - 0.5).floor(), (at - 0.5).fract_gl());
-    let texel = |right: f32, down: f32| {
-        let (x, y) = ((corner.x + right) as usize, (corner.y + down) as usize);
-        image.at(x.min(image.width - 1), y.min(image.height - 1))[channel]
-    };
-    let row = |down| texel(0.0, down) * (1.0 - weight.x) + texel(1.0, down) * weight.x;
-    row(0.0) * (1.0 - weight.y) + row(1.0) * weight.y
-}
-
-/// The mean of four taps on the diagonals, `reach` texels of the source away.
-fn four_taps(source: &Image, [width, height]: [usize; 2], reach: f32) -> Image {
-    let scale = Vec2::new(source.width as f32 / width as f32, source.height as f32 / height as f32);
-    let diagonals = [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]].map(Vec2::from);
-    let values = (0..width * height * 4).map(|index| {
-        let at = (Vec2::new((index / 4 % width) as f32, (index / 4 / width) as f32) + 0.5) * scale;
-        diagonals.iter().map(|&diagonal| sample(source, at + diagonal * reach, index % 4)).sum::<f32>() / 4.0
-    });
-    Image { width, height, channels: 4, values: values.collect() }
-}
-
-#[test]
-fn the_mask_holds_the_balls_alone_whatever_the_size_of_the_picture() {
-    let server = serve(json!({ "swell": 1 }));
-    let mask = server.raw("mask");
-    assert_eq!((mask.width, mask.height), (640, 360));
-    let balls = balls(&server);
-    assert_eq!(balls.len(), 400);
-    assert!(balls.iter().all(|ball| pixel_at(&mask, ball.position.into())[3] == 1.0));
-    let covered = mask.pixels().map(|pixel| pixel[3]).sum::<f32>() * (TANK.y / 360.0).powi(2);
-    let area = balls.iter().map(|ball| std::f32::consts::PI * ball.radius.powi(2)).sum::<f32>();
-    assert_close(&[covered / area], &[1.0], 0.03);
-
-    let render = |size| Project::new().render_raw(&["liquid", "--target", "blurred", "--size", size]);
-    assert_eq!(render("64x36"), render("480x270"));
-}
-
-#[test]
-fn the_blur_matches_a_cpu_reference() {
-    let server = serve(json!({}));
-    server.step(40);
-    for (resolution, downsample, iterations, spread) in
-        [(360, 4, 7, 0.6), (360, 4, 0, 0.6), (121, 3, 2, 1.7), (90, 1, 1, 0.0), (16, 16, 32, 4.0)]
-    {
-        let blur = json!({ "resolution": resolution, "downsample": downsample, "iterations": iterations, "spread": spread });
-        server.patch(&format!("{PARAMS}/blur"), &blur);
-        let mask = server.raw("mask");
-        let size = [mask.width / downsample, mask.height / downsample];
-        let expected = (0..iterations)
-            .fold(four_taps(&mask, size, 1.0), |image, i| four_taps(&image, size, 0.5 + i as f32 * spread));
-        let distance = server.raw("blurred").distance(&expected);
-        // Samplers weigh texels in 8 bits, and each pass rounds to 16.
-        assert!(distance < 0.01, "{blur} is off by {distance}");
-    }
-}
-
-#[test]
-fn the_picture_is_three_bands_of_the_blur_with_smooth_edges() {
-    let server = serve(json!({
-        "obstacles": [], "cutoff": 0.3, "stroke": 0.6, "shine": 0, "foam": 0, "murk": 0,
-        "background": [1, 0, 0], "stroke_color": [0, 1, 0], "color": [0, 0, 1],
-    }));
-    let (picture, blurred) = (server.frame(), server.raw("blurred"));
-    let mut seen = [0; 4];
-    for (index, pixel) in picture.pixels().enumerate() {
-        let at = Vec2::new((index % 320) as f32, (index / 320) as f32) + 0.5;
-        let band = |offset: Vec2| {
-            let coverage = sample(&blurred, (at + offset) * blurred.width as f32 / 320.0, 3);
-            usize::from(coverage >= 0.3) + usize::from(coverage >= 0.6)
-        };
-        if [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].map(band) == [band(Vec2::ZERO); 4] {
-            assert_eq!(pixel[band(Vec2::ZERO)], 1.0, "at {at}");
-            seen[band(Vec2::ZERO)] += 1;
-        } else if !pixel[..3].contains(&1.0) {
-            seen[3] += 1;
-        }
-    }
-    assert!(seen.iter().all(|&pixels| pixels > 100), "background, stroke, body and blended: {seen:?}");
+    mean_of(&balls(server), |ball| ball.position.into())
 }
 
 #[test]
@@ -192,7 +75,7 @@ fn friction_slows_the_balls_and_restitution_keeps_them_bouncing() {
         server.step(1);
         server.patch(PARAMS, live);
         server.step(180);
-        mean(&balls(&server), |ball| Vec2::from(ball.velocity).abs())
+        mean_of(&balls(&server), |ball| Vec2::from(ball.velocity).abs())
     };
     let plain = json!({ "friction": 0, "restitution": 0 });
     let slippery = speed_with(plain.clone(), json!({}));
@@ -211,12 +94,7 @@ fn the_balls_follow_a_drag() {
     assert_eq!(near_hand(to), 0);
     for step in 0..=60 {
         let at = from.lerp(to, step as f32 / 60.0) / TANK;
-        socket.send(json!({ "type": "pointer", "position": [at.x, 1.0 - at.y], "down": true }));
-        // Messages are handled in order, so the answer to this one says that the pointer has moved.
-        socket.send(
-            json!({ "type": "update", "id": step, "method": "PUT", "path": "liquid/count", "value": 400 }),
-        );
-        socket.expect("done");
+        socket.point([at.x, 1.0 - at.y].map(f64::from), true);
         server.step(1);
     }
     assert!(near_hand(to) > 15, "{} balls came along", near_hand(to));
@@ -295,19 +173,6 @@ fn balls_that_an_obstacle_swallows_come_back() {
     assert_eq!(server.get("/api/status")["scenes"]["balls"]["count"], 0);
     server.patch(PARAMS, json!({ "obstacles": [] }));
     assert_eq!(balls(&server).len(), 400);
-}
-
-#[test]
-fn every_preset_applies_whole() {
-    let server = Project::new().serve(&["--effect", "liquid", "--paused"]);
-    let presets = server.get("/api/presets/liquid");
-    assert!(presets.as_array().unwrap().len() >= 3);
-    for name in presets.as_array().unwrap() {
-        let before = server.frame();
-        let answer = server.post(&format!("/api/presets/liquid/{}/apply", name.as_str().unwrap()), "");
-        assert_eq!(answer["skipped"], json!([]), "{name}");
-        assert_ne!(server.frame(), before, "{name}");
-    }
 }
 
 #[cfg(target_os = "linux")]

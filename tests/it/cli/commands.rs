@@ -1,33 +1,6 @@
-//! The commands, and what they say when something is wrong.
+//! Each command, and what it says when something is wrong.
 
-use std::fs;
-use std::process::Output;
-
-use serde_json::{Value as Json, json};
-
-use crate::support::*;
-
-const SHADER: &str = "
-struct Params {
-    /// @range(0, 1) @default(0)
-    red: f32,
-    /// @range(0, 1) @default(0)
-    green: f32,
-    /// @choices(dark, bright)
-    blue: u32,
-}
-@group(0) @binding(0) var<uniform> u: Params;
-@fragment fn main() -> @location(0) vec4f { return vec4f(u.red, u.green, f32(u.blue), 1.0); }";
-
-fn project() -> Project {
-    Project::new().write("shaders/glow.wgsl", SHADER).clone()
-}
-
-#[track_caller]
-fn stdout(output: Output) -> String {
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
+use super::*;
 
 fn check(project: &Project, path: &str) -> (Option<i32>, Vec<String>) {
     let output = project.run(&["check", "--json", path]);
@@ -81,44 +54,28 @@ fn each_slip_gets_one_clear_message() {
         ("copy liquod", 1, "did you mean `liquid`?"),
         ("check ..", 1, "is not a project"),
     ] {
-        assert_fails(&project.run(&line.split(' ').collect::<Vec<_>>()), code, message);
+        assert_fails(&project.run_line(line), code, message);
     }
     assert!(!project.path("a.png").exists());
-}
-
-#[test]
-fn a_port_in_use_is_named() {
-    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = taken.local_addr().unwrap().to_string();
-    assert_fails(&project().run(&["--headless", "--listen", &address]), 1, "--listen");
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 fn without_a_gpu_check_works_and_the_rest_say_what_is_missing() {
     let project = project();
-    let run = |args: &[&str]| {
-        let mut command = project.command();
-        command
-            .env("VK_ICD_FILENAMES", "none.json")
-            .env("VK_DRIVER_FILES", "none.json")
-            .args(args)
-            .output()
-            .unwrap()
-    };
-    stdout(run(&["check"]));
-    assert_fails(&run(&["render", "glow", "-o", "a.png"]), 1, "driver");
-    assert_fails(&run(&["--headless", "--listen", "0"]), 1, "driver");
+    let no_driver = [("VK_ICD_FILENAMES", "none.json"), ("VK_DRIVER_FILES", "none.json")];
+    let run = |line: &str| project.command().envs(no_driver).args(line.split(' ')).output().unwrap();
+    stdout(run("check"));
+    assert_fails(&run("render glow -o a.png"), 1, "driver");
+    assert_fails(&run("--headless --listen 0"), 1, "driver");
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 fn with_no_display_it_runs_headless_and_hints_at_copy() {
     let project = Project::new();
-    let server = Server::start(
-        &project,
-        project.command().args(["--listen", "0", "--size", "8x8", "--effect", "liquid", "--paused"]),
-    );
+    let flags = "--listen 0 --size 8x8 --effect liquid --paused".split(' ');
+    let server = Server::start(&project, project.command().args(flags));
     let log =
         eventually("a word on the display", || Some(server.log()).filter(|log| log.contains("headless")));
     assert!(log.contains("`cutwater copy liquid`"), "{log}");
@@ -175,7 +132,7 @@ fn check_finds_the_mistakes_of_a_project_or_of_one_file() {
     project.write("shaders/duo/effect.toml", "[[draw]]\nshader = 'pass.wgsl'\ntarget = 'nowhere'");
     project.write("shaders/duo/pass.wgsl", SHADER).write("shaders/lib/unused.wgsl", "\n\n\nfn f() { x(); }");
     project.write("config.toml", "[params.glow]\nred = 2\n[params.glo]").write("../loose.wgsl", "\nlet");
-    project.write("presets/glow/old.json", r#"{"format": 1, "values": {"gone": 1}}"#);
+    project.write_preset("glow/old", json!({"gone": 1}));
     project.write("presets/stray.wgsl", "let").write("shaders/misnamed/manifest.toml", "");
 
     let (manifest, preset) = ("error shaders/duo/effect.toml:3", "warning presets/glow/old.json:1");
@@ -194,15 +151,33 @@ fn check_finds_the_mistakes_of_a_project_or_of_one_file() {
         let (exit, places) = check(&project, path);
         assert_eq!(json!([exit, places]), json!([code, found]), "{path}");
     }
-    let terminal = String::from_utf8(project.run(&["check", "shaders/duo"]).stderr).unwrap();
+    let terminal = stderr(&project.run_line("check shaders/duo"));
     assert!(terminal.contains("effect.toml:3:") && terminal.contains("3 | target = 'nowhere'"), "{terminal}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_fixed_name_in_other_capitals_is_not_passed_over() {
+    for (file, line) in [
+        ("shaders/duo/EFFECT.TOML", &["check"][..]),
+        ("shaders/duo/EFFECT.TOML", &["render", "duo", "-o", "a.png"]),
+        ("../duo/Effect.toml", &["check", "../duo"]),
+        ("Config.toml", &["check"]),
+        ("mappings.JSON", &["check"]),
+    ] {
+        let output = project().write(file, "").run(line);
+        let name = file.rsplit('/').next().unwrap();
+        let advice = format!("it is named `{name}`; rename it to `{}`", name.to_lowercase());
+        assert!(stderr(&output).contains(&advice), "{output:?}");
+        assert_eq!(output.status.code(), Some(1));
+    }
 }
 
 #[test]
 fn render_lays_values_over_each_other_in_order() {
     let project = project();
     project.write("config.toml", "[params.glow]\nred = 0.2\ngreen = 0.2");
-    project.write("presets/glow/p.json", r#"{"format": 1, "values": {"green": 0.4}}"#);
+    project.write_preset("glow/p", json!({"green": 0.4}));
     project.write("own.json", r#"{"green": 0.6}"#).write("tree.json", r#"{"glow": {"green": 0.6}}"#);
     for (line, colour) in [
         ("glow", [0.2, 0.2, 0.0]),
@@ -213,6 +188,20 @@ fn render_lays_values_over_each_other_in_order() {
     ] {
         assert_close(project.render(&line.split(' ').collect::<Vec<_>>()).centre(), &colour, 0.002);
     }
+}
+
+#[test]
+fn set_takes_a_path_as_the_docs_and_the_arithmetic_spell_it() {
+    let project = Project::new();
+    project.write(
+        "shaders/a.wgsl",
+        "struct Lamp { tint: vec4f } struct Rig { lamps: array<Lamp, 2> } struct Params { rig: Rig }
+        @group(0) @binding(0) var<uniform> u: Params;
+        @fragment fn main() -> @location(0) vec4f { return u.rig.lamps[1].tint; }",
+    );
+    let sets = ["rig.lamps[1].tint=[1,1,1,1]", "rig.lamps.1.tint.y=0", "rig/lamps/1/tint[2]=0"];
+    let args: Vec<_> = ["a"].into_iter().chain(sets.into_iter().flat_map(|set| ["--set", set])).collect();
+    assert_eq!(project.render(&args).centre(), [1.0, 0.0, 0.0, 1.0]);
 }
 
 #[test]
@@ -235,93 +224,4 @@ fn profile_times_every_pass_and_plays_a_timeline() {
     );
     let table = profile(&[]);
     assert!(table.contains("always") && table.contains("whole frame") && !table.contains("later"), "{table}");
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn under_nohup_a_closed_terminal_is_ignored() {
-    let project = project();
-    let mut nohup = std::process::Command::new("nohup");
-    nohup
-        .current_dir(project.root())
-        .env("CUTWATER_STATE", project.state())
-        .arg(env!("CARGO_BIN_EXE_cutwater"));
-    let server =
-        Server::start(&project, nohup.args(["--headless", "--listen", "0", "--size", "8x8", "--paused"]));
-    let status = fs::read_to_string(format!("/proc/{}/status", server.pid())).unwrap();
-    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:")).unwrap();
-    assert_eq!(u64::from_str_radix(ignored.trim(), 16).unwrap() & 1, 1, "the lowest bit is SIGHUP");
-}
-
-#[test]
-#[cfg(unix)]
-fn a_signal_saves_the_values_and_only_a_hang_up_counts_as_a_failure() {
-    const SIGHUP: i32 = 1;
-    const SIG_DFL: usize = 0;
-    unsafe extern "C" {
-        fn signal(number: i32, action: usize) -> usize;
-    }
-    // Under `nohup` the server would inherit an ignored hang-up, and rightly go on.
-    // SAFETY: the default action installs no code.
-    unsafe { signal(SIGHUP, SIG_DFL) };
-
-    let project = Project::new();
-    project.write("shaders/a.wgsl", "@fragment fn main() -> @location(0) vec4f { return vec4f(); }");
-    for (percent, signal, code) in [(11, "HUP", 129), (22, "TERM", 0)] {
-        let mut server = project.serve(&["--effect", "a"]);
-        server.put("/api/params/cut/fill_percent", percent);
-        std::process::Command::new("sh")
-            .args(["-c", &format!("kill -{signal} {}", server.pid())])
-            .status()
-            .unwrap();
-        assert_eq!(server.exit().code(), Some(code));
-        assert_eq!(project.serve(&[]).get("/api/params/cut/fill_percent"), percent);
-    }
-}
-
-#[test]
-fn set_takes_a_path_as_the_docs_and_the_arithmetic_spell_it() {
-    let project = Project::new();
-    project.write(
-        "shaders/a.wgsl",
-        "struct Lamp { tint: vec4f } struct Rig { lamps: array<Lamp, 2> } struct Params { rig: Rig }
-        @group(0) @binding(0) var<uniform> u: Params;
-        @fragment fn main() -> @location(0) vec4f { return u.rig.lamps[1].tint; }",
-    );
-    let sets = ["rig.lamps[1].tint=[1,1,1,1]", "rig.lamps.1.tint.y=0", "rig/lamps/1/tint[2]=0"];
-    let args: Vec<_> = ["a"].into_iter().chain(sets.into_iter().flat_map(|set| ["--set", set])).collect();
-    assert_eq!(project.render(&args).centre(), [1.0, 0.0, 0.0, 1.0]);
-}
-
-#[test]
-#[cfg(unix)]
-fn a_stop_while_the_driver_compiles_is_clean() {
-    let project = Project::new();
-    for pause in (0..400).step_by(20) {
-        let mut command = project.command();
-        command.env("MESA_SHADER_CACHE_DISABLE", "true");
-        command.args("--headless --fresh --listen 0 --size 64x48 --effect lantern".split(' '));
-        let mut server = Server::start(&project, &mut command);
-        std::thread::sleep(std::time::Duration::from_millis(pause));
-        interrupt(server.pid());
-        assert_eq!(server.exit().code(), Some(0));
-    }
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn a_fixed_name_in_other_capitals_is_not_passed_over() {
-    for (file, line) in [
-        ("shaders/duo/EFFECT.TOML", &["check"][..]),
-        ("shaders/duo/EFFECT.TOML", &["render", "duo", "-o", "a.png"]),
-        ("../duo/Effect.toml", &["check", "../duo"]),
-        ("Config.toml", &["check"]),
-        ("mappings.JSON", &["check"]),
-    ] {
-        let output = project().write(file, "").run(line);
-        let name = file.rsplit('/').next().unwrap();
-        let advice = format!("it is named `{name}`; rename it to `{}`", name.to_lowercase());
-        assert!(String::from_utf8_lossy(&output.stderr).contains(&advice), "{output:?}");
-        assert_eq!(output.status.code(), Some(1));
-    }
 }

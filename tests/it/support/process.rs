@@ -1,0 +1,50 @@
+//! Other processes, and how they ended.
+
+use std::process::{Child, Command, Output, Stdio};
+
+/// A program that runs for as long as a test needs it. It is asked to end, not killed, so that it can clear up.
+pub struct Daemon(pub Child);
+
+impl Daemon {
+    #[track_caller]
+    pub fn start(command: &mut Command) -> Self {
+        let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        Self(child.unwrap_or_else(|error| panic!("{command:?}: {error}; `./dev test` installs it")))
+    }
+}
+
+impl Drop for Daemon {
+    fn drop(&mut self) {
+        if self.0.try_wait().unwrap().is_none() {
+            signal("INT", self.0.id());
+            self.0.wait().unwrap();
+        }
+    }
+}
+
+/// `target` is a process's id, or the negative of its group's.
+pub fn signal(name: &str, target: impl std::fmt::Display) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -{name} {target}")]).status().unwrap().success());
+}
+
+/// What a command printed. It must have succeeded.
+#[track_caller]
+pub fn stdout(output: Output) -> String {
+    assert!(output.status.success(), "{}", stderr(&output));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+pub fn stderr(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stderr).into_owned()
+}
+
+/// The command ended with `code` and one error, which holds `message`.
+#[track_caller]
+pub fn assert_fails(output: &Output, code: i32, message: &str) {
+    let said = stderr(output);
+    assert!(
+        said.contains(message) && said.matches("error: ").count() == 1,
+        "expected `{message}` in:\n{said}"
+    );
+    assert_eq!(output.status.code(), Some(code), "{said}");
+}
