@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::grid::Grid;
-use super::{Focus, Legend, Occasion, Sight, paint, picture_slot};
+use super::occasion::{Focus, Occasion, picture_slot};
+use super::paint;
+use super::sight::{Legend, Sight};
 use crate::effect::Phase;
 use crate::picture::RawPicture;
 use crate::playground::Error;

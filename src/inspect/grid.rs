@@ -1,6 +1,6 @@
 //! Lays out a call's pixels or threads as a picture.
 
-use super::{Occasion, picture_slot};
+use super::occasion::{Occasion, picture_slot};
 use crate::effect::{Shape, SlotId, Work};
 use crate::gpu::ProbeBuffer;
 use crate::picture::MAX_SIDE;
@@ -89,4 +89,10 @@ impl Grid {
     pub fn place(self, index: u32) -> Option<[u32; 2]> {
         Some([index % self.size[0], index / self.size[0]]).filter(|[_, y]| *y < self.size[1])
     }
+}
+
+/// The size of a picture with pixels skipped, until neither side is longer than `within`.
+pub fn thinned(size: [u32; 2], within: Option<u32>) -> [u32; 2] {
+    let stride = size[0].max(size[1]).div_ceil(within.unwrap_or(u32::MAX).max(1));
+    size.map(|side| side.div_ceil(stride))
 }

@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::grid::Grid;
-use super::{Focus, Occasion, paint, picture_slot, probed, thinned};
+use super::grid::{Grid, thinned};
+use super::occasion::{Focus, Occasion, picture_slot, probed};
+use super::paint;
 use crate::diagnostic::Location;
 use crate::effect::Phase;
 use crate::gpu::{Build, ProbeBuffer, Probed};

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Legend, Palette, Sight};
+use super::sight::{Legend, Palette, Sight};
 use crate::picture::{Picture, RawPicture};
 
 /// A NaN that no watched value is, since those are all made the usual one.

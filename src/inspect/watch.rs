@@ -6,9 +6,10 @@ use indexmap::IndexSet;
 use naga::ScalarKind;
 use serde_json::{Value as Json, json};
 
-use super::grid::Grid;
+use super::grid::{Grid, thinned};
+use super::occasion::{Focus, Occasion, picture_slot};
 use super::paint::{self, UNREACHED};
-use super::{Focus, Legend, Occasion, Sight, picture_slot, thinned};
+use super::sight::{Legend, Sight};
 use crate::diagnostic::Location;
 use crate::effect::{Plan, Shape};
 use crate::gpu::{ProbeBuffer, Runner};

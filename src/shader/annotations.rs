@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::parsed::Comment;
+use super::source::Comment;
 use crate::diagnostic::{Diagnostics, Location, suggestion};
 use crate::params::{self, Handle, Kind, Number, Schema};
 

@@ -3,14 +3,17 @@
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
-use super::entry::Shared;
+use super::isolate::Isolator;
 use super::reflect::reflect;
 use super::source::Source;
-use super::{Entry, Parsed, Shader, limits, repair, stages, validate, wgsl};
+use super::source_map::SourceMap;
+use super::{Entry, Shader, limits, repair, stages, validate, wgsl};
 use crate::diagnostic::Diagnostics;
 
+/// The module is as parsed: not yet validated, and its group and binding numbers mean nothing.
 pub fn shader(
-    Parsed { mut module, source }: Parsed,
+    mut module: naga::Module,
+    source: Arc<dyn SourceMap>,
     loop_budget: Option<u32>,
 ) -> Result<Shader, Diagnostics> {
     limits::check_module(&module, &*source)?;
@@ -25,8 +28,8 @@ pub fn shader(
     let declarations = reflect(&module, &*source)?;
     let fitted_vertex = stages::fitted_vertex(&module);
     let points = std::mem::take(&mut module.entry_points);
-    let shared = Shared { module: &module, source: source.into(), declarations: &declarations, loop_budget };
-    let entries = points.into_iter().map(|point| shared.entry(point).map(Arc::new));
+    let isolator = Isolator { module: &module, source, declarations: &declarations, loop_budget };
+    let entries = points.into_iter().map(|point| isolator.entry(point).map(Arc::new));
     let entries = entries.chain(fitted_vertex.as_deref().map(supplied)).collect::<Result<_, _>>()?;
     Ok(Shader {
         entries,
@@ -36,15 +39,15 @@ pub fn shader(
     })
 }
 
-pub fn parse_wgsl(source: Source) -> Result<Parsed, Diagnostics> {
-    Ok(Parsed { module: wgsl::parse(&source)?, source: Box::new(source) })
+pub fn from_wgsl(source: Source, loop_budget: Option<u32>) -> Result<Shader, Diagnostics> {
+    shader(wgsl::parse(&source)?, Arc::new(wgsl::Map(source)), loop_budget)
 }
 
 /// The one entry point of a text that we wrote ourselves.
 fn supplied(text: &str) -> Result<Arc<Entry>, Diagnostics> {
     const PATH: &str = "full-screen vertex stage";
     let source = Source::load(PATH, &HashMap::from([(PATH, text)]))?;
-    Ok(shader(parse_wgsl(source)?, None)?.entries[0].clone())
+    Ok(from_wgsl(source, None)?.entries[0].clone())
 }
 
 /// The vertex stage for a fragment shader that brings none: three vertices that cover the target, with

@@ -1,16 +1,15 @@
 //! Compiles files, and remembers enough of each to make the next save cheap.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::dialect::{self, Implied, Unit};
+use super::dialect::{self, Implied, Options, Unit};
 use super::glsl::{self, Translation};
 use super::{Shader, build};
 use crate::diagnostic::{Diagnostics, Location};
 use crate::files::Files;
-use crate::texture::Dimension;
 
 /// naga recurses as deeply as the text nests. Only the pages that it touches are ever backed by memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -33,30 +32,19 @@ struct Compiled {
 
 impl Compiled {
     fn new(unit: Unit, last: Option<&Self>, options: &Options) -> Result<Self, Diagnostics> {
-        let (parsed, translation) = match &unit {
-            Unit::Wgsl(source) => (build::parse_wgsl(source.clone())?, None),
+        let (shader, translation) = match &unit {
+            Unit::Wgsl(source) => (build::from_wgsl(source.clone(), options.loop_budget)?, None),
             Unit::Glsl(source, host) => {
                 let has_host = |last: &&Self| matches!(&last.unit, Unit::Glsl(_, known) if known == host);
                 let earlier = last.filter(has_host).and_then(|last| last.translation.as_ref());
                 let patched = earlier.and_then(|earlier| earlier.with_numbers_of(source));
                 let translation = patched.map_or_else(|| glsl::translate(source, host), Ok)?;
-                (translation.clone().into(), Some(translation))
+                let Translation { module, map } = translation.clone();
+                (build::shader(module, map, options.loop_budget)?, Some(translation))
             }
         };
-        Ok(Self { unit, shader: Arc::new(build::shader(parsed, options.loop_budget)?), translation })
+        Ok(Self { unit, shader: Arc::new(shader), translation })
     }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Options {
-    /// Loop rounds that one invocation may spend; `None` adds no guard.
-    pub loop_budget: Option<u32>,
-    /// The path of a GLSL file to put first, as Shadertoy does with its Common tab.
-    pub common: Option<String>,
-    /// The GLSL channels that are not flat, by name.
-    pub dimensions: BTreeMap<String, Dimension>,
-    /// The picture's, for a dialect that has it as a constant.
-    pub size: Option<[u32; 2]>,
 }
 
 impl Compiler {

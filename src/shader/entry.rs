@@ -1,208 +1,123 @@
-//! Cuts a module into one per entry point, and lists what each needs bound.
+//! A compiled shader: its entry points, and what each needs bound.
 
-use std::collections::{BTreeSet, HashSet};
-use std::ops::Range;
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use naga::back::pipeline_constants::process_overrides;
-use naga::compact::{KeepUnused, compact};
-use naga::valid::{GlobalUse, ModuleInfo};
-use naga::{
-    AddressSpace, EntryPoint, Expression, GlobalVariable, Handle, ImageClass, ImageDimension, Module,
-    ShaderStage, StorageAccess, TypeInner,
-};
-
-use super::key::key;
-use super::parsed::SourceMap;
-use super::reflect::{Declarations, name_of};
-use super::validate::{renumber, validate};
-use super::{Binding, Entry, Field, Resource, guard, ir, limits, stages, uniforms};
-use crate::diagnostic::{Diagnostics, Location};
+use super::inputs::Input;
+use super::source_map::SourceMap;
+use crate::diagnostic::{Diagnostic, Diagnostics, Location};
+use crate::params::{Layout, Schema};
 use crate::texture::Dimension;
 
-/// What the entry points of one file have in common.
-pub struct Shared<'a> {
-    /// The file's module, less its entry points.
-    pub module: &'a Module,
-    pub source: Arc<dyn SourceMap>,
-    pub declarations: &'a Declarations,
-    pub loop_budget: Option<u32>,
+#[derive(Clone, Debug)]
+pub struct Shader {
+    pub entries: Vec<Arc<Entry>>,
+    /// An object of all that would be a parameter, used by an entry point or not: uniform members that are no
+    /// input and no padding, and storage arrays marked `@param`.
+    pub params: Schema,
+    /// Every storage buffer that the file declares, used or not.
+    pub buffers: Vec<(String, Layout)>,
+    pub warnings: Diagnostics,
 }
 
-impl Shared<'_> {
-    pub fn entry(&self, point: EntryPoint) -> Result<Entry, Diagnostics> {
-        let (name, stage) = (point.name.clone(), point.stage);
-        let first_span = ir::statements(&point.function.body)
-            .into_iter()
-            .map(|(_, span)| span)
-            .find(|span| span.is_defined());
-        let location = self.source.locate(self.source.function(&name).or(first_span).unwrap_or_default());
-        let mut module = self.isolate(point, &location)?;
-        limits::check_entry(&module, &location, &*self.source)?;
-        stages::check(&module, &location)?;
-        let guard = self.loop_budget.and_then(|budget| guard::install(&mut module, budget));
-        let group = u32::from(stage == ShaderStage::Vertex);
-        renumber(&mut module, group);
-        let info = validate(&module, &*self.source)?;
-        limits::check_memory(&module, &info, &*self.source)?;
-        let software_refusal = limits::software_refusal(&module, &info, &*self.source);
-        let mut resources: Vec<_> =
-            module.global_variables.iter().filter(|(_, global)| global.binding.is_some()).collect();
-        resources.sort_by_key(|(_, global)| &global.binding);
-        let mut members_read = HashSet::new();
-        let bind = |(handle, global)| match &guard {
-            Some(guard) if guard.buffer == handle => Ok((
-                handle,
-                Binding {
-                    name: name_of(&module, global),
-                    resource: Resource::Guard,
-                    location: location.clone(),
-                },
-            )),
-            _ => self.binding(&module, handle, &info, &mut members_read).map(|binding| (handle, binding)),
-        };
-        let bound = resources.into_iter().map(bind).collect::<Result<_, _>>()?;
-        let bindings = uniforms::merge(&mut module, bound);
-        renumber(&mut module, group);
-        Ok(Entry {
-            name,
-            stage,
-            location,
-            key: key(&module),
-            bindings,
-            workgroup_size: module.entry_points[0].workgroup_size,
-            members_read,
-            vertices: stages::vertices(&module),
-            loops: guard
-                .iter()
-                .flat_map(|guard| &guard.loops)
-                .map(|span| self.source.locate(*span))
-                .collect(),
-            software_refusal,
-            source: self.source.clone(),
-            module,
-        })
-    }
-
-    /// A module of just what the entry point uses, with each `override` at its default.
-    fn isolate(&self, point: EntryPoint, location: &Location) -> Result<Module, Diagnostics> {
-        let mut module = self.module.clone();
-        module.entry_points.push(point);
-        // Compaction keeps every constant that has a name.
-        module.constants.iter_mut().for_each(|(_, constant)| constant.name = None);
-        compact(&mut module, KeepUnused::No);
-        if module.overrides.is_empty() {
-            return Ok(module);
+impl Shader {
+    /// Adds what another unit of the same file compiled to. Its vertex stage replaces one that we supplied.
+    pub(super) fn take_in(&mut self, other: &Self) -> Result<(), Diagnostic> {
+        let is_vertex = |entry: &Arc<Entry>| entry.stage == naga::ShaderStage::Vertex;
+        if other.entries.iter().any(is_vertex) {
+            self.entries.retain(|entry| !is_vertex(entry));
         }
-        if let Some((handle, _)) = module.overrides.iter().find(|(_, constant)| constant.init.is_none()) {
-            let message = "an `override` needs a value here; for one that changes, use a uniform";
-            return Err(self.source.locate(module.overrides.get_span(handle)).error(message).into());
-        }
-        let info = validate(&module, &*self.source)?;
-        let resolved = process_overrides(&module, &info, None, &Default::default());
-        Ok(resolved.map_err(|error| location.error(error))?.0.into_owned())
-    }
-
-    fn binding(
-        &self,
-        module: &Module,
-        handle: Handle<GlobalVariable>,
-        info: &ModuleInfo,
-        members_read: &mut HashSet<String>,
-    ) -> Result<Binding, Diagnostics> {
-        let uses = info.get_entry_point(0);
-        let global = &module.global_variables[handle];
-        let name = name_of(module, global);
-        let location = self.source.locate(module.global_variables.get_span(handle));
-        let inner = &module.types[global.ty].inner;
-        let resource = match (global.space, inner) {
-            (AddressSpace::Uniform, _) => {
-                let (read, declared) = (bytes_read(module, info, handle), &self.declarations.uniforms[&name]);
-                let is_read = |field: &&Field| read.iter().any(|bytes| bytes.contains(&field.offset));
-                members_read.extend(declared.iter().filter(is_read).map(|field| field.name.clone()));
-                Resource::Uniform {
-                    fields: declared
-                        .iter()
-                        .filter(|field| field.input.is_none() || is_read(field))
-                        .cloned()
-                        .collect(),
-                    size: inner.size(module.to_ctx()) as usize,
-                }
-            }
-            (AddressSpace::Storage { access }, _) => {
-                let declared = self.declarations.buffers.iter().find(|(declared, _)| *declared == name);
-                let (_, layout) = declared.expect("every storage buffer was reflected");
-                Resource::Storage {
-                    layout: layout.clone(),
-                    writable: access.contains(StorageAccess::STORE),
-                    written: uses[handle].intersects(GlobalUse::WRITE | GlobalUse::ATOMIC),
-                }
-            }
-            (_, &TypeInner::Image { dim, arrayed, class }) => match (class, dimension(dim, arrayed)) {
-                (ImageClass::Sampled { kind, multi: false }, Some(dimension)) => Resource::Texture {
-                    kind,
-                    dimension,
-                    sampled: uses.sampling_set.iter().any(|pair| pair.image == handle),
-                },
-                (ImageClass::Storage { format, access }, Some(dimension)) => {
-                    Resource::StorageTexture { format, dimension, access }
-                }
-                _ => return Err(unbindable(&location)),
-            },
-            (_, TypeInner::Sampler { comparison: false }) => {
-                let images =
-                    uses.sampling_set.iter().filter(|pair| pair.sampler == handle).map(|pair| pair.image);
-                Resource::Sampler {
-                    texture: images.min().map(|image| name_of(module, &module.global_variables[image])),
-                }
-            }
-            _ => return Err(unbindable(&location)),
-        };
-        Ok(Binding { name, resource, location })
+        self.entries.extend(other.entries.iter().cloned());
+        self.buffers.extend(other.buffers.iter().cloned());
+        let new: Vec<_> = other.warnings.iter().filter(|warning| !self.warnings.contains(warning)).collect();
+        self.warnings.extend(new.into_iter().cloned());
+        self.params.merge(other.params.clone())
     }
 }
 
-/// The bytes of a uniform that some function may read: those of each member that it names, or else all.
-fn bytes_read(module: &Module, info: &ModuleInfo, uniform: Handle<GlobalVariable>) -> Vec<Range<usize>> {
-    let whole = || vec![Range { start: 0, end: usize::MAX }];
-    let TypeInner::Struct { members, .. } = &module.types[module.global_variables[uniform].ty].inner else {
-        return whole();
-    };
-    let mut named = BTreeSet::new();
-    for (function, info) in ir::with_info(module, info) {
-        let expressions = &function.expressions;
-        let is_uniform =
-            |handle| matches!(expressions[handle], Expression::GlobalVariable(global) if global == uniform);
-        let (mut uses, mut accesses) = (0, 0);
-        for (handle, expression) in expressions.iter() {
-            match *expression {
-                Expression::AccessIndex { base, index } if is_uniform(base) => {
-                    accesses += 1;
-                    named.insert(index as usize);
-                }
-                _ if is_uniform(handle) => uses += info[handle].ref_count,
-                _ => {}
-            }
-        }
-        if uses > accesses {
-            return whole();
-        }
-    }
-    let start = |index: usize| members.get(index).map_or(usize::MAX, |member| member.offset as usize);
-    named.into_iter().map(|index| start(index)..start(index + 1)).collect()
+/// One entry point, alone in its module.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub name: String,
+    pub stage: naga::ShaderStage,
+    pub location: Location,
+    pub module: naga::Module,
+    /// Equal for entries that make the same pipeline, whatever their comments, spacing or neighbours.
+    pub key: u64,
+    /// Those that it uses. The index is the `@binding`; the group is 1 for a vertex stage, else 0.
+    pub bindings: Vec<Binding>,
+    pub workgroup_size: [u32; 3],
+    /// The uniform members that it may read.
+    pub members_read: HashSet<String>,
+    /// How many vertices a vertex stage seems written for: 3, 4 (a strip) or 6.
+    pub vertices: u32,
+    /// The guarded loops. One that is cut short writes its index plus one to the `Guard` buffer.
+    pub loops: Vec<Location>,
+    /// Why a software driver must not be given this entry point, though a GPU may.
+    pub software_refusal: Option<Diagnostic>,
+    pub(super) source: Arc<dyn SourceMap>,
 }
 
-fn dimension(dimension: ImageDimension, arrayed: bool) -> Option<Dimension> {
-    match (dimension, arrayed) {
-        (ImageDimension::D2, false) => Some(Dimension::Flat),
-        (ImageDimension::D2, true) => Some(Dimension::Array),
-        (ImageDimension::Cube, false) => Some(Dimension::Cube),
-        (ImageDimension::D3, false) => Some(Dimension::Volume),
-        _ => None,
+impl Entry {
+    /// Whether all of its text comes from built-in files that nobody has edited.
+    pub fn is_pristine(&self) -> bool {
+        self.source.source().is_pristine()
+    }
+
+    /// Whether it was made from another text of that file.
+    pub fn differs_from(&self, path: &str, text: &str) -> bool {
+        self.source.source().differs_from(path, text)
     }
 }
 
-fn unbindable(location: &Location) -> Diagnostics {
-    let message = "only buffers, `sampler`, and textures of colours or numbers that are 2d, 2d_array, cube or 3d can be bound";
-    location.error(message).into()
+#[derive(Clone, Debug)]
+pub struct Binding {
+    pub name: String,
+    pub resource: Resource,
+    pub location: Location,
+}
+
+#[derive(Clone, Debug)]
+pub enum Resource {
+    /// All the entry point's uniforms: each struct's members, and each bare value under its variable's name.
+    /// Padding, and inputs that the entry point never reads, are left out.
+    Uniform {
+        fields: Vec<Field>,
+        size: usize,
+    },
+    /// `writable` is as declared; `written` is whether this entry point does write.
+    Storage {
+        layout: Layout,
+        writable: bool,
+        written: bool,
+    },
+    /// `sampled` is set where a sampler reads it, and not only `textureLoad`.
+    Texture {
+        kind: naga::ScalarKind,
+        dimension: Dimension,
+        sampled: bool,
+    },
+    StorageTexture {
+        format: naga::StorageFormat,
+        dimension: Dimension,
+        access: naga::StorageAccess,
+    },
+    /// `texture` names the first texture that it samples, whose filter and wrap it takes.
+    Sampler {
+        texture: Option<String>,
+    },
+    /// In a lifted copy, and bound last: a uniform buffer that holds these bytes.
+    Literals(Vec<u8>),
+    /// In a probe, and bound last: the storage buffer that it reports to.
+    Probe,
+    /// A writable storage buffer of one `u32`, zero until a loop is cut short.
+    Guard,
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: String,
+    pub offset: usize,
+    pub layout: Layout,
+    pub input: Option<Input>,
 }

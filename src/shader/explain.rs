@@ -58,20 +58,21 @@ fn declared(place: &Place, source: &Source) -> Option<(Explanation, Role)> {
         definition: Some(source.locate(name.clone())),
         declaration: source.text[whole.start..end].trim_end_matches(['=', ' ']).to_owned(),
         type_name: None,
-        comment: comment(&source.text, declaration),
+        comment: comment(source, declaration),
     };
     Some((explanation, *role))
 }
 
 /// The comment lines just above a declaration, and the comment after it on its last line.
-fn comment(text: &str, Declaration { whole, .. }: &Declaration) -> String {
+fn comment(source: &Source, Declaration { whole, .. }: &Declaration) -> String {
+    let text = &source.text;
     let mut before = text[..whole.start].rsplit('\n');
     let begins_line = before.next().is_some_and(|start| start.trim().is_empty());
     let mut lines: Vec<&str> =
         before.map(str::trim).take_while(|line| begins_line && line.starts_with("//")).collect();
     lines.reverse();
     let rest = &text[..line_end(text, whole.end)];
-    let after = tokens(rest, whole.end).find(|token| !token.is(b';') && !token.is(b','));
+    let after = tokens(rest, whole.end, source.language()).find(|token| !token.is(b';') && !token.is(b','));
     lines.extend(after.filter(|token| token.kind == Kind::Comment).map(|token| token.text(text)));
     lines.iter().map(|line| line.trim_start_matches('/').trim()).collect::<Vec<_>>().join("\n")
 }

@@ -88,6 +88,18 @@ pub fn blocks_mut(statement: &mut Statement) -> Vec<&mut Block> {
     }
 }
 
+/// Takes out every statement at any depth, for `write` to push what is to stand in its place.
+pub fn replace(block: &mut Block, write: &mut impl FnMut(Statement, Span, &mut Block)) {
+    for (mut statement, span) in std::mem::take(block).span_into_iter() {
+        blocks_mut(&mut statement).into_iter().for_each(|inner| replace(inner, write));
+        write(statement, span, block);
+    }
+}
+
+pub fn emit(value: Handle<Expression>) -> Statement {
+    Statement::Emit(naga::Range::new_from_bounds(value, value))
+}
+
 /// Every statement at any depth, in the order written.
 pub fn statements(block: &Block) -> Vec<(&Statement, Span)> {
     fn collect<'a>(block: &'a Block, all: &mut Vec<(&'a Statement, Span)>) {

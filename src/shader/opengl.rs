@@ -8,7 +8,7 @@ use naga::{
 };
 
 use super::Entry;
-use super::dialect::Language;
+use super::endings::Language;
 use super::rewrite::{self, Copy, Rewrite, Value, Writer};
 
 /// Whose formulas the built-in functions follow.
@@ -24,7 +24,7 @@ impl Entry {
     /// Its module, which for GLSL is changed to give OpenGL's results.
     pub fn module_for_driver(&self, formulas: Formulas) -> Module {
         let mut module = self.module.clone();
-        if Language::of(&self.location.file) == Some(Language::Glsl) {
+        if self.source.source().language() == Language::Glsl {
             let [mat3, mat4] = [VectorSize::Tri, VectorSize::Quad].map(|size| {
                 rewrite::add_type(
                     &mut module,
@@ -45,8 +45,7 @@ struct OpenGl {
 
 impl Rewrite for OpenGl {
     fn expression(&mut self, copy: &mut Copy, old: Value, expression: Expression) -> Value {
-        let mut written = copy.original.function.expressions[old].clone();
-        let operands = rewrite::operands(&mut written).into_iter().map(|operand| *operand);
+        let operands = rewrite::operands_of(&copy.original.function.expressions[old]).into_iter();
         let (types, literals): (Vec<_>, Vec<_>) = operands
             .map(|operand| (copy.original.type_of(operand).clone(), is_literal(copy, operand)))
             .unzip();

@@ -5,7 +5,8 @@
 use std::ops::Range;
 
 use super::source::Source;
-use super::tokens::{Kind, Token, line_end};
+use super::text::Text;
+use super::tokens::{Kind, Token, definition, line_end, lines};
 
 /// Words that a name can follow without being declared.
 const NOT_TYPES: [&str; 12] = [
@@ -27,7 +28,7 @@ const WGSL_DECLARERS: [&str; 4] = ["let", "var", "const", "override"];
 pub struct Outline<'a> {
     pub text: &'a str,
     /// First all that is no directive, and then each directive.
-    runs: Vec<Run<'a>>,
+    runs: Vec<Text<'a>>,
     pub declarations: Vec<Declaration>,
 }
 
@@ -54,42 +55,25 @@ pub struct Declaration {
     pub scope: Range<usize>,
 }
 
-/// Tokens in a row.
-pub struct Run<'a> {
-    text: &'a str,
-    pub tokens: Vec<Token>,
-    /// For a bracket, the index of its other half; for any other token, its own.
-    pub partners: Vec<usize>,
-    /// For each token, the bracket that it is inside.
-    pub openers: Vec<Option<usize>>,
-}
-
 impl<'a> Outline<'a> {
     pub fn of(source: &'a Source) -> Self {
         let text = source.text.as_str();
-        let (mut runs, mut directive_end) = (vec![Vec::new()], 0);
-        for token in source.code() {
-            if token.is(b'#') && token.start >= directive_end {
-                directive_end = line_end(text, token.start);
-                while text[..directive_end].ends_with('\\') && directive_end < text.len() {
-                    directive_end = line_end(text, directive_end + 1);
-                }
-                runs.push(Vec::new());
-            }
-            let run = if token.start < directive_end { runs.len() - 1 } else { 0 };
-            runs[run].extend(Some(token).filter(|token| !token.is(b'\\')));
-        }
-        let runs: Vec<Run> = runs.into_iter().map(|tokens| Run::new(text, tokens)).collect();
+        let code: Vec<Token> = source.code().collect();
+        let (directives, others): (Vec<_>, Vec<_>) = lines(text, &code).partition(|line| line[0].is(b'#'));
+        let run = |tokens: &[Token]| {
+            Text::of_tokens(text, tokens.iter().copied().filter(|token| !token.is(b'\\')).collect())
+        };
+        let runs: Vec<Text> = [&others.concat()[..]].into_iter().chain(directives).map(run).collect();
         let mut declarations = runs[0].declarations();
-        declarations.extend(runs[1..].iter().filter_map(Run::definition));
+        declarations.extend(runs[1..].iter().filter_map(Text::definition));
         Self { text, runs, declarations }
     }
 
     /// The token at a byte, or else the next on its line, or else the last: its run and its index there.
-    pub fn token_at(&self, offset: usize) -> Option<(&Run<'a>, usize)> {
+    pub fn token_at(&self, offset: usize) -> Option<(&Text<'a>, usize)> {
         let line =
             self.text[..offset].rfind('\n').map_or(0, |newline| newline + 1)..line_end(self.text, offset);
-        let on_line = |run: &Run| {
+        let on_line = |run: &Text| {
             let next = run.tokens.partition_point(|token| token.end <= offset);
             let is_on_line =
                 |index: &usize| run.tokens.get(*index).is_some_and(|token| line.contains(&token.start));
@@ -104,7 +88,7 @@ impl<'a> Outline<'a> {
     }
 
     /// What the word at `index` names.
-    pub fn lookup(&self, run: &Run, index: usize) -> Option<&Declaration> {
+    pub fn lookup(&self, run: &Text, index: usize) -> Option<&Declaration> {
         let token = Some(run.tokens[index]).filter(|token| token.kind == Kind::Word)?;
         let named =
             self.declarations.iter().filter(|found| self.text[found.name.clone()] == *token.text(self.text));
@@ -139,66 +123,12 @@ impl<'a> Outline<'a> {
     }
 }
 
-impl<'a> Run<'a> {
-    pub fn new(text: &'a str, tokens: Vec<Token>) -> Self {
-        let (mut partners, mut openers, mut open) =
-            ((0..tokens.len()).collect::<Vec<_>>(), Vec::new(), Vec::new());
-        for (index, token) in tokens.iter().enumerate() {
-            if matches!(token.kind, Kind::Symbol(b')' | b']' | b'}'))
-                && let Some(opener) = open.pop()
-            {
-                partners.swap(opener, index);
-            }
-            openers.push(open.last().copied());
-            open.extend(matches!(token.kind, Kind::Symbol(b'(' | b'[' | b'{')).then_some(index));
-        }
-        open.into_iter().for_each(|unclosed| partners[unclosed] = tokens.len() - 1);
-        Self { text, tokens, partners, openers }
-    }
-
-    /// The text of a token, which is empty past the end.
-    pub fn word(&self, index: usize) -> &'a str {
-        self.tokens.get(index).map_or("", |token| token.text(self.text))
-    }
-
-    pub fn word_before(&self, index: usize) -> &'a str {
-        index.checked_sub(1).map_or("", |before| self.word(before))
-    }
-
-    pub fn is_word(&self, index: usize) -> bool {
-        self.tokens.get(index).is_some_and(|token| token.kind == Kind::Word)
-    }
-
-    /// The bytes of the tokens from `first` to `last`.
-    pub fn bytes(&self, first: usize, last: usize) -> Range<usize> {
-        self.tokens[first].start..self.tokens[last.clamp(first, self.tokens.len() - 1)].end
-    }
-
-    /// The first token from `index` on that is one of `ends` or closes the bracket around it. Brackets are skipped.
-    pub fn next_of(&self, mut index: usize, ends: &[&str]) -> usize {
-        while self.partners.get(index).is_some_and(|partner| *partner >= index)
-            && !ends.contains(&self.word(index))
-        {
-            index = self.partners[index] + 1;
-        }
-        index
-    }
-
-    /// The first token of the statement, member or parameter that holds the one at `index`.
-    pub fn start_of(&self, mut index: usize, ends: &[&str]) -> usize {
-        while index > 0 && self.partners[index - 1] < index && !ends.contains(&self.word(index - 1)) {
-            index = self.partners[index - 1];
-        }
-        index
-    }
-
+impl<'a> Text<'a> {
     fn definition(&self) -> Option<Declaration> {
-        (self.word(1) == "define" && self.is_word(2)).then_some(())?;
-        let has_parameters = self.word(3) == "(" && self.tokens[3].start == self.tokens[2].end;
-        let (body, last) = (if has_parameters { self.partners[3] + 1 } else { 3 }, self.tokens.len() - 1);
-        let (name, whole) = (self.tokens[2].range(), self.bytes(0, last));
-        let value = (body <= last).then(|| self.bytes(body, last));
-        Some(Declaration { role: Role::Macro, name, value, scope: whole.end..self.text.len(), whole })
+        let (name, _, body) = definition(self.whole, &self.tokens)?;
+        let (name, whole) = (name.range(), self.bytes(0, self.tokens.len() - 1));
+        let value = body.first().map(|first| first.start..whole.end);
+        Some(Declaration { role: Role::Macro, name, value, scope: whole.end..self.whole.len(), whole })
     }
 
     fn declarations(&self) -> Vec<Declaration> {
@@ -249,10 +179,6 @@ impl<'a> Run<'a> {
         })
     }
 
-    fn is_member(&self, index: usize) -> bool {
-        self.openers[index].is_some_and(|opener| opener > 1 && self.word(opener - 2) == "struct")
-    }
-
     fn declaration(&self, index: usize, declarer: &str) -> Declaration {
         let role = match declarer {
             "struct" | "alias" => Role::Type,
@@ -284,7 +210,7 @@ impl<'a> Run<'a> {
         let whole = self.bytes(first, end.saturating_sub(1));
         let scope = match self.openers[index] {
             Some(opener) if role != Role::Member => whole.end..self.end_of_scope(opener),
-            _ => 0..self.text.len(),
+            _ => 0..self.whole.len(),
         };
         Declaration { role, name: self.tokens[index].range(), whole, value, scope }
     }
@@ -302,6 +228,6 @@ impl<'a> Run<'a> {
     /// What is declared in round brackets lasts through the block or the statement after them.
     fn end_of_scope(&self, opener: usize) -> usize {
         let last = if self.word(opener) == "{" { opener } else { self.next_of(opener, &["{", ";"]) };
-        self.partners.get(last).map_or(self.text.len(), |closer| self.tokens[*closer].end)
+        self.partners.get(last).map_or(self.whole.len(), |closer| self.tokens[*closer].end)
     }
 }

@@ -8,7 +8,7 @@ use naga::{AddressSpace, ArraySize, GlobalVariable, Handle, Module, ScalarKind, 
 use super::annotations::{Annotations, MAX_LIST_ITEMS};
 use super::inputs::is_padding;
 use super::limits::MAX_VALUE_BYTES;
-use super::parsed::SourceMap;
+use super::source_map::SourceMap;
 use super::{Field, Input};
 use crate::diagnostic::Diagnostics;
 use crate::params::{DEFAULT_MAX_ITEMS, Kind, Layout, Member, Number, Scalar, Schema, Value};

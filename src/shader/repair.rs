@@ -1,8 +1,8 @@
 //! Rewrites valid code that naga mishandles. Drivers optimise each change away.
 
 use naga::{
-    AddressSpace, Arena, Block, Expression, Function, GlobalVariable, Handle, LocalVariable, Module, Span,
-    Statement, Type, TypeInner,
+    AddressSpace, Arena, Block, Expression, Function, Handle, LocalVariable, Module, Span, Statement, Type,
+    TypeInner,
 };
 
 use super::ir;
@@ -50,71 +50,39 @@ pub fn pass_by_copy(module: &mut Module, is_chosen: fn(&Expression) -> bool) {
         }
         _ => None,
     };
-    let pointees = module
-        .functions
-        .iter()
-        .map(|(_, function)| function.arguments.iter().map(pointee).collect())
-        .collect();
-    let mut copier = Copier { pointees, is_chosen, globals: module.global_variables.take() };
-    for function in ir::functions_mut(module) {
-        let mut body = std::mem::take(&mut function.body);
-        copier.block(&mut body, function);
-        function.body = body;
-    }
-    module.global_variables = copier.globals;
-}
-
-type Pointee = (Handle<Type>, AddressSpace);
-
-struct Copier {
-    /// By function and argument.
-    pointees: Vec<Vec<Option<Pointee>>>,
-    is_chosen: fn(&Expression) -> bool,
-    globals: Arena<GlobalVariable>,
-}
-
-impl Copier {
-    fn block(&mut self, block: &mut Block, caller: &mut Function) {
-        for (mut statement, span) in std::mem::take(block).span_into_iter() {
+    let functions = module.functions.iter().map(|(_, function)| function);
+    let pointees: Vec<Vec<_>> =
+        functions.map(|callee| callee.arguments.iter().map(pointee).collect()).collect();
+    let mut globals = module.global_variables.take();
+    for Function { body, expressions, local_variables: locals, .. } in ir::functions_mut(module) {
+        ir::replace(body, &mut |mut statement, span, block| {
             let mut afterward = Block::new();
             if let Statement::Call { function, arguments, .. } = &mut statement {
-                for (argument, pointee) in arguments.iter_mut().zip(self.pointees[function.index()].clone()) {
-                    if let Some(pointee) =
-                        pointee.filter(|_| (self.is_chosen)(&caller.expressions[*argument]))
+                for (argument, pointee) in arguments.iter_mut().zip(&pointees[function.index()]) {
+                    let Some((ty, space)) = pointee.filter(|_| is_chosen(&expressions[*argument])) else {
+                        continue;
+                    };
+                    let variable = if space == AddressSpace::Function {
+                        Expression::LocalVariable(
+                            locals.append(LocalVariable { name: None, ty, init: None }, span),
+                        )
+                    } else {
+                        Expression::GlobalVariable(globals.append(ir::global("passed", space, ty), span))
+                    };
+                    let passed = expressions.append(variable, span);
+                    for (from, to, block) in
+                        [(*argument, passed, &mut *block), (passed, *argument, &mut afterward)]
                     {
-                        let passed = self.variable(pointee, caller, span);
-                        copy(*argument, passed, block, caller, span);
-                        copy(passed, *argument, &mut afterward, caller, span);
-                        *argument = passed;
+                        let value = expressions.append(Expression::Load { pointer: from }, span);
+                        block.push(ir::emit(value), span);
+                        block.push(Statement::Store { pointer: to, value }, span);
                     }
+                    *argument = passed;
                 }
             }
-            ir::blocks_mut(&mut statement).into_iter().for_each(|inner| self.block(inner, caller));
             block.push(statement, span);
             block.append(&mut afterward);
-        }
+        });
     }
-
-    fn variable(&mut self, (ty, space): Pointee, caller: &mut Function, span: Span) -> Handle<Expression> {
-        let pointer = if space == AddressSpace::Function {
-            Expression::LocalVariable(
-                caller.local_variables.append(LocalVariable { name: None, ty, init: None }, span),
-            )
-        } else {
-            Expression::GlobalVariable(self.globals.append(ir::global("passed", space, ty), span))
-        };
-        caller.expressions.append(pointer, span)
-    }
-}
-
-fn copy(
-    from: Handle<Expression>,
-    to: Handle<Expression>,
-    block: &mut Block,
-    function: &mut Function,
-    span: Span,
-) {
-    let value = function.expressions.append(Expression::Load { pointer: from }, span);
-    block.push(Statement::Emit(naga::Range::new_from_bounds(value, value)), span);
-    block.push(Statement::Store { pointer: to, value }, span);
+    module.global_variables = globals;
 }

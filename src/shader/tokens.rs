@@ -1,13 +1,8 @@
-//! Just enough of WGSL's lexer to tell comments, names and numbers from the rest.
+//! Just enough of a lexer to tell comments, names and numbers from the rest, in WGSL and GLSL.
 
 use std::ops::Range;
 
-/// The one way in which the languages differ here: block comments nest in WGSL, and not in GLSL.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Comments {
-    Nested,
-    Flat,
-}
+use super::endings::Language;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -39,16 +34,8 @@ impl Token {
     }
 }
 
-/// The tokens of `text` that begin at or after the byte `from`.
-pub fn tokens(text: &str, from: usize) -> impl Iterator<Item = Token> {
-    tokens_in(text, from, Comments::Nested)
-}
-
-pub fn glsl_tokens(text: &str) -> impl Iterator<Item = Token> {
-    tokens_in(text, 0, Comments::Flat)
-}
-
-pub fn tokens_in(text: &str, from: usize, comments: Comments) -> impl Iterator<Item = Token> {
+/// The tokens of `text` that begin at or after the byte `from`. Block comments nest in WGSL, and not in GLSL.
+pub fn tokens(text: &str, from: usize, language: Language) -> impl Iterator<Item = Token> {
     let bytes = text.as_bytes();
     let mut end = from;
     std::iter::from_fn(move || {
@@ -57,13 +44,31 @@ pub fn tokens_in(text: &str, from: usize, comments: Comments) -> impl Iterator<I
         (kind, end) = match bytes[start..] {
             [] => return None,
             [b'/', b'/', ..] => (Kind::Comment, line_end(text, start)),
-            [b'/', b'*', ..] => (Kind::Comment, block_comment_end(bytes, start, comments)),
+            [b'/', b'*', ..] => (Kind::Comment, block_comment_end(bytes, start, language)),
             [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Kind::Number, number_end(bytes, start)),
             [first, ..] if is_in_word(first) => (Kind::Word, skip(bytes, start, is_in_word)),
             [symbol, ..] => (Kind::Symbol(symbol), start + 1),
         };
         Some(Token { kind, start, end })
     })
+}
+
+/// The tokens of each line that has any. A `\` at its end joins the next to it.
+pub fn lines<'a>(text: &'a str, tokens: &'a [Token]) -> impl Iterator<Item = &'a [Token]> {
+    tokens.chunk_by(|a, b| {
+        let gap = &text[a.end..b.start];
+        if a.is(b'\\') { gap.matches('\n').count() < 2 } else { !gap.contains(['\n', '\r']) }
+    })
+}
+
+/// If the line is a `#define`: the macro's name, its list of parameters with the brackets, and its body.
+pub fn definition<'a>(text: &str, line: &'a [Token]) -> Option<(&'a Token, &'a [Token], &'a [Token])> {
+    let [hash, word, name, rest @ ..] = line else { return None };
+    (hash.is(b'#') && word.text(text) == "define" && name.kind == Kind::Word).then_some(())?;
+    let has_list = rest.first().is_some_and(|open| open.is(b'(') && open.start == name.end);
+    let close = rest.iter().position(|token| has_list && token.is(b')'));
+    let (list, body) = rest.split_at(close.map_or(0, |close| close + 1));
+    Some((name, list, body))
 }
 
 pub fn line_end(text: &str, from: usize) -> usize {
@@ -81,16 +86,14 @@ fn skip(bytes: &[u8], mut at: usize, skipped: impl Fn(u8) -> bool) -> usize {
     at
 }
 
-fn block_comment_end(bytes: &[u8], mut at: usize, comments: Comments) -> usize {
+fn block_comment_end(bytes: &[u8], mut at: usize, language: Language) -> usize {
     let mut depth = 0;
     loop {
         match bytes[at..] {
             [] => return at,
             [b'*', b'/', ..] if depth == 1 => return at + 2,
             [b'*', b'/', ..] => (depth, at) = (depth - 1, at + 2),
-            [b'/', b'*', ..] if depth == 0 || comments == Comments::Nested => {
-                (depth, at) = (depth + 1, at + 2)
-            }
+            [b'/', b'*', ..] if depth == 0 || language == Language::Wgsl => (depth, at) = (depth + 1, at + 2),
             _ => at += 1,
         }
     }
@@ -112,7 +115,7 @@ mod tests {
     #[test]
     fn numbers_and_nested_comments_are_single_tokens() {
         let text = "a1-1e-3+0xe-.5f/* x /* y */ z */é// b\r2.";
-        let found: Vec<_> = tokens(text, 0).map(|token| token.text(text)).collect();
+        let found: Vec<_> = tokens(text, 0, Language::Wgsl).map(|token| token.text(text)).collect();
         assert_eq!(
             found,
             ["a1", "-", "1e-3", "+", "0xe", "-", ".5f", "/* x /* y */ z */", "é", "// b", "2."]

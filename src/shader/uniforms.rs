@@ -9,7 +9,7 @@ use naga::{
     Arena, Block, Expression, Function, Module, Range, Scalar, Span, Statement, StructMember, Type, TypeInner,
 };
 
-use super::rewrite::{Global, Value, operands, values};
+use super::rewrite::{Global, Value, add_type, operands, values};
 use super::{Binding, Field, Resource, ir};
 
 /// The alignment of anything within a uniform.
@@ -46,8 +46,7 @@ pub fn merge(module: &mut Module, bound: Vec<(Global, Binding)>) -> Vec<Binding>
             bindings.iter_mut().find(|binding| matches!(binding.resource, Resource::Uniform { .. }))
     {
         binding.resource = Resource::Uniform { fields: all_fields, size: total };
-        let word = Type { name: None, inner: TypeInner::Scalar(Scalar::U32) };
-        let ty = module.types.insert(word, Span::UNDEFINED);
+        let ty = add_type(module, TypeInner::Scalar(Scalar::U32));
         members.insert(0, StructMember { name: Some("padding".into()), ty, binding: None, offset: 0 });
         let merged =
             Type { name: Some("Uniforms".into()), inner: TypeInner::Struct { members, span: total as u32 } };
@@ -72,7 +71,7 @@ fn redirect(function: &mut Function, uniforms: &[Global]) {
         };
         let access = member.map(|index| Expression::AccessIndex { base, index: 1 + index as u32 });
         let value = expressions.append(access.unwrap_or(expression), span);
-        body.extend(member.map(|_| (Statement::Emit(Range::new_from_bounds(value, value)), span)));
+        body.extend(member.map(|_| (ir::emit(value), span)));
         moved.push(value);
     }
     function.expressions = expressions;
@@ -81,19 +80,15 @@ fn redirect(function: &mut Function, uniforms: &[Global]) {
     }
     function.named_expressions =
         function.named_expressions.drain(..).map(|(value, name)| (moved[value.index()], name)).collect();
-    move_within(&mut function.body, &moved);
-    body.append(&mut function.body);
-    function.body = body;
-}
-
-fn move_within(block: &mut Block, moved: &[Value]) {
-    for statement in block.iter_mut() {
-        if let Statement::Emit(range) = statement
+    ir::replace(&mut function.body, &mut |mut statement, span, block| {
+        if let Statement::Emit(range) = &mut statement
             && let Some((first, last)) = range.first_and_last()
         {
             *range = Range::new_from_bounds(moved[first.index()], moved[last.index()]);
         }
-        values(statement).into_iter().for_each(|value| *value = moved[value.index()]);
-        ir::blocks_mut(statement).into_iter().for_each(|inner| move_within(inner, moved));
-    }
+        values(&mut statement).into_iter().for_each(|value| *value = moved[value.index()]);
+        block.push(statement, span);
+    });
+    body.append(&mut function.body);
+    function.body = body;
 }

@@ -15,7 +15,7 @@ use naga::{
 };
 
 use super::ir;
-use super::parsed::SourceMap;
+use super::source_map::SourceMap;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 
 /// Numbers the resources by name, since that is how they are bound and includes may reuse numbers.

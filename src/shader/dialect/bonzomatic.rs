@@ -2,12 +2,14 @@
 
 use serde_json::json;
 
+use super::file::{File, Unit};
 use super::implied::{Implied, Lone, Phase};
-use super::text::Text;
-use super::{Dialect, File, Language, Unit};
+use super::reader::{Dialect, is_not_shadertoy};
 use crate::diagnostic::Diagnostics;
+use crate::shader::endings::Language;
 use crate::shader::glsl::CELLS;
 use crate::shader::source::Edit;
+use crate::shader::text::Text;
 
 pub(super) const DIALECT: Dialect =
     Dialect { language: Language::Glsl, ending: "glsl", recognises, units, manifest: Some(manifest) };
@@ -41,14 +43,12 @@ const TEXTURES: [(&str, &str, &str); 6] = [
 
 fn recognises(text: &Text) -> bool {
     let declares = |ty, name| text.has(&["uniform", ty, name]);
-    text.is_not_shadertoy() && (declares("float", "fGlobalTime") || declares("vec2", "v2Resolution"))
+    is_not_shadertoy(text) && (declares("float", "fGlobalTime") || declares("vec2", "v2Resolution"))
 }
 
 fn units(file: &File) -> Result<Vec<Unit>, Diagnostics> {
-    let mut host = file.host();
-    host.inputs.extend(INPUTS.map(|(name, value)| (name.to_owned(), value.to_owned())));
     let prelude = if file.text.has(&["uimage2D"]) { include_str!("bonzomatic.glsl") } else { "" };
-    Ok(vec![Unit::glsl(file.glsl_source()?.edited(&[Edit::insertion(0, prelude)]), host)])
+    Ok(vec![Unit::glsl(file.glsl_source()?.edited(&[Edit::insertion(0, prelude)]), file.host(&INPUTS))])
 }
 
 fn manifest(lone: &Lone) -> Result<Implied, Diagnostics> {

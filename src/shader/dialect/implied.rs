@@ -5,7 +5,7 @@ use std::fmt;
 use indexmap::IndexSet;
 use serde_json::{Value as Json, json};
 
-use super::File;
+use super::file::File;
 use crate::shader::{Entry, Resource, Shader};
 
 /// Draws the texture `source` over the whole of its target.

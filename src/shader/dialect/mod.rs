@@ -5,38 +5,29 @@
 
 mod bonzomatic;
 mod compute_toys;
-mod endings;
+mod file;
 mod implied;
 mod isf;
+mod reader;
 mod shadertoy;
-mod text;
 mod viewer;
 
 use std::sync::Arc;
 
-pub use endings::{ENDINGS, Language, is_shader, locate, stem};
-pub use implied::Implied;
-pub use shadertoy::{Folder, unpack};
-
+use self::file::File;
+pub use self::file::Options;
+pub(super) use self::file::Unit;
+pub use self::implied::Implied;
 use self::implied::Lone;
-use self::text::Text;
-use super::glsl::Host;
+use self::reader::Dialect;
+pub use self::shadertoy::{Folder, unpack};
+use super::Shader;
+pub use super::endings::{ENDINGS, Language, is_shader, locate, stem};
 use super::source::Source;
-use super::{Options, Shader};
+use super::text::Text;
+use super::wgsl::with_constants_written_out;
 use crate::diagnostic::{Diagnostics, Location};
 use crate::files::Files;
-
-struct Dialect {
-    language: Language,
-    /// The one that its own tool uses.
-    ending: &'static str,
-    recognises: fn(&Text) -> bool,
-    units: fn(&File) -> Result<Vec<Unit>, Diagnostics>,
-    /// Without one, a lone file is one pass.
-    manifest: Option<Planner>,
-}
-
-type Planner = fn(&Lone) -> Result<Implied, Diagnostics>;
 
 /// The first that recognises a text has it, so the last of each language takes anything.
 const DIALECTS: [Dialect; 6] = [
@@ -52,52 +43,14 @@ const PLAIN_WGSL: Dialect = Dialect {
     language: Language::Wgsl,
     ending: "wgsl",
     recognises: |_| true,
-    units: |file| Ok(vec![Unit::Wgsl(Source::load(file.path, file.files)?.with_constants_written_out())]),
+    units: |file| Ok(vec![Unit::Wgsl(with_constants_written_out(Source::load(file.path, file.files)?))]),
     manifest: None,
 };
-
-/// What a reader is given.
-struct File<'a> {
-    path: &'a str,
-    text: Text<'a>,
-    files: &'a dyn Files,
-    options: &'a Options,
-}
-
-/// A source that compiles by itself. The entry points of all of a file's units make up its shader.
-#[derive(PartialEq)]
-pub(super) enum Unit {
-    Wgsl(Source),
-    Glsl(Source, Box<Host>),
-}
-
-impl Unit {
-    fn glsl(source: Source, host: Host) -> Self {
-        Self::Glsl(source, Box::new(host))
-    }
-}
 
 impl Dialect {
     fn of(language: Language, text: &Text) -> &'static Self {
         let has_it = |dialect: &&Self| dialect.language == language && (dialect.recognises)(text);
         DIALECTS.iter().find(has_it).unwrap_or(&PLAIN_WGSL)
-    }
-}
-
-impl File<'_> {
-    /// As its own manifest names it.
-    fn name(&self) -> &str {
-        self.path.rsplit('/').next().unwrap_or_default()
-    }
-
-    /// The file in GLSL, after the manifest's Common file.
-    fn glsl_source(&self) -> Result<Source, Diagnostics> {
-        Source::load_after(self.options.common.as_deref(), self.path, self.files)
-    }
-
-    /// What every tool's GLSL starts from.
-    fn host(&self) -> Host {
-        Host { dimensions: self.options.dimensions.clone(), ..Host::default() }
     }
 }
 

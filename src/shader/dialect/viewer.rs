@@ -2,17 +2,19 @@
 
 use serde_json::{Value as Json, json};
 
+use super::file::{File, Unit};
 use super::implied::{Implied, Lone, Phase};
-use super::text::Text;
-use super::{Dialect, File, Language, Unit};
+use super::reader::{Dialect, has_void_main};
 use crate::diagnostic::Diagnostics;
+use crate::shader::endings::Language;
 use crate::shader::glsl::{Host, MOUSE};
+use crate::shader::text::Text;
 use crate::shader::tokens::line_end;
 
 pub(super) const DIALECT: Dialect = Dialect {
     language: Language::Glsl,
     ending: "frag",
-    recognises: |text| text.has_void_main(),
+    recognises: has_void_main,
     units,
     manifest: Some(manifest),
 };
@@ -52,8 +54,7 @@ fn buffers(text: &Text) -> impl Iterator<Item = Buffer> {
 
 fn units(file: &File) -> Result<Vec<Unit>, Diagnostics> {
     let source = file.glsl_source()?;
-    let mut host = Host { defines: DEFINES.map(String::from).into(), ..file.host() };
-    host.inputs.extend(INPUTS.map(|(name, value)| (name.to_owned(), value.to_owned())));
+    let mut host = Host { defines: DEFINES.map(String::from).into(), ..file.host(&INPUTS) };
     // glslsandbox's runs from 0 to 1.
     host.inputs.push(("mouse".to_owned(), format!("({MOUSE} / vec4(inputs__.iResolution.xy, 1, 1))")));
     let sizes = file.text.after("sampler2D");
@@ -91,9 +92,9 @@ fn manifest(lone: &Lone) -> Result<Implied, Diagnostics> {
 
 /// The comment after a sampler's declaration, which can give an image's file or a buffer's size.
 fn remark<'a>(text: &Text<'a>, name: &str) -> &'a str {
-    let declaration = text.words.windows(2).position(|pair| pair == ["sampler2D", name]);
+    let declaration = text.find(&["sampler2D", name]);
     let rest =
-        declaration.map(|at| text.code[at].end).map_or("", |at| &text.whole[at..line_end(text.whole, at)]);
+        declaration.map(|at| text.tokens[at].end).map_or("", |at| &text.whole[at..line_end(text.whole, at)]);
     rest.split_once("//").map_or("", |(_, comment)| comment.trim())
 }
 

@@ -1,12 +1,10 @@
 //! Atomic operations on one storage buffer. naga's GLSL has none, so helpers stand in for them until they get
 //! their bodies here.
 
-use naga::{
-    AddressSpace, ArraySize, AtomicFunction, Expression, Function, GlobalVariable, Handle, Module, Range,
-    Scalar, Span, Statement, StorageAccess, Type, TypeInner,
-};
+use naga::{AtomicFunction, Expression, Function, Module, Span, Statement};
 
-use crate::shader::ir;
+use crate::shader::ir::emit;
+use crate::shader::rewrite::{Global, add_atomic_words};
 
 /// The name that the buffer is bound by.
 pub const CELLS: &str = "atomic_cells";
@@ -30,20 +28,12 @@ pub fn install(module: &mut Module) {
         else {
             continue;
         };
-        let cells = *cells.get_or_insert_with(|| declare(module));
+        let cells = *cells.get_or_insert_with(|| add_atomic_words(module, CELLS));
         define(&mut module.functions[helper], cells, operation);
     }
 }
 
-fn declare(module: &mut Module) -> Handle<GlobalVariable> {
-    let mut insert = |inner| module.types.insert(Type { name: None, inner }, Span::UNDEFINED);
-    let base = insert(TypeInner::Atomic(Scalar::U32));
-    let ty = insert(TypeInner::Array { base, size: ArraySize::Dynamic, stride: 4 });
-    let space = AddressSpace::Storage { access: StorageAccess::LOAD | StorageAccess::STORE };
-    module.global_variables.append(ir::global(CELLS, space, ty), Span::UNDEFINED)
-}
-
-fn define(helper: &mut Function, cells: Handle<GlobalVariable>, operation: Option<AtomicFunction>) {
+fn define(helper: &mut Function, cells: Global, operation: Option<AtomicFunction>) {
     let Function { name, arguments, result, .. } = std::mem::take(helper);
     let ty = arguments[1].ty;
     *helper = Function { name, arguments, result, ..Function::default() };
@@ -52,7 +42,6 @@ fn define(helper: &mut Function, cells: Handle<GlobalVariable>, operation: Optio
     let index = append(Expression::FunctionArgument(0));
     let value = append(Expression::FunctionArgument(1));
     let pointer = append(Expression::Access { base, index });
-    let emit = |expression| Statement::Emit(Range::new_from_bounds(expression, expression));
     let (old, statement) = match operation {
         Some(fun) => {
             let old = append(Expression::AtomicResult { ty, comparison: false });

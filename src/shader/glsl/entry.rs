@@ -5,12 +5,6 @@ use super::code::{Code, code};
 use super::expression::function_name;
 use super::tokens::Token;
 
-/// Goes after the user's text, for shaders whose `mainImage` is a macro.
-pub const EPILOGUE: &str = "
-    #ifdef mainImage
-    void from_macro__(out vec4 o__, vec2 p__) { mainImage(o__, p__); }
-    #endif";
-
 pub const FROM_MACRO: &str = "from_macro__";
 
 const UPRIGHT: &str =

@@ -2,10 +2,11 @@
 //! interrupted, so a few lines such as `TWICE(TWICE(...))` would otherwise take all that there is.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::rc::Rc;
 
-use super::tokens::Mistake;
-use crate::shader::tokens::{Kind, Token, glsl_tokens};
+use crate::shader::endings::Language;
+use crate::shader::tokens::{Kind, Token, definition, lines, tokens};
 
 /// Far above the limit on real tokens, since this also counts the text under `#if 0`.
 const MAX_ESTIMATE: f64 = 8e6;
@@ -39,28 +40,27 @@ struct Macros<'a> {
     growths: HashMap<&'a str, Growth>,
 }
 
-pub fn check(text: &str) -> Result<(), Mistake> {
-    let all: Vec<Token> = glsl_tokens(text).filter(|token| token.kind != Kind::Comment).collect();
+/// The error is the token at which the estimate passes the limit.
+pub fn check(text: &str) -> Result<(), Range<usize>> {
+    let all: Vec<Token> =
+        tokens(text, 0, Language::Glsl).filter(|token| token.kind != Kind::Comment).collect();
     let mut macros = Macros { text, ..Macros::default() };
     let mut code = Vec::new();
-    for line in all.chunk_by(|a, b| a.is(b'\\') || !text[a.end..b.start].contains('\n')) {
-        match line {
-            [hash, word, name, rest @ ..] if hash.is(b'#') && word.text(text) == "define" => {
-                let has_list = rest.first().is_some_and(|open| open.is(b'(') && open.start == name.end);
-                let close = rest.iter().position(|token| has_list && token.is(b')'));
-                let (list, body) = rest.split_at(close.map_or(0, |close| close + 1));
+    for line in lines(text, &all) {
+        match definition(text, line) {
+            Some((name, list, body)) => {
                 let parameters = list.iter().filter(|token| token.kind == Kind::Word);
                 let parameters = parameters.map(|token| token.text(text)).collect();
                 macros.definitions.insert(name.text(text), (parameters, body));
             }
-            _ => code.extend(line),
+            None => code.extend(line),
         }
     }
     macros.measure(&code, &[]).map(drop)
 }
 
 impl<'a> Macros<'a> {
-    fn measure(&mut self, body: &[Token], parameters: &[&str]) -> Result<Growth, Mistake> {
+    fn measure(&mut self, body: &[Token], parameters: &[&str]) -> Result<Growth, Range<usize>> {
         let mut growth = vec![0.0; 1 + parameters.len()];
         let mut open: Vec<Bracket> = Vec::new();
         let mut last = None;
@@ -76,15 +76,13 @@ impl<'a> Macros<'a> {
             }
             growth[0] += copies * last.as_ref().map_or(1.0, |named| 1.0 + named[0]);
             if growth[0] > MAX_ESTIMATE || open.len() > MAX_OPEN_BRACKETS {
-                let message =
-                    "macros and brackets grow here past the limit of what a shader may hold".to_owned();
-                return Err(Mistake { span: Some(token.range()), message });
+                return Err(token.range());
             }
         }
         Ok(growth.into())
     }
 
-    fn growth_of(&mut self, name: &'a str) -> Result<Option<Growth>, Mistake> {
+    fn growth_of(&mut self, name: &'a str) -> Result<Option<Growth>, Range<usize>> {
         // Taking the definition also keeps a macro from expanding inside itself.
         if let Some((parameters, body)) = self.definitions.remove(name) {
             let growth = self.measure(body, &parameters)?;

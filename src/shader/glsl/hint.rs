@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use naga::front::glsl::Error;
 
-use super::inputs::CHANNELS;
+use super::host::CHANNELS;
 
 #[derive(Clone, PartialEq)]
 pub enum TypeHint {

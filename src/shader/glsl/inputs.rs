@@ -5,6 +5,7 @@ use naga::{Module, Type, TypeInner};
 use super::adapter::{Adapter, Meaning, hidden};
 use super::code::{Code, code};
 use super::hint::TypeHint;
+use super::host::CHANNELS;
 use super::textures::Sampler;
 use super::tokens::Token;
 use crate::texture::Dimension;
@@ -31,12 +32,6 @@ const DECLARATIONS: &str = "
     layout(binding = 0) uniform Inputs__ { $ vec4 mouse; } inputs__;
     vec3 channel_sizes__[4];
     vec4 frag_coord__;";
-
-/// The engine's `mouse`, counted from the bottom left as all else is in GLSL.
-pub const MOUSE: &str =
-    "vec4(inputs__.mouse.x, inputs__.iResolution.y - inputs__.mouse.y, inputs__.mouse.zw)";
-
-pub const CHANNELS: [&str; 4] = ["iChannel0", "iChannel1", "iChannel2", "iChannel3"];
 
 impl Adapter<'_> {
     pub fn declare_inputs(&mut self, shader: &[Token]) {

@@ -1,53 +1,20 @@
 //! What a shader declares of its dealings with the outside: uniforms, varyings and the colour that it gives.
 
-use std::ops::Range;
-
-use super::adapter::{Adapter, Meaning, is_numeric_vector};
+use super::adapter::{Adapter, Meaning, Uniform, Varying, is_number, is_numeric_vector};
 use super::code::{Code, code};
-use super::declaration::{Variable, is_number};
-use super::inputs::MOUSE;
+use super::host::MOUSE;
+use super::map::comments_on;
 use super::textures::Sampler;
 use super::tokens::{Mistake, Token};
+use super::variable::Variable;
 use crate::params::{Layout, Scalar};
 use crate::shader::Input;
-use crate::shader::parsed::{Comment, SourceMap};
-use crate::shader::source::Source;
 
 /// What every GPU can pass between its stages.
 const MAX_LOCATIONS: usize = 15;
 
 /// What a varying holds where there is no vertex shader.
 const FULL_SCREEN: &str = "vec4(frag_coord__.xy / inputs__.iResolution.xy, 0, 1)";
-
-#[derive(Clone)]
-pub struct Uniform {
-    pub name: String,
-    pub span: Range<usize>,
-    pub is_toggle: bool,
-    /// The constant that holds its initial value.
-    pub default: Option<String>,
-}
-
-impl Uniform {
-    fn named(name: &Token) -> Self {
-        Self { name: name.text.clone(), span: name.span.clone(), is_toggle: false, default: None }
-    }
-}
-
-#[derive(Clone)]
-pub struct Varying {
-    name: String,
-    /// That of each part.
-    ty: String,
-    /// What follows the name for each part that takes a location of its own, such as `[2]`.
-    parts: Vec<String>,
-}
-
-/// The `///` lines on the declaration of the name at `name`.
-pub fn comments_on(name: &Range<usize>, source: &Source) -> Vec<Comment> {
-    let end = source.text[name.end..].find(';').map_or(name.end, |semicolon| name.end + semicolon + 1);
-    source.comments((name.start..end).into())
-}
 
 impl Adapter<'_> {
     pub fn uniform(&mut self, variable: Variable) -> Result<(), Mistake> {

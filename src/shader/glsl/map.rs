@@ -4,13 +4,12 @@ use std::ops::Range;
 
 use naga::{Expression, Handle, Literal, Module, Span};
 
+use super::adapter::Uniform;
 use super::code::Origins;
-use super::interface::{Uniform, comments_on};
 use crate::diagnostic::Location;
-use crate::shader::parsed::{Comment, SourceMap};
-use crate::shader::source::Source;
+use crate::shader::source::{Comment, Source};
+use crate::shader::source_map::SourceMap;
 
-#[derive(Clone)]
 pub struct Map {
     source: Source,
     origins: Origins,
@@ -61,7 +60,7 @@ impl SourceMap for Map {
     }
 
     fn locate(&self, span: Span) -> Location {
-        SourceMap::locate(&self.source, self.origin(span).map_or(Span::UNDEFINED, Span::from))
+        self.source.locate_any(self.origin(span))
     }
 
     fn reword(&self, message: String) -> String {
@@ -84,16 +83,10 @@ impl SourceMap for Map {
             return Vec::new();
         };
         let mut comments = comments_on(&uniform.span, &self.source);
-        for (annotation, arguments) in
-            [("@toggle", uniform.is_toggle.then_some("")), ("@default", default.as_deref())]
-        {
-            let is_written = comments.iter().any(|comment| comment.text.contains(annotation));
-            if let Some(arguments) = arguments.filter(|_| !is_written) {
-                let text = if arguments.is_empty() {
-                    annotation.to_owned()
-                } else {
-                    format!("{annotation}({arguments})")
-                };
+        let toggle = uniform.is_toggle.then(|| ("@toggle", "@toggle".to_owned()));
+        let default = default.as_ref().map(|value| ("@default", format!("@default({value})")));
+        for (name, text) in toggle.into_iter().chain(default) {
+            if comments.iter().all(|comment| !comment.text.contains(name)) {
                 comments.push(Comment { text, location: self.source.locate(uniform.span.clone()) });
             }
         }
@@ -114,4 +107,10 @@ fn components(module: &Module, value: Handle<Expression>) -> String {
         }
         _ => "0".to_owned(),
     }
+}
+
+/// The `///` lines on the declaration of the name at `name`.
+pub fn comments_on(name: &Range<usize>, source: &Source) -> Vec<Comment> {
+    let end = source.text[name.end..].find(';').map_or(name.end, |semicolon| name.end + semicolon + 1);
+    source.comments(name.start..end)
 }

@@ -8,11 +8,11 @@ use std::ops::Range;
 
 use naga::{Expression, Function, Literal, Module, Statement};
 
-use super::Translation;
+use super::translation::Translation;
 use crate::shader::ir;
-use crate::shader::parsed::SourceMap;
-use crate::shader::rewrite::{Value, operands, values};
+use crate::shader::rewrite::{Value, operands_of, values};
 use crate::shader::source::Source;
+use crate::shader::source_map::SourceMap;
 
 impl Translation {
     /// That of another source, if it differs only in such numbers.
@@ -34,7 +34,7 @@ impl Translation {
             let last = changes.iter().rfind(|[was, _]| was.end <= offset);
             last.map_or(offset, |[was, now]| now.end + offset - was.end)
         };
-        Some(Self { module, map: self.map.moved_to(source.clone(), moved) })
+        Some(Self { module, map: self.map.moved_to(source.clone(), moved).into() })
     }
 }
 
@@ -102,7 +102,7 @@ fn used(function: &Function) -> HashSet<Value> {
     let mut used = HashSet::new();
     while let Some(value) = pending.pop() {
         if used.insert(value) {
-            pending.extend(operands(&mut function.expressions[value].clone()).into_iter().map(|part| *part));
+            pending.extend(operands_of(&function.expressions[value]));
         }
     }
     used

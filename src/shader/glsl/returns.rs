@@ -2,17 +2,23 @@
 
 use naga::front::Typifier;
 use naga::proc::ResolveContext;
-use naga::{Block, Expression, Function, Handle, Module, Range, Scalar, ScalarKind, Statement};
+use naga::{Expression, Function, Handle, Module, Scalar, ScalarKind, Statement};
 
 use crate::shader::ir;
 
 pub fn convert(module: &mut Module) {
     for handle in module.functions.iter().map(|(handle, _)| handle).collect::<Vec<_>>() {
         let Some((wanted, values)) = misfits(module, &module.functions[handle]) else { continue };
-        let function = &mut module.functions[handle];
-        let mut body = std::mem::take(&mut function.body);
-        convert_in(&mut body, function, wanted, &values);
-        function.body = body;
+        let Function { body, expressions, .. } = &mut module.functions[handle];
+        ir::replace(body, &mut |mut statement, span, block| {
+            if let Statement::Return { value: Some(value) } = &mut statement
+                && values.contains(value)
+            {
+                *value = expressions.append(Expression::As { expr: *value, target: wanted }, span);
+                block.push(ir::emit(*value), span);
+            }
+            block.push(statement, span);
+        });
     }
 }
 
@@ -32,20 +38,4 @@ fn misfits(module: &Module, function: &Function) -> Option<(Scalar, Vec<Handle<E
     };
     let values: Vec<_> = ir::statements(&function.body).into_iter().filter_map(misfit).collect();
     (!values.is_empty()).then_some((wanted, values))
-}
-
-fn convert_in(block: &mut Block, function: &mut Function, wanted: Scalar, values: &[Handle<Expression>]) {
-    for (mut statement, span) in std::mem::take(block).span_into_iter() {
-        if let Statement::Return { value: Some(value) } = &mut statement
-            && values.contains(value)
-        {
-            let converted = Expression::As { expr: *value, target: wanted };
-            *value = function.expressions.append(converted, span);
-            block.push(Statement::Emit(Range::new_from_bounds(*value, *value)), span);
-        }
-        for inner in ir::blocks_mut(&mut statement) {
-            convert_in(inner, function, wanted, values);
-        }
-        block.push(statement, span);
-    }
 }

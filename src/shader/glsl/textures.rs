@@ -33,9 +33,9 @@ impl Sampler {
     }
 
     /// What stands for the texture in a call. One more argument sets the helpers for a line apart.
-    pub fn arguments(self, name: &str) -> Meaning {
+    pub fn arguments(self, name: &str) -> String {
         let mark = if self == Self::Line { ", true" } else { "" };
-        Meaning::Texture(format!("{name}, {name}_sampler{mark}"))
+        format!("{name}, {name}_sampler{mark}")
     }
 
     /// The parameters that take those arguments.
@@ -47,13 +47,10 @@ impl Sampler {
 
 impl Adapter<'_> {
     pub fn texture(&mut self, written: Code, name: &str, sampler: Sampler) {
-        self.globals.push(code!(
-            "layout(binding = 0) uniform $ $;",
-            sampler.texture_type().to_owned(),
-            written
-        ));
-        self.globals.push(code!("layout(binding = 0) uniform sampler $;", format!("{name}_sampler")));
-        self.scope.insert(name.to_owned(), sampler.arguments(name));
+        let ty = code!(sampler.texture_type());
+        self.globals.push(code!("layout(binding = 0) uniform $ $;", ty, written));
+        self.globals.push(format!("layout(binding = 0) uniform sampler {name}_sampler;"));
+        self.scope.insert(name.to_owned(), Meaning::Texture(sampler.arguments(name)));
     }
 }
 

@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use naga::Span;
 use pp_rs::pp::Preprocessor;
 use pp_rs::token::{PreprocessorError, TokenValue};
 
 use crate::diagnostic::Diagnostic;
-use crate::shader::parsed::SourceMap;
 use crate::shader::source::Source;
 
 const MAX_TOKENS: usize = 1_000_000;
@@ -28,7 +26,7 @@ pub struct Mistake {
 
 impl Mistake {
     pub fn within(self, source: &Source) -> Diagnostic {
-        SourceMap::locate(source, self.span.map_or(Span::UNDEFINED, Span::from)).error(self.message)
+        source.locate_any(self.span).error(self.message)
     }
 }
 
@@ -81,7 +79,10 @@ pub fn items(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
 }
 
 pub fn read(source: &str, defines: &[String]) -> Result<Vec<Token>, Mistake> {
-    super::growth::check(source)?;
+    super::growth::check(source).map_err(|span| Mistake {
+        span: Some(span),
+        message: "macros and brackets grow here past the limit of what a shader may hold".to_owned(),
+    })?;
     let tokens = nest(preprocess(source, defines)?)?;
     expression_length(&tokens)?;
     Ok(tokens)

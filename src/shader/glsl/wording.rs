@@ -1,9 +1,10 @@
 //! naga's complaints, in the terms of someone who writes GLSL.
 
 use naga::front::glsl::{Error, ErrorKind};
-use naga::{Scalar, TypeInner, VectorSize};
+use naga::{Scalar, TypeInner};
 
 use crate::diagnostic::suggestion;
+use crate::shader::source_map::spell_types;
 
 const PHRASES: [(&str, &str); 7] = [
     ("mat2_of__", "mat2"),
@@ -47,26 +48,24 @@ pub fn explain(error: &Error, text: &str) -> String {
 
 /// `message` with GLSL's names for types, and the user's own for all else.
 pub fn reword(message: &str) -> String {
-    let phrases = PHRASES.into_iter().map(|(theirs, ours)| (theirs.to_owned(), ours.to_owned()));
-    let types = types().flat_map(|(ty, name)| {
-        [format!("(of type {ty:?})"), format!("{ty:?}")].map(|theirs| (theirs, format!("`{name}`")))
-    });
     let message =
-        phrases.chain(types).fold(message.to_owned(), |text, (theirs, ours)| text.replace(&theirs, &ours));
+        PHRASES.into_iter().fold(message.to_owned(), |text, (theirs, ours)| text.replace(theirs, ours));
+    let message = spell_types(message, type_name);
     // A name that the adapter made unique has its number between two marks.
     message.split("__").filter(|part| part.parse::<usize>().is_err()).collect()
 }
 
-fn types() -> impl Iterator<Item = (TypeInner, String)> {
-    let sizes = [VectorSize::Bi, VectorSize::Tri, VectorSize::Quad];
-    let scalars =
-        [(Scalar::F32, "float"), (Scalar::I32, "int"), (Scalar::U32, "uint"), (Scalar::BOOL, "bool")];
-    let vectors = scalars.into_iter().flat_map(move |(scalar, name)| {
-        let prefix = name[..1].trim_start_matches('f');
-        sizes.map(|size| (TypeInner::Vector { size, scalar }, format!("{prefix}vec{}", size as u8)))
-    });
-    let matrices = sizes.map(|size| {
-        (TypeInner::Matrix { columns: size, rows: size, scalar: Scalar::F32 }, format!("mat{}", size as u8))
-    });
-    vectors.chain(matrices).chain(scalars.map(|(scalar, name)| (TypeInner::Scalar(scalar), name.to_owned())))
+fn type_name(ty: &TypeInner) -> String {
+    let (scalar, prefix) = match ty.scalar() {
+        Some(Scalar::I32) => ("int", "i"),
+        Some(Scalar::U32) => ("uint", "u"),
+        Some(Scalar::BOOL) => ("bool", "b"),
+        _ => ("float", ""),
+    };
+    match *ty {
+        TypeInner::Vector { size, .. } => format!("{prefix}vec{}", size as u8),
+        TypeInner::Matrix { columns, rows, .. } if columns == rows => format!("mat{}", rows as u8),
+        TypeInner::Matrix { columns, rows, .. } => format!("mat{}x{}", columns as u8, rows as u8),
+        _ => scalar.to_owned(),
+    }
 }

@@ -6,8 +6,7 @@ use naga::{
 };
 
 use crate::shader::ir;
-
-type Value = Handle<Expression>;
+use crate::shader::rewrite::Value;
 
 /// Below this nothing overflows, and an `f32` still counts exactly.
 const LARGEST: f64 = (1 << 20) as f64;
@@ -131,8 +130,9 @@ impl<'a> Scope<'a> {
             }
             // WGSL's `a && b` becomes `if a { t = b } else { t = false }`, and then a load of `t`.
             Expression::Load { pointer } if truth => {
-                let is_load = |statement: &&Statement| matches!(statement, Statement::Emit(range) if range.clone().any(|value| value == condition));
-                let Some(load) = before.iter().rposition(is_load) else { return };
+                let Some(load) = before.iter().rposition(|statement| emits(statement, condition)) else {
+                    return;
+                };
                 let last =
                     before[..load].iter().rposition(|statement| !matches!(statement, Statement::Emit(_)));
                 let [earlier @ .., Statement::If { condition, accept, reject }] =
@@ -169,15 +169,11 @@ impl<'a> Scope<'a> {
         tested_in_body: bool,
     ) -> Option<f64> {
         let inside = [looped.body, looped.continuing].map(ir::statements).concat();
-        let fresh_load = |value: Value| {
-            let emits = |(statement, _): &(&Statement, _)| matches!(statement, Statement::Emit(range) if range.clone().any(|emitted| emitted == value));
-            self.loaded(value).filter(|_| inside.iter().any(emits))
-        };
+        let inside = || inside.iter().map(|(statement, _)| *statement);
+        let fresh_load =
+            |value| self.loaded(value).filter(|_| inside().any(|statement| emits(statement, value)));
         let local = fresh_load(counter)?;
-        let writes =
-            |statement: &Statement| self.writes(statement).iter().any(|(written, _)| *written == local);
-        let mut writers =
-            inside.iter().map(|(statement, _)| *statement).filter(|statement| writes(statement));
+        let mut writers = inside().filter(|statement| self.writes_to(statement, local));
         let (Some(store @ &Statement::Store { value, .. }), None) = (writers.next(), writers.next()) else {
             return None;
         };
@@ -217,11 +213,9 @@ impl<'a> Scope<'a> {
         if only_steps {
             return Some(self.initial(local, 0));
         }
-        let writes =
-            |statement: &Statement| self.writes(statement).iter().any(|(written, _)| *written == local);
         let writes_within = |statement: &&Statement| {
-            writes(statement)
-                || ir::blocks(statement).into_iter().flat_map(ir::statements).any(|(inner, _)| writes(inner))
+            let inner = ir::blocks(statement).into_iter().flat_map(ir::statements).map(|(inner, _)| inner);
+            inner.chain([*statement]).any(|statement| self.writes_to(statement, local))
         };
         match before.iter().rfind(writes_within) {
             Some(&Statement::Store { value, .. }) => Some(self.interval(value)),
@@ -300,6 +294,10 @@ impl<'a> Scope<'a> {
         self.local(pointer).filter(is_scalar)
     }
 
+    fn writes_to(&self, statement: &Statement, local: Handle<LocalVariable>) -> bool {
+        self.writes(statement).iter().any(|(written, _)| *written == local)
+    }
+
     /// The whole variables that this very statement may write, each with the value if that is known.
     fn writes(&self, statement: &Statement) -> Vec<(Handle<LocalVariable>, Option<Value>)> {
         match statement {
@@ -312,6 +310,10 @@ impl<'a> Scope<'a> {
             _ => Vec::new(),
         }
     }
+}
+
+fn emits(statement: &Statement, value: Value) -> bool {
+    matches!(statement, Statement::Emit(range) if range.clone().any(|emitted| emitted == value))
 }
 
 /// The statements that every pass through `block` meets, unless it leaves the loop first.

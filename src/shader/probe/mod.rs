@@ -10,17 +10,18 @@ mod place;
 mod reader;
 mod sites;
 mod spans;
-mod text;
+mod token_map;
 mod watch;
 
 use bytemuck::{Pod, Zeroable};
 use naga::{
-    AddressSpace, ArraySize, AtomicFunction, BinaryOperator as Operator, Binding, BuiltIn, Expression,
-    FunctionArgument, Handle, Module, Scalar, ShaderStage, Statement, StorageAccess, Type, TypeInner,
-    VectorSize,
+    AddressSpace, AtomicFunction, BinaryOperator as Operator, Binding, BuiltIn, Expression, FunctionArgument,
+    Handle, Module, Scalar, ShaderStage, Statement, Type, TypeInner, VectorSize,
 };
 
-use super::rewrite::{self, Copy, Global, Point, Rewrite, Value, Writer, add_global, add_type};
+use super::rewrite::{
+    self, Copy, Global, Point, Rewrite, Value, Writer, add_atomic_words, add_global, add_type,
+};
 use super::{Entry, Resource};
 pub use nan::{Finding, Suspects};
 pub use place::{Miss, Place};
@@ -137,11 +138,8 @@ impl Report {
     fn declare(module: &mut Module) -> Option<Self> {
         let is_fragment = module.entry_points[0].stage == ShaderStage::Fragment;
         (is_fragment || module.entry_points[0].stage == ShaderStage::Compute).then_some(())?;
-        let base = add_type(module, TypeInner::Atomic(Scalar::U32));
-        let words = add_type(module, TypeInner::Array { base, size: ArraySize::Dynamic, stride: 4 });
-        let space = AddressSpace::Storage { access: StorageAccess::LOAD | StorageAccess::STORE };
         Some(Self {
-            buffer: add_global(module, "probe", space, words),
+            buffer: add_atomic_words(module, "probe"),
             word: add_type(module, TypeInner::Scalar(Scalar::U32)),
             cell: add_word(module, "cell"),
             nearness: add_word(module, "nearness"),

@@ -13,11 +13,11 @@ use naga::{
 };
 
 use super::components::components;
-use super::text::Text;
+use super::token_map::TokenMap;
 use super::{Cell, LIST, LIST_WORDS, Probe, Report, add_word, word_of};
 use crate::diagnostic::Location;
-use crate::shader::parsed::SourceMap;
-use crate::shader::rewrite::{Copy, Global, Point, Typed, Value, Writer, add_type, operands, values};
+use crate::shader::rewrite::{Copy, Global, Point, Typed, Value, Writer, add_type, operands_of, values};
+use crate::shader::source_map::SourceMap;
 use crate::shader::{Entry, ir};
 
 const MAGNITUDE: u32 = u32::MAX >> 1;
@@ -60,7 +60,7 @@ pub struct Guilt {
 impl Suspects {
     /// Reads the tallies in the list.
     pub fn guilty(&self, list: &[u32]) -> Vec<Guilt> {
-        let text = LazyCell::new(|| Text::of(&*self.source));
+        let tokens = LazyCell::new(|| TokenMap::of(&*self.source));
         let mut guilty: Vec<Guilt> = Vec::new();
         for ((number, &(span, risk)), &[firsts, nans]) in
             (1..).zip(&self.operations).zip(&list.as_chunks().0[1..])
@@ -71,7 +71,7 @@ impl Suspects {
                 _ if nans > 0 => Finding::Nan,
                 _ => Finding::Infinity,
             };
-            let (location, invocations) = (text.locate(span), firsts.saturating_add(nans));
+            let (location, invocations) = (tokens.locate(span), firsts.saturating_add(nans));
             match guilty.iter_mut().find(|known| known.location == location) {
                 Some(known) => {
                     known.finding = known.finding.min(finding);
@@ -106,12 +106,12 @@ type Call = (usize, Vec<Value>, Value);
 impl Entry {
     /// A copy that puts its two operations in each cell's first two words, and tallies them in the list.
     pub fn finding_nans(&self) -> Option<(Self, Suspects)> {
-        let text = Text::of(&*self.source);
+        let tokens = TokenMap::of(&*self.source);
         let is_supplied = ir::functions(&self.module).map(|function| {
             !function
                 .expressions
                 .iter()
-                .any(|(value, _)| text.within(function.expressions.get_span(value)).next().is_some())
+                .any(|(value, _)| tokens.within(function.expressions.get_span(value)).next().is_some())
         });
         let is_supplied = is_supplied.collect();
         let (entry, Search { operations, .. }) =
@@ -155,8 +155,7 @@ impl Search {
             .extract_if(.., |(waiting, _)| *choosers.get(waiting).unwrap_or(waiting) == value)
             .collect();
         for (result, risk) in due {
-            let mut expression = copy.original.function.expressions[result].clone();
-            let inputs = operands(&mut expression).into_iter().map(|operand| *operand).collect();
+            let inputs = operands_of(&copy.original.function.expressions[result]);
             let is_chosen = if value == result { None } else { self.reaches(copy, value, INFINITY) };
             self.test(copy, result, inputs, risk, is_chosen);
         }
@@ -271,9 +270,9 @@ fn choosers(function: &Function) -> HashMap<Value, Value> {
         {
             choosers.insert(value, chooser);
         }
-        operands(&mut expression.clone())
-            .into_iter()
-            .for_each(|operand| users.entry(*operand).or_default().push(Some(value)));
+        for operand in operands_of(expression) {
+            users.entry(operand).or_default().push(Some(value));
+        }
     }
     choosers
 }

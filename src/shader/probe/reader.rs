@@ -5,12 +5,13 @@ use std::ops::Range;
 use naga::{Expression, Span, Statement};
 
 use super::place::{Miss, Place};
-use super::sites::{Hull, Site, Sites};
-use super::text::Text;
+use super::sites::{Hull, Site, Sites, is_temporary};
+use super::token_map::TokenMap;
 use crate::diagnostic::Location;
-use crate::shader::outline::{Declaration, Role, Run};
+use crate::shader::outline::{Declaration, Role};
 use crate::shader::rewrite::{Typed, Value};
-use crate::shader::tokens::{Kind, tokens};
+use crate::shader::text::Text;
+use crate::shader::tokens::Kind;
 use crate::shader::{Entry, ir};
 
 const ASSIGNMENTS: [&str; 13] =
@@ -22,18 +23,18 @@ const MAX_HOPS: usize = 32;
 type Found = (Vec<Site>, Location);
 
 pub struct Reader<'a> {
-    text: Text<'a>,
+    tokens: TokenMap<'a>,
     pub sites: Sites<'a>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(entry: &'a Entry) -> Self {
-        Self { text: Text::of(&*entry.source), sites: Sites::new(&entry.module) }
+        Self { tokens: TokenMap::of(&*entry.source), sites: Sites::new(&entry.module) }
     }
 
     /// Gives at least one site.
     pub fn read(&self, place: &Place) -> Result<Found, Miss> {
-        let (source, outline) = (self.text.map.source(), &self.text.outline);
+        let (source, outline) = (self.tokens.map.source(), &self.tokens.outline);
         let no_value = |reason: &str| Miss::NoValue(reason.to_owned());
 
         let offset = source
@@ -48,7 +49,7 @@ impl<'a> Reader<'a> {
             run.tokens.partition_point(|token| token.start < end).saturating_sub(1).max(first)
         });
         if let Some((mut sites, location)) = self.selection(run, first, last, 0) {
-            sites.retain(|site| !self.is_void(site));
+            sites.retain(|site| !self.is_void(site.function, site.value));
             if sites.is_empty() {
                 return Err(no_value("a `void` function gives no value; point at a variable or an argument"));
             }
@@ -74,7 +75,7 @@ impl<'a> Reader<'a> {
                 )))
             }
             _ if function.is_some()
-                && (!runs || self.text.hulls(&self.statement_bytes(run, first)).is_empty()) =>
+                && (!runs || self.tokens.hulls(&self.statement_bytes(run, first)).is_empty()) =>
             {
                 Err(Miss::Unused(location))
             }
@@ -89,18 +90,29 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether it is the `bool` that a `void` function of GLSL is made to return, for naga's sake.
-    fn is_void(&self, site: &Site) -> bool {
-        let Typed { module, function, .. } = &self.sites.functions[site.function];
-        let is_returned = ir::statements(&function.body).iter().any(
-            |(statement, _)| matches!(**statement, Statement::Return { value } if value == Some(site.value)),
-        );
-        let giver = match function.expressions[site.value] {
+    fn is_void(&self, index: usize, value: Value) -> bool {
+        let typed @ Typed { module, function, .. } = &self.sites.functions[index];
+        let mut statements = ir::statements(&function.body).into_iter().map(|(statement, _)| statement);
+        let giver = match function.expressions[value] {
             Expression::CallResult(callee) => Some(callee),
-            _ if is_returned => module.functions.iter().nth(site.function).map(|(handle, _)| handle),
+            // That of a `?:`, whose sides are of one type.
+            Expression::Load { pointer } if is_temporary(typed, pointer) => {
+                let first_side = statements.find_map(|statement| match *statement {
+                    Statement::Store { pointer: to, value } if to == pointer => Some(value),
+                    _ => None,
+                });
+                return first_side.is_some_and(|side| side < value && self.is_void(index, side));
+            }
+            _ if statements.any(
+                |statement| matches!(*statement, Statement::Return { value: given } if given == Some(value)),
+            ) =>
+            {
+                module.functions.iter().nth(index).map(|(handle, _)| handle)
+            }
             _ => None,
         };
-        let start = giver.and_then(|giver| self.text.within(module.functions.get_span(giver)).next());
-        let result_type = start.and_then(|start| self.text.outline.token_at(start));
+        let start = giver.and_then(|giver| self.tokens.within(module.functions.get_span(giver)).next());
+        let result_type = start.and_then(|start| self.tokens.outline.token_at(start));
         result_type.is_some_and(|(run, at)| run.word(at) == "void")
     }
 
@@ -109,22 +121,22 @@ impl<'a> Reader<'a> {
         self.sites.functions.iter().map(|typed| &typed.function.expressions).any(|expressions| {
             let operations = expressions.iter().filter(|(_, expression)| !expression.needs_pre_emit());
             operations
-                .flat_map(|(value, _)| self.text.within(expressions.get_span(value)).take(1))
+                .flat_map(|(value, _)| self.tokens.within(expressions.get_span(value)).take(1))
                 .any(|start| bytes.contains(&start))
         })
     }
 
-    fn statement_bytes(&self, run: &Run, index: usize) -> Range<usize> {
+    fn statement_bytes(&self, run: &Text, index: usize) -> Range<usize> {
         run.bytes(run.start_of(index, &[";", "}"]), run.next_of(index, &[";", "{"]))
     }
 
     fn declaration_around(&self, offset: usize) -> Option<&Declaration> {
-        let around = self.text.outline.declarations.iter().filter(|found| found.whole.contains(&offset));
+        let around = self.tokens.outline.declarations.iter().filter(|found| found.whole.contains(&offset));
         around.min_by_key(|found| found.whole.len())
     }
 
     fn bytes(&self, bytes: &Range<usize>, hops: usize) -> Option<Found> {
-        let (run, first) = self.text.outline.token_at(bytes.start).filter(|_| hops < MAX_HOPS)?;
+        let (run, first) = self.tokens.outline.token_at(bytes.start).filter(|_| hops < MAX_HOPS)?;
         self.selection(
             run,
             first,
@@ -133,28 +145,29 @@ impl<'a> Reader<'a> {
         )
     }
 
-    fn selection(&self, run: &Run, mut first: usize, mut last: usize, hops: usize) -> Option<Found> {
+    fn selection(&self, run: &Text, mut first: usize, mut last: usize, hops: usize) -> Option<Found> {
         while first + 1 < last && run.word(first) == "(" && run.partners[first] == last {
             (first, last) = (first + 1, last - 1);
         }
-        let named = self.text.outline.lookup(run, first);
+        let named = self.tokens.outline.lookup(run, first);
         let is_macro = named
             .is_some_and(|named| named.role == Role::Macro && run.partners.get(first + 1) == Some(&last));
         let found = match run.word(last) {
             _ if first == last || is_macro && run.word(last) == ")" => self.token(run, first, hops),
             ";" => self.statement(run, last, hops),
-            _ => self.around(&self.text.hulls(&run.bytes(first, last))),
+            _ => self.around(&self.tokens.hulls(&run.bytes(first, last))),
         };
         // What is worked out before the shader runs is seen where it is first used.
         found.or_else(|| {
             let start = run.tokens[first].start;
-            let declared =
-                self.declaration_around(start).filter(|_| self.text.outline.function_at(start).is_none())?;
+            let declared = self
+                .declaration_around(start)
+                .filter(|_| self.tokens.outline.function_at(start).is_none())?;
             self.first_use(declared, hops)
         })
     }
 
-    fn token(&self, run: &Run, index: usize, hops: usize) -> Option<Found> {
+    fn token(&self, run: &Text, index: usize, hops: usize) -> Option<Found> {
         let token = run.tokens[index];
         let is_in_head =
             |found: &&Declaration| found.value.as_ref().is_none_or(|value| token.start < value.start);
@@ -177,19 +190,19 @@ impl<'a> Reader<'a> {
                 self.token(run, index - 1, hops)
             }
             // Not all signs leave a trace of their own, so their neighbours count too.
-            _ => self.around(&self.text.hulls(&token.range())).or_else(|| {
+            _ => self.around(&self.tokens.hulls(&token.range())).or_else(|| {
                 let is_operand = |at: &usize| {
                     !matches!(run.word(*at), "(" | ")") && !matches!(run.tokens[*at].kind, Kind::Symbol(_))
                 };
                 let (before, after) =
                     ((0..index).rfind(is_operand)?, (index..run.tokens.len()).find(is_operand)?);
-                self.around(&self.text.hulls(&run.bytes(before, after)))
+                self.around(&self.tokens.hulls(&run.bytes(before, after)))
             }),
         }
     }
 
     /// What the statement that ends at `semicolon` declares, assigns or gives.
-    fn statement(&self, run: &Run, semicolon: usize, hops: usize) -> Option<Found> {
+    fn statement(&self, run: &Text, semicolon: usize, hops: usize) -> Option<Found> {
         let (first, last) = (run.start_of(semicolon, &[";", "}"]), semicolon.checked_sub(1)?);
         let declared = self
             .declaration_around(run.tokens[last].start)
@@ -214,14 +227,14 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn name(&self, run: &Run, index: usize, hops: usize) -> Option<Found> {
+    fn name(&self, run: &Text, index: usize, hops: usize) -> Option<Found> {
         let bytes = run.tokens[index].range();
-        let (hulls, declared) = (self.text.hulls(&bytes), self.text.outline.lookup(run, index));
+        let (hulls, declared) = (self.tokens.hulls(&bytes), self.tokens.outline.lookup(run, index));
         if let Some(definition) = declared.filter(|declared| declared.role == Role::Macro && hulls.is_empty())
         {
-            let has_parameters = self.text.outline.text[definition.name.end..].starts_with('(');
+            let has_parameters = self.tokens.outline.text[definition.name.end..].starts_with('(');
             let last = if has_parameters { *run.partners.get(index + 1)? } else { index };
-            let (sites, _) = self.around(&self.text.expansions(run, index..=last, definition))?;
+            let (sites, _) = self.around(&self.tokens.expansions(run, index..=last, definition))?;
             return Some((sites, self.locate(run.bytes(index, last))));
         }
         let is_member = run.word_before(index) == ".";
@@ -251,7 +264,7 @@ impl<'a> Reader<'a> {
             }
             Some(declared) if declared.role == Role::Variable => self.around(&hulls).or_else(|| {
                 let (function, value) = *self.values(declared, hops).first()?;
-                let is_local = self.text.outline.function_at(declared.name.start).is_some();
+                let is_local = self.tokens.outline.function_at(declared.name.start).is_some();
                 is_local
                     .then_some((vec![self.sites.made(function, value, *hulls.first()?)], self.locate(bytes)))
             }),
@@ -260,21 +273,21 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether the name at `index`, with any members and indices after it, is what an assignment writes.
-    fn is_assigned(&self, run: &Run, index: usize) -> bool {
+    fn is_assigned(&self, run: &Text, index: usize) -> bool {
         let mut after = index + 1;
         while matches!(run.word(after), "." | "[") {
             after = if run.word(after) == "." { after + 2 } else { run.partners[after] + 1 };
         }
-        let rest = run.tokens.get(after).map_or("", |token| &self.text.outline.text[token.start..]);
+        let rest = run.tokens.get(after).map_or("", |token| &self.tokens.outline.text[token.start..]);
         !rest.starts_with("==") && ASSIGNMENTS.iter().any(|sign| rest.starts_with(sign))
     }
 
     /// What stands for a declared name in each function that uses it.
     fn values(&self, declared: &Declaration, hops: usize) -> Vec<(usize, Value)> {
-        let outline = &self.text.outline;
+        let outline = &self.tokens.outline;
         if declared.role == Role::Variable {
             return self
-                .text
+                .tokens
                 .hulls(&declared.name)
                 .into_iter()
                 .flat_map(|name| self.sites.declared(name))
@@ -305,11 +318,11 @@ impl<'a> Reader<'a> {
 
     /// At its declaration, a variable means each value that it is given, and a function what it returns.
     fn declared(&self, declared: &Declaration, hops: usize) -> Option<Found> {
-        let names = self.text.hulls(&declared.name);
+        let names = self.tokens.hulls(&declared.name);
         let sites: Vec<Site> = match declared.role {
             Role::Variable => names.into_iter().flat_map(|name| self.sites.life(name)).collect(),
             Role::Let => {
-                let at = self.text.hulls(&declared.whole).pop()?;
+                let at = self.tokens.hulls(&declared.whole).pop()?;
                 self.values(declared, hops)
                     .into_iter()
                     .map(|(function, value)| self.sites.made(function, value, at))
@@ -332,15 +345,14 @@ impl<'a> Reader<'a> {
 
     /// What a function returns, or else its first `out` parameter.
     fn result(&self, function: &Declaration, hops: usize) -> Option<Found> {
-        let (outline, body) = (&self.text.outline, function.value.as_ref()?);
+        let (outline, body) = (&self.tokens.outline, function.value.as_ref()?);
         let (run, opener) = outline.token_at(body.start)?;
         let returns =
             (opener..run.partners[opener]).filter(|&at| run.word(at) == "return" && run.word(at + 1) != ";");
         let sites: Vec<Site> =
             returns.filter_map(|at| self.name(run, at, hops)).flat_map(|(sites, _)| sites).collect();
         let is_written = |found: &&Declaration| {
-            let mut words = tokens(&outline.text[found.whole.clone()], 0)
-                .map(|token| token.text(&outline.text[found.whole.clone()]));
+            let mut words = outline.text[found.whole.clone()].split_whitespace();
             *found != function
                 && function.whole.contains(&found.name.start)
                 && words.any(|word| word == "out" || word == "inout")
@@ -352,7 +364,7 @@ impl<'a> Reader<'a> {
     }
 
     fn first_use(&self, declared: &Declaration, hops: usize) -> Option<Found> {
-        let outline = &self.text.outline;
+        let outline = &self.tokens.outline;
         (!matches!(declared.role, Role::Type | Role::Member)).then_some(())?;
         let mut uses = outline.uses(declared).filter(|name| outline.function_at(name.start).is_some());
         uses.find_map(|name| self.bytes(&name, hops + MAX_HOPS / 2))
@@ -360,13 +372,13 @@ impl<'a> Reader<'a> {
 
     fn around(&self, hulls: &[Hull]) -> Option<Found> {
         let found: Vec<(Site, Span)> = hulls.iter().filter_map(|&hull| self.sites.around(hull)).collect();
-        let location = self.text.locate(found.first()?.1);
+        let location = self.tokens.locate(found.first()?.1);
         let mut sites: Vec<Site> = found.into_iter().map(|(site, _)| site).collect();
         sites.dedup();
         Some((sites, location))
     }
 
     fn locate(&self, bytes: Range<usize>) -> Location {
-        self.text.map.source().locate(bytes)
+        self.tokens.map.source().locate(bytes)
     }
 }

@@ -253,7 +253,7 @@ impl<'a> Sites<'a> {
 }
 
 /// Whether naga made the variable up, as it does for `&&` and `?:`.
-fn is_temporary(typed: &Typed, pointer: Value) -> bool {
+pub fn is_temporary(typed: &Typed, pointer: Value) -> bool {
     matches!(typed.function.expressions[pointer], Expression::LocalVariable(local) if typed.function.local_variables[local].name.is_none())
 }
 

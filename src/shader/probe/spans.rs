@@ -3,59 +3,49 @@
 //! naga 31 gives a call in WGSL only the function's name. In GLSL it gives a built-in function's call no span, and
 //! starts `a.x`, `a[i]`, `a++` and all that begins with one of those only after the `a`. A `return` gets only its value's.
 
-use naga::{Arena, Block, Expression, Span, Statement};
+use naga::{Arena, Expression, Span, Statement};
 
-use crate::shader::outline::Run;
-use crate::shader::rewrite::operands;
-use crate::shader::tokens::{Kind, tokens};
+use crate::shader::rewrite::operands_of;
+use crate::shader::text::Text;
 use crate::shader::{Entry, ir};
 
 impl Entry {
     /// Every value and statement keeps its place.
     pub(super) fn with_whole_spans(&self) -> Self {
-        let text = self.source.parsed_text();
-        let code = tokens(text, 0).filter(|token| token.kind != Kind::Comment);
-        let (run, mut entry) = (Run::new(text, code.collect()), self.clone());
+        let run = Text::new(self.source.parsed_text(), self.source.source().language());
+        let mut entry = self.clone();
         for function in ir::functions_mut(&mut entry.module) {
             let mut mended = Arena::new();
-            for (_, mut expression, span) in function.expressions.drain() {
-                let span = widened(&run, span).or_else(|| inferred(&run, &mut expression, &mended));
+            for (_, expression, span) in function.expressions.drain() {
+                let span = widened(&run, span).or_else(|| inferred(&run, &expression, &mended));
                 mended.append(expression, span.unwrap_or_default());
             }
             function.expressions = mended;
-            widen_statements(&run, &mut function.body);
+            ir::replace(&mut function.body, &mut |statement, span, block| {
+                let span = widened(&run, span).unwrap_or_default();
+                let is_return = matches!(statement, Statement::Return { .. });
+                block.push(statement, if is_return { from_return(&run, span).unwrap_or(span) } else { span });
+            });
         }
         entry
     }
 }
 
-fn widen_statements(run: &Run, block: &mut Block) {
-    for (statement, span) in block.span_iter_mut() {
-        if let Some(span) = span {
-            *span = widened(run, *span).unwrap_or_default();
-            if let Statement::Return { .. } = statement {
-                *span = from_return(run, *span).unwrap_or(*span);
-            }
-        }
-        ir::blocks_mut(statement).into_iter().for_each(|inner| widen_statements(run, inner));
-    }
-}
-
-fn from_return(run: &Run, value: Span) -> Option<Span> {
+fn from_return(run: &Text, value: Span) -> Option<Span> {
     let (first, last) = ends(run, value)?;
     let mut earlier = (0..=first).rev().take_while(|&at| run.word(at) != ";");
     Some(run.bytes(earlier.find(|&at| run.word(at) == "return")?, last).into())
 }
 
 /// The indices of a span's first and last token.
-fn ends(run: &Run, span: Span) -> Option<(usize, usize)> {
+fn ends(run: &Text, span: Span) -> Option<(usize, usize)> {
     let range = span.to_range()?;
     let [first, end] =
         [range.start, range.end].map(|at| run.tokens.partition_point(|token| token.start < at));
     (first < end).then(|| (first, end - 1))
 }
 
-fn widened(run: &Run, span: Span) -> Option<Span> {
+fn widened(run: &Text, span: Span) -> Option<Span> {
     let (mut first, mut last) = ends(run, span)?;
     let follows_operand =
         |at: usize| at > 0 && (is_name(run, at - 1) || matches!(run.word(at - 1), ")" | "]"));
@@ -76,7 +66,7 @@ fn widened(run: &Run, span: Span) -> Option<Span> {
 }
 
 /// Where the name, call, brackets, member or index begins that ends at `last`.
-fn operand_start(run: &Run, last: usize) -> usize {
+fn operand_start(run: &Text, last: usize) -> usize {
     match run.partners[last].min(last) {
         first if first > 0 && run.word(first) == "(" && is_name(run, first - 1) => first - 1,
         first if run.word_before(first) == "." => first - 1,
@@ -84,12 +74,12 @@ fn operand_start(run: &Run, last: usize) -> usize {
     }
 }
 
-fn is_name(run: &Run, index: usize) -> bool {
+fn is_name(run: &Text, index: usize) -> bool {
     run.is_word(index) && run.word(index) != "return"
 }
 
 /// The call around an operation's operands.
-fn inferred(run: &Run, expression: &mut Expression, earlier: &Arena<Expression>) -> Option<Span> {
+fn inferred(run: &Text, expression: &Expression, earlier: &Arena<Expression>) -> Option<Span> {
     let is_part_of_mod = matches!(
         expression,
         Expression::Binary { .. } | Expression::Math { fun: naga::MathFunction::Floor, .. }
@@ -101,7 +91,7 @@ fn inferred(run: &Run, expression: &mut Expression, earlier: &Arena<Expression>)
     if matches!(expression, Expression::Load { .. }) {
         return None;
     }
-    let mut operands = operands(expression).into_iter().map(|operand| *operand).filter(is_in_place);
+    let mut operands = operands_of(expression).into_iter().filter(is_in_place);
     let (operand, (first, _)) =
         operands.find_map(|operand| Some((operand, ends(run, earlier.get_span(operand))?)))?;
     // `mod` is four operations, of which a subtraction is the last.

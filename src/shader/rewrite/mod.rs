@@ -6,13 +6,13 @@ mod writer;
 use naga::front::Typifier;
 use naga::proc::ResolveContext;
 use naga::{
-    AddressSpace, Block, Expression, Function, GlobalVariable, Handle, Module, ResourceBinding, ShaderStage,
-    Span, Statement, Type, TypeInner,
+    AddressSpace, ArraySize, Block, Expression, Function, GlobalVariable, Handle, Module, ResourceBinding,
+    Scalar, ShaderStage, Span, Statement, StorageAccess, Type, TypeInner,
 };
 
 use super::key::key;
 use super::{Binding, Entry, Resource, ir};
-pub use operands::{operands, values};
+pub use operands::{operands, operands_of, values};
 pub use writer::{Global, Value, Writer, is_result};
 
 /// A moment in a function's run. A statement is known by its place in [`ir::statements`].
@@ -189,6 +189,18 @@ pub fn add_type(module: &mut Module, inner: TypeInner) -> Handle<Type> {
 
 pub fn add_global(module: &mut Module, name: &str, space: AddressSpace, ty: Handle<Type>) -> Global {
     module.global_variables.append(ir::global(name, space, ty), Span::UNDEFINED)
+}
+
+/// A storage buffer of `atomic<u32>`, of open length.
+pub fn add_atomic_words(module: &mut Module, name: &str) -> Global {
+    let base = add_type(module, TypeInner::Atomic(Scalar::U32));
+    let words = add_type(module, TypeInner::Array { base, size: ArraySize::Dynamic, stride: 4 });
+    add_global(
+        module,
+        name,
+        AddressSpace::Storage { access: StorageAccess::LOAD | StorageAccess::STORE },
+        words,
+    )
 }
 
 impl Entry {

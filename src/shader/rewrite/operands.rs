@@ -2,10 +2,15 @@
 
 use naga::{AtomicFunction, Expression, SampleLevel, Statement};
 
-use super::Value;
+use super::writer::Value;
 
 /// Why some variants cannot occur.
 const REFUSED: &str = "validation grants no ray tracing, cooperative matrices or printing";
+
+/// As [`operands`], to read only.
+pub fn operands_of(expression: &Expression) -> Vec<Value> {
+    operands(&mut expression.clone()).into_iter().map(|operand| *operand).collect()
+}
 
 pub fn operands(expression: &mut Expression) -> Vec<&mut Value> {
     use Expression::*;

@@ -5,6 +5,8 @@ use naga::{
     Statement,
 };
 
+use crate::shader::ir;
+
 pub type Value = Handle<Expression>;
 pub type Global = Handle<GlobalVariable>;
 
@@ -43,7 +45,7 @@ impl Writer {
             {
                 *range = Range::new_from_bounds(first, value);
             }
-            _ => self.push(Statement::Emit(Range::new_from_bounds(value, value))),
+            _ => self.push(ir::emit(value)),
         }
         value
     }

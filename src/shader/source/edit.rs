@@ -26,7 +26,7 @@ impl Edit {
 }
 
 impl Part {
-    pub(super) fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         match self {
             Self::Kept(range) => range.len(),
             Self::Added(text, _) => text.len(),

@@ -1,6 +1,7 @@
 //! The way from a place in a file to a byte of the source.
 
-use super::{File, Source};
+use super::Source;
+use super::file::{File, with_newlines};
 
 impl Source {
     pub fn has(&self, path: &str) -> bool {
@@ -9,7 +10,7 @@ impl Source {
 
     /// Whether it was made from another text of that file.
     pub fn differs_from(&self, path: &str, text: &str) -> bool {
-        self.file(path).is_some_and(|(_, file)| file.text != super::with_newlines(text))
+        self.file(path).is_some_and(|(_, file)| file.text != with_newlines(text))
     }
 
     /// Whether all of it comes from built-in files that nobody has edited.

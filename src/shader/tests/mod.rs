@@ -13,7 +13,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::*;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 
 const PATH: &str = "shaders/main.wgsl";
 const BUDGET: u32 = 50_000;

@@ -5,14 +5,19 @@ use std::ops::Range;
 
 use naga::{Expression, Literal};
 
-use crate::diagnostic::Diagnostic;
-use crate::shader::dialect::Language;
-use crate::shader::dialect::text::Text;
+use super::includes::Includes;
+use crate::diagnostic::Diagnostics;
+use crate::shader::dialect::file::File;
+use crate::shader::endings::Language;
 use crate::shader::source::{Edit, Source};
+use crate::shader::text::Text;
 use crate::shader::tokens::Token;
 
 /// The picture's size, as constants.
 const SCREEN: [&str; 2] = ["SCREEN_WIDTH", "SCREEN_HEIGHT"];
+
+/// The screen's size where the picture's is not known.
+const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 
 const STRING_LENGTH: usize = 20;
 const MAX_EXPANDED_BYTES: usize = 2 << 20;
@@ -45,7 +50,10 @@ pub struct Dispatch {
 }
 
 impl Directives {
-    pub fn read(source: &Source, size: [u32; 2]) -> Result<Self, Diagnostic> {
+    /// Gives the source too, with its includes.
+    pub fn read(file: &File) -> Result<(Source, Self), Diagnostics> {
+        let source = Source::load(file.path, &Includes(file.files))?;
+        let size = file.options.size.unwrap_or(DEFAULT_SIZE);
         let text = Text::new(&source.text, Language::Wgsl);
         let mut this = Self::default();
         this.macros.extend(SCREEN.map(String::from).into_iter().zip(size.map(|side| side.to_string())));
@@ -54,12 +62,12 @@ impl Directives {
             this.line(&text, line).map_err(|message| source.locate(span(line)).error(message))?;
         }
         if let Some(Condition { line, .. }) = this.conditions.pop() {
-            return Err(source.locate(line).error("this condition has no `#endif`"));
+            return Err(source.locate(line).error("this condition has no `#endif`").into());
         }
         if SCREEN.iter().any(|name| text.has(&[name])) {
             this.screen = Some([0, 1].map(|axis| count(&this.macros[SCREEN[axis]]).unwrap_or(size[axis])));
         }
-        Ok(this)
+        Ok((source, this))
     }
 
     fn is_skipping(&self) -> bool {

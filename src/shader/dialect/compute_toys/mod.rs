@@ -7,12 +7,14 @@ mod passes;
 mod settings;
 
 use self::directives::Directives;
-use self::includes::Includes;
 use self::settings::Settings;
-use super::text::Text;
-use super::{Dialect, File, Language, Unit};
+use super::file::{File, Unit};
+use super::reader::Dialect;
 use crate::diagnostic::Diagnostics;
-use crate::shader::source::{Edit, Source};
+use crate::shader::endings::Language;
+use crate::shader::source::Edit;
+use crate::shader::text::Text;
+use crate::shader::wgsl::with_constants_written_out;
 
 pub(super) const DIALECT: Dialect =
     Dialect { language: Language::Wgsl, ending: "wgsl", recognises, units, manifest: Some(passes::manifest) };
@@ -23,9 +25,6 @@ const PRIVATE: [(&str, &str); 3] = [
     ("dispatch", "dispatch.id = dispatch__;"),
     ("_keyboard", "read_keyboard__();"),
 ];
-
-/// The screen's size where the picture's is not known.
-const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 
 fn recognises(text: &Text) -> bool {
     let has_directive = ["storage", "workgroup_count", "dispatch_once", "dispatch_count"]
@@ -38,14 +37,8 @@ fn recognises(text: &Text) -> bool {
     has_directive || (text.has(&["@", "workgroup_size"]) && uses_screen && !may_declare)
 }
 
-fn preprocess(file: &File) -> Result<(Source, Directives), Diagnostics> {
-    let source = Source::load(file.path, &Includes(file.files))?;
-    let directives = Directives::read(&source, file.options.size.unwrap_or(DEFAULT_SIZE))?;
-    Ok((source, directives))
-}
-
 fn units(file: &File) -> Result<Vec<Unit>, Diagnostics> {
-    let (source, directives) = preprocess(file)?;
+    let (source, directives) = Directives::read(file)?;
     let source = source.edited(&directives.edits);
     let source = source.edited(&older::respellings(&Text::new(&source.text, Language::Wgsl)));
     let (text, settings) = (Text::new(&source.text, Language::Wgsl), Settings::read(file)?);
@@ -55,13 +48,13 @@ fn units(file: &File) -> Result<Vec<Unit>, Diagnostics> {
         include_str!("prelude.wgsl").split_inclusive('\n').filter(|line| older::is_wanted(line, &text));
     let prelude = prelude.collect::<String>().replace("PASS_FORMAT", settings.pass_format());
     edits.push(Edit::insertion(source.text.len(), format!("\n{prelude}{}", settings.custom(&text))));
-    Ok(vec![Unit::Wgsl(source.edited(&edits).with_constants_written_out())])
+    Ok(vec![Unit::Wgsl(with_constants_written_out(source.edited(&edits)))])
 }
 
 /// Where the statements of each entry point begin.
 fn entry_bodies(text: &Text) -> impl Iterator<Item = usize> {
     let mut is_entry = false;
-    text.words.windows(2).zip(text.code.iter().skip(1)).filter_map(move |(pair, token)| {
+    text.words.windows(2).zip(text.tokens.iter().skip(1)).filter_map(move |(pair, token)| {
         is_entry |= pair == ["@", "compute"];
         (token.is(b'{') && std::mem::take(&mut is_entry)).then_some(token.end)
     })

@@ -1,7 +1,7 @@
 //! The site's early shaders are in the WGSL of their day, and its newest ask for what naga has without asking.
 
-use crate::shader::dialect::text::Text;
 use crate::shader::source::Edit;
+use crate::shader::text::Text;
 
 /// What stands outside any function, and how it is written for naga.
 const DECLARATIONS: [(&[&str], &str); 4] = [
@@ -13,14 +13,11 @@ const DECLARATIONS: [(&[&str], &str); 4] = [
 
 pub fn respellings(text: &Text) -> Vec<Edit> {
     let (mut edits, mut depth) = (Vec::new(), 0);
-    for (at, token) in text.code.iter().enumerate() {
+    for (at, token) in text.tokens.iter().enumerate() {
         depth += i32::from(token.is(b'{')) - i32::from(token.is(b'}'));
         let is_here = |(run, _): &&(&[&str], _)| depth == 0 && text.words[at..].starts_with(run);
         if let Some((run, today)) = DECLARATIONS.iter().find(is_here) {
-            edits.push(Edit {
-                range: token.start..text.code[at + run.len() - 1].end,
-                text: (*today).to_owned(),
-            });
+            edits.push(Edit { range: text.bytes(at, at + run.len() - 1), text: (*today).to_owned() });
         }
     }
     edits

@@ -3,7 +3,7 @@
 use naga::ShaderStage;
 use serde_json::{Value as Json, json};
 
-use super::directives::Dispatch;
+use super::directives::{Directives, Dispatch};
 use super::settings::Settings;
 use crate::diagnostic::Diagnostics;
 use crate::params::Layout;
@@ -28,7 +28,7 @@ const STAND_INS: [(&str, &str); 11] = [
 ];
 
 pub(super) fn manifest(lone: &Lone) -> Result<Implied, Diagnostics> {
-    let (_, directives) = super::preprocess(lone.file)?;
+    let (_, directives) = Directives::read(lone.file)?;
     let (mut manifest, settings) = (Implied::new(), Settings::read(lone.file)?);
     if let Some(author) = settings.profile.as_ref().and_then(|profile| profile.username.as_ref()) {
         manifest.describe(&format!("{}, by {author}", settings.name));

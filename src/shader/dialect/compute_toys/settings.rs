@@ -4,8 +4,10 @@ use serde::Deserialize;
 
 use crate::diagnostic::{Diagnostic, Location};
 use crate::files::FileError;
-use crate::shader::dialect::text::{Text, is_name};
-use crate::shader::dialect::{File, stem};
+use crate::shader::dialect::file::File;
+use crate::shader::dialect::reader::is_name;
+use crate::shader::endings::stem;
+use crate::shader::text::Text;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -6,8 +6,9 @@ use indexmap::IndexSet;
 use serde_json::Value as Json;
 
 use crate::diagnostic::{Diagnostic, Location};
-use crate::shader::dialect::text::is_name;
-use crate::shader::tokens::{Kind, glsl_tokens};
+use crate::shader::dialect::reader::is_name;
+use crate::shader::endings::Language;
+use crate::shader::tokens::{Kind, tokens};
 
 const MAX_ITEMS: usize = 256;
 
@@ -20,7 +21,7 @@ pub struct Header<'a> {
 
 /// The inside of the first block comment, if that comes before any code and opens an object.
 pub fn find(text: &str) -> Option<Range<usize>> {
-    let mut leading = glsl_tokens(text).take_while(|token| token.kind == Kind::Comment);
+    let mut leading = tokens(text, 0, Language::Glsl).take_while(|token| token.kind == Kind::Comment);
     leading.find_map(|comment| {
         let inside = comment.text(text).strip_prefix("/*")?.strip_suffix("*/")?;
         let is_object = inside.trim_start().strip_prefix('{')?.trim_start().starts_with(['"', '}']);

@@ -5,13 +5,14 @@ mod inputs;
 mod passes;
 
 use self::header::Header;
-use super::endings::VERTEX;
-use super::text::Text;
-use super::{Dialect, File, Language, Unit, stem};
+use super::file::{File, Unit};
+use super::reader::{Dialect, is_not_shadertoy};
 use crate::diagnostic::Diagnostics;
 use crate::files::FileError;
+use crate::shader::endings::{Language, VERTEX, stem};
 use crate::shader::glsl::Host;
 use crate::shader::source::{Edit, Part, Source};
+use crate::shader::text::Text;
 
 pub(super) const DIALECT: Dialect =
     Dialect { language: Language::Glsl, ending: "fs", recognises, units, manifest: Some(passes::manifest) };
@@ -27,14 +28,13 @@ const INPUTS: [(&str, &str); 5] = [
 const PRELUDE: &str = include_str!("prelude.glsl");
 
 fn recognises(text: &Text) -> bool {
-    header::find(text.whole).is_some() && text.is_not_shadertoy()
+    header::find(text.whole).is_some() && is_not_shadertoy(text)
 }
 
 fn units(file: &File) -> Result<Vec<Unit>, Diagnostics> {
     let source = Source::load(file.path, file.files)?;
     let header = Header::read(file.path, &source.text)?;
-    let mut host = file.host();
-    host.inputs.extend(INPUTS.map(|(name, value)| (name.to_owned(), value.to_owned())));
+    let mut host = file.host(&INPUTS);
     host.inputs.extend(header.images().into_iter().flat_map(image_inputs));
     let declarations = inputs::declarations(&header)?;
     let placed =

@@ -6,9 +6,9 @@ use serde_json::{Value as Json, json};
 use super::header::{Header, field, is_set, string};
 use super::inputs;
 use crate::diagnostic::Diagnostics;
-use crate::shader::dialect::Language;
 use crate::shader::dialect::implied::{COVER, Implied, Lone, Phase};
-use crate::shader::dialect::text::Text;
+use crate::shader::endings::Language;
+use crate::shader::text::Text;
 
 /// What filters and transitions work on, each with its first picture. Hosts give these the size of the output.
 const FOOTAGE: [(&str, &str); 3] =

@@ -5,8 +5,8 @@ use indexmap::{IndexMap, IndexSet};
 use super::export::{CUBE, Input, Pass, Toy};
 use super::stock;
 use crate::files::Files;
-use crate::shader::dialect::Language;
-use crate::shader::dialect::text::Text;
+use crate::shader::endings::Language;
+use crate::shader::text::Text;
 
 /// Where in a project to look for Shadertoy's own media. The second is where the site has them.
 const MEDIA: [&str; 2] = ["media", "media/a"];

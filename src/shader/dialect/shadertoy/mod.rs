@@ -7,12 +7,14 @@ mod stock;
 use serde_json::json;
 
 pub use self::folder::{Folder, unpack};
+use super::file::{File, Unit};
 use super::implied::{Implied, Lone};
-use super::text::Text;
-use super::{Dialect, File, Language, Unit};
+use super::reader::Dialect;
 use crate::diagnostic::{Diagnostics, Location};
+use crate::shader::endings::Language;
 use crate::shader::glsl::{CHANNELS, EPILOGUE};
 use crate::shader::source::Edit;
+use crate::shader::text::Text;
 use crate::shader::tokens::{Token, line_end};
 
 pub(super) const DIALECT: Dialect = Dialect {
@@ -33,13 +35,13 @@ fn units(file: &File) -> Result<Vec<Unit>, Diagnostics> {
     for line in text.lines() {
         let replacement = match directive(&text, line) {
             Some(channel) if CHANNELS.contains(&channel) => String::new(),
-            Some("iUniform") => uniform(text.spanning(&line[2..])),
+            Some("iUniform") => uniform(text.whole[line[1].end..line[line.len() - 1].end].trim()),
             _ => continue,
         };
         edits.push(Edit { range: line[0].start..line_end(text.whole, line[0].start), text: replacement });
     }
     edits.push(Edit::insertion(source.text.len(), EPILOGUE));
-    Ok(vec![Unit::glsl(source.edited(&edits), file.host())])
+    Ok(vec![Unit::glsl(source.edited(&edits), file.host(&[]))])
 }
 
 fn directive<'a>(text: &Text<'a>, line: &[Token]) -> Option<&'a str> {

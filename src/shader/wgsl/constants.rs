@@ -6,8 +6,8 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::source::Part;
-use super::tokens::{Kind, Token};
+use crate::shader::source::{MAX_BYTES, Part, Source};
+use crate::shader::tokens::{Kind, Token};
 
 /// `$0` is the first argument. The first two stay constant; the others only become `f32`.
 const FORMULAS: [(&str, &str); 7] = [
@@ -29,15 +29,16 @@ const MAX_NESTING: usize = 3;
 const MAX_CALL_TOKENS: usize = 256;
 const MAX_PARTS: usize = 1 << 16;
 
-/// The whole of `text` with such calls written out, or `None` if it has none.
-pub fn write_out(text: &str, code: &[Token]) -> Option<Vec<Part>> {
+pub fn with_constants_written_out(source: Source) -> Source {
+    let (text, code) = (&*source.text, source.code().collect::<Vec<_>>());
     let declared_by = |keyword| {
         let declarations = code.windows(2).filter(|pair| pair[0].text(text) == keyword);
         declarations.map(|pair| pair[1].text(text)).collect()
     };
     let writer = Writer { text, constants: declared_by("const"), functions: declared_by("fn") };
-    let parts = writer.parts(0..text.len(), code, 0);
-    (parts.len() > 1).then_some(parts)
+    let parts = writer.parts(0..text.len(), &code, 0);
+    let fits = parts.iter().map(Part::len).sum::<usize>() <= 2 * MAX_BYTES;
+    if parts.len() > 1 && fits { source.rearranged(&parts) } else { source }
 }
 
 struct Writer<'a> {

@@ -1,17 +1,21 @@
 //! WGSL text to a naga module.
 
-use naga::common::wgsl::TypeContext;
-use naga::front::wgsl::ParseError;
-use naga::proc::TypeResolution;
-use naga::{Module, Scalar, TypeInner};
+mod brackets;
+mod constants;
+mod limits;
+mod map;
+mod pasted;
 
-use super::parsed::SourceMap;
+use naga::Module;
+use naga::front::wgsl::ParseError;
+
+pub use self::constants::with_constants_written_out;
+pub use self::map::Map;
 use super::source::Source;
-use super::{brackets, limits, pasted};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 
 pub fn parse(source: &Source) -> Result<Module, Diagnostics> {
-    limits::check_text(source)?;
+    limits::check(source)?;
     naga::front::wgsl::parse_str(&source.text).map_err(|error| describe(&error, source).into())
 }
 
@@ -25,12 +29,12 @@ fn describe(error: &ParseError, source: &Source) -> Diagnostic {
     let deepest = || brackets::deepest(source.code()).map(|bracket| (bracket.range().into(), ""));
     let (span, label) = labels.first().copied().or_else(deepest).unwrap_or_default();
     let message = error.message().replace("internal WGSL front end error", "the shader nests too deeply");
-    let mut diagnostic = SourceMap::locate(source, span).error(&message);
+    let mut diagnostic = source.locate_any(span.to_range()).error(&message);
     if !message.contains(label) && label != "see msg" {
         diagnostic = diagnostic.note(label);
     }
     for (span, label) in labels.iter().skip(1).filter(|(_, label)| !label.is_empty()) {
-        diagnostic = diagnostic.note(format!("{}: {label}", SourceMap::locate(source, *span)));
+        diagnostic = diagnostic.note(format!("{}: {label}", source.locate_any(span.to_range())));
     }
     // naga gives each overload's type a note of its own.
     let (types, notes): (Vec<_>, Vec<_>) = error.notes().partition(|note| note.starts_with("allowed type: "));
@@ -41,22 +45,4 @@ fn describe(error: &ParseError, source: &Source) -> Diagnostic {
         .notes
         .extend(notes.into_iter().map(str::to_owned).chain((!types.is_empty()).then(|| types.join(", "))));
     pasted::explain(source, span, diagnostic)
-}
-
-/// Spells as WGSL the types that the validator prints as Rust.
-pub fn reword(message: String) -> String {
-    let sizes = || naga::proc::vector_sizes();
-    let scalars = [Scalar::F32, Scalar::I32, Scalar::U32, Scalar::BOOL];
-    let vectors =
-        scalars.into_iter().flat_map(|scalar| sizes().map(move |size| TypeInner::Vector { size, scalar }));
-    let matrices = sizes().flat_map(|columns| {
-        sizes().map(move |rows| TypeInner::Matrix { columns, rows, scalar: Scalar::F32 })
-    });
-    vectors.chain(matrices).chain(scalars.map(TypeInner::Scalar)).fold(message, |message, ty| {
-        let name = format!(
-            "`{}`",
-            Module::default().to_ctx().type_resolution_to_string(&TypeResolution::Value(ty.clone()))
-        );
-        message.replace(&format!("(of type {ty:?})"), &name).replace(&format!("{ty:?}"), &name)
-    })
 }

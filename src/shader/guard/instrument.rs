@@ -21,9 +21,15 @@ use naga::{
     StorageAccess, Type, TypeInner,
 };
 
-use super::{FunctionFacts, Guard, LoopFacts, Treatment};
+use super::survey::{FunctionFacts, LoopFacts, Treatment};
 use crate::shader::ir;
 use crate::shader::rewrite::{Global, Value, Writer, add_global, add_type};
+
+pub struct Guard {
+    pub buffer: Global,
+    /// The loops that the buffer can name, counted from 1.
+    pub loops: Vec<Span>,
+}
 
 #[derive(Clone, Copy)]
 struct Globals {
@@ -136,7 +142,7 @@ impl Globals {
         if treatment == Treatment::Untouched {
             return;
         }
-        // The software driver passes once through each inner loop even where no lane enters it, and counts that
+        // Mesa 22.3's llvmpipe passes once through each inner loop even where no lane enters it, and counts that
         // against a silent limit of its own. The budget must run out first, so a round is charged for them too.
         let mut spent = writer.count(self.spent, cost.loops);
         if treatment == Treatment::Checked {

@@ -1,15 +1,25 @@
 //! Finds the bracket that was left open. A parser notices only much later, often in another file.
 
-use std::ops::Range;
+use crate::diagnostic::Diagnostic;
+use crate::shader::endings::Language;
+use crate::shader::source::Source;
+use crate::shader::tokens::{Kind, Token, tokens};
 
-use super::tokens::{Kind, Token, tokens};
+/// The first bracket that its own file leaves open.
+pub fn unclosed(source: &Source) -> Option<Diagnostic> {
+    source.files.iter().find_map(|file| {
+        let opener = left_open(&file.text)?;
+        let message =
+            format!("this `{}` is never closed; it needs a `{}`", opener.text(&file.text), closer(&opener));
+        Some(file.locate(opener.range()).error(message))
+    })
+}
 
-/// The first bracket in one file's text that is never closed, and what would close it.
-pub fn unclosed(text: &str) -> Option<(Range<usize>, &'static str)> {
+fn left_open(text: &str) -> Option<Token> {
     let mut open: Vec<Token> = Vec::new();
     // The braces pair off wrongly after a missing one, and the first pair whose lines are out of step shows where.
     let mut suspect = None;
-    for token in tokens(text, 0) {
+    for token in tokens(text, 0, Language::Wgsl) {
         match token.kind {
             Kind::Symbol(b'(' | b'[' | b'{') => open.push(token),
             Kind::Symbol(b')' | b']' | b'}') => {
@@ -27,8 +37,7 @@ pub fn unclosed(text: &str) -> Option<(Range<usize>, &'static str)> {
             _ => {}
         }
     }
-    let opener = suspect.or(open.pop())?;
-    Some((opener.range(), closer(&opener)))
+    suspect.or(open.pop())
 }
 
 /// The bracket that most others are open around.

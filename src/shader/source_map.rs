@@ -1,17 +1,11 @@
-//! What each dialect hands over: a naga module, and the way back from it to the user's text.
+//! The way back from a naga module to the user's text, which each language provides.
 
 use std::ops::Range;
 
-use naga::Span;
+use naga::{Scalar, Span, TypeInner};
 
-use super::source::Source;
+use super::source::{Comment, Source};
 use crate::diagnostic::{Diagnostics, Location};
-
-pub struct Parsed {
-    /// Not yet validated. Its group and binding numbers mean nothing.
-    pub module: naga::Module,
-    pub source: Box<dyn SourceMap>,
-}
 
 pub trait SourceMap: Send + Sync {
     fn source(&self) -> &Source;
@@ -28,14 +22,10 @@ pub trait SourceMap: Send + Sync {
     fn locate(&self, span: Span) -> Location;
 
     /// The `///` lines on a global variable or a struct's member.
-    fn comments(&self, _declaration: Span) -> Vec<Comment> {
-        Vec::new()
-    }
+    fn comments(&self, declaration: Span) -> Vec<Comment>;
 
     /// The member `name` within a struct's declaration, since naga keeps no spans for members.
-    fn member(&self, declaration: Span, _name: &str) -> Span {
-        declaration
-    }
+    fn member(&self, declaration: Span, name: &str) -> Span;
 
     /// The name in the declaration of an entry point, for which naga keeps no span either.
     fn function(&self, _name: &str) -> Option<Span> {
@@ -48,9 +38,7 @@ pub trait SourceMap: Send + Sync {
     }
 
     /// One of the validator's messages in the dialect's own terms.
-    fn reword(&self, message: String) -> String {
-        message
-    }
+    fn reword(&self, message: String) -> String;
 }
 
 impl std::fmt::Debug for dyn SourceMap {
@@ -59,11 +47,17 @@ impl std::fmt::Debug for dyn SourceMap {
     }
 }
 
-/// One line of documentation.
-#[derive(Clone, Debug)]
-pub struct Comment {
-    /// Without its slashes.
-    pub text: String,
-    /// Where `text` begins.
-    pub location: Location,
+/// Spells with `name` the scalars, vectors and matrices that naga's messages print as Rust.
+pub fn spell_types(message: String, name: impl Fn(&TypeInner) -> String) -> String {
+    let sizes = naga::proc::vector_sizes;
+    let scalars = [Scalar::F32, Scalar::I32, Scalar::U32, Scalar::BOOL];
+    let vectors =
+        scalars.into_iter().flat_map(|scalar| sizes().map(move |size| TypeInner::Vector { size, scalar }));
+    let matrices = sizes().flat_map(|columns| {
+        sizes().map(move |rows| TypeInner::Matrix { columns, rows, scalar: Scalar::F32 })
+    });
+    vectors.chain(matrices).chain(scalars.map(TypeInner::Scalar)).fold(message, |message, ty| {
+        let name = format!("`{}`", name(&ty));
+        message.replace(&format!("(of type {ty:?})"), &name).replace(&format!("{ty:?}"), &name)
+    })
 }

@@ -23,6 +23,11 @@ impl Language {
         let (_, ending) = path.rsplit_once('.')?;
         LANGUAGES.iter().find(|(known, _)| known.eq_ignore_ascii_case(ending)).map(|(_, language)| *language)
     }
+
+    /// The one that any file is read in.
+    pub fn for_reading(path: &str) -> Self {
+        Self::of(path).unwrap_or(if is_shader(path) { Self::Glsl } else { Self::Wgsl })
+    }
 }
 
 /// The path less its ending, if the file can be an effect by itself.

@@ -6,10 +6,11 @@ use naga::Span;
 
 use super::sites::Hull;
 use crate::diagnostic::Location;
-use crate::shader::outline::{Declaration, Outline, Run};
-use crate::shader::parsed::SourceMap;
+use crate::shader::outline::{Declaration, Outline};
+use crate::shader::source_map::SourceMap;
+use crate::shader::text::Text;
 
-pub struct Text<'a> {
+pub struct TokenMap<'a> {
     pub map: &'a dyn SourceMap,
     pub outline: Outline<'a>,
     /// In the order parsed. Round brackets, braces and dots are left out, since naga's spans may or may not hold them.
@@ -24,7 +25,7 @@ struct Seen {
     start: usize,
 }
 
-impl<'a> Text<'a> {
+impl<'a> TokenMap<'a> {
     pub fn of(map: &'a dyn SourceMap) -> Self {
         let outline = Outline::of(map.source());
         let counts = |(_, start): &(_, usize)| {
@@ -101,7 +102,7 @@ impl<'a> Text<'a> {
     }
 
     /// What naga saw for the macro that is named, with its arguments, in `call`.
-    pub fn expansions(&self, run: &Run, call: RangeInclusive<usize>, definition: &Declaration) -> Vec<Hull> {
+    pub fn expansions(&self, run: &Text, call: RangeInclusive<usize>, definition: &Declaration) -> Vec<Hull> {
         let bytes = run.bytes(*call.start(), *call.end());
         let is_seen = |start: &usize| self.seen.iter().any(|seen| seen.start == *start);
         let Some(before) = run.tokens[..*call.start()].iter().rev().map(|token| token.start).find(is_seen)

@@ -2,9 +2,11 @@
 
 use naga::Span;
 
-use super::source::Source;
-use super::tokens::{Kind, Token};
+use super::brackets;
 use crate::diagnostic::{Diagnostic, suggestion};
+use crate::shader::source::Source;
+use crate::shader::text::Text;
+use crate::shader::tokens::Kind;
 
 /// Runs of tokens that no WGSL of today holds, with what to write in their place.
 const FOREIGN: &[(&[&str], &str)] = &[
@@ -37,14 +39,14 @@ const INPUTS: &str = "declare what you read, as in `struct Inputs { time: f32, r
 
 /// Improves on naga's complaint about `span`, where the cause can be told.
 pub fn explain(source: &Source, span: Span, mut diagnostic: Diagnostic) -> Diagnostic {
-    let code: Vec<Token> = source.code().collect();
-    let words: Vec<&str> = code.iter().map(|token| token.text(&source.text)).collect();
+    let text = Text::of_tokens(&source.text, source.code().collect());
+    let Text { tokens: code, words, .. } = &text;
     for (run, advice) in FOREIGN {
-        if let Some(first) = words.windows(run.len()).position(|window| window == *run) {
-            return source.locate(code[first].start..code[first + run.len() - 1].end).error(advice);
+        if let Some(first) = text.find(run) {
+            return source.locate(text.bytes(first, first + run.len() - 1)).error(advice);
         }
     }
-    if let Some(unclosed) = source.unclosed() {
+    if let Some(unclosed) = brackets::unclosed(source) {
         return unclosed;
     }
     let Some(range) = span.to_range() else { return diagnostic };
@@ -53,13 +55,13 @@ pub fn explain(source: &Source, span: Span, mut diagnostic: Diagnostic) -> Diagn
     let advice = if diagnostic.message.starts_with("no definition in scope") {
         unknown_name(word).unwrap_or_else(|| {
             let names =
-                code.iter().zip(&words).filter(|(token, name)| token.kind == Kind::Word && **name != word);
+                code.iter().zip(words).filter(|(token, name)| token.kind == Kind::Word && **name != word);
             suggestion(word, names.map(|(_, name)| *name))
         })
     } else if diagnostic.message.starts_with("Not implemented as constant expression") {
         "; work it out inside a function, with `let`".to_owned()
     } else {
-        other_syntax(word, &words[..at]).map_or_else(String::new, |advice| format!("; {advice}"))
+        other_syntax(&text, at).map_or_else(String::new, |advice| format!("; {advice}"))
     };
     diagnostic.message.push_str(&advice);
     diagnostic
@@ -90,14 +92,10 @@ fn unknown_name(name: &str) -> Option<String> {
     })
 }
 
-fn other_syntax(word: &str, before: &[&str]) -> Option<&'static str> {
-    let opened = before.iter().rposition(|word| matches!(*word, "{" | "}")).filter(|&at| before[at] == "{");
-    let count = |brace| before.iter().filter(|word| **word == brace).count();
-    match word {
-        ";" if opened.is_some_and(|at| at >= 2 && before[at - 2] == "struct") => {
-            Some("a struct's members are now parted by commas")
-        }
-        "let" if count("{") == count("}") => Some("outside a function, write `const` for `let`"),
+fn other_syntax(text: &Text, at: usize) -> Option<&'static str> {
+    match text.word(at) {
+        ";" if text.is_member(at) => Some("a struct's members are now parted by commas"),
+        "let" if text.openers[at].is_none() => Some("outside a function, write `const` for `let`"),
         "type" => Some("write `alias` to name a type"),
         "?" => Some("WGSL has no `?:`, so write `select(if_false, if_true, test)`"),
         "elseif" => Some("write `else if`"),

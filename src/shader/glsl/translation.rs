@@ -1,0 +1,87 @@
+//! Adapts a source and has naga parse it, again where its complaint tells how to do better.
+
+use std::sync::Arc;
+
+use naga::ShaderStage;
+use naga::front::glsl::Frontend;
+
+use super::adapter::{Adapter, Folding, Varying};
+use super::hint::TypeHint;
+use super::host::Host;
+use super::map::Map;
+use super::tokens::{self, Token};
+use super::{atomics, calls, inputs, returns, wording};
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::shader::source::Source;
+use crate::shader::source_map::SourceMap;
+
+/// Each costs a parse.
+const MAX_HINTS: usize = 24;
+
+#[derive(Clone)]
+pub struct Translation {
+    pub module: naga::Module,
+    pub map: Arc<Map>,
+}
+
+pub fn translate(source: &Source, host: &Host) -> Result<Translation, Diagnostics> {
+    let varyings = host.vertex.as_ref().map(|vertex| varyings(vertex, host)).transpose()?.unwrap_or_default();
+    let tokens = tokens::read(&source.text, &host.defines).map_err(|mistake| mistake.within(source))?;
+    let attempt = |hints: &[TypeHint]| {
+        let folded = |folding| parse(Adapter::new(source, host, &varyings, hints, folding), &tokens);
+        // The second try fails only for what is wrong whether or not it is folded.
+        folded(Folding::All).or_else(|_| folded(Folding::Integers))
+    };
+    let (mut hints, mut outcome) = (Vec::new(), attempt(&[]));
+    while let Err(Failure { hint: Some(hint), offset, .. }) = &outcome
+        && hints.len() < MAX_HINTS
+    {
+        hints.push(hint.clone());
+        match attempt(&hints) {
+            Err(failure) if failure.offset <= *offset => break,
+            further => outcome = further,
+        }
+    }
+    outcome.map_err(|failure| failure.diagnostic.into())
+}
+
+/// What a vertex shader hands on.
+fn varyings(vertex: &Source, host: &Host) -> Result<Vec<Varying>, Diagnostic> {
+    let host = Host { is_vertex: true, ..host.clone() };
+    let mut adapter = Adapter::new(vertex, &host, &[], &[], Folding::All);
+    let adapted = tokens::read(&vertex.text, &host.defines).and_then(|tokens| adapter.adapt(&tokens));
+    adapted.map(|_| adapter.varyings).map_err(|mistake| mistake.within(vertex))
+}
+
+struct Failure {
+    diagnostic: Diagnostic,
+    /// How far into the source naga came.
+    offset: usize,
+    hint: Option<TypeHint>,
+}
+
+fn parse(mut adapter: Adapter, tokens: &[Token]) -> Result<Translation, Failure> {
+    let (source, host) = (adapter.source, adapter.host);
+    let failure = |diagnostic| Failure { diagnostic, offset: usize::MAX, hint: None };
+    let code = adapter.adapt(tokens).map_err(|mistake| failure(mistake.within(source)))?;
+    let (origins, uniforms) = (code.print(), adapter.uniforms);
+    let taken: Vec<_> = uniforms.iter().map(|uniform| uniform.name.clone()).collect();
+    let mut map = Map::new(source.clone(), origins, uniforms);
+    let stage = if host.is_vertex { ShaderStage::Vertex } else { ShaderStage::Fragment };
+    let text = map.parsed_text();
+    let mut module = Frontend::default().parse(&stage.into(), text).map_err(|errors| {
+        let first = &errors.errors[0];
+        let diagnostic = map.locate(first.meta).error(wording::explain(first, text));
+        let origin = map.origin(first.meta).unwrap_or_default();
+        Failure { diagnostic, offset: origin.end, hint: TypeHint::of(first, text, origin) }
+    })?;
+    inputs::rename_taken(&mut module, &taken);
+    atomics::install(&mut module);
+    calls::repair(&mut module).map_err(|(span, message)| failure(map.locate(span).error(message)))?;
+    returns::convert(&mut module);
+    if let Some(name) = &host.entry {
+        module.entry_points[0].name.clone_from(name);
+    }
+    map.read_defaults(&module);
+    Ok(Translation { module, map: Arc::new(map) })
+}
