@@ -97,8 +97,11 @@ impl<'a> Reader<'a> {
             Expression::CallResult(callee) => Some(callee),
             // That of a `?:`, whose sides are of one type.
             Expression::Load { pointer } if is_temporary(typed, pointer) => {
+                return self.is_void(index, pointer);
+            }
+            _ if is_temporary(typed, value) => {
                 let first_side = statements.find_map(|statement| match *statement {
-                    Statement::Store { pointer: to, value } if to == pointer => Some(value),
+                    Statement::Store { pointer, value: side } if pointer == value => Some(side),
                     _ => None,
                 });
                 return first_side.is_some_and(|side| side < value && self.is_void(index, side));

@@ -39,10 +39,12 @@ const GLSL: (&str, &str) = (
     float twice(float amount) { amount *= 2.; return amount; }
     float unused(float x) { return sin(x); }
     void bump(inout float total) { total += 100.; return; }
+    void idle() {}
     void mainImage(out vec4 color, in vec2 p) {
         float x = floor(p.x), sum = 1.;
         for (int i = 0; i < 3; i++) sum += twice(float(i)) + x;
         bump(sum);
+        x > 1. ? idle() : x > 0. ? idle() : idle();
         mat2 turn = mat2(x, 1, 2, 3);
         vec3 tint = vec3(GAIN * x);
         tint.zy = vec2(SQUARE(x + 1.), OFFSET + x) * turn;
@@ -161,7 +163,9 @@ fn a_place_without_a_value_says_why() {
 #[test]
 fn a_void_function_has_no_value() {
     let server = serve(&[GLSL]);
-    for marked in ["‸bump(sum)", "‸bump(sum)‸", "bump(sum)‸;", "‸return; }"] {
+    let choices = ["1. ‸? idle", "0. ‸? idle", "idle()‸;"];
+    for marked in ["‸bump(sum)", "‸bump(sum)‸", "bump(sum)‸;", "‸return; }"].into_iter().chain(choices)
+    {
         server.refuses("GET", &format!("/api/watch.png?{}", place(GLSL, marked)), "", 422, "`void` function");
     }
 }
