@@ -137,8 +137,12 @@ pub struct Diagnostic {
 pub type Diagnostics = Vec<Diagnostic>;
 
 impl Diagnostic {
-    pub fn note(mut self, note: impl fmt::Display) -> Self {
-        self.notes.push(note.to_string());
+    pub fn note(self, note: impl fmt::Display) -> Self {
+        self.notes([note])
+    }
+
+    pub fn notes(mut self, notes: impl IntoIterator<Item = impl fmt::Display>) -> Self {
+        self.notes.extend(notes.into_iter().map(|note| note.to_string()));
         self
     }
 

@@ -46,7 +46,8 @@ pub trait Files: Send + Sync {
     fn read(&self, path: &str, limit: u64) -> Result<Bytes, FileError>;
 
     /// Whether `text` is exactly what ships at `path`, and so can be trusted to end its loops.
-    fn is_pristine(&self, path: &str, text: &str) -> bool;
+    fn is_pristine(&self, _path: &str, _text: &str) -> bool {
+ false }
 
     fn text(&self, path: &str) -> Result<String, FileError> {
         self.read(path, MAX_TEXT_BYTES).map(|bytes| decode(&bytes))
@@ -66,6 +67,10 @@ pub trait Files: Send + Sync {
     }
 }
 
+pub fn within_limit(path: &str, bytes: Bytes, limit: u64) -> Result<Bytes, FileError> {
+    if bytes.len() as u64 > limit { Err(FileError::TooLarge { path: path.to_owned(), limit }) } else { Ok(bytes) }
+}
+
 /// Text in UTF-8, or in the encoding that its byte-order mark names.
 pub fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
@@ -73,6 +78,11 @@ pub fn decode(bytes: &[u8]) -> String {
 
 pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// Whether its ending, in any case, is one of `endings`, which have no dots.
+pub fn ends_in(path: &str, endings: &[&str]) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, ending)| endings.contains(&&*ending.to_lowercase()))
 }
 
 /// `relative` as seen from `folder`. Absolute paths, and a `..` that leaves the project, are refused.
@@ -148,10 +158,7 @@ impl Files for Overlaid {
         match self.overlay.get(path) {
             None => self.files.read(path, limit),
             Some(None) => Err(FileError::Missing(path.to_owned())),
-            Some(Some(text)) if text.len() as u64 > limit => {
-                Err(FileError::TooLarge { path: path.to_owned(), limit })
-            }
-            Some(Some(text)) => Ok(Bytes::copy_from_slice(text.as_bytes())),
+Some(Some(text)) => within_limit(path, Bytes::copy_from_slice(text.as_bytes()), limit),
         }
     }
 
@@ -166,13 +173,9 @@ pub fn is_among(path: &str, places: &[String]) -> bool {
 }
 
 /// Files held in memory.
-impl Files for std::collections::HashMap<&str, &str> {
+impl<T: AsRef<[u8]> + Send + Sync> Files for std::collections::HashMap<&str, T> {
     fn read(&self, path: &str, _limit: u64) -> Result<Bytes, FileError> {
-        let text = self.get(path).ok_or_else(|| FileError::Missing(path.to_owned()))?;
-        Ok(Bytes::copy_from_slice(text.as_bytes()))
-    }
-
-    fn is_pristine(&self, _path: &str, _text: &str) -> bool {
-        false
+        let file = self.get(path).ok_or_else(|| FileError::Missing(path.to_owned()))?;
+        Ok(Bytes::copy_from_slice(file.as_ref()))
     }
 }

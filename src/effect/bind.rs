@@ -2,34 +2,28 @@
 
 use std::sync::Arc;
 
-use super::load::{Loader, Scope};
+use super::loader::Loader;
 use super::plan::*;
-use super::uniforms::{Block, Fill};
+use super::scope::Scope;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::formula::Formula;
 use crate::params::Layout;
 use crate::shader::{self, Binding, Entry, Field};
 
-impl Plan {
-    /// Each field of a `Bound::Uniform`'s block: its offset, its layout and what fills it.
-    pub fn fields(&self, block: usize) -> &[(usize, Layout, Fill)] {
-        &self.blocks[block].fields
-    }
-}
-
 impl Loader<'_> {
     /// `shader` is the index of the one that the entry point comes from.
     pub fn stage(&mut self, entry: Arc<Entry>, shader: usize, scope: &Scope) -> Result<Stage, Diagnostic> {
-        self.given.extend(scope.locals.names().chain(scope.values.keys().copied()).map(str::to_owned));
+let names = scope.locals.iter().map(|local| local.name).chain(scope.values.keys().copied());
+        self.given.extend(names.map(str::to_owned));
         if let Some(caller) = &scope.caller {
             for place in entry.bindings.iter().map(|binding| &binding.location).chain([&entry.location]) {
-                self.culprits.add(&place.file, caller);
+                self.blames.add(&place.file, caller);
             }
         }
         let bindings = entry.bindings.iter().map(|binding| match &binding.resource {
             shader::Resource::Uniform { fields, size } => {
                 let (mut block, mut given) =
-                    (Block { initial: vec![0; *size], fields: Vec::new() }, Vec::new());
+                    (Block { size: *size, fields: Vec::new() }, Vec::new());
                 for field in fields {
                     let fill = self.fill(field, shader, &mut given, &binding.location, scope)?;
                     if matches!(fill, Fill::Param(_)) && entry.members_read.contains(&field.name) {
@@ -79,11 +73,11 @@ impl Loader<'_> {
             amounts.iter().for_each(|amount| _ = self.unmatched.shift_remove(&amount.location));
             members.set.insert(name.clone());
             amounts.clone()
-        } else if let Some(local) = scope.locals.get(name) {
+        } else if let Some(local) = scope.local(name) {
             members.taken.insert(name.clone(), ("an index or an argument", local.location.clone()));
             local.amounts(&local.location)
         } else if let Some(entry) = self.names.lets.get(name) {
-            self.names.amounts(&entry.document, &entry.value, &scope.locals)?
+            self.names.amounts(&entry.value, &Scope { document: &entry.document, ..scope.clone() })?
         } else if let Some(scene) =
             self.names.scenes.iter().find(|scene| scene.numbers.contains(&name.as_str()))
         {
@@ -103,27 +97,24 @@ impl Loader<'_> {
             let message =
                 format!("the manifest gives `{name}` {} numbers, and it has room for {room}", amounts.len());
             let places = amounts.first().map(|amount| format!("they are given at {}", amount.location));
-            return Err(places.into_iter().fold(at.error(message), Diagnostic::note));
+            return Err(at.error(message).notes(places));
         }
         given.push(amounts.into_iter().map(|amount| amount.formula).collect());
         Ok(Fill::Given)
     }
 
     /// What a variable is bound to, and the place that says so.
-    fn refer(&mut self, binding: &Binding, scope: &Scope) -> Result<(Reference, Location), Diagnostic> {
+    fn bound_to(&mut self, binding: &Binding, scope: &Scope) -> Result<(Reference, Location), Diagnostic> {
         let (name, at) = match scope.bind.get(binding.name.as_str()) {
             Some((bind, at)) => (bind.resource(), at),
             None => (binding.name.as_str(), &binding.location),
         };
         self.unmatched.shift_remove(at);
-        Ok((
-            self.resources.refer(name, Some(&binding.resource), &mut self.names, &scope.locals, at)?,
-            at.clone(),
-        ))
+Ok((self.refer(name, Some(&binding.resource), scope, at)?, at.clone()))
     }
 
     fn resource(&mut self, binding: &Binding, scope: &Scope) -> Result<Bound, Diagnostic> {
-        let (reference, at) = self.refer(binding, scope)?;
+        let (reference, at) = self.bound_to(binding, scope)?;
         self.resources.attach(reference.resource, binding, &at)?;
         let (writable, written) = match binding.resource {
             shader::Resource::Storage { writable, written, .. } => (writable, written),
@@ -142,17 +133,14 @@ impl Loader<'_> {
             _ => (false, false),
         };
         if written {
-            self.resources.write(reference.resource, scope.phase, &at)?;
+            self.resources.write(reference.resource, self.phase, &at)?;
         }
         Ok(Bound::Resource { reference, writable })
     }
 
     fn sampling(&mut self, texture: &Binding, scope: &Scope) -> Result<Sampling, Diagnostic> {
-        let (reference, at) = self.refer(texture, scope)?;
-        self.resources.sampling(
-            reference.resource,
-            scope.bind.get(texture.name.as_str()).map(|(bind, _)| *bind),
-            &at,
-        )
+        let (reference, at) = self.bound_to(texture, scope)?;
+let bind = scope.bind.get(texture.name.as_str()).map(|(bind, _)| *bind);
+self.resources.sampling(reference.resource, bind, &at)
     }
 }

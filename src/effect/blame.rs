@@ -5,36 +5,35 @@ use std::collections::HashMap;
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::files::Files;
 
-/// A line that brings files into an effect.
+/// The user's line that brings built-in files into an effect.
 #[derive(Clone)]
-pub struct Culprit {
+pub struct Blame {
     pub at: Location,
     /// Goes before the mistake's own message.
     pub lead: String,
     pub note: Option<&'static str>,
 }
 
-/// By the path of each file that they bring in.
+/// By the path of the built-in file.
 #[derive(Clone, Default)]
-pub struct Culprits(HashMap<String, Culprit>);
+pub struct Blames(HashMap<String, Blame>);
 
-impl Culprits {
-    pub fn add(&mut self, path: &str, culprit: &Culprit) {
-        self.0.insert(path.to_owned(), culprit.clone());
+impl Blames {
+    pub fn add(&mut self, path: &str, blame: &Blame) {
+        self.0.insert(path.to_owned(), blame.clone());
     }
 
-    pub fn blame(&self, mistakes: Diagnostics, files: &dyn Files) -> Diagnostics {
+    pub fn redirect(&self, mistakes: Diagnostics, files: &dyn Files) -> Diagnostics {
         let is_pristine = |path: &str| files.text(path).is_ok_and(|text| files.is_pristine(path, &text));
-        let blame = |mut mistake: Diagnostic| {
+        let redirect = |mut mistake: Diagnostic| {
             let path = &mistake.location.file;
-            if let Some(Culprit { at, lead, note }) = self.0.get(path).filter(|_| is_pristine(path)) {
+            if let Some(Blame { at, lead, note }) = self.0.get(path).filter(|_| is_pristine(path)) {
                 mistake.message = format!("{lead}: {}", mistake.message);
-                mistake.notes.push(format!("that is at {}", mistake.location));
-                mistake.notes.extend(note.map(str::to_owned));
-                mistake.location = at.clone();
+let place = std::mem::replace(&mut mistake.location, at.clone());
+return mistake.note(format!("that is at {place}")).notes(note);
             }
             mistake
         };
-        mistakes.into_iter().map(blame).collect()
+        mistakes.into_iter().map(redirect).collect()
     }
 }

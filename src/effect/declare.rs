@@ -2,13 +2,14 @@
 
 use toml::Spanned;
 
-use super::manifest::{Document, Named};
-use super::names::{Locals, Names};
+use super::manifest::{Document, Definition};
+use super::names::FormulaNames;
 use super::plan::*;
-use super::written::{Declared, Image, Target};
+use super::scope::Scope;
+use super::written::{WrittenResource, WrittenImage, WrittenTarget};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::files::{self, Files, SHADERS};
-use crate::texture::{Dimension, Request, Source};
+use crate::texture::{Dimension, Request, Source, Wrap};
 
 /// The index that a resource's own size can use.
 pub const LEVEL: &str = "level";
@@ -19,12 +20,12 @@ pub const IMAGE_SAMPLING: Sampling = Sampling { filter: Filter::Linear, wrap: Wr
 
 pub fn declare(
     name: &str,
-    Named { document, location, value: declared }: &Named<Declared>,
-    names: &mut Names,
+    Definition { document, location, value: declared }: &Definition<WrittenResource>,
+    names: &mut FormulaNames,
     files: &dyn Files,
 ) -> Result<Resource, Diagnostic> {
     let is_plain_target = matches!(declared,
-        Declared::Target(Target { size: None, levels: None, dimension: Dimension::Flat, format, .. })
+        WrittenResource::Target(WrittenTarget { size: None, levels: None, dimension: Dimension::Flat, format, .. })
         if format.is_none_or(|format| format.scalar() == naga::ScalarKind::Float));
     if name == PICTURE && !is_plain_target {
         return Err(location.error(
@@ -32,18 +33,18 @@ pub fn declare(
         ));
     }
     let levels = match declared {
-        Declared::Target(target) => target.levels.as_ref(),
-        Declared::Buffer(buffer) => buffer.levels.as_ref(),
-        Declared::Image(_) => None,
+        WrittenResource::Target(target) => target.levels.as_ref(),
+        WrittenResource::Buffer(buffer) => buffer.levels.as_ref(),
+        WrittenResource::Image(_) => None,
     };
-    let mut locals = Locals::default();
-    let levels = levels.map(|levels| names.exactly(document, levels, &locals)).transpose()?;
+    let mut scope = Scope::new(document);
+    let levels = levels.map(|levels| names.exactly(levels, &scope)).transpose()?;
     if levels.is_some() {
-        locals.push(LEVEL, 1, location);
+        scope.push(LEVEL, 1, location);
     }
     let kind = match declared {
-        Declared::Target(target) => ResourceKind::Target {
-            size: size(target, document, &locals, location, names)?,
+        WrittenResource::Target(target) => ResourceKind::Target {
+            size: size(target, &scope, location, names)?,
             dimension: target.dimension,
             format: target.format.unwrap_or(match name {
                 PICTURE => Format::Rgba8Unorm,
@@ -53,40 +54,38 @@ pub fn declare(
             storage: false,
             mipmaps: false,
         },
-        Declared::Buffer(buffer) => ResourceKind::Buffer {
+        WrittenResource::Buffer(buffer) => ResourceKind::Buffer {
             contents: Contents::Computed {
-                count: names.one_or(1, document, buffer.count.as_ref(), &locals, location)?,
+                count: names.one_or(1, buffer.count.as_ref(), &scope, location)?,
                 live: buffer.live.clone(),
                 scratch: buffer.scratch,
             },
             layouts: Vec::new(),
         },
-        Declared::Image(declared) => image(declared, document, location, files)?,
+        WrittenResource::Image(declared) => image(declared, document, location, files)?,
     };
     let levels = levels.map(|[levels]| levels);
     Ok(Resource { name: name.to_owned(), location: location.clone(), levels, lasting: false, kind })
 }
 
 fn size(
-    target: &Target,
-    document: &Document,
-    locals: &Locals,
-    at: &Location,
-    names: &mut Names,
+    target: &WrittenTarget,
+scope: &Scope,    at: &Location,
+    names: &mut FormulaNames,
 ) -> Result<[Amount; 3], Diagnostic> {
     match (target.dimension, &target.size) {
         (Dimension::Flat, size) => {
             let [width, height] = match size {
-                Some(size) => names.exactly(document, size, locals)?,
+                Some(size) => names.exactly(size, scope)?,
                 None => names.sides(at),
             };
             Ok([width, height, Amount::constant(1, at)])
         }
         (Dimension::Cube, side) => {
-            let side = names.one_or(CUBE_SIDE, document, side.as_ref(), locals, at)?;
+            let side = names.one_or(CUBE_SIDE, side.as_ref(), scope, at)?;
             Ok([side.clone(), side, Amount::constant(6, at)])
         }
-        (_, Some(size)) => names.exactly(document, size, locals),
+        (_, Some(size)) => names.exactly(size, scope),
         (dimension, None) => {
             Err(at.error(format!("a {} target needs a `size` of three numbers", dimension.name())))
         }
@@ -94,7 +93,7 @@ fn size(
 }
 
 fn image(
-    image: &Image,
+    image: &WrittenImage,
     document: &Document,
     at: &Location,
     files: &dyn Files,
@@ -118,13 +117,8 @@ fn source(file: &Spanned<String>, document: &Document, files: &dyn Files) -> Res
     let found = files.locate_in(&[files::folder_of(&document.path), SHADERS, ""], &name);
     found.map(Source::Path).map_err(|error| {
         let names: Vec<_> = Source::named().map(|source| source.to_string()).collect();
-        let mistake = document.at(file.span()).error(error);
-        let mistake = mistake
-            .note("an image is looked up beside this file, under `shaders/`, then from the project's root");
-        if name.contains('.') {
-            mistake
-        } else {
-            mistake.note(format!("these need no file: {}", names.join(", ")))
-        }
+let mistake = document.at(file.span()).error(error);
+let places = "an image is looked up beside this file, under `shaders/`, then from the project's root";
+mistake.note(places).notes((!name.contains('.')).then(|| format!("these need no file: {}", names.join(", "))))
     })
 }

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::plan::Plan;
-use super::uniforms::Fill;
+use super::plan::{Fill, Plan};
 use crate::params::{Kind, Number, Schema, Value};
 use crate::shader::Input;
 
@@ -23,14 +22,12 @@ const COLORS: [[f64; 4]; 8] = [
 const GEOMETRY: [&str; 10] =
     ["pos", "dir", "scale", "size", "offset", "cent", "origin", "axis", "rot", "normal"];
 
-pub fn complete(mut plan: Plan) -> Plan {
-    // A manifest's author knows our names, and may read any bare member in a formula.
-    let is_lone = !plan.location.file.ends_with(".toml");
+/// Bare members are left alone unless the shader `is_lone`: a manifest may read any of them in a formula.
+pub fn complete(plan: &mut Plan, is_lone: bool) {
     if is_lone {
-        fill_likely_inputs(&mut plan);
+        fill_likely_inputs(plan);
     }
     vary_colors("", Arc::make_mut(&mut plan.schema), is_lone, &mut COLORS.iter().cycle());
-    plan
 }
 
 /// A bare `size` or `t` is an input, unless the shader has that input under a plainer name.

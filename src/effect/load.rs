@@ -7,66 +7,22 @@ use index_vec::IndexVec;
 use indexmap::IndexMap;
 use toml::Spanned;
 
-use super::blame::{Culprit, Culprits};
-use super::guess;
-use super::manifest::{Document, Manifest, Named};
-use super::names::{Locals, Names};
-use super::parameters::Members;
+use super::blame::{Blame, Blames};
+use super::loader::Loader;
+use super::manifest::{Manifest, Definition};
+use super::names::FormulaNames;
 use super::plan::*;
-use super::resources::Resources;
-use super::uniforms::Block;
-use super::written::{Bind, Entry, Group, Numbers};
+use super::resources::ResourceTable;
+use super::scope::Scope;
+use super::written::{PassItem, Group};
+use super::{guess, parameters};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location, suggestion};
 use crate::files::Files;
 use crate::scene;
-use crate::shader::dialect::Language;
 use crate::shader::{self, Compiler, Shader};
 
 const MAX_NESTING: usize = 32;
-const MAX_ENTRIES: usize = 4096;
-
-pub struct Loader<'a> {
-    pub files: &'a dyn Files,
-    compiler: &'a Compiler,
-    options: shader::Options,
-    pub manifest: &'a Manifest,
-    pub names: Names<'a>,
-    pub resources: Resources,
-    /// Each with what its passes have made of its uniform members.
-    pub shaders: IndexMap<(String, shader::Options), (Arc<Shader>, Members)>,
-    pub blocks: Vec<Block>,
-    passes: IndexVec<PassId, Pass>,
-    /// The names of all indices, arguments and `values`, in any pass.
-    pub given: HashSet<String>,
-    /// The `bind` and `values` keys that no variable has matched yet.
-    pub unmatched: IndexMap<Location, &'a str>,
-    pub steps_in_glsl: bool,
-    pub culprits: &'a mut Culprits,
-    entries: usize,
-}
-
-/// What an entry inherits from those around it.
-#[derive(Clone)]
-pub struct Scope<'a> {
-    pub phase: Phase,
-    pub document: &'a Document,
-    pub locals: Locals<'a>,
-    pub name: Option<&'a str>,
-    pub bind: IndexMap<&'a str, (&'a Bind, Location)>,
-    pub values: IndexMap<&'a str, Vec<Amount>>,
-    /// The user's entry that runs the built-in group that this is in.
-    pub caller: Option<Culprit>,
-    nesting: usize,
-}
-
-impl<'a> Scope<'a> {
-    /// Names the next numbers on the stack, in place of any `values` of that name from farther out.
-    pub fn push(&mut self, name: &'a str, numbers: usize, at: &Location) {
-        self.locals.push(name, numbers, at);
-        self.locals.resources.shift_remove(name);
-        self.values.shift_remove(name);
-    }
-}
+const MAX_ITEMS: usize = 4096;
 
 impl Plan {
     /// Loads a lone shader or an `effect.toml`. Needs no GPU. With no `loop_budget`, no loop is guarded.
@@ -97,9 +53,9 @@ impl Plan {
         let loop_budget = loop_budget.filter(|_| !manifest.is_pristine(files));
         let options =
             shader::Options { loop_budget, size, common: manifest.common.clone(), ..Default::default() };
-        let mut culprits = manifest.culprits.clone();
-        Self::of(&manifest, files, compiler, options, &mut culprits)
-            .map_err(|mistakes| culprits.blame(mistakes, files))
+        let mut blames = manifest.blames.clone();
+        Self::of(&manifest, files, compiler, options, &mut blames)
+            .map_err(|mistakes| blames.redirect(mistakes, files))
     }
 
     fn of(
@@ -107,7 +63,7 @@ impl Plan {
         files: &dyn Files,
         compiler: &Compiler,
         options: shader::Options,
-        culprits: &mut Culprits,
+        blames: &mut Blames,
     ) -> Result<Self, Diagnostics> {
         let scenes =
             manifest.scenes.iter().map(|(name, at)| scene_named(name, at)).collect::<Result<Vec<_>, _>>()?;
@@ -116,13 +72,14 @@ impl Plan {
             let message = "this effect has no passes; add a `[[draw]]` with a `shader`";
             return Err(document.at(0..0).error(message).into());
         }
-        let mut names = Names::new(&manifest.lets, &scenes);
+        let mut names = FormulaNames::new(&manifest.lets, &scenes);
         let mut loader = Loader {
             files,
             compiler,
             options,
             manifest,
-            resources: Resources::declare(manifest, &mut names, files)?,
+phase: Phase::Reset,
+            resources: ResourceTable::declare(manifest, &mut names, files)?,
             names,
             shaders: IndexMap::new(),
             blocks: Vec::new(),
@@ -130,18 +87,19 @@ impl Plan {
             given: HashSet::new(),
             unmatched: IndexMap::new(),
             steps_in_glsl: false,
-            culprits,
-            entries: 0,
+            blames,
+            items: 0,
         };
-        loader.names.take_mentioned();
+        let size_inputs = loader.names.take_mentioned().len();
         let (mut phases, mut phase_inputs): ([_; 3], [_; 3]) = Default::default();
         for phase in Phase::ALL {
-            let (locals, bind, values) = Default::default();
-            let scope = Scope { phase, document, locals, name: None, bind, values, caller: None, nesting: 0 };
-            phases[phase as usize] = loader.list(&manifest.phases[phase as usize], &scope)?;
+            loader.phase = phase;
+            phases[phase as usize] = loader.list(&manifest.phases[phase as usize], &Scope::new(document))?;
             phase_inputs[phase as usize] = loader.names.take_mentioned();
         }
-        let plan = guess::complete(loader.finish(phases, phase_inputs)?);
+        let mut plan = loader.finish(phases, phase_inputs, size_inputs)?;
+        parameters::check_drivers(&mut plan)?;
+        guess::complete(&mut plan, document.is_implied);
         plan.rehearse()?;
         Ok(plan)
     }
@@ -155,47 +113,23 @@ fn scene_named(name: &str, at: &Location) -> Result<&'static scene::Kind, Diagno
 }
 
 impl<'a> Loader<'a> {
-    /// Compiles a file for the textures that `scope` has, and gives its index in `shaders`.
-    pub fn shader(&mut self, path: &str, scope: &Scope) -> Result<usize, Diagnostics> {
-        let dimensions = match Language::of(path) {
-            Some(Language::Glsl) => self.resources.dimensions(scope),
-            _ => Default::default(),
-        };
-        let key = (path.to_owned(), shader::Options { dimensions, ..self.options.clone() });
-        if let Some(index) = self.shaders.get_index_of(&key) {
-            return Ok(index);
-        }
-        let shader = self.compiler.compile(path, self.files, &key.1)?;
-        Ok(self.shaders.insert_full(key, (shader, Members::default())).0)
-    }
-
-    pub fn amount(
-        &mut self,
-        numbers: Option<&Numbers>,
-        default: u32,
-        scope: &Scope,
-        owner: &Location,
-    ) -> Result<Amount, Diagnostic> {
-        self.names.one_or(default, scope.document, numbers, &scope.locals, owner)
-    }
-
-    fn list(&mut self, entries: &'a [Spanned<Entry>], scope: &Scope<'a>) -> Result<Vec<Node>, Diagnostics> {
+    fn list(&mut self, entries: &'a [Spanned<PassItem>], scope: &Scope<'a>) -> Result<Vec<Node>, Diagnostics> {
         let mut nodes = Vec::new();
         for entry in entries {
-            nodes.extend(self.entry(entry.get_ref(), &scope.document.at(entry.span()), scope)?);
+            nodes.extend(self.entry(entry.get_ref(), &scope.at(entry.span()), scope)?);
         }
         Ok(nodes)
     }
 
     fn entry(
         &mut self,
-        entry: &'a Entry,
+        entry: &'a PassItem,
         at: &Location,
         outer: &Scope<'a>,
     ) -> Result<Vec<Node>, Diagnostics> {
-        self.entries += 1;
-        if outer.nesting >= MAX_NESTING || self.entries > MAX_ENTRIES {
-            let message = format!("passes nest at most {MAX_NESTING} deep and number at most {MAX_ENTRIES}");
+        self.items += 1;
+        if outer.nesting >= MAX_NESTING || self.items > MAX_ITEMS {
+            let message = format!("passes nest at most {MAX_NESTING} deep and number at most {MAX_ITEMS}");
             return Err(at.error(message).note("does a group run itself?").into());
         }
         if entry.repeat.is_none() && (entry.index.is_some() || entry.from.is_some() || entry.down) {
@@ -207,44 +141,43 @@ impl<'a> Loader<'a> {
         let scope = self.enter(entry, at, outer)?;
         let mut body = self.body(entry, at, &scope)?;
         if let Some(when) = &entry.when {
-            body = vec![Node::When { condition: self.amount(Some(when), 0, &scope, at)?, body }];
+            body = vec![Node::When { condition: self.names.one_or(0, Some(when), &scope, at)?, body }];
         }
         if let Some(times) = &entry.repeat {
-            let times = self.amount(Some(times), 0, outer, at)?;
-            let from = self.amount(entry.from.as_ref(), 0, outer, at)?;
+            let times = self.names.one_or(0, Some(times), outer, at)?;
+            let from = self.names.one_or(0, entry.from.as_ref(), outer, at)?;
             body = vec![Node::Repeat { times, from, down: entry.down, body }];
         }
         Ok(body)
     }
 
-    fn enter(&mut self, entry: &'a Entry, at: &Location, outer: &Scope<'a>) -> Result<Scope<'a>, Diagnostic> {
+    fn enter(&mut self, entry: &'a PassItem, at: &Location, outer: &Scope<'a>) -> Result<Scope<'a>, Diagnostic> {
         let mut scope =
             Scope { nesting: outer.nesting + 1, name: entry.name.as_deref().or(outer.name), ..outer.clone() };
         if entry.repeat.is_some() {
             scope.push(entry.index.as_deref().unwrap_or("i"), 1, at);
         }
         for (name, bind) in &entry.bind {
-            let at = scope.document.at(bind.span());
+            let at = scope.at(bind.span());
             self.unmatched.insert(at.clone(), name);
             scope.bind.insert(name, (bind.get_ref(), at));
         }
         for (name, numbers) in &entry.values {
-            self.unmatched.insert(scope.document.at(numbers.span()), name);
-            scope.values.insert(name, self.names.amounts(scope.document, numbers, &scope.locals)?);
+            self.unmatched.insert(scope.at(numbers.span()), name);
+            scope.values.insert(name, self.names.amounts(numbers, &scope)?);
         }
         Ok(scope)
     }
 
-    fn body(&mut self, entry: &'a Entry, at: &Location, scope: &Scope<'a>) -> Result<Vec<Node>, Diagnostics> {
+    fn body(&mut self, entry: &'a PassItem, at: &Location, scope: &Scope<'a>) -> Result<Vec<Node>, Diagnostics> {
         let pass = match (&entry.shader, &entry.zero, &entry.group, &entry.passes) {
             (Some(shader), None, None, None) => self.shader_pass(shader, entry, at, scope)?,
             (None, Some(buffer), None, None) => self.zero_pass(buffer, scope)?,
             (None, None, Some(group), None) => return self.group(group, entry, scope),
             (None, None, None, Some(passes)) => return self.list(passes, scope),
             _ => {
-                return Err(at
-                    .error("a pass takes exactly one of `shader`, `zero`, `group` and `passes`")
-                    .into());
+    let message = "a pass takes exactly one of `shader`, `zero`, `group` and `passes`";
+return Err(at.error(message).into());
             }
         };
         Ok(vec![Node::Pass(self.passes.push(pass))])
@@ -253,11 +186,11 @@ impl<'a> Loader<'a> {
     fn group(
         &mut self,
         name: &Spanned<String>,
-        entry: &'a Entry,
+        entry: &'a PassItem,
         outer: &Scope<'a>,
     ) -> Result<Vec<Node>, Diagnostics> {
-        let (groups, at) = (&self.manifest.groups, outer.document.at(name.span()));
-        let Some(Named { document, value: group, .. }) = groups.get(name.get_ref()) else {
+        let (groups, at) = (&self.manifest.groups, outer.at(name.span()));
+        let Some(Definition { document, value: group, .. }) = groups.get(name.get_ref()) else {
             let hint = suggestion(name.get_ref(), groups.keys().map(String::as_str));
             return Err(at.error(format!("there is no group `{name}`{hint}")).into());
         };
@@ -265,52 +198,52 @@ impl<'a> Loader<'a> {
         let arguments = self.give_arguments(name, group, entry, outer, &mut scope)?;
         if document.is_pristine && !outer.document.is_pristine {
             scope.caller =
-                Some(Culprit { at, lead: format!("the group `{name}` cannot run here"), note: None });
+                Some(Blame { at, lead: format!("the group `{name}` cannot run here"), note: None });
         }
         Ok(vec![Node::With { arguments, body: self.list(&group.passes, &scope)? }])
     }
 
-    /// Reads the entry's `with` in `outer`, and names each argument in `inner`. Gives those that are numbers.
+    /// Reads `with` in `outer`, and names each argument in `inner`. Gives those that are numbers.
     fn give_arguments(
         &mut self,
         name: &Spanned<String>,
         group: &Group,
-        entry: &'a Entry,
+        entry: &'a PassItem,
         outer: &Scope<'a>,
         inner: &mut Scope<'a>,
     ) -> Result<Vec<Amount>, Diagnostic> {
         let mut numbers = Vec::new();
         for (argument, value) in &entry.with {
-            let at = outer.document.at(value.span());
+            let at = outer.at(value.span());
             if !group.takes.contains(argument) {
                 let hint = suggestion(argument, group.takes.iter().map(String::as_str));
                 return Err(at.error(format!("the group `{name}` takes no `{argument}`{hint}")));
             }
             let text = value.get_ref().as_str().unwrap_or_default();
-            if let Some(resource) = self.resources.argument(text, &mut self.names, &outer.locals, &at)? {
-                inner.locals.resources.insert(argument, resource);
+            if let Some(resource) = self.argument(text, outer, &at)? {
+                inner.arguments.insert(argument, resource);
                 inner.bind.shift_remove(argument.as_str());
             } else {
-                let amounts = self.names.amounts(outer.document, value, &outer.locals)?;
+                let amounts = self.names.amounts(value, outer)?;
                 inner.push(argument, amounts.len(), &at);
                 numbers.extend(amounts);
             }
         }
         // One that is left out is handed on, if the caller has something of that name.
         let is_known = |wanted: &str| {
-            inner.locals.get(wanted).is_some()
-                || inner.locals.resources.contains_key(wanted)
+            inner.local(wanted).is_some()
+                || inner.arguments.contains_key(wanted)
                 || inner.bind.contains_key(wanted)
         };
         match group.takes.iter().find(|wanted| !is_known(wanted)) {
-            Some(wanted) => Err(outer.document.at(name.span()).error(format!(
+            Some(wanted) => Err(outer.at(name.span()).error(format!(
                 "the group `{name}` takes `{wanted}`; give it as in `with = {{ {wanted} = ... }}`"
             ))),
             None => Ok(numbers),
         }
     }
 
-    fn finish(self, phases: [Vec<Node>; 3], phase_inputs: [BTreeSet<usize>; 3]) -> Result<Plan, Diagnostics> {
+    fn finish(self, phases: [Vec<Node>; 3], phase_inputs: [BTreeSet<usize>; 3], size_inputs: usize) -> Result<Plan, Diagnostics> {
         let schema = self.schema()?;
         let shaders = || self.shaders.values().map(|(shader, _)| shader);
         let unmatched =
@@ -334,10 +267,17 @@ impl<'a> Loader<'a> {
                 );
             }
         }
-        super::drivers::complete(Plan {
+let inputs = self.names.sources(&schema)?;
+let is_sized_by_params = |id: &ResourceId| {
+    resources[*id].size_reads(|input| matches!(inputs[input], Source::Param(_)))
+        && !resources[*id].size_reads(|input| matches!(inputs[input], Source::Scene(_)))
+};
+Ok(Plan {
             location: Location::of_file(&self.manifest.document.path),
             description: self.manifest.description.clone(),
-            inputs: self.names.sources(&schema)?,
+sized_by_params: resources.indices().filter(is_sized_by_params).collect(),
+inputs,
+size_inputs,
             schema: Arc::new(schema),
             warnings,
             scenes: self.names.scenes.to_vec(),

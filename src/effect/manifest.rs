@@ -8,9 +8,9 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use toml::Spanned;
 
-use super::blame::{Culprit, Culprits};
+use super::blame::{Blame, Blames};
 use super::plan::Sampling;
-use super::written::{Declared, Entry, Group, Numbers, Written};
+use super::written::{WrittenResource, PassItem, Group, Numbers, WrittenManifest};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::files::{Files, SHADERS};
 use crate::params::{self, Schema};
@@ -20,6 +20,7 @@ const MAX_MANIFESTS: usize = 64;
 
 const USE_NOTE: &str = "`use` leaves out its passes, and so their parameters; to build on a whole effect, start from `cutwater copy`";
 
+#[derive(Default)]
 pub struct Document {
     pub path: String,
     text: String,
@@ -32,15 +33,11 @@ pub struct Document {
 impl Document {
     fn read(path: &str, files: &dyn Files, origin: &Location) -> Result<Self, Diagnostic> {
         let text = files.text(path).map_err(|error| origin.error(error))?;
-        Ok(Self {
-            path: path.to_owned(),
-            is_implied: false,
-            is_pristine: files.is_pristine(path, &text),
-            text,
-        })
+let is_pristine = files.is_pristine(path, &text);
+Ok(Self { path: path.to_owned(), text, is_implied: false, is_pristine })
     }
 
-    fn parse(&self) -> Result<Written, Diagnostic> {
+    fn parse(&self) -> Result<WrittenManifest, Diagnostic> {
         toml::from_str(&self.text)
             .map_err(|error| self.at(error.span().unwrap_or_default()).error(error.message()))
     }
@@ -57,7 +54,7 @@ impl Document {
         dialect::locate(files, &self.path, name.get_ref()).map_err(|error| self.at(name.span()).error(error))
     }
 
-    /// The path of a manifest that it uses. Mistakes quote their lines, so the config and its like are none.
+    /// The path of a manifest that it uses. Errors quote a manifest's lines, so the config must not pass for one.
     fn locate_manifest(&self, name: &Spanned<String>, files: &dyn Files) -> Result<String, Diagnostic> {
         let (at, name) = (self.at(name.span()), name.get_ref());
         if dialect::is_shader(name) {
@@ -77,18 +74,19 @@ impl Document {
 }
 
 /// Something that a manifest gives a name.
-pub struct Named<T> {
+pub struct Definition<T> {
     pub document: Rc<Document>,
     /// Of the name.
     pub location: Location,
     pub value: T,
 }
 
+#[derive(Default)]
 pub struct Manifest {
     pub document: Rc<Document>,
     pub description: String,
     pub step_first: Option<bool>,
-    pub phases: [Vec<Spanned<Entry>>; 3],
+    pub phases: [Vec<Spanned<PassItem>>; 3],
     pub scenes: IndexMap<String, Location>,
     pub common: Option<String>,
     pub reset_on: Vec<(String, Location)>,
@@ -97,11 +95,11 @@ pub struct Manifest {
     pub params: Vec<Schema>,
     /// Merge patches, the weakest first.
     pub defaults: Vec<(serde_json::Value, Location)>,
-    pub lets: IndexMap<String, Named<Numbers>>,
-    pub resources: IndexMap<String, Named<Declared>>,
-    pub samplers: IndexMap<String, Named<Sampling>>,
-    pub groups: IndexMap<String, Named<Group>>,
-    pub culprits: Culprits,
+    pub lets: IndexMap<String, Definition<Numbers>>,
+    pub resources: IndexMap<String, Definition<WrittenResource>>,
+    pub samplers: IndexMap<String, Definition<Sampling>>,
+    pub groups: IndexMap<String, Definition<Group>>,
+    pub blames: Blames,
     /// For each manifest, those that it uses, directly or not. It may replace their entries.
     covered: IndexMap<String, HashSet<String>>,
     /// Not all of the manifests are pristine.
@@ -126,23 +124,11 @@ impl Manifest {
             description: std::mem::take(&mut written.description),
             step_first: written.step_first,
             phases: [&mut written.reset, &mut written.step, &mut written.draw].map(std::mem::take),
-            scenes: IndexMap::new(),
-            common: None,
-            reset_on: Vec::new(),
-            order: Vec::new(),
-            params: Vec::new(),
-            defaults: Vec::new(),
-            lets: IndexMap::new(),
-            resources: IndexMap::new(),
-            samplers: IndexMap::new(),
-            groups: IndexMap::new(),
-            culprits: Culprits::default(),
-            covered: IndexMap::new(),
-            is_edited: false,
+..Self::default()
         };
         match manifest.take_in(&document, written, None, files) {
             Ok(()) => Ok(manifest),
-            Err(mistakes) => Err(manifest.culprits.blame(mistakes, files)),
+            Err(mistakes) => Err(manifest.blames.redirect(mistakes, files)),
         }
     }
 
@@ -151,7 +137,7 @@ impl Manifest {
     fn take_in(
         &mut self,
         document: &Rc<Document>,
-        written: Written,
+        written: WrittenManifest,
         asked_at: Option<&Location>,
         files: &dyn Files,
     ) -> Result<(), Diagnostics> {
@@ -160,7 +146,7 @@ impl Manifest {
             let has_passes =
                 [&written.reset, &written.step, &written.draw].iter().any(|list| !list.is_empty());
             let lead = format!("`{path}` does not fit into this effect");
-            self.culprits.add(path, &Culprit { at: at.clone(), lead, note: has_passes.then_some(USE_NOTE) });
+            self.blames.add(path, &Blame { at: at.clone(), lead, note: has_passes.then_some(USE_NOTE) });
         }
         self.is_edited |= !document.is_pristine;
         self.covered.insert(path.clone(), HashSet::new());
@@ -168,17 +154,12 @@ impl Manifest {
             let (other, at) = (document.locate_manifest(name, files)?, document.at(name.span()));
             if !self.covered.contains_key(&other) {
                 if self.covered.len() >= MAX_MANIFESTS {
-                    return Err(at
-                        .error(format!("an effect can use at most {MAX_MANIFESTS} manifests"))
-                        .into());
+                    let message = format!("an effect can use at most {MAX_MANIFESTS} manifests");
+return Err(at.error(message).into());
                 }
                 let used = Rc::new(Document::read(&other, files, &at)?);
-                self.take_in(
-                    &used,
-                    used.parse()?,
-                    if document.is_pristine { asked_at } else { Some(&at) },
-                    files,
-                )?;
+let asked_at = if document.is_pristine { asked_at } else { Some(&at) };
+self.take_in(&used, used.parse()?, asked_at, files)?;
             }
             let beyond = self.covered[&other].clone();
             self.covered[path].extend(beyond.into_iter().chain([other]));
@@ -189,7 +170,7 @@ impl Manifest {
     fn join(
         &mut self,
         document: &Rc<Document>,
-        written: Written,
+        written: WrittenManifest,
         files: &dyn Files,
     ) -> Result<(), Diagnostics> {
         let placed = |name: Spanned<String>| (name.get_ref().clone(), document.at(name.span()));
@@ -205,9 +186,9 @@ impl Manifest {
             self.defaults.push((serde_json::json!({ name: value }), location));
         }
         let covers = &self.covered[&document.path];
-        let targets = written.targets.into_iter().map(|(name, target)| (name, Declared::Target(target)));
-        let buffers = written.buffers.into_iter().map(|(name, buffer)| (name, Declared::Buffer(buffer)));
-        let images = written.images.into_iter().map(|(name, image)| (name, Declared::Image(image)));
+        let targets = written.targets.into_iter().map(|(name, target)| (name, WrittenResource::Target(target)));
+        let buffers = written.buffers.into_iter().map(|(name, buffer)| (name, WrittenResource::Buffer(buffer)));
+        let images = written.images.into_iter().map(|(name, image)| (name, WrittenResource::Image(image)));
         name_all(&mut self.resources, "a resource", targets.chain(buffers).chain(images), document, covers)?;
         name_all(&mut self.samplers, "a sampler", written.samplers, document, covers)?;
         name_all(&mut self.lets, "a `[let]` entry", written.lets, document, covers)?;
@@ -228,7 +209,7 @@ impl Manifest {
     fn shaders(
         &self,
         document: &Document,
-        list: &[Spanned<Entry>],
+        list: &[Spanned<PassItem>],
         files: &dyn Files,
         paths: &mut HashSet<String>,
     ) {
@@ -244,7 +225,7 @@ impl Manifest {
 
 /// A document may replace what those that it `covers` have named. Any other clash is a mistake.
 fn name_all<T>(
-    known: &mut IndexMap<String, Named<T>>,
+    known: &mut IndexMap<String, Definition<T>>,
     what: &str,
     entries: impl IntoIterator<Item = (Spanned<String>, T)>,
     document: &Rc<Document>,
@@ -252,7 +233,7 @@ fn name_all<T>(
 ) -> Result<(), Diagnostic> {
     for (name, value) in entries {
         let location = document.at(name.span());
-        let named = Named { document: document.clone(), location: location.clone(), value };
+        let named = Definition { document: document.clone(), location: location.clone(), value };
         if let Some(other) = known.insert(name.get_ref().clone(), named)
             && !covers.contains(&other.document.path)
         {

@@ -6,10 +6,10 @@
 mod bind;
 mod blame;
 mod declare;
-mod drivers;
 mod feedback;
 mod guess;
 mod load;
+mod loader;
 mod manifest;
 mod names;
 mod parameters;
@@ -18,16 +18,18 @@ mod pipeline;
 mod plan;
 mod resources;
 mod schedule;
+mod scope;
 mod uniforms;
 mod unroll;
 mod written;
 
+pub use crate::texture::Wrap;
 pub use plan::{
-    Blend, Bound, Contents, Cull, Filter, Format, PICTURE, Pass, PassId, Phase, Plan, Raster, ResourceId,
-    ResourceKind, Sampling, Stage, Work, Wrap,
+    Blend, Bound, Contents, Cull, Fill, Filter, Format, PICTURE, Pass, PassId, Phase, Plan, Raster, ResourceId,
+    ResourceKind, Sampling, Stage, Work,
 };
 pub use schedule::Schedule;
-pub use uniforms::{Fill, Mouse, World};
+pub use uniforms::{Mouse, World};
 pub use unroll::{Argument, Call, Shape, Slot, SlotId};
 
 #[cfg(test)]

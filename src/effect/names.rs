@@ -1,67 +1,22 @@
 //! What the names in a manifest's arithmetic stand for.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
 use indexmap::IndexMap;
 
-use super::manifest::{Document, Named};
-use super::plan::{Amount, Reference, Source};
+use super::manifest::Definition;
+use super::plan::{Amount, Source};
+use super::scope::Scope;
 use super::written::Numbers;
 use crate::diagnostic::{Diagnostic, Location, suggestion};
 use crate::formula::{Formula, Meaning, component};
-use crate::params::{Kind, Schema};
+use crate::params::Schema;
 use crate::scene;
 
-/// The names that enclosing entries have given: the indices of repeats, and the arguments of groups.
-#[derive(Clone, Default)]
-pub struct Locals<'a> {
-    /// The outermost first.
-    numbers: Vec<Local<'a>>,
-    pub resources: IndexMap<&'a str, Reference>,
-}
+const BUILT_IN: [(&str, Source); 4] = [("width", Source::Side(0)), ("height", Source::Side(1)), ("frame", Source::Frame), ("wants_alpha", Source::WantsAlpha)];
 
-#[derive(Clone)]
-pub struct Local<'a> {
-    name: &'a str,
-    /// Where its numbers are on the stack that unrolling keeps.
-    depths: Range<usize>,
-    pub location: Location,
-}
-
-impl<'a> Locals<'a> {
-    pub fn push(&mut self, name: &'a str, numbers: usize, location: &Location) {
-        let start = self.numbers.last().map_or(0, |local| local.depths.end);
-        self.numbers.push(Local { name, depths: start..start + numbers, location: location.clone() });
-    }
-
-    pub fn get(&self, name: &str) -> Option<&Local<'a>> {
-        self.numbers.iter().rfind(|local| local.name == name)
-    }
-
-    pub fn names(&self) -> impl Iterator<Item = &'a str> {
-        self.numbers.iter().map(|local| local.name)
-    }
-
-    fn depth(&self, path: &[&str]) -> Option<usize> {
-        let mut depths = self.get(path[0])?.depths.clone();
-        match path[1..] {
-            [] if depths.len() == 1 => Some(depths.start),
-            [axis] if depths.len() > 1 => depths.nth(component(axis)?),
-            _ => None,
-        }
-    }
-}
-
-impl Local<'_> {
-    pub fn amounts(&self, location: &Location) -> Vec<Amount> {
-        let amount = |depth| Amount { formula: Formula::Index(depth), location: location.clone() };
-        self.depths.clone().map(amount).collect()
-    }
-}
-
-pub struct Names<'a> {
-    pub lets: &'a IndexMap<String, Named<Numbers>>,
+pub struct FormulaNames<'a> {
+    pub lets: &'a IndexMap<String, Definition<Numbers>>,
     pub scenes: &'a [&'static scene::Kind],
     /// Each path that formulas read from outside, and where it first stood. Parameters are not known until
     /// every shader has been read, so `sources` tells what they are afterwards.
@@ -70,8 +25,8 @@ pub struct Names<'a> {
     mentioned: BTreeSet<usize>,
 }
 
-impl<'a> Names<'a> {
-    pub fn new(lets: &'a IndexMap<String, Named<Numbers>>, scenes: &'a [&'static scene::Kind]) -> Self {
+impl<'a> FormulaNames<'a> {
+    pub fn new(lets: &'a IndexMap<String, Definition<Numbers>>, scenes: &'a [&'static scene::Kind]) -> Self {
         Self { lets, scenes, inputs: IndexMap::new(), mentioned: BTreeSet::new() }
     }
 
@@ -92,9 +47,9 @@ impl<'a> Names<'a> {
         self.scenes.iter().flat_map(|scene| scene.buffers).copied()
     }
 
-    pub fn parse(&mut self, text: &str, locals: &Locals, location: &Location) -> Result<Amount, Diagnostic> {
+    pub fn parse(&mut self, text: &str, scope: &Scope, location: &Location) -> Result<Amount, Diagnostic> {
         let mut resolve = |path: &[&str]| {
-            if let Some(depth) = locals.depth(path) {
+            if let Some(depth) = scope.depth(path) {
                 return Meaning::Formula(Formula::Index(depth));
             }
             match self.lets.get(path[0]).and_then(|entry| part(entry.value.get_ref(), &path[1..])) {
@@ -123,12 +78,10 @@ impl<'a> Names<'a> {
     /// One amount, or one for each item of a list. A name that stands for a list counts as that list.
     pub fn amounts(
         &mut self,
-        at: &Document,
-        numbers: &Numbers,
-        locals: &Locals,
+        numbers: &Numbers, scope: &Scope,
     ) -> Result<Vec<Amount>, Diagnostic> {
-        let (location, name) = (at.at(numbers.span()), numbers.get_ref().as_str());
-        if let Some(local) = name.and_then(|name| locals.get(name)) {
+        let (location, name) = (scope.at(numbers.span()), numbers.get_ref().as_str());
+        if let Some(local) = name.and_then(|name| scope.local(name)) {
             return Ok(local.amounts(&location));
         }
         let named = name.and_then(|name| self.lets.get(name));
@@ -137,18 +90,16 @@ impl<'a> Names<'a> {
         let not_arithmetic = || location.error("expected a number, or arithmetic in quotes");
         items
             .iter()
-            .map(|item| self.parse(&part(item, &[]).ok_or_else(not_arithmetic)?, locals, &location))
+            .map(|item| self.parse(&part(item, &[]).ok_or_else(not_arithmetic)?, scope, &location))
             .collect()
     }
 
     pub fn exactly<const N: usize>(
         &mut self,
-        at: &Document,
-        numbers: &Numbers,
-        locals: &Locals,
+        numbers: &Numbers, scope: &Scope,
     ) -> Result<[Amount; N], Diagnostic> {
-        self.amounts(at, numbers, locals)?.try_into().map_err(|amounts: Vec<Amount>| {
-            at.at(numbers.span()).error(format!("expected {N} and found {} numbers", amounts.len()))
+        self.amounts(numbers, scope)?.try_into().map_err(|amounts: Vec<Amount>| {
+            scope.at(numbers.span()).error(format!("expected {N} and found {} numbers", amounts.len()))
         })
     }
 
@@ -156,13 +107,11 @@ impl<'a> Names<'a> {
     pub fn one_or(
         &mut self,
         default: u32,
-        at: &Document,
-        numbers: Option<&Numbers>,
-        locals: &Locals,
+        numbers: Option<&Numbers>, scope: &Scope,
         owner: &Location,
     ) -> Result<Amount, Diagnostic> {
         match numbers {
-            Some(numbers) => self.exactly(at, numbers, locals).map(|[amount]| amount),
+            Some(numbers) => self.exactly(numbers, scope).map(|[amount]| amount),
             None => Ok(Amount::constant(default, owner)),
         }
     }
@@ -173,8 +122,8 @@ impl<'a> Names<'a> {
                 let name = path.join(".");
                 let mut known: Vec<String> = self.lets.keys().cloned().collect();
                 known.extend(self.scenes.iter().flat_map(|scene| scene.numbers).map(|&fed| fed.to_owned()));
-                known.extend(["width", "height", "frame", "wants_alpha"].map(str::to_owned));
-                known.extend(leaves(schema));
+                known.extend(BUILT_IN.map(|(name, _)| name.to_owned()));
+                known.extend(schema.names(".x"));
                 known.retain(|candidate| *candidate != name);
                 let hint = suggestion(&name, known.iter().map(String::as_str));
                 location.error(format!("`{name}` is not a number that this effect knows{hint}"))
@@ -184,23 +133,12 @@ impl<'a> Names<'a> {
     }
 
     fn source(&self, path: &[String], schema: &Schema) -> Option<Source> {
-        let (last, parent) = path.split_last()?;
-        let axis = component(last).filter(|_| !parent.is_empty());
-        if let Some(name) = self.scene_number(&path[0]) {
-            return (path.len() == 1 + usize::from(axis.is_some()))
-                .then_some(Source::Scene { name, component: axis });
+        if self.scene_number(&path[0]).is_some() {
+            let is_number = path.len() <= 2 && path[1..].iter().all(|axis| component(axis).is_some());
+            return is_number.then(|| Source::Scene(path.to_vec()));
         }
-        if let Some(Kind::Vector { len, .. }) = schema.at(parent).map(|parent| &parent.kind) {
-            return (axis? < *len).then(|| Source::Param { path: parent.to_vec(), component: axis });
-        }
-        match (schema.at(path).map(|declared| &declared.kind), path.join(".").as_str()) {
-            (_, "width") => Some(Source::Side(0)),
-            (_, "height") => Some(Source::Side(1)),
-            (_, "frame") => Some(Source::Frame),
-            (_, "wants_alpha") => Some(Source::WantsAlpha),
-            (None | Some(Kind::Object(_) | Kind::Vector { .. } | Kind::File { .. }), _) => None,
-            (Some(_), _) => Some(Source::Param { path: path.to_vec(), component: None }),
-        }
+        let built_in = BUILT_IN.into_iter().find(|(name, _)| path == [*name]).map(|(_, source)| source);
+        built_in.or_else(|| schema.has_number_at(path).then(|| Source::Param(path.to_vec())))
     }
 }
 
@@ -216,13 +154,3 @@ fn part(value: &toml::Value, path: &[&str]) -> Option<String> {
     }
 }
 
-/// The dotted path of every parameter.
-pub fn leaves(schema: &Schema) -> Vec<String> {
-    let Kind::Object(members) = &schema.kind else { return Vec::new() };
-    let paths = members.iter().flat_map(|(name, member)| match &member.kind {
-        Kind::Object(_) => leaves(member).iter().map(|leaf| format!("{name}.{leaf}")).collect(),
-        Kind::Vector { .. } => vec![name.clone(), format!("{name}.x")],
-        _ => vec![name.clone()],
-    });
-    paths.collect()
-}

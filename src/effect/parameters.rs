@@ -1,27 +1,13 @@
 //! An effect's parameters: what its scenes, manifests and shaders declare, less what the manifest fills itself.
 
-use std::collections::HashSet;
+use std::sync::Arc;
 
-use indexmap::IndexMap;
-
-use super::load::Loader;
-use super::names::leaves;
-use super::plan::ResourceKind;
+use super::loader::{Loader, MemberUses};
+use super::plan::{Plan, ResourceKind, Source};
 use super::uniforms::COUNT_SUFFIX;
 use crate::diagnostic::{Diagnostic, Diagnostics, Location, suggestion};
-use crate::params::{self, Kind, Schema};
-use crate::texture::Source;
-
-/// What the passes of one shader have made of its uniform members.
-#[derive(Default)]
-pub struct Members {
-    /// Some pass reads these, and nothing fills them there but a parameter.
-    pub wanted: HashSet<String>,
-    /// Some pass has these from its `values`.
-    pub set: HashSet<String>,
-    /// Some pass has these only because something shares their name: what that is, and where.
-    pub taken: IndexMap<String, (&'static str, Location)>,
-}
+use crate::params::{self, Drivers, Kind, Schema, segments};
+use crate::{scene, texture};
 
 impl Loader<'_> {
     pub fn schema(&self) -> Result<Schema, Diagnostics> {
@@ -30,7 +16,7 @@ impl Loader<'_> {
             schema.merge(params::declared_in(&format!("the scene `{}`", scene.name), scene.params)?)?;
         }
         for declared in &self.manifest.params {
-            self.refuse_hidden(declared, &Members::default())?;
+            self.refuse_hidden(declared, &MemberUses::default())?;
             schema.merge(declared.clone())?;
         }
         for (shader, members) in self.shaders.values() {
@@ -55,7 +41,7 @@ impl Loader<'_> {
         }
         for (path, at) in self.manifest.reset_on.iter().chain(&self.manifest.order) {
             if schema.at(path.split('.')).is_none() {
-                let hint = suggestion(path, leaves(&schema).iter().map(String::as_str));
+                let hint = suggestion(path, schema.names("").iter().map(String::as_str));
                 return Err(at.error(format!("there is no parameter `{path}`{hint}")).into());
             }
         }
@@ -71,7 +57,7 @@ impl Loader<'_> {
     }
 
     /// A parameter whose name something else has taken would have a control that does nothing.
-    fn refuse_hidden(&self, declared: &Schema, members: &Members) -> Result<(), Diagnostic> {
+    fn refuse_hidden(&self, declared: &Schema, members: &MemberUses) -> Result<(), Diagnostic> {
         let Kind::Object(parameters) = &declared.kind else { return Ok(()) };
         for (name, parameter) in
             parameters.iter().filter(|(name, member)| member.owned && !self.is_read(name))
@@ -88,8 +74,8 @@ impl Loader<'_> {
         Ok(())
     }
 
-    /// Takes the members that are there to be filled in other ways from a shader's parameters.
-    fn drop_filled(&self, declared: &mut Schema, members: &Members) {
+    /// Leaves out of a shader's parameters the members that the manifest or a scene fills.
+    fn drop_filled(&self, declared: &mut Schema, members: &MemberUses) {
         let is_filled = |name: &str| {
             self.given.contains(name)
                 || self.names.lets.contains_key(name)
@@ -105,22 +91,39 @@ impl Loader<'_> {
     fn offer_sources(&self, schema: &mut Schema) {
         for resource in &self.resources.all {
             let ResourceKind::Image { param: Some(path), .. } = &resource.kind else { continue };
-            if let Some(Schema { kind: Kind::File { builtin }, .. }) = parameter_at(schema, path)
+            if let Some(Schema { kind: Kind::File { builtin }, .. }) = schema.at_mut(path.split('.'))
                 && builtin.is_empty()
             {
-                builtin.extend(Source::named().map(|source| source.to_string()));
+                builtin.extend(texture::Source::named().map(|source| source.to_string()));
             }
         }
     }
 }
 
-/// By a dotted path, in which any index of a list leads to its items.
-pub fn parameter_at<'a>(schema: &'a mut Schema, path: &str) -> Option<&'a mut Schema> {
-    path.split('.').try_fold(schema, |outer, name| match &mut outer.kind {
-        Kind::Object(members) => members.get_mut(name),
-        Kind::List { item, .. } => Some(&mut **item),
+/// Marks the parameters that cannot be driven, and checks the drivers that shaders bring.
+pub fn check_drivers(plan: &mut Plan) -> Result<(), Diagnostics> {
+    let sizes_what_lasts = |input: usize| {
+        plan.resources.iter().any(|resource| resource.lasting && resource.size_reads(|read| read == input))
+    };
+    // A list gives only its length, which no driver changes.
+    let is_list = |path| matches!(plan.schema.at(path), Some(Schema { kind: Kind::List { .. }, .. }));
+    let sizing = plan.inputs.iter().enumerate().filter_map(|(input, source)| match source {
+        Source::Param(path) if sizes_what_lasts(input) && !is_list(path) => Some(path.join(".")),
         _ => None,
-    })
+    });
+    let loading = scene::mesh_parameters(&plan.scenes).iter().map(|&name| name.to_owned());
+    for path in sizing.chain(loading).chain(plan.reset_on.clone()).collect::<Vec<_>>() {
+        if let Some(parameter) = Arc::make_mut(&mut plan.schema).at_mut(path.split('.')) {
+            parameter.resets = true;
+        }
+    }
+    let mistakes = Drivers::compile(&plan.schema, &[]).misfits.into_iter().map(|misfit| {
+        let parameter = plan.schema.at(segments(&misfit.path.replace('*', "0")));
+        let at = parameter.map_or(&plan.location, |parameter| &parameter.location);
+        at.error(format!("`@drive`: {}", misfit.reason))
+    });
+    let mistakes: Diagnostics = mistakes.collect();
+    if mistakes.is_empty() { Ok(()) } else { Err(mistakes) }
 }
 
 /// Makes a member the first of its group.

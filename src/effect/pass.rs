@@ -1,17 +1,17 @@
-//! One entry of a manifest to a pass: picks the entry points, and says how much work they do and where.
+//! One item of a manifest's list to a pass: picks the entry points, and says how much work they do and where.
 
 use std::sync::Arc;
 
 use naga::ShaderStage;
 use toml::Spanned;
 
-use super::load::{Loader, Scope};
+use super::loader::Loader;
 use super::pipeline;
 use super::plan::*;
-use super::written::{self, Clear, Entry};
+use super::scope::Scope;
+use super::written::{Clear, PassItem, TargetNames};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::params::{Layout, Scalar};
-use crate::shader::dialect::Language;
 use crate::shader::{self, Shader};
 use crate::texture::Dimension;
 
@@ -20,17 +20,11 @@ const LAYER: &str = "layer";
 
 impl Loader<'_> {
     pub fn zero_pass(&mut self, buffer: &Spanned<String>, scope: &Scope) -> Result<Pass, Diagnostic> {
-        let location = scope.document.at(buffer.span());
+        let location = scope.at(buffer.span());
         let words =
             shader::Resource::Storage { layout: Layout::Scalar(Scalar::U32), writable: true, written: true };
-        let reference = self.resources.refer(
-            buffer.get_ref(),
-            Some(&words),
-            &mut self.names,
-            &scope.locals,
-            &location,
-        )?;
-        self.resources.write(reference.resource, scope.phase, &location)?;
+let reference = self.refer(buffer.get_ref(), Some(&words), scope, &location)?;
+        self.resources.write(reference.resource, self.phase, &location)?;
         let Resource { name, kind: ResourceKind::Buffer { .. }, .. } =
             &self.resources.all[reference.resource]
         else {
@@ -43,14 +37,13 @@ impl Loader<'_> {
     pub fn shader_pass(
         &mut self,
         file: &Spanned<String>,
-        entry: &Entry,
+        entry: &PassItem,
         at: &Location,
         scope: &Scope,
     ) -> Result<Pass, Diagnostics> {
         let path = scope.document.locate(file, self.files)?;
         let index = self.shader(&path, scope)?;
         let shader = self.shaders[index].0.clone();
-        self.steps_in_glsl |= scope.phase == Phase::Step && Language::of(&path) == Some(Language::Glsl);
         let computes = entry.threads.is_some() || entry.workgroups.is_some();
         let draws = !computes && shader.entries.iter().any(|entry| entry.stage == ShaderStage::Fragment);
         let wanted = match entry.entry {
@@ -84,7 +77,7 @@ impl Loader<'_> {
 
     fn compute(
         &mut self,
-        entry: &Entry,
+        entry: &PassItem,
         main: &shader::Entry,
         at: &Location,
         scope: &Scope,
@@ -98,9 +91,9 @@ impl Loader<'_> {
         }
         let (counts, per_workgroup) = match (&entry.threads, &entry.workgroups) {
             (Some(threads), None) => {
-                (self.names.amounts(scope.document, threads, &scope.locals)?, main.workgroup_size)
+                (self.names.amounts(threads, scope)?, main.workgroup_size)
             }
-            (None, Some(groups)) => (self.names.amounts(scope.document, groups, &scope.locals)?, [1; 3]),
+            (None, Some(groups)) => (self.names.amounts(groups, scope)?, [1; 3]),
             (None, None) => (self.names.sides(at).into(), main.workgroup_size),
             (Some(_), Some(_)) => return Err(at.error("a pass takes `threads` or `workgroups`, not both")),
         };
@@ -112,7 +105,7 @@ impl Loader<'_> {
 
     fn draw(
         &mut self,
-        entry: &Entry,
+        entry: &PassItem,
         fragment: &shader::Entry,
         vertex: &shader::Entry,
         at: &Location,
@@ -124,20 +117,20 @@ impl Loader<'_> {
                 fragment.name
             )));
         }
-        let target_at = entry.target.as_ref().map_or(at.clone(), |target| scope.document.at(target.span()));
+        let target_at = entry.target.as_ref().map_or(at.clone(), |target| scope.at(target.span()));
         let names = match entry.target.as_ref().map(Spanned::get_ref) {
             None => vec![PICTURE],
-            Some(written::Names::One(name)) => vec![name.as_str()],
-            Some(written::Names::Many(names)) => names.iter().map(String::as_str).collect(),
+            Some(TargetNames::One(name)) => vec![name.as_str()],
+            Some(TargetNames::Many(names)) => names.iter().map(String::as_str).collect(),
         };
         let (mut targets, mut formats, mut layered) = (Vec::new(), Vec::new(), false);
         for name in &names {
-            let target = self.resources.refer(name, None, &mut self.names, &scope.locals, &target_at)?;
+            let target = self.refer(name, None, scope, &target_at)?;
             let ResourceKind::Target { format, dimension, .. } = self.resources.all[target.resource].kind
             else {
                 return Err(target_at.error(format!("`{name}` is not a target")));
             };
-            self.resources.write(target.resource, scope.phase, &target_at)?;
+            self.resources.write(target.resource, self.phase, &target_at)?;
             targets.push(target);
             formats.push(format);
             layered |= dimension != Dimension::Flat;
@@ -148,7 +141,7 @@ impl Loader<'_> {
             }
             scope.push(LAYER, 1, &target_at);
         }
-        let &Entry { blend, cull, depth, multisample, .. } = entry;
+        let &PassItem { blend, cull, depth, multisample, .. } = entry;
         let strip = entry.vertices.is_none() && vertex.vertices == 4;
         let raster = Raster { formats, blend, cull, depth, strip, multisample };
         let blamed = if scope.document.is_implied { &fragment.location } else { &target_at };
@@ -156,10 +149,10 @@ impl Loader<'_> {
         pipeline::check_stages(vertex, fragment)?;
         Ok(Work::Draw {
             targets,
-            vertices: self.amount(entry.vertices.as_ref(), vertex.vertices, scope, at)?,
-            instances: self.amount(entry.instances.as_ref(), 1, scope, at)?,
+            vertices: self.names.one_or(vertex.vertices, entry.vertices.as_ref(), scope, at)?,
+            instances: self.names.one_or(1, entry.instances.as_ref(), scope, at)?,
             clear: match entry.clear {
-                None if scope.phase == Phase::Draw => Clearing::First,
+                None if self.phase == Phase::Draw => Clearing::First,
                 None | Some(Clear::Whether(false)) => Clearing::Never,
                 Some(Clear::Whether(true)) => Clearing::To([0.0; 4]),
                 Some(Clear::To(color)) => Clearing::To(color),
@@ -188,9 +181,7 @@ fn pick(
         ),
         (Some(name), _) => match entries.iter().find(|entry| entry.name == *name.get_ref()) {
             Some(&entry) => Ok(Some(entry.clone())),
-            None => Err(scope
-                .document
-                .at(name.span())
+            None => Err(scope.at(name.span())
                 .error(format!("there is no such entry point `{name}`; the file has {}", listed()))),
         },
     }

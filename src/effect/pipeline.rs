@@ -20,7 +20,7 @@ pub fn check_targets(
     let refuse = |message: String| {
         let declared =
             (*at != fragment.location).then(|| format!("`{entry}` is declared at {}", fragment.location));
-        Err(declared.into_iter().fold(at.error(message), Diagnostic::note))
+        Err(at.error(message).notes(declared))
     };
     if names.is_empty() || names.len() > outputs.len() {
         return refuse(format!("`{entry}` returns {} colours for {} targets", outputs.len(), names.len()));

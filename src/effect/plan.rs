@@ -1,18 +1,18 @@
 //! What an effect is, with every name resolved and only its numbers left open.
 
 use std::collections::BTreeSet;
+use std::fmt;
 use std::sync::Arc;
 
 use index_vec::{IndexVec, define_index_type};
 use serde::Deserialize;
 
-use super::uniforms::Block;
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::formula::Formula;
 use crate::params::{Layout, Schema, Value};
 use crate::scene;
-use crate::shader::Entry;
-use crate::texture::{self, Dimension, Request};
+use crate::shader::{Entry, Input};
+use crate::texture::{self, Dimension, Request, Wrap};
 
 /// The target that is shown.
 pub const PICTURE: &str = "picture";
@@ -41,11 +41,20 @@ pub struct Plan {
     pub(super) phase_inputs: [BTreeSet<usize>; 3],
     pub(super) blocks: Vec<Block>,
     pub(super) inputs: Vec<Source>,
+    /// How many of `inputs`, from the first, the sizes of resources read.
+    pub(super) size_inputs: usize,
+    /// The resources whose sizes read a parameter, and no scene.
+    pub(super) sized_by_params: Vec<ResourceId>,
 }
 
 impl Plan {
     pub fn has_steps(&self) -> bool {
         !self.phases[Phase::Step as usize].is_empty()
+    }
+
+    /// The fields of a `Bound::Uniform`'s block.
+    pub fn fields(&self, block: usize) -> &[(usize, Layout, Fill)] {
+        &self.blocks[block].fields
     }
 
     /// Each image, with what it is to hold while the parameters have these values.
@@ -78,8 +87,9 @@ pub enum Source {
     Side(usize),
     Frame,
     WantsAlpha,
-    Param { path: Vec<String>, component: Option<usize> },
-    Scene { name: &'static str, component: Option<usize> },
+    /// Each by a path, which may end in a vector's component.
+Param(Vec<String>),
+Scene(Vec<String>),
 }
 
 /// A formula, and the place to blame for a result that cannot be used.
@@ -96,7 +106,7 @@ impl Amount {
 
     pub(super) fn whole(
         &self,
-        what: &str,
+        what: impl fmt::Display,
         max: u32,
         inputs: &[f64],
         indices: &[f64],
@@ -130,6 +140,11 @@ impl Resource {
             }
             _ => &[],
         }
+    }
+
+    /// Whether its size or its number of levels reads an input that passes `test`.
+    pub(super) fn size_reads(&self, test: impl Fn(usize) -> bool) -> bool {
+        self.amounts().iter().chain(&self.levels).any(|amount| amount.formula.reads(&test))
     }
 }
 
@@ -263,6 +278,23 @@ pub enum Bound {
     Guard,
 }
 
+/// One uniform variable.
+#[derive(Debug, PartialEq)]
+pub struct Block {
+    pub size: usize,
+    /// Each field's offset, its layout and what fills it.
+    pub fields: Vec<(usize, Layout, Fill)>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Fill {
+    /// The next of the pass's given numbers.
+    Given,
+    Scene(&'static str),
+    Input(Input),
+    Param(String),
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
@@ -339,15 +371,6 @@ pub enum Filter {
     #[default]
     Linear,
     Nearest,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Wrap {
-    #[default]
-    Clamp,
-    Repeat,
-    Mirror,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]

@@ -1,16 +1,13 @@
 //! An effect's targets, buffers and images, and what the shaders that bind them say of them.
 
-use std::collections::BTreeMap;
-
 use index_vec::IndexVec;
 use indexmap::IndexMap;
 
-use super::declare::{IMAGE_SAMPLING, LEVEL, declare};
-use super::load::Scope;
-use super::manifest::{Manifest, Named};
-use super::names::{Locals, Names, leaves};
+use super::declare::{IMAGE_SAMPLING, declare};
+use super::manifest::{Manifest, Definition};
+use super::names::FormulaNames;
 use super::plan::*;
-use super::written::{Bind, Declared, Image, Target};
+use super::written::{Bind, WrittenResource, WrittenImage, WrittenTarget};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location, suggestion};
 use crate::files::Files;
 use crate::params::{Kind, Layout, Schema};
@@ -20,127 +17,42 @@ use crate::texture::{Dimension, Request, Source};
 /// How Shadertoy's channels are named. One without an input is black there, and shaders rely on it.
 const CHANNEL: &str = "iChannel";
 
-pub struct Resources {
+pub struct ResourceTable {
     pub all: IndexVec<ResourceId, Resource>,
     pub warnings: Diagnostics,
     /// The `file` parameters that a lone shader's textures have become.
     pub params: IndexMap<String, Schema>,
     is_lone: bool,
     /// Images that will take their dimension from the first variable that is bound to them.
-    shapeless: Vec<String>,
+    without_dimension: Vec<String>,
     /// What draw passes write, to be held against what lasts once all phases are read.
     drawn: Vec<(ResourceId, Location)>,
 }
 
-impl Resources {
-    pub fn declare(manifest: &Manifest, names: &mut Names, files: &dyn Files) -> Result<Self, Diagnostic> {
-        let (mut all, mut shapeless) = (IndexVec::new(), Vec::new());
+impl ResourceTable {
+    pub fn declare(manifest: &Manifest, names: &mut FormulaNames, files: &dyn Files) -> Result<Self, Diagnostic> {
+        let (mut all, mut without_dimension) = (IndexVec::new(), Vec::new());
         if !manifest.resources.contains_key(PICTURE) {
-            let (document, value) = (manifest.document.clone(), Declared::Target(Target::default()));
-            all.push(declare(
-                PICTURE,
-                &Named { location: document.at(0..0), document, value },
-                names,
-                files,
-            )?);
+let (document, value) = (manifest.document.clone(), WrittenResource::Target(WrittenTarget::default()));
+let picture = Definition { location: document.at(0..0), document, value };
+all.push(declare(PICTURE, &picture, names, files)?);
         }
         for (name, declared) in &manifest.resources {
             all.push(declare(name, declared, names, files)?);
-            if let Declared::Image(Image { dimension: None, .. }) = declared.value {
-                shapeless.push(name.clone());
+            if let WrittenResource::Image(WrittenImage { dimension: None, .. }) = declared.value {
+                without_dimension.push(name.clone());
             }
         }
         let is_lone = manifest.document.is_implied;
-        Ok(Self { all, warnings: Vec::new(), params: IndexMap::new(), is_lone, shapeless, drawn: Vec::new() })
-    }
-
-    /// The variables that would get a texture that is not flat, for a language whose channels have no type.
-    pub fn dimensions(&self, scope: &Scope) -> BTreeMap<String, Dimension> {
-        let declared = self.all.iter().map(|resource| resource.name.as_str());
-        let variables =
-            declared.chain(scope.bind.keys().copied()).chain(scope.locals.resources.keys().copied());
-        let dimension = |variable: &str| {
-            let (name, _) =
-                split_level(scope.bind.get(variable).map_or(variable, |(bind, _)| bind.resource()));
-            let given = scope.locals.resources.get(name).map(|argument| &self.all[argument.resource]);
-            match given.or_else(|| self.all.iter().find(|resource| resource.name == name))?.kind {
-                ResourceKind::Target { dimension, .. }
-                | ResourceKind::Image { request: Request { dimension, .. }, .. } => {
-                    (dimension != Dimension::Flat).then(|| (variable.to_owned(), dimension))
-                }
-                ResourceKind::Buffer { .. } => None,
-            }
-        };
-        variables.filter_map(dimension).collect()
-    }
-
-    /// What `text` gives a group as an argument, if it names a declared resource. The level may be left open.
-    pub fn argument(
-        &self,
-        text: &str,
-        names: &mut Names,
-        locals: &Locals,
-        at: &Location,
-    ) -> Result<Option<Reference>, Diagnostic> {
-        let (name, level) = split_level(text);
-        let is_declared = |resource: &Resource| match resource.kind {
-            ResourceKind::Buffer { contents: Contents::List(_) | Contents::Scene(_), .. } => false,
-            _ => resource.name == name && locals.get(name).is_none(),
-        };
-        let declared = self.all.position(is_declared).map(|resource| Reference { resource, level: None });
-        let found = locals.resources.get(name).cloned().or(declared);
-        found.map(|found| self.at_level(found, level, names, locals, at)).transpose()
-    }
-
-    /// Reads `name` or `name[level]`, for a shader's `variable` or else to be drawn to.
-    pub fn refer(
-        &mut self,
-        text: &str,
-        variable: Option<&shader::Resource>,
-        names: &mut Names,
-        locals: &Locals,
-        at: &Location,
-    ) -> Result<Reference, Diagnostic> {
-        let (name, level) = split_level(text);
-        let found = match locals.resources.get(name) {
-            Some(argument) => argument.clone(),
-            None => Reference { resource: self.named(name, variable, names, at)?, level: None },
-        };
-        let reference = self.at_level(found, level, names, locals, at)?;
-        if reference.level.is_some() || self.all[reference.resource].levels.is_none() {
-            Ok(reference)
-        } else if locals.get(LEVEL).is_some() {
-            self.at_level(reference, Some(LEVEL), names, locals, at)
-        } else {
-            Err(at.error(format!("`{name}` has levels; bind one, as in `{name}[0]`")))
-        }
-    }
-
-    fn at_level(
-        &self,
-        reference: Reference,
-        level: Option<&str>,
-        names: &mut Names,
-        locals: &Locals,
-        at: &Location,
-    ) -> Result<Reference, Diagnostic> {
-        let Resource { name, levels, .. } = &self.all[reference.resource];
-        match (level, levels, &reference.level) {
-            (None, ..) => Ok(reference),
-            (Some(level), Some(_), None) => {
-                Ok(Reference { level: Some(names.parse(level, locals, at)?), ..reference })
-            }
-            (Some(_), Some(_), Some(_)) => Err(at.error(format!("this is one level of `{name}` already"))),
-            (Some(_), None, _) => Err(at.error(format!("`{name}` has no levels"))),
-        }
+        Ok(Self { all, warnings: Vec::new(), params: IndexMap::new(), is_lone, without_dimension, drawn: Vec::new() })
     }
 
     /// A variable may also mean what no manifest declares: a scene's buffer, a list, or a lone shader's image.
-    fn named(
+    pub fn named(
         &mut self,
         name: &str,
         variable: Option<&shader::Resource>,
-        names: &Names,
+        names: &FormulaNames,
         at: &Location,
     ) -> Result<ResourceId, Diagnostic> {
         use shader::Resource::{Storage, StorageTexture, Texture};
@@ -171,7 +83,7 @@ impl Resources {
         }
     }
 
-    fn add_supplied(&mut self, name: &str, names: &Names, location: &Location) -> ResourceId {
+    fn add_supplied(&mut self, name: &str, names: &FormulaNames, location: &Location) -> ResourceId {
         let fed = names.scene_buffers().find(|fed| *fed == name);
         let contents = fed.map_or_else(|| Contents::List(name.to_owned()), Contents::Scene);
         let kind = ResourceKind::Buffer { contents, layouts: Vec::new() };
@@ -196,14 +108,8 @@ impl Resources {
         self.add(name, at, ResourceKind::Image { param, request, sampling: IMAGE_SAMPLING })
     }
 
-    fn add(&mut self, name: &str, location: &Location, kind: ResourceKind) -> ResourceId {
-        self.all.push(Resource {
-            name: name.to_owned(),
-            location: location.clone(),
-            levels: None,
-            lasting: false,
-            kind,
-        })
+    fn add(&mut self, name: &str, at: &Location, kind: ResourceKind) -> ResourceId {
+self.all.push(Resource { name: name.into(), location: at.clone(), levels: None, lasting: false, kind })
     }
 
     /// Checks that a resource can serve a shader's variable, and notes what that asks of it.
@@ -216,9 +122,9 @@ impl Resources {
         let Resource { name, kind, .. } = &mut self.all[resource];
         if let (ResourceKind::Image { request, .. }, shader::Resource::Texture { dimension, .. }) =
             (&mut *kind, &binding.resource)
-            && let Some(place) = self.shapeless.iter().position(|image| image == name)
+            && let Some(place) = self.without_dimension.iter().position(|image| image == name)
         {
-            self.shapeless.remove(place);
+            self.without_dimension.remove(place);
             request.dimension = *dimension;
         }
         let mismatch = |is: &str| {
@@ -284,21 +190,16 @@ impl Resources {
 
     pub fn write(&mut self, resource: ResourceId, phase: Phase, at: &Location) -> Result<(), Diagnostic> {
         let Resource { name, kind, lasting, .. } = &mut self.all[resource];
-        if !matches!(
-            kind,
-            ResourceKind::Target { .. } | ResourceKind::Buffer { contents: Contents::Computed { .. }, .. }
-        ) {
-            let message =
-                format!("`{name}` cannot be written: only what `[targets]` and `[buffers]` declare can");
-            return Err(at.error(message));
-        }
-        match phase {
-            _ if matches!(
-                kind,
-                ResourceKind::Buffer { contents: Contents::Computed { scratch: true, .. }, .. }
-            ) => {}
-            Phase::Draw => self.drawn.push((resource, at.clone())),
-            Phase::Reset | Phase::Step => *lasting = true,
+        match kind {
+            ResourceKind::Buffer { contents: Contents::Computed { scratch: true, .. }, .. } => {}
+            ResourceKind::Target { .. } | ResourceKind::Buffer { contents: Contents::Computed { .. }, .. } => match phase {
+                Phase::Draw => self.drawn.push((resource, at.clone())),
+                Phase::Reset | Phase::Step => *lasting = true,
+            },
+            _ => {
+                let reason = "only what `[targets]` and `[buffers]` declare can";
+                return Err(at.error(format!("`{name}` cannot be written: {reason}")));
+            }
         }
         Ok(())
     }
@@ -306,7 +207,7 @@ impl Resources {
     pub fn finish(
         self,
         schema: &Schema,
-        names: &Names,
+        names: &FormulaNames,
     ) -> Result<IndexVec<ResourceId, Resource>, Diagnostic> {
         if let Some((resource, at)) = self.drawn.iter().find(|(resource, _)| self.all[*resource].lasting) {
             let name = &self.all[*resource].name;
@@ -320,7 +221,7 @@ impl Resources {
                 ResourceKind::Buffer { contents: Contents::List(path), .. }
                     if !matches!(declared(path), Some(Kind::List { .. })) =>
                 {
-                    let (params, others) = (leaves(schema), self.all.iter().map(|other| other.name.as_str()));
+                    let (params, others) = (schema.names(""), self.all.iter().map(|other| other.name.as_str()));
                     let known = others
                         .chain(params.iter().map(String::as_str))
                         .chain(names.scene_buffers().map(|fed| -> &str { fed }));
@@ -346,13 +247,6 @@ impl Resources {
             }
         }
         Ok(self.all)
-    }
-}
-
-fn split_level(text: &str) -> (&str, Option<&str>) {
-    match text.trim().strip_suffix(']').and_then(|text| text.split_once('[')) {
-        Some((name, level)) => (name.trim(), Some(level)),
-        None => (text.trim(), None),
     }
 }
 

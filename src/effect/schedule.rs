@@ -1,12 +1,13 @@
 //! A plan with its numbers filled in: every size known and every repeat unrolled.
 
+use std::fmt;
 use std::sync::Arc;
 
 use index_vec::IndexVec;
 
 use super::plan::*;
 use super::uniforms::{Mouse, World};
-use super::unroll::{Calls, Shape, Slot, SlotId, Unroller};
+use super::unroll::{Calls, Shape, Slot, SlotId, unroll};
 use crate::diagnostic::Diagnostic;
 use crate::params::Value;
 use crate::picture::MAX_SIDE;
@@ -62,39 +63,45 @@ impl Plan {
     ) -> Result<Schedule, Diagnostic> {
         let inputs = self.numbers(world);
         let mut slots = IndexVec::new();
-        for resource in self.resources.indices() {
-            slots.extend(self.slots(resource, &inputs, world.size, max_buffer)?);
+        let sizes = Sizes { inputs: &inputs, picture: world.size, max_buffer };
+        for (id, resource) in self.resources.iter_enumerated() {
+            let layout = match &resource.kind {
+                ResourceKind::Buffer { contents: Contents::Computed { .. }, layouts } => layouts.first(),
+                _ => None,
+            };
+            for level in 0..sizes.levels(resource)? {
+                let (name, shape) = (slot_name(resource, level).to_string(), sizes.shape(resource, level)?);
+                slots.push(Slot { name, resource: id, lasting: resource.lasting, shape, layout: layout.cloned() });
+            }
         }
         let earlier = earlier.filter(|earlier| earlier.is_laid_out_as(&slots.raw, world.size));
-        let unroll = |phase: Phase| {
+        let calls = |phase: Phase| {
             let is_current = |earlier: &&Schedule| {
                 let mut read = self.phase_inputs[phase as usize].iter();
                 read.all(|&input| earlier.inputs[input].to_bits() == inputs[input].to_bits())
             };
             match earlier.filter(is_current) {
                 Some(earlier) => Ok(earlier.phases[phase as usize].clone()),
-                None => Unroller::new(self, &inputs, &slots, world.size).run(phase).map(Arc::new),
+                None => unroll(self, phase, &inputs, &slots, world.size).map(Arc::new),
             }
         };
-        let phases = [unroll(Phase::Reset)?, unroll(Phase::Step)?, unroll(Phase::Draw)?];
+        let phases = [calls(Phase::Reset)?, calls(Phase::Step)?, calls(Phase::Draw)?];
         Ok(Schedule { inputs, size: world.size, slots, phases })
     }
 
-    /// Whether the resources fit the adapter, as far as the values alone decide their sizes.
+    /// Whether the resources whose sizes the values alone decide fit the adapter. Every update waits for this.
     pub fn admits(&self, values: &Value, size: [u32; 2], max_buffer: u64) -> Result<(), String> {
-        let inputs = self.numbers(&at_rest(values, &Feed::default(), size));
-        let is_unknown = |amount: &Amount| amount.formula.reads(&|input| inputs[input].is_nan());
-        for (id, resource) in self.resources.iter_enumerated() {
-            if !resource.amounts().iter().chain(&resource.levels).any(is_unknown) {
-                self.slots(id, &inputs, size, max_buffer).map_err(|refusal| refusal.message)?;
-            }
-        }
-        Ok(())
+        let feed = Feed::default();
+        let world = at_rest(values, &feed, size);
+        let inputs: Vec<_> = self.inputs[..self.size_inputs].iter().map(|source| world.number(source)).collect();
+        let sizes = Sizes { inputs: &inputs, picture: size, max_buffer };
+        let check = |resource| (0..sizes.levels(resource)?).try_for_each(|level| sizes.shape(resource, level).map(drop));
+        self.sized_by_params.iter().try_for_each(|&id| check(&self.resources[id])).map_err(|refusal: Diagnostic| refusal.message)
     }
 
     /// Finds, without a GPU, the mistakes that only show once there are numbers. Scenes have given none yet.
     pub(super) fn rehearse(&self) -> Result<(), Diagnostic> {
-        if self.inputs.iter().any(|source| matches!(source, Source::Scene { .. })) {
+        if self.inputs.iter().any(|source| matches!(source, Source::Scene(_))) {
             return Ok(());
         }
         self.schedule(&at_rest(&self.schema.default_value(), &Feed::default(), [640, 360]), u64::MAX)
@@ -104,54 +111,53 @@ impl Plan {
     pub(super) fn numbers(&self, world: &World) -> Vec<f64> {
         self.inputs.iter().map(|source| world.number(source)).collect()
     }
+}
 
-    fn slots(
-        &self,
-        id: ResourceId,
-        inputs: &[f64],
-        picture: [u32; 2],
-        max_buffer: u64,
-    ) -> Result<Vec<Slot>, Diagnostic> {
-        // Only a supersampled picture is larger than a target may be, and the limits grow with it.
-        let scale = picture[0].max(picture[1]).div_ceil(MAX_SIDE).max(1);
-        let Resource { name, levels, kind, lasting, location } = &self.resources[id];
-        let count =
-            levels.as_ref().map(|levels| levels.whole("the number of levels", MAX_LEVELS, inputs, &[]));
-        let slots = (0..count.transpose()?.unwrap_or(1)).map(|level| {
-            let name = if levels.is_some() { format!("{name}[{level}]") } else { name.clone() };
-            let level = [f64::from(level)];
-            let shape = match kind {
-                &ResourceKind::Target { ref size, dimension, format, storage, mipmaps, .. } => {
-                    let side = |axis: usize| {
-                        let (what, most) =
-                            (format!("a side of `{name}`"), scale * dimension.max_size()[axis]);
-                        size[axis].whole(&what, most, inputs, &level).map(|side| side.max(1))
-                    };
-                    let [width, height, layers] = [side(0)?, side(1)?, side(2)?];
-                    let fits = dimension.check_size([width.div_ceil(scale), height.div_ceil(scale), layers]);
-                    fits.map_err(|reason| location.error(format!("`{name}` would be {reason}")))?;
-                    Shape::Target { size: [width, height], layers, dimension, format, storage, mipmaps }
-                }
-                ResourceKind::Buffer { contents: Contents::Computed { count, .. }, layouts } => {
-                    let count =
-                        count.whole(&format!("the length of `{name}`"), u32::MAX, inputs, &level)?.max(1);
-                    let bytes =
-                        layouts.iter().map(|layout| layout.size(count as usize) as u64).max().unwrap_or(4);
-                    if bytes > max_buffer {
-                        let (needed, limit) = (bytes.div_ceil(1 << 20), max_buffer >> 20);
-                        let message = format!(
-                            "`{name}` would take {needed} MiB, and this GPU binds at most {limit} MiB"
-                        );
-                        return Err(location.error(message));
-                    }
-                    Shape::Buffer { bytes, layout: layouts.first().cloned() }
-                }
-                _ => Shape::Supplied,
-            };
-            Ok(Slot { name, resource: id, lasting: *lasting, shape })
-        });
-        slots.collect()
+/// All that decides the sizes of resources.
+struct Sizes<'a> {
+    inputs: &'a [f64],
+    picture: [u32; 2],
+    max_buffer: u64,
+}
+
+impl Sizes<'_> {
+    fn levels(&self, resource: &Resource) -> Result<u32, Diagnostic> {
+        let count = |levels: &Amount| levels.whole("the number of levels", MAX_LEVELS, self.inputs, &[]);
+        resource.levels.as_ref().map_or(Ok(1), count)
     }
+
+    fn shape(&self, resource: &Resource, level: u32) -> Result<Shape, Diagnostic> {
+        let (name, at) = (slot_name(resource, level), &resource.location);
+        let whole = |amount: &Amount, what: &str, most| {
+            amount.whole(format_args!("{what} of `{name}`"), most, self.inputs, &[level.into()]).map(|count| count.max(1))
+        };
+        match &resource.kind {
+            &ResourceKind::Target { ref size, dimension, format, storage, mipmaps, .. } => {
+                // Only a supersampled picture is larger than a target may be, and the limits grow with it.
+                let scale = self.picture[0].max(self.picture[1]).div_ceil(MAX_SIDE).max(1);
+                let side = |axis: usize| whole(&size[axis], "a side", scale * dimension.max_size()[axis]);
+                let [width, height, layers] = [side(0)?, side(1)?, side(2)?];
+                let fits = dimension.check_size([width.div_ceil(scale), height.div_ceil(scale), layers]);
+                fits.map_err(|reason| at.error(format!("`{name}` would be {reason}")))?;
+                Ok(Shape::Target { size: [width, height], layers, dimension, format, storage, mipmaps })
+            }
+            ResourceKind::Buffer { contents: Contents::Computed { count, .. }, layouts } => {
+                let count = whole(count, "the length", u32::MAX)? as usize;
+                let bytes = layouts.iter().map(|layout| layout.size(count) as u64).max().unwrap_or(4);
+                if bytes > self.max_buffer {
+                    let (needed, limit) = (bytes.div_ceil(1 << 20), self.max_buffer >> 20);
+                    let message = format!("`{name}` would take {needed} MiB, and this GPU binds at most {limit} MiB");
+                    return Err(at.error(message));
+                }
+                Ok(Shape::Buffer { bytes })
+            }
+            _ => Ok(Shape::Supplied),
+        }
+    }
+}
+
+fn slot_name(Resource { name, levels, .. }: &Resource, level: u32) -> impl fmt::Display {
+    fmt::from_fn(move |f| if levels.is_some() { write!(f, "{name}[{level}]") } else { f.write_str(name) })
 }
 
 pub(super) fn at_rest<'a>(values: &'a Value, feed: &'a Feed, size: [u32; 2]) -> World<'a> {

@@ -1,6 +1,6 @@
 //! Fills uniform buffers: the one place where values, scenes and the clock become bytes.
 
-use super::plan::{Plan, Source};
+use super::plan::{Fill, Plan, Source};
 use crate::params::{Layout, Value};
 use crate::scene::{Feed, Pointer, STEP};
 use crate::shader::Input;
@@ -11,26 +11,9 @@ pub const ALIGNMENT: usize = 256;
 /// What a list's name takes to mean its length.
 pub const COUNT_SUFFIX: &str = "_count";
 
-/// One uniform variable.
-#[derive(Debug, PartialEq)]
-pub struct Block {
-    /// The bytes before any field is written.
-    pub initial: Vec<u8>,
-    pub fields: Vec<(usize, Layout, Fill)>,
-}
-
-#[derive(Debug, PartialEq)]
-pub enum Fill {
-    /// The next of the pass's given numbers.
-    Given,
-    Scene(&'static str),
-    Input(Input),
-    Param(String),
-}
-
-/// A block as some calls of a schedule need it.
+/// A block with the numbers that some calls give it, and its place in the phase's uniform buffer.
 #[derive(Debug)]
-pub struct Uniform {
+pub struct FilledBlock {
     pub block: usize,
     pub offset: usize,
     pub given: Vec<Value>,
@@ -94,18 +77,13 @@ impl World<'_> {
 
     /// The number that a formula reads; not a number where there is none.
     pub(super) fn number(&self, source: &Source) -> f64 {
-        let (value, component) = match source {
-            Source::Side(axis) => return self.size[*axis].into(),
-            Source::Frame => return self.frame as f64,
-            Source::WantsAlpha => return self.wants_alpha.into(),
-            Source::Param { path, component } => (self.values.at(path), component),
-            Source::Scene { name, component } => (self.feed.number(name), component),
+        let number = match source {
+            Source::Side(axis) => Some(self.size[*axis].into()),
+            Source::Frame => Some(self.frame as f64),
+            Source::WantsAlpha => Some(self.wants_alpha.into()),
+            Source::Param(path) => self.values.number_at(path.iter()),
+            Source::Scene(path) => self.feed.number(&path[0]).and_then(|fed| fed.number_at(path[1..].iter())),
         };
-        let number = value.and_then(|value| match (value, component) {
-            (Value::Vector(numbers), Some(component)) => numbers.get(*component).copied(),
-            (Value::List(items), None) => Some(items.len() as f64),
-            _ => value.number(),
-        });
         number.unwrap_or(f64::NAN)
     }
 
@@ -121,12 +99,11 @@ impl World<'_> {
 
 impl Plan {
     /// The bytes of all `uniforms`, each at its offset.
-    pub fn pack(&self, uniforms: &[Uniform], world: &World) -> Vec<u8> {
+    pub fn pack(&self, uniforms: &[FilledBlock], world: &World) -> Vec<u8> {
         let mut bytes = Vec::new();
         for uniform in uniforms {
             let block = &self.blocks[uniform.block];
-            bytes.resize(uniform.offset, 0);
-            bytes.extend(&block.initial);
+bytes.resize(uniform.offset + block.size, 0);
             let mut given = uniform.given.iter();
             for (offset, layout, fill) in &block.fields {
                 let value = match fill {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use index_vec::{IndexVec, define_index_type, index_vec};
 
 use super::plan::*;
-use super::uniforms::{ALIGNMENT, Uniform};
+use super::uniforms::{ALIGNMENT, FilledBlock};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::formula::Formula;
 use crate::params::{Layout, Value};
@@ -18,16 +18,17 @@ const MAX_VERTICES: u64 = 1 << 30;
 
 define_index_type! { pub struct SlotId = usize; }
 
-/// One level of one resource.
+/// One level of one resource. Slots that differ only in `resource` can take over each other's contents.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Slot {
     pub name: String,
     pub resource: ResourceId,
     pub lasting: bool,
     pub shape: Shape,
+/// For a buffer, the first of the ways that shaders see it.
+pub layout: Option<Layout>,
 }
 
-/// Slots of one name and shape can take over each other's contents.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
     Target {
@@ -40,7 +41,6 @@ pub enum Shape {
     },
     Buffer {
         bytes: u64,
-        layout: Option<Layout>,
     },
     /// An image, a list or a scene's buffer, whose contents decide its size.
     Supplied,
@@ -49,7 +49,7 @@ pub enum Shape {
 #[derive(Debug, Default)]
 pub struct Calls {
     pub calls: Vec<Call>,
-    pub uniforms: Vec<Uniform>,
+    pub uniforms: Vec<FilledBlock>,
 }
 
 /// One run of a pass.
@@ -77,7 +77,7 @@ pub struct Call {
 
 /// What a phase has done to a slot so far.
 #[derive(Clone, Copy, Default)]
-struct Progress {
+struct SlotProgress {
     written: bool,
     /// Its last write was multisampled, so its samples are up to date.
     has_samples: bool,
@@ -93,45 +93,31 @@ pub enum Argument {
     Guard,
 }
 
-pub struct Unroller<'a> {
+struct Unroller<'a> {
     plan: &'a Plan,
     inputs: &'a [f64],
     slots: &'a IndexVec<SlotId, Slot>,
     size: [u32; 2],
     indices: Vec<f64>,
     rounds: usize,
-    progress: IndexVec<SlotId, Progress>,
+    progress: IndexVec<SlotId, SlotProgress>,
     /// Where each distinct uniform is, so that calls with the same numbers share one.
     offsets: HashMap<(usize, Vec<u64>, [u32; 2]), usize>,
-    next_offset: usize,
     out: Calls,
 }
 
-impl<'a> Unroller<'a> {
-    pub fn new(plan: &'a Plan, inputs: &'a [f64], slots: &'a IndexVec<SlotId, Slot>, size: [u32; 2]) -> Self {
-        let (indices, offsets, out) = Default::default();
-        Self {
-            plan,
-            inputs,
-            slots,
-            size,
-            indices,
-            rounds: 0,
-            progress: index_vec![Progress::default(); slots.len()],
-            offsets,
-            next_offset: 0,
-            out,
-        }
+pub fn unroll(plan: &Plan, phase: Phase, inputs: &[f64], slots: &IndexVec<SlotId, Slot>, size: [u32; 2]) -> Result<Calls, Diagnostic> {
+    let (indices, rounds, offsets, out) = Default::default();
+    let progress = index_vec![SlotProgress::default(); slots.len()];
+    let mut unroller = Unroller { plan, inputs, slots, size, indices, rounds, progress, offsets, out };
+    unroller.nodes(&plan.phases[phase as usize])?;
+    if phase == Phase::Draw {
+        unroller.refuse_feedback()?;
     }
+    Ok(unroller.out)
+}
 
-    pub fn run(mut self, phase: Phase) -> Result<Calls, Diagnostic> {
-        self.nodes(&self.plan.phases[phase as usize])?;
-        if phase == Phase::Draw {
-            self.refuse_feedback()?;
-        }
-        Ok(self.out)
-    }
-
+impl Unroller<'_> {
     /// A target read before the frame writes it would hold the last frame, which depends on the frame rate.
     fn refuse_feedback(&self) -> Result<(), Diagnostic> {
         let mut pending: IndexVec<SlotId, _> = self.progress.iter().map(|slot| slot.written).collect();
@@ -297,7 +283,7 @@ impl<'a> Unroller<'a> {
         })
     }
 
-    /// All the slots that a call may write. A target it can write in one way only.
+    /// All the slots that a call may write. It is a mistake to both draw to a target and store to it.
     fn writes(
         &self,
         targets: &[SlotId],
@@ -322,7 +308,7 @@ impl<'a> Unroller<'a> {
 
     fn record(&mut self, call: &Call) -> Result<(), Diagnostic> {
         for &slot in &call.writes {
-            self.progress[slot] = Progress { written: true, has_samples: false, ..self.progress[slot] };
+            self.progress[slot] = SlotProgress { written: true, has_samples: false, ..self.progress[slot] };
         }
         let pass = &self.plan.passes[call.pass];
         let Work::Draw { raster, .. } = &pass.work else { return Ok(()) };
@@ -361,15 +347,15 @@ impl<'a> Unroller<'a> {
         };
         let evaluate = |formula: &Formula| formula.evaluate(self.inputs, &self.indices);
         let bits = given.iter().flatten().map(|formula| evaluate(formula).to_bits()).collect();
-        let size = self.plan.blocks[block].initial.len();
+        let size = self.plan.blocks[block].size;
         let offset = *self.offsets.entry((block, bits, resolution)).or_insert_with(|| {
             let given = given.iter().map(|formulas| match formulas.as_slice() {
                 [only] => Value::Number(evaluate(only)),
                 _ => Value::Vector(formulas.iter().map(evaluate).collect()),
             });
-            let offset = self.next_offset;
-            self.next_offset += size.next_multiple_of(ALIGNMENT);
-            self.out.uniforms.push(Uniform { block, offset, given: given.collect(), resolution });
+let end = self.out.uniforms.last().map_or(0, |last| last.offset + self.plan.blocks[last.block].size);
+let offset = end.next_multiple_of(ALIGNMENT);
+            self.out.uniforms.push(FilledBlock { block, offset, given: given.collect(), resolution });
             offset
         });
         Ok(Argument::Uniform { offset, size })

@@ -8,15 +8,15 @@ use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
-use super::plan::{Blend, Cull, Filter, Format, Sampling, Wrap};
-use crate::texture::Dimension;
+use super::plan::{Blend, Cull, Filter, Format, Sampling};
+use crate::texture::{Dimension, Wrap};
 
 /// A number, arithmetic in a string, or a list of those.
 pub type Numbers = Spanned<toml::Value>;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Written {
+pub struct WrittenManifest {
     pub description: String,
     pub scenes: Vec<Spanned<String>>,
     #[serde(rename = "use")]
@@ -31,19 +31,19 @@ pub struct Written {
     pub defaults: IndexMap<Spanned<String>, serde_json::Value>,
     #[serde(rename = "let")]
     pub lets: IndexMap<Spanned<String>, Numbers>,
-    pub targets: IndexMap<Spanned<String>, Target>,
-    pub buffers: IndexMap<Spanned<String>, Buffer>,
-    pub images: IndexMap<Spanned<String>, Image>,
+    pub targets: IndexMap<Spanned<String>, WrittenTarget>,
+    pub buffers: IndexMap<Spanned<String>, WrittenBuffer>,
+    pub images: IndexMap<Spanned<String>, WrittenImage>,
     pub samplers: IndexMap<Spanned<String>, Sampling>,
     pub groups: IndexMap<Spanned<String>, Group>,
-    pub reset: Vec<Spanned<Entry>>,
-    pub step: Vec<Spanned<Entry>>,
-    pub draw: Vec<Spanned<Entry>>,
+    pub reset: Vec<Spanned<PassItem>>,
+    pub step: Vec<Spanned<PassItem>>,
+    pub draw: Vec<Spanned<PassItem>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Target {
+pub struct WrittenTarget {
     pub size: Option<Numbers>,
     pub format: Option<Format>,
     pub dimension: Dimension,
@@ -55,7 +55,7 @@ pub struct Target {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Buffer {
+pub struct WrittenBuffer {
     pub count: Option<Numbers>,
     pub live: Option<String>,
     pub scratch: bool,
@@ -64,7 +64,7 @@ pub struct Buffer {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Image {
+pub struct WrittenImage {
     pub file: Option<Spanned<String>>,
     pub param: Option<Spanned<String>>,
     pub dimension: Option<Dimension>,
@@ -75,10 +75,10 @@ pub struct Image {
     pub srgb: bool,
 }
 
-pub enum Declared {
-    Target(Target),
-    Buffer(Buffer),
-    Image(Image),
+pub enum WrittenResource {
+    Target(WrittenTarget),
+    Buffer(WrittenBuffer),
+    Image(WrittenImage),
 }
 
 /// Written as a table, or as its list of passes alone.
@@ -88,7 +88,7 @@ pub struct Group {
     /// The names of its arguments.
     #[serde(default)]
     pub takes: Vec<String>,
-    pub passes: Vec<Spanned<Entry>>,
+    pub passes: Vec<Spanned<PassItem>>,
 }
 
 /// By hand, since an untagged enum would lose the places of all that is inside it.
@@ -117,11 +117,11 @@ impl<'de> Deserialize<'de> for Group {
 /// One item of a list of passes.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Entry {
+pub struct PassItem {
     pub shader: Option<Spanned<String>>,
     pub zero: Option<Spanned<String>>,
     pub group: Option<Spanned<String>>,
-    pub passes: Option<Vec<Spanned<Entry>>>,
+    pub passes: Option<Vec<Spanned<PassItem>>>,
 
     pub name: Option<String>,
     pub with: IndexMap<String, Numbers>,
@@ -137,7 +137,7 @@ pub struct Entry {
     pub threads: Option<Numbers>,
     pub workgroups: Option<Numbers>,
 
-    pub target: Option<Spanned<Names>>,
+    pub target: Option<Spanned<TargetNames>>,
     pub vertex: Option<Spanned<String>>,
     pub vertices: Option<Numbers>,
     pub instances: Option<Numbers>,
@@ -150,7 +150,7 @@ pub struct Entry {
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a name or a list of names")]
-pub enum Names {
+pub enum TargetNames {
     One(String),
     Many(Vec<String>),
 }

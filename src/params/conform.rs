@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde_json::Value as Json;
 
-use super::{Kind, Misfit, Number, Schema, Value};
+use super::{Error, Kind, Misfit, Number, Schema, Value, path};
 use crate::diagnostic::suggestion;
 use crate::files;
 
@@ -17,12 +17,12 @@ const MAX_SKIPPED: usize = 16;
 /// How much of a refused value a message quotes, in characters.
 const QUOTED: usize = 60;
 
-pub struct Checker {
+pub struct Validator {
     /// Members and items that were passed over. `None` if the first misfit ends the check.
     skipped: Option<Vec<Misfit>>,
 }
 
-impl Checker {
+impl Validator {
     pub fn strict() -> Self {
         Self { skipped: None }
     }
@@ -50,10 +50,10 @@ impl Checker {
             (_, Json::Null) => default.clone(),
             (Kind::Object(members), Json::Object(patch)) => {
                 return patch.iter().try_for_each(|(name, json)| {
-                    self.within(name, |checker| {
+                    self.within(name, |validator| {
                         match (members.get(name), value.part_mut(name), default.part(name)) {
                             (Some(member), Some(value), Some(default)) => {
-                                checker.merge(member, value, default, json)
+                                validator.merge(member, value, default, json)
                             }
                             _ => Err(Misfit::new("", unknown_member(name, members))),
                         }
@@ -65,7 +65,7 @@ impl Checker {
                 let mut held = if let Value::List(held) = value { &*held } else { &none }.iter();
                 let items = items.iter().enumerate().map(|(index, json)| {
                     let mut value = default.clone();
-                    self.within(index, |checker| checker.merge(item, &mut value, &default, json))?;
+                    self.within(index, |validator| validator.merge(item, &mut value, &default, json))?;
                     // An item that is sent again unchanged stays shared, so that later comparisons skip it.
                     Ok(held.next().filter(|held| held.same(&value)).cloned().unwrap_or(value))
                 });
@@ -115,6 +115,22 @@ impl Checker {
         }
         Ok(())
     }
+}
+
+impl Schema {
+    /// Checks `json` and makes it the default; an object's members that it leaves out keep theirs.
+    pub fn set_default(&mut self, json: &serde_json::Value) -> Result<(), Error> {
+        let before = self.default_value();
+        let mut value = before.clone();
+        Validator::strict().merge(self, &mut value, &before, json)?;
+        for (leaf, _) in path::leaves("", json) {
+if let Some(member) = self.at_mut(path::segments(&leaf)) {
+                member.default = value.get(&leaf);
+            }
+        }
+        Ok(())
+    }
+
 }
 
 fn allowed(number: &Number, json: &Json) -> Option<f64> {

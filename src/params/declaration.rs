@@ -29,17 +29,17 @@ const TYPES: &[(&str, &[&str])] = &[
     ("list", &["item", "max", "place"]),
 ];
 
-type Node<'a> = Spanned<DeValue<'a>>;
+type Toml<'a> = Spanned<DeValue<'a>>;
 
 /// The object that the `[params]` table of a TOML file declares; empty if it has none. Other tables are ignored.
 pub fn declared_in(file: &str, text: &str) -> Result<Schema, Diagnostics> {
-    let source = Source { file, text };
-    let document = DeTable::parse(text).map_err(|error| source.toml_error(&error, 0..0))?;
+    let file = TomlFile { file, text };
+    let document = DeTable::parse(text).map_err(|error| file.toml_error(&error, 0..0))?;
     let document = DeValue::Table(document.into_inner());
     if let Some(span) = not_finite(&document) {
-        return Err(source.at(span).error("expected a finite number").into());
+        return Err(file.at(span).error("expected a finite number").into());
     }
-    document.get("params").map_or_else(|| Ok(Schema::empty()), |params| source.group(params))
+    document.get("params").map_or_else(|| Ok(Schema::empty()), |params| file.group(params))
 }
 
 /// Where a document has a `nan` or an `inf`. As JSON that would be `null`, and quietly mean the default.
@@ -54,12 +54,12 @@ pub fn not_finite(value: &DeValue) -> Option<Range<usize>> {
     })
 }
 
-struct Source<'a> {
+struct TomlFile<'a> {
     file: &'a str,
     text: &'a str,
 }
 
-impl Source<'_> {
+impl TomlFile<'_> {
     fn at(&self, span: Range<usize>) -> Location {
         Location::of_span(self.file, self.text, span)
     }
@@ -69,29 +69,29 @@ impl Source<'_> {
     }
 
     /// Points at a key's value, or at the table if it lacks the key.
-    fn error(&self, table: &Node, key: &str, message: impl std::fmt::Display) -> Diagnostics {
+    fn error(&self, table: &Toml, key: &str, message: impl std::fmt::Display) -> Diagnostics {
         self.at(table.get_ref().get(key).unwrap_or(table).span()).error(message).into()
     }
 
-    fn key<'a, T: Deserialize<'a>>(&self, table: &Node<'a>, key: &str) -> Result<Option<T>, Diagnostics> {
+    fn key<'a, T: Deserialize<'a>>(&self, table: &Toml<'a>, key: &str) -> Result<Option<T>, Diagnostics> {
         let Some(node) = table.get_ref().get(key) else { return Ok(None) };
         let parsed = T::deserialize(node.clone().into_deserializer());
         parsed.map(Some).map_err(|error| self.toml_error(&error, node.span()).into())
     }
 
-    fn table<'a>(&self, node: &'a Node<'a>) -> Result<&'a DeTable<'a>, Diagnostics> {
+    fn table<'a>(&self, node: &'a Toml<'a>) -> Result<&'a DeTable<'a>, Diagnostics> {
         let message = "expected a table: a parameter with a `type`, or a group of parameters";
         node.get_ref().as_table().ok_or_else(|| self.at(node.span()).error(message).into())
     }
 
-    fn declaration(&self, node: &Node) -> Result<Schema, Diagnostics> {
+    fn declaration(&self, node: &Toml) -> Result<Schema, Diagnostics> {
         match node.get_ref().get("type").and_then(|name| name.get_ref().as_str()) {
             Some(type_name) => self.parameter(node, type_name),
             None => self.group(node),
         }
     }
 
-    fn group(&self, node: &Node) -> Result<Schema, Diagnostics> {
+    fn group(&self, node: &Toml) -> Result<Schema, Diagnostics> {
         let (mut members, mut description, mut errors) = (indexmap::IndexMap::new(), "", Vec::new());
         for (key, member) in self.table(node)? {
             let name: &str = key.get_ref();
@@ -116,7 +116,7 @@ impl Source<'_> {
         }
     }
 
-    fn parameter(&self, node: &Node, type_name: &str) -> Result<Schema, Diagnostics> {
+    fn parameter(&self, node: &Toml, type_name: &str) -> Result<Schema, Diagnostics> {
         self.check_keys(node, type_name)?;
         let default: Option<serde_json::Value> = self.key(node, "default")?;
         let mut schema = Schema {
@@ -133,7 +133,7 @@ impl Source<'_> {
         Ok(schema)
     }
 
-    fn check_keys(&self, node: &Node, type_name: &str) -> Result<(), Diagnostics> {
+    fn check_keys(&self, node: &Toml, type_name: &str) -> Result<(), Diagnostics> {
         let Some((_, own_keys)) = TYPES.iter().find(|(name, _)| *name == type_name) else {
             let names: Vec<_> = TYPES.iter().map(|(name, _)| *name).collect();
             let message = format!("unknown type `{type_name}`{}", suggestion(type_name, names.clone()));
@@ -149,7 +149,7 @@ impl Source<'_> {
         })
     }
 
-    fn kind(&self, node: &Node, type_name: &str) -> Result<Kind, Diagnostics> {
+    fn kind(&self, node: &Toml, type_name: &str) -> Result<Kind, Diagnostics> {
         let number = self.number(node, type_name == "integer")?;
         let vector = |len| Kind::Vector { number, len, color: type_name == "color" };
         let default = node.get_ref().get("default").and_then(|default| default.get_ref().as_array());
@@ -179,7 +179,7 @@ impl Source<'_> {
         })
     }
 
-    fn number(&self, node: &Node, integer: bool) -> Result<Number, Diagnostics> {
+    fn number(&self, node: &Toml, integer: bool) -> Result<Number, Diagnostics> {
         let number = Number {
             integer,
             unsigned: false,
@@ -198,7 +198,7 @@ impl Source<'_> {
         Ok(number)
     }
 
-    fn handle(&self, node: &Node) -> Result<Option<Handle>, Diagnostics> {
+    fn handle(&self, node: &Toml) -> Result<Option<Handle>, Diagnostics> {
         let Some(name) = self.key::<String>(node, "handle")? else {
             return Ok(self.key(node, "place")?.map(|target| Handle::Place { target }));
         };

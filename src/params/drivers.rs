@@ -1,6 +1,6 @@
 //! Formulas that parameters follow. They are pure functions of the time, the signals and the values that were set.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
 
@@ -39,8 +39,8 @@ pub struct Drivers {
     given: BTreeSet<&'static str>,
 }
 
-/// For one number.
-#[derive(Debug)]
+/// The formula for one number.
+#[derive(Clone, Debug)]
 struct Driver {
     /// The path that it was written for, and that of the number, which may be a component of that.
     written: String,
@@ -73,12 +73,12 @@ impl Drivers {
         Self { formulas, misfits, ordered, given }
     }
 
-    /// Whether any reads `time`, or a signal whose name starts so.
+    /// Whether any reads `time`, or a signal, whose name begins with `start`.
     pub fn read(&self, start: &str) -> bool {
         self.given.iter().any(|name| name.starts_with(start))
     }
 
-    /// What `set` becomes.
+    /// The values that were `set`, with each driver's result in place.
     pub fn apply(&self, set: &Value, time: f64, signals: &Signals) -> Value {
         let mut given = [&[0.0, 0.0, time][..], &signals.numbers()].concat();
         let (mut driven, mut inputs) = (set.clone(), Vec::new());
@@ -107,12 +107,9 @@ impl Drivers {
     }
 }
 
-/// A list counts as its length, and what is not there as NaN.
+/// NaN for what is not there.
 fn number_at(values: &Value, at: &str) -> f64 {
-    match values.get(at) {
-        Some(Value::List(items)) => items.len() as f64,
-        other => other.and_then(|value| value.number()).unwrap_or(f64::NAN),
-    }
+    values.number_at(path::segments(at)).unwrap_or(f64::NAN)
 }
 
 fn parse(schema: &Schema, at: &str, json: &Json) -> Result<Vec<Driver>, String> {
@@ -130,9 +127,9 @@ fn parse(schema: &Schema, at: &str, json: &Json) -> Result<Vec<Driver>, String> 
         if text.len() > MAX_FORMULA_BYTES {
             return Err(format!("a formula can have at most {MAX_FORMULA_BYTES} bytes"));
         }
-        let mut names = Names { schema, driven: &path, reads: Vec::new(), given: Vec::new(), unknown: None };
+        let mut names = DriverNames { schema, driven: &path, reads: Vec::new(), given: Vec::new(), unknown: None };
         let formula = Formula::parse(text, &mut |name| Meaning::Formula(names.resolve(name)))?;
-        let Names { reads, given, unknown: None, .. } = names else {
+        let DriverNames { reads, given, unknown: None, .. } = names else {
             return Err(names.unknown.unwrap_or_default());
         };
         Ok(Driver { written: at.to_owned(), path, number, formula, reads, given })
@@ -170,11 +167,11 @@ fn drivable(root: &Schema, at: &str) -> Result<(Number, Option<usize>), String> 
             }
         };
     }
-    Err("a change to this starts the simulation again, so it cannot be driven".to_owned())
+    Err("a change to this starts the simulation again or loads the mesh again, so it cannot be driven".to_owned())
 }
 
 /// Notes what a formula's names stand for.
-struct Names<'a> {
+struct DriverNames<'a> {
     schema: &'a Schema,
     /// The path of the number that the formula is for.
     driven: &'a str,
@@ -184,13 +181,14 @@ struct Names<'a> {
     unknown: Option<String>,
 }
 
-impl Names<'_> {
+impl DriverNames<'_> {
     fn resolve(&mut self, parts: &[&str]) -> Formula {
         let name = parts.join(".");
         let given = || GIVEN.into_iter().chain(Signals::NAMES);
         let built_in = given().enumerate().find(|(_, known)| *known == name);
+let parameter = self.schema.has_number_at(parts).then(|| self.schema.driver_path(&name));
         // A driver cannot read its own number, so there a built-in name is no clash: `time` can follow `time`.
-        if let Some(path) = self.parameter(parts).filter(|path| built_in.is_none() || path != self.driven) {
+        if let Some(path) = parameter.filter(|path| built_in.is_none() || path != self.driven) {
             if built_in.is_some() {
                 let clash = format!("`{name}` is both a parameter and a name that drivers are given");
                 self.unknown.get_or_insert(format!("{clash}; rename the parameter"));
@@ -205,10 +203,8 @@ impl Names<'_> {
         if let Some((_, number)) = CONSTANTS.iter().find(|(known, _)| *known == name) {
             return Formula::Number(*number);
         }
-        let leaves = self.schema.leaves("").into_iter().map(|(at, leaf)| {
-            at.replace('/', ".") + if matches!(leaf.kind, Kind::Vector { .. }) { ".x" } else { "" }
-        });
-        let leaves: Vec<_> = leaves.filter(|leaf| *leaf != name).collect();
+let mut leaves = self.schema.names(".x");
+leaves.retain(|leaf| *leaf != name);
         let known: Vec<&str> =
             leaves.iter().map(String::as_str).chain(given().map(|name| name as &str)).collect();
         // `bass` is far from `audio.bass` by its letters.
@@ -216,17 +212,6 @@ impl Names<'_> {
         let hint = suggestion(ending.unwrap_or(&name.as_str()), known.iter().copied());
         self.unknown.get_or_insert(format!("`{name}` is not a number that a driver knows{hint}"));
         Formula::Number(0.0)
-    }
-
-    fn parameter(&self, parts: &[&str]) -> Option<String> {
-        let (last, parent) = parts.split_last()?;
-        let is_number =
-            match (&self.schema.at(parent)?.kind, self.schema.at(parts).map(|schema| &schema.kind)) {
-                (Kind::Vector { len, .. }, _) => component(last).is_some_and(|index| index < *len),
-                (_, None | Some(Kind::Object(_) | Kind::Vector { .. } | Kind::File { .. })) => false,
-                _ => true,
-            };
-        is_number.then(|| self.schema.driver_path(&parts.join("/")))
     }
 }
 
@@ -243,18 +228,16 @@ fn order(drivers: IndexMap<String, Driver>, misfits: &mut Vec<Misfit>) -> Vec<Dr
         needed.iter().for_each(|index| readers[*index].push(reader));
     }
     let mut waiting: Vec<_> = needs.iter().map(Vec::len).collect();
-    let mut ready: VecDeque<_> = (0..needs.len()).filter(|index| waiting[*index] == 0).collect();
-    let mut ranks = vec![None; needs.len()];
+    let mut sorted: Vec<_> = (0..needs.len()).filter(|index| waiting[*index] == 0).collect();
     for rank in 0.. {
-        let Some(index) = ready.pop_front() else { break };
-        ranks[index] = Some(rank);
+        let Some(&index) = sorted.get(rank) else { break };
         for &reader in &readers[index] {
             waiting[reader] -= 1;
-            ready.extend((waiting[reader] == 0).then_some(reader));
+            sorted.extend((waiting[reader] == 0).then_some(reader));
         }
     }
     for (driver, needed) in drivers.values().zip(&needs) {
-        if let Some(&other) = needed.iter().find(|other| ranks[**other].is_none()) {
+        if let Some(&other) = needed.iter().find(|other| waiting[**other] > 0) {
             let reason = match &drivers[other].path {
                 own if *own == driver.path => {
                     "this reads itself, which is a circle; `value` is what it is set to".to_owned()
@@ -267,10 +250,7 @@ fn order(drivers: IndexMap<String, Driver>, misfits: &mut Vec<Misfit>) -> Vec<Dr
             misfits.push(Misfit::new(&driver.written, reason));
         }
     }
-    let mut ranked: Vec<_> =
-        ranks.into_iter().zip(drivers.into_values()).filter(|(rank, _)| rank.is_some()).collect();
-    ranked.sort_by_key(|(rank, _)| *rank);
-    ranked.into_iter().map(|(_, driver)| driver).collect()
+sorted.into_iter().map(|index| drivers[index].clone()).collect()
 }
 
 /// The paths that have `EVERY` in place of one of this one's indices.

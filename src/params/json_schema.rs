@@ -77,25 +77,3 @@ fn number_schema(number: Number) -> Json {
     schema
 }
 
-impl Handle {
-    /// The handle that an annotation or a declaration names. The error lists them.
-    pub fn named(name: &str) -> Result<Self, &'static str> {
-        let mut handles =
-            [Self::Position, Self::Radius, Self::Size, Self::Width, Self::Angle, Self::Velocity].into_iter();
-        handles
-            .find(|handle| handle.name() == name)
-            .ok_or("a handle is `position`, `radius`, `size`, `width`, `angle` or `velocity`")
-    }
-
-    pub(super) fn name(&self) -> &'static str {
-        match self {
-            Self::Position => "position",
-            Self::Radius => "radius",
-            Self::Size => "size",
-            Self::Width => "width",
-            Self::Angle => "angle",
-            Self::Velocity => "velocity",
-            Self::Place { .. } => "place",
-        }
-    }
-}

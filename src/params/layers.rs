@@ -8,7 +8,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde_json::Value as Json;
 
-use super::conform::Checker;
+use super::conform::Validator;
 use super::drivers::{DRIVERS_KEY, Formulas};
 use super::{Gate, Misfit, Schema, Value, gate, path};
 
@@ -154,13 +154,13 @@ impl Layer {
         let mut values = below.clone();
         self.misfits.clear();
         for (at, value) in &self.overrides {
-            let (mut next, mut checker) = (values.clone(), Checker::lenient());
-            let merged = checker.merge(schema, &mut next, below, &path::nest([(at.clone(), value.json())]));
+            let (mut next, mut validator) = (values.clone(), Validator::lenient());
+            let merged = validator.merge(schema, &mut next, below, &path::nest([(at.clone(), value.json())]));
             match merged.and_then(|()| admit(&values, &next)) {
                 Ok(()) => values = next,
                 Err(misfit) => self.misfits.push(Misfit::new(at, misfit.reason)),
             }
-            self.misfits.extend(checker.skipped());
+            self.misfits.extend(validator.skipped());
         }
         // The members of a group that is gone all give the same misfit.
         self.misfits.dedup();

@@ -59,7 +59,7 @@ impl Scalar {
         }
     }
 
-    /// `null` for what JSON cannot hold, and for bytes that are not there.
+    /// `null` for bytes that are not there.
     fn unpack(self, bytes: &[u8]) -> Json {
         bytes.first_chunk().map_or(Json::Null, |&word| match self {
             Self::F32 => json_number(f32::from_le_bytes(word)),

@@ -2,7 +2,7 @@
 
 use indexmap::map::Entry;
 
-use super::conform::{Checker, expected};
+use super::conform::{Validator, expected};
 use super::{Kind, Schema, path};
 use crate::diagnostic::Diagnostic;
 
@@ -99,7 +99,7 @@ impl Schema {
     fn complete_default_items(&mut self) {
         if let Some(before) = self.default.take() {
             let mut items = before.clone();
-            let completed = Checker::lenient().merge(self, &mut items, &before, &before.json());
+            let completed = Validator::lenient().merge(self, &mut items, &before, &before.json());
             self.default = completed.ok().map(|()| items);
         }
     }

@@ -1,4 +1,4 @@
-//! Moves numbers to their new values over time. Each number has a track of its own, so a later write ends only
+//! Moves numbers to their new values over time. Each number has a tween of its own, so a later write ends only
 //! what it touches.
 
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use super::value::position;
 use super::{Handle, Kind, Number, Schema, Transition, Value, path};
 
 #[derive(Clone, Debug)]
-struct Track {
+struct Tween {
     from: f64,
     to: f64,
     /// What an ease that overshoots is held to.
@@ -16,7 +16,7 @@ struct Track {
     over: Transition,
 }
 
-impl Track {
+impl Tween {
     /// Whether there is still some way to go.
     fn advance(&mut self, seconds: f64, number: &mut f64) -> bool {
         self.elapsed += seconds;
@@ -32,34 +32,34 @@ impl Track {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Step {
+enum Segment {
     Member(Arc<str>),
     Index(usize),
 }
 
-impl Step {
+impl Segment {
     fn index(&self) -> Option<usize> {
         if let Self::Index(index) = self { Some(*index) } else { None }
     }
 }
 
-impl From<&str> for Step {
+impl From<&str> for Segment {
     fn from(segment: &str) -> Self {
         path::index(segment).map_or_else(|| Self::Member(segment.into()), Self::Index)
     }
 }
 
-/// The tracks under way, in the shape of the values that they move.
+/// The tweens under way, in the shape of the values that they move.
 #[derive(Clone, Debug, Default)]
 pub struct Motion {
-    track: Option<Track>,
+    tween: Option<Tween>,
     /// Sorted. Every frame walks all of them, which is quickest when they lie side by side.
-    parts: Vec<(Step, Motion)>,
+    parts: Vec<(Segment, Motion)>,
 }
 
 impl Motion {
     pub fn is_still(&self) -> bool {
-        self.track.is_none() && self.parts.is_empty()
+        self.tween.is_none() && self.parts.is_empty()
     }
 
     /// From what is shown now, which is `None` for a new list item.
@@ -67,41 +67,41 @@ impl Motion {
         let number = |from: Option<f64>, to: f64| {
             let is_extent = matches!(schema.handle, Some(Handle::Radius | Handle::Size));
             let from = from.or(is_extent.then_some(0.0)).filter(|from| *from != to);
-            let track = from.zip(schema.kind.number()).map(|(from, number)| {
+            let tween = from.zip(schema.kind.number()).map(|(from, number)| {
                 let [low, high] = number.bounds();
                 let limits = Number { range: Some([low.min(from), high.max(from)]), ..number };
-                Track { from, to, limits, elapsed: 0.0, over }
+                Tween { from, to, limits, elapsed: 0.0, over }
             });
-            Self { track, parts: Vec::new() }
+            Self { tween, parts: Vec::new() }
         };
         match (&schema.kind, from, to) {
             (_, Some(from), _) if from.same(to) => Self::default(),
             (_, _, Value::Number(to)) => number(from.and_then(Value::number), *to),
             (_, _, Value::Vector(to)) => Self::of_parts(to.iter().enumerate().map(|(index, to)| {
                 let from = if let Some(Value::Vector(from)) = from { from.get(index).copied() } else { None };
-                (Step::Index(index), number(from, *to))
+                (Segment::Index(index), number(from, *to))
             })),
             (Kind::Object(members), _, Value::Object(to)) => {
                 Self::of_parts(to.iter().filter_map(|(name, to)| {
                     let from = from.and_then(|from| from.part(name));
-                    Some((Step::Member(name.clone()), Self::between(members.get(&**name)?, from, to, over)))
+                    Some((Segment::Member(name.clone()), Self::between(members.get(&**name)?, from, to, over)))
                 }))
             }
             (Kind::List { item, .. }, _, Value::List(to)) => {
                 Self::of_parts(to.iter().enumerate().map(|(index, to)| {
                     let from = if let Some(Value::List(from)) = from { from.get(index) } else { None };
-                    (Step::Index(index), Self::between(item, from, to, over))
+                    (Segment::Index(index), Self::between(item, from, to, over))
                 }))
             }
             _ => Self::default(),
         }
     }
 
-    fn of_parts(parts: impl Iterator<Item = (Step, Self)>) -> Self {
+    fn of_parts(parts: impl Iterator<Item = (Segment, Self)>) -> Self {
         let mut parts: Vec<_> = parts.filter(|(_, motion)| !motion.is_still()).collect();
         parts.shrink_to_fit();
         parts.sort_by(|(a, _), (b, _)| a.cmp(b));
-        Self { track: None, parts }
+        Self { tween: None, parts }
     }
 
     /// Puts `motion` in place of whatever moved at a path.
@@ -112,19 +112,19 @@ impl Motion {
     /// Follows a list from which an item was removed.
     pub fn remove_item(&mut self, list: &str, removed: usize) {
         self.edit(path::segments(list), |items| {
-            let shifted = |(step, motion)| match step {
-                Step::Index(index) if index == removed => None,
-                Step::Index(index) if index > removed => Some((Step::Index(index - 1), motion)),
-                step => Some((step, motion)),
+            let shifted = |(segment, motion)| match segment {
+                Segment::Index(index) if index == removed => None,
+                Segment::Index(index) if index > removed => Some((Segment::Index(index - 1), motion)),
+                segment => Some((segment, motion)),
             };
             items.parts = std::mem::take(&mut items.parts).into_iter().filter_map(shifted).collect();
         });
     }
 
     fn edit<'a>(&mut self, mut at: impl Iterator<Item = &'a str>, change: impl FnOnce(&mut Self)) {
-        let Some(step) = at.next().map(Step::from) else { return change(self) };
-        let index = self.parts.binary_search_by(|(other, _)| other.cmp(&step)).unwrap_or_else(|index| {
-            self.parts.insert(index, (step, Self::default()));
+        let Some(segment) = at.next().map(Segment::from) else { return change(self) };
+        let index = self.parts.binary_search_by(|(other, _)| other.cmp(&segment)).unwrap_or_else(|index| {
+            self.parts.insert(index, (segment, Self::default()));
             index
         });
         self.parts[index].1.edit(at, change);
@@ -133,44 +133,44 @@ impl Motion {
         }
     }
 
-    /// Moves on, writes the numbers into `value`, and drops the tracks that have arrived. Says whether any has.
+    /// Moves on, writes the numbers into `value`, and drops the tweens that have arrived. Says whether any has.
     pub fn advance(&mut self, seconds: f64, value: &mut Value) -> bool {
         let mut has_arrivals = false;
-        self.visit(value, &mut |track, number| {
-            let is_under_way = track.advance(seconds, number);
+        self.visit(value, &mut |tween, number| {
+            let is_under_way = tween.advance(seconds, number);
             has_arrivals |= !is_under_way;
             is_under_way
         });
         has_arrivals
     }
 
-    /// Writes the numbers into new `destinations`, and drops the tracks that led somewhere else.
+    /// Writes the numbers into new `destinations`, and drops the tweens that led somewhere else.
     pub fn resume(&mut self, destinations: &mut Value) {
-        self.visit(destinations, &mut |track, number| track.to == *number && track.advance(0.0, number));
+        self.visit(destinations, &mut |tween, number| tween.to == *number && tween.advance(0.0, number));
     }
 
-    /// Keeps the tracks that have a number in `value` and for which `keep` holds.
-    fn visit(&mut self, value: &mut Value, keep: &mut impl FnMut(&mut Track, &mut f64) -> bool) {
+    /// Keeps the tweens that have a number in `value` and for which `keep` holds.
+    fn visit(&mut self, value: &mut Value, keep: &mut impl FnMut(&mut Tween, &mut f64) -> bool) {
         let number = if let Value::Number(number) = value { Some(number) } else { None };
-        self.visit_track(number, keep);
+        self.visit_tween(number, keep);
         match value {
             _ if self.parts.is_empty() => {}
             Value::Vector(numbers) => {
                 let numbers = Arc::make_mut(numbers);
-                self.parts.retain_mut(|(step, motion)| {
-                    motion.visit_track(step.index().and_then(|index| numbers.get_mut(index)), keep)
+                self.parts.retain_mut(|(segment, motion)| {
+                    motion.visit_tween(segment.index().and_then(|index| numbers.get_mut(index)), keep)
                 });
             }
             Value::List(items) => {
                 let mut items = items.focus_mut();
-                self.parts.retain_mut(|(step, motion)| {
-                    motion.visit_part(step.index().and_then(|index| items.get_mut(index)), keep)
+                self.parts.retain_mut(|(segment, motion)| {
+                    motion.visit_part(segment.index().and_then(|index| items.get_mut(index)), keep)
                 });
             }
             Value::Object(members) => {
                 let members = Arc::make_mut(members);
-                self.parts.retain_mut(|(step, motion)| {
-                    let index = if let Step::Member(name) = step { position(members, name) } else { None };
+                self.parts.retain_mut(|(segment, motion)| {
+                    let index = if let Segment::Member(name) = segment { position(members, name) } else { None };
                     motion.visit_part(index.map(|index| &mut members[index]), keep)
                 });
             }
@@ -178,19 +178,19 @@ impl Motion {
         }
     }
 
-    fn visit_track(
+    fn visit_tween(
         &mut self,
         number: Option<&mut f64>,
-        keep: &mut impl FnMut(&mut Track, &mut f64) -> bool,
+        keep: &mut impl FnMut(&mut Tween, &mut f64) -> bool,
     ) -> bool {
-        self.track.take_if(|track| !number.is_some_and(|number| keep(track, number)));
-        self.track.is_some()
+        self.tween.take_if(|tween| !number.is_some_and(|number| keep(tween, number)));
+        self.tween.is_some()
     }
 
     fn visit_part(
         &mut self,
         part: Option<&mut Value>,
-        keep: &mut impl FnMut(&mut Track, &mut f64) -> bool,
+        keep: &mut impl FnMut(&mut Tween, &mut f64) -> bool,
     ) -> bool {
         part.map(|part| self.visit(part, keep)).is_some() && !self.is_still()
     }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::conform::Checker;
-use super::{Error, Value, path};
+use super::{Value, path};
 use crate::diagnostic::Location;
+use crate::formula::component;
 
 /// The length that a list may reach unless its declaration says otherwise.
 pub const DEFAULT_MAX_ITEMS: usize = 16384;
@@ -20,7 +20,7 @@ pub struct Schema {
     pub handle: Option<Handle>,
     /// The formula that it follows unless another is set, or a list of them for a vector.
     pub driver: Option<serde_json::Value>,
-    /// Whether a change to it starts the simulation again.
+    /// Whether a change to it starts the simulation again or loads the mesh again, so that it cannot be driven.
     pub resets: bool,
     /// For a toggle, whether the panel turns it on only for a moment.
     pub button: bool,
@@ -84,6 +84,29 @@ pub enum Handle {
     Place { target: String },
 }
 
+impl Handle {
+    /// The handle that an annotation or a declaration names. The error lists them.
+    pub fn named(name: &str) -> Result<Self, &'static str> {
+        let mut handles =
+            [Self::Position, Self::Radius, Self::Size, Self::Width, Self::Angle, Self::Velocity].into_iter();
+        handles
+            .find(|handle| handle.name() == name)
+            .ok_or("a handle is `position`, `radius`, `size`, `width`, `angle` or `velocity`")
+    }
+
+    pub(super) fn name(&self) -> &'static str {
+        match self {
+            Self::Position => "position",
+            Self::Radius => "radius",
+            Self::Size => "size",
+            Self::Width => "width",
+            Self::Angle => "angle",
+            Self::Velocity => "velocity",
+            Self::Place { .. } => "place",
+        }
+    }
+}
+
 impl Schema {
     /// A bare declaration, without description, default or handle.
     pub fn new(kind: Kind, location: Location) -> Self {
@@ -104,23 +127,6 @@ impl Schema {
 
     pub fn empty() -> Self {
         Self::new(Kind::Object(IndexMap::new()), Location::default())
-    }
-
-    /// Checks `json` and makes it the default; an object's members that it leaves out keep theirs.
-    pub fn set_default(&mut self, json: &serde_json::Value) -> Result<(), Error> {
-        let before = self.default_value();
-        let mut value = before.clone();
-        Checker::strict().merge(self, &mut value, &before, json)?;
-        for (leaf, _) in path::leaves("", json) {
-            let member = path::segments(&leaf).try_fold(&mut *self, |schema, name| match &mut schema.kind {
-                Kind::Object(members) => members.get_mut(name),
-                _ => None,
-            });
-            if let Some(member) = member {
-                member.default = value.get(&leaf);
-            }
-        }
-        Ok(())
     }
 
     pub fn default_value(&self) -> Value {
@@ -151,6 +157,33 @@ impl Schema {
             Kind::List { item, .. } => path::index(segment.as_ref()).map(|_| &**item),
             _ => None,
         })
+    }
+
+    /// The same, where any index of a list leads to its items, and a component to its vector.
+    pub fn at_mut<S: AsRef<str>>(&mut self, path: impl IntoIterator<Item = S>) -> Option<&mut Schema> {
+        path.into_iter().try_fold(self, |schema, segment| match schema.kind {
+            Kind::Object(ref mut members) => members.get_mut(segment.as_ref()),
+            Kind::List { ref mut item, .. } => Some(&mut **item),
+            Kind::Vector { .. } => Some(schema),
+            _ => None,
+        })
+    }
+
+    /// Whether `Value::number_at` finds a number at a path.
+    pub fn has_number_at<S: AsRef<str>>(&self, path: &[S]) -> bool {
+        let Some((last, parent)) = path.split_last() else { return false };
+        match [parent, path].map(|path| self.at(path).map(|schema| &schema.kind)) {
+            [Some(Kind::Vector { len, .. }), _] => component(last.as_ref()).is_some_and(|axis| axis < *len),
+            [_, kind] => !matches!(kind, None | Some(Kind::Object(_) | Kind::Vector { .. } | Kind::File { .. })),
+        }
+    }
+
+    /// The dotted path of every parameter, with `of_vector` after that of each vector.
+    pub fn names(&self, of_vector: &str) -> Vec<String> {
+        let name = |(at, leaf): (String, &Schema)| {
+            at.replace('/', ".") + if matches!(leaf.kind, Kind::Vector { .. }) { of_vector } else { "" }
+        };
+        self.leaves("").into_iter().map(name).collect()
     }
 
     /// Every declaration that is not a group, by its path. A list counts as one.

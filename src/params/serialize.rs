@@ -8,8 +8,9 @@ use super::Value;
 
 impl Value {
     /// The value as a Rust type with the shape of its JSON; members that the type lacks are skipped unread.
+    /// A vector's components are floats, and nothing is an `Option`.
     pub fn parse<T: DeserializeOwned>(&self) -> Option<T> {
-        T::deserialize(Part::Value(self)).ok()
+        T::deserialize(self).ok()
     }
 
     pub fn json(&self) -> serde_json::Value {
@@ -39,14 +40,7 @@ impl Serialize for Value {
     }
 }
 
-/// A vector's components are not values, so they cannot be borrowed as such.
-#[derive(Clone, Copy)]
-enum Part<'a> {
-    Value(&'a Value),
-    Component(&'a f64),
-}
-
-impl<'de> IntoDeserializer<'de> for Part<'de> {
+impl<'de> IntoDeserializer<'de> for &'de Value {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {
@@ -54,29 +48,22 @@ impl<'de> IntoDeserializer<'de> for Part<'de> {
     }
 }
 
-impl<'de> Deserializer<'de> for Part<'de> {
+impl<'de> Deserializer<'de> for &'de Value {
     type Error = Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         match self {
-            Self::Component(number) | Self::Value(Value::Number(number)) => match whole(*number) {
+            Value::Number(number) => match whole(*number) {
                 Some(integer) => visitor.visit_i64(integer),
                 None => visitor.visit_f64(*number),
             },
-            Self::Value(Value::Vector(numbers)) => {
-                visitor.visit_seq(SeqDeserializer::new(numbers.iter().map(Self::Component)))
+            Value::Vector(numbers) => visitor.visit_seq(SeqDeserializer::new(numbers.iter().copied())),
+            Value::Toggle(on) => visitor.visit_bool(*on),
+            Value::Choice { name: text, .. } | Value::Text(text) => visitor.visit_borrowed_str(text),
+            Value::Object(members) => {
+                visitor.visit_map(MapDeserializer::new(members.iter().map(|(name, value)| (&**name, value))))
             }
-            Self::Value(Value::Toggle(on)) => visitor.visit_bool(*on),
-            Self::Value(Value::Choice { name: text, .. } | Value::Text(text)) => {
-                visitor.visit_borrowed_str(text)
-            }
-            Self::Value(Value::Object(members)) => {
-                let members = members.iter().map(|(name, value)| (&**name, Self::Value(value)));
-                visitor.visit_map(MapDeserializer::new(members))
-            }
-            Self::Value(Value::List(items)) => {
-                visitor.visit_seq(SeqDeserializer::new(items.iter().map(Self::Value)))
-            }
+            Value::List(items) => visitor.visit_seq(SeqDeserializer::new(items.iter())),
         }
     }
 
@@ -87,21 +74,9 @@ impl<'de> Deserializer<'de> for Part<'de> {
         visitor: V,
     ) -> Result<V::Value, Error> {
         match self {
-            Self::Value(Value::Choice { name, .. }) => visitor.visit_enum((&**name).into_deserializer()),
+            Value::Choice { name, .. } => visitor.visit_enum((&**name).into_deserializer()),
             _ => self.deserialize_any(visitor),
         }
-    }
-
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        visitor.visit_some(self)
-    }
-
-    fn deserialize_newtype_struct<V: Visitor<'de>>(
-        self,
-        _name: &'static str,
-        visitor: V,
-    ) -> Result<V::Value, Error> {
-        visitor.visit_newtype_struct(self)
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -110,6 +85,6 @@ impl<'de> Deserializer<'de> for Part<'de> {
 
     serde::forward_to_deserialize_any! {
         bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf unit unit_struct seq tuple
-        tuple_struct map struct identifier
+        tuple_struct newtype_struct option map struct identifier
     }
 }

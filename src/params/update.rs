@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value as Json;
 
-use super::conform::{Checker, expected, unknown_member};
+use super::conform::{Validator, expected, unknown_member};
 use super::{Error, Kind, Misfit, Schema, Transition, Value, path};
 use crate::formula::component;
 
@@ -153,7 +153,7 @@ impl<'a> Place<'a> {
         }
         let resets_members = update.method != Method::Patch && update.value.is_object();
         let mut value = if resets_members { &self.default } else { &self.value }.clone();
-        let merged = Checker::strict().merge(&self.schema, &mut value, &self.default, &update.value);
+        let merged = Validator::strict().merge(&self.schema, &mut value, &self.default, &update.value);
         merged.map(|()| value).map_err(|misfit| misfit.under(&self.path))
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::path;
+use crate::formula::component;
 
 /// Up to this many members, comparing names is quicker than hashing one.
 const FEW_MEMBERS: usize = 12;
@@ -49,6 +50,16 @@ impl Value {
         match self.at(parents)? {
             Self::Vector(numbers) => numbers.get(path::index(last)?).copied().map(Self::Number),
             parent => parent.part(last).cloned(),
+        }
+    }
+
+    /// The number that a formula reads at a path, which may end in a vector's component. A list counts as its length.
+    pub fn number_at<S: AsRef<str>>(&self, mut path: impl Iterator<Item = S>) -> Option<f64> {
+        match (self, path.next()) {
+            (Self::Vector(numbers), Some(axis)) => numbers.get(component(axis.as_ref())?).copied(),
+            (_, Some(segment)) => self.part(segment.as_ref())?.number_at(path),
+            (Self::List(items), None) => Some(items.len() as f64),
+            (_, None) => self.number(),
         }
     }
 

@@ -12,7 +12,7 @@ use tempfile::NamedTempFile;
 use utoipa::ToSchema;
 
 use super::{Builtin, Error, Project, disk};
-use crate::files::{self, Recorder};
+use crate::files::{self, Recorder, ends_in};
 use crate::params::is_within;
 use crate::scene::{MESH_ENDINGS, MeshRequest, load_mesh};
 use crate::{sound, video};
@@ -52,10 +52,6 @@ fn kinds() -> [Assets; 4] {
 
 pub(super) fn folders() -> impl Iterator<Item = &'static str> {
     kinds().into_iter().map(|assets| assets.folder)
-}
-
-fn ends_in(path: &str, endings: &[&str]) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, ending)| endings.contains(&&*ending.to_lowercase()))
 }
 
 /// Where an upload goes.

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use rust_embed::Embed;
 
 use super::EffectFile;
-use crate::files::{FileError, Files};
+use crate::files::{FileError, Files, within_limit};
 
 #[derive(Embed)]
 #[folder = "shaders/"]
@@ -41,10 +41,7 @@ impl Files for Builtin {
     fn read(&self, path: &str, limit: u64) -> Result<Bytes, FileError> {
         let file = Shaders::get(path).or_else(|| Presets::get(path));
         let bytes = file.ok_or_else(|| FileError::Missing(path.to_owned()))?.data;
-        if bytes.len() as u64 > limit {
-            return Err(FileError::TooLarge { path: path.to_owned(), limit });
-        }
-        Ok(Bytes::from_owner(bytes))
+within_limit(path, Bytes::from_owner(bytes), limit)
     }
 
     fn is_pristine(&self, path: &str, text: &str) -> bool {

@@ -18,7 +18,7 @@ mod physics;
 mod slosh;
 mod tilt;
 
-pub use mesh::{MESH_ENDINGS, MESH_PARAMETER, MeshRequest, Model, load_mesh, wanted_mesh};
+pub use mesh::{MESH_ENDINGS, MESH_PARAMETER, MeshRequest, Model, load_mesh, mesh_parameters, wanted_mesh};
 
 /// Every scene that a manifest can ask for.
 pub const KINDS: &[&Kind] =

@@ -73,6 +73,16 @@ impl Dimension {
     }
 }
 
+/// What a sampler finds past a texture's edge. In the order of the constants in `lib/mesh/textures.wgsl`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Wrap {
+    Repeat,
+    #[default]
+    Clamp,
+    Mirror,
+}
+
 /// All that decides an image's texels.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Request {

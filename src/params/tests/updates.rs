@@ -144,9 +144,9 @@ fn values_parse_into_rust_types() {
         count: usize,
         tint: [f32; 3],
         shape: Shape,
-        mesh: Option<String>,
+        mesh: String,
     }
     let parsed = Effect::new().snapshot().values.parse::<Look>().unwrap();
-    let mesh = Some("knot".to_owned());
+    let mesh = "knot".to_owned();
     assert_eq!(parsed, Look { fill: 50.0, count: 100, tint: [1.0, 0.5, 0.0], shape: Shape::Ball, mesh });
 }

@@ -24,6 +24,7 @@ mod stance;
 mod tree;
 
 pub const MESH_PARAMETER: &str = "mesh";
+const PARAMETERS: [&str; 3] = [MESH_PARAMETER, "up", "rotation"];
 
 pub const KIND: Kind = Kind {
     name: "mesh",
@@ -49,14 +50,16 @@ pub struct MeshRequest {
     pub stance: Stance,
 }
 
+/// Those that `wanted_mesh` reads, if an effect has this scene.
+pub fn mesh_parameters(scenes: &[&Kind]) -> &'static [&'static str] {
+    if scenes.iter().any(|scene| scene.name == KIND.name) { &PARAMETERS } else { &[] }
+}
+
 /// The mesh that an effect's values ask for, if it has this scene.
 pub fn wanted_mesh(scenes: &[&Kind], values: &Value) -> Option<MeshRequest> {
-    match values.at([MESH_PARAMETER]) {
-        Some(Value::Text(name)) if scenes.iter().any(|scene| scene.name == KIND.name) => {
-            Some(MeshRequest { name: name.clone(), stance: values.parse()? })
-        }
-        _ => None,
-    }
+    let [name, up, rotation] = <[&str; 3]>::try_from(mesh_parameters(scenes)).ok()?.map(|name| values.at([name]));
+    let Value::Text(name) = name? else { return None };
+    Some(MeshRequest { name: name.clone(), stance: Stance { up: up?.parse()?, rotation: rotation?.parse()? } })
 }
 
 /// A large mesh takes seconds.

@@ -7,18 +7,18 @@ use super::soup::Soup;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Up {
+pub enum Up {
     X,
     #[default]
     Y,
     Z,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Stance {
-    up: Up,
+    pub up: Up,
     /// Degrees about x, then y, then z, once it is upright.
-    rotation: [f64; 3],
+    pub rotation: [f64; 3],
 }
 
 impl Stance {

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value as Json};
 
-type Members = Map<String, Json>;
+type Object = Map<String, Json>;
 
 pub fn is_equal(a: &Json, b: &Json) -> bool {
     compare(a, b, |a, b| a.len() == b.len() && a.keys().all(|name| b.contains_key(name)))
@@ -13,7 +13,7 @@ pub fn agree(a: &Json, b: &Json) -> bool {
     compare(a, b, |_, _| true)
 }
 
-fn compare(a: &Json, b: &Json, names_match: fn(&Members, &Members) -> bool) -> bool {
+fn compare(a: &Json, b: &Json, names_match: fn(&Object, &Object) -> bool) -> bool {
     let same = |a, b| compare(a, b, names_match);
     match (a, b) {
         (Json::Number(a), Json::Number(b)) => a.as_f64() == b.as_f64(),
