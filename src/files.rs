@@ -47,7 +47,8 @@ pub trait Files: Send + Sync {
 
     /// Whether `text` is exactly what ships at `path`, and so can be trusted to end its loops.
     fn is_pristine(&self, _path: &str, _text: &str) -> bool {
- false }
+        false
+    }
 
     fn text(&self, path: &str) -> Result<String, FileError> {
         self.read(path, MAX_TEXT_BYTES).map(|bytes| decode(&bytes))
@@ -68,7 +69,11 @@ pub trait Files: Send + Sync {
 }
 
 pub fn within_limit(path: &str, bytes: Bytes, limit: u64) -> Result<Bytes, FileError> {
-    if bytes.len() as u64 > limit { Err(FileError::TooLarge { path: path.to_owned(), limit }) } else { Ok(bytes) }
+    if bytes.len() as u64 > limit {
+        Err(FileError::TooLarge { path: path.to_owned(), limit })
+    } else {
+        Ok(bytes)
+    }
 }
 
 /// Text in UTF-8, or in the encoding that its byte-order mark names.
@@ -158,7 +163,7 @@ impl Files for Overlaid {
         match self.overlay.get(path) {
             None => self.files.read(path, limit),
             Some(None) => Err(FileError::Missing(path.to_owned())),
-Some(Some(text)) => within_limit(path, Bytes::copy_from_slice(text.as_bytes()), limit),
+            Some(Some(text)) => within_limit(path, Bytes::copy_from_slice(text.as_bytes()), limit),
         }
     }
 

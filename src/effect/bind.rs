@@ -13,7 +13,7 @@ use crate::shader::{self, Binding, Entry, Field};
 impl Loader<'_> {
     /// `shader` is the index of the one that the entry point comes from.
     pub fn stage(&mut self, entry: Arc<Entry>, shader: usize, scope: &Scope) -> Result<Stage, Diagnostic> {
-let names = scope.locals.iter().map(|local| local.name).chain(scope.values.keys().copied());
+        let names = scope.locals.iter().map(|local| local.name).chain(scope.values.keys().copied());
         self.given.extend(names.map(str::to_owned));
         if let Some(caller) = &scope.caller {
             for place in entry.bindings.iter().map(|binding| &binding.location).chain([&entry.location]) {
@@ -22,8 +22,7 @@ let names = scope.locals.iter().map(|local| local.name).chain(scope.values.keys(
         }
         let bindings = entry.bindings.iter().map(|binding| match &binding.resource {
             shader::Resource::Uniform { fields, size } => {
-                let (mut block, mut given) =
-                    (Block { size: *size, fields: Vec::new() }, Vec::new());
+                let (mut block, mut given) = (Block { size: *size, fields: Vec::new() }, Vec::new());
                 for field in fields {
                     let fill = self.fill(field, shader, &mut given, &binding.location, scope)?;
                     if matches!(fill, Fill::Param(_)) && entry.members_read.contains(&field.name) {
@@ -110,7 +109,7 @@ let names = scope.locals.iter().map(|local| local.name).chain(scope.values.keys(
             None => (binding.name.as_str(), &binding.location),
         };
         self.unmatched.shift_remove(at);
-Ok((self.refer(name, Some(&binding.resource), scope, at)?, at.clone()))
+        Ok((self.refer(name, Some(&binding.resource), scope, at)?, at.clone()))
     }
 
     fn resource(&mut self, binding: &Binding, scope: &Scope) -> Result<Bound, Diagnostic> {
@@ -140,7 +139,7 @@ Ok((self.refer(name, Some(&binding.resource), scope, at)?, at.clone()))
 
     fn sampling(&mut self, texture: &Binding, scope: &Scope) -> Result<Sampling, Diagnostic> {
         let (reference, at) = self.bound_to(texture, scope)?;
-let bind = scope.bind.get(texture.name.as_str()).map(|(bind, _)| *bind);
-self.resources.sampling(reference.resource, bind, &at)
+        let bind = scope.bind.get(texture.name.as_str()).map(|(bind, _)| *bind);
+        self.resources.sampling(reference.resource, bind, &at)
     }
 }

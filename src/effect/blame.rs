@@ -29,8 +29,8 @@ impl Blames {
             let path = &mistake.location.file;
             if let Some(Blame { at, lead, note }) = self.0.get(path).filter(|_| is_pristine(path)) {
                 mistake.message = format!("{lead}: {}", mistake.message);
-let place = std::mem::replace(&mut mistake.location, at.clone());
-return mistake.note(format!("that is at {place}")).notes(note);
+                let place = std::mem::replace(&mut mistake.location, at.clone());
+                return mistake.note(format!("that is at {place}")).notes(note);
             }
             mistake
         };

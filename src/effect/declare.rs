@@ -2,11 +2,11 @@
 
 use toml::Spanned;
 
-use super::manifest::{Document, Definition};
+use super::manifest::{Definition, Document};
 use super::names::FormulaNames;
 use super::plan::*;
 use super::scope::Scope;
-use super::written::{WrittenResource, WrittenImage, WrittenTarget};
+use super::written::{WrittenImage, WrittenResource, WrittenTarget};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::files::{self, Files, SHADERS};
 use crate::texture::{Dimension, Request, Source, Wrap};
@@ -70,7 +70,8 @@ pub fn declare(
 
 fn size(
     target: &WrittenTarget,
-scope: &Scope,    at: &Location,
+    scope: &Scope,
+    at: &Location,
     names: &mut FormulaNames,
 ) -> Result<[Amount; 3], Diagnostic> {
     match (target.dimension, &target.size) {
@@ -117,8 +118,10 @@ fn source(file: &Spanned<String>, document: &Document, files: &dyn Files) -> Res
     let found = files.locate_in(&[files::folder_of(&document.path), SHADERS, ""], &name);
     found.map(Source::Path).map_err(|error| {
         let names: Vec<_> = Source::named().map(|source| source.to_string()).collect();
-let mistake = document.at(file.span()).error(error);
-let places = "an image is looked up beside this file, under `shaders/`, then from the project's root";
-mistake.note(places).notes((!name.contains('.')).then(|| format!("these need no file: {}", names.join(", "))))
+        let mistake = document.at(file.span()).error(error);
+        let places = "an image is looked up beside this file, under `shaders/`, then from the project's root";
+        mistake
+            .note(places)
+            .notes((!name.contains('.')).then(|| format!("these need no file: {}", names.join(", "))))
     })
 }

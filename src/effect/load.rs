@@ -9,12 +9,12 @@ use toml::Spanned;
 
 use super::blame::{Blame, Blames};
 use super::loader::Loader;
-use super::manifest::{Manifest, Definition};
+use super::manifest::{Definition, Manifest};
 use super::names::FormulaNames;
 use super::plan::*;
 use super::resources::ResourceTable;
 use super::scope::Scope;
-use super::written::{PassItem, Group};
+use super::written::{Group, PassItem};
 use super::{guess, parameters};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location, suggestion};
 use crate::files::Files;
@@ -78,7 +78,7 @@ impl Plan {
             compiler,
             options,
             manifest,
-phase: Phase::Reset,
+            phase: Phase::Reset,
             resources: ResourceTable::declare(manifest, &mut names, files)?,
             names,
             shaders: IndexMap::new(),
@@ -113,7 +113,11 @@ fn scene_named(name: &str, at: &Location) -> Result<&'static scene::Kind, Diagno
 }
 
 impl<'a> Loader<'a> {
-    fn list(&mut self, entries: &'a [Spanned<PassItem>], scope: &Scope<'a>) -> Result<Vec<Node>, Diagnostics> {
+    fn list(
+        &mut self,
+        entries: &'a [Spanned<PassItem>],
+        scope: &Scope<'a>,
+    ) -> Result<Vec<Node>, Diagnostics> {
         let mut nodes = Vec::new();
         for entry in entries {
             nodes.extend(self.entry(entry.get_ref(), &scope.at(entry.span()), scope)?);
@@ -151,7 +155,12 @@ impl<'a> Loader<'a> {
         Ok(body)
     }
 
-    fn enter(&mut self, entry: &'a PassItem, at: &Location, outer: &Scope<'a>) -> Result<Scope<'a>, Diagnostic> {
+    fn enter(
+        &mut self,
+        entry: &'a PassItem,
+        at: &Location,
+        outer: &Scope<'a>,
+    ) -> Result<Scope<'a>, Diagnostic> {
         let mut scope =
             Scope { nesting: outer.nesting + 1, name: entry.name.as_deref().or(outer.name), ..outer.clone() };
         if entry.repeat.is_some() {
@@ -169,15 +178,20 @@ impl<'a> Loader<'a> {
         Ok(scope)
     }
 
-    fn body(&mut self, entry: &'a PassItem, at: &Location, scope: &Scope<'a>) -> Result<Vec<Node>, Diagnostics> {
+    fn body(
+        &mut self,
+        entry: &'a PassItem,
+        at: &Location,
+        scope: &Scope<'a>,
+    ) -> Result<Vec<Node>, Diagnostics> {
         let pass = match (&entry.shader, &entry.zero, &entry.group, &entry.passes) {
             (Some(shader), None, None, None) => self.shader_pass(shader, entry, at, scope)?,
             (None, Some(buffer), None, None) => self.zero_pass(buffer, scope)?,
             (None, None, Some(group), None) => return self.group(group, entry, scope),
             (None, None, None, Some(passes)) => return self.list(passes, scope),
             _ => {
-    let message = "a pass takes exactly one of `shader`, `zero`, `group` and `passes`";
-return Err(at.error(message).into());
+                let message = "a pass takes exactly one of `shader`, `zero`, `group` and `passes`";
+                return Err(at.error(message).into());
             }
         };
         Ok(vec![Node::Pass(self.passes.push(pass))])
@@ -243,7 +257,12 @@ return Err(at.error(message).into());
         }
     }
 
-    fn finish(self, phases: [Vec<Node>; 3], phase_inputs: [BTreeSet<usize>; 3], size_inputs: usize) -> Result<Plan, Diagnostics> {
+    fn finish(
+        self,
+        phases: [Vec<Node>; 3],
+        phase_inputs: [BTreeSet<usize>; 3],
+        size_inputs: usize,
+    ) -> Result<Plan, Diagnostics> {
         let schema = self.schema()?;
         let shaders = || self.shaders.values().map(|(shader, _)| shader);
         let unmatched =
@@ -267,17 +286,17 @@ return Err(at.error(message).into());
                 );
             }
         }
-let inputs = self.names.sources(&schema)?;
-let is_sized_by_params = |id: &ResourceId| {
-    resources[*id].size_reads(|input| matches!(inputs[input], Source::Param(_)))
-        && !resources[*id].size_reads(|input| matches!(inputs[input], Source::Scene(_)))
-};
-Ok(Plan {
+        let inputs = self.names.sources(&schema)?;
+        let is_sized_by_params = |id: &ResourceId| {
+            resources[*id].size_reads(|input| matches!(inputs[input], Source::Param(_)))
+                && !resources[*id].size_reads(|input| matches!(inputs[input], Source::Scene(_)))
+        };
+        Ok(Plan {
             location: Location::of_file(&self.manifest.document.path),
             description: self.manifest.description.clone(),
-sized_by_params: resources.indices().filter(is_sized_by_params).collect(),
-inputs,
-size_inputs,
+            sized_by_params: resources.indices().filter(is_sized_by_params).collect(),
+            inputs,
+            size_inputs,
             schema: Arc::new(schema),
             warnings,
             scenes: self.names.scenes.to_vec(),

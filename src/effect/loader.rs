@@ -71,7 +71,8 @@ impl Loader<'_> {
         let all = &self.resources.all;
         let declared = all.iter().map(|resource| resource.name.as_str());
         let dimension = |variable: &str| {
-            let (name, _) = split_level(scope.bind.get(variable).map_or(variable, |(bind, _)| bind.resource()));
+            let (name, _) =
+                split_level(scope.bind.get(variable).map_or(variable, |(bind, _)| bind.resource()));
             let given = scope.arguments.get(name).map(|argument| &all[argument.resource]);
             match given.or_else(|| all.iter().find(|resource| resource.name == name))?.kind {
                 ResourceKind::Target { dimension, .. }
@@ -81,27 +82,44 @@ impl Loader<'_> {
                 ResourceKind::Buffer { .. } => None,
             }
         };
-        declared.chain(scope.bind.keys().chain(scope.arguments.keys()).copied()).filter_map(dimension).collect()
+        declared
+            .chain(scope.bind.keys().chain(scope.arguments.keys()).copied())
+            .filter_map(dimension)
+            .collect()
     }
 
     /// What `text` gives a group as an argument, if it names a declared resource. The level may be left open.
-    pub fn argument(&mut self, text: &str, scope: &Scope, at: &Location) -> Result<Option<Reference>, Diagnostic> {
+    pub fn argument(
+        &mut self,
+        text: &str,
+        scope: &Scope,
+        at: &Location,
+    ) -> Result<Option<Reference>, Diagnostic> {
         let (name, level) = split_level(text);
         let is_declared = |resource: &Resource| match resource.kind {
             ResourceKind::Buffer { contents: Contents::List(_) | Contents::Scene(_), .. } => false,
             _ => resource.name == name && scope.local(name).is_none(),
         };
-        let declared = self.resources.all.position(is_declared).map(|resource| Reference { resource, level: None });
+        let declared =
+            self.resources.all.position(is_declared).map(|resource| Reference { resource, level: None });
         let found = scope.arguments.get(name).cloned().or(declared);
         found.map(|found| self.at_level(found, level, scope, at)).transpose()
     }
 
     /// Reads `name` or `name[level]`, for a shader's `variable` or else to be drawn to.
-    pub fn refer(&mut self, text: &str, variable: Option<&shader::Resource>, scope: &Scope, at: &Location) -> Result<Reference, Diagnostic> {
+    pub fn refer(
+        &mut self,
+        text: &str,
+        variable: Option<&shader::Resource>,
+        scope: &Scope,
+        at: &Location,
+    ) -> Result<Reference, Diagnostic> {
         let (name, level) = split_level(text);
         let found = match scope.arguments.get(name) {
             Some(argument) => argument.clone(),
-            None => Reference { resource: self.resources.named(name, variable, &self.names, at)?, level: None },
+            None => {
+                Reference { resource: self.resources.named(name, variable, &self.names, at)?, level: None }
+            }
         };
         let reference = self.at_level(found, level, scope, at)?;
         if reference.level.is_some() || self.resources.all[reference.resource].levels.is_none() {
@@ -113,11 +131,19 @@ impl Loader<'_> {
         }
     }
 
-    fn at_level(&mut self, reference: Reference, level: Option<&str>, scope: &Scope, at: &Location) -> Result<Reference, Diagnostic> {
+    fn at_level(
+        &mut self,
+        reference: Reference,
+        level: Option<&str>,
+        scope: &Scope,
+        at: &Location,
+    ) -> Result<Reference, Diagnostic> {
         let Some(level) = level else { return Ok(reference) };
         let Resource { name, levels, .. } = &self.resources.all[reference.resource];
         match (levels, &reference.level) {
-            (Some(_), None) => Ok(Reference { level: Some(self.names.parse(level, scope, at)?), ..reference }),
+            (Some(_), None) => {
+                Ok(Reference { level: Some(self.names.parse(level, scope, at)?), ..reference })
+            }
             (Some(_), Some(_)) => Err(at.error(format!("this is one level of `{name}` already"))),
             (None, _) => Err(at.error(format!("`{name}` has no levels"))),
         }

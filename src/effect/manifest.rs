@@ -10,7 +10,7 @@ use toml::Spanned;
 
 use super::blame::{Blame, Blames};
 use super::plan::Sampling;
-use super::written::{WrittenResource, PassItem, Group, Numbers, WrittenManifest};
+use super::written::{Group, Numbers, PassItem, WrittenManifest, WrittenResource};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::files::{Files, SHADERS};
 use crate::params::{self, Schema};
@@ -33,8 +33,8 @@ pub struct Document {
 impl Document {
     fn read(path: &str, files: &dyn Files, origin: &Location) -> Result<Self, Diagnostic> {
         let text = files.text(path).map_err(|error| origin.error(error))?;
-let is_pristine = files.is_pristine(path, &text);
-Ok(Self { path: path.to_owned(), text, is_implied: false, is_pristine })
+        let is_pristine = files.is_pristine(path, &text);
+        Ok(Self { path: path.to_owned(), text, is_implied: false, is_pristine })
     }
 
     fn parse(&self) -> Result<WrittenManifest, Diagnostic> {
@@ -124,7 +124,7 @@ impl Manifest {
             description: std::mem::take(&mut written.description),
             step_first: written.step_first,
             phases: [&mut written.reset, &mut written.step, &mut written.draw].map(std::mem::take),
-..Self::default()
+            ..Self::default()
         };
         match manifest.take_in(&document, written, None, files) {
             Ok(()) => Ok(manifest),
@@ -155,11 +155,11 @@ impl Manifest {
             if !self.covered.contains_key(&other) {
                 if self.covered.len() >= MAX_MANIFESTS {
                     let message = format!("an effect can use at most {MAX_MANIFESTS} manifests");
-return Err(at.error(message).into());
+                    return Err(at.error(message).into());
                 }
                 let used = Rc::new(Document::read(&other, files, &at)?);
-let asked_at = if document.is_pristine { asked_at } else { Some(&at) };
-self.take_in(&used, used.parse()?, asked_at, files)?;
+                let asked_at = if document.is_pristine { asked_at } else { Some(&at) };
+                self.take_in(&used, used.parse()?, asked_at, files)?;
             }
             let beyond = self.covered[&other].clone();
             self.covered[path].extend(beyond.into_iter().chain([other]));
@@ -186,8 +186,10 @@ self.take_in(&used, used.parse()?, asked_at, files)?;
             self.defaults.push((serde_json::json!({ name: value }), location));
         }
         let covers = &self.covered[&document.path];
-        let targets = written.targets.into_iter().map(|(name, target)| (name, WrittenResource::Target(target)));
-        let buffers = written.buffers.into_iter().map(|(name, buffer)| (name, WrittenResource::Buffer(buffer)));
+        let targets =
+            written.targets.into_iter().map(|(name, target)| (name, WrittenResource::Target(target)));
+        let buffers =
+            written.buffers.into_iter().map(|(name, buffer)| (name, WrittenResource::Buffer(buffer)));
         let images = written.images.into_iter().map(|(name, image)| (name, WrittenResource::Image(image)));
         name_all(&mut self.resources, "a resource", targets.chain(buffers).chain(images), document, covers)?;
         name_all(&mut self.samplers, "a sampler", written.samplers, document, covers)?;

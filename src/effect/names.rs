@@ -13,7 +13,12 @@ use crate::formula::{Formula, Meaning, component};
 use crate::params::Schema;
 use crate::scene;
 
-const BUILT_IN: [(&str, Source); 4] = [("width", Source::Side(0)), ("height", Source::Side(1)), ("frame", Source::Frame), ("wants_alpha", Source::WantsAlpha)];
+const BUILT_IN: [(&str, Source); 4] = [
+    ("width", Source::Side(0)),
+    ("height", Source::Side(1)),
+    ("frame", Source::Frame),
+    ("wants_alpha", Source::WantsAlpha),
+];
 
 pub struct FormulaNames<'a> {
     pub lets: &'a IndexMap<String, Definition<Numbers>>,
@@ -76,10 +81,7 @@ impl<'a> FormulaNames<'a> {
     }
 
     /// One amount, or one for each item of a list. A name that stands for a list counts as that list.
-    pub fn amounts(
-        &mut self,
-        numbers: &Numbers, scope: &Scope,
-    ) -> Result<Vec<Amount>, Diagnostic> {
+    pub fn amounts(&mut self, numbers: &Numbers, scope: &Scope) -> Result<Vec<Amount>, Diagnostic> {
         let (location, name) = (scope.at(numbers.span()), numbers.get_ref().as_str());
         if let Some(local) = name.and_then(|name| scope.local(name)) {
             return Ok(local.amounts(&location));
@@ -96,7 +98,8 @@ impl<'a> FormulaNames<'a> {
 
     pub fn exactly<const N: usize>(
         &mut self,
-        numbers: &Numbers, scope: &Scope,
+        numbers: &Numbers,
+        scope: &Scope,
     ) -> Result<[Amount; N], Diagnostic> {
         self.amounts(numbers, scope)?.try_into().map_err(|amounts: Vec<Amount>| {
             scope.at(numbers.span()).error(format!("expected {N} and found {} numbers", amounts.len()))
@@ -107,7 +110,8 @@ impl<'a> FormulaNames<'a> {
     pub fn one_or(
         &mut self,
         default: u32,
-        numbers: Option<&Numbers>, scope: &Scope,
+        numbers: Option<&Numbers>,
+        scope: &Scope,
         owner: &Location,
     ) -> Result<Amount, Diagnostic> {
         match numbers {
@@ -153,4 +157,3 @@ fn part(value: &toml::Value, path: &[&str]) -> Option<String> {
         _ => None,
     }
 }
-

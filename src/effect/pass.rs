@@ -23,7 +23,7 @@ impl Loader<'_> {
         let location = scope.at(buffer.span());
         let words =
             shader::Resource::Storage { layout: Layout::Scalar(Scalar::U32), writable: true, written: true };
-let reference = self.refer(buffer.get_ref(), Some(&words), scope, &location)?;
+        let reference = self.refer(buffer.get_ref(), Some(&words), scope, &location)?;
         self.resources.write(reference.resource, self.phase, &location)?;
         let Resource { name, kind: ResourceKind::Buffer { .. }, .. } =
             &self.resources.all[reference.resource]
@@ -90,9 +90,7 @@ let reference = self.refer(buffer.get_ref(), Some(&words), scope, &location)?;
             return Err(at.error(message).note("it writes a target through a storage texture"));
         }
         let (counts, per_workgroup) = match (&entry.threads, &entry.workgroups) {
-            (Some(threads), None) => {
-                (self.names.amounts(threads, scope)?, main.workgroup_size)
-            }
+            (Some(threads), None) => (self.names.amounts(threads, scope)?, main.workgroup_size),
             (None, Some(groups)) => (self.names.amounts(groups, scope)?, [1; 3]),
             (None, None) => (self.names.sides(at).into(), main.workgroup_size),
             (Some(_), Some(_)) => return Err(at.error("a pass takes `threads` or `workgroups`, not both")),
@@ -181,7 +179,8 @@ fn pick(
         ),
         (Some(name), _) => match entries.iter().find(|entry| entry.name == *name.get_ref()) {
             Some(&entry) => Ok(Some(entry.clone())),
-            None => Err(scope.at(name.span())
+            None => Err(scope
+                .at(name.span())
                 .error(format!("there is no such entry point `{name}`; the file has {}", listed()))),
         },
     }

@@ -88,8 +88,8 @@ pub enum Source {
     Frame,
     WantsAlpha,
     /// Each by a path, which may end in a vector's component.
-Param(Vec<String>),
-Scene(Vec<String>),
+    Param(Vec<String>),
+    Scene(Vec<String>),
 }
 
 /// A formula, and the place to blame for a result that cannot be used.

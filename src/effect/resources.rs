@@ -4,10 +4,10 @@ use index_vec::IndexVec;
 use indexmap::IndexMap;
 
 use super::declare::{IMAGE_SAMPLING, declare};
-use super::manifest::{Manifest, Definition};
+use super::manifest::{Definition, Manifest};
 use super::names::FormulaNames;
 use super::plan::*;
-use super::written::{Bind, WrittenResource, WrittenImage, WrittenTarget};
+use super::written::{Bind, WrittenImage, WrittenResource, WrittenTarget};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location, suggestion};
 use crate::files::Files;
 use crate::params::{Kind, Layout, Schema};
@@ -30,12 +30,17 @@ pub struct ResourceTable {
 }
 
 impl ResourceTable {
-    pub fn declare(manifest: &Manifest, names: &mut FormulaNames, files: &dyn Files) -> Result<Self, Diagnostic> {
+    pub fn declare(
+        manifest: &Manifest,
+        names: &mut FormulaNames,
+        files: &dyn Files,
+    ) -> Result<Self, Diagnostic> {
         let (mut all, mut without_dimension) = (IndexVec::new(), Vec::new());
         if !manifest.resources.contains_key(PICTURE) {
-let (document, value) = (manifest.document.clone(), WrittenResource::Target(WrittenTarget::default()));
-let picture = Definition { location: document.at(0..0), document, value };
-all.push(declare(PICTURE, &picture, names, files)?);
+            let (document, value) =
+                (manifest.document.clone(), WrittenResource::Target(WrittenTarget::default()));
+            let picture = Definition { location: document.at(0..0), document, value };
+            all.push(declare(PICTURE, &picture, names, files)?);
         }
         for (name, declared) in &manifest.resources {
             all.push(declare(name, declared, names, files)?);
@@ -44,7 +49,14 @@ all.push(declare(PICTURE, &picture, names, files)?);
             }
         }
         let is_lone = manifest.document.is_implied;
-        Ok(Self { all, warnings: Vec::new(), params: IndexMap::new(), is_lone, without_dimension, drawn: Vec::new() })
+        Ok(Self {
+            all,
+            warnings: Vec::new(),
+            params: IndexMap::new(),
+            is_lone,
+            without_dimension,
+            drawn: Vec::new(),
+        })
     }
 
     /// A variable may also mean what no manifest declares: a scene's buffer, a list, or a lone shader's image.
@@ -109,7 +121,13 @@ all.push(declare(PICTURE, &picture, names, files)?);
     }
 
     fn add(&mut self, name: &str, at: &Location, kind: ResourceKind) -> ResourceId {
-self.all.push(Resource { name: name.into(), location: at.clone(), levels: None, lasting: false, kind })
+        self.all.push(Resource {
+            name: name.into(),
+            location: at.clone(),
+            levels: None,
+            lasting: false,
+            kind,
+        })
     }
 
     /// Checks that a resource can serve a shader's variable, and notes what that asks of it.
@@ -192,7 +210,8 @@ self.all.push(Resource { name: name.into(), location: at.clone(), levels: None, 
         let Resource { name, kind, lasting, .. } = &mut self.all[resource];
         match kind {
             ResourceKind::Buffer { contents: Contents::Computed { scratch: true, .. }, .. } => {}
-            ResourceKind::Target { .. } | ResourceKind::Buffer { contents: Contents::Computed { .. }, .. } => match phase {
+            ResourceKind::Target { .. }
+            | ResourceKind::Buffer { contents: Contents::Computed { .. }, .. } => match phase {
                 Phase::Draw => self.drawn.push((resource, at.clone())),
                 Phase::Reset | Phase::Step => *lasting = true,
             },
@@ -221,7 +240,8 @@ self.all.push(Resource { name: name.into(), location: at.clone(), levels: None, 
                 ResourceKind::Buffer { contents: Contents::List(path), .. }
                     if !matches!(declared(path), Some(Kind::List { .. })) =>
                 {
-                    let (params, others) = (schema.names(""), self.all.iter().map(|other| other.name.as_str()));
+                    let (params, others) =
+                        (schema.names(""), self.all.iter().map(|other| other.name.as_str()));
                     let known = others
                         .chain(params.iter().map(String::as_str))
                         .chain(names.scene_buffers().map(|fed| -> &str { fed }));

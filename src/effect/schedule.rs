@@ -71,7 +71,13 @@ impl Plan {
             };
             for level in 0..sizes.levels(resource)? {
                 let (name, shape) = (slot_name(resource, level).to_string(), sizes.shape(resource, level)?);
-                slots.push(Slot { name, resource: id, lasting: resource.lasting, shape, layout: layout.cloned() });
+                slots.push(Slot {
+                    name,
+                    resource: id,
+                    lasting: resource.lasting,
+                    shape,
+                    layout: layout.cloned(),
+                });
             }
         }
         let earlier = earlier.filter(|earlier| earlier.is_laid_out_as(&slots.raw, world.size));
@@ -93,10 +99,16 @@ impl Plan {
     pub fn admits(&self, values: &Value, size: [u32; 2], max_buffer: u64) -> Result<(), String> {
         let feed = Feed::default();
         let world = at_rest(values, &feed, size);
-        let inputs: Vec<_> = self.inputs[..self.size_inputs].iter().map(|source| world.number(source)).collect();
+        let inputs: Vec<_> =
+            self.inputs[..self.size_inputs].iter().map(|source| world.number(source)).collect();
         let sizes = Sizes { inputs: &inputs, picture: size, max_buffer };
-        let check = |resource| (0..sizes.levels(resource)?).try_for_each(|level| sizes.shape(resource, level).map(drop));
-        self.sized_by_params.iter().try_for_each(|&id| check(&self.resources[id])).map_err(|refusal: Diagnostic| refusal.message)
+        let check = |resource| {
+            (0..sizes.levels(resource)?).try_for_each(|level| sizes.shape(resource, level).map(drop))
+        };
+        self.sized_by_params
+            .iter()
+            .try_for_each(|&id| check(&self.resources[id]))
+            .map_err(|refusal: Diagnostic| refusal.message)
     }
 
     /// Finds, without a GPU, the mistakes that only show once there are numbers. Scenes have given none yet.
@@ -129,7 +141,9 @@ impl Sizes<'_> {
     fn shape(&self, resource: &Resource, level: u32) -> Result<Shape, Diagnostic> {
         let (name, at) = (slot_name(resource, level), &resource.location);
         let whole = |amount: &Amount, what: &str, most| {
-            amount.whole(format_args!("{what} of `{name}`"), most, self.inputs, &[level.into()]).map(|count| count.max(1))
+            amount
+                .whole(format_args!("{what} of `{name}`"), most, self.inputs, &[level.into()])
+                .map(|count| count.max(1))
         };
         match &resource.kind {
             &ResourceKind::Target { ref size, dimension, format, storage, mipmaps, .. } => {
@@ -146,7 +160,8 @@ impl Sizes<'_> {
                 let bytes = layouts.iter().map(|layout| layout.size(count) as u64).max().unwrap_or(4);
                 if bytes > self.max_buffer {
                     let (needed, limit) = (bytes.div_ceil(1 << 20), self.max_buffer >> 20);
-                    let message = format!("`{name}` would take {needed} MiB, and this GPU binds at most {limit} MiB");
+                    let message =
+                        format!("`{name}` would take {needed} MiB, and this GPU binds at most {limit} MiB");
                     return Err(at.error(message));
                 }
                 Ok(Shape::Buffer { bytes })

@@ -73,4 +73,3 @@ impl Local<'_> {
         self.depths.clone().map(amount).collect()
     }
 }
-

@@ -103,7 +103,7 @@ impl Plan {
         let mut bytes = Vec::new();
         for uniform in uniforms {
             let block = &self.blocks[uniform.block];
-bytes.resize(uniform.offset + block.size, 0);
+            bytes.resize(uniform.offset + block.size, 0);
             let mut given = uniform.given.iter();
             for (offset, layout, fill) in &block.fields {
                 let value = match fill {

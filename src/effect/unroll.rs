@@ -25,8 +25,8 @@ pub struct Slot {
     pub resource: ResourceId,
     pub lasting: bool,
     pub shape: Shape,
-/// For a buffer, the first of the ways that shaders see it.
-pub layout: Option<Layout>,
+    /// For a buffer, the first of the ways that shaders see it.
+    pub layout: Option<Layout>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -106,7 +106,13 @@ struct Unroller<'a> {
     out: Calls,
 }
 
-pub fn unroll(plan: &Plan, phase: Phase, inputs: &[f64], slots: &IndexVec<SlotId, Slot>, size: [u32; 2]) -> Result<Calls, Diagnostic> {
+pub fn unroll(
+    plan: &Plan,
+    phase: Phase,
+    inputs: &[f64],
+    slots: &IndexVec<SlotId, Slot>,
+    size: [u32; 2],
+) -> Result<Calls, Diagnostic> {
     let (indices, rounds, offsets, out) = Default::default();
     let progress = index_vec![SlotProgress::default(); slots.len()];
     let mut unroller = Unroller { plan, inputs, slots, size, indices, rounds, progress, offsets, out };
@@ -353,8 +359,9 @@ impl Unroller<'_> {
                 [only] => Value::Number(evaluate(only)),
                 _ => Value::Vector(formulas.iter().map(evaluate).collect()),
             });
-let end = self.out.uniforms.last().map_or(0, |last| last.offset + self.plan.blocks[last.block].size);
-let offset = end.next_multiple_of(ALIGNMENT);
+            let end =
+                self.out.uniforms.last().map_or(0, |last| last.offset + self.plan.blocks[last.block].size);
+            let offset = end.next_multiple_of(ALIGNMENT);
             self.out.uniforms.push(FilledBlock { block, offset, given: given.collect(), resolution });
             offset
         });

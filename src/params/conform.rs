@@ -124,13 +124,12 @@ impl Schema {
         let mut value = before.clone();
         Validator::strict().merge(self, &mut value, &before, json)?;
         for (leaf, _) in path::leaves("", json) {
-if let Some(member) = self.at_mut(path::segments(&leaf)) {
+            if let Some(member) = self.at_mut(path::segments(&leaf)) {
                 member.default = value.get(&leaf);
             }
         }
         Ok(())
     }
-
 }
 
 fn allowed(number: &Number, json: &Json) -> Option<f64> {

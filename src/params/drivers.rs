@@ -127,7 +127,8 @@ fn parse(schema: &Schema, at: &str, json: &Json) -> Result<Vec<Driver>, String> 
         if text.len() > MAX_FORMULA_BYTES {
             return Err(format!("a formula can have at most {MAX_FORMULA_BYTES} bytes"));
         }
-        let mut names = DriverNames { schema, driven: &path, reads: Vec::new(), given: Vec::new(), unknown: None };
+        let mut names =
+            DriverNames { schema, driven: &path, reads: Vec::new(), given: Vec::new(), unknown: None };
         let formula = Formula::parse(text, &mut |name| Meaning::Formula(names.resolve(name)))?;
         let DriverNames { reads, given, unknown: None, .. } = names else {
             return Err(names.unknown.unwrap_or_default());
@@ -167,7 +168,8 @@ fn drivable(root: &Schema, at: &str) -> Result<(Number, Option<usize>), String> 
             }
         };
     }
-    Err("a change to this starts the simulation again or loads the mesh again, so it cannot be driven".to_owned())
+    Err("a change to this starts the simulation again or loads the mesh again, so it cannot be driven"
+        .to_owned())
 }
 
 /// Notes what a formula's names stand for.
@@ -186,7 +188,7 @@ impl DriverNames<'_> {
         let name = parts.join(".");
         let given = || GIVEN.into_iter().chain(Signals::NAMES);
         let built_in = given().enumerate().find(|(_, known)| *known == name);
-let parameter = self.schema.has_number_at(parts).then(|| self.schema.driver_path(&name));
+        let parameter = self.schema.has_number_at(parts).then(|| self.schema.driver_path(&name));
         // A driver cannot read its own number, so there a built-in name is no clash: `time` can follow `time`.
         if let Some(path) = parameter.filter(|path| built_in.is_none() || path != self.driven) {
             if built_in.is_some() {
@@ -203,8 +205,8 @@ let parameter = self.schema.has_number_at(parts).then(|| self.schema.driver_path
         if let Some((_, number)) = CONSTANTS.iter().find(|(known, _)| *known == name) {
             return Formula::Number(*number);
         }
-let mut leaves = self.schema.names(".x");
-leaves.retain(|leaf| *leaf != name);
+        let mut leaves = self.schema.names(".x");
+        leaves.retain(|leaf| *leaf != name);
         let known: Vec<&str> =
             leaves.iter().map(String::as_str).chain(given().map(|name| name as &str)).collect();
         // `bass` is far from `audio.bass` by its letters.
@@ -250,7 +252,7 @@ fn order(drivers: IndexMap<String, Driver>, misfits: &mut Vec<Misfit>) -> Vec<Dr
             misfits.push(Misfit::new(&driver.written, reason));
         }
     }
-sorted.into_iter().map(|index| drivers[index].clone()).collect()
+    sorted.into_iter().map(|index| drivers[index].clone()).collect()
 }
 
 /// The paths that have `EVERY` in place of one of this one's indices.

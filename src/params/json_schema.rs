@@ -76,4 +76,3 @@ fn number_schema(number: Number) -> Json {
     }
     schema
 }
-

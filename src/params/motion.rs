@@ -84,7 +84,10 @@ impl Motion {
             (Kind::Object(members), _, Value::Object(to)) => {
                 Self::of_parts(to.iter().filter_map(|(name, to)| {
                     let from = from.and_then(|from| from.part(name));
-                    Some((Segment::Member(name.clone()), Self::between(members.get(&**name)?, from, to, over)))
+                    Some((
+                        Segment::Member(name.clone()),
+                        Self::between(members.get(&**name)?, from, to, over),
+                    ))
                 }))
             }
             (Kind::List { item, .. }, _, Value::List(to)) => {
@@ -170,7 +173,8 @@ impl Motion {
             Value::Object(members) => {
                 let members = Arc::make_mut(members);
                 self.parts.retain_mut(|(segment, motion)| {
-                    let index = if let Segment::Member(name) = segment { position(members, name) } else { None };
+                    let index =
+                        if let Segment::Member(name) = segment { position(members, name) } else { None };
                     motion.visit_part(index.map(|index| &mut members[index]), keep)
                 });
             }

@@ -174,7 +174,9 @@ impl Schema {
         let Some((last, parent)) = path.split_last() else { return false };
         match [parent, path].map(|path| self.at(path).map(|schema| &schema.kind)) {
             [Some(Kind::Vector { len, .. }), _] => component(last.as_ref()).is_some_and(|axis| axis < *len),
-            [_, kind] => !matches!(kind, None | Some(Kind::Object(_) | Kind::Vector { .. } | Kind::File { .. })),
+            [_, kind] => {
+                !matches!(kind, None | Some(Kind::Object(_) | Kind::Vector { .. } | Kind::File { .. }))
+            }
         }
     }
 

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use exr::prelude::{AnyChannel, MetaData, ReadChannels, ReadLayers};
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
-use super::check_size;
+use super::size::check_size;
 
 /// An image file, the right way up, at its own precision. The error names the cause.
 ///

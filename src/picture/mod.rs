@@ -1,6 +1,7 @@
 //! Pixels in memory, top row first, and the file formats that hold them.
 
 mod decode;
+mod size;
 
 use std::io::Cursor;
 
@@ -9,9 +10,7 @@ use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
 
 pub use decode::decode;
-
-/// The longest side of a picture, target or image.
-pub const MAX_SIDE: u32 = 8192;
+pub use size::{MAX_SIDE, check_size, parse_size};
 
 const ENCODABLE: &str = "a picture within MAX_SIDE can be encoded in memory";
 
@@ -28,21 +27,6 @@ pub struct RawPicture {
     pub size: [u32; 2],
     pub channels: usize,
     pub values: Vec<f32>,
-}
-
-/// `size`, if a picture can have it.
-pub fn check_size(size: [u32; 2]) -> Result<[u32; 2], String> {
-    let fits = size.iter().all(|side| (1..=MAX_SIDE).contains(side));
-    fits.then_some(size)
-        .ok_or_else(|| format!("{}x{}: each side must be from 1 to {MAX_SIDE}", size[0], size[1]))
-}
-
-/// A size written as `1280x720`.
-pub fn parse_size(text: &str) -> Result<[u32; 2], String> {
-    let side = |side: &str| side.trim().parse().ok();
-    let size =
-        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    check_size(size.ok_or("expected a width and a height, such as 1280x720")?)
 }
 
 impl Picture {

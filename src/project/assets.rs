@@ -79,7 +79,7 @@ pub struct Upload {
 impl Project {
     /// The project's own files of each kind, then the built-in ones.
     pub fn assets(&self) -> [Assets; 4] {
-        // The folders around a lone shader are none of our business.
+        // The folders around a lone shader are not searched.
         let depth = if self.lone.is_some() { 1 } else { disk::MAX_DEPTH };
         let uploaded = folders().flat_map(|folder| disk::files_under(&self.root, folder, disk::MAX_DEPTH));
         let builtin = Builtin::source_paths().map(String::from);
@@ -91,11 +91,11 @@ impl Project {
         })
     }
 
-    /// The paths at which a mesh looks for a file and finds none. Those files may name more. Takes seconds.
+    /// The paths in its folder at which a mesh looks for a file and finds none. Those may name more. Takes seconds.
     pub fn lacking_for(&self, mesh: &str) -> Vec<String> {
-        let files = self.reads_of(mesh);
+        let (files, folder) = (self.reads_of(mesh), files::folder_of(mesh));
         let found = files.found();
-        files.asked().into_iter().filter(|path| !found.contains(path)).collect()
+        files.asked().into_iter().filter(|path| is_within(path, folder) && !found.contains(path)).collect()
     }
 
     /// The files that a mesh finds outside its own folder, which may have come with another. Takes seconds.
@@ -164,6 +164,7 @@ impl Upload {
             Landing::Path => Box::new(std::iter::once(name.clone())),
         };
         let failed = |error: io::Error| Error::cannot("write in", folder.as_ref(), &error);
+        refuse_empty(&name, draft.as_file().metadata().map_err(failed)?.len())?;
         let mut draft = disk::finished(draft).map_err(failed)?;
         for path in paths {
             let place = project.place(&path)?;
@@ -179,6 +180,10 @@ impl Upload {
         }
         Err(Error::Stale(format!("`{name}` exists already")))
     }
+}
+
+pub(super) fn refuse_empty(name: &str, bytes: u64) -> Result<(), Error> {
+    if bytes == 0 { Err(Error::Refused(format!("`{name:.100}` is empty"))) } else { Ok(()) }
 }
 
 fn have_same_bytes(a: &Path, b: &Path) -> io::Result<bool> {

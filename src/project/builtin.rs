@@ -41,7 +41,7 @@ impl Files for Builtin {
     fn read(&self, path: &str, limit: u64) -> Result<Bytes, FileError> {
         let file = Shaders::get(path).or_else(|| Presets::get(path));
         let bytes = file.ok_or_else(|| FileError::Missing(path.to_owned()))?.data;
-within_limit(path, Bytes::from_owner(bytes), limit)
+        within_limit(path, Bytes::from_owner(bytes), limit)
     }
 
     fn is_pristine(&self, path: &str, text: &str) -> bool {

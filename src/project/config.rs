@@ -1,4 +1,5 @@
-//! `config.toml`. A mistake in it names its key and its line.
+//! `config.toml`. An error gives the place of a mistake, and quotes neither its line nor its value: any line may hold
+//! a token or a stream's key that is misspelt or out of place.
 
 use std::ops::Range;
 
@@ -8,13 +9,12 @@ use serde_json::{Map, Value as Json};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::Project;
+use super::{CONFIG, Project};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location, suggestion};
 use crate::files::{FileError, Files};
 use crate::params::{Misfit, not_finite};
 use crate::picture;
 
-pub const CONFIG: &str = "config.toml";
 pub const MAX_LOOP_BUDGET: u32 = 1 << 30;
 
 /// The clock's limit.
@@ -190,19 +190,14 @@ impl Config {
     fn parse(text: &str) -> Result<Self, Diagnostic> {
         let document = document(text);
         let (span, message) = match (toml::from_str(text), not_finite(&document)) {
-            (Err(error), _) => (error.span().unwrap_or_default(), error.message().to_owned()),
+            (Err(error), _) => (error.span().unwrap_or_default(), without_value(error.message()).to_owned()),
             (Ok(_), Some(span)) => (span, "expected a finite number".to_owned()),
             (Ok(config), None) => return Ok(Self { text: text.to_owned(), ..config }),
         };
-        let key = key_at(&document, span.start).map_or_else(String::new, |key| format!("`{key}`: "));
-        let mut mistake = Location::of_span(CONFIG, text, span).error(format!("{key}{message}"));
-        hide_token(&mut mistake);
-        for quoted in
-            [&mut mistake.location.source, &mut mistake.message].into_iter().chain(&mut mistake.notes)
-        {
-            hide_stream_key(quoted);
-        }
-        Err(mistake)
+        // In text that is not TOML, the parser may take a piece of a value for a key.
+        let key = DeTable::parse(text).ok().and_then(|_| key_at(&document, span.start));
+        let key = key.map_or_else(String::new, |key| format!("`{key}`: "));
+        Err(unquoted_error(text, span, key + &message))
     }
 
     /// Points at the key in `config.toml`.
@@ -227,9 +222,7 @@ impl Config {
     fn mistake_at(&self, keys: &[&str], reason: &str) -> Diagnostic {
         let span = span_of(&document(&self.text), keys).unwrap_or_default();
         let message = format!("`{}`: {reason}", keys.join("."));
-        let mut mistake = Location::of_span(CONFIG, &self.text, span).error(message);
-        hide_token(&mut mistake);
-        mistake
+        unquoted_error(&self.text, span, message)
     }
 }
 
@@ -240,35 +233,20 @@ fn effect_in(path: &str) -> Option<&str> {
     parts.next()
 }
 
-/// Stars out the token, and the rest of its line, where the mistake is on that line.
-fn hide_token(Diagnostic { location, message, notes, .. }: &mut Diagnostic) {
-    let line = &location.source;
-    let is_token = |key: &str| key.trim_end_matches([' ', '\t', '"', '\'']).to_lowercase().ends_with("token");
-    // The mistake may well be another sign in place of `=`, or none.
-    let signs = ['=', ':', ' ', '\t'];
-    let Some((sign, _)) = line.match_indices(signs).find(|(at, _)| is_token(&line[..*at])) else { return };
-    let value = line[sign..].trim_start_matches(signs);
-    let key = &line[..line.len() - value.len()];
-    // A parser quotes a number that it did not expect.
-    let quoted = format!("`{}`", value.split(['#', ',', '}']).next().unwrap_or_default().trim());
-    for text in notes.iter_mut().chain([message]) {
-        *text = text.replace(&quoted, "`*`");
-    }
-    location.source = format!("{key}{}", value.replace(|letter| letter != ' ', "*"));
+fn unquoted_error(text: &str, span: Range<usize>, message: String) -> Diagnostic {
+    let mut error = Location::of_span(CONFIG, text, span).error(message);
+    error.location.source.clear();
+    error
 }
 
-/// Stars out what follows a stream's scheme, letter for letter so that columns still count.
-fn hide_stream_key(text: &mut String) {
-    let lower = text.to_ascii_lowercase();
-    let after = |scheme: &str| Some(lower.find(scheme)? + scheme.len());
-    if let Some(start) = ["rtmp:", "rtmps:", "srt:"].into_iter().filter_map(after).min() {
-        let end = text[start..].find(['"', '\'', '`']).map_or(text.len(), |length| start + length);
-        text.replace_range(start..end, &"*".repeat(text[start..end].chars().count()));
-    }
+/// serde says ``invalid type: integer `7`, expected a string``.
+fn without_value(message: &str) -> &str {
+    let quotes_value = ["invalid type", "invalid value"].iter().any(|start| message.starts_with(start));
+    message.rfind("expected ").filter(|_| quotes_value).map_or(message, |start| &message[start..])
 }
 
 /// As much of `text` as can be parsed.
-fn document(text: &str) -> DeValue<'_> {
+pub(super) fn document(text: &str) -> DeValue<'_> {
     DeValue::Table(DeTable::parse_recoverable(text).0.into_inner())
 }
 
@@ -312,17 +290,13 @@ mod tests {
                 3,
                 "`window.fulscreen`: unknown field `fulscreen`, expected one of",
             ),
-            (
-                "[window]\nheadless = 'yes'",
-                2,
-                "`window.headless`: invalid type: string \"yes\", expected a boolean",
-            ),
+            ("[window]\nheadless = 'yes'", 2, "`window.headless`: expected a boolean"),
             ("[window]\nsize = [0, 9]", 2, "`window.size`: 0x9: each side must be from 1 to 8192"),
             ("[window]\nsize = [1, 2, 3]", 2, "`window.size`: expected a width and a height"),
             ("\nserver.listen = 'localhost'", 2, "`server.listen`: expected a port"),
             ("[params.cut]\nlight = [0, nan]", 2, "`params.cut.light`: expected a finite number"),
             ("[sever]", 1, "`sever`: unknown field"),
-            ("[server]\ntoken = abc", 2, "`server.token`: "),
+            ("[server]\ntoken = abc", 2, "string values must be quoted"),
         ] {
             let mistake = Config::parse(text).unwrap_err();
             assert_eq!(mistake.location.line, line, "{mistake}");
@@ -331,36 +305,21 @@ mod tests {
     }
 
     #[test]
-    fn a_mistake_does_not_quote_a_streams_key() {
-        for line in [
-            "stream = 'URL'",
-            "stream.url = 'URL'",
-            "stream.to = URL",
-            "stream.to = “URL”",
-            "stream.to = 'URL",
-        ] {
-            let mistake = Config::parse(&line.replace("URL", "rtmp://host/app/secret")).unwrap_err();
-            assert!(!format!("{mistake:?}").contains("secret"), "{mistake:?}");
-        }
-    }
-
-    #[test]
-    fn a_mistake_does_not_quote_the_token() {
-        for line in [
-            "token = '7731'",
-            "server.token = 7731 # Mine.",
-            "server.token = a7731",
-            "server.token = “7731”",
-            "server = { token = 7731 }",
-            "server = { token = 'secret-7731-secret', nope = 1 }",
-            "server.'Token' = '7731'",
-            "server.token: '7731'",
-            "server.token '7731'",
-            "server.token\t'7731'",
-            "server.token \t= 7731",
-        ] {
-            let mistake = Config::parse(line).unwrap_err();
-            assert!(!format!("{mistake:?}").contains("7731"), "{mistake:?}");
+    fn no_mistake_quotes_a_secret_however_its_line_is_written() {
+        let parts: [&[&str]; 6] = [
+            &["", "[server]\n", "[stream]\n", "[window]\n", "[params]\n", "server = { ", "effect = 'a' # "],
+            &["token", "Token", "tokn", "'token'", "server.token", "to", "stream", ""],
+            &[" = ", ": ", " ", "\t", "\n", " =\n", "==", ""],
+            &["'", "\"", "“", "", "["],
+            &["7731", "a7731", "a.7731", "a7731==", "77317731773177317731", "rtmp://host/7731"],
+            &["'", "\"", "", "', nope = 1 }", "' # Mine."],
+        ];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let text = parts.map(|choices| *random.choice(choices).unwrap()).concat();
+            let mistakes =
+                Config::parse(&text).map_or_else(Vec::from, |config| config.unknown_effects(&["b"]));
+            assert!(!format!("{mistakes:?}").contains("7731"), "{text}: {mistakes:?}");
         }
     }
 

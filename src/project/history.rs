@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::UNIX_EPOCH;
 
 use parking_lot::Mutex;
 use serde_json::Value as Json;
@@ -53,9 +53,8 @@ impl History {
     }
 
     fn new_id(&self) -> SetId {
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as SetId;
         let mut id = self.last_id.lock();
-        *id = now.max(*id + 1);
+        *id = milliseconds_now().max(*id + 1);
         *id
     }
 
@@ -163,6 +162,11 @@ impl History {
             found => found,
         }
     }
+}
+
+/// Since 1970.
+pub(super) fn milliseconds_now() -> u64 {
+    UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
 }
 
 /// Of sets from the oldest on, the first that a later one repeats, or else the oldest. Going to and fro between

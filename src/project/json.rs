@@ -30,12 +30,12 @@ pub fn parse_json<'a, T: Deserialize<'a>>(file: &str, text: &'a str) -> Result<T
 pub(super) fn parse_stored<T: DeserializeOwned>(file: &str, text: &str, form: &str) -> Result<T, Diagnostic> {
     #[derive(Deserialize)]
     #[serde(expecting = "an object with `format`")]
-    struct Versioned {
+    struct FormatMember {
         format: f64,
     }
     let with_form =
         |mistake: Diagnostic| mistake.note(format!(r#"the form is {{"format": {FORMAT}, {form}}}"#));
-    let Versioned { format } = parse_json(file, text).map_err(with_form)?;
+    let FormatMember { format } = parse_json(file, text).map_err(with_form)?;
     if format != f64::from(FORMAT) {
         return Err(Location::of_file(file)
             .error(format!("this is format {format}, and this version of Cutwater reads format {FORMAT}")));

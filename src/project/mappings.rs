@@ -4,11 +4,9 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
 use super::json::{parse_stored, write_stored};
-use super::{Error, Project};
+use super::{Error, MAPPINGS, Project};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::files::{FileError, Files};
-
-pub const MAPPINGS: &str = "mappings.json";
 
 impl Project {
     /// None where there is no file.
@@ -16,7 +14,7 @@ impl Project {
         #[derive(Deserialize)]
         // A member that is not known would be lost at the next write.
         #[serde(deny_unknown_fields)]
-        struct Stored<Mapping> {
+        struct StoredMappings<Mapping> {
             #[serde(rename = "format")]
             _format: IgnoredAny,
             mappings: Vec<Mapping>,
@@ -25,7 +23,7 @@ impl Project {
             Err(FileError::Missing(_)) => return Ok(Vec::new()),
             text => text.map_err(|error| Location::of_file(MAPPINGS).error(error))?,
         };
-        parse_stored(MAPPINGS, &text, r#""mappings": [...]"#).map(|Stored { mappings, .. }| mappings)
+        parse_stored(MAPPINGS, &text, r#""mappings": [...]"#).map(|StoredMappings { mappings, .. }| mappings)
     }
 
     pub fn write_mappings(&self, mappings: &[impl Serialize]) -> Result<(), Error> {

@@ -6,11 +6,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
 use super::json::{parse_stored, write_stored};
-use super::{Builtin, Error, Project, disk};
+use super::{Builtin, Error, PRESETS, Project, disk};
 use crate::diagnostic::{Diagnostic, suggestion};
 use crate::files::{FileError, Files};
-
-pub const PRESETS: &str = "presets";
 
 const MAX_NAME_BYTES: usize = 128;
 
@@ -21,10 +19,10 @@ pub(super) fn write_values(values: Json) -> String {
 
 pub(super) fn parse_values(file: &str, text: &str) -> Result<Map<String, Json>, Diagnostic> {
     #[derive(Deserialize)]
-    struct Stored {
+    struct StoredValues {
         values: Map<String, Json>,
     }
-    parse_stored(file, text, r#""values": {...}"#).map(|Stored { values }| values)
+    parse_stored(file, text, r#""values": {...}"#).map(|StoredValues { values }| values)
 }
 
 fn folder(effect: &str) -> String {

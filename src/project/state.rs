@@ -32,18 +32,18 @@ const TRIAL: &str = "trial";
 
 pub(super) struct State {
     folder: PathBuf,
-    origin: Origin,
+    origin: ProjectIdentity,
 }
 
 /// The project that a state folder belongs to.
 #[derive(Serialize, Deserialize)]
-struct Origin {
+struct ProjectIdentity {
     path: PathBuf,
     /// Stays the same when the project's folder is renamed, where the file system has a way to tell.
     identity: Option<String>,
 }
 
-impl Origin {
+impl ProjectIdentity {
     fn of(project: &Project) -> Self {
         let lone = project.lone.as_ref().map(|lone| lone.effect.path.as_str());
         let identity = project.root.metadata().ok().and_then(|folder| {
@@ -101,7 +101,7 @@ impl Project {
 
 impl State {
     pub fn of(project: &Project) -> Self {
-        let origin = Origin::of(project);
+        let origin = ProjectIdentity::of(project);
         let name: String =
             origin.path.file_name().unwrap_or_default().to_string_lossy().chars().take(40).collect();
         let fingerprint = disk::fingerprint(origin.path.as_os_str().as_encoded_bytes());
@@ -113,7 +113,7 @@ impl State {
         let (home, identity) =
             (state_home(), self.origin.identity.as_ref().filter(|_| !self.folder.exists())?);
         disk::names_in(&home).map(|name| home.join(name)).find_map(|folder| {
-            let Origin { path, identity: other } = read_json(&folder.join(ORIGIN))?;
+            let ProjectIdentity { path, identity: other } = read_json(&folder.join(ORIGIN))?;
             (other.as_ref() == Some(identity) && !path.exists() && fs::rename(folder, &self.folder).is_ok())
                 .then_some(path)
         })

@@ -4,7 +4,7 @@ use glam::{Mat4, Vec2, Vec3, Vec3Swizzles};
 use serde_json::json;
 
 use super::camera::{self, Camera};
-use super::{HOLES, Moment, STEP};
+use super::moment::{HOLES, Moment, STEP};
 
 pub const SECONDS: f32 = STEP as f32;
 /// Less motion than this cannot be seen, and is ended so that the picture is drawn no more.

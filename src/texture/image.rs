@@ -1,6 +1,6 @@
 //! A texture's contents in memory.
 
-use glam::{UVec3, Vec4};
+use glam::{UVec3, Vec2, Vec3, Vec4};
 use image::{ColorType, DynamicImage};
 use rayon::prelude::*;
 
@@ -45,6 +45,12 @@ impl Image {
     pub(super) fn paint(size: [u32; 3], dimension: Dimension, color: impl Fn(UVec3) -> Vec4 + Sync) -> Self {
         let bytes = fill(size, |at| color(at).to_array().map(|channel| (channel * 255.0).round() as u8));
         Self::new(size, dimension, Texels::Bytes(bytes))
+    }
+
+    /// `color` gets each texel's centre, from (0, 0) at the top left to (1, 1).
+    pub(super) fn opaque([width, height]: [u32; 2], color: impl Fn(Vec2) -> Vec3 + Sync) -> Self {
+        let uv = |at: UVec3| (at.truncate().as_vec2() + 0.5) / Vec2::new(width as f32, height as f32);
+        Self::paint([width, height, 1], Dimension::Flat, |at| color(uv(at)).extend(1.0))
     }
 
     /// A new image of this one's precision.

@@ -2,24 +2,10 @@ use std::collections::HashMap;
 use std::io::Cursor;
 
 use ::image::{DynamicImage, ImageFormat, RgbImage};
-use bytes::Bytes;
 use proptest::prelude::*;
 
 use super::*;
-use crate::files::FileError;
 use crate::picture::RawPicture;
-
-struct Folder(HashMap<String, Vec<u8>>);
-
-impl Files for Folder {
-    fn read(&self, path: &str, _limit: u64) -> Result<Bytes, FileError> {
-        self.0.get(path).map(|file| file.clone().into()).ok_or_else(|| FileError::Missing(path.to_owned()))
-    }
-
-    fn is_pristine(&self, _path: &str, _text: &str) -> bool {
-        false
-    }
-}
 
 fn request(source: &str, dimension: Dimension) -> Request {
     Request { source: Source::parse(source), dimension, flip: false, srgb: false, blank: 0 }
@@ -27,7 +13,7 @@ fn request(source: &str, dimension: Dimension) -> Request {
 
 /// Loads the first of `files`.
 fn load(files: &[(&str, Vec<u8>)], dimension: Dimension) -> Result<Image, String> {
-    let folder = Folder(files.iter().map(|(path, file)| (path.to_string(), file.clone())).collect());
+    let folder: HashMap<_, _> = files.iter().cloned().collect();
     request(files[0].0, dimension).load(&folder)
 }
 
@@ -95,7 +81,7 @@ fn srgb_decodes_a_deep_png_and_leaves_a_file_of_floats_alone() {
         (encode(light.clone(), ImageFormat::Hdr), 0.5),
         (encode(light, ImageFormat::OpenExr), 0.5),
     ] {
-        let folder = Folder([("a.bin".to_owned(), file)].into());
+        let folder = HashMap::from([("a.bin", file)]);
         for dimension in [Dimension::Flat, Dimension::Volume] {
             let red =
                 Request { srgb: true, ..request("a.bin", dimension) }.load(&folder).unwrap().texel(0, 0).x;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tempfile::{NamedTempFile, TempDir};
 
-use super::{folder_of, names_in};
+use super::names::{folder_of, names_in};
 
 /// Hidden, so that a draft is never taken for an effect.
 const PREFIX: &str = ".cutwater-";

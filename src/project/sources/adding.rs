@@ -2,6 +2,7 @@
 
 use super::{COMPANIONS, text};
 use crate::files::SHADERS;
+use crate::project::assets::refuse_empty;
 use crate::project::{EffectFile, Error, Imported, MANIFEST, Project, disk};
 use crate::shader::dialect::{self, Language};
 
@@ -15,6 +16,7 @@ impl Project {
         file_name: &str,
         bytes: &[u8],
     ) -> Result<Vec<(EffectFile, Vec<String>)>, Error> {
+        refuse_empty(file_name, bytes.len() as u64)?;
         if !text::decode(bytes).trim_start().starts_with(['{', '[']) {
             return Ok(vec![(self.add_shader(file_name, bytes)?, Vec::new())]);
         }
@@ -58,6 +60,7 @@ impl Project {
             )));
         };
         let path = format!("{stem}.{ending}");
+        refuse_empty(file_name, bytes.len() as u64)?;
         self.refuse_if_taken(&path)?;
         self.create(&path, bytes)?;
         Ok(path)

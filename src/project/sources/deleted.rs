@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 use std::fs;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::files;
+use crate::project::history::milliseconds_now;
 use crate::project::{Error, Project, disk};
 
 const FOLDER: &str = "shaders/.deleted";
@@ -31,7 +31,7 @@ impl Project {
     pub fn delete_source(&self, name: &str) -> Result<(String, Deleted), Error> {
         let path = self.own_path(name)?;
         self.create(&format!("{FOLDER}/.gitignore"), b"*\n")?;
-        let mut id = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
+        let mut id = milliseconds_now();
         while !self.create(&format!("{FOLDER}/{id}/{ORIGIN}"), path.as_bytes())? {
             id += 1;
         }

@@ -1,13 +1,12 @@
-//! The files that follow an effect to its new name: its presets, the config, and all that shows it as `effect:NAME`.
+//! Rewrites an effect's name in the config, and wherever it stands as `effect:NAME`.
 
 use std::ops::Range;
 
 use serde_json::Value as Json;
-use toml::de::{DeTable, DeValue};
+use toml::de::DeTable;
 
-use super::renaming::Renamed;
-use crate::files::Files;
-use crate::project::{CONFIG, Error, PRESETS, Project, disk};
+use crate::project::Error;
+use crate::project::config::document;
 use crate::texture::Source;
 
 /// The routes whose next segment is an effect.
@@ -39,14 +38,14 @@ impl NewName {
     }
 
     /// In TOML and JSON the value ends at a quote, and in `@default(effect:NAME)` at a bracket.
-    fn follow_in_text(&self, text: &str) -> String {
+    pub(super) fn follow_in_text(&self, text: &str) -> String {
         let [old, new] = self.sources();
         let rewrite = |text: String, end| text.replace(&format!("{old}{end}"), &format!("{new}{end}"));
         ['"', '\'', ')'].into_iter().fold(text.to_owned(), rewrite)
     }
 
     /// Changes the names alone, so that comments and layout stay.
-    fn follow_in_config(&self, before: &str) -> Result<String, Error> {
+    pub(super) fn follow_in_config(&self, before: &str) -> Result<String, Error> {
         let mut text = self.follow_in_text(before);
         // A table may be opened many times, and the parser tells of only one of the places.
         while let Some((span, replacement)) = self.next_edit(&text) {
@@ -59,7 +58,7 @@ impl NewName {
     }
 
     fn next_edit(&self, config: &str) -> Option<(Range<usize>, String)> {
-        let config = DeValue::Table(DeTable::parse_recoverable(config).0.into_inner());
+        let config = document(config);
         let quoted = |text: &str| toml::Value::from(text).to_string();
         let table = || {
             let key =
@@ -87,40 +86,6 @@ impl NewName {
         let route = parts.iter().position(|part| ROUTES.contains(part))?;
         *parts.get_mut(route + 1).filter(|effect| **effect == self.old)? = &self.new;
         Some(parts.join("/"))
-    }
-}
-
-impl Project {
-    pub(super) fn follow_effect(&self, name: &NewName, renamed: &mut Renamed) {
-        let folder = format!("{PRESETS}/{}", name.old);
-        for preset in self.presets(&name.old) {
-            renamed
-                .note(&format!("{folder}/{preset}.json"), self.carry_preset(&preset, name).map(|()| false));
-        }
-        // It stays if it holds anything else.
-        let _ = std::fs::remove_dir(self.root.join(folder));
-
-        let presets =
-            disk::files_under(&self.root, PRESETS, 2).filter(|path| path.to_lowercase().ends_with(".json"));
-        for path in self.sources_on_disk().into_iter().chain(presets) {
-            renamed.note(&path, self.edit(&path, |text| Ok(name.follow_in_text(text))));
-        }
-        if self.lone.is_none() && self.root.join(CONFIG).is_file() {
-            renamed.note(CONFIG, self.edit(CONFIG, |text| name.follow_in_config(text)));
-        }
-    }
-
-    /// Moves one of the project's, and copies a built-in one.
-    fn carry_preset(&self, preset: &str, name: &NewName) -> Result<(), Error> {
-        // A deleted effect of the new name may have left presets behind.
-        let taken = self.own_presets(&name.new);
-        let free = disk::numbered(preset).find(|free| !taken.contains(free)).unwrap_or_default();
-        let (from, to) = (self.preset_path(&name.old, preset)?, self.preset_path(&name.new, &free)?);
-        if self.root.join(&from).exists() {
-            self.move_to(&from, &to)
-        } else {
-            self.save(&to, &self.text(&from)?)
-        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{NewName, is_source};
 use crate::files::{self, FileError, Files, SHADERS};
 use crate::params::is_within;
-use crate::project::{EffectFile, Error, MANIFEST, Project};
+use crate::project::{CONFIG, EffectFile, Error, MANIFEST, PRESETS, Project, disk};
 use crate::shader::dialect;
 
 const QUOTES: [char; 2] = ['"', '\''];
@@ -28,7 +28,7 @@ pub struct Renamed {
 
 impl Renamed {
     /// Takes the outcome of changing one more file. The rename itself stands, whatever that is.
-    pub(super) fn note(&mut self, path: &str, has_changed: Result<bool, Error>) {
+    fn note(&mut self, path: &str, has_changed: Result<bool, Error>) {
         match has_changed {
             Ok(true) => self.paths.push(path.to_owned()),
             Ok(false) => {}
@@ -85,6 +85,38 @@ impl Project {
             self.follow_effect(&name, &mut renamed);
         }
         Ok(renamed)
+    }
+
+    fn follow_effect(&self, name: &NewName, renamed: &mut Renamed) {
+        let folder = format!("{PRESETS}/{}", name.old);
+        for preset in self.presets(&name.old) {
+            renamed
+                .note(&format!("{folder}/{preset}.json"), self.carry_preset(&preset, name).map(|()| false));
+        }
+        // It stays if it holds anything else.
+        let _ = std::fs::remove_dir(self.root.join(folder));
+
+        let presets =
+            disk::files_under(&self.root, PRESETS, 2).filter(|path| files::ends_in(path, &["json"]));
+        for path in self.sources_on_disk().into_iter().chain(presets) {
+            renamed.note(&path, self.edit(&path, |text| Ok(name.follow_in_text(text))));
+        }
+        if self.lone.is_none() && self.root.join(CONFIG).is_file() {
+            renamed.note(CONFIG, self.edit(CONFIG, |text| name.follow_in_config(text)));
+        }
+    }
+
+    /// Moves one of the project's, and copies a built-in one.
+    fn carry_preset(&self, preset: &str, name: &NewName) -> Result<(), Error> {
+        // A deleted effect of the new name may have left presets behind.
+        let taken = self.own_presets(&name.new);
+        let free = disk::numbered(preset).find(|free| !taken.contains(free)).unwrap_or_default();
+        let (from, to) = (self.preset_path(&name.old, preset)?, self.preset_path(&name.new, &free)?);
+        if self.root.join(&from).exists() {
+            self.move_to(&from, &to)
+        } else {
+            self.save(&to, &self.text(&from)?)
+        }
     }
 
     /// Wherever the project's own files name a shader or a manifest.

@@ -28,7 +28,7 @@ pub struct Followed {
     entries: Vec<PathBuf>,
     /// The same, as events are compared with them.
     caseless: Vec<Caseless>,
-    seen: Look,
+    seen: Stamp,
     /// When to report it, unless more is heard first.
     pub due: Option<Instant>,
 }
@@ -50,14 +50,15 @@ impl Caseless {
     }
 }
 
+/// What tells one version of a file from the next.
 #[derive(PartialEq)]
-enum Look {
+enum Stamp {
     Missing,
     Folder,
     File { len: u64, times: [Option<SystemTime>; 2], permissions: Permissions, contents: Option<String> },
 }
 
-impl Look {
+impl Stamp {
     fn at(path: &Path, polling: bool) -> Self {
         match path.metadata() {
             Ok(file) if file.is_file() => {
@@ -75,8 +76,8 @@ impl Look {
         }
     }
 
-    /// The least time to wait before believing it.
-    fn doubt(&self) -> Duration {
+    /// How long to wait before reporting it, since it may be the middle of a save.
+    fn grace(&self) -> Duration {
         match self {
             Self::Missing => MISSING,
             Self::File { len: 0, .. } => UNFINISHED,
@@ -93,7 +94,7 @@ impl Followed {
             path,
             entries: Vec::new(),
             caseless: Vec::new(),
-            seen: Look::Missing,
+            seen: Stamp::Missing,
             due: None,
         };
         file.trace();
@@ -159,33 +160,33 @@ impl Followed {
 
     /// Sets when the save that an event is part of can be taken as finished.
     fn expect(&mut self, kind: EventKind) {
-        let look = Look::at(&self.path, false);
+        let stamp = Stamp::at(&self.path, false);
         let wait = match kind {
-            EventKind::Modify(ModifyKind::Name(RenameMode::To)) if look != Look::Missing => Duration::ZERO,
-            EventKind::Access(AccessKind::Close(_)) => look.doubt(),
+            EventKind::Modify(ModifyKind::Name(RenameMode::To)) if stamp != Stamp::Missing => Duration::ZERO,
+            EventKind::Access(AccessKind::Close(_)) => stamp.grace(),
             // Links are made without a write. If there is a writer, its own events follow.
             EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)) => {
-                look.doubt().max(WRITTEN.min(FOUND))
+                stamp.grace().max(WRITTEN.min(FOUND))
             }
-            _ => look.doubt().max(WRITTEN),
+            _ => stamp.grace().max(WRITTEN),
         };
-        self.seen = look;
+        self.seen = stamp;
         self.due = Some(Instant::now() + wait);
     }
 
     pub fn look(&mut self, polling: bool) {
-        let look = Look::at(&self.path, polling);
-        if look != self.seen {
-            let due = Some(Instant::now() + look.doubt().max(FOUND));
+        let stamp = Stamp::at(&self.path, polling);
+        if stamp != self.seen {
+            let due = Some(Instant::now() + stamp.grace().max(FOUND));
             // Events know better than a look whether the writer still has the file open.
-            self.due = if polling || self.seen.doubt() > Duration::ZERO { due } else { due.max(self.due) };
-            self.seen = look;
+            self.due = if polling || self.seen.grace() > Duration::ZERO { due } else { due.max(self.due) };
+            self.seen = stamp;
         }
     }
 
     /// Takes the file as it is now for what its readers have.
     pub fn settle(&mut self, polling: bool) {
-        self.seen = Look::at(&self.path, polling);
+        self.seen = Stamp::at(&self.path, polling);
         self.due = None;
     }
 }

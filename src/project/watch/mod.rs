@@ -17,7 +17,8 @@ use notify::event::{Flag, ModifyKind};
 use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
-use super::{CONFIG, EffectFile, Error, MAPPINGS, Project};
+use super::paths::{CONFIG, EffectFile, MAPPINGS, PRESETS, SCREENSHOTS};
+use super::{Error, Project, assets, disk};
 use crate::files::SHADERS;
 use followed::{Caseless, Followed, MISSING, UNFINISHED};
 
@@ -25,15 +26,15 @@ const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Watches `shaders/` and `config.toml` until dropped.
 pub struct Watcher {
-    shared: Arc<Shared>,
+    shared: Arc<SharedWatch>,
 }
 
-struct Shared {
-    watch: Mutex<Watch>,
+struct SharedWatch {
+    watch: Mutex<WatchedFiles>,
     reported: Condvar,
 }
 
-struct Watch {
+struct WatchedFiles {
     project: Project,
     files: HashMap<String, Followed>,
     /// Where `shaders/` really is.
@@ -59,7 +60,7 @@ impl Project {
         let (events, received) = channel();
         let system =
             (!poll).then(|| system_watcher(events.clone()).inspect_err(warn_of_polling).ok()).flatten();
-        let mut watch = Watch {
+        let mut watch = WatchedFiles {
             project: self.clone(),
             files: HashMap::new(),
             shaders: None,
@@ -70,12 +71,22 @@ impl Project {
         };
         watch.survey();
         watch.files.values_mut().for_each(|file| file.due = None);
-        let shared = Arc::new(Shared { watch: Mutex::new(watch), reported: Condvar::new() });
+        let shared = Arc::new(SharedWatch { watch: Mutex::new(watch), reported: Condvar::new() });
         let watcher = Watcher { shared: shared.clone() };
         let thread = std::thread::Builder::new()
             .name("watcher".into())
             .spawn(move || shared.run(&received, on_change));
         thread.map(|_| watcher).map_err(|error| Error::cannot("watch", &self.root, &error))
+    }
+
+    /// Removes the unfinished files that a killed run has left.
+    fn clear_drafts(&self) {
+        let written_to = [SHADERS, PRESETS, SCREENSHOTS].into_iter().chain(assets::folders());
+        let entries = written_to.flat_map(|folder| disk::walk(&self.root.join(folder), disk::MAX_DEPTH));
+        for folder in entries.filter(|entry| entry.file_type().is_dir()) {
+            disk::clear_drafts(folder.path());
+        }
+        disk::clear_drafts(&self.root);
     }
 }
 
@@ -107,7 +118,7 @@ impl Watcher {
             if file.due.is_some() {
                 let _ = watch.events.send(Some(Event::new(EventKind::Other)));
             }
-            let unsettled = |watch: &mut Watch| watch.files[path].due.is_some();
+            let unsettled = |watch: &mut WatchedFiles| watch.files[path].due.is_some();
             self.shared.reported.wait_while_for(&mut watch, unsettled, UNFINISHED);
             return;
         }
@@ -127,12 +138,12 @@ impl Drop for Watcher {
     }
 }
 
-impl Shared {
+impl SharedWatch {
     fn run(&self, events: &Receiver<Option<Event>>, on_change: impl Fn(Vec<String>)) {
         let mut watch = self.watch.lock();
         loop {
-            let patience = watch.patience();
-            let first = MutexGuard::unlocked(&mut watch, || events.recv_timeout(patience).ok());
+            let time_to_wait = watch.time_to_wait();
+            let first = MutexGuard::unlocked(&mut watch, || events.recv_timeout(time_to_wait).ok());
             let mut layout_changed = watch.drop_outermost_if_due();
             for event in first.into_iter().chain(events.try_iter()) {
                 let Some(event) = event else { return };
@@ -153,8 +164,8 @@ impl Shared {
     }
 }
 
-impl Watch {
-    fn patience(&self) -> Duration {
+impl WatchedFiles {
+    fn time_to_wait(&self) -> Duration {
         let next = self.files.values().filter_map(|file| file.due).chain(self.renew_at).min();
         let until_next = next.map_or(Duration::MAX, |due| due.saturating_duration_since(Instant::now()));
         if self.system.is_some() { until_next } else { POLL_INTERVAL }

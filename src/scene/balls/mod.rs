@@ -1,16 +1,16 @@
 //! Thousands of rapier2d balls in a tank, which a pump keeps moving from a drain to a spout.
 
-mod crowd;
+mod grid;
+mod params;
 mod pool;
 mod pump;
 
-use serde::Deserialize;
-
-use super::physics::{Hand, Stage, VIEW_SIZE, View};
+use super::physics::{Hand, TankParams, TankView, VIEW_SIZE};
 use super::{Feed, Kind, Moment, Scene, VIEW};
 use crate::params::Value;
+use params::BallParams;
 use pool::Pool;
-use pump::{Drain, Pump, Spout};
+use pump::Pump;
 
 const BALLS: &str = "balls";
 const BALL_COUNT: &str = "ball_count";
@@ -24,29 +24,12 @@ pub const KIND: Kind = Kind {
     gesture: None,
 };
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-struct Settings {
-    count: usize,
-    radius: f32,
-    friction: f32,
-    restitution: f32,
-    spout: Spout,
-    drain: Drain,
-    stir: Stir,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-struct Stir {
-    radius: f32,
-    grip: f32,
-}
-
 #[derive(Default)]
 struct Balls {
-    /// What `settings` and `stage` were read from.
+    /// What `params` and `tank` were read from.
     values: Option<Value>,
-    settings: Settings,
-    stage: Stage,
+    params: BallParams,
+    tank: TankParams,
     pool: Pool,
     pump: Pump,
     hand: Hand,
@@ -63,15 +46,15 @@ impl Scene for Balls {
     fn update(&mut self, now: Moment, feed: &mut Feed) {
         if !self.values.as_ref().is_some_and(|values| values.same(now.values)) {
             self.values = Some(now.values.clone());
-            if let Some((settings, stage)) = now.values.parse().zip(now.values.parse())
-                && (&settings, &stage) != (&self.settings, &self.stage)
+            if let Some((params, tank)) = now.values.parse().zip(now.values.parse())
+                && (&params, &tank) != (&self.params, &self.tank)
             {
-                self.pool.adapt(&settings, &stage);
-                (self.settings, self.stage) = (settings, stage);
+                self.pool.adapt(&params, &tank);
+                (self.params, self.tank) = (params, tank);
             }
             self.feed_balls(feed);
         }
-        View::new(self.stage.tank, now.size).feed(feed);
+        TankView::new(self.tank.size, now.size).feed(feed);
     }
 
     fn is_moving(&self) -> bool {
@@ -79,11 +62,11 @@ impl Scene for Balls {
     }
 
     fn step(&mut self, now: Moment, _read: &[u8], feed: &mut Feed) {
-        self.hand.follow(&View::new(self.stage.tank, now.size), now.pointer);
+        self.hand.follow(&TankView::new(self.tank.size, now.size), now.pointer);
         if self.hand.down {
-            self.pool.stir(&self.hand, self.settings.stir);
+            self.pool.stir(&self.hand, self.params.stir);
         }
-        self.pump.run(&mut self.pool, &self.settings);
+        self.pump.run(&mut self.pool, &self.params);
         self.pool.step();
         self.feed_balls(feed);
     }

@@ -10,10 +10,10 @@ use rapier2d::prelude::{
     SpringCoefficients,
 };
 
-use super::crowd::Crowd;
-use super::{Settings, Stir};
+use super::grid::NeighbourGrid;
+use super::params::{BallParams, Stir};
 use crate::scene::STEP;
-use crate::scene::physics::{Fixtures, Hand, Stage};
+use crate::scene::physics::{Fixtures, Hand, TankParams};
 
 /// The share of the tank that the balls may fill, the gaps between them included.
 const MOST_FILL: f32 = 1.0 / 3.0;
@@ -35,13 +35,13 @@ pub struct Ball {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-struct Material {
+struct BallMaterial {
     radius: f32,
     friction: f32,
     restitution: f32,
 }
 
-impl Material {
+impl BallMaterial {
     fn radius_of(&self, handle: RigidBodyHandle) -> f32 {
         let variation = fastrand::Rng::with_seed(handle.into_raw_parts().0.into()).f32() * 2.0 - 1.0;
         self.radius * (1.0 + VARIETY * variation)
@@ -53,11 +53,11 @@ pub struct Pool {
     world: PhysicsWorld,
     fixtures: Fixtures,
     tank: Vec2,
-    material: Material,
+    material: BallMaterial,
     /// The same balls in the same order.
     handles: Vec<RigidBodyHandle>,
     balls: Vec<Ball>,
-    crowd: Crowd,
+    grid: NeighbourGrid,
 }
 
 impl Pool {
@@ -89,33 +89,33 @@ impl Pool {
     }
 
     pub fn has_room(&self, point: Vec2) -> bool {
-        self.crowd.has_room(point) && !self.fixtures.cover(point, self.radius())
+        self.grid.has_room(point) && !self.fixtures.cover(point, self.radius())
     }
 
     /// Takes up new values, and leaves the balls where they are.
-    pub fn adapt(&mut self, settings: &Settings, stage: &Stage) {
-        self.tank = stage.tank.into();
-        self.fixtures.update(&mut self.world, stage);
-        self.share_work(settings.count);
-        for handle in self.handles.drain(settings.count.min(self.handles.len())..) {
+    pub fn adapt(&mut self, params: &BallParams, tank: &TankParams) {
+        self.tank = tank.size.into();
+        self.fixtures.update(&mut self.world, tank);
+        self.share_work(params.count);
+        for handle in self.handles.drain(params.count.min(self.handles.len())..) {
             self.world.remove_body(handle);
         }
 
         // Packed tight, each ball takes a hexagon of this many square radii.
         let hexagon = 2.0 * 3f32.sqrt();
         let largest =
-            (MOST_FILL * self.tank.element_product() / (hexagon * settings.count.max(16) as f32)).sqrt();
-        let Settings { radius, friction, restitution, .. } = *settings;
-        self.set_material(Material { radius: radius.min(largest), friction, restitution });
-        self.world.integration_parameters = tuned(self.radius(), self.tank, stage.gravity.into());
+            (MOST_FILL * self.tank.element_product() / (hexagon * params.count.max(16) as f32)).sqrt();
+        let BallParams { radius, friction, restitution, .. } = *params;
+        self.set_material(BallMaterial { radius: radius.min(largest), friction, restitution });
+        self.world.integration_parameters = tuned(self.radius(), self.tank, tank.gravity.into());
 
-        self.take_stock();
-        self.top_up(settings.count, settings.spout.position.into());
+        self.read_back();
+        self.top_up(params.count, params.spout.position.into());
     }
 
     pub fn step(&mut self) {
         self.world.step();
-        self.take_stock();
+        self.read_back();
     }
 
     pub fn add(&mut self, position: Vec2, velocity: Vec2) {
@@ -123,7 +123,7 @@ impl Pool {
         let body = RigidBodyBuilder::dynamic().lock_rotations().can_sleep(false);
         let handle = self.world.insert_body(body.translation(position).linvel(velocity));
         let radius = self.material.radius_of(handle);
-        let Material { friction, restitution, .. } = self.material;
+        let BallMaterial { friction, restitution, .. } = self.material;
         let collider = ColliderBuilder::ball(radius).mass(1.0).friction(friction).restitution(restitution);
         self.world.insert_collider(collider, Some(handle));
         self.handles.push(handle);
@@ -159,7 +159,7 @@ impl Pool {
         }
     }
 
-    fn set_material(&mut self, material: Material) {
+    fn set_material(&mut self, material: BallMaterial) {
         if std::mem::replace(&mut self.material, material) == material {
             return;
         }
@@ -172,20 +172,16 @@ impl Pool {
     }
 
     /// Reads where the balls are, and takes out those that are where none can be.
-    fn take_stock(&mut self) {
-        self.crowd.clear(self.tank, 2.0 * self.radius());
+    fn read_back(&mut self) {
+        self.grid.clear(self.tank, 2.0 * self.radius());
         self.balls.clear();
         self.handles.retain(|&handle| {
             let body = &self.world.bodies[handle];
             let (position, velocity) = (body.translation(), body.linvel());
-            let stays = !self.fixtures.cover(position, 0.0) && self.crowd.admit(position);
+            let stays = !self.fixtures.cover(position, 0.0) && self.grid.admit(position);
             if stays {
-                self.balls.push(Ball {
-                    position,
-                    velocity,
-                    radius: self.material.radius_of(handle),
-                    _padding: 0.0,
-                });
+                let radius = self.material.radius_of(handle);
+                self.balls.push(Ball { position, velocity, radius, _padding: 0.0 });
             } else {
                 self.world.remove_body(handle);
             }
@@ -209,7 +205,7 @@ impl Pool {
         for site in free.take(count - self.balls.len()).collect::<Vec<_>>() {
             self.add(site, Vec2::ZERO);
         }
-        self.take_stock();
+        self.read_back();
     }
 
     fn is_clear_between(&self, start: Vec2, end: Vec2) -> bool {

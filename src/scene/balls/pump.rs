@@ -1,23 +1,9 @@
 //! Keeps the balls circulating.
 
 use glam::Vec2;
-use serde::Deserialize;
 
-use super::Settings;
+use super::params::{BallParams, Drain, Spout};
 use super::pool::Pool;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-pub struct Spout {
-    pub position: [f32; 2],
-    velocity: [f32; 2],
-    width: f32,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-pub struct Drain {
-    position: [f32; 2],
-    radius: f32,
-}
 
 #[derive(Default)]
 pub struct Pump {
@@ -27,11 +13,11 @@ pub struct Pump {
 
 impl Pump {
     /// Fills the stream, first with balls that the pool is short of, and then with those in the drain.
-    pub fn run(&mut self, pool: &mut Pool, settings: &Settings) {
-        let velocity = Vec2::from(settings.spout.velocity).clamp_length_max(pool.top_speed());
-        let mut drained = in_drain(pool, settings.drain).into_iter();
-        for site in self.stream(pool, settings.spout, velocity) {
-            if pool.balls().len() < settings.count {
+    pub fn run(&mut self, pool: &mut Pool, params: &BallParams) {
+        let velocity = Vec2::from(params.spout.velocity).clamp_length_max(pool.top_speed());
+        let mut drained = in_drain(pool, params.drain).into_iter();
+        for site in self.stream(pool, params.spout, velocity) {
+            if pool.balls().len() < params.count {
                 pool.add(site, velocity);
             } else if let Some(index) = drained.next() {
                 pool.place(index, site, velocity);

@@ -6,7 +6,7 @@ use rapier2d::prelude::{ColliderBuilder, PhysicsWorld, RigidBody, RigidBodyBuild
 use serde::Deserialize;
 
 use crate::scene::STEP;
-use crate::scene::physics::Hand;
+use crate::scene::physics::{Hand, Solid};
 
 const FRICTION: f32 = 0.4;
 const RESTITUTION: f32 = 0.15;
@@ -15,50 +15,28 @@ const SPIN_DAMPING: f32 = 0.5;
 /// The share of the hand's velocity that a body within its reach takes on in one step.
 const GRIP: f32 = 0.3;
 
-/// Numbered as in `shaders/lib/obstacles.wgsl`.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Shape {
-    Box = 0,
-    Ball = 1,
-}
-
 /// An item of the list `bodies`.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
-pub struct Item {
-    shape: Shape,
-    position: [f32; 2],
-    radius: f32,
-    size: [f32; 2],
-    angle: f32,
+pub struct BodyParams {
+    #[serde(flatten)]
+    solid: Solid,
     density: f32,
 }
 
-impl Item {
+impl BodyParams {
     pub fn starts_as(&self, other: &Self) -> bool {
-        (self.position, self.angle) == (other.position, other.angle)
-    }
-
-    fn extent(&self) -> Vec2 {
-        match self.shape {
-            Shape::Box => self.size.into(),
-            Shape::Ball => Vec2::splat(2.0 * self.radius),
-        }
+        (self.solid.position, self.solid.angle) == (other.solid.position, other.solid.angle)
     }
 
     fn collider(&self) -> ColliderBuilder {
-        let shape = match self.shape {
-            Shape::Box => ColliderBuilder::cuboid(self.size[0] / 2.0, self.size[1] / 2.0),
-            Shape::Ball => ColliderBuilder::ball(self.radius),
-        };
-        shape.density(self.density).friction(FRICTION).restitution(RESTITUTION)
+        self.solid.collider().density(self.density).friction(FRICTION).restitution(RESTITUTION)
     }
 }
 
 /// `Body` of `shaders/flood/body.wgsl`, which describes the members.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub struct State {
+pub struct PackedBody {
     position: Vec2,
     velocity: Vec2,
     angle: f32,
@@ -74,8 +52,10 @@ pub struct State {
 
 /// Each `Vec3` here has x, y and spin.
 pub struct Body {
-    pub item: Item,
+    pub item: BodyParams,
     handle: RigidBodyHandle,
+    /// Its place in the shaders' buffer, once they have moved it.
+    pub index: Option<usize>,
     /// The change of motion that the liquid caused during the last step.
     pub push: Vec3,
     /// The acceleration that contacts can be expected to give during the next.
@@ -83,23 +63,23 @@ pub struct Body {
 }
 
 impl Body {
-    pub fn new(world: &mut PhysicsWorld, item: Item) -> Self {
-        let start =
-            RigidBodyBuilder::dynamic().translation(item.position.into()).rotation(item.angle.to_radians());
+    pub fn new(world: &mut PhysicsWorld, item: BodyParams) -> Self {
+        let Solid { position, angle, .. } = item.solid;
+        let start = RigidBodyBuilder::dynamic().translation(position.into()).rotation(angle.to_radians());
         Self::insert(world, item, start)
     }
 
     /// The same body in mid-motion, with another shape or density.
-    pub fn reshaped(&self, world: &mut PhysicsWorld, item: Item) -> Self {
+    pub fn reshaped(&self, world: &mut PhysicsWorld, item: BodyParams) -> Self {
         let old = &world.bodies[self.handle];
         let start =
             RigidBodyBuilder::dynamic().pose(*old.position()).linvel(old.linvel()).angvel(old.angvel());
-        Self { push: self.push, ..Self::insert(world, item, start) }
+        Self { index: self.index, push: self.push, ..Self::insert(world, item, start) }
     }
 
-    fn insert(world: &mut PhysicsWorld, item: Item, start: RigidBodyBuilder) -> Self {
+    fn insert(world: &mut PhysicsWorld, item: BodyParams, start: RigidBodyBuilder) -> Self {
         let (handle, _) = world.insert(start.can_sleep(false).angular_damping(SPIN_DAMPING), item.collider());
-        Self { item, handle, push: Vec3::ZERO, support: Vec3::ZERO }
+        Self { item, handle, index: None, push: Vec3::ZERO, support: Vec3::ZERO }
     }
 
     pub fn remove(self, world: &mut PhysicsWorld) {
@@ -123,13 +103,15 @@ impl Body {
     pub fn note_contacts(&mut self, world: &PhysicsWorld, motion_before: Vec3) {
         let load = world.gravity.extend(0.0) + self.push / STEP as f32;
         let contacts = (motion(&world.bodies[self.handle]) - motion_before) / STEP as f32 - load;
-        let at_the_rim = Vec3::new(1.0, 1.0, self.item.extent().length() / 2.0);
+        let at_the_rim = Vec3::new(1.0, 1.0, self.item.solid.extent().length() / 2.0);
         self.support = (contacts * at_the_rim).clamp_length_max((load * at_the_rim).length()) / at_the_rim;
     }
 
     pub fn drag(&self, world: &mut PhysicsWorld, hand: &Hand, reach: f32) {
         let body = &mut world.bodies[self.handle];
-        if body.translation().distance(hand.position) < reach.max(self.item.extent().max_element() / 2.0) {
+        if body.translation().distance(hand.position)
+            < reach.max(self.item.solid.extent().max_element() / 2.0)
+        {
             body.set_linvel(body.linvel().lerp(hand.velocity, GRIP), true);
         }
     }
@@ -143,24 +125,25 @@ impl Body {
         }
     }
 
-    /// Its position, and its angle in degrees, after so many more seconds of the same motion.
-    pub fn pose_after(&self, world: &PhysicsWorld, seconds: f32) -> (Vec2, f32) {
-        let State { position, velocity, angle, spin, .. } = self.state(world);
+    /// Its position, and its angle in degrees, as the shaders draw it: they are a step ahead.
+    pub fn drawn_pose(&self, world: &PhysicsWorld) -> (Vec2, f32) {
+        let seconds = if self.index.is_some() { STEP as f32 } else { 0.0 };
+        let PackedBody { position, velocity, angle, spin, .. } = self.state(world);
         (position + velocity * seconds, angle + (spin * seconds).to_degrees())
     }
 
-    pub fn state(&self, world: &PhysicsWorld) -> State {
+    pub fn state(&self, world: &PhysicsWorld) -> PackedBody {
         let body = &world.bodies[self.handle];
-        State {
+        PackedBody {
             position: body.translation(),
             velocity: body.linvel(),
             angle: body.rotation().angle().to_degrees(),
             spin: body.angvel(),
-            size: self.item.extent(),
+            size: self.item.solid.extent(),
             pull: world.gravity.extend(0.0) + self.support,
-            shape: self.item.shape as u32,
+            shape: self.item.solid.shape as u32,
             density: self.item.density,
-            ..State::zeroed()
+            ..PackedBody::zeroed()
         }
     }
 }

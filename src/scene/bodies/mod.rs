@@ -8,13 +8,12 @@ mod body;
 
 use glam::Vec3;
 use rapier2d::prelude::PhysicsWorld;
-use serde::Deserialize;
 use serde_json::json;
 
-use super::physics::{Fixtures, Hand, Stage, VIEW_SIZE, View};
-use super::{Feed, Kind, Moment, STEP, Scene, VIEW};
+use super::physics::{Fixtures, Hand, TankParams, TankView, VIEW_SIZE};
+use super::{Feed, Kind, Moment, Scene, VIEW};
 use crate::params::Value;
-use body::{Body, Item, State};
+use body::{Body, BodyParams, PackedBody};
 
 const RIGID_BODIES: &str = "rigid_bodies";
 const BODY_STATES: &str = "body_states";
@@ -35,69 +34,57 @@ pub const KIND: Kind = Kind {
     gesture: None,
 };
 
-#[derive(Default, Deserialize)]
-struct Settings {
-    bodies: Vec<Item>,
-    stir: Stir,
-}
-
-#[derive(Default, Deserialize)]
-struct Stir {
-    radius: f32,
-}
-
 #[derive(Default)]
 struct Bodies {
-    /// What `stage`, `stir` and `bodies` were read from.
+    /// What `tank`, `reach` and `bodies` were read from.
     values: Option<Value>,
-    stage: Stage,
-    stir: Stir,
+    tank: TankParams,
+    /// How far from the hand bodies are dragged along.
+    reach: f32,
     world: PhysicsWorld,
     fixtures: Fixtures,
-    /// In the list's order, each with its index in `BODY_STATES` once the shaders have moved it.
-    bodies: Vec<(Body, Option<usize>)>,
+    /// In the list's order.
+    bodies: Vec<Body>,
     hand: Hand,
 }
 
 impl Bodies {
     /// Follows an edit of the list. A body keeps its motion unless its own position or angle was changed.
-    fn rearrange(&mut self, items: Vec<Item>) {
+    fn rearrange(&mut self, items: Vec<BodyParams>) {
         let mut old: Vec<_> = self.bodies.drain(..).map(Some).collect();
         let unchanged: Vec<_> = items
             .iter()
-            .map(|item| old.iter_mut().find_map(|slot| slot.take_if(|(body, _)| body.item == *item)))
+            .map(|item| old.iter_mut().find_map(|slot| slot.take_if(|body| body.item == *item)))
             .collect();
         for (index, (item, kept)) in items.into_iter().zip(unchanged).enumerate() {
             self.bodies.push(kept.unwrap_or_else(|| match old.get(index) {
-                Some(Some((body, slot))) if body.item.starts_as(&item) => {
-                    (body.reshaped(&mut self.world, item), *slot)
-                }
-                _ => (Body::new(&mut self.world, item), None),
+                Some(Some(body)) if body.item.starts_as(&item) => body.reshaped(&mut self.world, item),
+                _ => Body::new(&mut self.world, item),
             }));
         }
-        for (body, _) in old.into_iter().flatten() {
+        for body in old.into_iter().flatten() {
             body.remove(&mut self.world);
         }
     }
 
     /// Repeats the step that the shaders have just taken, with collisions.
     fn catch_up(&mut self, states: &[u8]) {
-        for (body, slot) in &mut self.bodies {
-            let bytes = slot.and_then(|slot| states.chunks_exact(size_of::<State>()).nth(slot));
-            let push = bytes.map(|bytes| bytemuck::pod_read_unaligned::<State>(bytes).push);
+        for body in &mut self.bodies {
+            let bytes = body.index.and_then(|index| states.chunks_exact(size_of::<PackedBody>()).nth(index));
+            let push = bytes.map(|bytes| bytemuck::pod_read_unaligned::<PackedBody>(bytes).push);
             body.push =
                 push.filter(|push| push.is_finite()).unwrap_or(Vec3::ZERO).clamp_length_max(STRONGEST_PUSH);
         }
-        let motions: Vec<_> = self.bodies.iter().map(|(body, _)| body.load(&mut self.world)).collect();
+        let motions: Vec<_> = self.bodies.iter().map(|body| body.load(&mut self.world)).collect();
         self.world.step();
-        for ((body, _), before) in self.bodies.iter_mut().zip(motions) {
+        for (body, before) in self.bodies.iter_mut().zip(motions) {
             body.note_contacts(&self.world, before);
-            body.confine(&mut self.world, self.stage.tank.into());
+            body.confine(&mut self.world, self.tank.size.into());
         }
     }
 
     fn feed_bodies(&self, feed: &mut Feed) {
-        let states: Vec<_> = self.bodies.iter().map(|(body, _)| body.state(&self.world)).collect();
+        let states: Vec<_> = self.bodies.iter().map(|body| body.state(&self.world)).collect();
         feed.set_buffer(RIGID_BODIES, states);
     }
 
@@ -114,18 +101,18 @@ impl Scene for Bodies {
         let is_first = self.values.is_none();
         if !self.values.as_ref().is_some_and(|values| values.same(now.values)) {
             self.values = Some(now.values.clone());
-            let Settings { bodies: items, stir } = now.values.parse().unwrap_or_default();
-            self.stir = stir;
-            self.stage = now.values.parse().unwrap_or_default();
-            self.fixtures.update(&mut self.world, &self.stage);
-            if is_first || !items.iter().eq(self.bodies.iter().map(|(body, _)| &body.item)) {
+            let items: Vec<BodyParams> = now.values.at(["bodies"]).and_then(Value::parse).unwrap_or_default();
+            self.reach = now.values.number_at(["stir", "radius"].iter()).unwrap_or_default() as f32;
+            self.tank = now.values.parse().unwrap_or_default();
+            self.fixtures.update(&mut self.world, &self.tank);
+            if is_first || !items.iter().eq(self.bodies.iter().map(|body| &body.item)) {
                 self.rearrange(items);
                 self.feed_bodies(feed);
                 feed.set_number(BODIES_EDITED, 1.0);
             }
         }
         self.feed_hand(feed);
-        View::new(self.stage.tank, now.size).feed(feed);
+        TankView::new(self.tank.size, now.size).feed(feed);
     }
 
     fn is_moving(&self) -> bool {
@@ -133,18 +120,18 @@ impl Scene for Bodies {
     }
 
     fn reads(&self) -> Option<&'static str> {
-        self.bodies.iter().any(|(_, slot)| slot.is_some()).then_some(BODY_STATES)
+        self.bodies.iter().any(|body| body.index.is_some()).then_some(BODY_STATES)
     }
 
     fn step(&mut self, now: Moment, read: &[u8], feed: &mut Feed) {
         if self.reads().is_some() {
             self.catch_up(read);
         }
-        self.hand.follow(&View::new(self.stage.tank, now.size), now.pointer);
-        for (index, (body, slot)) in self.bodies.iter_mut().enumerate() {
-            *slot = Some(index);
+        self.hand.follow(&TankView::new(self.tank.size, now.size), now.pointer);
+        for (index, body) in self.bodies.iter_mut().enumerate() {
+            body.index = Some(index);
             if self.hand.down {
-                body.drag(&mut self.world, &self.hand, self.stir.radius);
+                body.drag(&mut self.world, &self.hand, self.reach);
             }
         }
         self.feed_hand(feed);
@@ -152,11 +139,10 @@ impl Scene for Bodies {
         feed.set_number(BODIES_EDITED, 0.0);
     }
 
-    /// Where the bodies have got to, for the panel's handles. Rounded, so that one at rest is no news.
+    /// Where the bodies have got to, for the panel's handles. Rounded, so that the status of one at rest stays the same.
     fn status(&self) -> Option<serde_json::Value> {
-        let moved = self.bodies.iter().enumerate().flat_map(|(index, (body, slot))| {
-            // The shaders, which draw it, are a step ahead.
-            let (position, angle) = body.pose_after(&self.world, slot.map_or(0.0, |_| STEP as f32));
+        let moved = self.bodies.iter().enumerate().flat_map(|(index, body)| {
+            let (position, angle) = body.drawn_pose(&self.world);
             let position = (position.as_dvec2() * 100.0).round() / 100.0;
             [
                 (format!("bodies/{index}/position"), json!(position.to_array())),

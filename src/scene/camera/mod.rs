@@ -109,6 +109,7 @@ fn orbit(now: Moment, gesture: Gesture) -> Option<serde_json::Value> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -134,6 +135,8 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
         #[test]
         fn a_drag_keeps_the_distance_and_never_passes_a_pole(x in -3f32..3.0, y in -3f32..3.0) {
             let arm = FRONT.position_after(Gesture::Drag { by: [x, y] }, 1.5) - Vec3::from(FRONT.target);

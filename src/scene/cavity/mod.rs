@@ -7,8 +7,9 @@ use glam::Vec3;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::mesh::Side;
-use super::{Feed, HOLES, Kind, Model, Moment, Scene};
+use super::model::Side;
+use super::moment::HOLES;
+use super::{Feed, Kind, Model, Moment, Scene};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::params::Value;
 
@@ -30,7 +31,7 @@ const EVEN_STEPS: Vec3 = Vec3::new(0.819_172_5, 0.671_043_6, 0.549_700_5);
 const SHALLOWEST: f32 = 0.4;
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
-struct Settings {
+struct CavityParams {
     wall: f32,
     fill_percent: f32,
 }
@@ -45,13 +46,13 @@ struct Hole {
 
 struct Vessel {
     model: Arc<Model>,
-    settings: Settings,
+    params: CavityParams,
 }
 
 impl Vessel {
     /// The box that the liquid is in when it stands at a level: its low corner and its size.
     fn bounds(&self, percent: f32) -> (Vec3, Vec3) {
-        let (half_size, wall) = (self.model.half_size, self.settings.wall);
+        let (half_size, wall) = (self.model.half_size, self.params.wall);
         let top = (half_size - wall).min(half_size.with_y(half_size.y * (percent / 50.0 - 1.0)));
         (wall - half_size, (top + half_size - wall).max(Vec3::ZERO))
     }
@@ -59,7 +60,7 @@ impl Vessel {
     /// Points spread evenly through that box, each with whether it is in the cavity.
     fn samples(&self, percent: f32) -> impl Iterator<Item = (Vec3, bool)> {
         let (corner, size) = self.bounds(percent);
-        let wall = self.settings.wall;
+        let wall = self.params.wall;
         let count = if size.min_element() > 0.0 { SAMPLES } else { 0 };
         (0..count).scan(0.0, move |spent, n| {
             let point = corner + size * (0.5 + f32::from(n) * EVEN_STEPS).fract();
@@ -75,7 +76,7 @@ impl Vessel {
 
     /// The volume of liquid that it holds, or why it holds none.
     fn volume(&self) -> Result<f32, Diagnostic> {
-        let Settings { wall, fill_percent } = self.settings;
+        let CavityParams { wall, fill_percent } = self.params;
         let file = Location::of_file(&self.model.name);
         if self.model.triangle_count() == 0 {
             return Ok(0.0);
@@ -110,7 +111,7 @@ impl Vessel {
         let (columns, centre) = (self.model.columns(), Vec3::from(hole.position));
         let stretch = if hole.shape == "sphere" { 0.0 } else { Vec3::from(hole.stretch).length() };
         let reach = hole.radius * (1.0 + stretch);
-        let to_spare = reach - self.settings.wall;
+        let to_spare = reach - self.params.wall;
         let reaches_cavity = if to_spare > 0.0 {
             !columns.has_ball(Side::Outside, centre, to_spare)
         } else {
@@ -125,10 +126,10 @@ impl Vessel {
             return None;
         }
         let wet =
-            self.samples(self.settings.fill_percent).filter_map(|(point, is_wet)| is_wet.then_some(point));
+            self.samples(self.params.fill_percent).filter_map(|(point, is_wet)| is_wet.then_some(point));
         let deepest = wet.min_by(|a, b| a.y.total_cmp(&b.y))?;
-        let Vec3 { x, y, z } = deepest - self.settings.wall * Vec3::Y;
-        let radius = self.settings.wall + 0.05;
+        let Vec3 { x, y, z } = deepest - self.params.wall * Vec3::Y;
+        let radius = self.params.wall + 0.05;
         let warning = Location::of_file(&self.model.name)
             .warning("none of the `holes` goes through this mesh's wall, so nothing pours; click the vessel to drill one");
         Some(
@@ -151,17 +152,13 @@ struct Cavity {
 
 impl Scene for Cavity {
     fn update(&mut self, now: Moment, feed: &mut Feed) {
-        if let Some((model, settings)) = now.mesh.zip(now.values.parse()) {
-            let is_known = |known: &Vessel| Arc::ptr_eq(&known.model, model) && known.settings == settings;
+        if let Some((model, params)) = now.mesh.zip(now.values.parse()) {
+            let is_known = |known: &Vessel| Arc::ptr_eq(&known.model, model) && known.params == params;
             if !self.vessel.as_ref().is_some_and(is_known) {
-                let vessel = Vessel { model: model.clone(), settings };
-                let volume = vessel.volume();
-                *self = Self {
-                    vessel: Some(vessel),
-                    why_empty: volume.clone().err(),
-                    volume: volume.unwrap_or_default(),
-                    ..Self::default()
-                };
+                let vessel = Vessel { model: model.clone(), params };
+                let (volume, why_empty) =
+                    vessel.volume().map_or_else(|why| (0.0, Some(why)), |volume| (volume, None));
+                *self = Self { vessel: Some(vessel), volume, why_empty, ..Self::default() };
             }
         }
         if let Some((vessel, holes)) = self.vessel.as_ref().zip(now.values.at([HOLES]))
@@ -204,7 +201,7 @@ mod tests {
         for (name, wall, fill_percent, expected) in cases {
             let model =
                 load_mesh(&MeshRequest { name: name.into(), ..Default::default() }, &Builtin).unwrap();
-            let vessel = Vessel { model: model.into(), settings: Settings { wall, fill_percent } };
+            let vessel = Vessel { model: model.into(), params: CavityParams { wall, fill_percent } };
             let volume = vessel.volume().unwrap_or_default();
             assert!((volume - expected).abs() <= 0.04 * expected, "{name} holds {volume}, not {expected}");
         }

@@ -3,16 +3,8 @@
 //! Lengths are metres, +Y is up, and the origin is the tank's lower left corner. A scene joins `params.toml` to its
 //! own parameters.
 
-mod obstacles;
+mod tank;
 mod view;
 
-pub use obstacles::{Fixtures, Obstacle};
-pub use view::{Hand, VIEW_SIZE, View};
-
-/// The values of `params.toml`.
-#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize)]
-pub struct Stage {
-    pub tank: [f32; 2],
-    pub gravity: [f32; 2],
-    pub obstacles: Vec<Obstacle>,
-}
+pub use tank::{Fixtures, Solid, TankParams};
+pub use view::{Hand, TankView, VIEW_SIZE};

@@ -9,12 +9,12 @@ pub const VIEW_SIZE: &str = "view_size";
 
 /// The whole tank, as large as it fits, in the middle of the picture.
 #[derive(Clone, Copy, Debug)]
-pub struct View {
+pub struct TankView {
     centre: Vec2,
     size: Vec2,
 }
 
-impl View {
+impl TankView {
     pub fn new(tank: [f32; 2], pixels: [u32; 2]) -> Self {
         let tank = Vec2::from(tank);
         let pixels = Vec2::from(pixels.map(|side| side as f32));
@@ -51,7 +51,7 @@ impl Hand {
     const SMOOTHING: f32 = 0.4;
 
     /// Call once per step.
-    pub fn follow(&mut self, view: &View, pointer: Pointer) {
+    pub fn follow(&mut self, view: &TankView, pointer: Pointer) {
         let position = view.world_from_picture(pointer.position);
         let velocity = if self.down && pointer.down {
             let latest = (position - self.position) / STEP as f32;
@@ -69,14 +69,14 @@ mod tests {
 
     #[test]
     fn a_wide_picture_has_the_tank_in_its_middle() {
-        let view = View::new([4.0, 3.0], [800, 300]);
+        let view = TankView::new([4.0, 3.0], [800, 300]);
         assert!(view.world_from_picture([0.25, 1.0]).abs_diff_eq(Vec2::ZERO, 1e-5));
         assert!(view.world_from_picture([0.75, 0.0]).abs_diff_eq(Vec2::new(4.0, 3.0), 1e-5));
     }
 
     #[test]
     fn a_press_far_from_the_last_one_is_no_movement() {
-        let view = View::new([4.0, 3.0], [400, 300]);
+        let view = TankView::new([4.0, 3.0], [400, 300]);
         let mut hand = Hand::default();
         hand.follow(&view, Pointer { position: [0.9, 0.5], down: true });
         assert_eq!(hand.velocity, Vec2::ZERO);

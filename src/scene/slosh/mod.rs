@@ -30,7 +30,7 @@ const DRAG_REACH: f32 = 2.5;
 const GRIP: f32 = 14.0;
 
 #[derive(Clone, Copy, Default, Deserialize)]
-struct Settings {
+struct SloshParams {
     velocity: [f32; 3],
     slosh: Liquid,
 }
@@ -44,7 +44,7 @@ struct Liquid {
 
 #[derive(Default)]
 struct Slosh {
-    settings: Settings,
+    params: SloshParams,
     /// Where a drag holds the container, and where the container has got to.
     hand: Vec2,
     container: Spring,
@@ -58,9 +58,9 @@ struct Slosh {
 
 impl Slosh {
     fn advance(&mut self) {
-        let Liquid { frequency, damping, ripples } = self.settings.slosh;
+        let Liquid { frequency, damping, ripples } = self.params.slosh;
         self.container.step(self.hand, GRIP, GRIP);
-        let velocity = Vec3::from(self.settings.velocity) + on_floor(self.container.speed);
+        let velocity = Vec3::from(self.params.velocity) + on_floor(self.container.speed);
         let jolt = velocity - std::mem::replace(&mut self.velocity, velocity);
 
         // The liquid lags, so it piles up behind.
@@ -84,13 +84,13 @@ impl Slosh {
 
 impl Scene for Slosh {
     fn update(&mut self, now: Moment, feed: &mut Feed) {
-        self.settings = now.values.parse().unwrap_or(self.settings);
+        self.params = now.values.parse().unwrap_or(self.params);
         self.hand = DRAG_REACH * pull(now);
         self.feed(feed);
     }
 
     fn is_moving(&self) -> bool {
-        self.velocity != self.settings.velocity.into()
+        self.velocity != self.params.velocity.into()
             || self.container != Spring::resting(self.hand)
             || self.slope != Spring::default()
             || self.ripple != 0.0
@@ -109,12 +109,13 @@ impl Scene for Slosh {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     fn pushed(velocity: [f32; 3], frequency: f32, damping: f32) -> Slosh {
         let slosh = Liquid { frequency, damping, ripples: 1.0 };
-        Slosh { settings: Settings { velocity, slosh }, ..Slosh::default() }
+        Slosh { params: SloshParams { velocity, slosh }, ..Slosh::default() }
     }
 
     #[test]
@@ -129,6 +130,8 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
         #[test]
         fn any_push_comes_to_rest(
             velocity in prop::array::uniform3(-50f32..50.0), frequency in 0.5f32..5.0, damping in 0.5f32..20.0

@@ -5,7 +5,6 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3, vec2, vec3};
 
 use super::field::ramp;
-use super::opaque;
 use crate::texture::Image;
 
 /// In squares of the grid, which are the unit of all lengths here.
@@ -17,7 +16,7 @@ const BARS: [[f32; 3]; 6] =
     [[1.0, 1.0, 0.0], [0.0, 1.0, 1.0], [0.0, 1.0, 0.0], [1.0, 0.0, 1.0], [1.0, 0.0, 0.0], [0.0, 0.0, 1.0]];
 
 pub fn test_card() -> Image {
-    opaque((SIZE * TEXELS).as_uvec2().to_array(), |uv| {
+    Image::opaque((SIZE * TEXELS).as_uvec2().to_array(), |uv| {
         let place = (uv - 0.5) * SIZE;
         let from_rim = place.length() - RADIUS;
         let color = if from_rim < 0.0 { disc(place) } else { backdrop(place, uv) };

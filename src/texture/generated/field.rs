@@ -42,27 +42,28 @@ pub fn clouds(uv: Vec2, cells: [u32; 2], octaves: u32, seed: u32) -> f32 {
 }
 
 /// The nearest of some scattered points. Lengths are in the points' spacing.
-pub struct Cell {
+pub struct VoronoiCell {
     /// From the point.
     pub offset: Vec2,
     /// How much farther the next nearest is: 0 on the border between two.
     pub margin: f32,
     /// From 0 to 1, and the same all over the cell.
-    pub lot: f32,
+    pub random_value: f32,
 }
 
-pub fn cell(uv: Vec2, count: u32, seed: u32) -> Cell {
+pub fn cell(uv: Vec2, count: u32, seed: u32) -> VoronoiCell {
     let place = uv * count as f32;
-    let (mut nearest, mut distances) = (Cell { offset: Vec2::ZERO, margin: 0.0, lot: 0.0 }, [f32::MAX; 2]);
+    let (mut nearest, mut distances) =
+        (VoronoiCell { offset: Vec2::ZERO, margin: 0.0, random_value: 0.0 }, [f32::MAX; 2]);
     for neighbour in 0..9 {
         let corner = place.floor() + vec2((neighbour % 3 - 1) as f32, (neighbour / 3 - 1) as f32);
         let [x, y] = [corner.x, corner.y].map(|along| along.rem_euclid(count as f32) as u32);
         let offset = place - corner - 0.15 - 0.7 * vec2(random(x, y, seed), random(x, y, seed + 1));
         let distance = offset.length();
         if distance < distances[0] {
-            (nearest.offset, nearest.lot) = (offset, random(x, y, seed + 2));
+            (nearest.offset, nearest.random_value) = (offset, random(x, y, seed + 2));
         }
         distances = [distance.min(distances[0]), distance.max(distances[0]).min(distances[1])];
     }
-    Cell { margin: distances[1] - distances[0], ..nearest }
+    VoronoiCell { margin: distances[1] - distances[0], ..nearest }
 }

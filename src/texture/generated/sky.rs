@@ -5,7 +5,6 @@ use std::f32::consts::TAU;
 use glam::{Vec3, Vec3Swizzles, vec2, vec3};
 
 use super::field::{clouds, ramp};
-use super::opaque;
 use crate::texture::layers::{cube_direction, panorama_direction};
 use crate::texture::{Dimension, Image};
 
@@ -18,7 +17,7 @@ pub fn sky(dimension: Dimension) -> Image {
         Dimension::Cube => {
             Image::paint([SIDE, SIDE, 6], dimension, |at| look(cube_direction(at, SIDE)).extend(1.0))
         }
-        _ => opaque([4 * SIDE, 2 * SIDE], |uv| look(panorama_direction(uv))),
+        _ => Image::opaque([4 * SIDE, 2 * SIDE], |uv| look(panorama_direction(uv))),
     }
 }
 

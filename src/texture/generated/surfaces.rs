@@ -29,7 +29,7 @@ pub fn stone(uv: Vec2) -> Vec3 {
     let (slab, mottle) = (cell(warp(uv, 6, 0.14), 4, 1), clouds(uv, [5, 5], 6, 1));
     let color = vec3(0.33, 0.31, 0.29).lerp(vec3(0.72, 0.67, 0.58), ramp(0.25, 0.75, mottle));
     let crack = ramp(0.035, 0.0, slab.margin) * ramp(0.35, 0.6, bumps(uv, [7, 7], 2));
-    color * (0.92 + 0.16 * slab.lot) * (1.0 - 0.6 * crack) * grit(uv, 0.3)
+    color * (0.92 + 0.16 * slab.random_value) * (1.0 - 0.6 * crack) * grit(uv, 0.3)
 }
 
 pub fn wood(uv: Vec2) -> Vec3 {
@@ -52,13 +52,13 @@ pub fn rust(uv: Vec2) -> Vec3 {
 pub fn pebbles(uv: Vec2) -> Vec3 {
     let pebble = cell(warp(uv, 8, 0.04), 11, 10);
     let inside = ramp(0.0, 0.45, pebble.margin) * ramp(1.0, 0.0, pebble.offset.length());
-    Vec3::splat(0.06 + inside.sqrt() * (0.5 + 0.35 * pebble.lot)) * grit(uv, 0.14)
+    Vec3::splat(0.06 + inside.sqrt() * (0.5 + 0.35 * pebble.random_value)) * grit(uv, 0.14)
 }
 
 pub fn lichen(uv: Vec2) -> Vec3 {
     let rock = vec3(0.2, 0.19, 0.17).lerp(vec3(0.48, 0.45, 0.39), ramp(0.3, 0.7, clouds(uv, [8, 8], 5, 11)));
     let (patch, lobe) = (cell(warp(uv, 16, 0.09), 6, 12), cell(uv, 72, 15));
-    let outward = patch.offset.length() / (0.25 + 0.4 * patch.lot);
+    let outward = patch.offset.length() / (0.25 + 0.4 * patch.random_value);
     let tint = vec3(0.42, 0.52, 0.3).lerp(vec3(0.76, 0.66, 0.26), ramp(0.3, 0.7, clouds(uv, [3, 3], 2, 13)));
     let growth = tint * (0.7 + 0.3 * outward) * (0.7 + 0.4 * ramp(0.0, 0.4, lobe.margin));
     rock.lerp(growth, ramp(1.05, 0.9, outward)) * grit(uv, 0.25)
@@ -78,9 +78,11 @@ pub fn stars(uv: Vec2) -> Vec3 {
     // Many faint stars and a few bright ones, each with its radius in the unit square.
     let shine = [(64, 0.0016), (20, 0.0026), (6, 0.005)].map(|(count, radius)| {
         let star = cell(uv, count, count);
-        let tint =
-            vec3(1.0, 0.82, 0.65).lerp(vec3(0.7, 0.82, 1.0), 0.5 + 0.5 * (40.0 * TAU * star.lot).sin());
-        tint * 1.4 * star.lot.powi(3) * (-(star.offset.length() / count as f32 / radius).powi(2)).exp()
+        let tint = vec3(1.0, 0.82, 0.65)
+            .lerp(vec3(0.7, 0.82, 1.0), 0.5 + 0.5 * (40.0 * TAU * star.random_value).sin());
+        tint * 1.4
+            * star.random_value.powi(3)
+            * (-(star.offset.length() / count as f32 / radius).powi(2)).exp()
     });
     haze + shine.iter().sum::<Vec3>()
 }

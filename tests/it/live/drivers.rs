@@ -51,6 +51,7 @@ fn mistakes_are_refused_with_their_cause_and_change_nothing() {
         ("glow/gren", json!("1"), 404, "did you mean `green`?"),
         ("glow/dots/3/size", json!("1"), 404, "the list is empty"),
         ("silk/count", json!("1000"), 422, "starts the simulation again"),
+        ("cut/rotation/y", json!("45 * time"), 422, "loads the mesh again"),
         ("glow", json!({ "red": "1", "green": "(" }), 422, "/glow/green"),
     ] {
         server.refuses("PUT", &format!("/api/drivers/{path}"), formula, status, message);

@@ -27,6 +27,40 @@ fn a_mesh_is_uploaded_with_the_files_that_it_names() {
 }
 
 #[test]
+fn meshes_that_name_one_file_outside_their_folders_each_keep_their_own() {
+    let project = dots_project();
+    let server = serve_dots(&project, &[]);
+    let obj = "mtllib ../paints/part.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl wood\nf 1 2 3";
+    for name in ["first", "second"] {
+        server.post(&format!("/api/assets?name={name}.obj&place=folder"), obj);
+        let lacking = || server.get(&format!("/api/assets/lacking?mesh=meshes/{name}/{name}.obj"));
+        let materials = format!("meshes/{name}/_up/paints/part.mtl");
+        assert_eq!(lacking(), json!([materials]));
+        server.post(
+            &format!("/api/assets?name={materials}&place=path"),
+            format!("newmtl wood\nmap_Kd {name}.png"),
+        );
+        assert_eq!(lacking(), json!([format!("meshes/{name}/_up/paints/{name}.png")]));
+    }
+}
+
+#[test]
+fn an_empty_file_is_refused_and_leaves_nothing() {
+    let project = dots_project();
+    let server = serve_dots(&project, &[]);
+    for (route, file) in [
+        ("assets?name=a.png", "images/a.png"),
+        ("assets?name=a.obj&place=folder", "meshes/a"),
+        ("assets?name=meshes/a/a.bin&place=path", "meshes/a"),
+        ("import?name=a.wgsl", "shaders/a.wgsl"),
+        ("import?name=a.json&beside=dots", "shaders/dots.json"),
+    ] {
+        server.refuses("POST", &format!("/api/{route}"), "", 422, "is empty");
+        assert!(!project.path(file).exists(), "{file}");
+    }
+}
+
+#[test]
 fn uploads_land_in_the_asset_folders_and_overwrite_nothing() {
     let project = dots_project();
     project.write("models/old.OBJ", "").write(".private/scan.png", "").write("notes.txt", "");

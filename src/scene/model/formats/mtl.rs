@@ -4,22 +4,24 @@ use std::collections::HashMap;
 
 use glam::{Affine2, DVec3, Vec2};
 
-use super::super::paint::{Coat, Textures, Wrap};
-use super::{ReadBeside, lines, three_numbers};
-use crate::files::{decode, folder_of};
+use super::super::paint::{Coat, Textures};
+use super::folder::MeshFolder;
+use super::text::{lines, three_numbers};
+use crate::files::{decode, ends_in, folder_of};
 use crate::picture;
+use crate::texture::Wrap;
 
 #[derive(Default)]
-pub struct Library(HashMap<String, Material>);
+pub struct Materials(HashMap<String, Material>);
 
 struct Material {
     color: DVec3,
-    map: Option<Map>,
+    map: Option<TextureMap>,
 }
 
 /// What follows `map_Kd`.
-struct Map {
-    /// The library's.
+struct TextureMap {
+    /// That of the .mtl file, from the mesh's.
     folder: String,
     path: String,
     wrap: Wrap,
@@ -28,25 +30,25 @@ struct Map {
 
 /// What a material gives to the corners of its faces.
 #[derive(Clone, Copy)]
-pub struct Look {
+pub struct Finish {
     pub color: DVec3,
     pub coat: Coat,
     /// From a corner's `vt` to its place on the texture, both with v running upward.
     pub placement: Affine2,
 }
 
-impl Look {
+impl Finish {
     pub const BARE: Self = Self { color: DVec3::ONE, coat: Coat::BARE, placement: Affine2::IDENTITY };
 }
 
-impl Library {
+impl Materials {
     /// Takes what follows `mtllib`: one name, which may have spaces in it, or several.
-    pub fn add(&mut self, names: &str, read_beside: ReadBeside) -> Result<(), String> {
+    pub fn add(&mut self, names: &str, beside: MeshFolder) -> Result<(), String> {
         for name in names.split_inclusive(".mtl ").map(str::trim) {
-            if !name.to_lowercase().ends_with(".mtl") {
+            if !ends_in(name, &["mtl"]) {
                 return Err(format!("the name of the materials `{name:.200}` must end in .mtl"));
             }
-            let bytes = read_beside(name).map_err(|error| format!("the colours are left out: {error}"))?;
+            let bytes = beside.read(name).map_err(|error| format!("the colours are left out: {error}"))?;
             self.parse(&decode(&bytes), folder_of(name));
         }
         Ok(())
@@ -63,29 +65,29 @@ impl Library {
                 ("kd", Some(material)) => {
                     material.color = three_numbers(&mut rest.split_whitespace()).unwrap_or(material.color);
                 }
-                ("map_kd", Some(material)) => material.map = Some(Map::parse(rest, folder)),
+                ("map_kd", Some(material)) => material.map = Some(TextureMap::parse(rest, folder)),
                 _ => {}
             }
         }
     }
 
     /// Exporters write any `Kd` beside a texture, even black, so a texture stands alone.
-    pub fn look(&self, name: &str, read_beside: ReadBeside, textures: &mut Textures) -> Look {
-        let Some(Material { color, map }) = self.0.get(name) else { return Look::BARE };
-        let Some(Map { folder, path, wrap, placement }) = map else {
-            return Look { color: *color, coat: Coat::PLAIN, ..Look::BARE };
+    pub fn finish(&self, name: &str, beside: MeshFolder, textures: &mut Textures) -> Finish {
+        let Some(Material { color, map }) = self.0.get(name) else { return Finish::BARE };
+        let Some(TextureMap { folder, path, wrap, placement }) = map else {
+            return Finish { color: *color, coat: Coat::PLAIN, ..Finish::BARE };
         };
-        let read = |path: &str| read_beside(&format!("./{folder}/{path}"));
+        let read = |path: &str| beside.read(&format!("./{folder}/{path}"));
         let coat = textures.coat(path, [*wrap; 2], || {
             // Paths are often those of the artist's own machine, with the file itself beside the mesh.
             let bytes = read(path).or_else(|_| read(path.rsplit(['/', '\\']).next().unwrap_or(path)));
             picture::decode(path, &bytes.map_err(|error| error.to_string())?)
         });
-        Look { color: if coat == Coat::PLAIN { *color } else { DVec3::ONE }, coat, placement: *placement }
+        Finish { color: if coat == Coat::PLAIN { *color } else { DVec3::ONE }, coat, placement: *placement }
     }
 }
 
-impl Map {
+impl TextureMap {
     /// Options such as `-s 2 2 1` and `-clamp on` come first, and then the path, which may have spaces in it.
     fn parse(mut text: &str, folder: &str) -> Self {
         let (mut wrap, mut scale, mut offset) = (Wrap::Repeat, Vec2::ONE, Vec2::ZERO);

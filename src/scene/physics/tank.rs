@@ -1,72 +1,90 @@
-//! The fixed things, as rapier2d colliders. `shaders/lib/obstacles.wgsl` gives shaders the same shapes.
+//! The walls and the obstacles, as rapier2d colliders. `shaders/lib/obstacles.wgsl` gives shaders the same shapes.
 
 use glam::Vec2;
 use rapier2d::prelude::{
     Aabb, CoefficientCombineRule, Collider, ColliderBuilder, ColliderHandle, PhysicsWorld,
 };
 
-use super::Stage;
+/// The values of `params.toml`.
+#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize)]
+pub struct TankParams {
+    #[serde(rename = "tank")]
+    pub size: [f32; 2],
+    pub gravity: [f32; 2],
+    pub obstacles: Vec<Solid>,
+}
 
+/// Numbered as in `shaders/lib/obstacles.wgsl`.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Shape {
+pub enum SolidShape {
     Box,
     Ball,
     Ramp,
 }
 
+/// An obstacle, or a body as it starts.
 #[derive(Clone, Debug, PartialEq, serde::Deserialize)]
-pub struct Obstacle {
-    shape: Shape,
-    position: [f32; 2],
+pub struct Solid {
+    pub shape: SolidShape,
+    pub position: [f32; 2],
     size: [f32; 2],
     radius: f32,
-    angle: f32,
+    pub angle: f32,
+    #[serde(default)]
     flip: bool,
 }
 
-impl Obstacle {
+impl Solid {
+    pub fn extent(&self) -> Vec2 {
+        if self.shape == SolidShape::Ball { Vec2::splat(2.0 * self.radius) } else { self.size.into() }
+    }
+
+    /// Around the origin.
     pub fn collider(&self) -> ColliderBuilder {
         let half = Vec2::from(self.size) / 2.0;
-        let shape = match self.shape {
-            Shape::Box => ColliderBuilder::cuboid(half.x, half.y),
-            Shape::Ball => ColliderBuilder::ball(self.radius),
-            Shape::Ramp => {
+        match self.shape {
+            SolidShape::Box => ColliderBuilder::cuboid(half.x, half.y),
+            SolidShape::Ball => ColliderBuilder::ball(self.radius),
+            SolidShape::Ramp => {
                 let top = Vec2::new(if self.flip { half.x } else { -half.x }, half.y);
                 ColliderBuilder::triangle(-half, Vec2::new(half.x, -half.y), top)
             }
-        };
-        shape.translation(self.position.into()).rotation(self.angle.to_radians())
+        }
+    }
+
+    fn placed(&self) -> ColliderBuilder {
+        self.collider().translation(self.position.into()).rotation(self.angle.to_radians())
     }
 }
 
-/// The colliders of a stage's walls and obstacles in one world.
+/// The colliders of a tank's walls and obstacles in one world.
 #[derive(Default)]
 pub struct Fixtures {
-    built: Stage,
+    built: TankParams,
     handles: Vec<ColliderHandle>,
     obstacles: Vec<(Aabb, Collider)>,
 }
 
 impl Fixtures {
-    /// Gives `world` the stage's gravity, walls and obstacles, and wakes its bodies if any of them changed.
-    pub fn update(&mut self, world: &mut PhysicsWorld, stage: &Stage) {
-        if self.built == *stage {
+    /// Gives `world` the tank's gravity, walls and obstacles, and wakes its bodies if any of them changed.
+    pub fn update(&mut self, world: &mut PhysicsWorld, tank: &TankParams) {
+        if self.built == *tank {
             return;
         }
-        world.gravity = stage.gravity.into();
+        world.gravity = tank.gravity.into();
         world.wake_up_all(true);
-        if (self.built.tank, &self.built.obstacles) != (stage.tank, &stage.obstacles) {
+        if (self.built.size, &self.built.obstacles) != (tank.size, &tank.obstacles) {
             for handle in self.handles.drain(..) {
                 world.remove_collider(handle);
             }
             let colliders =
-                walls(stage.tank.into()).into_iter().chain(stage.obstacles.iter().map(Obstacle::collider));
+                walls(tank.size.into()).into_iter().chain(tank.obstacles.iter().map(Solid::placed));
             self.handles.extend(colliders.map(|collider| world.insert_collider(neutral(collider), None)));
-            let colliders = stage.obstacles.iter().map(|obstacle| obstacle.collider().build());
+            let colliders = tank.obstacles.iter().map(|obstacle| obstacle.placed().build());
             self.obstacles = colliders.map(|collider| (collider.compute_aabb(), collider)).collect();
         }
-        self.built = stage.clone();
+        self.built = tank.clone();
     }
 
     /// Whether a point is in an obstacle, or within `margin` of one.

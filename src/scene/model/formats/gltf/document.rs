@@ -9,8 +9,8 @@ use gltf::{Accessor, Document, Glb, buffer};
 use serde_json::{Value as Json, json};
 
 use super::super::super::soup::check_size;
-use super::super::ReadBeside;
-use crate::files::{FileError, decode};
+use super::super::folder::MeshFolder;
+use crate::files::{FileError, decode, ends_in};
 
 /// Extensions that change how geometry is stored. Others, such as those for materials, do no harm.
 const COMPRESSIONS: [&str; 3] =
@@ -18,19 +18,20 @@ const COMPRESSIONS: [&str; 3] =
 const SHAPE: [&str; 8] =
     ["accessors", "buffers", "bufferViews", "meshes", "nodes", "scene", "scenes", "skins"];
 const ATTRIBUTES: [&str; 6] = ["POSITION", "NORMAL", "JOINTS_", "WEIGHTS_", "TEXCOORD_", "COLOR_"];
-/// Those that the specification gives a buffer's file. Any other may be private, and a mesh can be read back.
-const BUFFER_ENDINGS: [&str; 3] = [".bin", ".glbin", ".glbuf"];
+/// Those that the specification gives a buffer's file. Any other file may be private, and the API would
+/// give its bytes back as vertices.
+const BUFFER_ENDINGS: [&str; 3] = ["bin", "glbin", "glbuf"];
 
-pub struct File<'a> {
+pub struct GltfFile<'a> {
     pub document: Document,
     /// The whole file, unchecked.
     pub json: Json,
     buffers: Vec<Bytes>,
-    read_beside: ReadBeside<'a>,
+    beside: MeshFolder<'a>,
 }
 
-impl<'a> File<'a> {
-    pub fn read(bytes: &[u8], read_beside: ReadBeside<'a>) -> Result<Self, String> {
+impl<'a> GltfFile<'a> {
+    pub fn read(bytes: &[u8], beside: MeshFolder<'a>) -> Result<Self, String> {
         let (text, blob) = match bytes {
             [b'g', b'l', b'T', b'F', 1, ..] => return Err(too_old()),
             [b'g', b'l', b'T', b'F', ..] => {
@@ -44,15 +45,15 @@ impl<'a> File<'a> {
         let document = shape_of(json.clone())?;
         let buffers = document.buffers().map(|buffer| match buffer.source() {
             buffer::Source::Bin => Ok(blob.clone()),
-            buffer::Source::Uri(uri) => read_uri(uri, |name| read_buffer(name, read_beside)),
+            buffer::Source::Uri(uri) => read_uri(uri, |name| read_buffer(name, beside)),
         });
-        Ok(Self { buffers: buffers.collect::<Result<_, _>>()?, document, json, read_beside })
+        Ok(Self { buffers: buffers.collect::<Result<_, _>>()?, document, json, beside })
     }
 
     /// The file that an item of `images` holds or names.
     pub fn image_bytes(&self, image: &Json) -> Result<Bytes, String> {
         if let Some(uri) = image["uri"].as_str() {
-            return read_uri(uri, |name| (self.read_beside)(name).map_err(|error| error.to_string()));
+            return read_uri(uri, |name| self.beside.read(name).map_err(|error| error.to_string()));
         }
         let embedded = || {
             let view = self.document.views().nth(image["bufferView"].as_u64()? as usize)?;
@@ -167,9 +168,9 @@ fn read_uri(uri: &str, read: impl Fn(&str) -> Result<Bytes, String>) -> Result<B
     read(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy())
 }
 
-fn read_buffer(name: &str, read_beside: ReadBeside) -> Result<Bytes, String> {
-    if !BUFFER_ENDINGS.iter().any(|ending| name.to_lowercase().ends_with(ending)) {
+fn read_buffer(name: &str, beside: MeshFolder) -> Result<Bytes, String> {
+    if !ends_in(name, &BUFFER_ENDINGS) {
         return Err(format!("the name of the buffer `{name}` must end in .bin; rename it, or export a .glb"));
     }
-    read_beside(name).map_err(|error| error.to_string())
+    beside.read(name).map_err(|error| error.to_string())
 }

@@ -4,17 +4,17 @@ use glam::{DMat3, DMat4, DVec3};
 use gltf::mesh::Mode;
 use gltf::{Accessor, Primitive, Semantic};
 
-use super::super::soup::{Corner, Soup};
-use super::{ReadBeside, strip};
-use document::File;
+use super::super::soup::{Corner, Soup, strip};
+use super::folder::MeshFolder;
+use document::GltfFile;
 use pose::Pose;
 
 mod document;
 mod material;
 mod pose;
 
-pub fn read(bytes: &[u8], read_beside: ReadBeside) -> Result<Soup, String> {
-    let file = File::read(bytes, read_beside)?;
+pub fn read(bytes: &[u8], beside: MeshFolder) -> Result<Soup, String> {
+    let file = GltfFile::read(bytes, beside)?;
     let mut soup = Soup::default();
     for pose in pose::poses(&file)? {
         for primitive in pose.mesh.primitives() {
@@ -24,7 +24,7 @@ pub fn read(bytes: &[u8], read_beside: ReadBeside) -> Result<Soup, String> {
     Ok(soup)
 }
 
-fn add_primitive(soup: &mut Soup, file: &File, primitive: &Primitive, pose: &Pose) -> Result<(), String> {
+fn add_primitive(soup: &mut Soup, file: &GltfFile, primitive: &Primitive, pose: &Pose) -> Result<(), String> {
     let Some(positions) = primitive.get(&Semantic::Positions) else { return Ok(()) };
     let targets = || primitive.morph_targets();
     let positions = morphed(file, &positions, targets().map(|target| target.positions()), pose)?;
@@ -72,7 +72,7 @@ impl Placement {
 
 /// An attribute, plus each morph target by its weight.
 fn morphed<'a>(
-    file: &File,
+    file: &GltfFile,
     attribute: &Accessor,
     targets: impl Iterator<Item = Option<Accessor<'a>>>,
     pose: &Pose,
@@ -89,7 +89,7 @@ fn morphed<'a>(
 
 /// For each vertex that any joint moves, the mean of those joints by weight. Empty without a skin.
 fn skin(
-    file: &File,
+    file: &GltfFile,
     primitive: &Primitive,
     joints: &[DMat4],
     vertices: usize,
@@ -111,7 +111,7 @@ fn skin(
     Ok(sums.into_iter().map(|(sum, total)| (total > 0.0).then(|| sum / total)).collect())
 }
 
-fn triangles(file: &File, primitive: &Primitive, vertices: usize) -> Result<Vec<[usize; 3]>, String> {
+fn triangles(file: &GltfFile, primitive: &Primitive, vertices: usize) -> Result<Vec<[usize; 3]>, String> {
     let indices: Vec<usize> = match primitive.indices() {
         Some(indices) => file.items(&indices)?.into_iter().map(|[index]| index as usize).collect(),
         None => (0..vertices).collect(),

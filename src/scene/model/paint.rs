@@ -8,6 +8,8 @@ use image::DynamicImage;
 use image::imageops::FilterType;
 use rayon::prelude::*;
 
+use crate::texture::Wrap;
+
 /// A longer side is shrunk to this.
 const MAX_TEXTURE_SIDE: u32 = 2048;
 /// Of all textures together. With their mipmaps they then fit the smallest storage buffer that a GPU may have.
@@ -48,14 +50,6 @@ impl Paint {
     pub fn is_bare(&self) -> bool {
         self.coat == Coat::BARE
     }
-}
-
-/// In the order of the constants in `lib/mesh/textures.wgsl`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Wrap {
-    Repeat,
-    Clamp,
-    Mirror,
 }
 
 /// The textures of one mesh.

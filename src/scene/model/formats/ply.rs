@@ -8,8 +8,8 @@ use ply_rs_bw::ply::{
 };
 
 use super::super::paint::{Coat, Paint};
-use super::super::soup::{Corner, Soup, check_size};
-use super::{number, read_lines, strip};
+use super::super::soup::{Corner, Soup, check_size, strip};
+use super::text::{self, number, read_lines};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::files::decode;
 
@@ -79,13 +79,9 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<Soup, Diagnostic> {
 
 /// Exporters leave all sorts of lines here, so any that declares nothing is shown to the parser as a comment.
 fn header(path: &str, text: &str) -> Result<Header, Diagnostic> {
-    let mut lines: Vec<&str> = Vec::new();
-    for line in super::lines(text) {
-        lines.push(line);
-        if line.trim() == END_OF_HEADER {
-            break;
-        }
-    }
+    let end =
+        text::lines(text).position(|line| line.trim() == END_OF_HEADER).map_or(usize::MAX, |last| last + 1);
+    let lines: Vec<_> = text::lines(text).take(end).collect();
     let tidy = |line: &&str| match line.split_whitespace().next() {
         Some("format" | "element" | "property" | END_OF_HEADER) => format!("{}\n", line.trim()),
         _ => "comment\n".to_owned(),

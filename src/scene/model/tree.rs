@@ -8,24 +8,23 @@ use obvhs::BvhBuildParams;
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::builder::build_bvh2;
 
-use super::model::positions;
-use super::soup::Corner;
+use super::soup::{Corner, positions};
 
 /// A word for each axis, with the box's low and high side from -1 to 1 in 16 bits each. Then a link: the
 /// node past this one's children, or a leaf's first triangle, times 16, plus how many triangles it has.
-pub type Node = [u32; 4];
+pub type PackedNode = [u32; 4];
 
 const MAX_LEAF: u32 = 4;
 /// A box with this share of its parent's surface turns away too few rays to be worth its test.
 const WORTH_TESTING: f32 = 0.45;
 
-enum Task {
+enum TreeTask {
     Visit { node: usize, parent_area: f32 },
     Link { node: usize },
 }
 
 /// The nodes, and the order in which they expect the triangles.
-pub fn build(points: &[Vec3], triangles: &[[Corner; 3]]) -> (Vec<Node>, Vec<u32>) {
+pub fn build(points: &[Vec3], triangles: &[[Corner; 3]]) -> (Vec<PackedNode>, Vec<u32>) {
     // The builder pairs up neighbours that prefer each other, which takes for ever if they all tie.
     let mut random = fastrand::Rng::with_seed(0);
     let bound = |triangle| {
@@ -40,12 +39,12 @@ pub fn build(points: &[Vec3], triangles: &[[Corner; 3]]) -> (Vec<Node>, Vec<u32>
     };
     let tree = build_bvh2(&boxes, params, &mut Duration::default());
 
-    let (mut nodes, mut order) = (Vec::<Node>::new(), Vec::new());
-    let mut tasks = vec![Task::Visit { node: 0, parent_area: f32::INFINITY }];
+    let (mut nodes, mut order) = (Vec::<PackedNode>::new(), Vec::new());
+    let mut tasks = vec![TreeTask::Visit { node: 0, parent_area: f32::INFINITY }];
     while let Some(task) = tasks.pop() {
         match task {
-            Task::Link { node } => nodes[node][3] = (nodes.len() as u32) << 4,
-            Task::Visit { node, mut parent_area } => {
+            TreeTask::Link { node } => nodes[node][3] = (nodes.len() as u32) << 4,
+            TreeTask::Visit { node, mut parent_area } => {
                 let node = &tree.nodes[node];
                 let first = node.first_index as usize;
                 if node.is_leaf() {
@@ -55,10 +54,10 @@ pub fn build(points: &[Vec3], triangles: &[[Corner; 3]]) -> (Vec<Node>, Vec<u32>
                 }
                 if node.aabb().half_area() < WORTH_TESTING * parent_area {
                     parent_area = node.aabb().half_area();
-                    tasks.push(Task::Link { node: nodes.len() });
+                    tasks.push(TreeTask::Link { node: nodes.len() });
                     nodes.push(pack(node.aabb(), 0));
                 }
-                tasks.extend([first, first + 1].map(|node| Task::Visit { node, parent_area }));
+                tasks.extend([first, first + 1].map(|node| TreeTask::Visit { node, parent_area }));
             }
         }
     }
@@ -66,7 +65,7 @@ pub fn build(points: &[Vec3], triangles: &[[Corner; 3]]) -> (Vec<Node>, Vec<u32>
 }
 
 /// The grid reaches a little past the mesh, and boxes are rounded outward, so rounding never loses a ray.
-fn pack(bounds: &Aabb, link: u32) -> Node {
+fn pack(bounds: &Aabb, link: u32) -> PackedNode {
     let on_grid = |side: Vec3| side * 32_000.0 + 32_768.0;
     let low = (on_grid(bounds.min.into()) - 1.0).floor().as_uvec3();
     let high = (on_grid(bounds.max.into()) + 1.0).ceil().as_uvec3();

@@ -5,8 +5,9 @@ use std::f64::consts::{PI, TAU};
 use glam::{DVec2, DVec3, Vec2};
 use image::RgbImage;
 
-use super::paint::{Paint, Wrap};
+use super::paint::Paint;
 use super::soup::{Corner, Soup};
+use crate::texture::Wrap;
 
 pub fn named(name: &str) -> Option<Soup> {
     Some(match name {

@@ -1,4 +1,13 @@
-//! A soup of triangles made fit for shaders: centred, scaled, welded, shaded and sorted into a tree.
+//! A mesh made fit for shaders: read, centred, scaled, welded, shaded and sorted into a tree.
+
+mod builtin;
+mod columns;
+mod formats;
+mod normals;
+mod orientation;
+mod paint;
+mod soup;
+mod tree;
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
@@ -6,14 +15,26 @@ use std::sync::{Arc, OnceLock};
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, IVec3, Vec2, Vec3};
 
-use super::columns::Columns;
-use super::paint::{PackedTexture, Paint};
-use super::soup::{Corner, Soup};
-use super::{normals, tree};
+use crate::diagnostic::{Diagnostic, Diagnostics, Location};
+use crate::files::Files;
+use columns::Columns;
+pub use columns::Side;
+pub use formats::ENDINGS as MESH_ENDINGS;
+pub use orientation::Orientation;
+use paint::{PackedTexture, Paint};
+use soup::{Corner, Soup, positions};
 
 /// Points in one cube of this size are one point, as are two that lie `WELD_SLACK` apart across its side.
 const WELD_CELL: f32 = 1.0 / 262_144.0;
 const WELD_SLACK: f32 = WELD_CELL / 16.0;
+
+/// All that decides a `Model`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MeshRequest {
+    /// A built-in mesh or a file.
+    pub name: Arc<str>,
+    pub orientation: Orientation,
+}
 
 /// `MeshCorner` in `lib/mesh.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -35,7 +56,7 @@ pub struct Model {
     pub closed: bool,
     /// Three to a triangle, in the order of the tree's leaves.
     pub corners: Arc<[PackedCorner]>,
-    pub nodes: Arc<[tree::Node]>,
+    pub nodes: Arc<[tree::PackedNode]>,
     /// One for each corner, or none if the file has neither colours nor UVs.
     pub paints: Arc<[Paint]>,
     /// Whether any corner has a colour or a texture.
@@ -47,8 +68,21 @@ pub struct Model {
     columns: OnceLock<Columns>,
 }
 
+/// A large mesh takes seconds.
+pub fn load_mesh(
+    MeshRequest { name, orientation }: &MeshRequest,
+    files: &dyn Files,
+) -> Result<Model, Diagnostic> {
+    if name.is_empty() {
+        return Ok(Model::default());
+    }
+    let mut soup = builtin::named(name).map_or_else(|| formats::read(name, files), Ok)?;
+    orientation.apply(&mut soup);
+    Model::new(name, soup).map_err(|cause| Location::of_file(name).error(cause))
+}
+
 impl Model {
-    pub fn new(name: &str, soup: Soup) -> Result<Self, &'static str> {
+    fn new(name: &str, soup: Soup) -> Result<Self, &'static str> {
         let Soup { points, mut triangles, textures } = soup;
         let used = triangles.iter().flatten().map(|corner| points[corner.point as usize]);
         let (low, high) = used.fold((DVec3::MAX, DVec3::MIN), |(low, high), p| (low.min(p), high.max(p)));
@@ -93,6 +127,20 @@ impl Model {
         })
     }
 
+    pub fn warnings(&self) -> Diagnostics {
+        let open = "the mesh is open, or some faces are flipped; where it leaks, cuts have no walls or cap";
+        let open = (!self.closed && !self.corners.is_empty()).then_some(open);
+        let messages = self.unpainted.as_deref().into_iter().chain(open);
+        messages.map(|message| Location::of_file(&self.name).warning(message)).collect()
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.corners)
+            + size_of_val(&*self.nodes)
+            + size_of_val(&*self.paints)
+            + size_of_val(&*self.texels)
+    }
+
     pub fn triangle_count(&self) -> usize {
         self.corners.len() / 3
     }
@@ -103,10 +151,6 @@ impl Model {
             self.corners.as_chunks().0.iter().map(|triangle| triangle.map(|corner| corner.position));
         self.columns.get_or_init(|| Columns::of(triangles))
     }
-}
-
-pub fn positions(points: &[Vec3], triangle: &[Corner; 3]) -> [Vec3; 3] {
-    triangle.map(|corner| points[corner.point as usize])
 }
 
 /// Joins points that differ only by rounding, so that no ray slips between neighbours. Returns those in use.
@@ -149,7 +193,6 @@ fn volume(points: &[Vec3], triangles: &[[Corner; 3]]) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use super::super::builtin;
     use super::*;
 
     #[test]

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::super::soup::{Corner, Soup, check_size};
-use super::{read_lines, three_numbers};
+use super::text::{read_lines, three_numbers};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::files::decode;
 

@@ -3,8 +3,7 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
-use super::model::positions;
-use super::soup::Corner;
+use super::soup::{Corner, positions};
 
 /// The cosine of 35 degrees. Faces that meet at more keep a hard edge, as a chamfer should.
 const CREASE: f32 = 0.819;

@@ -1,4 +1,4 @@
-//! Who is near a point: a grid over the tank, with cells one ball wide.
+//! Which balls are near a point: a grid over the tank, with cells one ball wide.
 
 use glam::{UVec2, Vec2};
 
@@ -6,7 +6,7 @@ use glam::{UVec2, Vec2};
 const CELL_CAPACITY: usize = 6;
 
 #[derive(Default)]
-pub struct Crowd {
+pub struct NeighbourGrid {
     tank: Vec2,
     cell_size: f32,
     cells: UVec2,
@@ -16,7 +16,7 @@ pub struct Crowd {
     members: Vec<(Vec2, Option<u32>)>,
 }
 
-impl Crowd {
+impl NeighbourGrid {
     pub fn clear(&mut self, tank: Vec2, cell_size: f32) {
         (self.tank, self.cell_size) = (tank, cell_size);
         self.cells = (tank / cell_size).as_uvec2() + 1;

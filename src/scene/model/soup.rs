@@ -42,6 +42,18 @@ pub fn check_size(triangles: usize) -> Result<(), String> {
     Ok(())
 }
 
+pub fn positions(points: &[Vec3], triangle: &[Corner; 3]) -> [Vec3; 3] {
+    triangle.map(|corner| points[corner.point as usize])
+}
+
+/// The triangles of a strip, all facing the way of the first.
+pub fn strip<T: Copy>(corners: &[T]) -> impl Iterator<Item = [T; 3]> {
+    corners
+        .array_windows()
+        .enumerate()
+        .map(|(index, &[a, b, c])| if index % 2 == 0 { [a, b, c] } else { [b, a, c] })
+}
+
 impl Soup {
     pub fn add_point(&mut self, point: DVec3) -> Result<u32, String> {
         check_size(self.points.len() / 3)?;
@@ -127,10 +139,13 @@ fn dents_of(outline: &[DVec2]) -> Vec<DVec2> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
         #[test]
         fn a_star_splits_into_triangles_that_all_face_its_way(radii in prop::collection::vec(0.1f64..1.0, 5..40)) {
             let step = std::f64::consts::TAU / radii.len() as f64;

@@ -3,7 +3,7 @@
 use glam::{DMat4, DQuat, DVec3, Mat4};
 use gltf::{Mesh, Node, Skin};
 
-use super::document::File;
+use super::document::GltfFile;
 
 /// One node's use of a mesh.
 pub struct Pose<'a> {
@@ -17,7 +17,7 @@ pub struct Pose<'a> {
 }
 
 /// Those of the default scene, or else of the first that has anything in it, or else of all that the file has.
-pub fn poses<'a>(file: &'a File) -> Result<Vec<Pose<'a>>, String> {
+pub fn poses<'a>(file: &'a GltfFile) -> Result<Vec<Pose<'a>>, String> {
     let document = &file.document;
     let Hierarchy { roots, world } = Hierarchy::of(file)?;
     let scene = document.default_scene().or_else(|| document.scenes().find(|scene| scene.nodes().len() > 0));
@@ -53,7 +53,7 @@ struct Hierarchy<'a> {
 }
 
 impl<'a> Hierarchy<'a> {
-    fn of(file: &'a File) -> Result<Self, String> {
+    fn of(file: &'a GltfFile) -> Result<Self, String> {
         let nodes = || file.document.nodes();
         let tangled = |index| format!("node {index} has two parents, or is its own ancestor");
         let mut has_parent = vec![false; nodes().len()];
@@ -76,7 +76,7 @@ impl<'a> Hierarchy<'a> {
     }
 }
 
-fn joints(file: &File, skin: &Skin, world: &[DMat4]) -> Result<Vec<DMat4>, String> {
+fn joints(file: &GltfFile, skin: &Skin, world: &[DMat4]) -> Result<Vec<DMat4>, String> {
     let inverse_binds =
         skin.inverse_bind_matrices().map_or(Ok(Vec::new()), |matrices| file.items(&matrices))?;
     let joint_from_mesh = |index| inverse_binds.get(index).map_or(DMat4::IDENTITY, DMat4::from_cols_array);
@@ -88,7 +88,7 @@ fn joints(file: &File, skin: &Skin, world: &[DMat4]) -> Result<Vec<DMat4>, Strin
 }
 
 /// From the mesh to its node, for each copy.
-fn instances(file: &File, node: &Node) -> Result<Vec<DMat4>, String> {
+fn instances(file: &GltfFile, node: &Node) -> Result<Vec<DMat4>, String> {
     let accessor = |name: &str| {
         let index = node.extension_value("EXT_mesh_gpu_instancing")?["attributes"][name].as_u64()?;
         file.document.accessors().nth(index as usize)

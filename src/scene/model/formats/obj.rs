@@ -7,8 +7,9 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::super::paint::{Coat, Paint};
 use super::super::soup::{Corner, Soup};
-use super::mtl::{Library, Look};
-use super::{ReadBeside, number, read_lines, three_numbers};
+use super::folder::MeshFolder;
+use super::mtl::{Finish, Materials};
+use super::text::{number, read_lines, three_numbers};
 use crate::diagnostic::Diagnostic;
 use crate::files::decode;
 
@@ -21,18 +22,19 @@ struct Vertices {
     uvs: Vec<Vec2>,
 }
 
-/// How many there are above a line.
+/// Of what the lines above a face have given.
 #[derive(Clone, Copy, Default)]
-struct Above {
+struct Counts {
     points: usize,
     normals: usize,
     uvs: usize,
 }
 
-pub fn read(path: &str, bytes: &[u8], read_beside: ReadBeside) -> Result<Soup, Diagnostic> {
+pub fn read(path: &str, bytes: &[u8], beside: MeshFolder) -> Result<Soup, Diagnostic> {
     let text = decode(bytes);
     // Vertices are read first, since a face may name one that is further down.
-    let (mut soup, mut vertices, mut library) = (Soup::default(), Vertices::default(), Library::default());
+    let (mut soup, mut vertices, mut materials) =
+        (Soup::default(), Vertices::default(), Materials::default());
     read_lines(path, &text, |words| {
         match words.next() {
             Some("v") => {
@@ -43,7 +45,7 @@ pub fn read(path: &str, bytes: &[u8], read_beside: ReadBeside) -> Result<Soup, D
             Some("vn") => vertices.normals.push(three_numbers(words).unwrap_or_default().as_vec3()),
             Some("vt") => vertices.uvs.push(uv(words)),
             Some("mtllib") => {
-                if let Err(cause) = library.add(&joined(words), read_beside) {
+                if let Err(cause) = materials.add(&joined(words), beside) {
                     soup.textures.problem.get_or_insert(cause);
                 }
             }
@@ -52,7 +54,7 @@ pub fn read(path: &str, bytes: &[u8], read_beside: ReadBeside) -> Result<Soup, D
         Ok(())
     })?;
 
-    let (mut above, mut face, mut look) = (Above::default(), Vec::new(), Look::BARE);
+    let (mut above, mut face, mut finish) = (Counts::default(), Vec::new(), Finish::BARE);
     // A backslash at the end of a face's line joins the next to it.
     let mut goes_on = false;
     read_lines(path, &text, |words| {
@@ -60,11 +62,11 @@ pub fn read(path: &str, bytes: &[u8], read_beside: ReadBeside) -> Result<Soup, D
             Some("v") => above.points += 1,
             Some("vn") => above.normals += 1,
             Some("vt") => above.uvs += 1,
-            Some("usemtl") => look = library.look(&joined(words), read_beside, &mut soup.textures),
+            Some("usemtl") => finish = materials.finish(&joined(words), beside, &mut soup.textures),
             Some("f") => {
                 for word in words.inspect(|word| goes_on = word.ends_with('\\')).filter(|word| *word != "\\")
                 {
-                    face.push(vertices.corner(word.trim_end_matches('\\'), above, look)?);
+                    face.push(vertices.corner(word.trim_end_matches('\\'), above, finish)?);
                 }
                 if !goes_on {
                     soup.add_face(&face)?;
@@ -99,8 +101,8 @@ impl Vertices {
     fn corner(
         &self,
         word: &str,
-        above: Above,
-        Look { color, coat, placement }: Look,
+        above: Counts,
+        Finish { color, coat, placement }: Finish,
     ) -> Result<Corner, String> {
         let mut parts = word.split('/');
         let mut next = |above| index(parts.next()?, above);

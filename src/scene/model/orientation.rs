@@ -15,13 +15,13 @@ pub enum Up {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Stance {
+pub struct Orientation {
     pub up: Up,
     /// Degrees about x, then y, then z, once it is upright.
     pub rotation: [f64; 3],
 }
 
-impl Stance {
+impl Orientation {
     /// From the file's axes to the world's.
     fn turn(&self) -> DQuat {
         let up = match self.up {

@@ -6,16 +6,17 @@ use gltf::{Accessor, Primitive, Semantic};
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
-use super::super::super::paint::{Coat, Paint, Textures, Wrap};
-use super::document::File;
+use super::super::super::paint::{Coat, Paint, Textures};
+use super::document::GltfFile;
 use crate::picture;
+use crate::texture::Wrap;
 
 const CLAMP_TO_EDGE: u64 = 33071;
 const MIRRORED_REPEAT: u64 = 33648;
 
 /// For each vertex of a primitive of the mesh numbered `mesh`.
 pub fn paints(
-    file: &File,
+    file: &GltfFile,
     mesh: usize,
     primitive: &Primitive,
     count: usize,
@@ -41,7 +42,7 @@ pub fn paints(
 }
 
 /// The item of a top-level list that an index names, or null.
-fn item<'a>(file: &'a File, list: &str, index: &Json) -> &'a Json {
+fn item<'a>(file: &'a GltfFile, list: &str, index: &Json) -> &'a Json {
     &file.json[list][parsed(index).unwrap_or(usize::MAX)]
 }
 
@@ -49,7 +50,7 @@ fn parsed<T: DeserializeOwned>(json: &Json) -> Option<T> {
     T::deserialize(json).ok()
 }
 
-fn uvs(file: &File, primitive: &Primitive, used: &Json) -> Vec<DVec2> {
+fn uvs(file: &GltfFile, primitive: &Primitive, used: &Json) -> Vec<DVec2> {
     let transform = &used["extensions"]["KHR_texture_transform"];
     let set = parsed(&transform["texCoord"]).or(parsed(&used["texCoord"])).unwrap_or(0);
     let placed = DAffine2::from_scale_angle_translation(
@@ -61,14 +62,14 @@ fn uvs(file: &File, primitive: &Primitive, used: &Json) -> Vec<DVec2> {
     uvs.into_iter().flatten().map(|uv| placed.transform_point2(uv.into())).collect()
 }
 
-fn colors_of(file: &File, colors: &Accessor) -> Vec<DVec3> {
+fn colors_of(file: &GltfFile, colors: &Accessor) -> Vec<DVec3> {
     let opaque = file.items::<3>(colors).into_iter().flatten();
     let with_alpha =
         file.items::<4>(colors).into_iter().flatten().map(|[red, green, blue, _]| [red, green, blue]);
     opaque.chain(with_alpha).map(DVec3::from).collect()
 }
 
-fn texture(file: &File, used: &Json, textures: &mut Textures) -> Option<Coat> {
+fn texture(file: &GltfFile, used: &Json, textures: &mut Textures) -> Option<Coat> {
     let texture = item(file, "textures", &used["index"]);
     // Newer kinds of image, such as WebP, are named in extensions.
     let in_extension = || texture["extensions"].as_object()?.values().find_map(|it| it.get("source"));
