@@ -9,7 +9,7 @@ const phone = { ...grey, device: PHONE, flags: ["--token", "a-token-for-this-tes
 scenario("a phone with the token slides and scrubs by touch", phone, async (panel, server) => {
   const slider = panel.find("slider", "level");
   await panel.swipe([await panel.spot(slider, [0.27, 0.5]), await panel.spot(slider, [1.05, 0.5])]);
-  await nears(() => panel.colour(), [1, 1, 1], 0.02);
+  await panel.shows([1, 1, 1]);
   await panel.find("tab", "Code").tap();
   const from = await panel.spot(panel.find("textbox", "grey.wgsl").getByText("1.00"));
   await panel.swipe([from, { ...from, x: from.x - 202 }]);

@@ -15,16 +15,16 @@ scenario(
   { effect: "spill", files: { "config.toml": config }, flags: ["--paused"] },
   async (panel, server) => {
     const position = async () => (await server.get("params/spill/holes/0/position")).slice(0, 2);
-    const gripAt = async () => Object.values(await panel.spot(panel.find("button", "holes 0 position")));
+
     // A quarter turn about z has brought the vessel's -y to the picture's right, and its +x to the top.
     const right = await panel.spot(panel.picture, [0.65, 0.5]);
     await panel.page.mouse.click(right.x, right.y);
-    await nears(gripAt, [right.x, right.y], 2);
+    await panel.hasGripAt("holes 0 position", right);
     await nears(position, [0, -0.51], 0.02);
 
     const above = await panel.spot(panel.picture, [0.5, 0.3]);
     await panel.drag(right, above);
-    await nears(gripAt, [above.x, above.y], 2);
+    await panel.hasGripAt("holes 0 position", above);
     await nears(position, [0.51, 0], 0.02);
   },
 );

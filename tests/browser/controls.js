@@ -3,16 +3,16 @@
 import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
 import { grey, kinds, shader } from "./support/effects.js";
-import { becomes, eventually, nears, PHONE, scenario } from "./support/panel.js";
+import { becomes, nears, PHONE, reads, scenario } from "./support/panel.js";
 
 scenario(
   "a slider changes the preview, and two panels and a script stay in step",
   grey,
   async (panel, server, another) => {
     const slider = panel.find("slider", "level");
-    await nears(() => panel.colour(), [0.25, 0.25, 0.25], 0.02);
+    await panel.shows([0.25, 0.25, 0.25]);
     await panel.drag(await panel.spot(slider, [0.25, 0.5]), await panel.spot(slider, [1.2, 0.5]));
-    await nears(() => panel.colour(), [1, 1, 1], 0.02);
+    await panel.shows([1, 1, 1]);
 
     const other = await another();
     await other.enter("spinbutton", "level", "0.3");
@@ -20,7 +20,7 @@ scenario(
     await server.call("PUT", "params/grey/level", 0.6);
     for (const each of [panel, other]) {
       await becomes(() => each.find("slider", "level").inputValue(), "0.6");
-      await nears(() => each.colour(), [0.6, 0.6, 0.6], 0.02);
+      await each.shows([0.6, 0.6, 0.6]);
     }
   },
 );
@@ -47,10 +47,9 @@ scenario("each type has its control, under its parameter's name", kinds, async (
   await panel.enter("spinbutton", "edge", "-7.5");
   await panel.enter("spinbutton", "axis z", "2");
   await panel.find("textbox", "tint").fill("#0000ff");
-  await nears(() => panel.colour(), [0, 0, 1], 0.03);
+  await panel.shows([0, 0, 1]);
   await panel.enter("textbox", "tint hex", "#0f0");
-  await panel.press("Choices for model");
-  await panel.find("menuitem", "sphere").click();
+  await panel.choose("Choices for model", "sphere");
   await panel.find("group", "blur").getByRole("slider", { name: "rounds" }).press("ArrowRight");
   await panel.find("slider", "count").press("ArrowRight");
   await nears(() => server.get("params/kinds/count"), 130, 20);
@@ -76,9 +75,7 @@ scenario("each type has its control, under its parameter's name", kinds, async (
 
 scenario("a refused value is explained and taken back", grey, async (panel) => {
   await panel.enter("spinbutton", "level", "7");
-  await eventually(async () =>
-    assert.match(await panel.find("status", "Messages").innerText(), /level.*\b1\b/),
-  );
+  await reads(panel.find("status", "Messages"), /level.*\b1\b/);
   await becomes(() => panel.find("spinbutton", "level").inputValue(), "0.25");
   assert.ok(await panel.find("button", "Undo").isDisabled());
 });
@@ -87,8 +84,7 @@ scenario("reset, undo and redo take whole gestures", grey, async (panel, server)
   const level = () => server.get("params/grey/level");
   const slider = panel.find("slider", "level");
   await panel.drag(await panel.spot(slider, [0.25, 0.5]), await panel.spot(slider, [1.2, 0.5]));
-  await panel.press("Options for level");
-  await panel.find("menuitem", "Reset").click();
+  await panel.choose("Options for level", "Reset");
   await becomes(() => slider.inputValue(), "0.25");
   for (const [keys, expected] of [
     ["Control+z", 1],
@@ -103,8 +99,7 @@ scenario("reset, undo and redo take whole gestures", grey, async (panel, server)
 
   await panel.enter("spinbutton", "level", "0.5");
   await becomes(level, 0.5);
-  await panel.press("Options for all parameters");
-  await panel.find("menuitem", "Reset").click();
+  await panel.choose("Options for all parameters", "Reset");
   await becomes(() => slider.inputValue(), "0.25");
   await panel.press("Undo");
   await becomes(level, 0.5);
@@ -120,8 +115,7 @@ scenario("copy as curl gives a command that works as pasted", quoted, async (pan
   const path = `params/${encodeURIComponent(quoted.effect)}/level`;
   await panel.enter("spinbutton", "level", "0.5");
   await becomes(() => server.get(path), 0.5);
-  await panel.press("Options for level");
-  await panel.find("menuitem", "Copy as curl").click();
+  await panel.choose("Options for level", "Copy as curl");
   await panel.says("Copied.");
   await server.call("PUT", path, 0);
   execSync(await panel.page.evaluate(() => navigator.clipboard.readText()), {
@@ -212,10 +206,7 @@ const lit = {
 };
 
 scenario("a default item's member is reset to what the effect gave that item", lit, async (panel, server) => {
-  const resetPower = async () => {
-    await panel.press("Options for power");
-    await panel.find("menuitem", "Reset").click();
-  };
+  const resetPower = () => panel.choose("Options for power", "Reset");
   await panel.press("Remove from lamps");
   await panel.settle();
   await panel.enter("spinbutton", "power", "5");
@@ -279,10 +270,10 @@ scenario("an effect that is shown inside another has its controls there", framed
   await server.call("PUT", "params/frame/photo", "effect:grey");
   await panel.find("group", "grey").getByRole("slider", { name: "level" }).press("End");
   await panel.enter("spinbutton", "gain", "0.5");
-  await nears(() => panel.colour(), [0.5, 0.5, 0.5], 0.02);
+  await panel.shows([0.5, 0.5, 0.5]);
   for (const expected of [1, 0.25]) {
     await panel.press("Undo");
-    await nears(() => panel.colour(), [expected], 0.02);
+    await panel.shows([expected]);
   }
   await server.call("PUT", "params/frame/photo", "noise");
   await panel.find("group", "grey").waitFor({ state: "detached" });
@@ -313,7 +304,7 @@ scenario(
   { effect: "counter", files: { "shaders/counter.fs": counter } },
   async (panel, server) => {
     await panel.find("button", "kick").click({ clickCount: 3 });
-    await nears(() => panel.colour(), [0.6, 0, 0], 0.03);
+    await panel.shows([0.6, 0, 0]);
     await becomes(() => server.get("params/counter/kick"), false);
   },
 );

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { chmodSync, lstatSync, renameSync, statSync, symlinkSync } from "node:fs";
 import { append, applyByHand, code, FILE, parts, textOf } from "./support/code.js";
 import { GREY, grey } from "./support/effects.js";
-import { becomes, eventually, nears, scenario } from "./support/panel.js";
+import { becomes, eventually, reads, scenario } from "./support/panel.js";
 
 scenario(
   "typing applies itself, and a mistake shows in place while the picture stays",
@@ -14,13 +14,13 @@ scenario(
       .getByText("1.00")
       .dblclick({ position: { x: 2, y: 5 } });
     await panel.page.keyboard.type("3");
-    await nears(() => panel.colour(), [0.75, 0.75, 0.75], 0.02);
+    await panel.shows([0.75, 0.75, 0.75]);
     assert.equal(server.read(FILE), GREY.replace("1.00", "3.00"));
 
     await append(panel, "/* é😀 */ const a = missing;");
     await panel.press("shaders/grey.wgsl:11:20");
     await becomes(() => code(panel).locator(".cm-lintRange-error").allTextContents(), ["missing"]);
-    await nears(() => panel.colour(), [0.75, 0.75, 0.75], 0.02);
+    await panel.shows([0.75, 0.75, 0.75]);
     await panel.page.keyboard.type("1; // ");
     await becomes(() => panel.find("region", "Diagnostics").textContent(), "");
     await becomes(() => code(panel).locator(".cm-lintRange-error").count(), 0);
@@ -46,9 +46,7 @@ scenario("WGSL and GLSL are highlighted and completed", grey, async (panel, serv
 
 scenario("dragging a number scrubs it, through zero, as one step to undo", grey, async (panel, server) => {
   const from = await panel.spot(code(panel).getByText("1.00"));
-  await panel.drag(from, { ...from, x: from.x + 202 }, () =>
-    nears(() => panel.colour(), [0.375, 0.375, 0.375], 0.02),
-  );
+  await panel.drag(from, { ...from, x: from.x + 202 }, () => panel.shows([0.375, 0.375, 0.375]));
   await becomes(() => server.read(FILE), GREY.replace("1.00", "1.50"));
   await panel.drag(from, { ...from, x: from.x - 642 });
   await becomes(() => server.read(FILE), GREY.replace("1.00", "-0.10"));
@@ -127,7 +125,7 @@ scenario("a broken effect that is not active opens from its diagnostic", grey, a
 scenario("without its bundle only the editor is missing, and says why", grey, async (panel, server) => {
   await panel.page.route("**/editor/libraries.js", (route) => route.fulfill({ status: 404 }));
   await panel.page.reload();
-  await eventually(async () => assert.match(await panel.find("region", "Editor").innerText(), /Node\.js/));
+  await reads(panel.find("region", "Editor"), /Node\.js/);
   await panel.enter("spinbutton", "level", "0.5");
   await becomes(() => server.get("params/grey/level"), 0.5);
 });
@@ -138,7 +136,7 @@ scenario("a lone file that starts broken is mended from the panel", lone, async 
   await panel.press("sketch.wgsl:1:1");
   await panel.find("textbox", "sketch.wgsl").pressSequentially("// ");
   await panel.find("slider", "level").waitFor();
-  await nears(() => panel.colour(), [0.25, 0.25, 0.25], 0.02);
+  await panel.shows([0.25, 0.25, 0.25]);
 });
 
 scenario("undo takes back only this panel's edits, however many", grey, async (panel, server) => {

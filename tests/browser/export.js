@@ -1,29 +1,23 @@
 // Exporting from the panel.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { becomes, PHONE, scenario } from "./support/panel.js";
 
 const GLOW = `@group(0) @binding(0) var<uniform> time: f32;
 @fragment fn main() -> @location(0) vec4f { return vec4f(sin(time), 0.5, 1, 0.5); }`;
 const glow = { effect: "glow", files: { "shaders/glow.wgsl": GLOW }, flags: ["--paused"] };
 
-async function downloadOf(panel, button) {
-  const [download] = await Promise.all([panel.page.waitForEvent("download"), panel.press(button)]);
-  return [download.suggestedFilename(), readFileSync(await download.path())];
-}
-
 const withToken = { ...glow, flags: ["--paused", "--token", "secret"], device: PHONE };
 scenario("a still of a chosen size, and the shaders, are downloaded", withToken, async (panel) => {
   await panel.press("Export");
   await panel.find("spinbutton", "Width").fill("300");
   await panel.find("switch", "Alpha").check();
-  const [name, png] = await downloadOf(panel, "Render");
+  const [name, png] = await panel.download("Render");
   assert.deepEqual([name, png.readUInt32BE(16), png.readUInt32BE(20)], ["glow-300x120.png", 300, 120]);
 
   await panel.find("tab", "Shaders").click();
   await panel.find("combobox", "Language").selectOption("Metal");
-  const [archive, zip] = await downloadOf(panel, "Download");
+  const [archive, zip] = await panel.download("Download");
   assert.equal(archive, "glow-msl.zip");
   assert.ok(zip.includes("glow.metal") && zip.includes("metal_stdlib"));
 });

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { append, applyByHand, code, parts, textOf } from "./support/code.js";
 import { GREY, grey, sphere } from "./support/effects.js";
-import { becomes, nears, PHONE, scenario } from "./support/panel.js";
+import { becomes, PHONE, scenario } from "./support/panel.js";
 
 const TOY = "void mainImage(out vec4 color, in vec2 pixel) { color = vec4(1.0, 0.0, 0.0, 1.0); }";
 
@@ -26,11 +26,6 @@ const filter = {
   },
 };
 
-async function choose(panel, action) {
-  await panel.press("File actions");
-  await panel.find("menuitem", action).click();
-}
-
 async function drop(target, files) {
   const dataTransfer = await target.page().evaluateHandle(
     (entries) => {
@@ -47,7 +42,7 @@ const active = async (server) => (await server.get("active")).effect;
 
 scenario("an include is created, renamed, deleted and brought back", parts, async (panel, server) => {
   await panel.find("tab", "tint.wgsl").click();
-  await choose(panel, "New file…");
+  await panel.choose("File actions", "New file…");
   await panel.page.keyboard.type("spare\n");
   await append(panel, "// spare", "parts/spare.wgsl");
   await becomes(() => server.read("shaders/parts/spare.wgsl").endsWith("// spare"), true);
@@ -56,7 +51,7 @@ scenario("an include is created, renamed, deleted and brought back", parts, asyn
   await append(panel, '#include "spare.wgsl"', "parts/main.wgsl");
   await becomes(() => server.read("shaders/parts/main.wgsl").endsWith('"spare.wgsl"'), true);
   await panel.find("tab", "spare.wgsl").click();
-  await choose(panel, "Rename file…");
+  await panel.choose("File actions", "Rename file…");
   await panel.page.keyboard.type("extra\n");
   await panel.find("tab", "main.wgsl").click();
   await becomes(async () => (await textOf(panel, "parts/main.wgsl")).endsWith('"extra.wgsl"'), true);
@@ -65,7 +60,7 @@ scenario("an include is created, renamed, deleted and brought back", parts, asyn
   await applyByHand(panel);
   await panel.find("tab", "tint.wgsl").click();
   await append(panel, "// unsent", "parts/tint.wgsl");
-  await choose(panel, "Rename file…");
+  await panel.choose("File actions", "Rename file…");
   await panel.page.keyboard.type("hue\n");
   const text = `${parts.files["shaders/parts/tint.wgsl"]}// unsent`;
   await becomes(() => textOf(panel, "parts/hue.wgsl"), text);
@@ -73,11 +68,11 @@ scenario("an include is created, renamed, deleted and brought back", parts, asyn
   await becomes(() => server.read("shaders/parts/hue.wgsl"), text);
   assert.match(server.read("shaders/parts/main.wgsl"), /#include "hue\.wgsl"/);
 
-  await choose(panel, "Delete file…");
+  await panel.choose("File actions", "Delete file…");
   await panel.press("Delete");
   await panel.says("there is no file `hue.wgsl`");
   assert.ok(!existsSync(server.path("shaders/parts/hue.wgsl")));
-  await choose(panel, "Deleted files…");
+  await panel.choose("File actions", "Deleted files…");
   await panel.press("Bring back");
   await becomes(() => server.read("shaders/parts/hue.wgsl"), text);
   await becomes(() => server.get("diagnostics"), []);
@@ -91,7 +86,7 @@ scenario(
     await server.call("PUT", "params/grey/level", 0.75);
     await server.call("PUT", "drivers/grey/level", "value / 2");
     await code(panel).waitFor();
-    await choose(panel, "Rename effect…");
+    await panel.choose("File actions", "Rename effect…");
     await panel.enter("textbox", "Name", "silver");
     await becomes(() => active(server), "silver");
     await code(panel, "silver.wgsl").waitFor();
@@ -100,7 +95,7 @@ scenario(
     await becomes(() => server.get("diagnostics"), []);
 
     await panel.find("tab", "grey.wgsl").waitFor({ state: "detached" });
-    await choose(panel, "Delete effect…");
+    await panel.choose("File actions", "Delete effect…");
     await server.call("PUT", "active", { effect: "blank" });
     await panel.press("Delete");
     await becomes(() => existsSync(server.path("shaders/silver.wgsl")), false);
@@ -114,7 +109,7 @@ scenario(
   { ...grey, files: { ...grey.files, "mappings.json": "{" } },
   async (panel, server) => {
     await code(panel).waitFor();
-    await choose(panel, "Rename effect…");
+    await panel.choose("File actions", "Rename effect…");
     await panel.enter("textbox", "Name", "silver");
     await panel.says(/Renamed, but the mappings keep the old name: mappings.json/);
     assert.equal(await active(server), "silver");
@@ -128,7 +123,7 @@ scenario("a changed built-in file is marked, and restored", parts, async (panel,
   await panel.page.keyboard.type("// mine\n");
   await panel.says("Differs from the built-in file");
   assert.match(await tab.getAttribute("title"), /changed from the built-in file/);
-  await choose(panel, "Restore the built-in file…");
+  await panel.choose("File actions", "Restore the built-in file…");
   await panel.press("Restore");
   await becomes(() => tab.getAttribute("title"), "lib/hash.wgsl");
   await code(panel, "lib/hash.wgsl").waitFor();
@@ -148,16 +143,16 @@ scenario(
     await pick("part.stl", Buffer.from("solid"));
     await panel.says("part.stl does not fit here.");
     await pick("shot.tga", pixel(255, 0, 0));
-    await nears(() => panel.colour(), [1, 0, 0], 0.03);
+    await panel.shows([1, 0, 0]);
     await drop(panel.find("textbox", "photo"), { "shot.tga": pixel(0, 255, 0) });
-    await nears(() => panel.colour(), [0, 1, 0], 0.03);
+    await panel.shows([0, 1, 0]);
     assert.equal(await server.get("params/filter/photo"), "images/shot-2.tga");
 
     await panel.find("button", "Choices for photo").tap();
     await panel.find("menuitem", "images/shot.tga").waitFor();
     assert.equal(await panel.find("menuitem", "old/part.stl").count(), 0);
     await panel.find("menuitem", "images/shot.tga").tap();
-    await nears(() => panel.colour(), [1, 0, 0], 0.03);
+    await panel.shows([1, 0, 0]);
   },
 );
 
@@ -212,11 +207,11 @@ scenario("a mesh is not given another's texture in silence", sphere, async (pane
 
 scenario("what is dropped or pasted on the panel goes where it belongs", filter, async (panel, server) => {
   await drop(panel.picture, { "green.tga": pixel(0, 255, 0) });
-  await nears(() => panel.colour(), [0, 1, 0], 0.03);
+  await panel.shows([0, 1, 0]);
 
   await drop(code(panel, "filter/effect.toml"), { "filter.txt": TOY });
   await becomes(() => textOf(panel, "filter-2.glsl"), TOY);
-  await nears(() => panel.colour(), [1, 0, 0], 0.03);
+  await panel.shows([1, 0, 0]);
   assert.equal(server.read("shaders/filter/effect.toml"), filter.files["shaders/filter/effect.toml"]);
 
   const paste = async (target, text) => {

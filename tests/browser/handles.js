@@ -68,7 +68,7 @@ scenario(
     );
     await nears(() => server.get("params/spot/centre"), [0.25, 0.75], 0.005);
     await panel.drag(await panel.spot(panel.picture), await panel.spot(panel.picture, [0.8, 0.2]), () =>
-      nears(() => panel.colour(), [0.8, 0.2, 0.25], 0.03),
+      panel.shows([0.8, 0.2, 0.25]),
     );
   },
 );

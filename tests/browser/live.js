@@ -1,3 +1,5 @@
+// Sound, drivers and mappings.
+
 import assert from "node:assert/strict";
 import { createSocket } from "node:dgram";
 import { becomes, eventually, nears, scenario } from "./support/panel.js";
@@ -85,14 +87,13 @@ scenario("the audio texture is what an AnalyserNode gives", setting, async (pane
 
 scenario("a control is driven, and shows both its values", setting, async (panel, server) => {
   await server.call("POST", "clock/step", { frames: 16 });
-  await panel.press("Options for glow");
-  await panel.find("menuitem", "Drive…").click();
+  await panel.choose("Options for glow", "Drive…");
   await panel.enter("textbox", "Formula", "audio.bas");
   await panel.says("did you mean `audio.bass`?");
   await panel.press("Bass");
   await panel.press("Drive");
-  await becomes(() => server.call("GET", "drivers/scope"), { glow: "value + 0.25 * audio.bass" });
-  const { audio } = await server.call("GET", "signals");
+  await becomes(() => server.get("drivers/scope"), { glow: "value + 0.25 * audio.bass" });
+  const { audio } = await server.get("signals");
   assert.ok(audio.bass > 0.3);
   await nears(
     async () => Number(await panel.find("status", "glow now").textContent()),
@@ -105,7 +106,7 @@ scenario("a control is driven, and shows both its values", setting, async (panel
   await panel.says("Hearing chord.wav");
   await nears(() => panel.find("meter", "audio.bass").evaluate(({ value }) => value), audio.bass, 1e-6);
   await panel.press("Remove glow");
-  await becomes(() => server.call("GET", "drivers/scope"), {});
+  await becomes(() => server.get("drivers/scope"), {});
 });
 
 scenario("a control learns the next fader that moves", setting, async (panel, server) => {
@@ -116,16 +117,15 @@ scenario("a control learns the next fader that moves", setting, async (panel, se
       fader.send(Buffer.from(`/a\0\0,f\0\0${position}`, "latin1"), port, "127.0.0.1");
   };
   await server.call("POST", "mappings", { from: "osc:/a", to: "beat/tap" });
-  await panel.press("Options for glow");
-  await panel.find("menuitem", "Learn…").click();
+  await panel.choose("Options for glow", "Learn…");
   await eventually(async () => {
     slide();
-    assert.equal(await server.call("GET", "params/scope/glow"), 0.75);
+    assert.equal(await server.get("params/scope/glow"), 0.75);
   });
   await panel.says("osc:/a now plays glow, in place of beat/tap.");
   await panel.find("tab", "Live").click();
   await panel.press("Remove osc:/a");
-  await becomes(() => server.call("GET", "mappings"), []);
+  await becomes(() => server.get("mappings"), []);
 });
 
 scenario(

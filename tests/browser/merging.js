@@ -193,6 +193,7 @@ scenario("typing does not bring back a file that was deleted", grey, async (pane
   await panel.says("This file has been renamed or deleted.");
   await append(panel, "!");
   await panel.page.keyboard.press("Control+s");
+  // No event tells of a save that is not made, so this outlasts the delay of one.
   await setTimeout(400);
   assert.ok(!existsSync(server.path(FILE)));
   await panel.press("Save it again");

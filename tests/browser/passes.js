@@ -1,9 +1,8 @@
 // The pass inspector.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { shader } from "./support/effects.js";
-import { becomes, eventually, nears, scenario } from "./support/panel.js";
+import { becomes, eventually, reads, scenario } from "./support/panel.js";
 
 const layers = {
   effect: "layers",
@@ -23,23 +22,22 @@ scenario(
   layers,
   async (panel) => {
     const probe = panel.find("status", "Value under the pointer");
-    const reads = (/** @type {RegExp} */ values) =>
-      eventually(async () => assert.match(await probe.textContent(), values));
+
     await panel.find("tab", "Passes").click();
     assert.match(await panel.find("button", "add 2").innerText(), /\d ms/);
     await panel.press("Next pass");
-    await nears(() => panel.colour(), [0.25, 0, 0], 0.01);
+    await panel.shows([0.25, 0, 0], 0.01);
     await panel.press("Next pass");
-    await nears(() => panel.colour(), [0.5, 1, 0], 0.01);
+    await panel.shows([0.5, 1, 0], 0.01);
     const { x, y } = await panel.spot(panel.picture, [0.26, 0.11]);
     await panel.page.mouse.move(x, y);
-    await reads(/^10, 3 R 0.5 G 3 B 0/);
+    await reads(probe, /^10, 3\s+R 0.5\s+G 3\s+B 0/);
     await panel.press("sum");
-    await reads(/R 0.75 G 9 B 0/);
+    await reads(probe, /R 0.75\s+G 9\s+B 0/);
     await panel.press("Channel R alone");
-    await nears(() => panel.colour(), [0.75, 0.75, 0.75], 0.01);
+    await panel.shows([0.75, 0.75, 0.75], 0.01);
     await panel.press("Back to the picture");
-    await nears(() => panel.colour(), [0, 0, 0.75], 0.02);
+    await panel.shows([0, 0, 0.75]);
   },
 );
 
@@ -60,15 +58,15 @@ scenario(
     await panel.find("tab", "Passes").click();
     await panel.press("show");
     await server.call("PUT", "params/layers/rounds", 4);
-    await nears(() => panel.colour(), [0, 0, 1], 0.01);
+    await panel.shows([0, 0, 1], 0.01);
     await panel.says("picture after show");
     await panel.press("add 2");
-    const [download] = await Promise.all([panel.page.waitForEvent("download"), panel.press("Screenshot")]);
-    assert.equal(readFileSync(await download.path()).readUInt32BE(16), 40, "the target's width");
+    const [, png] = await panel.download("Screenshot");
+    assert.equal(png.readUInt32BE(16), 40, "the target's width");
     await panel.find("tab", "Parameters").click();
     await panel.enter("spinbutton", "rounds", "2");
     await panel.says("The frame no longer has add 2.");
-    await nears(() => panel.colour(), [0, 0, 0.5], 0.02);
+    await panel.shows([0, 0, 0.5]);
   },
 );
 
@@ -81,7 +79,7 @@ scenario("a pass that cannot be fetched says so, and nothing stands in for it", 
   await panel.page.unroute(/frame\.png/);
   await panel.press("show");
   await panel.says(/^picture after show$/);
-  await nears(() => panel.colour(), [0, 0, 0.75], 0.02);
+  await panel.shows([0, 0, 0.75]);
 });
 
 scenario(
@@ -90,7 +88,7 @@ scenario(
   async (panel, server) => {
     await panel.find("tab", "Passes").click();
     await panel.press("add 1");
-    await nears(() => panel.colour(), [0.5, 1, 0], 0.01);
+    await panel.shows([0.5, 1, 0], 0.01);
     const captures = [];
     panel.page.on(
       "request",

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { grey, shader, sphere } from "./support/effects.js";
-import { eventually, nears, scenario } from "./support/panel.js";
+import { eventually, scenario } from "./support/panel.js";
 
 scenario("a drag orbits and the wheel zooms, and neither drills", sphere, async (panel, server) => {
   const camera = () => server.get("params/cut/camera");
@@ -51,10 +51,10 @@ scenario("a stalled viewer skips frames and holds nobody up", grey, async (panel
   });
   for (const level of [0.4, 0.5, 0.6, 0.7, 0.8, 0.9]) {
     await server.call("PUT", "params/grey/level", level);
-    await nears(() => panel.colour(), [level], 0.02);
+    await panel.shows([level]);
   }
   await slow.page.evaluate(() => window.resume());
-  await nears(() => slow.colour(), [0.9], 0.02);
+  await slow.shows([0.9]);
   assert.ok((await slow.page.evaluate(() => window.decoded)) <= 3);
 });
 
@@ -67,7 +67,7 @@ const lens = {
 
 scenario("a drag's first pixels count", lens, async (panel) => {
   const centre = await panel.spot(panel.picture);
-  await panel.drag(centre, { ...centre, x: centre.x + 3 }, () => nears(() => panel.colour(), [1], 0.1));
+  await panel.drag(centre, { ...centre, x: centre.x + 3 }, () => panel.shows([1], 0.1));
 });
 
 const keys = {
@@ -80,12 +80,12 @@ const keys = {
 };
 
 scenario("a shader that reads the keyboard has the picture's keys", keys, async (panel, server) => {
-  await nears(() => panel.colour(), [0], 0.1);
+  await panel.shows([0], 0.1);
   await panel.picture.click();
   await panel.page.keyboard.down("Space");
-  await nears(() => panel.colour(), [1], 0.1);
+  await panel.shows([1], 0.1);
   assert.equal((await server.get("clock")).paused, false);
   await panel.picture.blur();
-  await nears(() => panel.colour(), [0], 0.1);
+  await panel.shows([0], 0.1);
   await panel.page.keyboard.up("Space");
 });

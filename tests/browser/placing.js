@@ -14,15 +14,15 @@ scenario(
     await panel.page.mouse.click(corner.x, corner.y);
     await panel.page.mouse.click(aim.x, aim.y);
     const grip = panel.find("button", "holes 0 position");
-    const gripAt = async () => Object.values(await panel.spot(grip));
-    await nears(gripAt, [aim.x, aim.y], 2);
+
+    await panel.hasGripAt("holes 0 position", aim);
     const [hole, ...others] = await holes();
     assert.deepEqual(others, [], "the background takes no hole");
     await nears(async () => Math.hypot(...hole.position), 1, 0.02);
 
     const to = { x: aim.x - 60, y: aim.y + 30 };
     await panel.drag(aim, to);
-    await nears(gripAt, [to.x, to.y], 2);
+    await panel.hasGripAt("holes 0 position", to);
     await eventually(async () => assert.notDeepEqual((await holes())[0].position, hole.position));
 
     const rim = await panel.spot(panel.find("button", "holes 0 radius"));
@@ -86,11 +86,7 @@ scenario(
       await eventually(async () => assert.notDeepEqual(await position(), before));
       await panel.settle();
       await nears(async () => Math.hypot(...(await position())), 1, 0.03);
-      await nears(
-        async () => Object.values(await panel.spot(panel.find("button", "holes 0 position"))),
-        [to.x, to.y],
-        2,
-      );
+      await panel.hasGripAt("holes 0 position", to);
     }
     await server.call("PUT", "params/cut/camera/position", [0, 0, -4]);
     await panel.find("button", "holes 1 position").waitFor();

@@ -1,14 +1,13 @@
 // Effects, the clock, presets, diagnostics and the line to the server.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { GREY, grey, shader } from "./support/effects.js";
 import { becomes, eventually, nears, scenario } from "./support/panel.js";
 
 scenario("the picker switches effects, and follows a script", grey, async (panel, server) => {
   server.write("shaders/red.wgsl", shader("heat: f32,", "vec3f(u.heat, 0.0, 0.0)"));
   await panel.find("combobox", "Effect").selectOption("red");
-  await nears(() => panel.colour(), [1, 0, 0], 0.03);
+  await panel.shows([1, 0, 0]);
   await panel.find("slider", "heat").waitFor();
   await panel.find("textbox", "red.wgsl").waitFor();
   await server.call("PUT", "active", { effect: "grey" });
@@ -71,9 +70,9 @@ scenario(
       const { paused, speed } = await server.get("clock");
       assert.deepEqual({ paused, speed }, { paused: false, speed: 2 });
     });
-    const [download] = await Promise.all([panel.page.waitForEvent("download"), panel.press("Screenshot")]);
-    assert.match(download.suggestedFilename(), /^grey-.*\.png$/);
-    assert.equal(readFileSync(await download.path()).readUInt32BE(16), 160, "the PNG's width");
+    const [name, png] = await panel.download("Screenshot");
+    assert.match(name, /^grey-.*\.png$/);
+    assert.equal(png.readUInt32BE(16), 160, "the PNG's width");
   },
 );
 
@@ -85,7 +84,7 @@ scenario("presets are saved, applied, faded to, undone and deleted", grey, async
   await panel.enter("textbox", "Preset name", "high noon");
   await panel.find("button", "high noon").waitFor();
   await server.call("PUT", "params/grey/level", 0);
-  await nears(() => panel.colour(), [0, 0, 0], 0.02);
+  await panel.shows([0, 0, 0]);
   await panel.press("high noon");
   await becomes(level, 1);
   await panel.press("Undo");
@@ -116,7 +115,7 @@ scenario("it shows when the server is gone, and catches up when it is back", gre
   server.write("shaders/grey.wgsl", brighter);
   await server.start();
   await becomes(() => panel.find("spinbutton", "level").inputValue(), "0.75");
-  await nears(() => panel.colour(), [0.75, 0.75, 0.75], 0.02);
+  await panel.shows([0.75, 0.75, 0.75]);
   await becomes(() => server.read("shaders/grey.wgsl"), `${brighter}// offline`);
   await becomes(() => panel.page.getByText(/The server is gone|Not saved/).allInnerTexts(), []);
 });

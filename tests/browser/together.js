@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { GREY, grey, kinds, shader } from "./support/effects.js";
-import { becomes, eventually, nears, scenario } from "./support/panel.js";
+import { becomes, eventually, scenario } from "./support/panel.js";
 
 const lamps = {
   ...kinds,
@@ -118,7 +118,7 @@ scenario(
     assert.ok(await panel.find("button", "Undo").isDisabled());
     await switchTo("grey");
     await panel.press("Undo");
-    await nears(() => panel.colour(), [0.25], 0.02);
+    await panel.shows([0.25]);
   },
 );
 
@@ -235,17 +235,17 @@ scenario(
       await panel.spot(panel.picture),
       await panel.spot(panel.picture, [0.8, 0.2]),
       async () => {
-        await nears(() => panel.colour(), [0.8, 0.2, 0], 0.03);
+        await panel.shows([0.8, 0.2, 0]);
         await hover();
         // Only a frame that was drawn after the hover has the mark.
         await server.call("PUT", "params/stirred/mark", 1);
-        await nears(() => panel.colour(), [0.8, 0.2, 1], 0.03);
+        await panel.shows([0.8, 0.2, 1]);
       },
     );
     // The same hover does show once the button is free.
     await panel.settle();
     await hover();
-    await nears(() => panel.colour(), [0.1, 0.9, 1], 0.03);
+    await panel.shows([0.1, 0.9, 1]);
   },
 );
 

@@ -24,7 +24,7 @@ const someItems = () => Array.from({ length: below(6) }, newItem);
 function edited(items) {
   const index = below(items.length + 1);
   if (index === items.length || below(3) === 0) return items.toSpliced(index, 0, newItem());
-  return below(2) ? items.toSpliced(index, 1) : items.with(index, { ...items[index], size: ++lastName });
+  return items.toSpliced(index, 1, ...(below(2) ? [] : [{ ...items[index], size: ++lastName }]));
 }
 
 test("a key stays with its item through any edits", () => {

@@ -87,7 +87,7 @@ const viewing = {
   files: { "config.toml": `server.visitors_may = []\n${sphere.files["config.toml"]}` },
 };
 
-scenario("a click drills nothing for visitors who may not", viewing, async (panel) => {
+scenario("a click drills nothing for visitors who may not", viewing, async (panel, server) => {
   await panel.says("This effect has no controls for visitors.");
   const sent = [];
   panel.page.on("request", (request) => sent.push(request.url()));
@@ -95,8 +95,10 @@ scenario("a click drills nothing for visitors who may not", viewing, async (pane
   await panel.picture.press("Space");
   await panel.settle();
   assert.deepEqual(
-    sent.filter((url) => url.includes("/api/")),
+    sent.filter((url) => /api\/(pixel|samples|clock)/.test(url)),
     [],
   );
+  assert.deepEqual(await server.get("params/cut/holes"), []);
+  assert.equal((await server.get("clock")).paused, false);
   assert.equal(await panel.find("tab", "Presets").count(), 0);
 });

@@ -1,7 +1,6 @@
 // Looking inside a shader from the panel.
 
-import assert from "node:assert/strict";
-import { becomes, eventually, nears, scenario } from "./support/panel.js";
+import { becomes, nears, reads, scenario } from "./support/panel.js";
 
 const FILE = "shaders/march.wgsl";
 const MARCH = `@fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f {
@@ -17,7 +16,6 @@ const march = { effect: "march", files: { [FILE]: MARCH } };
 
 const code = (panel) => panel.find("textbox", "march.wgsl");
 const cards = (panel) => panel.find("list", "Watches").getByRole("listitem");
-const shows = (locator, pattern) => eventually(async () => assert.match(await locator.innerText(), pattern));
 
 /** Not by lines, which wrap. */
 async function pointAt(panel, text) {
@@ -29,9 +27,9 @@ async function pointAt(panel, text) {
 scenario("the value at the cursor is shown, and a pixel's values are listed", march, async (panel) => {
   await panel.find("tab", "Watch").click();
   await pointAt(panel, "depth +=");
-  await shows(cards(panel), /depth\s+f32 · 0.25 to 0.75/);
+  await reads(cards(panel), /depth\s+f32 · 0.25 to 0.75/);
   await nears(() => panel.colour([0.9, 0.5]), [1, 1, 1], 0.01);
-  await shows(panel.find("status", "Key"), /Never reached/);
+  await reads(panel.find("status", "Key"), /Never reached/);
 
   const { x, y } = await panel.spot(panel.picture, [0.9, 0.5]);
   await panel.page.mouse.click(x, y);
@@ -42,7 +40,7 @@ scenario("the value at the cursor is shown, and a pixel's values are listed", ma
   await panel.find("img", "3 values, from 0 to 0.75").waitFor();
 
   await panel.press("Back to the picture");
-  await nears(() => panel.colour(), [0, 0, 1], 0.02);
+  await panel.shows([0, 0, 1]);
 });
 
 scenario(
@@ -52,19 +50,19 @@ scenario(
     await pointAt(panel, "depth +=");
     await panel.page.keyboard.press("Alt+w");
     const pinned = cards(panel).filter({ hasText: "Pinned" });
-    await shows(pinned, /0.25 to 0.75\s+Pinned · march.wgsl:4/);
+    await reads(pinned, /0.25 to 0.75\s+Pinned · march.wgsl:4/);
 
     await panel.page.keyboard.press("Control+Home");
     await panel.page.keyboard.type("// Down.\n");
-    await shows(pinned, /march.wgsl:5/);
+    await reads(pinned, /march.wgsl:5/);
     server.write(FILE, `\n\n${server.read(FILE).replace("0.25", "2").replaceAll("depth", "far")}`);
-    await shows(pinned, /far\s+f32 · 2 to 6\s+Pinned · march.wgsl:7/);
+    await reads(pinned, /far\s+f32 · 2 to 6\s+Pinned · march.wgsl:7/);
     await becomes(() => code(panel).locator(".pinned").allTextContents(), ["far"]);
 
     await panel.press("Unpin");
     await becomes(() => pinned.count(), 0);
     server.write(FILE, MARCH.replace("30);", "30); /// @watch"));
-    await shows(cards(panel).filter({ hasText: "@watch" }), /root\s+f32 · .* · NaN/);
+    await reads(cards(panel).filter({ hasText: "@watch" }), /root\s+f32 · .* · NaN/);
   },
 );
 
@@ -81,22 +79,21 @@ scenario("a pinned watch follows its file to a new name", included, async (panel
   await panel.find("textbox", "march/march.wgsl").getByText("0.25").click();
   await panel.page.keyboard.press("Alt+w");
   const pinned = cards(panel).filter({ hasText: "Pinned" });
-  await shows(pinned, /Pinned · .*march.wgsl:4/);
-  await panel.press("File actions");
-  await panel.find("menuitem", "Rename file…").click();
+  await reads(pinned, /Pinned · .*march.wgsl:4/);
+  await panel.choose("File actions", "Rename file…");
   await panel.page.keyboard.type("walk\n");
-  await shows(pinned, /0.25\s+Pinned · .*walk.wgsl:4/);
+  await reads(pinned, /0.25\s+Pinned · .*walk.wgsl:4/);
   await becomes(() => panel.find("textbox", "march/walk.wgsl").locator(".pinned").count(), 1);
 });
 
 scenario("one click finds a NaN, and another shows the loops' rounds", march, async (panel) => {
   await panel.find("tab", "Watch").click();
   await panel.press("Find the NaN");
-  await shows(panel.find("group", "NaNs"), /sqrt\(p.y - 30\) makes NaN\s+march.wgsl:6:16 · 4,800 in march/);
+  await reads(panel.find("group", "NaNs"), /sqrt\(p.y - 30\) makes NaN\s+march.wgsl:6:16 · 4,800 in march/);
   await nears(() => panel.colour([0.5, 0.1]), [1, 0, 1], 0.01);
-  await shows(code(panel).locator(".cm-activeLine"), /sqrt/);
+  await reads(code(panel).locator(".cm-activeLine"), /sqrt/);
 
   await panel.press("Loop rounds");
-  await shows(panel.find("status", "Key"), /0\s+3/);
+  await reads(panel.find("status", "Key"), /0\s+3/);
   await nears(() => panel.colour([0.1, 0.1]), [0, 0, 0.03], 0.02);
 });

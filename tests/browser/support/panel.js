@@ -1,6 +1,7 @@
 // A panel open in the browser, handled as a user does: by the roles and names of its parts.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { launch } from "./browser.js";
@@ -53,6 +54,13 @@ export function nears(read, expected, tolerance) {
   });
 }
 
+/**
+ * @param {Locator} element
+ * @param {RegExp} pattern
+ */
+export const reads = (element, pattern) =>
+  eventually(async () => assert.match(await element.innerText(), pattern));
+
 export class Panel {
   /**
    * @param {Page} page
@@ -75,6 +83,18 @@ export class Panel {
   /** @param {string} name */
   press(name) {
     return this.find("button", name).click();
+  }
+
+  /** Opens a button's menu, and picks from it. */
+  async choose(button, item) {
+    await this.press(button);
+    await this.find("menuitem", item).click();
+  }
+
+  /** The name and the bytes of the file that a button gives. */
+  async download(button) {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), this.press(button)]);
+    return [download.suggestedFilename(), readFileSync(await download.path())];
   }
 
   /**
@@ -104,6 +124,16 @@ export class Panel {
       context.drawImage(canvas, -Math.floor(u * canvas.width), -Math.floor(v * canvas.height));
       return [...context.getImageData(0, 0, 1, 1).data.slice(0, 3)].map((byte) => byte / 255);
     }, place);
+  }
+
+  /** Waits for a colour at the preview's centre. The default tolerance is what its JPEG needs. */
+  shows(colour, tolerance = 0.03) {
+    return nears(() => this.colour(), colour, tolerance);
+  }
+
+  /** Waits until a handle's grip is at a point of the page, to within a layout's rounding. */
+  hasGripAt(name, { x, y }) {
+    return nears(async () => Object.values(await this.spot(this.find("button", name))), [x, y], 2);
   }
 
   /**
