@@ -74,8 +74,9 @@ pub fn listen(desk: Arc<Desk>) {
                 tempo = clock.hear(input, &bytes[..length], came.duration_since(start).as_secs_f64());
                 if let Some((address, position)) = Address::of_midi(&bytes[..length])
                     && let Some(commands) = desk.commands(&address, &[position])
-                    && let Some(reason) =
-                        desk.engine.perform_together(commands).into_iter().find_map(Result::err)
+                    && let Some(reason) = pollster::block_on(desk.engine.perform_together(commands))
+                        .into_iter()
+                        .find_map(Result::err)
                     && complained.insert(address.clone())
                 {
                     tracing::warn!("ignored {address}: {reason}");

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 use tokio::sync::{broadcast, mpsc, oneshot, watch};
 
-use super::owner::{Message, Opening};
+use super::messages::{Message, Opening};
 use super::published::{EffectInfo, Event, Published, Status, StreamStatus};
 use super::publisher::Part;
 use super::recorder::{Recorded, Recorder};
@@ -34,7 +34,7 @@ pub struct Preview {
     pub jpeg: Bytes,
 }
 
-/// A handle to the running engine. Cheap to clone; only `close`, `perform_together` and `sound_tap` block.
+/// A handle to the running engine. Cheap to clone; only `close` and `sound_tap` block.
 #[derive(Clone)]
 pub struct Engine {
     project: Project,
@@ -93,11 +93,9 @@ impl Engine {
         replies.unwrap_or_else(|_| (0..count).map(|_| Err(stopped())).collect())
     }
 
-    /// The same with no expectations, for threads that are not async.
-    pub fn perform_together(&self, commands: Vec<Command>) -> Vec<Result<Reply, Error>> {
-        pollster::block_on(
-            self.perform_if(commands.into_iter().map(|command| (Expectation::default(), command)).collect()),
-        )
+    /// The same with no expectations.
+    pub async fn perform_together(&self, commands: Vec<Command>) -> Vec<Result<Reply, Error>> {
+        self.perform_if(commands.into_iter().map(|command| (Expectation::default(), command)).collect()).await
     }
 
     /// For a command whose answer does not matter.

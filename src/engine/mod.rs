@@ -7,12 +7,14 @@
 mod audio;
 mod handle;
 mod jobs;
+mod messages;
 mod offline;
 mod owner;
 mod pacer;
 mod published;
 mod publisher;
 mod recorder;
+mod restored;
 mod script;
 mod soundtrack;
 mod start;

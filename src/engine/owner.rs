@@ -1,7 +1,6 @@
 //! The task that owns the live playground. It never waits: what is slow goes to a thread, and comes back as a message.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc as sync_mpsc};
 use std::time::Instant;
@@ -10,89 +9,15 @@ use tokio::sync::{mpsc, oneshot, watch};
 
 use super::audio::Audio;
 use super::jobs::JobRunner;
+use super::messages::{Answer, Call, Message, Opening, Progress, Query, Reach, Situation};
 use super::published::Event;
 use super::publisher::{Part, Publisher, Surroundings};
 use super::recorder::Recorder;
-use super::tuner::{self, Situation};
-use crate::diagnostic::{Diagnostic, Location};
-use crate::params::{Expectation, Method, Notice};
-use crate::playground::{Command, Error, Job, Outcome, Playground, Remark, Reply, Stamp, Ticket, Turn};
+use super::{restored, tuner};
+use crate::diagnostic::Location;
+use crate::params::{Expectation, Notice};
+use crate::playground::{Command, Error, Job, Outcome, Playground, Remark, Reply, Stamp, Ticket};
 use crate::project::Keeper;
-use crate::renderer::Renderer;
-use crate::sound::Tap;
-use crate::texture::Image;
-
-pub type Answer = oneshot::Sender<Result<Reply, Error>>;
-
-/// A look at the renderer, which changes nothing.
-pub type Query = Box<dyn FnOnce(&mut Renderer) + Send>;
-
-#[expect(clippy::large_enum_variant, reason = "few messages wait at a time")]
-pub enum Message {
-    Command(Command, Option<Answer>),
-    /// With no frame between them. Each is refused unless the values are as expected, and that stops no other.
-    Commands(Vec<(Expectation, Command)>, oneshot::Sender<Vec<Result<Reply, Error>>>),
-    Outcome(Outcome),
-    /// The camera's picture, or why there is none.
-    Seen(Result<Image, String>),
-    /// Passed on to the render thread once all that came before has loaded.
-    Query(Query),
-    Record(Recorder, Answer),
-    StopRecording(oneshot::Sender<Option<Recorder>>),
-    /// For an effect, and a time of the clock.
-    Opening(String, f64, oneshot::Sender<Opening>),
-    /// The keeper has other diagnostics.
-    KeeperChanged,
-    /// What is wrong with a part now.
-    Report(Part, Option<Diagnostic>),
-    /// Asks for a reader of what is heard.
-    SoundTap(oneshot::Sender<Option<Tap>>),
-    /// The first frame has had its head start.
-    LoadAll,
-    /// From the render thread, which waits for the `Progress`.
-    Advance {
-        outcomes: Vec<Outcome>,
-        reach: Reach,
-        simulates: bool,
-    },
-    /// From the tuner: it has done all that this asks for.
-    Tuned(Situation),
-    /// From the render thread: it needs no more frames until something changes.
-    Rest,
-}
-
-/// What brings another playground to an effect as it runs here.
-pub struct Opening {
-    pub commands: Vec<Command>,
-    /// The sound file that is heard.
-    pub track: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Reach {
-    /// No time passes.
-    Here,
-    /// As far as the wall clock has gone by then. Time that the last frame did not get through is given up, which is
-    /// how the clock slows on a machine that cannot keep up.
-    Until(Instant),
-    /// On to the same goal.
-    Onward,
-}
-
-pub struct Progress {
-    pub turns: Vec<Turn>,
-    pub is_behind: bool,
-    pub is_running: bool,
-    pub needs_time: bool,
-    /// Steps have been asked for, and need not wait for the wall clock.
-    pub is_hurried: bool,
-}
-
-/// What the render thread is woken with.
-pub enum Call {
-    Changed { is_urgent: bool },
-    Query(Query),
-}
 
 /// All that the owner reaches out to.
 pub struct Links {
@@ -157,7 +82,7 @@ impl Owner {
         match message {
             Message::Command(command, answer) => {
                 let reply = self.apply(command);
-                self.answer(reply, answer);
+                return self.answer(reply, answer);
             }
             Message::Commands(commands, answer) => {
                 let apply = |(expectation, command): (Expectation, _)| {
@@ -165,63 +90,35 @@ impl Owner {
                     self.apply(command)
                 };
                 let replies = commands.into_iter().map(apply).collect();
-                self.follow_up();
-                let _ = answer.send(replies);
-            }
-            Message::Outcome(outcome) => {
-                self.playground.complete(outcome);
-                self.follow_up();
-            }
-            Message::Seen(seen) => {
-                self.playground.see(seen);
-                self.follow_up();
-            }
-            Message::Query(query) => {
-                self.queries.push(query);
-                self.follow_up();
+                return self.send(replies, answer);
             }
             Message::Record(recorder, answer) => {
-                let reply = self.playground.start_recording();
-                if reply.is_ok() {
-                    self.recorder = Some(recorder);
-                    self.links.publisher.report(Part::Recording, None);
-                } else {
-                    std::thread::spawn(|| recorder.abandon());
-                }
-                self.answer(reply, Some(answer));
+                let reply = self.start_recording(recorder);
+                return self.answer(reply, Some(answer));
             }
             Message::StopRecording(answer) => {
                 let recorder = self.stop_recording();
-                self.follow_up();
-                let _ = answer.send(recorder);
+                return self.send(recorder, answer);
             }
             Message::Opening(effect, time, answer) => {
                 let track = self.links.audio.as_ref().and_then(|audio| audio.file.clone());
-                let _ = answer.send(Opening { commands: self.playground.opening(&effect, time), track });
+                return self
+                    .send(Opening { commands: self.playground.opening(&effect, time), track }, answer);
             }
-            Message::Advance { outcomes, reach, simulates } => self.advance(outcomes, reach, simulates),
-            Message::Tuned(situation) => {
-                self.is_tuning &= *self.situation.borrow() != situation;
-                self.follow_up();
+            Message::SoundTap(answer) => return self.send(self.links.audio.as_ref().map(Audio::tap), answer),
+            Message::Advance { outcomes, reach, simulates } => {
+                return self.advance(outcomes, reach, simulates);
             }
-            Message::KeeperChanged => {
-                self.links.publisher.outdate();
-                self.follow_up();
-            }
-            Message::Report(part, problem) => {
-                self.links.publisher.report(part, problem);
-                self.follow_up();
-            }
-            Message::SoundTap(answer) => _ = answer.send(self.links.audio.as_ref().map(Audio::tap)),
-            Message::LoadAll => {
-                self.playground.load_all();
-                self.follow_up();
-            }
-            Message::Rest => {
-                self.is_resting = !self.playground.has_changes() && !self.playground.needs_time();
-                self.follow_up();
-            }
+            Message::Outcome(outcome) => self.playground.complete(outcome),
+            Message::Seen(seen) => self.playground.see(seen),
+            Message::Query(query) => self.queries.push(query),
+            Message::Tuned(situation) => self.is_tuning &= *self.situation.borrow() != situation,
+            Message::KeeperChanged => self.links.publisher.outdate(),
+            Message::Report(part, problem) => self.links.publisher.report(part, problem),
+            Message::LoadAll => self.playground.load_all(),
+            Message::Rest => self.is_resting = true,
         }
+        self.follow_up();
     }
 
     fn apply(&mut self, command: Command) -> Result<Reply, Error> {
@@ -239,17 +136,17 @@ impl Owner {
 
     fn answer(&mut self, reply: Result<Reply, Error>, answer: Option<Answer>) {
         match (reply, answer) {
-            (Ok(Reply::Later(ticket)), Some(answer)) => {
-                self.tickets.insert(ticket, answer);
-                self.follow_up();
-            }
-            (reply, answer) => {
-                self.follow_up();
-                if let Some(answer) = answer {
-                    let _ = answer.send(reply);
-                }
-            }
+            (Ok(Reply::Later(ticket)), Some(answer)) => drop(self.tickets.insert(ticket, answer)),
+            (reply, Some(answer)) => return self.send(reply, answer),
+            (_, None) => {}
         }
+        self.follow_up();
+    }
+
+    fn send<T>(&mut self, reply: T, answer: oneshot::Sender<T>) {
+        self.follow_up();
+        // Whoever asked may have left.
+        let _ = answer.send(reply);
     }
 
     fn wall_goal(&mut self, until: Instant) -> Stamp {
@@ -288,7 +185,8 @@ impl Owner {
     /// Passes on all that the playground has for others.
     pub fn follow_up(&mut self) {
         if !self.links.publisher.is_current(&self.playground) {
-            self.check_restored_values();
+            let has_last_loaded = !self.links.publisher.is_loaded() && self.playground.knows_all();
+            restored::correct(&mut self.playground, &self.links.keeper, has_last_loaded);
         }
         let jobs = self.playground.take_jobs();
         self.start(jobs);
@@ -319,29 +217,6 @@ impl Owner {
             if self.called.is_none_or(|was_urgent| is_urgent && !was_urgent) {
                 self.called = Some(is_urgent);
                 let _ = self.links.calls.send(Call::Changed { is_urgent });
-            }
-        }
-    }
-
-    /// The last run's live values meet this run's schemas as those load.
-    fn check_restored_values(&mut self) {
-        let Links { keeper, publisher, .. } = &self.links;
-        let mut commands = Vec::new();
-        if !publisher.is_loaded() && self.playground.knows_all() {
-            let fitting = keeper.fitting(self.playground.store()).unwrap_or_default();
-            commands.extend(fitting.into_iter().map(|(effect, values)| Command::Restore { effect, values }));
-        }
-        let edited = keeper.follow(self.playground.store().snapshots());
-        // These name only what the schemas have, and so are not refused.
-        commands.into_iter().for_each(|command| _ = self.playground.apply(command));
-        for (effect, edits) in edited {
-            if let Some(resets) = edits.values {
-                let _ = self.playground.apply(Command::update(&effect, Method::Patch, "", resets));
-            }
-            if !edits.drivers.is_empty() {
-                let mut live = self.playground.store().live(&effect);
-                Arc::make_mut(&mut live.drivers).retain(|at, _| !edits.drivers.contains_key(at));
-                let _ = self.playground.apply(Command::Restore { effect, values: live.to_patch() });
             }
         }
     }
@@ -382,6 +257,17 @@ impl Owner {
             let problem = failure.map(|failure| place.warning(format!("the recording has ended: {failure}")));
             self.links.publisher.report(Part::Recording, problem);
         }
+    }
+
+    fn start_recording(&mut self, recorder: Recorder) -> Result<Reply, Error> {
+        let reply = self.playground.start_recording();
+        if reply.is_ok() {
+            self.recorder = Some(recorder);
+            self.links.publisher.report(Part::Recording, None);
+        } else {
+            std::thread::spawn(|| recorder.abandon());
+        }
+        reply
     }
 
     fn stop_recording(&mut self) -> Option<Recorder> {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::owner::{Call, Message, Progress, Reach};
+use super::messages::{Call, Message, Progress, Reach};
 use super::published::{Event, PictureReport, Published, SECOND};
 use crate::gpu::{Frame, FrameId};
 use crate::project::Keeper;

@@ -7,10 +7,10 @@ use std::time::Duration;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::sleep;
 
-use super::owner::Message;
+use super::messages::{Message, Situation};
 use crate::effect::{Pass, Phase};
 use crate::gpu::{Build, IsWanted, compiler_thread};
-use crate::playground::{Outcome, VersionId};
+use crate::playground::Outcome;
 use crate::renderer::{Renderer, Snapshot, warm_up};
 
 /// How long the code must stay as it is, so that nothing is compiled between two keystrokes.
@@ -18,22 +18,6 @@ const BEFORE_LIFTING: Duration = Duration::from_millis(100);
 const BEFORE_PLAIN: Duration = Duration::from_millis(500);
 /// The software driver compiles on the cores that draw.
 const BEFORE_PLAIN_IN_SOFTWARE: Duration = Duration::from_secs(3);
-
-/// What runs. Any change calls off the work under way.
-#[derive(Default, Clone)]
-pub struct Situation {
-    pub running: Vec<(String, VersionId, Arc<Build>)>,
-    /// Whether a pipeline's first run would now hold up no frame.
-    pub has_time: bool,
-}
-
-impl PartialEq for Situation {
-    fn eq(&self, other: &Self) -> bool {
-        let address = |(_, _, build): &(_, _, Arc<Build>)| Arc::as_ptr(build);
-        self.has_time == other.has_time
-            && self.running.iter().map(address).eq(other.running.iter().map(address))
-    }
-}
 
 pub async fn run(mut situations: watch::Receiver<Situation>, owner: mpsc::UnboundedSender<Message>) {
     loop {

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::state::no_such_effect;
 use super::update::{Place, not_found};
 use super::{Drivers, Error, Formulas, Preset, Schema, Value};
 
@@ -40,6 +39,10 @@ impl Snapshot {
             live_drivers: Arc::default(),
         }
     }
+}
+
+pub fn no_such_effect(effect: &str) -> Error {
+    Error::NotFound(format!("there is no effect `{effect}`"))
 }
 
 /// Of every effect that has been declared. Cheap to clone.

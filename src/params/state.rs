@@ -8,6 +8,7 @@ use serde_json::{Map, Value as Json};
 use super::drivers::{EVERY, edited_drivers, layered, respelt, without_item};
 use super::layers::{Layer, Preset};
 use super::shown::Shown;
+use super::snapshot::no_such_effect;
 use super::update::{Place, not_found};
 use super::{
     Drivers, Error, Formulas, Gate, Method, Misfit, Schema, Snapshot, Transition, Update, Value, Written,
@@ -40,10 +41,6 @@ struct Loaded {
     destination: Value,
     shown: Shown,
     drivers: Arc<Drivers>,
-}
-
-pub fn no_such_effect(effect: &str) -> Error {
-    Error::NotFound(format!("there is no effect `{effect}`"))
 }
 
 impl Layers {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde_json::{Map, Value as Json};
 
-use super::state::{Layers, no_such_effect};
+use super::snapshot::no_such_effect;
+use super::state::Layers;
 use super::{Error, Gate, Layer, Misfit, Preset, Schema, Snapshot, Snapshots, Transition, Update, Written};
 
 /// What is worth keeping beyond this run.

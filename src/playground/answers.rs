@@ -1,14 +1,7 @@
 //! Answers that wait until their command has played out.
 
+use super::pending::Awaited;
 use super::{Error, Playground, Reply, Ticket};
-
-/// What an answer waits for. A switch waits in `Playground::switches`.
-#[derive(PartialEq)]
-pub enum Awaited {
-    Loads,
-    Steps,
-    Recording,
-}
 
 impl Playground {
     pub(super) fn answer_after(&mut self, awaited: Awaited) -> Reply {

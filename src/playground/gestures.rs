@@ -1,31 +1,14 @@
 //! Turns drags and zooms into updates, by the scenes' own rules, and takes them back when their gesture is cancelled.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde_json::Value as Json;
 
+use super::pointer::WayBack;
 use super::{ClientId, Command, Phase, Playground};
 use crate::params::{Gate, Layer, Method, Named, Snapshot, Value};
 use crate::scene::{Gesture, Moment};
-
-/// For each client whose gesture is under way, by effect and scene.
-pub type WaysBack = HashMap<ClientId, IndexMap<(String, &'static str), WayBack>>;
-
-/// Two merge patches of the parameters that a scene moves.
-pub struct WayBack {
-    /// Where drags and zooms have put them. If they are elsewhere, someone has set them since, and that stands.
-    moved: Json,
-    /// Where those of the other clients alone would have.
-    otherwise: Json,
-}
-
-impl WayBack {
-    fn is_open(&self, values: &Value) -> bool {
-        Named::in_patch(&self.moved).pick(values).json() == self.moved
-    }
-}
 
 impl Playground {
     pub(super) fn mark_gesture(&mut self, client: ClientId, phase: Phase) {

@@ -9,7 +9,6 @@ use super::hearing::Hearing;
 use super::job::{Content, Decoded, FilmFrame, Loading, Request};
 use super::keyboard::Keyboard;
 use super::reel::Reel;
-use super::sources::Sight;
 use crate::diagnostic::Diagnostic;
 use crate::effect::Plan;
 use crate::params::Value;
@@ -35,6 +34,16 @@ pub struct Input {
     /// Set while the effect that it names is on its way.
     awaits_effect: bool,
     problem: Option<Diagnostic>,
+}
+
+/// What the camera gives. It is no command, since no recording could hold it.
+#[derive(Default)]
+pub struct Sight {
+    pub is_on: bool,
+    pub image: Option<Image>,
+    /// Grows with each image.
+    pub revision: u64,
+    pub problem: Option<String>,
 }
 
 /// All that the sources that move depend on.

@@ -5,6 +5,7 @@
 //! of commands.
 
 mod answers;
+mod apply;
 mod clock;
 mod command;
 mod cues;
@@ -16,14 +17,18 @@ mod input;
 mod instance;
 mod job;
 mod keyboard;
+mod listening;
 mod loads;
 mod metronome;
+mod pending;
 mod pointer;
 mod recording;
 mod reel;
 mod report;
 mod sources;
 mod switch;
+mod take;
+mod timeline;
 mod turn;
 mod values;
 mod wanted;
@@ -35,40 +40,36 @@ use serde_json::{Map, Value as Json};
 
 use crate::diagnostic::Diagnostic;
 use crate::gpu::{Gpu, Successor};
-use crate::params::{Notice, Store, Transition};
+use crate::params::{Notice, Store};
 use crate::project::{Config, EffectFile};
-use crate::scene::Gesture;
-use crate::texture::Source;
-use answers::Awaited;
 pub use clock::{Clock, ClockChange, ClockReading, ROUNDING, Stamp};
 pub use command::{ClientId, Command, Phase, Reply, Texts, Ticket};
-pub use cues::{Cue, Origin, Remark, Timeline};
 pub use error::Error;
 pub use hearing::{Sound, Sounding};
 use instance::Instance;
 use job::Loading;
 pub use job::{Content, Decoded, FilmFrame, Job, Outcome, Request, Sample, VersionId};
-pub use recording::Entry;
+use pending::Awaited;
+pub use take::Entry;
+pub use timeline::{Cue, Origin, Remark, Timeline};
 pub use turn::{Pace, Playing, Turn};
 pub use values::rehearse;
-
-const MAX_ZOOM: f32 = 100.0;
 
 pub struct Playground {
     clock: Clock,
     store: Store,
     size: [u32; 2],
     mouse: pointer::SharedMouse,
-    ways_back: gestures::WaysBack,
+    ways_back: pointer::WaysBack,
     keyboard: keyboard::Keyboard,
     hearing: hearing::Hearing,
-    sight: sources::Sight,
+    sight: input::Sight,
     /// How often simulations have been sent back to their start.
     resets: u64,
 
     instances: IndexMap<String, Instance>,
     layers: fade::Layers,
-    switches: Vec<switch::Switch>,
+    switches: Vec<pending::Switch>,
     /// The effects that are shown or about to be, each after those inside it.
     wanted: Vec<String>,
     /// Those of them that an input waits for, and that have yet to show that they can draw.
@@ -86,9 +87,9 @@ pub struct Playground {
     configured: Map<String, Json>,
     loop_budget: u32,
 
-    cues: Option<cues::Cues>,
+    cues: Option<timeline::Cues>,
     remarks: Vec<Remark>,
-    recording: Option<recording::Recording>,
+    recording: Option<take::Take>,
     awaited: Vec<(Ticket, Awaited)>,
     answers: Vec<(Ticket, Result<(), Error>)>,
     /// Whether something has happened that no turn has told of.
@@ -153,97 +154,6 @@ impl Playground {
         };
         playground.complete(Outcome::Scanned(effects));
         playground
-    }
-
-    /// Carries out a command at the present stamp. One that is refused changes nothing.
-    pub fn apply(&mut self, command: Command) -> Result<Reply, Error> {
-        let reply = self.perform(command);
-        self.reconcile();
-        reply
-    }
-
-    fn perform(&mut self, mut command: Command) -> Result<Reply, Error> {
-        values::address(&mut command, self.active(), &self.store, |name| self.instances.contains_key(name));
-        let entry = self.prepare_entry(&command);
-        let is_change = match command {
-            Command::Wait | Command::Reload { .. } | Command::Gesture { .. } => false,
-            Command::Hear(_) => self.reacts_to_sound(),
-            Command::Key { .. } => self.reads(&Source::Keyboard),
-            _ => true,
-        };
-        let mut gesture = None;
-        let mut reply = Reply::Done;
-        match command {
-            Command::Update { .. }
-            | Command::Preset { .. }
-            | Command::Restore { .. }
-            | Command::Drive { .. } => {
-                reply = self.change_values(command)?;
-            }
-            Command::Switch { effect, over, ease } => {
-                reply = Reply::Later(self.ask_to_switch(effect, Transition::requested(over, ease)?));
-            }
-            Command::Hear(heard) => self.hearing.take(heard),
-            Command::Tempo { bpm, beats } => self.set_tempo(bpm, beats)?,
-            Command::Tap => self.tap()?,
-            Command::Clock(change) => self.clock.change(change)?,
-            Command::Step { frames } => {
-                self.clock.owe(frames);
-                reply = self.answer_after(Awaited::Steps);
-            }
-            Command::Reset => {
-                self.clock.reset();
-                self.refuse(Awaited::Steps, "a reset came before the steps were done");
-                self.restart_simulations();
-            }
-            Command::Pointer { client, position, down } => {
-                gesture = self.mouse.point(client, position, down).map(|drag| (client, drag));
-            }
-            Command::Key { code, down } => self.keyboard.set(code, down),
-            Command::Zoom { client, by } => {
-                gesture = Some((client, Gesture::Zoom { by: by.clamp(MAX_ZOOM.recip(), MAX_ZOOM) }));
-            }
-            Command::Gesture { client, phase } => self.mark_gesture(client, phase),
-            Command::Resize { size } => self.resize(size)?,
-            Command::Save { effect, main, files, lifted } => self.save(effect, main, files, lifted)?,
-            Command::Reload { paths } => {
-                self.reload(&paths);
-                reply = self.answer_after(Awaited::Loads);
-            }
-            Command::Configure { params, loop_budget } => self.configure(params, loop_budget)?,
-            Command::Loading { effect, input, done } => self.hold(&effect, input, done),
-            Command::Wait => {}
-        }
-        self.has_changes |= is_change;
-        if let Some(entry) = entry {
-            self.record(entry);
-        }
-        if let Some((client, gesture)) = gesture {
-            self.follow_gesture(client, gesture);
-        }
-        Ok(reply)
-    }
-
-    /// Plays the cues that are due, works out what must load, and answers what no longer has to wait.
-    fn reconcile(&mut self) {
-        self.play_cues();
-        self.follow_wanted();
-        while self.refuse_a_switch() || self.is_cue_ready() {
-            self.play_cues();
-            self.follow_wanted();
-        }
-        self.follow_track();
-        self.has_changes |=
-            self.has_trials() && !self.instances.values().any(|instance| instance.is_being_tried);
-        self.follow_recording();
-        self.answer_awaited();
-    }
-
-    fn restart_simulations(&mut self) {
-        self.resets += 1;
-        self.keyboard.restart();
-        self.store.finish_transitions();
-        self.layers.advance(f64::INFINITY);
     }
 
     fn new_id(&mut self) -> u64 {

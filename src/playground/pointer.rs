@@ -1,7 +1,13 @@
 //! One mouse, shared among clients: whoever holds the button has it until they let go.
 
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+use serde_json::Value as Json;
+
 use super::command::ClientId;
 use crate::effect::Mouse;
+use crate::params::{Named, Value};
 use crate::scene::{Gesture, Pointer};
 
 /// A drag may leave the picture, but by no more than this many times its size.
@@ -47,5 +53,22 @@ impl SharedMouse {
     pub fn movements(&self) -> Vec<(ClientId, Pointer)> {
         let dragged = self.mouse.drag.into_iter().flatten().map(|position| Pointer { position, down: true });
         dragged.chain([self.mouse.pointer]).map(|pointer| (self.holder, pointer)).collect()
+    }
+}
+
+/// For each client whose gesture is under way, by effect and scene.
+pub type WaysBack = HashMap<ClientId, IndexMap<(String, &'static str), WayBack>>;
+
+/// Two merge patches of the parameters that a scene moves.
+pub struct WayBack {
+    /// Where drags and zooms have put them. If they are elsewhere, someone has set them since, and that stands.
+    pub moved: Json,
+    /// Where those of the other clients alone would have.
+    pub otherwise: Json,
+}
+
+impl WayBack {
+    pub fn is_open(&self, values: &Value) -> bool {
+        Named::in_patch(&self.moved).pick(values).json() == self.moved
     }
 }

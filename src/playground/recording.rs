@@ -1,12 +1,10 @@
 //! Notes each command with its stamp, after the state that it needs.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use serde::Serialize;
-
-use super::{Awaited, ClockChange, Command, Error, Playground, Reply, Stamp, Texts, values};
-use crate::effect::PassId;
+use super::take::{Entry, Take};
+use super::{Awaited, ClockChange, Command, Error, Playground, Reply, Texts, values};
 use crate::scene::Pointer;
 
 /// In steps. A line is written at least this often, so that a recording that is cut short has nearly its whole length.
@@ -15,58 +13,13 @@ const LONGEST_SILENCE: f64 = 30.0;
 /// A whole number of bars, in threes as in fours.
 const BEATS_IN_BARS: f64 = 48.0;
 
-#[derive(Serialize)]
-#[serde(untagged)]
-pub enum Entry {
-    Head {
-        format: u32,
-        effect: String,
-        size: [u32; 2],
-    },
-    Command {
-        step: Stamp,
-        #[serde(rename = "do")]
-        command: Command,
-    },
-}
-
-impl Entry {
-    pub const FORMAT: u32 = 2;
-}
-
-#[derive(Default)]
-pub struct Recording {
-    /// `None` while it waits for loads to end.
-    start: Option<Stamp>,
-    entries: Vec<Entry>,
-    last: Stamp,
-    /// The stamp of the last turn that took in commands, until the next entry.
-    turn: Option<Stamp>,
-    /// The effects whose values it has, each with its texts so far and its lifted passes.
-    effects: HashMap<String, (Texts, BTreeSet<PassId>)>,
-    /// The inputs that it has as loading, by effect and name.
-    loading: HashSet<(String, String)>,
-}
-
-impl Recording {
-    fn push(&mut self, now: Stamp, command: Command) {
-        let Some(start) = self.start else { return };
-        let step = Stamp(now.0 - start.0);
-        if self.turn.take() == Some(now) && command != Command::Wait {
-            self.entries.push(Entry::Command { step, command: Command::Wait });
-        }
-        self.entries.push(Entry::Command { step, command });
-        self.last = now;
-    }
-}
-
 impl Playground {
     /// Simulations start again as it begins, since what they held is in no file.
     pub fn start_recording(&mut self) -> Result<Reply, Error> {
         if self.recording.is_some() {
             return Err(Error::Conflict("a recording is already under way".into()));
         }
-        self.recording = Some(Recording::default());
+        self.recording = Some(Take::default());
         let reply = self.answer_after(Awaited::Recording);
         self.reconcile();
         Ok(reply)
@@ -130,7 +83,7 @@ impl Playground {
         self.recording.as_ref().is_some_and(|recording| recording.start.is_none())
     }
 
-    fn begun(&mut self) -> Option<&mut Recording> {
+    fn begun(&mut self) -> Option<&mut Take> {
         self.recording.as_mut().filter(|recording| recording.start.is_some())
     }
 
@@ -197,8 +150,7 @@ impl Playground {
         self.has_changes = true;
         self.revision += 1;
         let head = Entry::Head { format: Entry::FORMAT, effect: self.active().to_owned(), size: self.size };
-        self.recording =
-            Some(Recording { start: Some(self.clock.now()), entries: vec![head], ..Recording::default() });
+        self.recording = Some(Take { start: Some(self.clock.now()), entries: vec![head], ..Take::default() });
         self.record(Command::Reset);
         self.record(Command::Clock(self.clock.reading().into()));
         self.record(self.configuration());

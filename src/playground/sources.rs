@@ -11,16 +11,6 @@ use crate::texture::{Image, Source};
 const NO_CAMERA: &str = "this effect reads the camera, and none is open";
 const HOW_TO_SEE: &str = "give `cutwater run` the flag `--camera`";
 
-/// What the camera gives. It is no command, since no recording could hold it.
-#[derive(Default)]
-pub struct Sight {
-    is_on: bool,
-    pub image: Option<Image>,
-    /// Grows with each image.
-    pub revision: u64,
-    problem: Option<String>,
-}
-
 impl Playground {
     /// From now on, `see` is called.
     pub fn expect_camera(&mut self) {

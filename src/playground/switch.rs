@@ -1,17 +1,10 @@
 //! A switch waits until its effect has loaded and drawn a picture, so that its answer is true.
 
 use super::instance::Readiness;
+use super::pending::Switch;
 use super::{Command, Device, Error, Playground, Ticket, VersionId};
 use crate::diagnostic::Diagnostic;
 use crate::params::Transition;
-
-pub struct Switch {
-    pub effect: String,
-    over: Option<Transition>,
-    ticket: Ticket,
-    /// Set from when the renderer is asked to draw the effect until it answers.
-    pub is_on_trial: bool,
-}
 
 impl Playground {
     pub(super) fn ask_to_switch(&mut self, effect: String, over: Option<Transition>) -> Ticket {

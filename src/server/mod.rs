@@ -75,7 +75,7 @@ impl Server {
         };
         let desk = Desk::open(engine.clone());
         let app = App::new(engine, desk, Access::new(&config, address.port(), token.clone()));
-        osc::serve(osc, config.osc_reply, &app)?;
+        runtime.block_on(async { osc::serve(osc, config.osc_reply, &app) })?;
         let server = Connections::new(http).serve(router(app));
         std::thread::Builder::new().name("server".into()).spawn(move || runtime.block_on(server))?;
         announce::print(address, token.as_deref());

@@ -3,11 +3,15 @@
 //! A controller cannot hear a refusal, so numbers are clamped and types are converted wherever the meaning is plain.
 
 use std::collections::{HashSet, VecDeque};
-use std::net::UdpSocket;
+use std::io;
+use std::net::SocketAddr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use rosc::{OscMessage, OscType};
 use serde_json::Value as Json;
+use tokio::net::UdpSocket;
+use tokio::time::MissedTickBehavior;
 
 use super::app::App;
 use super::osc_packet::{self, Unreadable};
@@ -17,75 +21,93 @@ use crate::params::{Kind, Method, Schema, Update, Value, is_within, widen};
 use crate::playground::Command;
 
 const MAX_PACKET_BYTES: usize = 1 << 16;
-
-/// Arrays are walked by recursion, and one packet can hold thousands of levels.
-const STACK_BYTES: usize = 64 << 20;
+const REPLY_PERIOD: Duration = Duration::from_millis(30);
 
 /// Each address is complained of once, and only this many are.
 const MAX_COMPLAINTS: usize = 256;
 
-pub fn serve(sockets: Vec<UdpSocket>, reply_port: Option<u16>, app: &Arc<App>) -> std::io::Result<()> {
+/// On the runtime that owns the playground, so that a message needs no other thread.
+pub fn serve(sockets: Vec<std::net::UdpSocket>, reply_port: Option<u16>, app: &Arc<App>) -> io::Result<()> {
     if let Some(socket) = sockets.first() {
         tracing::info!("listening for OSC on UDP {}", socket.local_addr()?);
     }
-    sockets.into_iter().try_for_each(|socket| {
-        let outlet = socket.try_clone()?;
-        let replies =
-            reply_port.map(|port| Replies::start(outlet, port, app.engine.clone(), app.desk.clone()));
-        let listener = Listener { app: app.clone(), waiting: Vec::new(), complained: HashSet::new() };
-        std::thread::Builder::new()
-            .name("osc".into())
-            .stack_size(STACK_BYTES)
-            .spawn(move || listener.listen(&socket, replies.as_ref()))
-            .map(drop)
-    })
+    for socket in sockets {
+        socket.set_nonblocking(true)?;
+        let listener = Listener {
+            app: app.clone(),
+            replies: reply_port.map(Replies::new),
+            waiting: Vec::new(),
+            complained: HashSet::new(),
+        };
+        tokio::spawn(listener.listen(UdpSocket::from_std(socket)?));
+    }
+    Ok(())
 }
 
 struct Listener {
     app: Arc<App>,
+    replies: Option<Replies>,
     /// The commands of a packet so far, each with its message's address. They reach the picture in one frame.
     waiting: Vec<(String, Command)>,
     complained: HashSet<String>,
 }
 
 impl Listener {
-    fn listen(mut self, socket: &UdpSocket, replies: Option<&Replies>) {
-        pollster::block_on(self.app.engine.loaded());
+    /// Replies go out between packets, when the values are no older than their sender's faders.
+    async fn listen(mut self, socket: UdpSocket) {
+        self.app.engine.loaded().await;
         let mut packet = vec![0; MAX_PACKET_BYTES];
+        let mut ticks = tokio::time::interval(REPLY_PERIOD);
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
-            let Ok((length, sender)) = socket.recv_from(&mut packet) else { continue };
-            let mut held = replies.map(Replies::hold);
-            for message in osc_packet::messages(&packet[..length]) {
-                match message {
-                    Ok(OscMessage { addr, args }) => match (self.read(&addr, args), &mut held) {
-                        (Ok(numbers), Some(held)) => held.note(sender, &addr, numbers),
-                        (Ok(_), None) => {}
-                        (Err(reason), _) => self.complain(&addr, &reason),
-                    },
-                    Err(Unreadable { address, reason }) => self.complain(&address, &reason),
-                }
+            tokio::select! {
+                received = socket.recv_from(&mut packet) => if let Ok((length, sender)) = received {
+                    self.take(&packet[..length], sender).await;
+                },
+                _ = ticks.tick(), if self.replies.is_some() => self.reply(&socket).await,
             }
-            self.perform();
+        }
+    }
+
+    async fn take(&mut self, packet: &[u8], sender: SocketAddr) {
+        for message in osc_packet::messages(packet) {
+            match message {
+                Ok(OscMessage { addr, args }) => match (self.read(&addr, args).await, &mut self.replies) {
+                    (Ok(numbers), Some(replies)) => replies.note(sender, &addr, numbers),
+                    (Ok(_), None) => {}
+                    (Err(reason), _) => self.complain(&addr, &reason),
+                },
+                Err(Unreadable { address, reason }) => self.complain(&address, &reason),
+            }
+        }
+        self.perform().await;
+    }
+
+    async fn reply(&mut self, socket: &UdpSocket) {
+        let Some(replies) = &mut self.replies else { return };
+        let mappings = self.app.desk.mappings().borrow().clone();
+        for (packet, sender) in replies.due(&self.app.engine.values(), &mappings) {
+            // It may have left.
+            let _ = socket.send_to(&packet, sender).await;
         }
     }
 
     /// Gives the numbers among the arguments.
-    fn read(&mut self, address: &str, arguments: Vec<OscType>) -> Result<Vec<f64>, String> {
-        let mut given = Arguments::default();
-        arguments.into_iter().try_for_each(|argument| given.push(argument))?;
+    async fn read(&mut self, address: &str, arguments: Vec<OscType>) -> Result<Vec<f64>, String> {
+        let given = Arguments(arguments.into_iter().map(Argument::new).collect::<Result<_, _>>()?);
         let numbers = given.numbers();
         let commands = match self.app.desk.commands(&Address::Osc(address.to_owned()), &numbers) {
             Some(mapped) => mapped,
-            None => vec![self.update(address, given)?],
+            None => vec![self.update(address, given).await?],
         };
         self.waiting.extend(commands.into_iter().map(|command| (address.to_owned(), command)));
         Ok(numbers)
     }
 
-    fn update(&mut self, address: &str, mut given: Arguments) -> Result<Command, String> {
+    async fn update(&mut self, address: &str, mut given: Arguments) -> Result<Command, String> {
         // Arguments are read against what is there, such as the items of a list that this packet has replaced.
         if self.waiting.iter().any(|(earlier, _)| earlier != address && is_within(address, earlier)) {
-            self.perform();
+            self.perform().await;
         }
         let (effect, path) = Update::split_address(address);
         let values = self.app.engine.values();
@@ -102,9 +124,9 @@ impl Listener {
         Ok(update)
     }
 
-    fn perform(&mut self) {
+    async fn perform(&mut self) {
         let (addresses, commands): (Vec<_>, _) = self.waiting.drain(..).unzip();
-        for (address, reply) in addresses.iter().zip(self.app.engine.perform_together(commands)) {
+        for (address, reply) in addresses.iter().zip(self.app.engine.perform_together(commands).await) {
             if let Err(error) = reply {
                 self.complain(address, &error.to_string());
             }
@@ -126,29 +148,25 @@ enum Argument {
     Nil,
 }
 
-/// A message's arguments, with arrays spread out.
-#[derive(Default)]
+impl Argument {
+    fn new(argument: OscType) -> Result<Self, &'static str> {
+        Ok(match argument {
+            OscType::Int(number) => Self::Number(number.into()),
+            OscType::Long(number) => Self::Number(number as f64),
+            OscType::Float(number) => Self::Number(widen(number)),
+            OscType::Double(number) => Self::Number(number),
+            OscType::Bool(on) => Self::Number(u8::from(on).into()),
+            OscType::String(text) => Self::Text(text),
+            OscType::Nil => Self::Nil,
+            OscType::Color(color) => Self::Color([color.red, color.green, color.blue, color.alpha]),
+            _ => return Err("blobs, times, characters, impulses and MIDI are not values"),
+        })
+    }
+}
+
 struct Arguments(VecDeque<Argument>);
 
 impl Arguments {
-    fn push(&mut self, argument: OscType) -> Result<(), String> {
-        self.0.push_back(match argument {
-            OscType::Int(number) => Argument::Number(number.into()),
-            OscType::Long(number) => Argument::Number(number as f64),
-            OscType::Float(number) => Argument::Number(widen(number)),
-            OscType::Double(number) => Argument::Number(number),
-            OscType::Bool(on) => Argument::Number(u8::from(on).into()),
-            OscType::String(text) => Argument::Text(text),
-            OscType::Nil => Argument::Nil,
-            OscType::Array(array) => {
-                return array.content.into_iter().try_for_each(|argument| self.push(argument));
-            }
-            OscType::Color(color) => Argument::Color([color.red, color.green, color.blue, color.alpha]),
-            _ => return Err("blobs, times, characters, impulses and MIDI are not values".to_owned()),
-        });
-        Ok(())
-    }
-
     /// As many as `schema` has room for, in the order of its members. What they do not reach stays as it is.
     fn take(&mut self, schema: &Schema, current: &Value) -> Result<Json, String> {
         let number = schema.kind.number().unwrap_or_default();

@@ -38,23 +38,28 @@ fn elements(mut content: &[u8]) -> Vec<&[u8]> {
 fn message(bytes: &[u8]) -> Result<OscMessage, Unreadable> {
     let address = bytes.split(|&byte| byte == 0).next().unwrap_or_default();
     let unreadable = |reason| Unreadable { address: String::from_utf8_lossy(address).into_owned(), reason };
-    let tags_start = (address.len() + 1).next_multiple_of(4);
-    let mut bytes = bytes.to_vec();
-    match bytes.get_mut(tags_start..).unwrap_or_default() {
-        // Old senders leave out the tags of a message with no arguments.
-        [] => bytes.extend(b",\0\0\0"),
-        // A symbol is stored as a string is.
-        [b',', tags @ ..] => {
-            tags.iter_mut()
-                .take_while(|tag| **tag != 0)
-                .filter(|tag| **tag == b'S')
-                .for_each(|tag| *tag = b's');
-        }
-        _ => return Err(unreadable("its arguments have no type tags".into())),
+    let (head, rest) = split_string(bytes);
+    let (tags, arguments) = split_string(rest);
+    // Old senders leave out the tags of a message with no arguments.
+    let tags = if tags.is_empty() { b"," } else { tags };
+    if !tags.starts_with(b",") {
+        return Err(unreadable("its arguments have no type tags".into()));
     }
+    // A symbol is stored as a string is. Without their brackets, arrays are spread out.
+    let plain =
+        tags.iter().filter(|tag| !b"[]\0".contains(tag)).map(|&tag| if tag == b'S' { b's' } else { tag });
+    let mut bytes: Vec<_> = head.iter().copied().chain(plain).collect();
+    bytes.resize((bytes.len() + 1).next_multiple_of(4), 0);
+    bytes.extend(arguments);
     match rosc::decoder::decode_udp(&bytes) {
         Ok((_, OscPacket::Message(message))) => Ok(message),
         Ok((_, OscPacket::Bundle(_))) => Err(unreadable("the bundle is damaged".into())),
         Err(error) => Err(unreadable(error.to_string())),
     }
+}
+
+/// The string at the start with its padding, and what follows.
+fn split_string(bytes: &[u8]) -> (&[u8], &[u8]) {
+    let length = bytes.iter().take_while(|&&byte| byte != 0).count();
+    bytes.split_at(bytes.len().min((length + 1).next_multiple_of(4)))
 }
