@@ -6,6 +6,8 @@ use crate::diagnostic::suggestion;
 const MAX_DEPTH: usize = 64;
 const MAX_TERMS: usize = 10_000;
 
+const TOO_LONG: &str = "this arithmetic is too long or too deep";
+
 type Operation = fn(&[f64]) -> f64;
 
 #[derive(Clone, Debug)]
@@ -153,7 +155,9 @@ impl<'a> Parser<'a> {
     fn nested_term(&mut self) -> Result<Formula, String> {
         *self.terms += 1;
         if self.depth >= MAX_DEPTH || *self.terms > MAX_TERMS {
-            return Err("this arithmetic is too long or too deep; does a `[let]` entry use itself?".into());
+            let limits =
+                format!("{MAX_TERMS} terms, and {MAX_DEPTH} operators in a row or inside each other");
+            return Err(format!("{TOO_LONG}: it can have {limits}"));
         }
         self.depth += 1;
         let term = self.term();
@@ -219,8 +223,12 @@ impl<'a> Parser<'a> {
             Meaning::Text(text) => {
                 let inner =
                     Parser { rest: &text, resolve: self.resolve, depth: self.depth, terms: self.terms };
+                // Only the innermost entry is named.
                 let within = |reason: String| match reason.contains("`[let]`") {
                     true => reason,
+                    false if reason.starts_with(TOO_LONG) => {
+                        format!("{TOO_LONG}; does a `[let]` entry use itself?")
+                    }
                     false => format!("{reason}, in the `[let]` entry `{first}`"),
                 };
                 inner.whole().map_err(within)
@@ -301,13 +309,17 @@ mod tests {
             ("flor(1)", "there is no function `flor`; did you mean `floor`?"),
             ("min(1)", "`min` takes 2 and was given 1"),
             ("1.2.3", "`1.2.3` is not a number"),
-            ("broken", "expected a number or a name at the end, in the `[let]` entry `broken`"),
             ("itself", "this arithmetic is too long or too deep; does a `[let]` entry use itself?"),
+            ("broken", "expected a number or a name at the end, in the `[let]` entry `broken`"),
         ] {
             assert_eq!(value(text), Err(expected.into()), "{text}");
         }
-        assert!(value(&"(".repeat(1_000_000)).is_err());
-        assert!(value(&format!("{}1", "1 + ".repeat(1_000_000))).is_err());
+        let too_deep = value(&"(".repeat(1_000_000)).unwrap_err();
+        assert!(
+            too_deep.starts_with("this arithmetic is too long") && !too_deep.contains("[let]"),
+            "{too_deep}"
+        );
+        assert_eq!(value(&format!("{}1", "1 + ".repeat(1_000_000))), Err(too_deep));
     }
 
     fn arithmetic() -> impl Strategy<Value = (String, f64)> {

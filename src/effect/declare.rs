@@ -7,7 +7,7 @@ use super::names::FormulaNames;
 use super::plan::*;
 use super::scope::Scope;
 use super::written::{WrittenImage, WrittenResource, WrittenTarget};
-use crate::diagnostic::{Diagnostic, Location};
+use crate::diagnostic::Diagnostic;
 use crate::files::{self, Files, SHADERS};
 use crate::texture::{Dimension, Request, Source, Wrap};
 
@@ -37,14 +37,14 @@ pub fn declare(
         WrittenResource::Buffer(buffer) => buffer.levels.as_ref(),
         WrittenResource::Image(_) => None,
     };
-    let mut scope = Scope::new(document);
+    let mut scope = Scope::new(document, location.clone());
     let levels = levels.map(|levels| names.exactly(levels, &scope)).transpose()?;
     if levels.is_some() {
         scope.push(LEVEL, 1, location);
     }
     let kind = match declared {
         WrittenResource::Target(target) => ResourceKind::Target {
-            size: size(target, &scope, location, names)?,
+            size: size(target, &scope, names)?,
             dimension: target.dimension,
             format: target.format.unwrap_or(match name {
                 PICTURE => Format::Rgba8Unorm,
@@ -56,24 +56,20 @@ pub fn declare(
         },
         WrittenResource::Buffer(buffer) => ResourceKind::Buffer {
             contents: Contents::Computed {
-                count: names.one_or(1, buffer.count.as_ref(), &scope, location)?,
+                count: names.one_or(1, buffer.count.as_ref(), &scope)?,
                 live: buffer.live.clone(),
                 scratch: buffer.scratch,
             },
             layouts: Vec::new(),
         },
-        WrittenResource::Image(declared) => image(declared, document, location, files)?,
+        WrittenResource::Image(declared) => image(declared, &scope, files)?,
     };
     let levels = levels.map(|[levels]| levels);
     Ok(Resource { name: name.to_owned(), location: location.clone(), levels, lasting: false, kind })
 }
 
-fn size(
-    target: &WrittenTarget,
-    scope: &Scope,
-    at: &Location,
-    names: &mut FormulaNames,
-) -> Result<[Amount; 3], Diagnostic> {
+fn size(target: &WrittenTarget, scope: &Scope, names: &mut FormulaNames) -> Result<[Amount; 3], Diagnostic> {
+    let at = &scope.location;
     match (target.dimension, &target.size) {
         (Dimension::Flat, size) => {
             let [width, height] = match size {
@@ -83,7 +79,7 @@ fn size(
             Ok([width, height, Amount::constant(1, at)])
         }
         (Dimension::Cube, side) => {
-            let side = names.one_or(CUBE_SIDE, side.as_ref(), scope, at)?;
+            let side = names.one_or(CUBE_SIDE, side.as_ref(), scope)?;
             Ok([side.clone(), side, Amount::constant(6, at)])
         }
         (_, Some(size)) => names.exactly(size, scope),
@@ -93,16 +89,11 @@ fn size(
     }
 }
 
-fn image(
-    image: &WrittenImage,
-    document: &Document,
-    at: &Location,
-    files: &dyn Files,
-) -> Result<ResourceKind, Diagnostic> {
+fn image(image: &WrittenImage, scope: &Scope, files: &dyn Files) -> Result<ResourceKind, Diagnostic> {
     let (param, source) = match (&image.file, &image.param) {
-        (Some(file), None) => (None, source(file, document, files)?),
+        (Some(file), None) => (None, source(file, scope.document, files)?),
         (None, Some(param)) => (Some(param.get_ref().clone()), Source::None),
-        _ => return Err(at.error("an image takes either `file` or `param`")),
+        _ => return Err(scope.location.error("an image takes either `file` or `param`")),
     };
     let dimension = image.dimension.unwrap_or_default();
     Ok(ResourceKind::Image {
@@ -114,8 +105,9 @@ fn image(
 
 /// A path may run from the project's root too, as it does in a parameter.
 fn source(file: &Spanned<String>, document: &Document, files: &dyn Files) -> Result<Source, Diagnostic> {
-    let Source::Path(name) = Source::parse(file.get_ref()) else { return Ok(Source::parse(file.get_ref())) };
-    let found = files.locate_in(&[files::folder_of(&document.path), SHADERS, ""], &name);
+    let source = Source::parse(file.get_ref());
+    let Source::Path(name) = &source else { return Ok(source) };
+    let found = files.locate_in(&[files::folder_of(&document.path), SHADERS, ""], name);
     found.map(Source::Path).map_err(|error| {
         let names: Vec<_> = Source::named().map(|source| source.to_string()).collect();
         let mistake = document.at(file.span()).error(error);

@@ -94,7 +94,8 @@ impl Plan {
         let (mut phases, mut phase_inputs): ([_; 3], [_; 3]) = Default::default();
         for phase in Phase::ALL {
             loader.phase = phase;
-            phases[phase as usize] = loader.list(&manifest.phases[phase as usize], &Scope::new(document))?;
+            phases[phase as usize] =
+                loader.list(&manifest.phases[phase as usize], &Scope::new(document, document.at(0..0)))?;
             phase_inputs[phase as usize] = loader.names.take_mentioned();
         }
         let mut plan = loader.finish(phases, phase_inputs, size_inputs)?;
@@ -113,85 +114,69 @@ fn scene_named(name: &str, at: &Location) -> Result<&'static scene::Kind, Diagno
 }
 
 impl<'a> Loader<'a> {
-    fn list(
-        &mut self,
-        entries: &'a [Spanned<PassItem>],
-        scope: &Scope<'a>,
-    ) -> Result<Vec<Node>, Diagnostics> {
+    fn list(&mut self, items: &'a [Spanned<PassItem>], outer: &Scope<'a>) -> Result<Vec<Node>, Diagnostics> {
         let mut nodes = Vec::new();
-        for entry in entries {
-            nodes.extend(self.entry(entry.get_ref(), &scope.at(entry.span()), scope)?);
+        for item in items {
+            nodes.extend(
+                self.item(item.get_ref(), &Scope { location: outer.at(item.span()), ..outer.clone() })?,
+            );
         }
         Ok(nodes)
     }
 
-    fn entry(
-        &mut self,
-        entry: &'a PassItem,
-        at: &Location,
-        outer: &Scope<'a>,
-    ) -> Result<Vec<Node>, Diagnostics> {
+    fn item(&mut self, item: &'a PassItem, outer: &Scope<'a>) -> Result<Vec<Node>, Diagnostics> {
+        let at = &outer.location;
         self.items += 1;
         if outer.nesting >= MAX_NESTING || self.items > MAX_ITEMS {
             let message = format!("passes nest at most {MAX_NESTING} deep and number at most {MAX_ITEMS}");
             return Err(at.error(message).note("does a group run itself?").into());
         }
-        if entry.repeat.is_none() && (entry.index.is_some() || entry.from.is_some() || entry.down) {
+        if item.repeat.is_none() && (item.index.is_some() || item.from.is_some() || item.down) {
             return Err(at.error("`index`, `from` and `down` go with `repeat`").into());
         }
-        if entry.group.is_none() && !entry.with.is_empty() {
+        if item.group.is_none() && !item.with.is_empty() {
             return Err(at.error("`with` goes with `group`; a shader takes `values` and `bind`").into());
         }
-        let scope = self.enter(entry, at, outer)?;
-        let mut body = self.body(entry, at, &scope)?;
-        if let Some(when) = &entry.when {
-            body = vec![Node::When { condition: self.names.one_or(0, Some(when), &scope, at)?, body }];
+        let scope = self.enter(item, outer)?;
+        let mut body = self.body(item, &scope)?;
+        if let Some(when) = &item.when {
+            body = vec![Node::When { condition: self.names.one_or(0, Some(when), &scope)?, body }];
         }
-        if let Some(times) = &entry.repeat {
-            let times = self.names.one_or(0, Some(times), outer, at)?;
-            let from = self.names.one_or(0, entry.from.as_ref(), outer, at)?;
-            body = vec![Node::Repeat { times, from, down: entry.down, body }];
+        if let Some(times) = &item.repeat {
+            let times = self.names.one_or(0, Some(times), outer)?;
+            let from = self.names.one_or(0, item.from.as_ref(), outer)?;
+            body = vec![Node::Repeat { times, from, down: item.down, body }];
         }
         Ok(body)
     }
 
-    fn enter(
-        &mut self,
-        entry: &'a PassItem,
-        at: &Location,
-        outer: &Scope<'a>,
-    ) -> Result<Scope<'a>, Diagnostic> {
+    fn enter(&mut self, item: &'a PassItem, outer: &Scope<'a>) -> Result<Scope<'a>, Diagnostic> {
         let mut scope =
-            Scope { nesting: outer.nesting + 1, name: entry.name.as_deref().or(outer.name), ..outer.clone() };
-        if entry.repeat.is_some() {
-            scope.push(entry.index.as_deref().unwrap_or("i"), 1, at);
+            Scope { nesting: outer.nesting + 1, name: item.name.as_deref().or(outer.name), ..outer.clone() };
+        if item.repeat.is_some() {
+            scope.push(item.index.as_deref().unwrap_or("i"), 1, &outer.location);
         }
-        for (name, bind) in &entry.bind {
+        for (name, bind) in &item.bind {
             let at = scope.at(bind.span());
             self.unmatched.insert(at.clone(), name);
             scope.bind.insert(name, (bind.get_ref(), at));
         }
-        for (name, numbers) in &entry.values {
+        for (name, numbers) in &item.values {
             self.unmatched.insert(scope.at(numbers.span()), name);
             scope.values.insert(name, self.names.amounts(numbers, &scope)?);
         }
         Ok(scope)
     }
 
-    fn body(
-        &mut self,
-        entry: &'a PassItem,
-        at: &Location,
-        scope: &Scope<'a>,
-    ) -> Result<Vec<Node>, Diagnostics> {
-        let pass = match (&entry.shader, &entry.zero, &entry.group, &entry.passes) {
-            (Some(shader), None, None, None) => self.shader_pass(shader, entry, at, scope)?,
+    fn body(&mut self, item: &'a PassItem, scope: &Scope<'a>) -> Result<Vec<Node>, Diagnostics> {
+        let pass = match (&item.shader, &item.zero, &item.group, &item.passes) {
+            (Some(shader), None, None, None) => self.shader_pass(shader, item, scope)?,
             (None, Some(buffer), None, None) => self.zero_pass(buffer, scope)?,
-            (None, None, Some(group), None) => return self.group(group, entry, scope),
+            (None, None, Some(group), None) => return self.group(group, item, scope),
             (None, None, None, Some(passes)) => return self.list(passes, scope),
             _ => {
                 let message = "a pass takes exactly one of `shader`, `zero`, `group` and `passes`";
-                return Err(at.error(message).into());
+                return Err(scope.location.error(message).into());
             }
         };
         Ok(vec![Node::Pass(self.passes.push(pass))])
@@ -200,7 +185,7 @@ impl<'a> Loader<'a> {
     fn group(
         &mut self,
         name: &Spanned<String>,
-        entry: &'a PassItem,
+        item: &'a PassItem,
         outer: &Scope<'a>,
     ) -> Result<Vec<Node>, Diagnostics> {
         let (groups, at) = (&self.manifest.groups, outer.at(name.span()));
@@ -209,7 +194,7 @@ impl<'a> Loader<'a> {
             return Err(at.error(format!("there is no group `{name}`{hint}")).into());
         };
         let mut scope = Scope { document, ..outer.clone() };
-        let arguments = self.give_arguments(name, group, entry, outer, &mut scope)?;
+        let arguments = self.give_arguments(name, group, item, outer, &mut scope)?;
         if document.is_pristine && !outer.document.is_pristine {
             scope.caller =
                 Some(Blame { at, lead: format!("the group `{name}` cannot run here"), note: None });
@@ -222,12 +207,12 @@ impl<'a> Loader<'a> {
         &mut self,
         name: &Spanned<String>,
         group: &Group,
-        entry: &'a PassItem,
+        item: &'a PassItem,
         outer: &Scope<'a>,
         inner: &mut Scope<'a>,
     ) -> Result<Vec<Amount>, Diagnostic> {
         let mut numbers = Vec::new();
-        for (argument, value) in &entry.with {
+        for (argument, value) in &item.with {
             let at = outer.at(value.span());
             if !group.takes.contains(argument) {
                 let hint = suggestion(argument, group.takes.iter().map(String::as_str));
@@ -249,12 +234,11 @@ impl<'a> Loader<'a> {
                 || inner.arguments.contains_key(wanted)
                 || inner.bind.contains_key(wanted)
         };
-        match group.takes.iter().find(|wanted| !is_known(wanted)) {
-            Some(wanted) => Err(outer.at(name.span()).error(format!(
-                "the group `{name}` takes `{wanted}`; give it as in `with = {{ {wanted} = ... }}`"
-            ))),
-            None => Ok(numbers),
-        }
+        let Some(wanted) = group.takes.iter().find(|wanted| !is_known(wanted)) else { return Ok(numbers) };
+        let example = format!("with = {{ {wanted} = ... }}");
+        Err(outer
+            .at(name.span())
+            .error(format!("the group `{name}` takes `{wanted}`; give it as in `{example}`")))
     }
 
     fn finish(
@@ -276,14 +260,12 @@ impl<'a> Loader<'a> {
             .collect();
         let mut resources = self.resources.finish(&schema, &self.names)?;
         for Resource { name, kind, .. } in &mut resources {
-            // A buffer that no pass uses just now keeps the layout that it is declared with, and so its contents.
+            // A buffer that no pass binds takes its declared layout, so that its contents outlast that edit.
             if let ResourceKind::Buffer { layouts, .. } = kind
                 && layouts.is_empty()
             {
-                let declared = shaders().flat_map(|shader| &shader.buffers);
-                layouts.extend(
-                    declared.filter(|buffer| buffer.0 == *name).map(|buffer| buffer.1.clone()).take(1),
-                );
+                let declared = shaders().flat_map(|shader| &shader.buffers).find(|buffer| buffer.0 == *name);
+                layouts.extend(declared.map(|buffer| buffer.1.clone()));
             }
         }
         let inputs = self.names.sources(&schema)?;

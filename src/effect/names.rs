@@ -112,11 +112,10 @@ impl<'a> FormulaNames<'a> {
         default: u32,
         numbers: Option<&Numbers>,
         scope: &Scope,
-        owner: &Location,
     ) -> Result<Amount, Diagnostic> {
         match numbers {
             Some(numbers) => self.exactly(numbers, scope).map(|[amount]| amount),
-            None => Ok(Amount::constant(default, owner)),
+            None => Ok(Amount::constant(default, &scope.location)),
         }
     }
 

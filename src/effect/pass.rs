@@ -10,7 +10,7 @@ use super::pipeline;
 use super::plan::*;
 use super::scope::Scope;
 use super::written::{Clear, PassItem, TargetNames};
-use crate::diagnostic::{Diagnostic, Diagnostics, Location};
+use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::params::{Layout, Scalar};
 use crate::shader::{self, Shader};
 use crate::texture::Dimension;
@@ -37,59 +37,49 @@ impl Loader<'_> {
     pub fn shader_pass(
         &mut self,
         file: &Spanned<String>,
-        entry: &PassItem,
-        at: &Location,
+        item: &PassItem,
         scope: &Scope,
     ) -> Result<Pass, Diagnostics> {
+        let at = &scope.location;
         let path = scope.document.locate(file, self.files)?;
         let index = self.shader(&path, scope)?;
         let shader = self.shaders[index].0.clone();
-        let computes = entry.threads.is_some() || entry.workgroups.is_some();
+        let computes = item.threads.is_some() || item.workgroups.is_some();
         let draws = !computes && shader.entries.iter().any(|entry| entry.stage == ShaderStage::Fragment);
-        let wanted = match entry.entry {
+        let wanted = match item.entry {
             Some(_) => &[ShaderStage::Fragment, ShaderStage::Compute][..],
             None if draws => &[ShaderStage::Fragment],
             None => &[ShaderStage::Compute],
         };
-        let main = pick(&shader, wanted, entry.entry.as_ref(), "entry", at, scope)?;
+        let main = pick(&shader, wanted, item.entry.as_ref(), "entry", scope)?;
         let main = main.ok_or_else(|| {
             let stage = if computes { "compute" } else { "fragment" };
             at.error(format!("`{file}` has no `@{stage}` entry point"))
         })?;
         let (mut entries, mut scope) = (vec![main.clone()], scope.clone());
         let work = if main.stage == ShaderStage::Compute {
-            self.compute(entry, &main, at, &scope)?
+            self.compute(item, &main, &scope)?
         } else {
-            let vertex = pick(&shader, &[ShaderStage::Vertex], entry.vertex.as_ref(), "vertex", at, &scope)?;
+            let vertex = pick(&shader, &[ShaderStage::Vertex], item.vertex.as_ref(), "vertex", &scope)?;
             entries.push(vertex.unwrap_or_else(shader::full_screen_vertex));
-            self.draw(entry, &main, &entries[1], at, &mut scope)?
+            self.draw(item, &main, &entries[1], &mut scope)?
         };
         let stem = std::path::Path::new(&path).file_stem().unwrap_or_default().to_string_lossy();
-        let name = scope
-            .name
-            .or(entry.entry.as_ref().map(|name| name.get_ref().as_str()))
-            .unwrap_or(&stem)
-            .to_owned();
+        let entry_name = item.entry.as_ref().map(|name| name.get_ref().as_str());
+        let name = scope.name.or(entry_name).unwrap_or(&stem).to_owned();
         let stages =
             entries.into_iter().map(|entry| self.stage(entry, index, &scope)).collect::<Result<_, _>>()?;
         Ok(Pass { name, location: at.clone(), work, stages })
     }
 
-    fn compute(
-        &mut self,
-        entry: &PassItem,
-        main: &shader::Entry,
-        at: &Location,
-        scope: &Scope,
-    ) -> Result<Work, Diagnostic> {
-        if entry.target.is_some() || entry.vertices.is_some() || entry.instances.is_some() {
-            let message = format!(
-                "`{}` is a compute entry point, so it takes no `target`, `vertices` or `instances`",
-                main.name
-            );
+    fn compute(&mut self, item: &PassItem, main: &shader::Entry, scope: &Scope) -> Result<Work, Diagnostic> {
+        let at = &scope.location;
+        if item.target.is_some() || item.vertices.is_some() || item.instances.is_some() {
+            let reason = "is a compute entry point, so it takes no `target`, `vertices` or `instances`";
+            let message = format!("`{}` {reason}", main.name);
             return Err(at.error(message).note("it writes a target through a storage texture"));
         }
-        let (counts, per_workgroup) = match (&entry.threads, &entry.workgroups) {
+        let (counts, per_workgroup) = match (&item.threads, &item.workgroups) {
             (Some(threads), None) => (self.names.amounts(threads, scope)?, main.workgroup_size),
             (None, Some(groups)) => (self.names.amounts(groups, scope)?, [1; 3]),
             (None, None) => (self.names.sides(at).into(), main.workgroup_size),
@@ -103,20 +93,17 @@ impl Loader<'_> {
 
     fn draw(
         &mut self,
-        entry: &PassItem,
+        item: &PassItem,
         fragment: &shader::Entry,
         vertex: &shader::Entry,
-        at: &Location,
         scope: &mut Scope,
     ) -> Result<Work, Diagnostic> {
-        if entry.threads.is_some() || entry.workgroups.is_some() {
-            return Err(at.error(format!(
-                "`{}` is a fragment entry point, so it takes no `threads` or `workgroups`",
-                fragment.name
-            )));
+        if item.threads.is_some() || item.workgroups.is_some() {
+            let reason = "is a fragment entry point, so it takes no `threads` or `workgroups`";
+            return Err(scope.location.error(format!("`{}` {reason}", fragment.name)));
         }
-        let target_at = entry.target.as_ref().map_or(at.clone(), |target| scope.at(target.span()));
-        let names = match entry.target.as_ref().map(Spanned::get_ref) {
+        let target_at = item.target.as_ref().map_or(scope.location.clone(), |target| scope.at(target.span()));
+        let names = match item.target.as_ref().map(Spanned::get_ref) {
             None => vec![PICTURE],
             Some(TargetNames::One(name)) => vec![name.as_str()],
             Some(TargetNames::Many(names)) => names.iter().map(String::as_str).collect(),
@@ -134,22 +121,22 @@ impl Loader<'_> {
             layered |= dimension != Dimension::Flat;
         }
         if layered {
-            if entry.multisample {
+            if item.multisample {
                 return Err(target_at.error("only a 2d target can be multisampled"));
             }
             scope.push(LAYER, 1, &target_at);
         }
-        let &PassItem { blend, cull, depth, multisample, .. } = entry;
-        let strip = entry.vertices.is_none() && vertex.vertices == 4;
+        let &PassItem { blend, cull, depth, multisample, .. } = item;
+        let strip = item.vertices.is_none() && vertex.vertices == 4;
         let raster = Raster { formats, blend, cull, depth, strip, multisample };
         let blamed = if scope.document.is_implied { &fragment.location } else { &target_at };
         pipeline::check_targets(fragment, &names, &raster, blamed)?;
         pipeline::check_stages(vertex, fragment)?;
         Ok(Work::Draw {
             targets,
-            vertices: self.names.one_or(vertex.vertices, entry.vertices.as_ref(), scope, at)?,
-            instances: self.names.one_or(1, entry.instances.as_ref(), scope, at)?,
-            clear: match entry.clear {
+            vertices: self.names.one_or(vertex.vertices, item.vertices.as_ref(), scope)?,
+            instances: self.names.one_or(1, item.instances.as_ref(), scope)?,
+            clear: match item.clear {
                 None if self.phase == Phase::Draw => Clearing::First,
                 None | Some(Clear::Whether(false)) => Clearing::Never,
                 Some(Clear::Whether(true)) => Clearing::To([0.0; 4]),
@@ -167,21 +154,20 @@ fn pick(
     stages: &[ShaderStage],
     name: Option<&Spanned<String>>,
     key: &str,
-    at: &Location,
     scope: &Scope,
 ) -> Result<Option<Arc<shader::Entry>>, Diagnostic> {
     let entries: Vec<_> = shader.entries.iter().filter(|entry| stages.contains(&entry.stage)).collect();
     let listed = || entries.iter().map(|entry| format!("`{}`", entry.name)).collect::<Vec<_>>().join(", ");
-    match (name, entries.as_slice()) {
-        (None, [] | [_]) => Ok(entries.first().copied().cloned()),
-        (None, _) => Err(
-            at.error(format!("choose one of the entry points {} with `{key}` in an `effect.toml`", listed()))
-        ),
-        (Some(name), _) => match entries.iter().find(|entry| entry.name == *name.get_ref()) {
-            Some(&entry) => Ok(Some(entry.clone())),
-            None => Err(scope
-                .at(name.span())
-                .error(format!("there is no such entry point `{name}`; the file has {}", listed()))),
-        },
-    }
+    let Some(name) = name else {
+        let choose =
+            || format!("choose one of the entry points {} with `{key}` in an `effect.toml`", listed());
+        return if entries.len() > 1 {
+            Err(scope.location.error(choose()))
+        } else {
+            Ok(entries.first().copied().cloned())
+        };
+    };
+    let found = entries.iter().find(|entry| entry.name == *name.get_ref());
+    let missing = || format!("there is no such entry point `{name}`; the file has {}", listed());
+    found.map(|&entry| Some(entry.clone())).ok_or_else(|| scope.at(name.span()).error(missing()))
 }

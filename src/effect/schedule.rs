@@ -111,7 +111,8 @@ impl Plan {
             .map_err(|refusal: Diagnostic| refusal.message)
     }
 
-    /// Finds, without a GPU, the mistakes that only show once there are numbers. Scenes have given none yet.
+    /// Schedules the defaults, to find without a GPU the mistakes that only numbers show. Not if a formula reads a
+    /// scene, since none runs yet.
     pub(super) fn rehearse(&self) -> Result<(), Diagnostic> {
         if self.inputs.iter().any(|source| matches!(source, Source::Scene(_))) {
             return Ok(());

@@ -14,6 +14,8 @@ use crate::formula::{Formula, component};
 #[derive(Clone)]
 pub struct Scope<'a> {
     pub document: &'a Document,
+    /// Of the item itself.
+    pub location: Location,
     /// The indices of repeats and the numbers that groups were given, the outermost first.
     pub locals: Vec<Local<'a>>,
     /// The resources that groups were given.
@@ -35,9 +37,9 @@ pub struct Local<'a> {
 }
 
 impl<'a> Scope<'a> {
-    pub fn new(document: &'a Document) -> Self {
+    pub fn new(document: &'a Document, location: Location) -> Self {
         let (locals, arguments, bind, values) = Default::default();
-        Self { document, locals, arguments, name: None, bind, values, caller: None, nesting: 0 }
+        Self { document, location, locals, arguments, name: None, bind, values, caller: None, nesting: 0 }
     }
 
     pub fn at(&self, span: Range<usize>) -> Location {

@@ -89,10 +89,8 @@ impl World<'_> {
 
     fn param(&self, name: &str) -> Option<Value> {
         self.values.at([name]).cloned().or_else(|| {
-            match self.values.at([name.strip_suffix(COUNT_SUFFIX)?])? {
-                Value::List(items) => Some(Value::Number(items.len() as f64)),
-                _ => None,
-            }
+            let Value::List(items) = self.values.at([name.strip_suffix(COUNT_SUFFIX)?])? else { return None };
+            Some(Value::Number(items.len() as f64))
         })
     }
 }

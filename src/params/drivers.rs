@@ -217,7 +217,7 @@ impl DriverNames<'_> {
     }
 }
 
-/// Puts each driver after those that it reads. Those that wait for a circle become misfits.
+/// Puts each driver after those that it reads. One that is in a circle, or reads from one, becomes a misfit.
 fn order(drivers: IndexMap<String, Driver>, misfits: &mut Vec<Misfit>) -> Vec<Driver> {
     // One item's own driver also comes after that of every item.
     let needs = |driver: &Driver| -> Vec<usize> {

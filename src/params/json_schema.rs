@@ -30,33 +30,25 @@ impl Schema {
             }
             Kind::List { item, min, max } => ("list", array(item.json_schema(), min, max)),
         };
-        schema["x-control"] = control.into();
-        schema["default"] = self.default_value().json();
-        if !self.description.is_empty() {
-            schema["description"] = self.description.as_str().into();
-        }
-        if let Some(step) = self.kind.number().and_then(|number| number.step) {
-            schema["x-step"] = Value::Number(step).json();
-        }
-        if let Some(kind) = &self.accepts {
-            schema["x-accepts"] = kind.as_str().into();
-        }
-        if let Some(driver) = &self.driver {
-            schema["x-drive"] = driver.clone();
-        }
-        if self.resets {
-            schema["x-resets"] = true.into();
-        }
-        if self.button {
-            schema["x-button"] = true.into();
-        }
-        if !self.when.is_empty() {
-            schema["x-when"] = json!(self.when);
-        }
-        match &self.handle {
-            Some(Handle::Place { target }) => schema["x-place"] = target.as_str().into(),
-            Some(handle) => schema["x-handle"] = handle.name().into(),
-            None => {}
+        let (place, handle) = match &self.handle {
+            Some(Handle::Place { target }) => (Some(target), None),
+            handle => (None, handle.as_ref().map(Handle::name)),
+        };
+        let keys = [
+            ("x-control", json!(control)),
+            ("default", self.default_value().json()),
+            ("description", json!(Some(&self.description).filter(|text| !text.is_empty()))),
+            ("x-step", json!(self.kind.number().and_then(|number| number.step).map(Value::Number))),
+            ("x-accepts", json!(self.accepts)),
+            ("x-drive", json!(self.driver)),
+            ("x-resets", json!(self.resets.then_some(true))),
+            ("x-button", json!(self.button.then_some(true))),
+            ("x-when", json!(Some(&self.when).filter(|when| !when.is_empty()))),
+            ("x-place", json!(place)),
+            ("x-handle", json!(handle)),
+        ];
+        for (key, value) in keys.into_iter().filter(|(_, value)| !value.is_null()) {
+            schema[key] = value;
         }
         schema
     }

@@ -113,8 +113,8 @@ impl Layout {
         match (self, value) {
             (Self::Scalar(scalar), Value::Vector(numbers)) => scalar.pack_all(numbers, 1, bytes),
             (Self::Vector(scalar, len), Value::Vector(numbers)) => scalar.pack_all(numbers, *len, bytes),
-            (Self::Scalar(scalar) | Self::Vector(scalar, _), _) => {
-                value.number().into_iter().for_each(|number| scalar.pack(number, bytes));
+            (Self::Scalar(scalar) | Self::Vector(scalar, _), _) if let Some(number) = value.number() => {
+                scalar.pack(number, bytes)
             }
             _ => self.pack_compound(value, bytes),
         }
@@ -138,7 +138,7 @@ impl Layout {
                     None => pairs.for_each(|(value, slot)| item.pack(value, slot)),
                 }
             }
-            _ => self.places(value).iter().for_each(|places| pack_members(places, value, bytes)),
+            _ => pack_members(&self.places(value).unwrap_or_default(), value, bytes),
         }
     }
 

@@ -58,7 +58,7 @@ impl Schema {
         rank(self) > rank(other)
     }
 
-    /// How `other`, which does not outrank this, and this differ, if they cannot both hold.
+    /// What `other` says and what this says, if they conflict. `other` must not outrank this.
     fn disagreement(&self, other: &Schema) -> Option<[String; 2]> {
         let is_reader = !other.owned;
         let kinds_fit = match (&self.kind, &other.kind) {

@@ -17,7 +17,7 @@ struct Tween {
 }
 
 impl Tween {
-    /// Whether there is still some way to go.
+    /// Moves `number` on, and says whether it has further to go.
     fn advance(&mut self, seconds: f64, number: &mut f64) -> bool {
         self.elapsed += seconds;
         let is_under_way = !self.over.has_ended(self.elapsed);

@@ -11,7 +11,7 @@ use crate::formula::component;
 /// The length that a list may reach unless its declaration says otherwise.
 pub const DEFAULT_MAX_ITEMS: usize = 16384;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Schema {
     pub kind: Kind,
     pub description: String,
@@ -110,23 +110,11 @@ impl Handle {
 impl Schema {
     /// A bare declaration, without description, default or handle.
     pub fn new(kind: Kind, location: Location) -> Self {
-        Self {
-            kind,
-            description: String::new(),
-            default: None,
-            handle: None,
-            driver: None,
-            resets: false,
-            button: false,
-            accepts: None,
-            when: IndexMap::new(),
-            owned: false,
-            location,
-        }
+        Self { kind, location, ..Self::default() }
     }
 
     pub fn empty() -> Self {
-        Self::new(Kind::Object(IndexMap::new()), Location::default())
+        Self::default()
     }
 
     pub fn default_value(&self) -> Value {
@@ -196,6 +184,12 @@ impl Schema {
             }
             _ => vec![(at.to_owned(), self)],
         }
+    }
+}
+
+impl Default for Kind {
+    fn default() -> Self {
+        Self::Object(IndexMap::new())
     }
 }
 

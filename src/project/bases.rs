@@ -1,4 +1,5 @@
-//! What lay beneath the live values when they were saved, so that an edit made between two runs shows.
+//! The defaults and the config as they were when live values were saved. One that is edited between two runs then
+//! replaces its live value, as it does during a run.
 
 use std::collections::BTreeMap;
 
@@ -14,12 +15,12 @@ pub(super) type Bases = BTreeMap<String, Base>;
 pub(super) struct Base {
     version: String,
     defaults: Json,
-    /// The defaults under the config.
+    /// The defaults, with the config's values in their place.
     values: Json,
     drivers: Formulas,
 }
 
-/// The live values and drivers beneath which something was edited.
+/// The live values and drivers whose default or config has been edited.
 pub struct Edits {
     /// A merge patch that resets them.
     pub values: Option<Json>,
@@ -52,7 +53,7 @@ impl Base {
             return Some(edits.collect::<Map<_, _>>()).filter(|edits| !edits.is_empty()).map(Json::Object);
         }
         let differ = |a: &Json, b: &Json| a.pointer(at).zip(b.pointer(at)).is_some_and(|(a, b)| !agree(a, b));
-        // A default that another release has brought is nobody's edit.
+        // A default that changed with an upgrade is not the user's edit.
         let is_upgrade = self.version != earlier.version && differ(&self.defaults, &earlier.defaults);
         (differ(&self.values, &earlier.values) && !is_upgrade).then_some(Json::Null)
     }

@@ -169,8 +169,8 @@ pub(super) fn milliseconds_now() -> u64 {
     UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
 }
 
-/// Of sets from the oldest on, the first that a later one repeats, or else the oldest. Going to and fro between
-/// presets then pushes nothing else out.
+/// The oldest set that a later one repeats, or else the oldest of all, so that going to and fro between presets
+/// pushes nothing else out. `sets` has the oldest first.
 fn least_needed<T: PartialEq>(sets: &[(SetId, T)]) -> SetId {
     let is_repeated = |index: &usize| sets[index + 1..].iter().any(|(_, later)| *later == sets[*index].1);
     sets[(0..sets.len()).find(is_repeated).unwrap_or(0)].0

@@ -27,7 +27,7 @@ const HISTORY: &str = "history";
 const THUMBNAILS: &str = "thumbnails";
 const TOKEN: &str = "token";
 const LOCK: &str = "lock";
-/// Counts the runs in a row that restored the live values and have not shown them to do no harm.
+/// Counts the runs in a row that restored the live values and then ended before their first frame.
 const TRIAL: &str = "trial";
 
 pub(super) struct State {
@@ -65,7 +65,7 @@ fn state_home() -> PathBuf {
     chosen.unwrap_or_else(usual)
 }
 
-/// For a file that is only a help, and that a run can do without.
+/// `None` for a file that is missing or damaged, which a run can do without.
 fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
     serde_json::from_slice(&fs::read(path).ok()?).ok()
 }
@@ -197,7 +197,7 @@ impl State {
         fs::read_to_string(self.folder.join(TRIAL)).map_or(0, |count| count.parse().unwrap_or(1))
     }
 
-    /// A failure here is one that the next save meets too, and reports.
+    /// Errors are dropped, since the next save meets the same one and reports it.
     pub fn set_failed_trials(&self, count: u32) {
         let marker = self.folder.join(TRIAL);
         let _ = if count > 0 { fs::write(marker, count.to_string()) } else { fs::remove_file(marker) };

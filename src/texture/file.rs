@@ -22,8 +22,7 @@ pub fn read(path: &str, dimension: Dimension, files: &dyn Files) -> Result<Image
 fn read_one(path: &str, files: &dyn Files) -> Result<Image, String> {
     let file = files.read(path, MAX_FILE_BYTES).map_err(|error| error.to_string())?;
     if file.starts_with(VOLUME_MARK) {
-        return volume(&file)
-            .ok_or_else(|| "the volume is damaged, too large, or has more than eight bits".to_owned());
+        return volume(&file);
     }
     picture::decode(path, &file).map(Image::from)
 }
@@ -46,20 +45,21 @@ fn with_other_faces(first: Image, others: &[String], files: &dyn Files) -> Resul
 }
 
 /// Five little-endian words (the mark, three sides and the number of channels), then a byte for each channel.
-fn volume(file: &[u8]) -> Option<Image> {
-    let (header, channels) = file.split_at_checked(20)?;
+fn volume(file: &[u8]) -> Result<Image, String> {
+    let damaged = "the volume is damaged, or has more than eight bits";
+    let (header, channels) = file.split_at_checked(20).ok_or(damaged)?;
     let [_, width, height, depth, count] = bytemuck::pod_read_unaligned::<[u32; 5]>(header).map(u32::from_le);
-    Dimension::Volume.check_size([width, height, depth]).ok()?;
-    if !(1..=4).contains(&count)
-        || channels.is_empty()
-        || channels.len() != (width * height * depth * count) as usize
-    {
-        return None;
+    Dimension::Volume
+        .check_size([width, height, depth])
+        .map_err(|reason| format!("the volume is {reason}"))?;
+    let is_whole = (1..=4).contains(&count) && channels.len() == (width * height * depth * count) as usize;
+    if !is_whole || channels.is_empty() {
+        return Err(damaged.into());
     }
     let texels = channels.chunks(count as usize).flat_map(|given| {
         let mut texel = [0, 0, 0, u8::MAX];
         texel[..given.len()].copy_from_slice(given);
         texel
     });
-    Some(Image::new([width, height, depth], Dimension::Volume, Texels::Bytes(texels.collect())))
+    Ok(Image::new([width, height, depth], Dimension::Volume, Texels::Bytes(texels.collect())))
 }

@@ -128,6 +128,9 @@ fn a_volume_can_be_shadertoys_file() {
     let file = [b"BIN\0", bytemuck::cast_slice(&[1_u32, 1, 2, 1]), &[7, 9]].concat();
     let volume = load(&[("a.bin", file.clone())], Dimension::Volume).unwrap();
     assert_eq!((volume.size, bytes(&volume, 0, 0, 1)), ([1, 1, 2], [9, 0, 0, 255]));
+    let large = [&b"BIN\0"[..], bytemuck::cast_slice(&[513_u32, 513, 513, 1])].concat();
+    let refusal = "the volume is 513x513x513, and the limit for a 3d texture is 134217728 texels";
+    assert_eq!(load(&[("a.bin", large)], Dimension::Volume), Err(refusal.into()));
     assert!(load(&[("a.bin", file[..21].to_vec())], Dimension::Volume).is_err());
     assert_eq!(
         load(&[("a.bin", file)], Dimension::Flat),

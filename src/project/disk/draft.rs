@@ -13,7 +13,7 @@ use super::names::{folder_of, names_in};
 const PREFIX: &str = ".cutwater-";
 /// The file that bears a folder's lock.
 const LOCK: &str = ".lock";
-/// Nothing is written before the lock is taken, so an empty draft may be about to get it. It has this long.
+/// An empty draft that is younger than this may be about to be locked, since nothing is written before that.
 const TIME_TO_LOCK: Duration = Duration::from_secs(60);
 
 /// An empty file that will take the place of `file`, with its permissions and owner.
@@ -39,7 +39,7 @@ pub fn draft_folder(folder: &Path) -> io::Result<TempDir> {
     let drafts = tempfile::Builder::new().prefix(PREFIX).tempdir_in(folder).map_err(|error| error.kind())?;
     let mut lock = create_locked(&drafts.path().join(LOCK))?;
     lock.write_all(b"locked")?;
-    // It vouches for the process, so it stays open for as long as that runs.
+    // The lock shows that this process is alive, so it is never closed.
     std::mem::forget(lock);
     Ok(drafts)
 }

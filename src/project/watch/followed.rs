@@ -1,4 +1,4 @@
-//! One file in use: the way to it, and how far a save of it has got.
+//! One watched file: the folders and links that lead to it, and whether a save of it is under way.
 
 use std::fs::Permissions;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use crate::project::disk;
 pub const UNFINISHED: Duration = Duration::from_secs(2);
 /// Editors and version control remove a file before they write its successor.
 pub const MISSING: Duration = Duration::from_millis(300);
-/// For a change that was found by looking, whose writer may not be done.
+/// The wait after a change that no event told of, whose writer may not be done.
 const FOUND: Duration = Duration::from_millis(50);
 /// Only Linux tells when a writer closes a file. Elsewhere a save has finished when its writes stop.
 const WRITTEN: Duration = if cfg!(target_os = "linux") { UNFINISHED } else { Duration::from_millis(8) };
@@ -139,7 +139,7 @@ impl Followed {
         }
     }
 
-    /// Says whether the way to the file has changed. What that means for the file is then found by looking.
+    /// Takes an event about one of its entries. Says whether the folders or links that lead to it have changed.
     pub fn hear(&mut self, kind: EventKind, entry: &Path) -> bool {
         if entry.is_dir() {
             return true;
@@ -184,7 +184,7 @@ impl Followed {
         }
     }
 
-    /// Takes the file as it is now for what its readers have.
+    /// Notes the file as it is now, with nothing left to report.
     pub fn settle(&mut self, polling: bool) {
         self.seen = Stamp::at(&self.path, polling);
         self.due = None;

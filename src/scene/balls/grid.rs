@@ -18,7 +18,8 @@ pub struct NeighbourGrid {
 
 impl NeighbourGrid {
     pub fn clear(&mut self, tank: Vec2, cell_size: f32) {
-        (self.tank, self.cell_size) = (tank, cell_size);
+        self.tank = tank;
+        self.cell_size = cell_size;
         self.cells = (tank / cell_size).as_uvec2() + 1;
         self.last.clear();
         self.last.resize(self.cells.element_product() as usize, None);

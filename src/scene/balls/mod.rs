@@ -50,7 +50,8 @@ impl Scene for Balls {
                 && (&params, &tank) != (&self.params, &self.tank)
             {
                 self.pool.adapt(&params, &tank);
-                (self.params, self.tank) = (params, tank);
+                self.params = params;
+                self.tank = tank;
             }
             self.feed_balls(feed);
         }

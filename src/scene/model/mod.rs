@@ -176,7 +176,7 @@ fn weld(triangles: &mut [[Corner; 3]], count: usize, position: impl Fn(usize) ->
     points
 }
 
-/// Whether each edge is run as often one way as the other: then any sum over the edges is the same reversed.
+/// Whether each edge is run as often one way as the other, in which case the edges' hashes cancel out.
 fn is_closed(triangles: &[[Corner; 3]]) -> bool {
     let scramble =
         |from: u32, to: u32| fastrand::Rng::with_seed(u64::from(from) << 32 | u64::from(to)).u64(..);

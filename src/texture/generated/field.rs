@@ -61,7 +61,7 @@ pub fn cell(uv: Vec2, count: u32, seed: u32) -> VoronoiCell {
         let offset = place - corner - 0.15 - 0.7 * vec2(random(x, y, seed), random(x, y, seed + 1));
         let distance = offset.length();
         if distance < distances[0] {
-            (nearest.offset, nearest.random_value) = (offset, random(x, y, seed + 2));
+            nearest = VoronoiCell { offset, margin: 0.0, random_value: random(x, y, seed + 2) };
         }
         distances = [distance.min(distances[0]), distance.max(distances[0]).min(distances[1])];
     }

@@ -174,6 +174,22 @@ fn scans_keep_the_colours_of_their_vertices() {
 }
 
 #[test]
+fn textures_of_one_name_in_different_folders_are_told_apart() {
+    let project = Project::new();
+    let black = encoded(image::RgbImage::new(1, 1), image::ImageFormat::Png);
+    project.write("a/x.png", &black).write("a/a.mtl", "newmtl a\nmap_Kd x.png");
+    project.write("b/x.png", quartered_png()).write("b/b.mtl", "newmtl b\nmap_Kd x.png");
+    project.write("uploaded/_up/b/x.png", &black);
+    for folder in ["plain", "uploaded"] {
+        let obj = format!("mtllib ../a/a.mtl ../b/b.mtl\n{SQUARE}usemtl a\nusemtl b\n{FACE}");
+        project.write(format!("{folder}/a.obj"), obj);
+    }
+    let server = probe(&project);
+    assert_close(&quarters(&server, json!({ "mesh": "plain/a.obj" })), QUARTERS.as_flattened(), 0.01);
+    assert_close(&quarters(&server, json!({ "mesh": "uploaded/a.obj" })), &[0.0; 12], 0.01);
+}
+
+#[test]
 fn a_mesh_opens_without_its_texture_says_so_and_takes_it_once_it_is_there() {
     let project = Project::new();
     project.write("a.obj", format!("mtllib a.mtl\n{SQUARE}usemtl a\n{FACE}"));

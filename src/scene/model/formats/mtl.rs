@@ -78,7 +78,9 @@ impl Materials {
             return Finish { color: *color, coat: Coat::PLAIN, ..Finish::BARE };
         };
         let read = |path: &str| beside.read(&format!("./{folder}/{path}"));
-        let coat = textures.coat(path, [*wrap; 2], || {
+        // Files of materials in different folders may each have a texture of one name.
+        let name = if folder.is_empty() { path.clone() } else { format!("{folder}/{path}") };
+        let coat = textures.coat(&name, [*wrap; 2], || {
             // Paths are often those of the artist's own machine, with the file itself beside the mesh.
             let bytes = read(path).or_else(|_| read(path.rsplit(['/', '\\']).next().unwrap_or(path)));
             picture::decode(path, &bytes.map_err(|error| error.to_string())?)
