@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec2};
-use image::DynamicImage;
-use image::imageops::FilterType;
+use image::imageops::thumbnail;
+use image::{DynamicImage, RgbaImage};
 use rayon::prelude::*;
 
 use crate::texture::Wrap;
@@ -57,7 +57,9 @@ impl Paint {
 pub struct Textures {
     /// By the name that the file knows each by. One that could not be read is a plain coat.
     known: Vec<(String, [Wrap; 2], Coat)>,
-    images: Vec<(DynamicImage, [Wrap; 2])>,
+    images: Vec<(RgbaImage, [Wrap; 2])>,
+    /// How often all have been halved, for them to fit `MAX_TEXELS` together.
+    halvings: u32,
     /// Why the first colour or texture that is left out is missing.
     pub problem: Option<String>,
 }
@@ -89,9 +91,7 @@ impl Textures {
             number.ok_or("a mesh can have at most 254".to_owned()).and_then(|number| Ok((number, read()?)));
         let coat = match loaded {
             Ok((number, image)) => {
-                let longest = image.width().max(image.height());
-                let halvings = longest.div_ceil(MAX_TEXTURE_SIDE).next_power_of_two().ilog2();
-                self.images.push((halved(&image.into_rgba8().into(), halvings), wrap));
+                self.add(image.into_rgba8(), wrap);
                 Coat(number)
             }
             Err(cause) => {
@@ -103,12 +103,20 @@ impl Textures {
         coat
     }
 
+    /// Shrinks as they come, so that many large ones are never in memory together.
+    fn add(&mut self, image: RgbaImage, wrap: [Wrap; 2]) {
+        let longest = image.width().max(image.height());
+        let own_halvings = longest.div_ceil(MAX_TEXTURE_SIDE).next_power_of_two().ilog2();
+        self.images.push((halved(&image, own_halvings + self.halvings), wrap));
+        while self.images.iter().map(|(image, _)| image.width() * image.height()).sum::<u32>() > MAX_TEXELS {
+            self.halvings += 1;
+            self.images.par_iter_mut().for_each(|(image, _)| *image = halved(image, 1));
+        }
+    }
+
     /// A table of the textures, and the texels of them all.
     pub fn pack(&self) -> (Arc<[PackedTexture]>, Arc<[[u8; 4]]>) {
-        let all: u32 = self.images.iter().map(|(image, _)| image.width() * image.height()).sum();
-        let halvings = (0..).find(|halvings| all >> (2 * halvings) <= MAX_TEXELS).unwrap_or_default();
-        let chains: Vec<_> =
-            self.images.par_iter().map(|(image, _)| mipmaps(halved(image, halvings))).collect();
+        let chains: Vec<_> = self.images.par_iter().map(|(image, _)| mipmaps(image.clone())).collect();
         let (mut table, mut texels) = (Vec::new(), Vec::new());
         for (chain, (_, wrap)) in chains.iter().zip(&self.images) {
             let size = [chain[0].width(), chain[0].height()];
@@ -116,7 +124,7 @@ impl Textures {
                 PackedTexture { size, wrap: wrap.map(|wrap| wrap as u32), ..Zeroable::zeroed() };
             for (start, level) in texture.levels.iter_mut().zip(chain) {
                 *start = texels.len() as u32;
-                texels.extend_from_slice(level.as_bytes().as_chunks().0);
+                texels.extend_from_slice(level.as_chunks().0);
             }
             table.push(texture);
         }
@@ -124,15 +132,31 @@ impl Textures {
     }
 }
 
-fn halved(image: &DynamicImage, times: u32) -> DynamicImage {
-    image.resize_exact(
-        (image.width() >> times).max(1),
-        (image.height() >> times).max(1),
-        FilterType::Triangle,
-    )
+/// Each texel is the mean of those that it covers.
+fn halved(image: &RgbaImage, times: u32) -> RgbaImage {
+    match times {
+        0 => image.clone(),
+        _ => thumbnail(image, (image.width() >> times).max(1), (image.height() >> times).max(1)),
+    }
 }
 
-fn mipmaps(image: DynamicImage) -> Vec<DynamicImage> {
-    let smaller = |image: &DynamicImage| (image.width() * image.height() > 1).then(|| halved(image, 1));
+fn mipmaps(image: RgbaImage) -> Vec<RgbaImage> {
+    let smaller = |image: &RgbaImage| (image.width() * image.height() > 1).then(|| halved(image, 1));
     std::iter::successors(Some(image), smaller).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn textures_shrink_alike_whether_they_come_before_or_after_the_limit() {
+        let mut textures = Textures::default();
+        for (shade, side) in [(10, 8), (20, 2048), (30, 2048), (40, 2048), (50, 2048), (60, 8)] {
+            let image = RgbaImage::from_raw(side, side, vec![shade; (4 * side * side) as usize]).unwrap();
+            textures.add(image, [Wrap::Repeat; 2]);
+        }
+        let kept = textures.images.iter().map(|(image, _)| (image[(0, 0)][0], image.width()));
+        assert_eq!(Vec::from_iter(kept), [(10, 4), (20, 1024), (30, 1024), (40, 1024), (50, 1024), (60, 4)]);
+    }
 }
