@@ -3,6 +3,8 @@
 //! `CUTWATER` names another binary to run. `SHADER` names another still shader to time saves on, in which `@R@`,
 //! `@G@` and `@B@` stand for the colour in the middle of a 512x512 picture.
 
+#[path = "harness/bare.rs"]
+mod bare;
 #[allow(dead_code, unused_imports)]
 #[path = "../tests/it/support/mod.rs"]
 mod support;
@@ -124,16 +126,24 @@ fn median(mut samples: Vec<f64>) -> f64 {
     samples[samples.len() / 2]
 }
 
-/// Medians for a code edit, and for the first edit of a number after it, each once the background is idle.
-fn save_to_frame(session: &mut Session) -> [f64; 2] {
+/// Medians for a code edit, for the first edit of a number after it, and for a bare program that compiles and draws
+/// the same text. Each comes once the background is idle.
+fn save_to_frame(session: &mut Session) -> [f64; 3] {
+    let gpu = bare::open();
     let mut round = || {
-        [Edit::Code, Edit::Number].map(|edit| {
+        let [code, number] = [Edit::Code, Edit::Number].map(|edit| {
             session.rest();
             session.save(edit)
-        })
+        });
+        session.rest();
+        // This process has the driver's cache on, so its numbers must differ from those of any earlier run.
+        let text = fill(&session.template, std::process::id() as usize + session.saves, session.nesting);
+        let start = Instant::now();
+        bare::draw(&gpu, &text, [512, 512]);
+        [code, number, milliseconds(start)]
     };
     let rounds: Vec<_> = (0..SAVES).map(|_| round()).collect();
-    [0, 1].map(|kind| median(rounds.iter().map(|round| round[kind]).collect()))
+    [0, 1, 2].map(|kind| median(rounds.iter().map(|round| round[kind]).collect()))
 }
 
 /// The gaps between an animated effect's frames, in milliseconds, while `work` goes on.
@@ -223,9 +233,10 @@ fn main() -> ExitCode {
 
     let idle = idle_cpu(&still);
     report("CPU on a still picture", format!("{idle:.1}% of a core"), Some(("under 1%", idle < 1.0)));
-    let [code, number] = save_to_frame(&mut still);
+    let [code, number, bare] = save_to_frame(&mut still);
     drop(still);
-    report("Save to frame, code edit", format!("{code:.1} ms"), None);
+    report("A bare program compiles and draws", format!("{bare:.1} ms"), None);
+    report("Save to frame, code edit", format!("{code:.1} ms, {:.2}x the bare program", code / bare), None);
     let (goal, least) =
         if is_hardware { ("10x faster than a code edit", 10.0) } else { ("2x faster than a code edit", 2.0) };
     let target = Some((goal, code >= least * number));
