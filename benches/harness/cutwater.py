@@ -90,7 +90,7 @@ class Server:
     def __init__(self, address: str, pid: int) -> None:
         self.address, self.pid = address, pid
         self.connection = http.client.HTTPConnection(address)
-        self.last_call = time.monotonic()
+        self.last_call, self.last_headers = time.monotonic(), http.client.HTTPMessage()
 
     def call(self, method: str, path: str, body: object = None) -> bytes:
         """Bytes are sent as they are, and any other body as JSON."""
@@ -100,7 +100,7 @@ class Server:
         self.connection.request(method, f"/api/{path}", data)
         answer = self.connection.getresponse()
         content = answer.read()
-        self.last_call = time.monotonic()
+        self.last_call, self.last_headers = time.monotonic(), answer.headers
         if answer.status >= 400:
             raise Refused(f"{method} {path}: {json.loads(content)['detail']}")
         return content
