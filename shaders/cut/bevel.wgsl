@@ -15,7 +15,7 @@ struct Bevel {
 
 const CHAMFER = 1u;
 
-// In bevels: a ray moves on by at least this much, and a point that is no farther from the rim is on it.
+// As a share of `bevel`: a ray's shortest stride, and how far from the rim a point may be and count as on it.
 const RIM_TOLERANCE = 0.02;
 const MOST_RIM_STRIDES = 16;
 

@@ -83,11 +83,13 @@ fn add_to_cell(cell: u32, hole: u32) {
     }
 }
 
+/// Does the work of `list_holes` if `is_listing`, and else that of `swallow_cells`.
 fn visit_cells(hole: u32, lane: u32, is_listing: bool) {
     if hole >= binning.holes_count {
         return;
     }
     let cutter = cutters[hole];
+    // From a cell's middle.
     let to_corner = 0.87 * cell_width();
     // A cell that is swallowed lies well within reach.
     let reach = cutter.reach + select(-to_corner, grid.hole_margin, is_listing);

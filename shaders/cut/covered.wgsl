@@ -1,5 +1,5 @@
 // Passes that light the solid give each thread several pixels, and visit only those that it covers.
-// A plain `if` would do on a GPU, but the software driver works through both sides of every branch.
+// A plain `if` would do on a GPU, but Mesa 22.3's software driver works through both sides of every branch.
 
 @group(1) @binding(6) var geometry: texture_2d<f32>;
 

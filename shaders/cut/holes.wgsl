@@ -63,6 +63,7 @@ fn leave_holes(ray: Ray, t: f32) -> Wall {
 
 /// The nearest wall to a point, if one is nearer than `within`, which is at most `hole_margin`.
 fn nearest_wall(point: vec3f, within: f32) -> Wall {
+    // With distances negated, the nearest is the `farther`, and ties go the same way.
     var negated = Wall(-within, 0);
     for (var at = holes_near(point); at != END; at = links[at].next) {
         let hole = links[at].hole;

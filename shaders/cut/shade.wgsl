@@ -24,6 +24,7 @@ struct Materials {
     /// The size of the pattern or the image, which spans the mesh's box at 1. @range(0.05, 8) @default(1)
     cap_scale: f32,
     sample: u32,
+    // Of the block of pixels that `visibility` is smoothed over.
     block_side: i32,
 }
 @group(0) @binding(0) var<uniform> u: Materials;
@@ -32,6 +33,10 @@ struct Materials {
 @group(0) @binding(3) var cap_picture: texture_2d<f32>;
 @group(0) @binding(4) var cap_sampler: sampler;
 
+const HATCH = 1u;
+const GRID = 2u;
+const RINGS = 3u;
+const CHECKER = 4u;
 const PATTERN_REPEATS = 28.0;
 
 /// The mean over a block of pixels, of those that show the same stretch of surface.
@@ -52,14 +57,17 @@ fn smooth_visibility(pixel: vec2i, hit: vec4f, footprint: f32) -> vec2f {
 fn cap_pattern(uv: vec2f, uv_per_pixel: f32) -> f32 {
     let at = (uv - 0.5) * PATTERN_REPEATS;
     let blur = uv_per_pixel * PATTERN_REPEATS;
-    let slanted_and_round = lines(vec2f(0.7071 * (at.x + at.y), length(at)), 0.25, blur);
-    let ruled = lines(at, 0.12, blur);
-    let bands = lines(0.25 * at + 0.25, 0.5, 0.25 * blur);
     switch u.cap_pattern {
-        case 1: { return slanted_and_round.x; }
-        case 2: { return max(ruled.x, ruled.y); }
-        case 3: { return slanted_and_round.y; }
-        case 4: { return mix(bands.x, 1.0 - bands.x, bands.y); }
+        case HATCH: { return lines(vec2f(0.7071 * (at.x + at.y)), 0.25, blur).x; }
+        case GRID: {
+            let ruled = lines(at, 0.12, blur);
+            return max(ruled.x, ruled.y);
+        }
+        case RINGS: { return lines(vec2f(length(at)), 0.25, blur).x; }
+        case CHECKER: {
+            let bands = lines(0.25 * at + 0.25, 0.5, 0.25 * blur);
+            return mix(bands.x, 1.0 - bands.x, bands.y);
+        }
         default: { return 0.0; }
     }
 }
@@ -84,6 +92,7 @@ fn light_solid(pixel: vec2i) -> vec3f {
     // How much of the surface one pixel covers.
     let footprint = pixel_width_at(hit.a, f32(textureDimensions(geometry).y)) / max(facing, 0.1);
 
+    // One of its three channels is 1: for the surface, a wall or the cap.
     let part = textureLoad(parts, pixel, 0).rgb;
     let surface_color = color_near(point, part.x * 1e-4 * (1.0 + hit.a), footprint, u.color);
     let paint = linear_from_srgb(mat3x3f(surface_color, u.wall_color, cap_paint(point, footprint)) * part);
@@ -113,6 +122,6 @@ fn paint_backdrop(@builtin(global_invocation_id) id: vec3u) {
 fn shade(@builtin(global_invocation_id) id: vec3u) {
     for (var covered = covered_pixels(id.xy); covered != 0;) {
         let pixel = take_pixel(id.xy, &covered);
-        store_light(pixel, light_solid(pixel));
+        store_layer(pixel, vec4f(light_solid(pixel), 0.0));
     }
 }

@@ -3,8 +3,8 @@
 // Two moves take turns until neither has anything to do. Outside the mesh, go to its next triangle.
 // In something that is cut away, jump to the far side of it. The last move says what was hit.
 //
-// The short loops here and in the includes test at their end: the software driver would run a `while`
-// loop's body once more than it needs to.
+// The short loops here and in the includes test at their end, for speed on the software driver: Mesa 22.3 runs a
+// `while` loop's body once more than it needs to, with no thread active.
 
 #include "bevel.wgsl"
 #include "crossings.wgsl"

@@ -51,21 +51,21 @@ fn floor_seen(ray: Ray) -> Floor {
     return Floor(light, 0.4 + 1.5 / (1.0 + 0.13 * dot(place, place)), focus);
 }
 
-fn painted(floor: Floor, caustic: vec3f) -> vec3f {
-    return floor.pool * floor.light * linear_from_srgb(studio.background) + floor.focus * caustic;
+fn floor_color(seen: Floor, caustic: vec3f) -> vec3f {
+    return seen.pool * seen.light * linear_from_srgb(studio.background) + seen.focus * caustic;
 }
 
-/// What a ray sees that misses the solid. `caustic` is light that passes through that into its shadow.
+/// What a ray sees that misses the solid. `caustic` is the light that the solid lets into its shadow.
 fn backdrop(ray: Ray, caustic: vec3f) -> vec3f {
-    return painted(floor_seen(ray), caustic);
+    return floor_color(floor_seen(ray), caustic);
 }
 
 /// The same as a layer: its own light, and in `w` the share that it lets through from behind the picture.
 /// Where alpha is wanted, the room is gone and only its shadows are left.
 fn backdrop_layer(ray: Ray, caustic: vec3f) -> vec4f {
-    let floor = floor_seen(ray);
-    let shadow = vec4f(floor.focus * caustic, luminance(floor.light));
-    return select(vec4f(painted(floor, caustic), 0.0), shadow, studio.wants_alpha != 0);
+    let seen = floor_seen(ray);
+    let shadow = vec4f(seen.focus * caustic, luminance(seen.light));
+    return select(vec4f(floor_color(seen, caustic), 0.0), shadow, studio.wants_alpha != 0);
 }
 
 /// How squarely the lamp falls on a surface. Being wide, it sets gradually.
@@ -105,12 +105,7 @@ fn fresnel(facing: f32) -> f32 {
     return 0.04 + 0.96 * grazing * grazing * grazing * grazing * grazing;
 }
 
-/// Takes light from 0 to 1.
-fn store_light(pixel: vec2i, light: vec3f) {
-    store_layer(pixel, vec4f(light, 0.0));
-}
-
-/// Takes what `backdrop_layer` gives. Pictures are laid over each other in sRGB, which is near the root of light.
+/// Takes a layer whose light is 1 at most. Pictures are laid over each other in sRGB, which is near the root of light.
 fn store_layer(pixel: vec2i, layer: vec4f) {
     let color = straight_alpha(vec4f(srgb_from_linear(layer.rgb), 1.0 - sqrt(layer.w)));
     textureStore(lit, pixel, vec4f(dither(color.rgb, vec2f(pixel)), color.a));

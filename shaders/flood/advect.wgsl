@@ -68,10 +68,8 @@ fn travel(start: vec2f, journey: vec2f) -> vec2f {
         position += journey;
     } else {
         let hops = clamp(u32(ceil(length(journey) / (0.7 * grid.cell_size))), 1u, MOST_HOPS);
-        for (var hop = 0u; hop < MOST_HOPS; hop++) {
-            if hop == hops {
-                break;
-            }
+        // A loop with a constant cap needs no guard, which would take a storage buffer.
+        for (var hop = 0u; hop < min(hops, MOST_HOPS); hop++) {
             position = hop_among_obstacles(position, journey / f32(hops));
         }
     }
@@ -94,8 +92,8 @@ fn advect_mover(index: u32) {
 }
 
 @compute @workgroup_size(PARTICLE_THREADS)
-fn advect(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
-    let index = flat_index(id, workgroups);
+fn advect(thread: Thread) {
+    let index = flat_index(thread);
     if index < movers.count {
         advect_mover(index);
     }

@@ -28,24 +28,29 @@ fn impulse_from_cell(body: Body, cell: vec2i) -> vec3f {
     return vec3f(impulse, dot(impulse, leverage(body, position_from_point(vec2f(cell) + 0.5))));
 }
 
-// The lowest cell that a body may touch, and how many cells it may span.
-fn bounds(body: Body) -> mat2x2f {
+// A rectangle of cells.
+struct Bounds {
+    low: vec2i,
+    size: vec2i,
+}
+
+// The cells that a body may touch.
+fn bounds_of(body: Body) -> Bounds {
     let last = vec2f(grid.tiles * TILE - 1);
     let low = clamp(floor(point_from_position(body.position - body_reach(body))) - 1.0, vec2f(0.0), last);
     let high = clamp(ceil(point_from_position(body.position + body_reach(body))), low, last);
-    return mat2x2f(low, high - low + 1.0);
+    return Bounds(vec2i(low), vec2i(high - low) + 1);
 }
 
 // The change of velocity and spin that the pressure causes in one substep. Only thread 0 gets it.
 fn liquid_push(body: Body, thread: u32) -> vec3f {
-    let low = vec2i(bounds(body)[0]);
-    let span = vec2i(bounds(body)[1]);
+    let bounds = bounds_of(body);
     var own = vec3f(0.0);
-    for (var y = i32(thread) / THREADS_PER_ROW; y < span.y; y += i32(SUM_THREADS) / THREADS_PER_ROW) {
+    for (var y = i32(thread) / THREADS_PER_ROW; y < bounds.size.y; y += i32(SUM_THREADS) / THREADS_PER_ROW) {
         var x = i32(thread) % THREADS_PER_ROW;
-        while x < span.x {
+        while x < bounds.size.x {
             // Only the cells along the outline matter, so the rest are skipped in long strides.
-            let cell = low + vec2i(x, y);
+            let cell = bounds.low + vec2i(x, y);
             let to_body = body_distance(body, position_from_point(vec2f(cell))) / grid.cell_size;
             let gap = abs(max(to_body, -corner_distance(cell))) - 2.5;
             if gap < 0.0 {
@@ -58,8 +63,9 @@ fn liquid_push(body: Body, thread: u32) -> vec3f {
 }
 
 fn wake_tiles_under(body: Body, thread: u32) {
-    let low = vec2i(bounds(body)[0]) / TILE;
-    let span = vec2i(bounds(body)[0] + bounds(body)[1]) / TILE - low + 1;
+    let bounds = bounds_of(body);
+    let low = bounds.low / TILE;
+    let span = (bounds.low + bounds.size) / TILE - low + 1;
     for (var i = i32(thread); i < span.x * span.y; i += i32(SUM_THREADS)) {
         atomicStore(&awake[tile_index(low + vec2i(i % span.x, i / span.x))], WIDE_AWAKE);
     }

@@ -25,6 +25,7 @@ struct Params {
 const PLACES_PER_LANE = 32u;
 const MOST_EMITTERS = 64u;
 
+// Substeps since the reset.
 fn tick() -> u32 {
     return u.frame * u.substeps + u.substep;
 }
@@ -63,19 +64,23 @@ fn emit_one(emitter: Emitter, birth: u32, lane: u32) {
 }
 
 // The births are numbered through all the emitters, and fall to other lanes each time.
-@compute @workgroup_size(PARTICLE_THREADS)
-fn emit(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
-    let lane = flat_index(id, workgroups);
+fn emit_in_lane(lane: u32) {
     var birth = (lane + u32(golden(tick()) * f32(u.lanes))) % u.lanes;
-    for (var i = 0u; i < MOST_EMITTERS; i++) {
-        if i == u.emitters_count || lane >= u.lanes {
-            break;
-        }
+    // A loop with a constant cap needs no guard, which would take a storage buffer.
+    for (var i = 0u; i < min(u.emitters_count, MOST_EMITTERS); i++) {
         if birth < births(emitters[i]) {
             emit_one(emitters[i], birth, lane);
-            break;
+            return;
         }
         birth -= births(emitters[i]);
+    }
+}
+
+@compute @workgroup_size(PARTICLE_THREADS)
+fn emit(thread: Thread) {
+    let lane = flat_index(thread);
+    if lane < u.lanes {
+        emit_in_lane(lane);
     }
     finish_scattering(lane % PARTICLE_THREADS);
 }

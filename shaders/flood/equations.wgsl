@@ -30,10 +30,9 @@ fn fill(cell: vec2i) -> f32 {
     return density + (1.0 - room) * around.x / around.y;
 }
 
-fn gains(own_fill: f32, fills: vec4f) -> vec4f {
+fn gains(own: f32, fills: vec4f) -> vec4f {
     return vec4f(
-        gain_between(own_fill, fills.x), gain_between(own_fill, fills.y),
-        gain_between(own_fill, fills.z), gain_between(own_fill, fills.w),
+        gain_between(own, fills.x), gain_between(own, fills.y), gain_between(own, fills.z), gain_between(own, fills.w),
     );
 }
 

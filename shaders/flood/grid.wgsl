@@ -5,7 +5,7 @@
 //
 //        +-----------+
 //        |           |        A `position` is in metres from the tank's corner.
-//       -> x   p     |        A `point` is in cells from the grid's corner, which lies inside the walls.
+//       -> x   p     |        A `point` is in cells from the grid's corner, MARGIN cells into the walls.
 //        |     ^ y   |
 //        +-----|-----+
 
@@ -83,12 +83,6 @@ const NORTH = vec2i(0, 1);
 // From a cell's corner.
 const WEST_FACE = vec2f(0.0, 0.5);
 const SOUTH_FACE = vec2f(0.5, 0.0);
-
-// Particles are summed as integers, with this many units to a particle and to a metre per second. The top speed
-// keeps the sums in range.
-const WEIGHT_UNITS = 1024.0;
-const SPEED_UNITS = 256.0;
-const TOP_SPEED = 30.0;
 
 // A workgroup of 24 x 8 threads takes a tile, three cells to a thread, and skips it unless it is `awake`.
 const TILE = 24;

@@ -23,8 +23,8 @@ fn cell_of_mover(index: u32) -> i32 {
 }
 
 @compute @workgroup_size(PARTICLE_THREADS)
-fn sum_dyes(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
-    let index = flat_index(id, workgroups);
+fn sum_dyes(thread: Thread) {
+    let index = flat_index(thread);
     if dyes.is_in_use == 0u || index >= movers.count {
         return;
     }
@@ -37,8 +37,8 @@ fn sum_dyes(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) w
 }
 
 @compute @workgroup_size(PARTICLE_THREADS)
-fn mix_dyes(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
-    let index = flat_index(id, workgroups);
+fn mix_dyes(thread: Thread) {
+    let index = flat_index(thread);
     if dyes.is_in_use == 0u || index >= movers.count {
         return;
     }

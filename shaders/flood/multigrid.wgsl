@@ -40,7 +40,7 @@ struct Unknown {
     leak: f32,
     // One over the sum of those five, or zero in the air.
     resistance: f32,
-    wanted: vec2f,
+    residual: vec2f,
     value: vec2f,
 }
 var<private> block: array<Unknown, 4>;
@@ -61,10 +61,8 @@ fn is_awake(tile: vec3u) -> bool {
     }
     let side = 1 << u.level;
     var any_awake = 0u;
-    for (var i = 0; i < 16; i++) {
-        if i < side * side {
-            any_awake |= awake[tile_index(vec2i(tile.xy) * side + vec2i(i & (side - 1), i >> u.level))];
-        }
+    for (var i = 0; i < min(side * side, 16); i++) {
+        any_awake |= awake[tile_index(vec2i(tile.xy) * side + vec2i(i & (side - 1), i >> u.level))];
     }
     return any_awake != 0u;
 }
@@ -116,25 +114,26 @@ fn balanced(corner: u32) -> vec2f {
     let away = (2 * offset_of(corner) - 1) * vec2i(1, STRIDE);
     let inner = mat2x2f(block[corner ^ 1u].value, block[corner ^ 2u].value);
     let outer = mat2x2f(values[corner ^ 1u][slot + away.x], values[corner ^ 2u][slot + away.y]);
-    return (cell.wanted + inner * cell.inward + outer * cell.outward) * cell.resistance;
+    return (cell.residual + inner * cell.inward + outer * cell.outward) * cell.resistance;
 }
 
-fn share(colour: vec2u, first: vec2f, second: vec2f) {
-    block[colour.x].value = first;
-    block[colour.y].value = second;
-    values[colour.x][slot] = first;
-    values[colour.y][slot] = second;
+// Sets a thread's two cells of one colour, and shows them to the other threads.
+fn publish(color: vec2u, first: vec2f, second: vec2f) {
+    block[color.x].value = first;
+    block[color.y].value = second;
+    values[color.x][slot] = first;
+    values[color.y][slot] = second;
     workgroupBarrier();
 }
 
-fn relax(colour: vec2u) {
-    share(colour, balanced(colour.x), balanced(colour.y));
+fn relax(color: vec2u) {
+    publish(color, balanced(color.x), balanced(color.y));
 }
 
-fn overshoot(colour: vec2u) {
-    let first = mix(block[colour.x].value, balanced(colour.x), 1.75);
-    let second = mix(block[colour.y].value, balanced(colour.y), 1.75);
-    share(colour, first, second);
+fn overshoot(color: vec2u) {
+    let first = mix(block[color.x].value, balanced(color.x), 1.75);
+    let second = mix(block[color.y].value, balanced(color.y), 1.75);
+    publish(color, first, second);
 }
 
 fn shortfall(corner: u32) -> vec2f {
@@ -203,7 +202,7 @@ fn ascend(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_id) thre
     }
     load_block(tile, thread);
     let coarse = coarse_correction[coarse_index(tile, thread)];
-    share(RED, smoothed[block[RED.x].index / 2] + coarse, smoothed[block[RED.y].index / 2] + coarse);
+    publish(RED, smoothed[block[RED.x].index / 2] + coarse, smoothed[block[RED.y].index / 2] + coarse);
     relax(BLACK);
     relax(RED);
     relax(BLACK);

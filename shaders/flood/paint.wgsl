@@ -29,8 +29,8 @@ fn splat_index(texel: vec2i) -> i32 {
 }
 
 @compute @workgroup_size(PARTICLE_THREADS)
-fn splat(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
-    let index = flat_index(id, workgroups);
+fn splat(thread: Thread) {
+    let index = flat_index(thread);
     if index >= arrayLength(&particles) || particles[index].alive == 0u {
         return;
     }

@@ -21,8 +21,8 @@ fn is_free(position: vec2f) -> bool {
 
 // Rows of particles would open into gaps as the liquid stretches. Placed by the golden ratio, they stay even.
 @compute @workgroup_size(PARTICLE_THREADS)
-fn seed(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
-    let index = flat_index(id, workgroups);
+fn seed(thread: Thread) {
+    let index = flat_index(thread);
     let position = vec2f(golden(index + 1u), (f32(index) + 0.5) / f32(u.seeds)) * u.seeded;
     if index < u.seeds && is_free(position) {
         particles[index] = Particle(position, vec2f(0.0), 0.0, 1u);

@@ -34,8 +34,8 @@ fn is_drained(position: vec2f) -> bool {
 }
 
 @compute @workgroup_size(PARTICLE_THREADS)
-fn settle(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
-    let index = flat_index(id, workgroups);
+fn settle(thread: Thread) {
+    let index = flat_index(thread);
     if index < movers.count {
         let mover = movers.list[index];
         let alive = u32(!is_drained(mover.position));

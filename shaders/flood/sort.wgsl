@@ -19,8 +19,8 @@ fn bin_index(position: vec2f) -> i32 {
 }
 
 @compute @workgroup_size(PARTICLE_THREADS)
-fn count_bins(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
-    let index = flat_index(id, workgroups);
+fn count_bins(thread: Thread) {
+    let index = flat_index(thread);
     if index == 0u {
         atomicStore(&movers.count, 0u);
     }
@@ -30,16 +30,16 @@ fn count_bins(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups)
 }
 
 @compute @workgroup_size(PARTICLE_THREADS)
-fn place_bins(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
-    let bin = flat_index(id, workgroups);
+fn place_bins(thread: Thread) {
+    let bin = flat_index(thread);
     if bin < arrayLength(&bins) && atomicLoad(&bins[bin]) > 0u {
         atomicStore(&bins[bin], atomicAdd(&movers.count, atomicLoad(&bins[bin])));
     }
 }
 
 @compute @workgroup_size(PARTICLE_THREADS)
-fn fill_bins(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
-    let index = flat_index(id, workgroups);
+fn fill_bins(thread: Thread) {
+    let index = flat_index(thread);
     if is_alive(index) {
         let particle = particles[index];
         let place = atomicAdd(&bins[bin_index(particle.position)], 1u);

@@ -15,12 +15,16 @@ struct DyeSum {
 
 // The mean over the particles nearby. It reaches past the last of them, as the blurred liquid does.
 fn dye_near(point: vec2f) -> vec4f {
+    if dyes.is_in_use == 0u {
+        return vec4f(0.0);
+    }
     var sum = vec4f(0.0);
     var count = 1e-6;
-    for (var tap = 0; tap < select(0, 16, dyes.is_in_use != 0u); tap++) {
+    for (var tap = 0; tap < 16; tap++) {
         let cell = vec2i(floor(point - 1.5)) + vec2i(tap % 4, tap / 4);
         let nearness = 1.0 - smoothstep(vec2f(0.0), vec2f(2.0), abs(vec2f(cell) + 0.5 - point));
-        let weight = pow(nearness.x * nearness.y + 1e-4, 2.0);
+        let share = nearness.x * nearness.y + 1e-4;
+        let weight = share * share;
         let own = dye_sums[cell_index(cell)];
         sum += weight * vec4f(vec4u(own.parts[0], own.parts[1], own.parts[2], own.parts[3]));
         count += weight * f32(own.count);

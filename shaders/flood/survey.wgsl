@@ -2,6 +2,7 @@
 
 #include "gravity.wgsl"
 #include "solids.wgsl"
+#include "lib/solver/surface.wgsl"
 
 struct Stir {
     radius: f32,
@@ -42,11 +43,9 @@ fn dragged(velocity: vec2f, to_wall: f32) -> vec2f {
     return velocity / (1.0 + share_in_layer * u.wall_drag * length(velocity) * grid.dt / layer);
 }
 
-// The share of the particles that count toward a cell's density which lie on the near side of a straight surface.
-// Each particle spreads as a tent over the faces, and a cell takes the mean of four faces.
+// The room that a straight solid leaves to a cell. Its density is the mean of its faces', so this is a mean too.
 fn room_within(cells_away: f32) -> f32 {
-    let reach = clamp(cells_away + vec3f(-0.5, 0.0, 0.5), vec3f(-1.0), vec3f(1.0));
-    return dot(0.5 + reach - reach * abs(reach) / 2.0, vec3f(0.25, 0.5, 0.25));
+    return 0.25 * room_beside(cells_away - 0.5) + 0.5 * room_beside(cells_away) + 0.25 * room_beside(cells_away + 0.5);
 }
 
 fn add_fixed_solid(state: ptr<function, Cell>, centre: vec2f, contact: Contact) {
@@ -102,10 +101,10 @@ fn survey_cell(cell: vec2i) {
     state.open = open_shares(cell);
     state.room = 1.0;
     let side = wall_contact(centre, EAST);
-    let level = wall_contact(centre, NORTH);
+    let floor_or_roof = wall_contact(centre, NORTH);
     let obstacle = obstacle_contact(centre);
     add_fixed_solid(&state, centre, side);
-    add_fixed_solid(&state, centre, level);
+    add_fixed_solid(&state, centre, floor_or_roof);
     add_fixed_solid(&state, centre, obstacle);
     if grid.bodies_count > 0u {
         add_bodies(&state, cell);
@@ -114,7 +113,8 @@ fn survey_cell(cell: vec2i) {
     // A face that no particle reached borrows from the one across the cell.
     let known = select(own, opposite, own.xxzz == vec4f(0.0));
     var velocity = known.yw / (max(known.xz, vec2f(1.0)) * SPEED_UNITS);
-    velocity = accelerate(centre, dragged(velocity, min(min(side.distance, level.distance), obstacle.distance)));
+    let to_solid = min(min(side.distance, floor_or_roof.distance), obstacle.distance);
+    velocity = accelerate(centre, dragged(velocity, to_solid));
     state.flux += state.open * velocity;
     cells[index] = state;
     flow[index].velocity = velocity;

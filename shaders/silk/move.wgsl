@@ -45,17 +45,17 @@ fn born(index: u32, age: f32, strides: i32) -> Particle {
     return Particle(position, age);
 }
 
-@compute @workgroup_size(WORKGROUP_SIZE)
-fn scatter(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
-    let index = particle_index(thread, workgroups);
+@compute @workgroup_size(PARTICLE_THREADS)
+fn scatter(thread: Thread) {
+    let index = flat_index(thread);
     if index < arrayLength(&particles) {
         particles[index] = born(index, f32(index) / f32(arrayLength(&particles)), 24);
     }
 }
 
-@compute @workgroup_size(WORKGROUP_SIZE)
-fn drift(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
-    let index = particle_index(thread, workgroups);
+@compute @workgroup_size(PARTICLE_THREADS)
+fn drift(thread: Thread) {
+    let index = flat_index(thread);
     if index >= arrayLength(&particles) {
         return;
     }

@@ -42,9 +42,9 @@ fn add_light(pixel: vec2i, light: vec3f) {
     }
 }
 
-@compute @workgroup_size(WORKGROUP_SIZE)
-fn expose(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
-    let index = particle_index(thread, workgroups);
+@compute @workgroup_size(PARTICLE_THREADS)
+fn expose(thread: Thread) {
+    let index = flat_index(thread);
     if index >= arrayLength(&particles) {
         return;
     }

@@ -121,7 +121,7 @@ fn plan_journey(index: u32) -> Journey {
 
 @compute @workgroup_size(PARTICLE_THREADS)
 fn plan_journeys(thread: Thread) {
-    let turn = flat_index(thread.id, thread.workgroups);
+    let turn = flat_index(thread);
     if turn < live_count && particles[order[turn]].alive != 0 {
         journeys[turn] = plan_journey(order[turn]);
     } else if turn < arrayLength(&journeys) {
@@ -141,7 +141,7 @@ fn make_journey(journey: Journey) {
 
 @compute @workgroup_size(PARTICLE_THREADS)
 fn advect(thread: Thread) {
-    let turn = flat_index(thread.id, thread.workgroups);
+    let turn = flat_index(thread);
     if turn < arrayLength(&journeys) && journeys[turn].is_planned != 0 {
         make_journey(journeys[turn]);
     }

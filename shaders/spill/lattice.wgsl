@@ -53,12 +53,6 @@ struct Flow {
     shift: vec3f,
 }
 
-// Particles are summed as integers, with this many units to a particle and to a unit of speed. The top speed keeps
-// the sums in range.
-const WEIGHT_UNITS = 1024.0;
-const SPEED_UNITS = 256.0;
-const TOP_SPEED = 30.0;
-
 fn point_from_position(position: vec3f) -> vec3f {
     return (position - lattice.lattice_corner) * (1.0 / lattice.cell_size);
 }

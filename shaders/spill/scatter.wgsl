@@ -77,7 +77,7 @@ fn scatter_particle(particle: Particle, slope: mat3x3f) {
 
 @compute @workgroup_size(PARTICLE_THREADS)
 fn scatter(thread: Thread) {
-    let turn = flat_index(thread.id, thread.workgroups);
+    let turn = flat_index(thread);
     if turn < live_count && particles[order[turn]].alive != 0 {
         scatter_particle(particles[order[turn]], slopes[order[turn]]);
     }

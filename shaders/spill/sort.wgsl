@@ -19,7 +19,7 @@ fn bin_of(index: u32) -> u32 {
 
 @compute @workgroup_size(PARTICLE_THREADS)
 fn count_bins(thread: Thread) {
-    let index = flat_index(thread.id, thread.workgroups);
+    let index = flat_index(thread);
     if is_alive(index) {
         atomicAdd(&bins[bin_of(index)], 1);
     }
@@ -27,7 +27,7 @@ fn count_bins(thread: Thread) {
 
 @compute @workgroup_size(PARTICLE_THREADS)
 fn place_bins(thread: Thread) {
-    let bin = flat_index(thread.id, thread.workgroups);
+    let bin = flat_index(thread);
     if bin < arrayLength(&bins) && atomicLoad(&bins[bin]) > 0 {
         atomicStore(&bins[bin], atomicAdd(&live_count, atomicLoad(&bins[bin])));
     }
@@ -35,7 +35,7 @@ fn place_bins(thread: Thread) {
 
 @compute @workgroup_size(PARTICLE_THREADS)
 fn fill_bins(thread: Thread) {
-    let index = flat_index(thread.id, thread.workgroups);
+    let index = flat_index(thread);
     if is_alive(index) {
         order[atomicAdd(&bins[bin_of(index)], 1)] = index;
     }

@@ -36,7 +36,7 @@ fn draw_drop(centre: vec2f, radius: f32, distance: f32) {
 
 @compute @workgroup_size(PARTICLE_THREADS)
 fn draw_spray(thread: Thread) {
-    let index = flat_index(thread.id, thread.workgroups);
+    let index = flat_index(thread);
     if index >= arrayLength(&particles) || !is_spray(particles[index]) {
         return;
     }

@@ -2,6 +2,7 @@
 
 #include "solids.wgsl"
 #include "tiles.wgsl"
+#include "lib/solver/surface.wgsl"
 
 struct Sums {
     weights: vec4i,
@@ -48,15 +49,8 @@ fn open_faces(cell: vec3i, from_centre: Solid) -> vec3f {
     return select(open, vec3f(0.0), open < vec3f(SLIVER));
 }
 
-/// Particles count toward a density with weights that fall off like a tent. This is the share of the tent that is
-/// on the near side of a flat solid.
-fn room_beside(distance: f32) -> f32 {
-    let reach = clamp(distance, -1.0, 1.0);
-    return 0.5 + reach - 0.5 * reach * abs(reach);
-}
-
-/// A wall that curves round the tent takes more of it than a flat one would, as if it were this many cells nearer.
-/// A curve closes in on both sides of a place. A corner does on one, and is left to `second_solid`.
+/// A wall that curves round the tent of `room_beside` takes more of it than a flat one, as if it were this many cells
+/// nearer. A curve closes in on both sides of a place. A corner does on one, and is left to `second_solid`.
 fn bend_of(position: vec3f, solid: Solid) -> f32 {
     const ASIDE = 0.6;
     // The tent's variance along each axis.

@@ -2,12 +2,8 @@
 //
 //     diagonal * x - (sum over its six faces of conductance * the neighbour's x) = the right-hand side
 //
-// Think of pipes between the cells, and a leak to the open air: the diagonal is all of those together. Two such
-// systems with the same pipes are solved side by side, as the halves of a `vec2f`, for little more than the price
-// of one:
-//
-//     x   pressure, scaled so that its drop across a face is the change of velocity there
-//     y   crowding, whose drop across a face is how many cells the particles there should shift
+// Think of pipes between the cells, and a leak to the open air: the diagonal is all of those together.
+// lib/solver/gradients.wgsl says what x is.
 
 #include "tiles.wgsl"
 

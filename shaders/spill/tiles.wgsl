@@ -71,12 +71,6 @@ fn neighbours_on(level: u32, cell: vec3i) -> Neighbours {
     );
 }
 
-/// What a thread knows of its place in a pass over the cells.
-struct Thread {
-    @builtin(global_invocation_id) id: vec3u,
-    @builtin(num_workgroups) workgroups: vec3u,
-}
-
 /// The indices that one thread takes: `for (var index = share.first; index < share.end; index += share.stride)`.
 struct Share {
     first: u32,

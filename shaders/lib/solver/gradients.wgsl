@@ -3,7 +3,12 @@
 // the round before, and then followed just as far as does the most good.
 //
 // A round sums `products_at` into `products`, runs `choose_stride`, and then calls `turn_at` and `stride_at`, in one
-// pass or two. Each `vec2f` holds two systems, which are solved side by side.
+// pass or two.
+//
+// Two systems with the same left-hand side are solved as the halves of a `vec2f`, at about the price of one:
+//
+//     x   pressure, scaled so that its drop across a face is the change of velocity there
+//     y   crowding, whose drop across a face is how many cells the particles there should shift
 
 #include "particles.wgsl"
 #include "sum.wgsl"

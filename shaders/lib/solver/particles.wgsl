@@ -1,10 +1,22 @@
-// Small things that any solver with millions of particles needs.
+// Small things that any effect with millions of particles needs.
 
 const PARTICLE_THREADS = 256u;
 
+// Particles are summed as integers, with this many units to a particle and to a unit of speed. The top speed keeps
+// the sums in range.
+const WEIGHT_UNITS = 1024.0;
+const SPEED_UNITS = 256.0;
+const TOP_SPEED = 30.0;
+
+/// What a thread knows of its place in a pass.
+struct Thread {
+    @builtin(global_invocation_id) id: vec3u,
+    @builtin(num_workgroups) workgroups: vec3u,
+}
+
 /// A thread's number. Millions of threads are dispatched as several rows.
-fn flat_index(id: vec3u, workgroups: vec3u) -> u32 {
-    return id.x + id.y * workgroups.x * PARTICLE_THREADS;
+fn flat_index(thread: Thread) -> u32 {
+    return thread.id.x + thread.id.y * thread.workgroups.x * PARTICLE_THREADS;
 }
 
 /// The fraction of n times the golden ratio. Any run of these is spread evenly from 0 to 1.

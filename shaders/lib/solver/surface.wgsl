@@ -18,6 +18,13 @@ fn gain_between(one_fill: f32, other_fill: f32) -> f32 {
     return select(0.0, select(across_surface, 1.0, drier > LIQUID), wetter > LIQUID);
 }
 
+/// Particles count toward a density with weights that fall off like a tent. This is the share of the tent that is on
+/// the near side of a flat solid, `distance` cells away.
+fn room_beside(distance: f32) -> f32 {
+    let reach = clamp(distance, -1.0, 1.0);
+    return 0.5 + reach - 0.5 * reach * abs(reach);
+}
+
 /// How much more liquid a cell has than it has room for. Near the surface a cell lacks particles by right, so only
 /// one whose driest neighbour is wet draws more in.
 fn crowding(density: f32, room: f32, driest_neighbour: f32) -> f32 {
