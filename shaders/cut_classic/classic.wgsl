@@ -3,6 +3,7 @@
 // ray's back face is cut away too, it sees straight through solid. `cut` is the exact way.
 
 #include "lib/color.wgsl"
+#include "lib/lines.wgsl"
 #include "lib/mesh.wgsl"
 
 struct Hole {
@@ -44,7 +45,7 @@ fn in_place(@builtin(vertex_index) index: u32) -> Fragment {
     return project(index, 0.0);
 }
 
-/// Both passes draw the front faces. The first is pushed back a little, so that the second covers it.
+/// Back faces are pushed back a little, so that where one lies on a front face, that covers it.
 @vertex
 fn just_behind(@builtin(vertex_index) index: u32) -> Fragment {
     return project(index, 2e-4);
@@ -85,9 +86,8 @@ fn inside(fragment: Fragment) -> @location(0) vec4f {
     let eye = camera.camera_eye;
     let on_plane = mix(eye, fragment.point, (fill_height() - eye.y) / (fragment.point.y - eye.y));
     let is_over_mesh = all(abs(on_plane.xz) <= mesh.mesh_half_size.xz);
-    let uv = 0.5 + 0.5 * on_plane.xz;
-    let stripe = 20.0 * (uv.x - uv.y);
-    let hatch = saturate((0.125 - abs(stripe - round(stripe))) / fwidth(stripe) + 0.5);
+    let stripe = 10.0 * (on_plane.x - on_plane.z);
+    let hatch = lines(vec2f(stripe), 0.25, fwidth(stripe)).x;
 
     if is_cut_away(fragment.point) {
         discard;
