@@ -21,6 +21,7 @@ struct Hole {
 
 struct Binning {
     holes_count: u32,
+    hole_lanes: u32,
 }
 @group(0) @binding(1) var<uniform> binning: Binning;
 
@@ -33,9 +34,6 @@ struct Cell {
 @group(0) @binding(3) var<storage, read_write> cells: array<Cell>;
 @group(0) @binding(4) var<storage, read_write> links: array<Link>;
 @group(0) @binding(5) var<storage, read_write> links_taken: atomic<u32>;
-
-// This many threads share the cells of one hole.
-const LANES = 16u;
 
 // The first links are two kinds of shortcut: one list of all the holes, and a list of each hole alone.
 fn all_holes_up_to(hole: u32) -> u32 {
@@ -97,7 +95,7 @@ fn visit_cells(hole: u32, lane: u32, is_listing: bool) {
     let size = cell_at(cutter.centre + reach) - low + 1;
     let count = select(0, size.x * size.y * size.z, cutter.reach > 0.0 && reach > 0.0);
 
-    for (var index = lane; index < count; index += LANES) {
+    for (var index = lane; index < count; index += binning.hole_lanes) {
         let cell = low + vec3u(index, index / size.x, index / (size.x * size.y)) % size;
         let distance = cutter_distance(cutter, (vec3f(cell) + 0.5) * cell_width() - GRID_REACH);
         let slot = cell_index(cell);
@@ -112,12 +110,12 @@ fn visit_cells(hole: u32, lane: u32, is_listing: bool) {
 }
 
 /// A cell that lies wholly inside one hole needs no other, which keeps lists short where large holes pile up.
-@compute @workgroup_size(LANES, 4)
+@compute @workgroup_size(16, 4)
 fn swallow_cells(@builtin(global_invocation_id) id: vec3u) {
     visit_cells(id.y, id.x, false);
 }
 
-@compute @workgroup_size(LANES, 4)
+@compute @workgroup_size(16, 4)
 fn list_holes(@builtin(global_invocation_id) id: vec3u) {
     visit_cells(id.y, id.x, true);
 }

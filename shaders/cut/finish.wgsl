@@ -64,16 +64,21 @@ fn wedges(pixel: vec2i, own: f32, across: vec2i, contrast: vec2f) -> vec2f {
     return shares.xz + shares.yw;
 }
 
-@compute @workgroup_size(8, 8)
-fn finish(@builtin(global_invocation_id) id: vec3u) {
-    let pixel = vec2i(id.xy);
+fn smoothed(pixel: vec2i) -> vec4f {
     let own = lit_at(pixel);
-    let steps = abs(around(pixel, pixel, 1) - brightness(own));
-    let across = select(vec2i(-1), vec2i(1), steps.yw > steps.xz);
+    let contrasts = abs(around(pixel, pixel, 1) - brightness(own));
+    if all(contrasts < vec4f(FAINTEST_EDGE)) {
+        return own;
+    }
+    let across = select(vec2i(-1), vec2i(1), contrasts.yw > contrasts.xz);
     let over = lit_at(pixel + vec2i(0, across.y));
     let beside = lit_at(pixel + vec2i(across.x, 0));
     let contrast = vec2f(brightness(over), brightness(beside)) - brightness(own);
     let shares = wedges(pixel, brightness(own), across, contrast);
-    let color = mat3x4f(own, over, beside) * vec3f(1.0 - shares.x - shares.y, shares);
-    textureStore(picture, pixel, straight_alpha(color));
+    return mat3x4f(own, over, beside) * vec3f(1.0 - shares.x - shares.y, shares);
+}
+
+@compute @workgroup_size(8, 8)
+fn finish(@builtin(global_invocation_id) id: vec3u) {
+    textureStore(picture, id.xy, straight_alpha(smoothed(vec2i(id.xy))));
 }

@@ -10,9 +10,11 @@ struct Looks {
 
 /// The mesh's own colour, if it has one `within` reach of a point, or else `plain`. Both are sRGB.
 fn color_near(point: vec3f, within: f32, footprint: f32, plain: vec3f) -> vec3f {
-    let reach = select(0.0, within, looks.own_colors != 0 && mesh.mesh_painted != 0);
-    let nearest = mesh_nearest(point, reach);
-    if nearest.distance >= reach {
+    if looks.own_colors == 0 || mesh.mesh_painted == 0 {
+        return plain;
+    }
+    let nearest = mesh_nearest(point, within);
+    if nearest.distance >= within {
         return plain;
     }
     let own = mesh_color(nearest.triangle, nearest.weights, footprint);
