@@ -26,12 +26,12 @@ const STEEL = vec3f(0.66, 0.72, 0.8);
 
 struct Prop {
     shape: Obstacle,
-    color: vec3f,
-    material: u32,
+    look: Look,
 }
 
 fn grate(drain: Drain) -> Prop {
-    return Prop(Obstacle(SHAPE_BALL, drain.position, vec2f(0.0), drain.radius, 0.0, 0u), 0.7 * STEEL, GRATE);
+    let shape = Obstacle(SHAPE_BALL, drain.position, vec2f(0.0), drain.radius, 0.0, 0u);
+    return Prop(shape, Look(0.7 * STEEL, GRATE, u.shine));
 }
 
 // It is painted in the colour of its dye.
@@ -39,7 +39,7 @@ fn nozzle(emitter: Emitter) -> Prop {
     let aim = select(vec2f(0.0, -1.0), normalize(emitter.velocity), any(emitter.velocity != vec2f(0.0)));
     let size = vec2f(0.24, 2.0 * emitter.radius + 0.06);
     let shape = Obstacle(SHAPE_BOX, emitter.position - 0.05 * aim, size, 0.0, degrees(atan2(aim.y, aim.x)), 0u);
-    return Prop(shape, mix(STEEL, emitter.dye, 0.6 * emitter.dye_strength), PIPE);
+    return Prop(shape, Look(mix(STEEL, emitter.dye, 0.6 * emitter.dye_strength), PIPE, u.shine));
 }
 
 fn floater(index: u32) -> Prop {
@@ -48,7 +48,7 @@ fn floater(index: u32) -> Prop {
         body = rigid_bodies[index];
     }
     let color = mix(u.light_body_color, u.heavy_body_color, smoothstep(-2.3, 1.6, log2(body.density)));
-    return Prop(body_outline(body), color, select(WOOD, STRIPED, body.shape == SHAPE_BALL));
+    return Prop(body_outline(body), Look(color, select(WOOD, STRIPED, body.shape == SHAPE_BALL), u.shine));
 }
 
 @vertex
@@ -61,8 +61,5 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance:
     } else {
         prop = floater(instance - u.drains_count - u.emitters_count);
     }
-    var solid = solid_corner(prop.shape, vertex, prop.color, u.clip_from_world, u.view_size.y / u.resolution.y);
-    solid.material = prop.material;
-    solid.shadow = u.shine;
-    return solid;
+    return solid_corner(prop.shape, vertex, prop.look, u.clip_from_world, u.view_size.y / u.resolution.y);
 }

@@ -27,11 +27,9 @@ fn wall(side: u32) -> Obstacle {
 fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> Solid {
     let pixel = u.view_size.y / u.resolution.y;
     if instance < u.obstacles_count {
-        var solid = solid_corner(obstacles[instance], vertex, u.obstacle_color, u.clip_from_world, pixel);
-        solid.material = WOOD;
-        solid.shadow = u.shine;
-        return solid;
+        let look = Look(u.obstacle_color, WOOD, u.shine);
+        return solid_corner(obstacles[instance], vertex, look, u.clip_from_world, pixel);
     }
-    let wall_color = mix(u.background, u.obstacle_color, 0.2);
-    return solid_corner(wall(instance - u.obstacles_count), vertex, wall_color, u.clip_from_world, pixel);
+    let look = Look(mix(u.background, u.obstacle_color, 0.2), PLAIN, 0.0);
+    return solid_corner(wall(instance - u.obstacles_count), vertex, look, u.clip_from_world, pixel);
 }

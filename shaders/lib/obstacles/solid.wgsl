@@ -8,6 +8,8 @@
 
 // The width of the rounded rim, as a share of the picture's height.
 const BEVEL = 0.012;
+// How far a shadow fades on each side of its outline, as a share of SHADOW_REACH.
+const SHADOW_BLUR = 0.8;
 
 // What a solid is made of. Each only lightens and darkens its colour.
 const PLAIN = 0u;
@@ -15,6 +17,13 @@ const WOOD = 1u;
 const STRIPED = 2u;
 const PIPE = 3u;
 const GRATE = 4u;
+
+struct Look {
+    color: vec3f,
+    material: u32,
+    // How dark its shadow is, from 0 to 1.
+    shadow: f32,
+}
 
 struct Solid {
     @builtin(position) clip: vec4f,
@@ -29,19 +38,22 @@ struct Solid {
     // Along the solid's own axes.
     @location(6) @interpolate(flat) to_light: vec2f,
     @location(7) @interpolate(flat) material: u32,
-    // How dark its shadow is, from 0 to 1.
     @location(8) @interpolate(flat) shadow: f32,
 }
 
-// `pixel` is the side of a pixel in metres. The solid is plain and has no shadow, until you set those.
-fn solid_corner(obstacle: Obstacle, vertex: u32, color: vec3f, clip_from_world: mat4x4f, pixel: f32) -> Solid {
+// `pixel` is the side of a pixel in metres.
+fn solid_corner(obstacle: Obstacle, vertex: u32, look: Look, clip_from_world: mat4x4f, pixel: f32) -> Solid {
     let half_size = obstacle_half_size(obstacle);
     let view_height = 2.0 / clip_from_world[1].y;
-    // The square leaves room for the shadow.
-    let point = square_corner(vertex) * (half_size + pixel + 2.0 * SHADOW_REACH * view_height);
-    let clip = clip_from_world * vec4f(obstacle.position + world_from_obstacle(obstacle) * point, 0.0, 1.0);
     let to_light = (TO_LIGHT * vec2f(1.0, -1.0)) * world_from_obstacle(obstacle);
-    return Solid(clip, point, obstacle.shape, half_size, color, pixel, view_height, to_light, PLAIN, 0.0);
+    // The rectangle leaves room for the smooth edge, and for the shadow on the sides away from the light.
+    let corner = square_corner(vertex);
+    let shadow_room = sign(look.shadow) * SHADOW_REACH * view_height * (SHADOW_BLUR - corner * to_light);
+    let point = corner * (half_size + max(shadow_room, vec2f(pixel)));
+    let clip = clip_from_world * vec4f(obstacle.position + world_from_obstacle(obstacle) * point, 0.0, 1.0);
+    return Solid(
+        clip, point, obstacle.shape, half_size, look.color, pixel, view_height, to_light, look.material, look.shadow,
+    );
 }
 
 // Grain runs along the longer side, or down a ramp.
@@ -93,10 +105,13 @@ fn light_on(in: Solid, distance: f32) -> f32 {
 fn solid(in: Solid) -> @location(0) vec4f {
     let distance = outline_distance(in.shape, in.half_size, in.point);
     let coverage = saturate(0.5 - distance / in.pixel);
-    let color = saturate(in.color * pattern(in) * light_on(in, distance));
+    var color = vec3f(0.0);
+    if coverage > 0.0 {
+        color = saturate(in.color * pattern(in) * light_on(in, distance));
+    }
 
     let reach = SHADOW_REACH * in.view_height;
     let to_caster = outline_distance(in.shape, in.half_size, in.point + reach * in.to_light);
-    let shadow = 0.4 * in.shadow * (1.0 - smoothstep(-0.8 * reach, 0.8 * reach, to_caster));
+    let shadow = 0.4 * in.shadow * (1.0 - smoothstep(-SHADOW_BLUR, SHADOW_BLUR, to_caster / reach));
     return vec4f(color * coverage, mix(shadow, 1.0, coverage));
 }

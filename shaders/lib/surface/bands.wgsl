@@ -30,6 +30,7 @@ struct Params {
 @group(0) @binding(1) var blurred: texture_2d<f32>;
 @group(0) @binding(2) var stain: texture_2d<f32>;
 @group(0) @binding(3) var bilinear: sampler;
+@group(0) @binding(4) var picture: texture_storage_2d<rgba8unorm, write>;
 
 fn liquid_at(uv: vec2f) -> vec4f {
     return textureSampleLevel(blurred, bilinear, uv, 0.0);
@@ -43,13 +44,17 @@ fn above(threshold: f32, value: f32, change_per_pixel: f32) -> f32 {
     return saturate(0.5 + (value - threshold) / change_per_pixel);
 }
 
+// How much the coverage falls from `reach` before a place to `reach` after it, along each axis.
+fn falling_at(uv: vec2f, reach: vec2f) -> vec2f {
+    return vec2f(
+        liquid_at(uv - vec2f(reach.x, 0.0)).a - liquid_at(uv + vec2f(reach.x, 0.0)).a,
+        liquid_at(uv - vec2f(0.0, reach.y)).a - liquid_at(uv + vec2f(0.0, reach.y)).a,
+    );
+}
+
 // Which way the liquid's edge leans: outward, with a length from 0 on the flat to 1 at the outline.
 fn lean_at(uv: vec2f, coverage: f32) -> vec2f {
-    let texel = 1.5 / vec2f(textureDimensions(blurred));
-    let falling = vec2f(
-        liquid_at(uv - vec2f(texel.x, 0.0)).a - liquid_at(uv + vec2f(texel.x, 0.0)).a,
-        liquid_at(uv - vec2f(0.0, texel.y)).a - liquid_at(uv + vec2f(0.0, texel.y)).a,
-    );
+    let falling = falling_at(uv, 1.5 / vec2f(textureDimensions(blurred)));
     let toward_edge = 1.0 - saturate((coverage - u.cutoff) / (1.001 - u.cutoff));
     return falling / (length(falling) + 0.02) * toward_edge;
 }
@@ -84,12 +89,11 @@ fn lit_wall(wall: f32) -> vec3f {
     return u.background * wall / (1.0 + 0.8 * u.background * (wall - 1.0));
 }
 
-@fragment
-fn bands(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    let uv = pixel.xy / u.resolution;
+fn color_at(pixel: vec2f) -> vec4f {
+    let uv = pixel / u.resolution;
     let liquid = liquid_at(uv);
     let coverage = liquid.a;
-    let change_per_pixel = length(vec2f(dpdx(coverage), dpdy(coverage)));
+    let change_per_pixel = length(falling_at(uv, 0.5 / u.resolution));
 
     // These were drawn times coverage, so that the empty background does not dilute them in the blur.
     let foam = saturate(liquid.r / max(coverage, 0.001));
@@ -101,7 +105,7 @@ fn bands(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     var outline = u.stroke_color;
 
     if u.shine > 0.0 {
-        let place = (pixel.xy - 0.5 * u.resolution) / u.resolution.y;
+        let place = (pixel - 0.5 * u.resolution) / u.resolution.y;
         let lean = lean_at(uv, coverage);
         let bent = select(place, 0.96 * place - 0.045 * lean, coverage > u.cutoff);
         let wall = select(wall_light(bent, 1.2 / u.resolution.y), 1.0, u.wants_alpha != 0);
@@ -116,4 +120,9 @@ fn bands(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     // This is colour times alpha, so that solids can be blended over it.
     let behind = select(vec4f(background, 1.0), vec4f(0.0, 0.0, 0.0, darkness), u.wants_alpha != 0);
     return mix(behind, vec4f(saturate(outlined), 1.0), above(u.cutoff, coverage, change_per_pixel));
+}
+
+@compute @workgroup_size(8, 8)
+fn bands(@builtin(global_invocation_id) id: vec3u) {
+    textureStore(picture, id.xy, color_at(vec2f(id.xy) + 0.5));
 }
