@@ -1,6 +1,6 @@
 //! What users stored with Cutwater 0.1.0 opens whole.
 //!
-//! That version wrote the presets, the live values and the picture in `tests/stored/`, and ran the rest. Never edit them.
+//! That version wrote the presets, the live values and the pictures in `tests/stored/`, and ran the rest. Never edit them.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -19,14 +19,18 @@ fn copy(from: &Path, to: &Path) {
     }
 }
 
-/// With its live values where 0.1.0 put them: under the project's name and the FNV-1a hash of its path.
+/// Where 0.1.0 kept what it knew of a project or a lone file: under its name and the FNV-1a hash of its path.
+fn state_of(project: &Project, path: &Path) -> PathBuf {
+    let bytes = path.canonicalize().unwrap().into_os_string().into_encoded_bytes();
+    let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    let hash = bytes.into_iter().fold(0xcbf2_9ce4_8422_2325, mix);
+    project.state().join(format!("{}-{hash:016x}", path.file_name().unwrap().display()))
+}
+
 fn stored_project() -> Project {
     let project = Project::new();
     copy(&stored("project"), &project.root());
-    let path = project.root().canonicalize().unwrap().into_os_string().into_encoded_bytes();
-    let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    let hash = path.into_iter().fold(0xcbf2_9ce4_8422_2325, mix);
-    copy(&stored("state"), &project.state().join(format!("project-{hash:016x}")));
+    copy(&stored("state"), &state_of(&project, &project.root()));
     project
 }
 
@@ -71,11 +75,44 @@ fn a_config_presets_and_live_values_open_whole() {
     );
 }
 
+/// `built_in.json` has every parameter of every effect that 0.1.0 had, each moved off its default.
 #[test]
-fn a_manifest_and_a_timeline_give_the_same_picture() {
+fn the_built_in_effects_take_all_their_old_values_live_and_as_presets() {
+    let project = Project::new();
+    let live = fs::read(stored("built_in.json")).unwrap();
+    project.write(state_of(&project, &project.root()).join("live.json"), live);
+    let server = project.serve(&["--paused", "--effect", "lantern"]);
+    for (effect, then) in values_in("built_in.json").as_object().unwrap() {
+        let values = format!("/api/params/{effect}");
+        assert_holds(&server.get(&values), then);
+        let defaults = server.delete(&values);
+        assert!(then.as_object().unwrap().iter().all(|(name, value)| defaults[name] != *value), "{effect}");
+        project.write_preset(&format!("{effect}/moved"), then.clone());
+        assert_eq!(server.post(&format!("/api/presets/{effect}/moved/apply"), "")["skipped"], json!([]));
+        assert_holds(&server.get(&values), then);
+    }
+}
+
+#[test]
+fn a_lone_file_keeps_its_values_and_its_token() {
+    let project = Project::new();
+    project.write("my.wgsl", format!("var<uniform> level: f32; {}", fragment("return level * p;")));
+    let state = state_of(&project, &project.path("my.wgsl"));
+    project.write(state.join("live.json"), r#"{"format": 1, "values": {"my": {"level": 0.375}}}"#);
+    let server = project.write(state.join("token"), "kept").serve(&["my.wgsl", "--listen", "0.0.0.0:0"]);
+    assert_eq!(server.token.as_deref(), Some("kept"));
+    assert_eq!(server.get("/api/params/my/level"), 0.375);
+}
+
+/// Between them, the two have every key of a manifest and of a timeline.
+#[test]
+fn manifests_and_timelines_give_the_same_pictures() {
     let project = stored_project();
-    let image = project.render(&["dots", "--timeline", "timeline.json", "--time", "0.5", "--size", "48x32"]);
-    let then = Image::decode(&fs::read(stored("timeline.png")).unwrap());
-    // Drivers round half floats differently.
-    assert!(image.distance(&then) < 2.5 * BYTE, "{image:?} was {then:?}");
+    for (effect, name) in [("dots", "timeline"), ("fan", "fan")] {
+        let timeline = format!("{name}.json");
+        let now = project.render(&[effect, "--timeline", &timeline, "--time", "0.5", "--size", "48x32"]);
+        let then = project.image(stored(&format!("{name}.png")));
+        // Drivers round half floats differently.
+        assert!(now.distance(&then) < 2.5 * BYTE, "{now:?} was {then:?}");
+    }
 }

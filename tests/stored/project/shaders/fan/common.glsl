@@ -1,0 +1,1 @@
+#define AT(channel) texture(channel, pixel / iResolution.xy)
