@@ -1,61 +1,12 @@
 //! The stages of one pass, as the text of one file.
 
-use std::error::Error;
+use naga::valid::{ValidationFlags, Validator};
+use naga::{Module, back};
 
-use naga::back;
-use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
-use naga::valid::{ModuleInfo, ValidationFlags, Validator};
-use naga::{EntryPoint, Module};
-
-use super::slots::{Slot, Slots};
-use super::{Language, glsl, hlsl, layout, msl, wgsl};
-
-/// Why a stage cannot be written.
-pub type Refusal = Box<dyn Error>;
-
-/// Shaders count on WGSL's promise that an index out of range does no harm.
-pub const BOUNDS_CHECKS: BoundsCheckPolicies = BoundsCheckPolicies {
-    index: BoundsCheckPolicy::Restrict,
-    buffer: BoundsCheckPolicy::Restrict,
-    image_load: BoundsCheckPolicy::ReadZeroSkipWrite,
-    binding_array: BoundsCheckPolicy::Unchecked,
-};
-
-/// A module with one entry point, ready for a back end.
-pub struct Stage {
-    pub module: Module,
-    pub info: ModuleInfo,
-    /// In the order of their `@binding`s.
-    pub slots: Vec<Slot>,
-}
-
-impl Stage {
-    fn new(language: Language, module: Module, slots: &mut Slots) -> Result<Self, Refusal> {
-        layout::check(language, &module)?;
-        let slots = slots.assign(&module)?;
-        let capabilities = match language {
-            Language::Wgsl => back::wgsl::supported_capabilities(),
-            Language::Glsl => glsl::capabilities(),
-            Language::Hlsl => back::hlsl::supported_capabilities(),
-            Language::Msl => back::msl::supported_capabilities(),
-        };
-        let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module)?;
-        Ok(Self { module, info, slots })
-    }
-
-    pub fn entry(&self) -> &EntryPoint {
-        &self.module.entry_points[0]
-    }
-}
-
-/// What a back end has made of a stage.
-pub struct Written {
-    pub text: String,
-    /// The entry point's name in the text.
-    pub entry: String,
-    /// What else the host must know.
-    pub notes: Vec<String>,
-}
+use super::language::Language;
+use super::slots::Slots;
+use super::stage::{Refusal, Stage, Written};
+use super::{glsl, hlsl, layout, msl, wgsl};
 
 pub struct Code {
     pub(super) language: Language,
@@ -73,9 +24,17 @@ impl Code {
     }
 
     fn of(language: Language, modules: Vec<Module>, is_on_screen: bool) -> Result<Self, Refusal> {
+        let capabilities = match language {
+            Language::Wgsl => back::wgsl::supported_capabilities(),
+            Language::Glsl => glsl::capabilities(),
+            Language::Hlsl => back::hlsl::supported_capabilities(),
+            Language::Msl => back::msl::supported_capabilities(),
+        };
         let (mut slots, mut stages) = (Slots::new(language), Vec::<(Stage, Written)>::new());
         for module in modules {
-            let mut stage = Stage::new(language, module, &mut slots)?;
+            layout::check(language, &module)?;
+            let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module)?;
+            let mut stage = Stage { slots: slots.assign(&module)?, module, info };
             let fragment = stages.first().map(|(fragment, _)| fragment);
             let written = match language {
                 Language::Wgsl => wgsl::write(&mut stage)?,

@@ -4,8 +4,8 @@ use naga::ShaderStage;
 use naga::back::glsl::{self, Options, PipelineOptions, Version, Writer, WriterFlags};
 use naga::valid::Capabilities;
 
-use super::code::{BOUNDS_CHECKS, Refusal, Stage, Written};
 use super::slots::Slot;
+use super::stage::{BOUNDS_CHECKS, Refusal, Stage, Written};
 
 const VERSION: Version = Version::Desktop(450);
 pub const VERSION_LINE: &str = "#version 450 core\n";

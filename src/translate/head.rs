@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::Language;
 use super::code::Code;
+use super::language::Language;
 use super::layout::Repacked;
 use super::slots::Class;
 use crate::diagnostic::Diagnostic;

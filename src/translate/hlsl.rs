@@ -2,7 +2,7 @@
 
 use naga::back::hlsl::{BindTarget, FragmentEntryPoint, Options, PipelineOptions, Writer};
 
-use super::code::{Refusal, Stage, Written};
+use super::stage::{Refusal, Stage, Written};
 
 /// A vertex stage is given its `fragment` stage, whose inputs its outputs must match.
 pub fn write(stage: &Stage, fragment: Option<&Stage>) -> Result<Written, Refusal> {

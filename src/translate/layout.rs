@@ -2,7 +2,7 @@
 
 use naga::{AddressSpace, Expression, Handle, Module, Scalar, StructMember, Type, TypeInner, VectorSize};
 
-use super::Language;
+use super::language::Language;
 use crate::shader::functions_mut;
 
 /// In a uniform, a struct or an array starts on a multiple of this, and so does what follows it.

@@ -5,16 +5,14 @@ mod code;
 mod glsl;
 mod head;
 mod hlsl;
+mod language;
 mod layout;
 mod msl;
 mod slots;
+mod stage;
 mod wgsl;
 
-use std::fmt;
 use std::sync::Arc;
-
-use serde::Deserialize;
-use utoipa::ToSchema;
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::effect::{Bound, Mouse, PICTURE, Pass, Plan, ResourceId, Work, World};
@@ -26,35 +24,10 @@ pub use checksum::is_unedited;
 use checksum::with_checksum;
 pub use code::Code;
 use head::Head;
+pub use language::Language;
 
 /// Of the part of a file's name that comes from its pass.
 const MAX_NAME_CHARS: usize = 48;
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, ToSchema, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Language {
-    Wgsl,
-    Glsl,
-    Hlsl,
-    Msl,
-}
-
-impl Language {
-    fn ending(self) -> &'static str {
-        match self {
-            Self::Wgsl => "wgsl",
-            Self::Glsl => "glsl",
-            Self::Hlsl => "hlsl",
-            Self::Msl => "metal",
-        }
-    }
-}
-
-impl fmt::Display for Language {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&format!("{self:?}").to_uppercase())
-    }
-}
 
 pub struct File {
     pub name: String,

@@ -2,8 +2,8 @@
 
 use naga::back::msl::{BindSamplerTarget, BindTarget, EntryPointResources, Options, write_string};
 
-use super::code::{BOUNDS_CHECKS, Refusal, Stage, Written};
 use super::slots::{Class, Slot};
+use super::stage::{BOUNDS_CHECKS, Refusal, Stage, Written};
 
 /// That of macOS 11.
 const VERSION: (u8, u8) = (2, 3);

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use naga::{AddressSpace, GlobalVariable, ImageClass, Module, ResourceBinding, StorageAccess, TypeInner};
 
-use super::Language;
-use super::code::Refusal;
+use super::language::Language;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Class {
@@ -70,7 +69,7 @@ impl Slots {
         Self { language, taken: HashMap::new() }
     }
 
-    pub fn assign(&mut self, module: &Module) -> Result<Vec<Slot>, Refusal> {
+    pub fn assign(&mut self, module: &Module) -> Result<Vec<Slot>, &'static str> {
         let globals = module.global_variables.iter();
         let mut bound: Vec<_> = globals.filter_map(|(_, global)| Some((global.binding?, global))).collect();
         bound.sort_by_key(|(binding, _)| *binding);

@@ -4,8 +4,8 @@ use indexmap::IndexSet;
 use naga::back::wgsl::{WriterFlags, write_string};
 use naga::{Handle, Module, ShaderStage, Type, TypeInner};
 
-use super::code::{Refusal, Stage, Written};
 use super::layout::footprint;
+use super::stage::{Refusal, Stage, Written};
 
 pub fn write(stage: &mut Stage) -> Result<Written, Refusal> {
     if stage.entry().stage == ShaderStage::Vertex {
