@@ -6,63 +6,71 @@ use super::plan::*;
 use super::schedule::at_rest;
 use crate::params::Value;
 use crate::scene::Feed;
-use crate::shader::{self, full_screen_vertex};
-
-/// A resource that a pass's shaders can read.
-struct Read<'a> {
-    pass: &'a Pass,
-    resource: ResourceId,
-    is_written: bool,
-}
+use crate::shader::{self, Input, full_screen_vertex};
 
 impl Plan {
-    /// Whether its steps build on what earlier ones left for each pixel: in memory that differs in size between two
-    /// pictures, or in a buffer that a thread for each pixel changes.
-    pub fn has_state_per_pixel(&self, values: &Value, sizes: [[u32; 2]; 2]) -> bool {
+    /// Whether its steps build on what earlier ones left, and could tell a picture of one size from one of the other.
+    pub fn state_depends_on_size(&self, values: &Value, sizes: [[u32; 2]; 2]) -> bool {
         let feed = Feed::default();
         let numbers = sizes.map(|size| self.numbers(&at_rest(values, &feed, size)));
         let differs = |amount: &Amount| {
             let [one, other] = numbers.each_ref().map(|numbers| amount.formula.evaluate(numbers, &[0.0]));
             (one - other).abs() >= 0.5
         };
-        self.carried(&self.phases[Phase::Step as usize], &mut Vec::new()).iter().any(|read| {
-            let resource = &self.resources[read.resource];
-            let is_resized = resource.amounts().iter().any(differs);
-            resource.lasting && (is_resized || (read.is_written && self.has_thread_per_pixel(read.pass)))
+        let lasting = self.resources.iter().filter(|resource| resource.lasting);
+        let sees_size = |phase: Phase| {
+            self.phase_inputs[phase as usize]
+                .iter()
+                .any(|&input| matches!(self.inputs[input], Source::Side(_)))
+                || passes(&self.phases[phase as usize], true)
+                    .iter()
+                    .any(|&(pass, _)| self.is_given_pixels(pass))
+        };
+        self.carries_state()
+            && (lasting.flat_map(Resource::amounts).any(differs)
+                || sees_size(Phase::Reset)
+                || sees_size(Phase::Step))
+    }
+
+    /// Whether a step may read something that lasts before any pass is sure to have filled it anew.
+    fn carries_state(&self) -> bool {
+        let mut filled = Vec::new();
+        passes(&self.phases[Phase::Step as usize], true).into_iter().any(|(pass, is_sure)| {
+            let pass = &self.passes[pass];
+            let carries = reads(pass).any(|read| self.resources[read].lasting && !filled.contains(&read));
+            filled.extend(fills(pass).iter().filter(|_| is_sure).map(|reference| reference.resource));
+            carries
         })
     }
 
-    /// What `nodes` may read before any pass is sure to have `filled` it anew.
-    fn carried(&self, nodes: &[Node], filled: &mut Vec<ResourceId>) -> Vec<Read<'_>> {
-        let of_node = |node: &Node| match node {
-            Node::Pass(pass) => {
-                let pass = &self.passes[*pass];
-                let carried = reads(pass).filter(|read| !filled.contains(&read.resource)).collect();
-                filled.extend(fills(pass).iter().map(|reference| reference.resource));
-                carried
-            }
-            Node::With { body, .. } => self.carried(body, filled),
-            // These may not run.
-            Node::When { body, .. } | Node::Repeat { body, .. } => self.carried(body, &mut filled.clone()),
-        };
-        nodes.iter().flat_map(of_node).collect()
-    }
-
-    fn has_thread_per_pixel(&self, pass: &Pass) -> bool {
-        let is_side = |input: usize| matches!(self.inputs[input], Source::Side(_));
-        matches!(&pass.work, Work::Compute { counts, .. } if counts.iter().any(|count| count.formula.reads(&is_side)))
+    /// Whether it reads an input in the picture's pixels. A drawing pass gets those of its target instead.
+    fn is_given_pixels(&self, pass: PassId) -> bool {
+        use Input::{Height, Mouse, MouseY, Resolution, ShadertoyMouse};
+        let Pass { work: Work::Compute { .. }, stages, .. } = &self.passes[pass] else { return false };
+        stages[0].bindings.iter().any(|bound| {
+            let &Bound::Uniform { block, .. } = bound else { return false };
+            self.fields(block).iter().any(|(.., fill)| {
+                matches!(fill, Fill::Input(Resolution | Height | Mouse | MouseY | ShadertoyMouse))
+            })
+        })
     }
 }
 
-fn reads(pass: &Pass) -> impl Iterator<Item = Read<'_>> {
-    use shader::Resource::{Storage, StorageTexture};
+/// In order, each with whether it is sure to run.
+fn passes(nodes: &[Node], is_sure: bool) -> Vec<(PassId, bool)> {
+    let of_node = |node: &Node| match node {
+        Node::Pass(pass) => vec![(*pass, is_sure)],
+        Node::With { body, .. } => passes(body, is_sure),
+        Node::When { body, .. } | Node::Repeat { body, .. } => passes(body, false),
+    };
+    nodes.iter().flat_map(of_node).collect()
+}
+
+fn reads(pass: &Pass) -> impl Iterator<Item = ResourceId> {
     let bindings = pass.stages.iter().flat_map(|stage| stage.bindings.iter().zip(&stage.entry.bindings));
-    bindings.filter_map(move |(bound, variable)| match (bound, &variable.resource) {
-        (_, StorageTexture { access: naga::StorageAccess::STORE, .. }) => None,
-        (Bound::Resource { reference, .. }, kind) => {
-            let is_written = matches!(kind, Storage { written: true, .. });
-            Some(Read { pass, resource: reference.resource, is_written })
-        }
+    bindings.filter_map(|(bound, variable)| match (bound, &variable.resource) {
+        (_, shader::Resource::StorageTexture { access: naga::StorageAccess::STORE, .. }) => None,
+        (Bound::Resource { reference, .. }, _) => Some(reference.resource),
         _ => None,
     })
 }

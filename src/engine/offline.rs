@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Soundtrack;
 use super::jobs::JobRunner;
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::gpu::{Fault, Frame, Gpu, Pixels};
+use crate::gpu::{Fault, Frame, Gpu, Offset, Pixels};
 use crate::playground::{Error, Outcome, Playground, ROUNDING, Sound, Stamp, Timeline};
 use crate::project::{Config, Project};
 use crate::renderer::{Drawing, PassTime, Renderer, View};
@@ -141,7 +141,7 @@ impl Offline {
 
     /// The pixels can be waited for on another thread.
     pub fn capture(&mut self, view: &View) -> anyhow::Result<Pixels> {
-        let frame = self.draw(Renderer::draw)?;
+        let frame = self.draw(None)?;
         if view.is_finished() {
             return Ok(frame.pixels(None).map_err(Error::from)?);
         }
@@ -150,23 +150,13 @@ impl Offline {
         Ok(player.capture(view, None)?)
     }
 
-    /// Frames with weights that add up to 1, whose mean is the picture. Only a fade with alpha has more than one,
-    /// since the renderer's own mix is opaque.
-    pub fn layers(&mut self) -> anyhow::Result<Vec<(Frame, f64)>> {
-        if !self.setup.drawing.wants_alpha {
-            return Ok(vec![(self.draw(Renderer::draw)?, 1.0)]);
-        }
-        let mut layers = self.draw(Renderer::draw_layers)?;
-        let mut uncovered = 1.0;
-        for (_, opacity) in layers.iter_mut().rev() {
-            *opacity *= uncovered;
-            uncovered -= *opacity;
-        }
-        Ok(layers)
+    /// The picture is the mean of a `draw` for each of these. Only a supersampled one has several.
+    pub fn offsets(&self) -> Vec<Option<Offset>> {
+        self.renderer.offsets()
     }
 
-    fn draw<T>(&mut self, draw: fn(&mut Renderer) -> Option<T>) -> anyhow::Result<T> {
-        let frame = draw(&mut self.renderer);
+    pub fn draw(&mut self, offset: Option<Offset>) -> anyhow::Result<Frame> {
+        let frame = self.renderer.draw_at(offset);
         self.hear_renderer()?;
         self.check()?;
         let frame = frame.filter(|_| {
@@ -182,7 +172,7 @@ impl Offline {
         self.renderer.is_timed = timed;
         self.advance(Stamp(self.playground.clock().now().0 + 1.0))?;
         self.renderer.forget_pictures();
-        self.draw(Renderer::draw)?;
+        self.draw(None)?;
         self.renderer.wait();
         self.hear_renderer()?;
         Ok(self.renderer.active().filter(|_| timed).map(|player| player.pass_times()).unwrap_or_default())
@@ -204,6 +194,6 @@ impl Offline {
 
     /// Of the effects that were needed.
     pub fn diagnostics(&self) -> Diagnostics {
-        [self.playground.diagnostics(), self.renderer.warnings()].concat()
+        self.playground.diagnostics()
     }
 }

@@ -3,16 +3,17 @@
 use std::ops::Range;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use crate::engine::{Drawing, Offline, View};
-use crate::gpu::{Exposure, Film, Frame, Pixels};
+use crate::gpu::{Exposure, Film, Pixels};
 use crate::sound::RATE;
 
 pub const MAX_SUPERSAMPLE: u32 = 16;
 pub const MAX_MOTION_BLUR: u32 = 1024;
 
 /// Which moments of the clock to draw.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Moments {
     One { time: f64, fps: f64 },
     Frames { range: Range<u64>, fps: f64 },
@@ -46,7 +47,7 @@ impl Moments {
 }
 
 /// What a render has that the live picture lacks.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Quality {
     pub alpha: bool,
     /// Samples along each side of a pixel.
@@ -105,46 +106,38 @@ impl<'a> Shot<'a> {
         self.stage.view.is_finished().then_some(self.film.size)
     }
 
-    /// Tells `on_progress` how many frames are done, in fractions too, before each sample.
+    /// Tells `on_progress` how many frames are done, in fractions too, before each moment.
     pub fn draw(&mut self, index: u64, on_progress: &dyn Fn(f64)) -> Result<Pixels> {
         if !self.stage.view.is_finished() {
             self.stage.offline.advance_to(self.moments.time(index))?;
             return self.stage.offline.capture(&self.stage.view);
         }
-        let count = self.quality.motion_blur;
-        for part in (0..count).map(|sample| f64::from(sample) / f64::from(count)) {
+        let (count, sequel_share) = (self.quality.motion_blur, self.sequel_share(index as f64));
+        let mut runs = vec![(&mut self.stage.offline, index, 1.0 - sequel_share)];
+        runs.extend(self.sequel.as_mut().map(|sequel| (sequel, index + self.moments.count(), sequel_share)));
+        runs.retain(|(.., share)| *share > 0.0);
+        for part in (0..count).map(|moment| f64::from(moment) / f64::from(count)) {
             on_progress(index as f64 + part);
-            let layers = self.layers(index, part * self.quality.shutter / self.moments.fps())?;
-            if let (1, [(only, _)]) = (count, &layers[..])
-                && only.size() == self.film.size
-            {
-                return Ok(only.pixels(None)?);
-            }
-            for (frame, weight) in layers {
-                let exposure = match &mut self.exposure {
-                    Some(exposure) => exposure,
-                    none => none.insert(Exposure::new(&frame, self.film)?),
-                };
-                exposure.add(&frame, weight / f64::from(count))?;
+            for (offline, index, share) in &mut runs {
+                offline.advance_to(
+                    self.moments.time(*index) + part * self.quality.shutter / self.moments.fps(),
+                )?;
+                let offsets = offline.offsets();
+                let weight = *share / f64::from(count) / offsets.len() as f64;
+                for offset in offsets {
+                    let frame = offline.draw(offset)?;
+                    if weight == 1.0 && frame.size() == self.film.size {
+                        return Ok(frame.pixels(None)?);
+                    }
+                    let exposure = match &mut self.exposure {
+                        Some(exposure) => exposure,
+                        none => none.insert(Exposure::new(&frame, self.film)?),
+                    };
+                    exposure.add(&frame, weight)?;
+                }
             }
         }
         Ok(self.exposure.as_mut().expect("a frame has a sample").finish()?)
-    }
-
-    /// All that is seen `delay` seconds into a frame, each picture with its weight.
-    fn layers(&mut self, index: u64, delay: f64) -> Result<Vec<(Frame, f64)>> {
-        let sequel_share = self.sequel_share(index as f64);
-        let runs = [
-            (Some(&mut self.stage.offline), index, 1.0 - sequel_share),
-            (self.sequel.as_mut(), index + self.moments.count(), sequel_share),
-        ];
-        let mut layers = Vec::new();
-        for (offline, index, share) in runs {
-            let Some(offline) = offline.filter(|_| share > 0.0) else { continue };
-            offline.advance_to(self.moments.time(index) + delay)?;
-            layers.extend(offline.layers()?.into_iter().map(|(frame, weight)| (frame, weight * share)));
-        }
-        Ok(layers)
     }
 
     /// It eases out, since in linear light the last hundredth of a bright picture still shows on a dark one.

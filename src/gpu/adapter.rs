@@ -1,11 +1,7 @@
 //! Which of the machine's GPUs is used, at the start and after a loss.
 
-use std::sync::Arc;
-
 use pollster::block_on;
 use wgpu::{Adapter, AdapterInfo, DeviceType, Instance};
-
-use super::device::Gpu;
 
 pub fn instance() -> Instance {
     Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
@@ -47,51 +43,20 @@ impl Successor {
     }
 
     /// The wanted GPU, or else another. It fails, to be tried again, rather than go from a GPU to a software driver.
-    pub fn open(&self) -> Result<Arc<Gpu>, String> {
-        let instance = instance();
+    pub(super) fn adapter(&self, instance: &Instance) -> Result<Adapter, String> {
         let all = block_on(instance.enumerate_adapters(self.wanted.backend.into()));
         let wanted = all.into_iter().find(|adapter| adapter.get_info().name == self.wanted.name);
-        let adapter = wanted.map_or_else(|| best(&instance, None), Ok)?;
+        let adapter = wanted.map_or_else(|| best(instance, None), Ok)?;
         if !self.accepts(&adapter) {
             return Err(format!(
                 "{} has not come back, and only a software driver is left",
                 self.wanted.name
             ));
         }
-        Gpu::on(instance, adapter)
+        Ok(adapter)
     }
 
     pub(super) fn accepts(&self, adapter: &Adapter) -> bool {
         adapter.get_info().device_type != DeviceType::Cpu || self.wanted.device_type == DeviceType::Cpu
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_gpu_comes_back_as_itself_and_never_as_a_software_driver() {
-        let gpu = Gpu::open().unwrap();
-        assert_eq!(gpu.successor().open().unwrap().name(), gpu.name());
-
-        let gone = AdapterInfo {
-            name: "Gone".into(),
-            device_type: DeviceType::DiscreteGpu,
-            ..gpu.successor().wanted
-        };
-        assert_eq!(Successor { wanted: gone.clone(), replaced: gone }.open().is_err(), gpu.is_software());
-    }
-
-    #[test]
-    fn a_handover_is_not_called_a_loss() {
-        let gpu = Gpu::open().unwrap();
-        let mut successor = gpu.successor();
-        assert_eq!(successor.reason(), "the GPU was lost; opening it again");
-        successor.wanted.name = "Other".into();
-        assert_eq!(
-            successor.reason(),
-            format!("{} cannot draw to the window, so Other takes over", gpu.name())
-        );
     }
 }

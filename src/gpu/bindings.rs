@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use index_vec::IndexVec;
 
 use super::build::Build;
-use super::device::{Fault, Gpu};
+use super::device::Gpu;
+use super::fault::Fault;
+use super::objects::bind_group;
 use super::readback::Readback;
 use super::storage::{BUFFER_USAGE, Memory, Stored};
 use super::texture::view;
@@ -13,7 +15,7 @@ use crate::effect::{Argument, Call, Filter, PassId, Sampling, SlotId, Wrap};
 use crate::shader::{Binding, Resource};
 
 /// Each stage of each pass has a word of the guard buffer to itself, at an offset that every adapter can bind.
-const GUARD_STRIDE: usize = 256;
+const GUARD_STRIDE: u64 = 256;
 const MAX_STAGES: usize = 2;
 
 /// A schedule that changes with every frame must not gather bind groups without end.
@@ -91,18 +93,9 @@ impl Bindings {
                 Held::Part(self.uniforms.clone().expect("uniforms are set first"), offset as u64, size as u64)
             }
             Argument::Guard => {
-                let create = || {
-                    gpu.buffer(
-                        "loop guard",
-                        guard_offset(build.plan.passes.next_idx(), 0) as u64,
-                        BUFFER_USAGE,
-                    )
-                };
-                Held::Part(
-                    self.guard.get_or_insert_with(create).clone(),
-                    guard_offset(*pass, *stage) as u64,
-                    4,
-                )
+                let size = guard_offset(build.plan.passes.next_idx(), 0);
+                let guard = self.guard.get_or_insert_with(|| gpu.buffer("loop guard", size, BUFFER_USAGE));
+                Held::Part(guard.clone(), guard_offset(*pass, *stage), 4)
             }
             Argument::Sampler(sampling) => {
                 Held::Sampler(self.samplers.entry(sampling).or_insert_with(|| sampler(gpu, sampling)).clone())
@@ -111,24 +104,22 @@ impl Bindings {
         let variables = &build.plan.passes[*pass].stages[*stage].entry.bindings;
         let added = build.added(*pass, *stage).map(|buffer| Held::Whole(Memory::Buffer(buffer.clone())));
         let held: Vec<_> = arguments.iter().zip(variables).map(&mut hold).chain(added).collect();
-        let entries = (0..).zip(&held).map(|(binding, held)| {
-            let resource = match held {
-                Held::Whole(Memory::Buffer(buffer)) => buffer.as_entire_binding(),
-                Held::Whole(Memory::Texture(view)) => wgpu::BindingResource::TextureView(view),
-                Held::Part(buffer, offset, size) => wgpu::BindingResource::Buffer(wgpu::BufferBinding {
-                    buffer,
-                    offset: *offset,
-                    size: wgpu::BufferSize::new(*size),
-                }),
-                Held::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
-            };
-            wgpu::BindGroupEntry { binding, resource }
+        let resources = held.iter().map(|held| match held {
+            Held::Whole(Memory::Buffer(buffer)) => buffer.as_entire_binding(),
+            Held::Whole(Memory::Texture(view)) => wgpu::BindingResource::TextureView(view),
+            Held::Part(buffer, offset, size) => wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                buffer,
+                offset: *offset,
+                size: wgpu::BufferSize::new(*size),
+            }),
+            Held::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
         });
-        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some(&build.plan.passes[*pass].name),
-            layout: &build.program(*pass).layouts[*stage],
-            entries: &entries.collect::<Vec<_>>(),
-        })
+        bind_group(
+            &gpu.device,
+            &build.plan.passes[*pass].name,
+            &build.program(*pass).layouts[*stage],
+            resources,
+        )
     }
 
     /// Reads the guard buffer and clears it.
@@ -141,7 +132,8 @@ impl Bindings {
         let cut_short = readback.wait(|bytes| {
             build.plan.passes.iter_enumerated().find_map(|(id, pass)| {
                 pass.stages.iter().enumerate().find_map(|(place, stage)| {
-                    let word = bytemuck::pod_read_unaligned::<u32>(&bytes[guard_offset(id, place)..][..4]);
+                    let word: u32 =
+                        bytemuck::pod_read_unaligned(&bytes[guard_offset(id, place) as usize..][..4]);
                     stage.entry.loops.get(word.checked_sub(1)? as usize)
                 })
             })
@@ -163,8 +155,8 @@ fn seen_by(variable: &Binding, memory: Memory) -> Memory {
     })
 }
 
-fn guard_offset(pass: PassId, stage: usize) -> usize {
-    (pass.index() * MAX_STAGES + stage) * GUARD_STRIDE
+fn guard_offset(pass: PassId, stage: usize) -> u64 {
+    (pass.index() * MAX_STAGES + stage) as u64 * GUARD_STRIDE
 }
 
 fn sampler(gpu: &Gpu, sampling: Sampling) -> wgpu::Sampler {

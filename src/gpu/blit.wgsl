@@ -2,6 +2,7 @@
 
 @group(0) @binding(0) var source: texture_2d<f32>;
 @group(0) @binding(0) var volume: texture_3d<f32>;
+@group(0) @binding(1) var fading: texture_2d<f32>;
 
 struct Corner {
     @builtin(position) clip: vec4f,
@@ -15,10 +16,10 @@ fn cover(@builtin(vertex_index) index: u32, @builtin(instance_index) argument: u
     return Corner(vec4f(2 * uv.x - 1, 1 - 2 * uv.y, 0, 1), uv, argument);
 }
 
-/// A lone channel is shown as grey. blit.rs declares `IS_GREY`.
+/// A lone channel is shown as grey. blit.rs declares `IS_GREY`, for `source` and for `fading`.
 fn load(place: vec2u) -> vec4f {
     let texel = textureLoad(source, place, 0);
-    return select(texel, texel.rrra, IS_GREY);
+    return select(texel, texel.rrra, IS_GREY[0]);
 }
 
 fn nearest(uv: vec2f) -> vec4f {
@@ -35,10 +36,17 @@ fn opaque(@location(0) uv: vec2f) -> @location(0) vec4f {
     return vec4f(nearest(uv).rgb, 1);
 }
 
-/// For blending, with an opacity of `argument` 65,536ths.
+/// Bit 0 of `argument` keeps alpha, and the rest is the source's share in 65,536ths. Colour is weighted by alpha, so
+/// that what cannot be seen tints nothing.
 @fragment
-fn over(corner: Corner) -> @location(0) vec4f {
-    return vec4f(saturate(nearest(corner.uv).rgb), f32(corner.argument) / 65536);
+fn fade(corner: Corner) -> @location(0) vec4f {
+    let texel = textureLoad(fading, vec2u(corner.uv * vec2f(textureDimensions(fading))), 0);
+    let old = saturate(select(texel, texel.rrra, IS_GREY[1]));
+    let next = saturate(nearest(corner.uv));
+    let share = f32(corner.argument >> 1) / 65536;
+    let weights = vec2f(1 - share, share) * select(vec2f(1), vec2f(old.a, next.a), (corner.argument & 1) != 0);
+    let alpha = weights.x + weights.y;
+    return vec4f((weights.x * old.rgb + weights.y * next.rgb) / max(alpha, 1e-9), alpha);
 }
 
 /// A picture as an image. Bit 0 of `argument` flips it, and bit 1 turns sRGB into linear light.

@@ -1,15 +1,18 @@
 //! A plan with a pipeline for each pass, in one form or another.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock};
 
 use index_vec::{IndexVec, index_vec};
 
-use super::device::{Fault, Gpu};
+use super::device::Gpu;
+use super::fault::Fault;
+use super::pipeline::compile;
 use super::probe::ProbeBuffer;
 use super::programs::{IsWanted, Priority, Program, Recipe, Variant};
 use super::storage::BUFFER_USAGE;
+use super::workarounds::Driver;
 use crate::diagnostic::Diagnostic;
 use crate::effect::{Pass, PassId, Plan};
 use crate::shader::{self, Entry, Resource};
@@ -39,6 +42,8 @@ pub struct Build {
 #[derive(Clone)]
 struct Built {
     program: Arc<Program>,
+    /// Only supersampling asks for it.
+    offset_program: OnceLock<Arc<Program>>,
     /// By stage: the literals or the probe's buffer, which is bound after all that the plan binds.
     added: Vec<Option<wgpu::Buffer>>,
 }
@@ -145,11 +150,14 @@ impl Build {
         is_wanted: IsWanted,
     ) -> Option<Result<Self, Diagnostic>> {
         let (ids, recipes): (Vec<_>, Vec<_>) = recipes.into_iter().unzip();
-        let programs = self.gpu.programs.compile(&self.gpu, &recipes, priority, is_wanted)?;
+        let compile = |recipe: &Recipe| self.gpu.checked(|| Arc::new(compile(&self.gpu, recipe, false)));
+        let programs = self.gpu.programs.compile(&recipes, priority, is_wanted, compile)?;
         for ((id, recipe), program) in ids.into_iter().zip(recipes).zip(programs) {
             let added =
                 self.gpu.checked(|| recipe.entries.iter().map(|entry| literals(&self.gpu, entry)).collect());
-            match program.and_then(|program| Ok(Built { program, added: added? })) {
+            match program
+                .and_then(|program| Ok(Built { program, offset_program: OnceLock::new(), added: added? }))
+            {
                 Ok(built) => self.passes[id] = Some(built),
                 Err(fault) => return Some(Err(refusal(recipe.pass, &fault))),
             }
@@ -164,6 +172,15 @@ impl Build {
 
     pub(super) fn program(&self, pass: PassId) -> &Program {
         &self.built(pass).program
+    }
+
+    /// The same, for drawing at an offset. Steps keep the plain one, since a driver may round the two differently.
+    pub(super) fn offset_program(&self, id: PassId) -> &Program {
+        self.built(id).offset_program.get_or_init(|| {
+            let pass = &self.plan.passes[id];
+            let recipe = self.lifted.get(&id).and_then(|_| lifted(pass)).unwrap_or_else(|| plain(pass));
+            Arc::new(compile(&self.gpu, &recipe, true))
+        })
     }
 
     pub(super) fn added(&self, pass: PassId, stage: usize) -> Option<&wgpu::Buffer> {
@@ -209,7 +226,7 @@ fn literals(gpu: &Gpu, entry: &Entry) -> Option<wgpu::Buffer> {
 fn refusal(pass: &Pass, fault: &Fault) -> Diagnostic {
     let message = format!("the GPU cannot run the pass `{}`: {fault}", pass.name);
     let error = pass.stages[0].entry.location.error(&message);
-    match super::workarounds::Driver::remedy(&message) {
+    match Driver::remedy(&message) {
         Some(remedy) => error.note(remedy),
         None => error,
     }

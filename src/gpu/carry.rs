@@ -43,7 +43,7 @@ impl Resize {
             (Memory::Buffer(from), Memory::Buffer(to)) => self.carry_buffer(encoder, from, to),
             (Memory::Texture(from), Memory::Texture(to)) => {
                 self.carry_texture(gpu, encoder, from.texture(), to.texture());
-                gpu.make_mipmaps(encoder, to.texture());
+                gpu.blitter.make_mipmaps(encoder, to.texture());
             }
             _ => unreachable!("they differ only in size"),
         }
@@ -80,7 +80,7 @@ impl Resize {
         let layers = from.depth_or_array_layers().min(to.depth_or_array_layers());
         if is_float && !self.is_anchored && from.dimension() == wgpu::TextureDimension::D2 {
             for layer in 0..layers {
-                gpu.blit_layer(
+                gpu.blitter.draw(
                     encoder,
                     Blit::Copy,
                     &Layer::of(from, 0, layer).view,

@@ -4,19 +4,17 @@ use std::error::Error;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use pollster::block_on;
 
 use super::adapter::{self, Successor};
 use super::blit::Blitter;
+use super::fault::Fault;
 use super::programs::Programs;
-use super::readback::StagingPool;
-use super::tiles::SLOW;
 use super::workarounds::Driver;
-use crate::diagnostic::Diagnostic;
-use crate::shader::DispatchPart;
+use crate::shader::IMMEDIATE_BYTES;
 
 /// With this variable set, the device has only what every GPU has: wgpu's default limits and no optional feature.
 /// Slow work is then cut into tiles on a software driver too.
@@ -31,20 +29,8 @@ const OPTIONAL_FEATURES: wgpu::Features = wgpu::Features::TIMESTAMP_QUERY
     .union(wgpu::Features::SHADER_F16)
     .union(wgpu::Features::SUBGROUP);
 
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum Fault {
-    #[error("the GPU was lost")]
-    Lost,
-    /// wgpu or the driver refused, for a reason that no one place in a file is known to cause.
-    #[error("{0}")]
-    Refused(String),
-    /// The effect cannot run with these values.
-    #[error("{0}")]
-    Unfit(Diagnostic),
-    /// A loop was cut short.
-    #[error("{0}")]
-    Endless(Diagnostic),
-}
+/// Far enough below any watchdog's patience for a picture that grows slower to be noticed in time.
+pub const SLOW: Duration = Duration::from_millis(250);
 
 pub struct Gpu {
     pub(super) instance: wgpu::Instance,
@@ -56,7 +42,8 @@ pub struct Gpu {
     pub(super) submitting: Mutex<()>,
     pub(super) programs: Programs,
     pub(super) blitter: Blitter,
-    pub(super) staging: StagingPool,
+    /// Buffers that read-backs have finished with, the latest first.
+    pub(super) staging: Mutex<Vec<wgpu::Buffer>>,
     /// Whether long submissions are to be avoided.
     pub(super) has_watchdog: bool,
     slow_waits: AtomicU32,
@@ -71,7 +58,7 @@ impl Gpu {
         Self::on(instance, adapter)
     }
 
-    pub(super) fn on(instance: wgpu::Instance, adapter: wgpu::Adapter) -> Result<Arc<Self>, String> {
+    fn on(instance: wgpu::Instance, adapter: wgpu::Adapter) -> Result<Arc<Self>, String> {
         let info = adapter.get_info();
         let driver = Driver::of(&info);
         let mut descriptor = wgpu::DeviceDescriptor { label: Some("cutwater"), ..Default::default() };
@@ -80,13 +67,10 @@ impl Gpu {
             descriptor.required_features = adapter.features() & OPTIONAL_FEATURES;
             descriptor.required_limits = adapter.limits();
         }
-        descriptor.required_features |= driver.features();
+        // Vulkan, Metal and DirectX 12 always have immediates.
+        descriptor.required_features |= driver.features() | wgpu::Features::IMMEDIATES;
+        descriptor.required_limits.max_immediate_size = IMMEDIATE_BYTES;
         let has_watchdog = is_portable || info.device_type != wgpu::DeviceType::Cpu;
-        if has_watchdog {
-            // For compute passes in tiles. Vulkan, Metal and DirectX 12 always have it.
-            descriptor.required_features |= wgpu::Features::IMMEDIATES;
-            descriptor.required_limits.max_immediate_size = DispatchPart::BYTES;
-        }
         let (device, queue) = block_on(adapter.request_device(&descriptor))
             .map_err(|error| format!("cannot open {}: {error}", info.name))?;
 
@@ -98,12 +82,12 @@ impl Gpu {
             instance,
             adapter,
             driver,
+            blitter: Blitter::new(device.clone()),
             device,
             queue,
             submitting: Mutex::default(),
             programs: Programs::default(),
-            blitter: Blitter::default(),
-            staging: StagingPool::default(),
+            staging: Mutex::default(),
             has_watchdog,
             slow_waits: AtomicU32::default(),
             lost,
@@ -222,10 +206,50 @@ impl Gpu {
     }
 }
 
+impl Successor {
+    pub fn open(&self) -> Result<Arc<Gpu>, String> {
+        let instance = adapter::instance();
+        let adapter = self.adapter(&instance)?;
+        Gpu::on(instance, adapter)
+    }
+}
+
 /// The causes of an error on one line, without the outer ones that only say which call it was.
 fn reason(error: &wgpu::Error) -> String {
     let causes = std::iter::successors(error.source(), |&cause| cause.source()).map(ToString::to_string);
     let causes: Vec<_> = causes.filter(|cause| !cause.starts_with("In ")).collect();
     let text = if causes.is_empty() { error.to_string() } else { causes.join(": ") };
     text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use wgpu::{AdapterInfo, DeviceType};
+
+    use super::*;
+
+    #[test]
+    fn a_gpu_comes_back_as_itself_and_never_as_a_software_driver() {
+        let gpu = Gpu::open().unwrap();
+        assert_eq!(gpu.successor().open().unwrap().name(), gpu.name());
+
+        let gone = AdapterInfo {
+            name: "Gone".into(),
+            device_type: DeviceType::DiscreteGpu,
+            ..gpu.successor().wanted
+        };
+        assert_eq!(Successor { wanted: gone.clone(), replaced: gone }.open().is_err(), gpu.is_software());
+    }
+
+    #[test]
+    fn a_handover_is_not_called_a_loss() {
+        let gpu = Gpu::open().unwrap();
+        let mut successor = gpu.successor();
+        assert_eq!(successor.reason(), "the GPU was lost; opening it again");
+        successor.wanted.name = "Other".into();
+        assert_eq!(
+            successor.reason(),
+            format!("{} cannot draw to the window, so Other takes over", gpu.name())
+        );
+    }
 }

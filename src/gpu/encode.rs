@@ -7,16 +7,19 @@ use index_vec::IndexVec;
 use super::bindings::Bindings;
 use super::blit::Blit;
 use super::build::Build;
-use super::device::Fault;
+use super::fault::Fault;
 use super::programs::Pipeline;
 use super::storage::{Memory, Stored};
 use super::tiles::{Grid, TILE_THREADS, Tile};
 use super::timer::Timer;
 use crate::effect::{Call, Raster, Shape, SlotId, Work};
-use crate::shader::DispatchPart;
+use crate::shader::{DispatchPart, PixelOffset};
 
 /// Calls to a submission, so that the GPU works on the start of a long phase while the rest is recorded.
 const BATCH: usize = 96;
+
+/// How far right of and below its centre each pixel is sampled, in pixels.
+pub type Offset = [f32; 2];
 
 pub struct Encoder<'a> {
     pub build: &'a Build,
@@ -25,6 +28,8 @@ pub struct Encoder<'a> {
     pub timer: Option<&'a Timer>,
     /// No submission has more than a tile's threads.
     pub is_tiled: bool,
+    /// With the picture's size. A target of another size holds a map or a table, and is drawn as usual.
+    pub offset: Option<(Offset, [u32; 2])>,
     /// How many GPU passes it has recorded. With a timer, each call is one.
     pub passes: usize,
 }
@@ -89,7 +94,7 @@ impl Encoder<'_> {
                 let Memory::Texture(view) = self.stored[slot].contents(&self.build.gpu) else {
                     unreachable!()
                 };
-                self.build.gpu.make_mipmaps(commands, view.texture());
+                self.build.gpu.blitter.make_mipmaps(commands, view.texture());
             }
             self.passes += 1;
         }
@@ -129,7 +134,10 @@ impl Encoder<'_> {
     }
 
     fn draw(&mut self, commands: &mut wgpu::CommandEncoder, call: &Call, raster: &Raster, tile: Tile) {
-        let Pipeline::Render(pipeline) = &self.build.program(call.pass).pipeline else { unreachable!() };
+        let Shape::Target { size, .. } = self.stored[call.targets[0].0].slot.shape else { unreachable!() };
+        let offset = self.offset.filter(|(_, picture)| *picture == size);
+        let program = if offset.is_some() { Build::offset_program } else { Build::program };
+        let Pipeline::Render(pipeline) = &program(self.build, call.pass).pipeline else { unreachable!() };
         let gpu = &self.build.gpu;
         let mut layers = Vec::new();
         for &(slot, clear) in &call.targets {
@@ -139,7 +147,7 @@ impl Encoder<'_> {
             if let Some(samples) =
                 samples.as_ref().filter(|_| call.spreads && clear.is_none() && tile.is_first())
             {
-                gpu.blit_layer(commands, Blit::Copy, &layer.view, samples);
+                gpu.blitter.draw(commands, Blit::Copy, &layer.view, samples);
             }
             layers.push((layer, samples, clear.filter(|_| tile.is_first())));
         }
@@ -168,11 +176,12 @@ impl Encoder<'_> {
         });
         pass.set_pipeline(pipeline);
         for stage in 0..call.groups.len() {
-            pass.set_bind_group(
-                stage as u32,
-                &self.bindings.group(self.build, self.stored, call, stage),
-                &[],
-            );
+            let group = self.bindings.group(self.build, self.stored, call, stage);
+            pass.set_bind_group(stage as u32, &group, &[]);
+        }
+        if let Some(([x, y], [width, height])) = offset {
+            pass.set_viewport(-x, -y, width as f32, height as f32, 0.0, 1.0);
+            pass.set_immediates(0, bytemuck::bytes_of(&PixelOffset::new([x, y])));
         }
         if let Some([width, height, _]) = tile.size {
             pass.set_scissor_rect(tile.first[0], tile.first[1], width, height);

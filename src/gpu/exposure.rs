@@ -7,8 +7,10 @@ use std::sync::Arc;
 use wgpu::TextureFormat::{Rgba8Unorm, Rgba32Float};
 use wgpu::{BindingResource, ComputePipeline, TextureView};
 
-use super::device::{Fault, Gpu};
+use super::device::Gpu;
+use super::fault::Fault;
 use super::frame::Frame;
+use super::objects::bind_group;
 use super::readback::Pixels;
 use super::texture::Descriptor;
 
@@ -64,10 +66,8 @@ impl Exposure {
                 })
             };
             let texture = |format| {
-                gpu.create_texture(
-                    "exposure",
-                    Descriptor { storage: true, ..Descriptor::flat(film.size, format) },
-                )
+                Descriptor { storage: true, ..Descriptor::flat(film.size, format) }
+                    .create(&gpu.device, "exposure")
             };
             Self {
                 gpu: gpu.clone(),
@@ -123,13 +123,8 @@ impl Exposure {
         let resources = self.sums.iter().map(BindingResource::TextureView).chain(others);
         let [columns, rows] = self.film.size.map(|side| side.div_ceil(GROUP_SIDE));
         let submitted = self.gpu.submit("exposure", |encoder| {
-            let entries =
-                (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
-            let group = self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: Some("exposure"),
-                layout: &pipeline.get_bind_group_layout(0),
-                entries: &entries.collect::<Vec<_>>(),
-            });
+            let group =
+                bind_group(&self.gpu.device, "exposure", &pipeline.get_bind_group_layout(0), resources);
             let mut pass = encoder.begin_compute_pass(&Default::default());
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, &group, &[]);

@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::blit::Blit;
-use super::device::{Fault, Gpu};
+use super::device::Gpu;
+use super::fault::Fault;
 use super::readback::Pixels;
-use super::texture::Descriptor;
+use super::texture::{Descriptor, Layer};
 
 /// No two pictures have the same.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,7 +37,7 @@ impl Frame {
             |frame: &&Self| Arc::ptr_eq(&frame.gpu, gpu) && frame.size() == size && frame.format() == format;
         let view = match earlier.filter(fits) {
             Some(frame) => frame.view.clone(),
-            None => gpu.checked(|| gpu.create_texture("frame", Descriptor::flat(size, format)))?,
+            None => gpu.checked(|| Descriptor::flat(size, format).create(&gpu.device, "frame"))?,
         };
         Ok(Self { gpu: gpu.clone(), view, id: FrameId(COUNT.fetch_add(1, Ordering::Relaxed)) })
     }
@@ -54,21 +55,22 @@ impl Frame {
         Ok(frame)
     }
 
-    /// Frames over one another, from the bottom, each with its opacity.
-    pub fn mix(layers: &[(Self, f64)], earlier: Option<&Self>) -> Result<Self, Fault> {
-        let largest = layers
-            .iter()
-            .map(|(frame, _)| frame)
-            .max_by_key(|frame| frame.size())
-            .expect("something is shown");
-        let format = blendable(layers.iter().map(|(frame, _)| frame));
-        let mixed = Self::new(&largest.gpu, largest.size(), format, earlier)?;
-        largest.gpu.submit("fade", |encoder| {
-            for (frame, opacity) in layers {
-                largest.gpu.blit(encoder, Blit::Over { opacity: *opacity }, &frame.view, &mixed.view);
-            }
-        })?;
-        Ok(mixed)
+    /// This frame with `share` of another, as their values are shown. It is as large as the larger of them.
+    pub fn fade(
+        &self,
+        to: &Self,
+        share: f64,
+        keeps_alpha: bool,
+        earlier: Option<&Self>,
+    ) -> Result<Self, Fault> {
+        let mixed = Self::new(&self.gpu, self.size().max(to.size()), filterable(&[self, to]), earlier)?;
+        to.draw_on(mixed, Blit::Fade { from: &self.view, share, keeps_alpha })
+    }
+
+    pub(super) fn draw_on(&self, target: Self, how: Blit) -> Result<Self, Fault> {
+        let layer = Layer::whole(&target.view);
+        self.gpu.submit("frame", |encoder| self.gpu.blitter.draw(encoder, how, &self.view, &layer))?;
+        Ok(target)
     }
 
     pub fn id(&self) -> FrameId {
@@ -106,8 +108,7 @@ impl Frame {
     /// of RGBA, and spares the processor the conversion.
     pub fn nv12(&self, [width, height]: [u32; 2]) -> Result<Vec<u8>, Fault> {
         let planes = Self::new(&self.gpu, [width, height * 3 / 2], wgpu::TextureFormat::R8Unorm, None)?;
-        self.gpu.submit("video", |encoder| self.gpu.blit(encoder, Blit::Nv12, &self.view, &planes.view))?;
-        planes.pixels(None)?.rows(|row, bytes| bytes.extend_from_slice(row))
+        self.draw_on(planes, Blit::Nv12)?.pixels(None)?.rows(|row, bytes| bytes.extend_from_slice(row))
     }
 
     /// The picture, shrunk if need be until its longer side is `most` pixels.
@@ -118,14 +119,12 @@ impl Frame {
             return self.pixels(None);
         }
         let small = Self::black(&self.gpu, size.map(|side| (side * most).div_ceil(longer)))?;
-        self.gpu
-            .submit("preview", |encoder| self.gpu.blit(encoder, Blit::Shrink, &self.view, &small.view))?;
-        small.pixels(None)
+        self.draw_on(small, Blit::Shrink)?.pixels(None)
     }
 }
 
-/// A format that every GPU can blend and filter, and that is about as fine as the frames'.
-pub(super) fn blendable<'a>(mut frames: impl Iterator<Item = &'a Frame>) -> wgpu::TextureFormat {
+/// A format that every GPU can filter, and that is about as fine as the frames'.
+pub(super) fn filterable(frames: &[&Frame]) -> wgpu::TextureFormat {
     use wgpu::TextureFormat::{Rgba8Unorm, Rgba16Float};
-    if frames.all(|frame| frame.format() == Rgba8Unorm) { Rgba8Unorm } else { Rgba16Float }
+    if frames.iter().all(|frame| frame.format() == Rgba8Unorm) { Rgba8Unorm } else { Rgba16Float }
 }

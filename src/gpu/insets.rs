@@ -1,7 +1,7 @@
 //! Small pictures laid over a frame.
 
 use super::blit::Blit;
-use super::device::Fault;
+use super::fault::Fault;
 use super::frame::Frame;
 use crate::picture::Picture;
 
@@ -11,8 +11,7 @@ impl Frame {
     /// A copy with as many of the pictures as fit along its bottom edge.
     pub fn with_insets(&self, insets: &[Picture]) -> Result<Self, Fault> {
         let (gpu, [width, height]) = (&self.gpu, self.size());
-        let copy = Self::black(gpu, self.size())?;
-        gpu.submit("insets", |encoder| gpu.blit(encoder, Blit::Opaque, &self.view, &copy.view))?;
+        let copy = self.draw_on(Self::black(gpu, self.size())?, Blit::Opaque)?;
         gpu.checked(|| {
             let mut x = GAP;
             for Picture { size, rgba } in insets {

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::device::{Fault, Gpu};
+use super::device::Gpu;
+use super::fault::Fault;
 use super::readback::Readback;
 use super::storage::BUFFER_USAGE;
 use crate::shader::probe::{Cell, LIST_WORDS, Window};

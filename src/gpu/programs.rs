@@ -1,17 +1,14 @@
 //! Pipelines, compiled in parallel and remembered by what they were made from.
 
-use std::borrow::Cow;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 
-use super::device::{Fault, Gpu};
-use super::storage::DEPTH_FORMAT;
-use super::texture::{SAMPLES, texture_format, view_dimension};
-use crate::effect::{Blend, Cull, Format, Pass, Raster, Work};
-use crate::shader::{Binding, DispatchPart, Entry, Resource};
+use super::fault::Fault;
+use crate::effect::{Pass, Raster, Work};
+use crate::shader::Entry;
 
 /// Enough for both forms of a few large effects. What a running effect holds stays alive regardless.
 const REMEMBERED: usize = 192;
@@ -106,10 +103,10 @@ impl Programs {
     /// Compiles those that are not remembered. Gives `None` if `is_wanted` stops holding before that is done.
     pub fn compile(
         &self,
-        gpu: &Gpu,
         recipes: &[Recipe],
         priority: Priority,
         is_wanted: IsWanted,
+        compile: impl Fn(&Recipe) -> Compiled + Sync,
     ) -> Option<Vec<Compiled>> {
         let cells: Vec<_> = recipes.iter().map(|recipe| self.cell(recipe)).collect();
         let missing: Vec<_> = cells.iter().zip(recipes).filter(|(cell, _)| cell.get().is_none()).collect();
@@ -120,7 +117,7 @@ impl Programs {
             {
                 cell.get_or_init(|| {
                     self.compiled.fetch_add(u64::from(priority == Priority::Awaited), Ordering::Relaxed);
-                    gpu.checked(|| Arc::new(compile(gpu, recipe)))
+                    compile(recipe)
                 });
             }
         };
@@ -157,191 +154,5 @@ impl Recipe<'_> {
             _ => None,
         };
         (self.entries.iter().map(|entry| entry.key).collect(), raster)
-    }
-}
-
-fn compile(gpu: &Gpu, Recipe { pass, entries, .. }: &Recipe) -> Program {
-    let device = &gpu.device;
-    let label = Some(pass.name.as_str());
-    let modules: Vec<_> = entries.iter().map(|entry| module(gpu, entry)).collect();
-    let layouts: Vec<_> = entries.iter().map(|entry| layout(gpu, entry)).collect();
-    let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-        label,
-        bind_group_layouts: &layouts.iter().map(Some).collect::<Vec<_>>(),
-        immediate_size: if runs_in_parts(gpu, &entries[0]) { DispatchPart::BYTES } else { 0 },
-    });
-    let pipeline = match &pass.work {
-        Work::Draw { raster, .. } => {
-            let stages = [(&modules[1], None), (&modules[0], None)];
-            let formats: Vec<_> = raster.formats.iter().map(|&format| texture_format(format)).collect();
-            Pipeline::Render(render_pipeline(device, &pass.name, Some(&layout), stages, &formats, raster))
-        }
-        _ => Pipeline::Compute(device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label,
-            layout: Some(&layout),
-            module: &modules[0],
-            entry_point: None,
-            compilation_options: Default::default(),
-            cache: None,
-        })),
-    };
-    Program { pipeline, layouts, is_warm: AtomicBool::new(false) }
-}
-
-fn runs_in_parts(gpu: &Gpu, entry: &Entry) -> bool {
-    gpu.has_watchdog && entry.stage == naga::ShaderStage::Compute
-}
-
-fn module(gpu: &Gpu, entry: &Entry) -> wgpu::ShaderModule {
-    let mut module = gpu.driver.module(entry, &gpu.device.limits());
-    if runs_in_parts(gpu, entry) {
-        DispatchPart::install(&mut module);
-    }
-    let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
-    let checks =
-        wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
-    // SAFETY: this drops only wgpu's own counter in each loop, which is sound where every loop ends. An entry's
-    // loops are proven to, are built in, or carry our guard.
-    unsafe {
-        gpu.device.create_shader_module_trusted(
-            wgpu::ShaderModuleDescriptor { label: Some(&entry.name), source },
-            checks,
-        )
-    }
-}
-
-fn layout(gpu: &Gpu, entry: &Entry) -> wgpu::BindGroupLayout {
-    let visibility = match entry.stage {
-        naga::ShaderStage::Vertex => wgpu::ShaderStages::VERTEX,
-        naga::ShaderStage::Fragment => wgpu::ShaderStages::FRAGMENT,
-        _ => wgpu::ShaderStages::COMPUTE,
-    };
-    let entries = (0..).zip(&entry.bindings);
-    let entries = entries.map(|(binding, bound)| wgpu::BindGroupLayoutEntry {
-        binding,
-        visibility,
-        ty: binding_type(bound, gpu.driver.stores_uniforms(entry, &gpu.device.limits())),
-        count: None,
-    });
-    gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-        label: Some(&entry.name),
-        entries: &entries.collect::<Vec<_>>(),
-    })
-}
-
-fn binding_type(binding: &Binding, stores_uniforms: bool) -> wgpu::BindingType {
-    use wgpu::{BindingType, BufferBindingType, StorageTextureAccess, TextureSampleType};
-    let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
-    match binding.resource {
-        Resource::Uniform { .. } | Resource::Literals(_) if stores_uniforms => {
-            buffer(BufferBindingType::Storage { read_only: true })
-        }
-        Resource::Uniform { .. } | Resource::Literals(_) => buffer(BufferBindingType::Uniform),
-        Resource::Storage { writable, .. } => buffer(BufferBindingType::Storage { read_only: !writable }),
-        Resource::Guard | Resource::Probe => buffer(BufferBindingType::Storage { read_only: false }),
-        Resource::Sampler { .. } => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
-        Resource::Texture { kind, dimension, sampled } => {
-            let sample_type = match kind {
-                naga::ScalarKind::Uint => TextureSampleType::Uint,
-                naga::ScalarKind::Sint => TextureSampleType::Sint,
-                _ => TextureSampleType::Float { filterable: sampled },
-            };
-            BindingType::Texture {
-                sample_type,
-                view_dimension: view_dimension(dimension),
-                multisampled: false,
-            }
-        }
-        Resource::StorageTexture { format, dimension, access } => {
-            let access = match access {
-                _ if access.contains(naga::StorageAccess::ATOMIC) => StorageTextureAccess::Atomic,
-                naga::StorageAccess::LOAD => StorageTextureAccess::ReadOnly,
-                naga::StorageAccess::STORE => StorageTextureAccess::WriteOnly,
-                _ => StorageTextureAccess::ReadWrite,
-            };
-            let format = Format::of_storage(format).expect("it was matched with a target's format");
-            BindingType::StorageTexture {
-                access,
-                format: texture_format(format),
-                view_dimension: view_dimension(dimension),
-            }
-        }
-    }
-}
-
-/// `stages` is the vertex stage and the fragment stage, each with its entry point where the module has several.
-pub fn render_pipeline(
-    device: &wgpu::Device,
-    label: &str,
-    layout: Option<&wgpu::PipelineLayout>,
-    [vertex, fragment]: [(&wgpu::ShaderModule, Option<&str>); 2],
-    formats: &[wgpu::TextureFormat],
-    raster: &Raster,
-) -> wgpu::RenderPipeline {
-    let target = |&format| {
-        Some(wgpu::ColorTargetState {
-            format,
-            blend: blend(raster.blend),
-            write_mask: wgpu::ColorWrites::ALL,
-        })
-    };
-    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: Some(label),
-        layout,
-        vertex: wgpu::VertexState {
-            module: vertex.0,
-            entry_point: vertex.1,
-            compilation_options: Default::default(),
-            buffers: &[],
-        },
-        fragment: Some(wgpu::FragmentState {
-            module: fragment.0,
-            entry_point: fragment.1,
-            compilation_options: Default::default(),
-            targets: &formats.iter().map(target).collect::<Vec<_>>(),
-        }),
-        primitive: wgpu::PrimitiveState {
-            topology: match raster.strip {
-                true => wgpu::PrimitiveTopology::TriangleStrip,
-                false => wgpu::PrimitiveTopology::TriangleList,
-            },
-            cull_mode: match raster.cull {
-                Cull::None => None,
-                Cull::Back => Some(wgpu::Face::Back),
-                Cull::Front => Some(wgpu::Face::Front),
-            },
-            ..Default::default()
-        },
-        depth_stencil: raster.depth.then(|| wgpu::DepthStencilState {
-            format: DEPTH_FORMAT,
-            depth_write_enabled: Some(true),
-            depth_compare: Some(wgpu::CompareFunction::LessEqual),
-            stencil: Default::default(),
-            bias: Default::default(),
-        }),
-        multisample: wgpu::MultisampleState {
-            count: if raster.multisample { SAMPLES } else { 1 },
-            ..Default::default()
-        },
-        multiview_mask: None,
-        cache: None,
-    })
-}
-
-fn blend(blend: Blend) -> Option<wgpu::BlendState> {
-    let combine = |operation| {
-        let part = wgpu::BlendComponent {
-            src_factor: wgpu::BlendFactor::One,
-            dst_factor: wgpu::BlendFactor::One,
-            operation,
-        };
-        wgpu::BlendState { color: part, alpha: part }
-    };
-    match blend {
-        Blend::None => None,
-        Blend::Alpha => Some(wgpu::BlendState::ALPHA_BLENDING),
-        Blend::Premultiplied => Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-        Blend::Add => Some(combine(wgpu::BlendOperation::Add)),
-        Blend::Max => Some(combine(wgpu::BlendOperation::Max)),
     }
 }

@@ -2,17 +2,13 @@
 
 use std::sync::{Arc, mpsc};
 
-use parking_lot::Mutex;
-
-use super::device::{Fault, Gpu};
+use super::device::Gpu;
+use super::fault::Fault;
 use crate::picture::{Picture, RawPicture};
 
 /// Fresh memory costs more than the copy into it, so a few staging buffers are kept. Huge ones are not.
 const POOLED: usize = 6;
 const MAX_POOLED_BYTES: u64 = 64 << 20;
-
-#[derive(Default)]
-pub struct StagingPool(Mutex<Vec<wgpu::Buffer>>);
 
 pub struct Readback {
     gpu: Arc<Gpu>,
@@ -30,7 +26,7 @@ impl Readback {
         record: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
     ) -> Result<Self, Fault> {
         let size = bytes.max(4);
-        let pooled = gpu.staging.0.lock().extract_if(.., |buffer| buffer.size() == size).next();
+        let pooled = gpu.staging.lock().extract_if(.., |buffer| buffer.size() == size).next();
         let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
         let staging = pooled.map_or_else(|| gpu.checked(|| gpu.buffer("read-back", size, usage)), Ok)?;
         let (sender, mapped) = mpsc::channel();
@@ -55,7 +51,7 @@ impl Readback {
         let value = read(&self.staging.get_mapped_range(..).map_err(|_| Fault::Lost)?[..self.bytes]);
         self.gpu.checked(|| self.staging.unmap())?;
         if self.staging.size() <= MAX_POOLED_BYTES {
-            let mut pool = self.gpu.staging.0.lock();
+            let mut pool = self.gpu.staging.lock();
             pool.insert(0, self.staging);
             pool.truncate(POOLED);
         }

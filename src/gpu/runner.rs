@@ -9,12 +9,13 @@ use index_vec::IndexVec;
 use super::bindings::Bindings;
 use super::build::Build;
 use super::carry::{Resize, copy};
-use super::device::{Fault, Gpu};
-use super::encode::Encoder;
+use super::device::{Gpu, SLOW};
+use super::encode::{Encoder, Offset};
+use super::fault::Fault;
 use super::frame::Frame;
 use super::readback::{Pixels, Readback};
 use super::storage::{Images, Memory, Stored};
-use super::tiles::{FoundQuick, Grid, SLOW};
+use super::tiles::{FoundQuick, Grid};
 use super::timer::Timer;
 use crate::effect::{Argument, Call, PICTURE, Phase, ResourceKind, Schedule, Shape, Slot, SlotId, World};
 
@@ -41,6 +42,7 @@ pub struct Run {
     /// Stop after this many calls.
     pub calls: Option<usize>,
     pub timed: bool,
+    pub offset: Option<Offset>,
 }
 
 /// What became of the memory that lasts from step to step.
@@ -107,11 +109,10 @@ impl Runner {
         self.schedule.as_ref().expect("`prepare` comes first")
     }
 
-    pub fn slot(&self, name: &str) -> Option<(SlotId, &Slot)> {
+    /// The slot of the buffer of this name, if it has one whose length the manifest gives.
+    pub fn computed_buffer(&self, name: &str) -> Option<SlotId> {
         self.stored
-            .iter_enumerated()
-            .map(|(id, stored)| (id, &stored.slot))
-            .find(|(_, slot)| slot.name == name)
+            .position(|Stored { slot, .. }| slot.name == name && matches!(slot.shape, Shape::Buffer { .. }))
     }
 
     /// Whether the sizes and calls of the last `prepare` are still right.
@@ -205,7 +206,7 @@ impl Runner {
 
     /// Runs the step passes. Where a loop in them could be cut short, waits to see that none was.
     pub fn step(&mut self, world: &World, result: StepResult, timed: bool) -> Result<Vec<f64>, Fault> {
-        let (how, calls) = (Run { calls: None, timed }, &self.schedule().phase(Phase::Step).calls);
+        let (how, calls) = (Run { timed, ..Run::default() }, &self.schedule().phase(Phase::Step).calls);
         let is_guarded =
             |call: &Call| call.groups.iter().flatten().any(|argument| *argument == Argument::Guard);
         let is_guarded = calls.iter().any(is_guarded);
@@ -263,6 +264,7 @@ impl Runner {
             bindings: &mut self.bindings,
             timer: timer.as_ref(),
             is_tiled,
+            offset: how.offset.map(|offset| (offset, self.size)),
             passes: 0,
         };
         let start = Instant::now();

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use wgpu::rwh::RawDisplayHandle;
 
 use super::blit::Blit;
-use super::device::{Fault, Gpu};
+use super::device::Gpu;
+use super::fault::Fault;
 use super::frame::Frame;
+use super::texture::Layer;
 
 pub struct Screen {
     window: Arc<dyn wgpu::DisplayAndWindowHandle>,
@@ -85,11 +87,11 @@ impl Attached {
             }
             match self.gpu.checked(|| self.surface.get_current_texture())? {
                 Current::Success(image) | Current::Suboptimal(image) => {
-                    let view = image.texture.create_view(&Default::default());
+                    let layer = Layer::of(&image.texture, 0, 0);
                     let how = if frame.size() == size { Blit::Opaque } else { Blit::Fit };
-                    let drawn = self
-                        .gpu
-                        .submit("window", |encoder| self.gpu.blit(encoder, how, &frame.view, &view))?;
+                    let drawn = self.gpu.submit("window", |encoder| {
+                        self.gpu.blitter.draw(encoder, how, &frame.view, &layer)
+                    })?;
                     before_present();
                     self.gpu.checked(|| self.gpu.queue.present(image))?;
                     // Waiting also frees what the frame used, which nothing else would while the picture is still.

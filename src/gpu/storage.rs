@@ -6,14 +6,14 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use super::blit::Blit;
-use super::device::{Fault, Gpu};
-use super::frame::{Frame, blendable};
-use super::texture::{Descriptor, Layer, texture_format};
+use super::device::Gpu;
+use super::fault::Fault;
+use super::frame::{Frame, filterable};
+use super::texture::{DEPTH_FORMAT, Descriptor, Layer, texture_format};
+use super::upload::upload;
 use crate::effect::{Contents, Plan, ResourceKind, Shape, Slot, World};
 use crate::params::{Layout, Value};
 use crate::texture::{Dimension, Image, Request};
-
-pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
 /// What an effect's images hold, by resource name.
 pub type Images = HashMap<String, Supplied>;
@@ -79,7 +79,7 @@ impl Stored {
     pub fn side(&mut self, gpu: &Gpu, side: usize) -> Memory {
         let Slot { name, shape, .. } = &self.slot;
         let create = || match *shape {
-            Shape::Target { .. } => Memory::Texture(gpu.create_texture(name, descriptor(shape))),
+            Shape::Target { .. } => Memory::Texture(descriptor(shape).create(&gpu.device, name)),
             Shape::Buffer { bytes, .. } => Memory::Buffer(gpu.buffer(name, bytes, BUFFER_USAGE)),
             Shape::Supplied => unreachable!("supplied slots are filled before any pass runs"),
         };
@@ -98,7 +98,7 @@ impl Stored {
     pub fn samples(&mut self, gpu: &Gpu) -> Layer {
         let descriptor =
             Descriptor { multisample: true, mipmaps: false, storage: false, ..descriptor(&self.slot.shape) };
-        Layer::whole(self.samples.get_or_insert_with(|| gpu.create_texture("samples", descriptor)))
+        Layer::whole(self.samples.get_or_insert_with(|| descriptor.create(&gpu.device, "samples")))
     }
 
     pub fn depth(&mut self, gpu: &Gpu, layer: u32, multisample: bool) -> Layer {
@@ -107,11 +107,8 @@ impl Stored {
         let descriptor =
             Descriptor { size, dimension, format: DEPTH_FORMAT, mipmaps: false, storage: false, multisample };
         self.depth.take_if(|depth| (depth.texture().sample_count() > 1) != multisample);
-        Layer::of(
-            self.depth.get_or_insert_with(|| gpu.create_texture("depth", descriptor)).texture(),
-            0,
-            layer,
-        )
+        let depth = self.depth.get_or_insert_with(|| descriptor.create(&gpu.device, "depth"));
+        Layer::of(depth.texture(), 0, layer)
     }
 
     /// Uploads a list, a scene's buffer or an image that has changed. Tells whether that took new memory.
@@ -164,9 +161,9 @@ impl Stored {
             (Supplied::Image(image), Some((view, Supplied::Image(last))))
                 if (last.dimension, last.mipmaps) == (image.dimension, image.mipmaps) =>
             {
-                gpu.upload(&self.slot.name, image, Some(view))?
+                upload(gpu, &self.slot.name, image, Some(view))?
             }
-            (Supplied::Image(image), _) => gpu.upload(&self.slot.name, image, None)?,
+            (Supplied::Image(image), _) => upload(gpu, &self.slot.name, image, None)?,
             (Supplied::Frame(frame), _) => self.draw_frame(gpu, frame, request)?,
         };
         let is_new = earlier.is_none_or(|(known, _)| *known != view);
@@ -178,7 +175,7 @@ impl Stored {
     /// A texture that holds a frame, with mipmaps. It is the last frame's, where that fits.
     fn draw_frame(&self, gpu: &Gpu, frame: &Frame, request: &Request) -> Result<wgpu::TextureView, Fault> {
         let &Request { flip, srgb, dimension, .. } = request;
-        let format = if srgb { wgpu::TextureFormat::Rgba16Float } else { blendable([frame].into_iter()) };
+        let format = if srgb { wgpu::TextureFormat::Rgba16Float } else { filterable(&[frame]) };
         let view = match (&self.sides[0], &self.supply) {
             (Some(Memory::Texture(view)), Some(Supply::Image(Supplied::Frame(last))))
                 if last.size() == frame.size() && view.texture().format() == format =>
@@ -188,17 +185,13 @@ impl Stored {
             _ => {
                 let descriptor =
                     Descriptor { dimension, mipmaps: true, ..Descriptor::flat(frame.size(), format) };
-                gpu.checked(|| gpu.create_texture(&self.slot.name, descriptor))?
+                gpu.checked(|| descriptor.create(&gpu.device, &self.slot.name))?
             }
         };
+        let finest = Layer::of(view.texture(), 0, 0);
         gpu.submit("inner effect", |encoder| {
-            gpu.blit_layer(
-                encoder,
-                Blit::AsImage { flip, srgb },
-                &frame.view,
-                &Layer::of(view.texture(), 0, 0),
-            );
-            gpu.make_mipmaps(encoder, view.texture());
+            gpu.blitter.draw(encoder, Blit::AsImage { flip, srgb }, &frame.view, &finest);
+            gpu.blitter.make_mipmaps(encoder, view.texture());
         })?;
         Ok(view)
     }

@@ -1,7 +1,5 @@
 //! Cuts slow work into short submissions. A driver resets a GPU that spends a few seconds on one.
 
-use std::time::Duration;
-
 use index_vec::IndexVec;
 
 use super::build::Build;
@@ -18,9 +16,6 @@ const MAX_TILES: u64 = 1024;
 
 /// Each tile runs the vertex stage again, which would multiply the cost of a large mesh.
 const MAX_VERTICES: u64 = 1 << 16;
-
-/// Far enough below any watchdog's patience for a picture that grows slower to be noticed in time.
-pub const SLOW: Duration = Duration::from_millis(250);
 
 /// What a call runs over. Its cells are pixels or workgroups.
 #[derive(Clone, Copy)]

@@ -1,14 +1,14 @@
 //! What a render may ask of effects beyond what is shown live.
 
 use super::simulation::Inputs;
-use crate::gpu::Images;
+use crate::gpu::{Images, Offset};
 use crate::playground::{Playing, Turn};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Drawing {
     /// Effects are asked to leave their background out.
     pub wants_alpha: bool,
-    /// They draw this many times wider and higher.
+    /// Samples along each side of a pixel.
     pub supersample: u32,
 }
 
@@ -20,12 +20,11 @@ impl Default for Drawing {
 
 impl Drawing {
     pub(super) fn inputs(self, playing: &Playing, turn: &Turn, images: Images) -> Inputs {
-        let is_enlarged = self.why_not_enlarged(playing, turn).is_none();
         Inputs {
             values: playing.values.clone(),
             images,
             mesh: playing.inputs.iter().find_map(|(_, content)| content.mesh()),
-            size: if is_enlarged { self.enlarged(turn.size) } else { turn.size },
+            size: if self.enlarges(playing, turn) { self.enlarged(turn.size) } else { turn.size },
             time: turn.time,
             mouse: turn.mouse,
             // An effect inside another is an opaque image to it.
@@ -37,31 +36,30 @@ impl Drawing {
         size.map(|side| side * self.supersample)
     }
 
-    /// Why an effect is left at the picture's size, though supersampling is asked for.
-    pub(super) fn why_not_enlarged(self, playing: &Playing, turn: &Turn) -> Option<&'static str> {
-        if self.supersample == 1 {
-            return None;
-        }
+    /// Whether an effect draws all of a pixel's samples at once, in a larger picture. That reaches compute passes too,
+    /// so it is done wherever it changes no simulation. Any other effect draws once for each of the `offsets`.
+    pub(super) fn enlarges(self, playing: &Playing, turn: &Turn) -> bool {
         // An effect may read one inside it pixel for pixel, so their sizes must agree.
         let is_nested = |effect: &Playing| is_inner(effect, turn) || is_outer(effect, turn);
-        let mut nested = turn.effects.iter().filter(|other| is_nested(playing) && is_nested(other));
-        self.why_size_matters(playing, turn).or_else(|| {
-            nested.find_map(|other| self.why_size_matters(other, turn))?;
-            Some("it shows an effect that cannot be, or is shown in one")
-        })
+        let nested = turn.effects.iter().filter(|other| is_nested(playing) && is_nested(other));
+        let needs_its_size = |effect: &Playing| {
+            let plan = &effect.build.plan;
+            plan.compiled_for.is_some()
+                || (plan.has_steps() && is_outer(effect, turn))
+                || plan.state_depends_on_size(&effect.values, [turn.size, self.enlarged(turn.size)])
+        };
+        self.supersample == 1 || !nested.chain([playing]).any(needs_its_size)
     }
 
-    fn why_size_matters(self, playing: &Playing, turn: &Turn) -> Option<&'static str> {
-        let plan = &playing.build.plan;
-        if plan.compiled_for.is_some() {
-            Some("the picture's size is compiled into it")
-        } else if plan.has_state_per_pixel(&playing.values, [turn.size, self.enlarged(turn.size)]) {
-            Some("it simulates each pixel, so more would change its results")
-        } else if plan.has_steps() && is_outer(playing, turn) {
-            Some("it simulates with another effect's picture, so a finer one would change its results")
-        } else {
-            None
+    /// The draws that make up a turn's picture. Each samples an effect that is not enlarged at one place in its pixels.
+    pub(super) fn offsets(self, turn: &Turn) -> Vec<Option<Offset>> {
+        if turn.effects.iter().all(|playing| self.enlarges(playing, turn)) {
+            return vec![None];
         }
+        let side = self.supersample;
+        let offset =
+            |index| [index % side, index / side].map(|place| (place as f32 + 0.5) / side as f32 - 0.5);
+        (0..side * side).map(offset).map(Some).collect()
     }
 }
 

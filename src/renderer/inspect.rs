@@ -120,14 +120,14 @@ impl Player {
         let targets = self.list_resources().targets;
         let slot = self.slot("target", name, targets.iter().map(|target| target.name.as_str()))?;
         if view.pass.is_some() || !self.are_targets_current() {
-            self.draw(Run { calls: view.pass.map(|pass| pass + 1), timed: false })?;
+            self.draw(Run { calls: view.pass.map(|pass| pass + 1), ..Run::default() })?;
         }
         Ok(self.simulation.runner.read_target(slot, at)?)
     }
 
     pub fn passes(&mut self) -> Result<Vec<PassInfo>, Error> {
         self.make_ready()?;
-        let times = self.draw(Run { calls: None, timed: true })?;
+        let times = self.draw(Run { timed: true, ..Run::default() })?;
         let passes =
             self.simulation.runner.schedule().phase(Phase::Draw).calls.iter().zip(times).map(|(call, ms)| {
                 let indices = call.indices.iter().map(|index| format!(" {index}"));

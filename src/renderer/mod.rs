@@ -8,10 +8,11 @@ mod simulation;
 mod snapshot;
 mod warming;
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 
-use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::gpu::{Fault, Frame, FrameId, Images, Supplied};
+use crate::gpu::{Fault, Frame, FrameId, Gpu, Images, Offset, Supplied};
 use crate::playground::{Content, Outcome, Playing, Turn};
 pub use drawing::Drawing;
 pub use inspect::{
@@ -30,11 +31,9 @@ pub struct Renderer {
     turn: Option<Turn>,
     /// For an effect that has no picture.
     black: Option<Frame>,
-    /// The picture of a fade, with each layer's frame and opacity in it.
-    mixed: Option<(Frame, Vec<(FrameId, f64)>)>,
+    /// The picture after each layer that fades in, with what it was mixed from.
+    fades: Vec<(Frame, (FrameId, FrameId, f64))>,
     outcomes: Vec<Outcome>,
-    /// By effect: why it was not supersampled.
-    warnings: IndexMap<String, Diagnostic>,
 }
 
 impl Renderer {
@@ -59,12 +58,6 @@ impl Renderer {
     }
 
     fn play_one(&mut self, playing: &Playing, turn: &Turn) -> Result<(), Fault> {
-        if let Some(reason) = self.drawing.why_not_enlarged(playing, turn) {
-            let warning =
-                playing.build.plan.location.warning(format!("this effect was not supersampled: {reason}"));
-            self.warnings
-                .insert(playing.effect.clone(), Diagnostic { effect: playing.effect.clone(), ..warning });
-        }
         let inputs = self.drawing.inputs(playing, turn, self.images(playing, turn)?);
         let player = self
             .players
@@ -73,7 +66,7 @@ impl Renderer {
         let report = player.play(playing, turn, inputs, self.is_timed)?;
         self.outcomes.extend(report.into_iter().chain(player.report_scenes()));
         if is_needed_now(playing, &turn.effects) {
-            self.outcomes.extend(player.update_picture(None, self.is_timed)?);
+            self.outcomes.extend(player.update_picture(None, None, self.is_timed)?);
         }
         Ok(())
     }
@@ -103,44 +96,46 @@ impl Renderer {
 
     /// Draws what has changed, and gives the picture without waiting for it. `None` while there is no GPU.
     pub fn draw(&mut self) -> Option<Frame> {
-        let layers = self.draw_layers()?;
-        let mixed = self.mix(&layers);
-        self.note(mixed)
+        self.draw_at(None)
     }
 
-    /// The same, with a fade left as its pictures: from the bottom, each with its opacity.
-    pub fn draw_layers(&mut self) -> Option<Vec<(Frame, f64)>> {
+    /// A supersampled picture is the mean of a `draw_at` for each of these.
+    pub fn offsets(&self) -> Vec<Option<Offset>> {
+        self.turn.as_ref().map_or(vec![None], |turn| self.drawing.offsets(turn))
+    }
+
+    pub fn draw_at(&mut self, offset: Option<Offset>) -> Option<Frame> {
         let turn = self.turn.take()?;
-        let drawn =
-            turn.gpu.as_ref().map(|gpu| if gpu.is_lost() { Err(Fault::Lost) } else { self.draw_turn(&turn) });
+        let draw =
+            |gpu: &Arc<Gpu>| if gpu.is_lost() { Err(Fault::Lost) } else { self.draw_turn(&turn, offset) };
+        let drawn = turn.gpu.as_ref().map(draw);
         self.turn = Some(turn);
         self.note(drawn?)
     }
 
-    fn draw_turn(&mut self, turn: &Turn) -> Result<Vec<(Frame, f64)>, Fault> {
+    fn draw_turn(&mut self, turn: &Turn, offset: Option<Offset>) -> Result<Frame, Fault> {
         for playing in turn.effects.iter().filter(|playing| playing.is_shown) {
             let images = playing.inputs.iter().any(|(_, content)| matches!(content, Content::Effect(_)));
             let images = images.then(|| self.images(playing, turn)).transpose()?;
-            self.outcomes.extend(self.players[&playing.effect].update_picture(images, self.is_timed)?);
+            let offset = offset.filter(|_| !self.drawing.enlarges(playing, turn));
+            self.outcomes.extend(self.players[&playing.effect].update_picture(
+                images,
+                offset,
+                self.is_timed,
+            )?);
         }
-        let mut layers = Vec::new();
-        for (effect, opacity) in &turn.layers {
-            layers.push((self.picture_of(effect, turn)?, *opacity));
+        let mut earlier = std::mem::take(&mut self.fades).into_iter();
+        let mut picture = self.picture_of(&turn.layers[0].0, turn)?;
+        for (effect, opacity) in &turn.layers[1..] {
+            let layer = self.picture_of(effect, turn)?;
+            let parts = (picture.id(), layer.id(), *opacity);
+            picture = match earlier.next().unzip() {
+                (Some(frame), same) if same == Some(parts) => frame,
+                (frame, _) => picture.fade(&layer, *opacity, self.drawing.wants_alpha, frame.as_ref())?,
+            };
+            self.fades.push((picture.clone(), parts));
         }
-        Ok(layers)
-    }
-
-    fn mix(&mut self, layers: &[(Frame, f64)]) -> Result<Frame, Fault> {
-        let earlier = self.mixed.take();
-        if let [(only, _)] = layers {
-            return Ok(only.clone());
-        }
-        let recipe: Vec<_> = layers.iter().map(|(frame, opacity)| (frame.id(), *opacity)).collect();
-        let frame = match earlier {
-            Some((frame, same)) if same == recipe => frame,
-            earlier => Frame::mix(layers, earlier.as_ref().map(|(frame, _)| frame))?,
-        };
-        Ok(self.mixed.insert((frame, recipe)).0.clone())
+        Ok(picture)
     }
 
     /// Waits for all that was submitted.
@@ -161,11 +156,6 @@ impl Renderer {
     /// What the playground must hear before the next turn.
     pub fn take_outcomes(&mut self) -> Vec<Outcome> {
         std::mem::take(&mut self.outcomes)
-    }
-
-    /// Of each effect so far that could not be drawn as asked.
-    pub fn warnings(&self) -> Diagnostics {
-        self.warnings.values().cloned().collect()
     }
 
     pub fn has_outcomes(&self) -> bool {

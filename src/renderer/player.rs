@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::simulation::{Inputs, Simulation};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::effect::Mouse;
-use crate::gpu::{Fault, Frame, Gpu, Images, Run};
+use crate::gpu::{Fault, Frame, Gpu, Images, Offset, Run};
 use crate::playground::{Error, Outcome, Pace, Playing, Turn, VersionId};
 
 pub struct Player {
@@ -34,6 +34,7 @@ struct Seen {
     revision: u64,
     clock: Option<(f64, u64)>,
     mouse: Option<Mouse>,
+    offset: Option<Offset>,
 }
 
 struct Failure {
@@ -148,8 +149,10 @@ impl Player {
     pub(super) fn update_picture(
         &mut self,
         images: Option<Images>,
+        offset: Option<Offset>,
         timed: bool,
     ) -> Result<Option<Outcome>, Fault> {
+        self.simulation.offset = offset;
         if let Some(images) = images {
             self.simulation.set_images(images);
         }
@@ -238,12 +241,13 @@ impl Player {
     }
 
     fn seen(&self) -> Seen {
-        let Simulation { revision, frame, inputs, .. } = &self.simulation;
+        let Simulation { revision, frame, inputs, offset, .. } = &self.simulation;
         let plan = self.simulation.plan();
         Seen {
             revision: *revision,
             clock: plan.reads_time().then_some((inputs.time, *frame)),
             mouse: plan.reads_mouse().then_some(inputs.mouse),
+            offset: *offset,
         }
     }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::scenes::Scenes;
-use crate::effect::{Mouse, Phase, Plan, Shape, World};
-use crate::gpu::{Build, Fault, Frame, Images, Lasting, Run, Runner, StepResult};
+use crate::effect::{Mouse, Phase, Plan, World};
+use crate::gpu::{Build, Fault, Frame, Images, Lasting, Offset, Run, Runner, StepResult};
 use crate::params::Value;
 use crate::scene::{Feed, MESH_PARAMETER, Model, Moment};
 
@@ -52,6 +52,8 @@ pub struct Simulation {
     pub runner: Runner,
     pub scenes: Scenes,
     pub inputs: Inputs,
+    /// Where its picture samples each pixel. Steps know nothing of it.
+    pub offset: Option<Offset>,
     /// Steps since the last reset.
     pub frame: u64,
     /// Grows with every change but those of the time and the mouse.
@@ -84,7 +86,17 @@ impl Simulation {
         let mut scenes = Scenes::default();
         scenes.follow(&build.plan);
         let (runner, times) = (Runner::new(build), Default::default());
-        Self { runner, scenes, inputs, frame: 0, revision: 0, times, reset: Reset::Due, is_supplied: false }
+        Self {
+            runner,
+            scenes,
+            inputs,
+            offset: None,
+            frame: 0,
+            revision: 0,
+            times,
+            reset: Reset::Due,
+            is_supplied: false,
+        }
     }
 
     pub fn plan(&self) -> &Arc<Plan> {
@@ -213,9 +225,8 @@ impl Simulation {
     pub fn step(&mut self, from: f64, timed: bool) -> Result<(), Fault> {
         let revision = self.scenes.feed.revision();
         for (_, scene) in &mut self.scenes.running {
-            let slot = scene.reads().and_then(|name| self.runner.slot(name));
-            let read = match slot.filter(|(_, slot)| matches!(slot.shape, Shape::Buffer { .. })) {
-                Some((index, _)) => self.runner.read_buffer(index)?.wait(<[u8]>::to_vec)?,
+            let read = match scene.reads().and_then(|name| self.runner.computed_buffer(name)) {
+                Some(slot) => self.runner.read_buffer(slot)?.wait(<[u8]>::to_vec)?,
                 None => Vec::new(),
             };
             scene.step(self.inputs.moment(), &read, &mut self.scenes.feed);
@@ -258,7 +269,7 @@ impl Simulation {
 
     /// Draws, and gives a copy of the picture, in the memory of `earlier` where that fits.
     pub fn picture(&mut self, earlier: Option<&Frame>, timed: bool) -> Result<Frame, Fault> {
-        self.draw(Run { calls: None, timed })?;
+        self.draw(Run { calls: None, timed, offset: self.offset })?;
         self.runner.frame(earlier)
     }
 

@@ -75,7 +75,7 @@ impl Snapshot {
         let world = World { time, ..self.inputs.world(&self.feed, frame) };
         runner.prepare(&world)?;
         runner.supply(&world, &self.inputs.images)?;
-        runner.run(phase, &world, Run { calls, timed: false })?;
+        runner.run(phase, &world, Run { calls, ..Run::default() })?;
         runner.check_loops()
     }
 }

@@ -42,7 +42,7 @@ pub use ir::{functions, functions_mut};
 pub use opengl::Formulas;
 pub use source::is_pristine;
 pub use stages::Varying;
-pub use tiling::DispatchPart;
+pub use tiling::{DispatchPart, IMMEDIATE_BYTES, PixelOffset};
 
 #[cfg(test)]
 mod tests;

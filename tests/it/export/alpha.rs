@@ -70,7 +70,8 @@ fn what_is_transparent_tints_no_edge_and_no_fade() {
     );
     let fading = project.render(&["edge", "--alpha", "--timeline", "fade.json", "--time", "1"]);
     assert_close(fading.at(60, 8), &[0.25, 0.0, 0.0, 0.25], 0.003);
-    assert_eq!(fading.at(8, 8)[3], 1.0);
+    assert_close(fading.at(8, 8), &[0.8125, 0.0, 0.0, 1.0], 0.003);
+    assert_eq!(fading.at(8, 8), project.render(&["edge", "--timeline", "fade.json", "--time", "1"]).at(8, 8));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod alpha;
 mod samples;
+mod supersample;
 mod tiles;
 
 use std::fs;

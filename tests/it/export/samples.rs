@@ -27,7 +27,7 @@ fn counter(project: &Project, size: &str) {
 }
 
 fn light(srgb: f32) -> f32 {
-    ((srgb + 0.055) / 1.055).powf(2.4)
+    if srgb <= 0.04045 { srgb / 12.92 } else { ((srgb + 0.055) / 1.055).powf(2.4) }
 }
 
 #[test]
@@ -50,74 +50,18 @@ fn supersampling_averages_light_as_it_is_shown_or_raw() {
     }
 }
 
+/// They draw in compute passes, which only a larger picture makes finer.
 #[test]
-fn a_simulation_of_each_pixel_is_not_supersampled_and_says_so() {
+fn the_solvers_are_drawn_larger() {
     let project = project();
-    for (size, warns) in [("['width', 'height']", true), ("['8 * width / height', 8]", false)] {
-        counter(&project, size);
-        let output = command(&project, "counter --supersample 3 --time 0.05 -o out.png").output().unwrap();
-        assert_eq!(stderr(&output).contains("was not supersampled"), warns);
-        assert_close(project.image("out.png").centre(), &[0.375, 0.0], 0.003);
+    for effect in ["flood", "silk", "spill"] {
+        let [fine, large] = ["--size 1x1 --supersample 16", "--size 16x16"].map(|flags| {
+            render(&project, &format!("{effect} --set count=1000 {flags} -o out.png"));
+            project.image("out.png")
+        });
+        let mean = (0..256).map(|index| light(large.at(index % 16, index / 16)[2])).sum::<f32>() / 256.0;
+        assert_close(&[light(fine.centre()[2])], &[mean], 0.004);
     }
-}
-
-fn is_supersampled(project: &Project, flags: &str) -> bool {
-    let output = command(project, &format!("{flags} --supersample 2 -o out.png")).output().unwrap();
-    let log = stderr(&output);
-    assert!(output.status.success(), "{log}");
-    !log.contains("was not supersampled")
-}
-
-#[test]
-fn state_is_found_wherever_a_compute_pass_keeps_it() {
-    let shader = "
-        @group(0) @binding(0) var cells: texture_storage_2d<r32float, read_write>;
-        @group(0) @binding(1) var brushed: texture_storage_2d<r32float, write>;
-        @group(0) @binding(2) var<storage, read_write> tally: array<f32>;
-        @compute @workgroup_size(1) fn grow() { textureStore(cells, vec2i(), textureLoad(cells, vec2i()) + 1); }
-        @compute @workgroup_size(1) fn brush() { textureStore(brushed, vec2i(1), vec4f(1)); }
-        @compute @workgroup_size(1) fn count(@builtin(global_invocation_id) id: vec3u) { tally[id.x] += 1; }
-        @fragment fn wipe() -> @location(0) vec4f { return vec4f(); }";
-    let project = project();
-    project.write("shaders/kept/it.wgsl", shader);
-    for (steps, is_expected) in [
-        (&["entry = 'grow'"][..], false),
-        (&["entry = 'brush', bind.brushed = 'cells'", "entry = 'grow'"], false),
-        (&["entry = 'wipe', target = 'cells', when = 'frame == 0'", "entry = 'grow'"], false),
-        (&["entry = 'wipe', target = 'cells'", "entry = 'grow'"], true),
-        (&["entry = 'count'"], false),
-        (&["entry = 'count', threads = 8"], true),
-        (&["entry = 'count', threads = 'width * height'"], false),
-        (&["entry = 'count', repeat = 2, threads = '1 + i'"], true),
-    ] {
-        let steps: Vec<_> = steps.iter().map(|keys| format!("{{ shader = 'it.wgsl', {keys} }}")).collect();
-        let manifest = format!(
-            "targets.cells.format = 'r32float'
-            buffers.tally.count = 1024
-            step = [{}]
-            draw = [{{ shader = 'it.wgsl', entry = 'wipe' }}]",
-            steps.join(", ")
-        );
-        project.write("shaders/kept/effect.toml", manifest);
-        assert_eq!(is_supersampled(&project, "kept"), is_expected, "{steps:?}");
-    }
-}
-
-#[test]
-fn the_solvers_are_supersampled() {
-    for effect in ["flood", "spill"] {
-        assert!(is_supersampled(&project(), &format!("{effect} --set count=1000")), "{effect}");
-    }
-}
-
-#[test]
-fn a_shader_with_its_size_compiled_in_is_not_supersampled() {
-    let project = project();
-    let shader = "@compute @workgroup_size(16, 16) fn main_image(@builtin(global_invocation_id) id: vec3u) {
-        textureStore(screen, id.xy, vec4f(f32(id.x) / f32(SCREEN_WIDTH)));
-    }";
-    project.write("shaders/toy.wgsl", shader);
-    assert!(!is_supersampled(&project, "toy"));
 }
 
 #[test]
@@ -127,10 +71,10 @@ fn an_effect_inside_another_has_its_size() {
         @group(0) @binding(1) var inner: texture_2d<f32>;
         @fragment fn main() -> @location(0) vec4f { return vec4f(f32(textureDimensions(inner).x) / resolution.x); }";
     project.write("shaders/frame.wgsl", frame);
-    for (size, is_expected) in [("['width', 'height']", false), ("[1, 1]", true)] {
+    for size in ["['width', 'height']", "[1, 1]"] {
         counter(&project, size);
-        assert_eq!(is_supersampled(&project, "frame --set inner=effect:counter"), is_expected);
-        assert_eq!(project.image("out.png").centre()[0], 1.0);
+        let picture = project.render(&["frame", "--set", "inner=effect:counter", "--supersample", "2"]);
+        assert_eq!(picture.centre()[0], 1.0);
     }
 }
 
