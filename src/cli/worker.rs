@@ -36,10 +36,10 @@ impl Worker {
             abandon(&on_close)
         });
 
-        let (moments, file) = (order.moments(), folder.path().join(order.format.file_name("render")));
-        let frames = moments.count() as f64;
+        let file = folder.path().join(order.format.file_name("render"));
+        let frames = order.moments.count() as f64;
         let output = file.to_string_lossy().parse().map_err(anyhow::Error::msg)?;
-        let export = Export::prepare(output, moments, order.quality())?;
+        let export = Export::prepare(output, order.moments.clone(), order.quality)?;
         let mut stage = Stage { offline: self.start(order)?, view: View::default() };
         report((State::Drawing, 0.0));
         export.run(&mut stage, &|drawn| report((State::Drawing, drawn / frames)))?;
@@ -50,7 +50,7 @@ impl Worker {
 
     /// Runs up to a frame before the first, since that one's blur may begin there.
     fn start(&self, order: Order) -> Result<Offline> {
-        let (drawing, run_up) = (order.quality().drawing(), (order.run_up - order.fps.recip()).max(0.0));
+        let run_up = (order.moments.time(0) - order.moments.fps().recip()).max(0.0);
         let origin = Origin { source: "the live state".into(), entry: None };
         let cue = |command| Cue { stamp: Stamp::default(), command, origin: origin.clone() };
         let mut offline = Offline::open(Setup {
@@ -61,7 +61,7 @@ impl Worker {
             timeline: Timeline { cues: order.commands.into_iter().map(cue).collect(), ..Timeline::default() },
             track: self.track.as_deref().map(read_track).transpose()?,
             tolerates_faults: false,
-            drawing,
+            drawing: order.quality.drawing(),
         })?;
         for share in (1..=RUN_UP_PARTS).map(|part| f64::from(part) / f64::from(RUN_UP_PARTS)) {
             offline.advance_to(share * run_up)?;

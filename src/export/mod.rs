@@ -9,7 +9,7 @@ mod shot;
 mod video;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::mpsc::{Receiver, sync_channel};
 
 use anyhow::{Context, Result, ensure};
@@ -19,8 +19,7 @@ use tempfile::TempDir;
 use crate::gpu::Pixels;
 use crate::picture::Picture;
 use crate::project::{self, disk};
-pub use output::Output;
-use output::{Format, Still};
+pub use output::{Format, Output};
 use shot::Shot;
 pub use shot::{MAX_MOTION_BLUR, MAX_SUPERSAMPLE, Moments, Quality, Stage};
 use video::{Clip, Encoder};
@@ -70,7 +69,7 @@ impl Export {
             quality.seamless,
             2 * quality.seam(moments)
         );
-        if let Format::Video(_) = output.format {
+        if output.format.is_video() {
             ensure!(
                 matches!(moments, Moments::Frames { .. }),
                 "a video needs a length, such as `--frames 0..300`"
@@ -101,21 +100,16 @@ impl Export {
 
     /// `stage` was opened for the quality's `drawing`. `on_progress` hears how many frames are drawn, in fractions too.
     pub fn run(self, stage: &mut Stage, on_progress: &dyn Fn(f64)) -> Result<()> {
-        let is_raw = self.output.format == Format::Still(Still::Exr);
-        let mut shot = Shot::new(stage, &self.moments, self.quality, is_raw)?;
-        match self.output.format {
-            Format::Still(still) => {
-                self.pipeline(&mut shot, on_progress, |frames| self.write_stills(still, frames))
-            }
-            Format::Video(format) => {
-                let clip = Clip { format, fps: self.moments.fps(), has_alpha: self.quality.alpha };
-                let size = shot.size();
-                let encoder =
-                    self.pipeline(&mut shot, on_progress, |frames| self.encode(clip, size, frames))?;
-                let draft = encoder.finish(shot.sound()).with_context(|| self.cannot_write())?;
-                deliver(&draft, &self.output.path(0))
-            }
+        let format = self.output.format;
+        let mut shot = Shot::new(stage, &self.moments, self.quality, format == Format::Exr)?;
+        if !format.is_video() {
+            return self.pipeline(&mut shot, on_progress, |frames| self.write_stills(frames));
         }
+        let (clip, size) =
+            (Clip { format, fps: self.moments.fps(), has_alpha: self.quality.alpha }, shot.size());
+        let encoder = self.pipeline(&mut shot, on_progress, |frames| self.encode(clip, size, frames))?;
+        let draft = encoder.finish(shot.sound()).with_context(|| self.cannot_write())?;
+        deliver(&draft, &self.output.path(0))
     }
 
     /// Draws every frame on this thread, while `consume` takes them on another.
@@ -163,12 +157,12 @@ impl Export {
         })
     }
 
-    fn write_stills(&self, still: Still, frames: Frames) -> Result<()> {
+    fn write_stills(&self, frames: Frames) -> Result<()> {
         let frames = Mutex::new(Some(frames));
         let next = || frames.lock().as_ref()?.recv().ok();
         let work = || {
-            let written = std::iter::from_fn(next)
-                .try_for_each(|(number, pixels)| self.write_still(still, number, pixels));
+            let written =
+                std::iter::from_fn(next).try_for_each(|(number, pixels)| self.write_still(number, pixels));
             // One failure ends the others' work, and the drawing.
             written.inspect_err(|_| *frames.lock() = None)
         };
@@ -181,11 +175,11 @@ impl Export {
         })
     }
 
-    fn write_still(&self, still: Still, number: u64, pixels: Pixels) -> Result<()> {
-        let bytes = match still {
-            Still::Png => self.picture(pixels)?.png(),
-            Still::Jpeg => self.picture(pixels)?.jpeg(JPEG_QUALITY),
-            Still::Exr => pixels.raw()?.exr(),
+    fn write_still(&self, number: u64, pixels: Pixels) -> Result<()> {
+        let bytes = match self.output.format {
+            Format::Exr => pixels.raw()?.exr(),
+            Format::Jpg => self.picture(pixels)?.jpeg(JPEG_QUALITY),
+            _ => self.picture(pixels)?.png(),
         };
         let (draft, path) = (self.drafts().join(number.to_string()), self.output.path(number));
         fs::write(&draft, bytes).map_err(|error| cannot_write(&path, &error))?;
@@ -198,7 +192,7 @@ impl Export {
 }
 
 fn deliver(draft: &Path, path: &Path) -> Result<()> {
-    let moved = disk::destination(path).and_then(|file: PathBuf| fs::rename(draft, file));
+    let moved = disk::destination(path).and_then(|file| fs::rename(draft, file));
     Ok(moved.map_err(|error| cannot_write(path, &error))?)
 }
 

@@ -5,31 +5,38 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+/// A GIF counts time in hundredths of a second, and browsers slow a frame of one down to ten.
+pub const MAX_GIF_FPS: f64 = 50.0;
+
+/// Each is named for its files' ending.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+#[schema(as = RenderFormat)]
 pub enum Format {
-    Still(Still),
-    Video(Video),
-}
-
-impl Format {
-    pub fn can_hold_alpha(self) -> bool {
-        matches!(self, Self::Still(Still::Png | Still::Exr) | Self::Video(Video::Webm | Video::Mov))
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Still {
     Png,
-    Jpeg,
+    Jpg,
     Exr,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Video {
     Mp4,
     Webm,
     Mov,
     Gif,
+}
+
+impl Format {
+    pub fn file_name(self, stem: &str) -> String {
+        format!("{stem}.{}", format!("{self:?}").to_lowercase())
+    }
+
+    pub(super) fn is_video(self) -> bool {
+        !matches!(self, Self::Png | Self::Jpg | Self::Exr)
+    }
+
+    pub(super) fn can_hold_alpha(self) -> bool {
+        matches!(self, Self::Png | Self::Exr | Self::Webm | Self::Mov)
+    }
 }
 
 /// A file, or stills numbered by a `%d`, `%04d` or `####` in their name.
@@ -64,18 +71,11 @@ impl FromStr for Output {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let format = match name.rsplit_once('.').unwrap_or_default().1.to_lowercase().as_str() {
-            "png" => Format::Still(Still::Png),
-            "jpg" | "jpeg" => Format::Still(Still::Jpeg),
-            "exr" => Format::Still(Still::Exr),
-            "mp4" => Format::Video(Video::Mp4),
-            "webm" => Format::Video(Video::Webm),
-            "mov" => Format::Video(Video::Mov),
-            "gif" => Format::Video(Video::Gif),
-            _ => return Err("the name must end in .png, .jpg, .exr, .mp4, .webm, .mov or .gif".to_owned()),
-        };
+        let ending = name.rsplit_once('.').unwrap_or_default().1.to_lowercase().replace("jpeg", "jpg");
+        let format: Format = serde_json::from_value(ending.into())
+            .map_err(|_| "the name must end in .png, .jpg, .exr, .mp4, .webm, .mov or .gif")?;
         let file_start = name.rfind(std::path::is_separator).map_or(0, |separator| separator + 1);
-        let number = Number::find(name, file_start).filter(|_| matches!(format, Format::Still(_)));
+        let number = Number::find(name, file_start).filter(|_| !format.is_video());
         Ok(Self { name: name.to_owned(), format, number })
     }
 }
@@ -88,15 +88,15 @@ impl fmt::Display for Output {
 
 impl Output {
     pub fn holds_many_frames(&self) -> bool {
-        self.number.is_some() || matches!(self.format, Format::Video(_))
+        self.number.is_some() || self.format.is_video()
     }
 
     pub fn holds_sound(&self) -> bool {
-        matches!(self.format, Format::Video(video) if video != Video::Gif)
+        self.format.is_video() && self.format != Format::Gif
     }
 
     pub fn usual_fps(&self) -> f64 {
-        if self.format == Format::Video(Video::Gif) { super::video::MAX_GIF_FPS } else { 60.0 }
+        if self.format == Format::Gif { MAX_GIF_FPS } else { 60.0 }
     }
 
     pub(super) fn path(&self, frame: u64) -> PathBuf {

@@ -1,20 +1,19 @@
 //! Video files, through ffmpeg.
 
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 
-use super::ffmpeg::{Ffmpeg, raw_frames, to_yuv};
-use super::output::Video;
+use super::ffmpeg::{COLOUR_TAGS, Ffmpeg, Input};
+use super::output::{Format, MAX_GIF_FPS};
 use crate::picture::Picture;
 use crate::sound::RATE;
-
-/// A GIF counts time in hundredths of a second, and browsers slow a frame of one down to ten.
-pub const MAX_GIF_FPS: f64 = 50.0;
+use crate::video::ffmpeg::command;
 
 #[derive(Clone, Copy)]
 pub struct Clip {
-    pub format: Video,
+    pub format: Format,
     pub fps: f64,
     pub has_alpha: bool,
 }
@@ -25,11 +24,11 @@ impl Clip {
         let is_even = size.iter().all(|side| side % 2 == 0);
         let pixel_format = match (self.format, self.has_alpha) {
             // One palette for all frames takes two passes. In one, ffmpeg would hold every frame in memory.
-            (Video::Gif, _) => {
+            (Format::Gif, _) => {
                 return "-c:v ffv1 -pix_fmt bgr0 frames.nut -vf palettegen -update 1 palette.png".into();
             }
-            (Video::Mov, true) => "yuva444p10le",
-            (Video::Mov, false) => "yuv444p10le",
+            (Format::Mov, true) => "yuva444p10le",
+            (Format::Mov, false) => "yuv444p10le",
             // Browsers take alpha in no other.
             (_, true) => "yuva420p",
             _ if is_even => "yuv420p",
@@ -41,28 +40,41 @@ impl Clip {
             }
         };
         let codec = match self.format {
-            Video::Webm => "libvpx-vp9 -crf 22 -b:v 0 -cpu-used 5 -row-mt 1",
-            Video::Mov => "prores_ks -profile:v 4444 -qscale:v 4",
+            Format::Webm => "libvpx-vp9 -crf 22 -b:v 0 -cpu-used 5 -row-mt 1",
+            Format::Mov => "prores_ks -profile:v 4444 -qscale:v 4",
             _ => "libx264 -preset faster -crf 16",
         };
-        format!("-vf {} -c:v {codec} {} video", to_yuv(pixel_format), self.container())
+        // ffmpeg's own default matrix is BT.601.
+        let to_yuv = "scale=out_color_matrix=bt709:out_range=tv:flags=area+accurate_rnd";
+        format!("-vf {to_yuv},format={pixel_format},{COLOUR_TAGS} -c:v {codec} {} video", self.container())
+    }
+
+    /// For a GIF's second pass.
+    fn palette_arguments(self) -> String {
+        let mut rate = "null".to_owned();
+        if self.fps > MAX_GIF_FPS {
+            tracing::warn!("a GIF plays at most {MAX_GIF_FPS} frames a second, so some are left out");
+            rate = format!("fps={MAX_GIF_FPS}:round=up");
+        }
+        let filter = format!("[0]{rate}[frames];[frames][1]paletteuse=diff_mode=rectangle");
+        format!("-i frames.nut -i palette.png -lavfi {filter} {} video", self.container())
     }
 
     fn container(self) -> &'static str {
         match self.format {
-            Video::Mp4 => "-movflags +faststart -f mp4",
-            Video::Webm => "-fflags +bitexact -f webm",
-            Video::Mov => "-f mov",
-            Video::Gif => "-f gif",
+            Format::Mp4 => "-movflags +faststart -f mp4",
+            Format::Webm => "-fflags +bitexact -f webm",
+            Format::Mov => "-f mov",
+            _ => "-f gif",
         }
     }
 
     fn sound_codec(self) -> Option<&'static str> {
         match self.format {
-            Video::Mp4 => Some("aac -b:a 256k"),
-            Video::Webm => Some("libopus -b:a 192k"),
-            Video::Mov => Some("pcm_s16le"),
-            Video::Gif => None,
+            Format::Mp4 => Some("aac -b:a 256k"),
+            Format::Webm => Some("libopus -b:a 192k"),
+            Format::Mov => Some("pcm_s16le"),
+            _ => None,
         }
     }
 }
@@ -70,63 +82,60 @@ impl Clip {
 pub struct Encoder {
     clip: Clip,
     size: [u32; 2],
-    /// ffmpeg runs in here, so that no name of the user's can be taken for an option or a protocol.
     folder: PathBuf,
     ffmpeg: Ffmpeg,
+    input: Input,
 }
 
 impl Encoder {
-    pub fn start(clip: Clip, size: [u32; 2], folder: &Path) -> Result<Self> {
-        let arguments =
-            format!("{} {}", raw_frames(size, clip.fps, clip.has_alpha), clip.picture_arguments(size));
-        Ok(Self {
-            clip,
-            size,
-            folder: folder.to_owned(),
-            ffmpeg: Ffmpeg::start(arguments.split(' '), folder)?,
-        })
+    pub fn start(clip: Clip, size @ [width, height]: [u32; 2], folder: &Path) -> Result<Self> {
+        let (format, fps) = (if clip.has_alpha { "rgba" } else { "rgb0" }, clip.fps);
+        let frames =
+            format!("-f rawvideo -pixel_format {format} -video_size {width}x{height} -framerate {fps}");
+        let (ffmpeg, input) = start_in(folder, &format!("{frames} -i - {}", clip.picture_arguments(size)))?;
+        Ok(Self { clip, size, folder: folder.to_owned(), ffmpeg, input })
     }
 
     pub fn write(&mut self, picture: &Picture) -> Result<()> {
         ensure!(picture.size == self.size, "the target changed its size, which a video cannot");
-        self.ffmpeg.write(&picture.rgba)
+        self.input.write_all(&picture.rgba).or_else(|error| outcome(&mut self.ffmpeg, Err(error)))
     }
 
     /// Gives the finished file. `sound` is left and right at `RATE`.
-    pub fn finish(mut self, sound: Option<impl Iterator<Item = [i16; 2]>>) -> Result<PathBuf> {
-        self.ffmpeg.wait()?;
-        if self.clip.format == Video::Gif {
-            self.apply_palette()?;
+    pub fn finish(self, sound: Option<impl Iterator<Item = [i16; 2]>>) -> Result<PathBuf> {
+        let Self { clip, folder, mut ffmpeg, input, .. } = self;
+        drop(input);
+        outcome(&mut ffmpeg, Ok(()))?;
+        if clip.format == Format::Gif {
+            let (mut ffmpeg, _) = start_in(&folder, &clip.palette_arguments())?;
+            outcome(&mut ffmpeg, Ok(()))?;
         }
-        match sound.zip(self.clip.sound_codec()) {
-            Some((sound, codec)) => self.add_sound(sound, codec),
-            None => Ok(self.folder.join("video")),
-        }
-    }
+        let Some((sound, codec)) = sound.zip(clip.sound_codec()) else { return Ok(folder.join("video")) };
 
-    fn apply_palette(&self) -> Result<()> {
-        let mut rate = "null".to_owned();
-        if self.clip.fps > MAX_GIF_FPS {
-            tracing::warn!("a GIF plays at most {MAX_GIF_FPS} frames a second, so some are left out");
-            rate = format!("fps={MAX_GIF_FPS}:round=up");
-        }
-        let filter = format!("[0]{rate}[frames];[frames][1]paletteuse=diff_mode=rectangle");
-        let arguments =
-            format!("-i frames.nut -i palette.png -lavfi {filter} {} video", self.clip.container());
-        Ffmpeg::start(arguments.split(' '), &self.folder)?.wait()
-    }
-
-    /// Copies the video into a file with sound. What a timeline does to the sound is only known once it has played.
-    fn add_sound(&self, sound: impl Iterator<Item = [i16; 2]>, codec: &str) -> Result<PathBuf> {
+        // What a timeline does to the sound is only known once it has played, so the video is copied into a second file.
         let inputs = format!("-i video -f s16le -ar {RATE} -ac 2 -i -");
-        let arguments = format!("{inputs} -c:v copy -c:a {codec} {} with-sound", self.clip.container());
-        let mut ffmpeg = Ffmpeg::start(arguments.split(' '), &self.folder)?;
-        let mut bytes = sound.flatten().flat_map(i16::to_le_bytes);
-        while let piece = bytes.by_ref().take(1 << 16).collect::<Vec<_>>()
-            && !piece.is_empty()
-        {
-            ffmpeg.write(&piece)?;
-        }
-        ffmpeg.wait().map(|()| self.folder.join("with-sound"))
+        let (mut ffmpeg, input) =
+            start_in(&folder, &format!("{inputs} -c:v copy -c:a {codec} {} with-sound", clip.container()))?;
+        outcome(&mut ffmpeg, write_sound(input, sound))?;
+        Ok(folder.join("with-sound"))
     }
+}
+
+/// ffmpeg runs in `folder`, so that no name of the user's can be taken for an option or a protocol.
+fn start_in(folder: &Path, arguments: &str) -> Result<(Ffmpeg, Input)> {
+    let mut ffmpeg = command("ffmpeg");
+    ffmpeg.args(["-nostdin", "-xerror"]).args(arguments.split(' ')).current_dir(folder);
+    Ffmpeg::start(&mut ffmpeg).map_err(anyhow::Error::msg)
+}
+
+fn write_sound(input: Input, sound: impl Iterator<Item = [i16; 2]>) -> io::Result<()> {
+    let mut input = BufWriter::new(input);
+    sound.flatten().try_for_each(|sample| input.write_all(&sample.to_le_bytes()))?;
+    input.flush()
+}
+
+/// Waits for an ffmpeg whose input has ended or failed. Its own complaint says more than a broken pipe.
+fn outcome(ffmpeg: &mut Ffmpeg, written: io::Result<()>) -> Result<()> {
+    ffmpeg.wait().map_err(|complaint| anyhow!("ffmpeg failed: {complaint}"))?;
+    written.map_err(|_| anyhow!("ffmpeg stopped before the last frame"))
 }

@@ -1,30 +1,31 @@
 //! A small picture of each effect, for the panel's gallery.
 //!
-//! `cutwater render` draws it, as a process of its own. Most effects have not been compiled yet, and one that hangs
-//! or crashes the driver must not take the show down because somebody looked at the list. It is then kept in
-//! the state folder. The built-in effects bring theirs along, since a software driver needs a minute for some.
+//! A render worker draws it. Most effects have not been compiled yet, and one that hangs or crashes the driver must
+//! not take the show down because somebody looked at the list. It is then kept in the state folder. The built-in
+//! effects bring theirs along, since a software driver needs a minute for some.
 
 use std::collections::HashMap;
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result};
 use bytes::Bytes;
 
+use super::renders::{Order, Render};
 use crate::engine::Engine;
+use crate::export::{Format, Moments, Quality};
 use crate::files::Files;
-use crate::project::{Project, disk};
+use crate::playground::Command;
+use crate::project::{Config, Project, disk};
 use crate::texture::Source;
 
 #[derive(rust_embed::Embed)]
 #[folder = "web/thumbnails"]
 struct Shipped;
 
-const SIZE: &str = "320x180";
+const SIZE: [u32; 2] = [320, 180];
 /// By then a simulation has something to show.
-const SECONDS: &str = "2";
-const PATIENCE: Duration = Duration::from_secs(30);
-const POLL: Duration = Duration::from_millis(20);
+const MOMENT: Moments = Moments::One { time: 2.0, fps: 60.0 };
+const PATIENCE: Duration = Duration::from_secs(60);
 
 /// By effect: the fingerprint of its ingredients, and what came of them. A failure is kept too, so that it is not
 /// paid for again.
@@ -106,29 +107,14 @@ impl Ingredients {
 
 fn draw(project: &Project, effect: &str) -> Result<Bytes> {
     let file = project.effects().into_iter().find(|file| file.name == effect).context("it is gone")?;
-    let folder = tempfile::tempdir()?;
-    let mut child = Command::new(std::env::current_exe()?)
-        .current_dir(folder.path())
-        .args(["render", "--size", SIZE, "--time", SECONDS, "--output", "thumbnail.jpg", "--project"])
-        .arg(project.root())
-        .arg("--")
+    let Config { params, engine, .. } = project.config().unwrap_or_default();
+    let (effect, main) = (file.name, Some(file.path));
+    let commands = vec![
+        Command::Configure { params, loop_budget: engine.loop_budget },
         // A lone file has no name in the project around it.
-        .arg(if file.on_disk { project.root().join(file.path) } else { file.name.into() })
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()?;
-    let start = Instant::now();
-    let status = loop {
-        if let Some(status) = child.try_wait()? {
-            break status;
-        }
-        if start.elapsed() > PATIENCE {
-            child.kill().and_then(|()| child.wait())?;
-            bail!("it takes over {} s to draw", PATIENCE.as_secs());
-        }
-        std::thread::sleep(POLL);
-    };
-    ensure!(status.success(), "`cutwater render` fails for it");
-    Ok(std::fs::read(folder.path().join("thumbnail.jpg"))?.into())
+        Command::Save { effect: effect.clone(), main, files: Default::default(), lifted: Default::default() },
+    ];
+    let (format, quality) = (Format::Jpg, Quality::default());
+    let order = Order { effect, format, size: SIZE, start: 0.0, moments: MOMENT, quality, commands };
+    Render::draw(&order, project.root(), PATIENCE)
 }

@@ -1,14 +1,14 @@
 //! One run of ffmpeg, which lasts as long as one connection does.
 
-use std::process::{Child, Command, ExitStatus};
+use std::process::Command;
 use std::sync::{Arc, OnceLock};
-use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::backlog::Backlog;
-use super::{RATE, Settings, matroska};
-use crate::export::ffmpeg::{COLOUR_TAGS, channel};
-use crate::video::ffmpeg::{cause_in, command, lines, start};
+use super::matroska;
+use super::settings::{RATE, Settings};
+use crate::export::ffmpeg::{COLOUR_TAGS, Ffmpeg};
+use crate::video::ffmpeg::{cause_in, command, lines};
 
 /// Kilobits a second: what the common services take at 1080p.
 const USUAL_BITRATE: u32 = 6000;
@@ -22,17 +22,13 @@ pub const LONGEST_STALL: Duration = Duration::from_secs(10);
 /// Ended when dropped.
 pub struct Encoder {
     pub backlog: Arc<Backlog>,
-    child: Child,
+    ffmpeg: Ffmpeg,
     connected: Arc<OnceLock<Instant>>,
-    complaint: Option<JoinHandle<Option<String>>>,
 }
 
 impl Encoder {
     pub fn start(settings: &Settings) -> Result<Self, String> {
-        let (reader, writer) = channel().map_err(|error| error.to_string())?;
-        let mut child = start(ffmpeg(settings).stdin(reader))?;
-        let (progress, complaints) = child.stdout.take().zip(child.stderr.take()).expect("both are piped");
-
+        let (mut ffmpeg, input) = Ffmpeg::start(&mut ffmpeg(settings))?;
         let (size, second) = (settings.size, RATE as usize);
         // What waits for a receiver is seen that much later, and for a file it is only memory.
         let backlog = Arc::new(if settings.destination.is_file() {
@@ -42,18 +38,17 @@ impl Encoder {
         });
         let packets = backlog.clone();
         // A write fails only when ffmpeg has ended, and that says why.
-        std::thread::spawn(move || matroska::write(writer, size, std::iter::from_fn(|| packets.pop())));
+        std::thread::spawn(move || matroska::write(input, size, std::iter::from_fn(|| packets.pop())));
 
         let connected = Arc::new(OnceLock::new());
-        let since = connected.clone();
+        let (since, progress) = (connected.clone(), ffmpeg.output());
         // ffmpeg reports progress once its output is open.
         std::thread::spawn(move || {
             for _ in lines(progress).filter(|line| line == "progress=continue") {
                 since.get_or_init(Instant::now);
             }
         });
-        let complaint = Some(std::thread::spawn(move || lines(complaints).reduce(|first, _| first)));
-        Ok(Self { backlog, child, connected, complaint })
+        Ok(Self { backlog, ffmpeg, connected })
     }
 
     /// When the file was opened, or the receiver answered.
@@ -63,8 +58,7 @@ impl Encoder {
 
     /// `None` while it runs.
     pub fn ending(&mut self) -> Option<Result<(), String>> {
-        let status = self.child.try_wait().ok()??;
-        Some(self.verdict(status))
+        self.ffmpeg.has_ended().then(|| self.ffmpeg.wait().map_err(|complaint| cause_in(&complaint)))
     }
 
     /// Lets it write all that waits, and end.
@@ -79,21 +73,11 @@ impl Encoder {
         }
         Err("ffmpeg did not finish in time".to_owned())
     }
-
-    /// The first complaint ends with the cause. Any is a failure: some versions exit with 0 though the disk has filled.
-    fn verdict(&mut self, status: ExitStatus) -> Result<(), String> {
-        match self.complaint.take().and_then(|reader| reader.join().ok()?) {
-            Some(complaint) => Err(cause_in(&complaint)),
-            None if status.success() => Ok(()),
-            None => Err(format!("ffmpeg ended ({status})")),
-        }
-    }
 }
 
 impl Drop for Encoder {
     fn drop(&mut self) {
         self.backlog.close();
-        let _ = self.child.kill().and_then(|()| self.child.wait());
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::RATE;
 use super::backlog::Packet;
+use super::settings::RATE;
 use crate::sound;
 
 const EBML: u32 = 0x1A45_DFA3;

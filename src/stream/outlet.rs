@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::backlog::Packet;
 use super::encoder::{Encoder, LONGEST_STALL};
-use super::{RATE, Settings};
+use super::settings::{RATE, Settings};
 use crate::diagnostic::Location;
 use crate::engine::{Engine, Part, StreamState, StreamStatus};
 

@@ -1,4 +1,4 @@
-//! Stills and clips for download.
+//! Stills and clips for download, and thumbnails.
 //!
 //! Each is drawn by a worker: this program again, as a process with a low priority and a GPU device of its own,
 //! so that neither its load nor its crash reaches the live picture. The worker reads an `Order` from its standard
@@ -14,6 +14,7 @@ use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::{Context, ensure};
 use bytes::Bytes;
 use futures_util::Stream;
 use parking_lot::Mutex;
@@ -98,6 +99,17 @@ impl Render {
         Ok(Self { status, file: Arc::new(Mutex::new(file)), input })
     }
 
+    /// Draws a small file, and waits for it on a thread of the runtime that may block.
+    pub fn draw(order: &Order, root: &Path, patience: Duration) -> anyhow::Result<Bytes> {
+        let mut render = Self::start(0, order, root, None)?;
+        let over = tokio::time::timeout(patience, render.status.wait_for(Status::is_over));
+        let over = tokio::runtime::Handle::current().block_on(over);
+        let state =
+            over.ok().with_context(|| format!("it takes over {} s to draw", patience.as_secs()))??.state;
+        ensure!(state == State::Done, "`cutwater render` fails for it");
+        Ok(read_part(&mut render.file.lock(), 0, u64::MAX)?)
+    }
+
     /// Answers once the worker has cleared up.
     pub async fn cancel(self) {
         let Self { mut status, input, .. } = self;
@@ -111,7 +123,9 @@ impl Render {
         let offsets = futures_util::stream::iter((0..length).step_by(CHUNK_BYTES as usize));
         let chunks = futures_util::StreamExt::then(offsets, move |offset| {
             let file = file.clone();
-            async move { tokio::task::spawn_blocking(move || read_chunk(&mut file.lock(), offset)).await? }
+            async move {
+                tokio::task::spawn_blocking(move || read_part(&mut file.lock(), offset, CHUNK_BYTES)).await?
+            }
         });
         Ok((length, chunks))
     }
@@ -120,10 +134,10 @@ impl Render {
 #[cfg(windows)]
 const BELOW_NORMAL_PRIORITY_CLASS: u32 = 0x4000;
 
-fn read_chunk(file: &mut File, offset: u64) -> io::Result<Bytes> {
+fn read_part(file: &mut File, offset: u64, most: u64) -> io::Result<Bytes> {
     let mut chunk = Vec::new();
     file.seek(SeekFrom::Start(offset))?;
-    file.take(CHUNK_BYTES).read_to_end(&mut chunk)?;
+    file.take(most).read_to_end(&mut chunk)?;
     Ok(chunk.into())
 }
 
