@@ -135,7 +135,7 @@ fn mistakes_are_placed_past_macros() {
         ("\n#ifdef MISSING\n#if 1\n#endif", "2:1: this condition has no `#endif`"),
         (&doubling, "19:1: macros grow here past the limit"),
     ] {
-        let said = toy(before, "").complaint("shaders");
+        let said = toy(before, "").complaint("shaders/toy.wgsl");
         assert!(said.starts_with(&format!("toy.wgsl:{expected}")), "{said}");
     }
 }

@@ -118,7 +118,10 @@ fn a_vertex_shader_moves_the_corners_and_hands_on_varyings() {
     assert_color(picture.at(4, 0), [0; 3]);
 
     project.write("shaders/toy.vs", vertex.replace("vec2(reach)", "vec2(rech)"));
-    assert_eq!(project.complaint("shaders"), "toy.vs:5:28: `rech` is not declared; did you mean `reach`?");
+    assert_eq!(
+        project.complaint("shaders/toy.fs"),
+        "toy.vs:5:28: `rech` is not declared; did you mean `reach`?"
+    );
 }
 
 #[test]
@@ -144,11 +147,8 @@ fn mistakes_in_the_header_are_placed() {
             "toy.fs",
             &format!("/*{header}*/ void main() {{ gl_FragColor = IMG_THIS_PIXEL(a); }}"),
         );
-        assert!(
-            project.complaint("shaders").starts_with(&format!("toy.fs:{expected}")),
-            "{}",
-            project.complaint("shaders")
-        );
+        let said = project.complaint("shaders/toy.fs");
+        assert!(said.starts_with(&format!("toy.fs:{expected}")), "{said}");
     }
 }
 

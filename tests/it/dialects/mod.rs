@@ -51,11 +51,8 @@ const SKELETONS: [(&str, &str); 4] = [
 fn mistakes_and_endless_loops_are_placed_in_every_dialect() {
     for (file, skeleton) in SKELETONS {
         let project = project_with(file, &skeleton.replace("BODY", "level = nothing;"));
-        assert!(
-            project.complaint("shaders").starts_with(&format!("{file}:3:9: ")),
-            "{}",
-            project.complaint("shaders")
-        );
+        let said = project.complaint(&format!("shaders/{file}"));
+        assert!(said.starts_with(&format!("{file}:3:9: ")), "{said}");
 
         let project = project_with(file, &skeleton.replace("BODY", "while (level >= 0.) { level += 1.; }"));
         let output = project.run_line("render toy --size 2x2 -o never.png");

@@ -69,7 +69,7 @@ fn a_channel_from_elsewhere_is_explained() {
         "\n#iChannel1 \"https://example.com/a.png\"\nvoid mainImage(out vec4 o, vec2 p) {}",
     );
     assert_eq!(
-        project.complaint("shaders"),
+        project.complaint("shaders/toy.glsl"),
         "toy.glsl:2:11: a channel here is \"self\", or an image beside the shader"
     );
 }

@@ -76,7 +76,7 @@ fn a_branch_on_a_uniform_takes_no_memory_from_step_to_step() {
         );
         let project = Project::new();
         project.write("shaders/branch/effect.toml", manifest).write("shaders/branch/a.wgsl", shader);
-        let server = project.serve(&["--effect", "branch", "--paused"]);
+        let server = project.serve(&["--effect", "branch", "--paused", "--size", "8x8"]);
         server.step(60);
         server.frame();
         let before = server.peak_mib();

@@ -3,6 +3,8 @@
 use super::{ONE_PASS, shader, toy};
 use crate::support::*;
 
+const TOY: &str = "shaders/toy/effect.toml";
+
 #[test]
 fn a_mistake_in_a_function_is_placed_and_named() {
     for (body, expected) in [
@@ -23,10 +25,7 @@ fn a_mistake_in_a_function_is_placed_and_named() {
         ),
         ("o = texture(iChannel0, o.xyz); o = wrong;", "3:36: `wrong` is not declared"),
     ] {
-        assert_eq!(
-            toy(&shader("", body), ONE_PASS).complaint("shaders/toy"),
-            format!("image.glsl:{expected}")
-        );
+        assert_eq!(toy(&shader("", body), ONE_PASS).complaint(TOY), format!("image.glsl:{expected}"));
     }
 }
 
@@ -45,7 +44,7 @@ fn a_mistake_outside_any_function_is_placed_and_named() {
         (shader("varying mat2 turn;", ""), "1:14: no vertex shader gives `turn` a value"),
         (shader("float late = nothing;", ""), "1:14: `nothing` is not declared"),
     ] {
-        assert_eq!(toy(&text, ONE_PASS).complaint("shaders/toy"), format!("image.glsl:{expected}"));
+        assert_eq!(toy(&text, ONE_PASS).complaint(TOY), format!("image.glsl:{expected}"));
     }
 }
 
@@ -54,21 +53,21 @@ fn each_file_keeps_its_own_lines() {
     let project = toy(&shader("", "o.x = wrong;"), &format!("common = 'common.glsl'\n{ONE_PASS}"));
     project.write("shaders/toy/common.glsl", "\n\n#include \"more.glsl\"\nfloat b = wrong;");
     project.write("shaders/toy/more.glsl", "\nfloat a() { return wrong; }");
-    assert!(project.complaint("shaders/toy").starts_with("more.glsl:2:20: "));
+    assert!(project.complaint(TOY).starts_with("more.glsl:2:20: "));
     project.write("shaders/toy/more.glsl", "");
     project.write("shaders/toy/image.glsl", shader("", ""));
-    assert!(project.complaint("shaders/toy").starts_with("common.glsl:4:11: "));
+    assert!(project.complaint(TOY).starts_with("common.glsl:4:11: "));
     project
         .write("shaders/toy/common.glsl", "\n\n\n\n\n")
         .write("shaders/toy/image.glsl", shader("", "o.x = wrong;"));
-    assert!(project.complaint("shaders/toy").starts_with("image.glsl:3:7: "));
+    assert!(project.complaint(TOY).starts_with("image.glsl:3:7: "));
 }
 
 #[test]
 fn a_comment_ends_within_its_own_file() {
     let project = toy(&shader("/* Not lib/*.glsl */\n#include \"more.glsl\"", "/* Later. */"), ONE_PASS);
     project.write("shaders/toy/more.glsl", "\n/* float a;");
-    assert_eq!(project.complaint("shaders/toy"), "more.glsl:2:1: this `/*` is never closed; it needs a `*/`");
+    assert_eq!(project.complaint(TOY), "more.glsl:2:1: this `/*` is never closed; it needs a `*/`");
 }
 
 #[test]
@@ -83,7 +82,7 @@ fn text_past_a_limit_is_refused() {
         shader(&format!("#define A0\n{doubling}"), "A40"),
         shader("#define TWICE(x) x x", &format!("{}1{}", "TWICE(".repeat(40), ")".repeat(40))),
     ] {
-        assert!(toy(&text, ONE_PASS).complaint("shaders/toy").contains("the limit of"));
+        assert!(toy(&text, ONE_PASS).complaint(TOY).contains("the limit of"));
     }
 }
 

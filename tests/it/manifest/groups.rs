@@ -68,7 +68,7 @@ fn only_a_manifest_that_uses_another_can_replace_its_entries() {
         @fragment fn main() -> @location(0) vec4f { return vec4f(grey); }";
     let project = effect("use = ['a.toml', 'b.toml']\ndraw = [{ shader = 'it.wgsl' }]", shader);
     project.write("shaders/it/a.toml", "let.grey = 0").write("shaders/it/b.toml", "let.grey = 1");
-    assert_eq!(project.complaint("shaders/it"), "b.toml:1:5: there is already a `[let]` entry called `grey`");
+    assert_eq!(project.complaint(EFFECT), "b.toml:1:5: there is already a `[let]` entry called `grey`");
     project.write("shaders/it/b.toml", "use = ['a.toml']\nlet.grey = 1");
     assert_close(project.render(&["it"]).centre(), &[1.0], 0.0);
 }

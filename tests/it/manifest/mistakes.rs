@@ -14,7 +14,7 @@ const SHADER: &str = "@group(0) @binding(0) var source: texture_2d<f32>;
 const PLAIN: &str = "[[draw]]\nshader = 'it.wgsl'\nentry = 'plain'\n";
 
 fn first_diagnostic(manifest: &str) -> String {
-    effect(manifest, SHADER).complaint("shaders/it")
+    effect(manifest, SHADER).complaint(EFFECT)
 }
 
 #[test]
@@ -209,8 +209,7 @@ struct Deep { @location(0) color: vec4f, @builtin(frag_depth) depth: f32 }
         let targets =
             "targets = { counts.format = 'r32uint', small = { format = 'r32float', size = [2, 2] } }";
         let manifest = format!("{targets}\n[[draw]]\nshader = 'it.wgsl'\n{keys}");
-        let actual =
-            effect(&manifest, &format!("{STAGES}@fragment fn main{fragment}")).complaint("shaders/it");
+        let actual = effect(&manifest, &format!("{STAGES}@fragment fn main{fragment}")).complaint(EFFECT);
         (actual != *expected).then(|| format!("expected {expected}\n     got {actual}"))
     });
     assert_eq!(wrong.collect::<Vec<_>>(), [""; 0]);
@@ -222,7 +221,7 @@ fn a_target_cannot_be_stored_to_through_two_variables() {
         @group(0) @binding(1) var again: texture_storage_2d<rgba8unorm, read_write>;
         @compute @workgroup_size(1) fn main() { textureStore(picture, vec2(0), textureLoad(again, vec2(0))); }";
     let project = effect("[[draw]]\nshader = 'it.wgsl'\nbind.again = 'picture'", shader);
-    assert_eq!(project.complaint("shaders/it"), "effect.toml:1:1: this pass writes `picture` twice");
+    assert_eq!(project.complaint(EFFECT), "effect.toml:1:1: this pass writes `picture` twice");
 }
 
 #[test]
@@ -254,9 +253,8 @@ fn a_misspelt_key_is_named() {
 
 #[test]
 fn two_owners_of_a_parameter_are_both_named() {
-    let text = stderr(
-        &effect(&format!("{PLAIN}[params.amount]\ntype = 'toggle'"), SHADER).run(&["check", "shaders/it"]),
-    );
+    let text =
+        stderr(&effect(&format!("{PLAIN}[params.amount]\ntype = 'toggle'"), SHADER).run(&["check", EFFECT]));
     assert!(text.contains("effect.toml:4:") && text.contains("it.wgsl:4:"), "{text}");
 }
 

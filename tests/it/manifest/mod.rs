@@ -9,9 +9,11 @@ mod textures;
 
 use crate::support::*;
 
+const EFFECT: &str = "shaders/it/effect.toml";
+
 /// A project with the effect `it`.
 fn effect(manifest: &str, shader: &str) -> Project {
     let project = Project::new();
-    project.write("shaders/it/effect.toml", manifest).write("shaders/it/it.wgsl", shader);
+    project.write(EFFECT, manifest).write("shaders/it/it.wgsl", shader);
     project
 }

@@ -30,8 +30,8 @@ fn a_parameter_that_would_be_hidden_is_refused_with_both_places() {
         let project = effect(&format!("{keys}\nshader = 'it.wgsl'"), &showing("/// @range(0, 1)", name));
         let expected =
             format!("it.wgsl:2:23: `{name}` is a parameter here, but {what} has that name and hides it");
-        assert_eq!(project.complaint("shaders/it"), expected);
-        assert!(stderr(&project.run(&["check", "shaders/it/effect.toml"])).contains(place));
+        assert_eq!(project.complaint(EFFECT), expected);
+        assert!(stderr(&project.run(&["check", EFFECT])).contains(place));
     }
 }
 

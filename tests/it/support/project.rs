@@ -95,10 +95,11 @@ impl Project {
         self.command().args(line.split_whitespace()).output().unwrap()
     }
 
-    /// The first thing that `cutwater check FOLDER` says, as `FILE:LINE:COLUMN: MESSAGE` with the file's path from there.
+    /// The first thing that `check` says of an effect's file, as `FILE:LINE:COLUMN: MESSAGE`, with `FILE` from its folder.
     #[track_caller]
-    pub fn complaint(&self, folder: &str) -> String {
-        let output = self.run(&["check", "--json", folder]);
+    pub fn complaint(&self, effect: &str) -> String {
+        let (folder, _) = effect.rsplit_once('/').unwrap();
+        let output = self.run(&["check", "--json", effect]);
         let found: Vec<Json> = serde_json::from_slice(&output.stdout).unwrap();
         let first = found.first().expect("`check` finds no mistake");
         let is_error = first["severity"] == "error";
