@@ -47,8 +47,8 @@ pub fn declare(
             size: size(target, &scope, names)?,
             dimension: target.dimension,
             format: target.format.unwrap_or(match name {
-                PICTURE => Format::Rgba8Unorm,
-                _ => Format::Rgba16Float,
+                PICTURE => TargetFormat::Rgba8Unorm,
+                _ => TargetFormat::Rgba16Float,
             }),
             sampling: Sampling::default().with(target.filter, target.wrap, target.mipmaps),
             storage: false,

@@ -21,7 +21,7 @@ impl Plan {
         let sees_size = |phase: Phase| {
             self.phase_inputs[phase as usize]
                 .iter()
-                .any(|&input| matches!(self.inputs[input], Source::Side(_)))
+                .any(|&input| matches!(self.inputs[input], FormulaInput::Side(_)))
                 || passes(&self.phases[phase as usize], true)
                     .iter()
                     .any(|&(pass, _)| self.is_given_pixels(pass))

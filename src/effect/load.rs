@@ -18,7 +18,7 @@ use super::written::{Group, PassItem};
 use super::{guess, parameters};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location, suggestion};
 use crate::files::Files;
-use crate::scene;
+use crate::scene::{self, SceneKind};
 use crate::shader::{self, Compiler, Shader};
 
 const MAX_NESTING: usize = 32;
@@ -106,7 +106,7 @@ impl Plan {
     }
 }
 
-fn scene_named(name: &str, at: &Location) -> Result<&'static scene::Kind, Diagnostic> {
+fn scene_named(name: &str, at: &Location) -> Result<&'static SceneKind, Diagnostic> {
     scene::KINDS.iter().copied().find(|kind| kind.name == name).ok_or_else(|| {
         let known: Vec<_> = scene::KINDS.iter().map(|kind| kind.name).collect();
         at.error(format!("there is no scene `{name}`; the scenes are {}", known.join(", ")))
@@ -268,10 +268,10 @@ impl<'a> Loader<'a> {
                 layouts.extend(declared.map(|buffer| buffer.1.clone()));
             }
         }
-        let inputs = self.names.sources(&schema)?;
+        let inputs = self.names.resolve_inputs(&schema)?;
         let is_sized_by_params = |id: &ResourceId| {
-            resources[*id].size_reads(|input| matches!(inputs[input], Source::Param(_)))
-                && !resources[*id].size_reads(|input| matches!(inputs[input], Source::Scene(_)))
+            resources[*id].size_reads(|input| matches!(inputs[input], FormulaInput::Param(_)))
+                && !resources[*id].size_reads(|input| matches!(inputs[input], FormulaInput::Scene(_)))
         };
         Ok(Plan {
             location: Location::of_file(&self.manifest.document.path),

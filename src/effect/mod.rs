@@ -25,8 +25,8 @@ mod written;
 
 pub use crate::texture::Wrap;
 pub use plan::{
-    Blend, Bound, Contents, Cull, Fill, Filter, Format, PICTURE, Pass, PassId, Phase, Plan, Raster,
-    ResourceId, ResourceKind, Sampling, Stage, Work,
+    Blend, Bound, Contents, Cull, Fill, Filter, PICTURE, Pass, PassId, Phase, Plan, Raster, ResourceId,
+    ResourceKind, Sampling, Stage, TargetFormat, Work,
 };
 pub use schedule::Schedule;
 pub use uniforms::{Mouse, World};

@@ -5,33 +5,33 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 
 use super::manifest::Definition;
-use super::plan::{Amount, Source};
+use super::plan::{Amount, FormulaInput};
 use super::scope::Scope;
 use super::written::Numbers;
 use crate::diagnostic::{Diagnostic, Location, suggestion};
 use crate::formula::{Formula, Meaning, component};
 use crate::params::Schema;
-use crate::scene;
+use crate::scene::SceneKind;
 
-const BUILT_IN: [(&str, Source); 4] = [
-    ("width", Source::Side(0)),
-    ("height", Source::Side(1)),
-    ("frame", Source::Frame),
-    ("wants_alpha", Source::WantsAlpha),
+const BUILT_IN: [(&str, FormulaInput); 4] = [
+    ("width", FormulaInput::Side(0)),
+    ("height", FormulaInput::Side(1)),
+    ("frame", FormulaInput::Frame),
+    ("wants_alpha", FormulaInput::WantsAlpha),
 ];
 
 pub struct FormulaNames<'a> {
     pub lets: &'a IndexMap<String, Definition<Numbers>>,
-    pub scenes: &'a [&'static scene::Kind],
+    pub scenes: &'a [&'static SceneKind],
     /// Each path that formulas read from outside, and where it first stood. Parameters are not known until
-    /// every shader has been read, so `sources` tells what they are afterwards.
+    /// every shader has been read, so `resolve_inputs` tells what they are afterwards.
     inputs: IndexMap<Vec<String>, Location>,
     /// The inputs that formulas have mentioned since `take_mentioned`.
     mentioned: BTreeSet<usize>,
 }
 
 impl<'a> FormulaNames<'a> {
-    pub fn new(lets: &'a IndexMap<String, Definition<Numbers>>, scenes: &'a [&'static scene::Kind]) -> Self {
+    pub fn new(lets: &'a IndexMap<String, Definition<Numbers>>, scenes: &'a [&'static SceneKind]) -> Self {
         Self { lets, scenes, inputs: IndexMap::new(), mentioned: BTreeSet::new() }
     }
 
@@ -119,9 +119,9 @@ impl<'a> FormulaNames<'a> {
         }
     }
 
-    pub fn sources(&self, schema: &Schema) -> Result<Vec<Source>, Diagnostic> {
-        let sources = self.inputs.iter().map(|(path, location)| {
-            self.source(path, schema).ok_or_else(|| {
+    pub fn resolve_inputs(&self, schema: &Schema) -> Result<Vec<FormulaInput>, Diagnostic> {
+        let resolved = self.inputs.iter().map(|(path, location)| {
+            self.resolve(path, schema).ok_or_else(|| {
                 let name = path.join(".");
                 let mut known: Vec<String> = self.lets.keys().cloned().collect();
                 known.extend(self.scenes.iter().flat_map(|scene| scene.numbers).map(|&fed| fed.to_owned()));
@@ -132,16 +132,16 @@ impl<'a> FormulaNames<'a> {
                 location.error(format!("`{name}` is not a number that this effect knows{hint}"))
             })
         });
-        sources.collect()
+        resolved.collect()
     }
 
-    fn source(&self, path: &[String], schema: &Schema) -> Option<Source> {
+    fn resolve(&self, path: &[String], schema: &Schema) -> Option<FormulaInput> {
         if self.scene_number(&path[0]).is_some() {
             let is_number = path.len() <= 2 && path[1..].iter().all(|axis| component(axis).is_some());
-            return is_number.then(|| Source::Scene(path.to_vec()));
+            return is_number.then(|| FormulaInput::Scene(path.to_vec()));
         }
         let built_in = BUILT_IN.into_iter().find(|(name, _)| path == [*name]).map(|(_, source)| source);
-        built_in.or_else(|| schema.has_number_at(path).then(|| Source::Param(path.to_vec())))
+        built_in.or_else(|| schema.has_number_at(path).then(|| FormulaInput::Param(path.to_vec())))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::loader::{Loader, MemberUses};
-use super::plan::{Plan, ResourceKind, Source};
+use super::plan::{FormulaInput, Plan, ResourceKind};
 use super::uniforms::COUNT_SUFFIX;
 use crate::diagnostic::{Diagnostic, Diagnostics, Location, suggestion};
 use crate::params::{self, Drivers, Kind, Schema, segments};
@@ -108,7 +108,7 @@ pub fn check_drivers(plan: &mut Plan) -> Result<(), Diagnostics> {
     // A list gives only its length, which no driver changes.
     let is_list = |path| matches!(plan.schema.at(path), Some(Schema { kind: Kind::List { .. }, .. }));
     let sizing = plan.inputs.iter().enumerate().filter_map(|(input, source)| match source {
-        Source::Param(path) if sizes_what_lasts(input) && !is_list(path) => Some(path.join(".")),
+        FormulaInput::Param(path) if sizes_what_lasts(input) && !is_list(path) => Some(path.join(".")),
         _ => None,
     });
     let loading = scene::mesh_parameters(&plan.scenes).iter().map(|&name| name.to_owned());

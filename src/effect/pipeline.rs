@@ -2,7 +2,7 @@
 
 use naga::ScalarKind;
 
-use super::plan::{Blend, Format, Raster};
+use super::plan::{Blend, Raster, TargetFormat};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::shader::dialect::is_shader;
 use crate::shader::{Entry, Varying};
@@ -47,7 +47,7 @@ pub fn check_targets(
     Ok(())
 }
 
-fn misfit(output: &Varying, format: Format, raster: &Raster) -> Option<String> {
+fn misfit(output: &Varying, format: TargetFormat, raster: &Raster) -> Option<String> {
     if output.scalar.kind != format.scalar() || output.components < format.channels() {
         let scalar = naga::Scalar { kind: format.scalar(), width: 4 };
         let wanted = Varying { scalar, components: format.channels(), ..*output };

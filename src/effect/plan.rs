@@ -10,7 +10,7 @@ use serde::Deserialize;
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::formula::Formula;
 use crate::params::{Layout, Schema, Value};
-use crate::scene;
+use crate::scene::SceneKind;
 use crate::shader::{Entry, Input};
 use crate::texture::{self, Dimension, Request, Wrap};
 
@@ -27,7 +27,7 @@ pub struct Plan {
     pub description: String,
     pub schema: Arc<Schema>,
     pub warnings: Diagnostics,
-    pub scenes: Vec<&'static scene::Kind>,
+    pub scenes: Vec<&'static SceneKind>,
     /// Paths of the parameters whose change resets the simulation.
     pub reset_on: Vec<String>,
     /// A frame runs its step and then its draw passes with the same `frame` and `time`, frame 0 included.
@@ -40,7 +40,7 @@ pub struct Plan {
     /// For each phase, which of `inputs` its formulas read.
     pub(super) phase_inputs: [BTreeSet<usize>; 3],
     pub(super) blocks: Vec<Block>,
-    pub(super) inputs: Vec<Source>,
+    pub(super) inputs: Vec<FormulaInput>,
     /// How many of `inputs`, from the first, the sizes of resources read.
     pub(super) size_inputs: usize,
     /// The resources whose sizes read a parameter, and no scene.
@@ -83,7 +83,7 @@ impl Phase {
 
 /// Where a number in a formula comes from.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Source {
+pub enum FormulaInput {
     Side(usize),
     Frame,
     WantsAlpha,
@@ -154,7 +154,7 @@ pub enum ResourceKind {
         /// The width, the height and the number of layers.
         size: [Amount; 3],
         dimension: Dimension,
-        format: Format,
+        format: TargetFormat,
         sampling: Sampling,
         storage: bool,
         /// Some pass reads it with mipmaps.
@@ -248,7 +248,7 @@ pub enum Clearing {
 /// All that a render pipeline depends on, besides its shaders.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Raster {
-    pub formats: Vec<Format>,
+    pub formats: Vec<TargetFormat>,
     pub blend: Blend,
     pub cull: Cull,
     pub depth: bool,
@@ -297,7 +297,7 @@ pub enum Fill {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Format {
+pub enum TargetFormat {
     R8Unorm,
     Rg8Unorm,
     Rgba8Unorm,
@@ -313,7 +313,7 @@ pub enum Format {
     R32Sint,
 }
 
-impl Format {
+impl TargetFormat {
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }
@@ -341,7 +341,7 @@ impl Format {
 
     /// Whether every adapter can average its samples, which none need do for 32 bits.
     pub fn can_multisample(self) -> bool {
-        use Format::*;
+        use TargetFormat::*;
         matches!(self, R8Unorm | Rg8Unorm | Rgba8Unorm | R16Float | Rg16Float | Rgba16Float)
     }
 }

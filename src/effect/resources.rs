@@ -160,7 +160,7 @@ impl ResourceTable {
             (
                 ResourceKind::Target { format, dimension, storage, .. },
                 shader::Resource::StorageTexture { format: wanted, dimension: seen_as, .. },
-            ) if Format::of_storage(*wanted) == Some(*format) && dimension.serves(*seen_as) => {
+            ) if TargetFormat::of_storage(*wanted) == Some(*format) && dimension.serves(*seen_as) => {
                 *storage = true;
                 Ok(())
             }

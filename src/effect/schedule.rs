@@ -34,7 +34,8 @@ impl Schedule {
     }
 
     pub fn holds_for(&self, plan: &Plan, world: &World) -> bool {
-        let holds = |(source, input): (&Source, &f64)| world.number(source).to_bits() == input.to_bits();
+        let holds =
+            |(source, input): (&FormulaInput, &f64)| world.number(source).to_bits() == input.to_bits();
         self.size == world.size && plan.inputs.iter().zip(&self.inputs).all(holds)
     }
 
@@ -114,7 +115,7 @@ impl Plan {
     /// Schedules the defaults, to find without a GPU the mistakes that only numbers show. Not if a formula reads a
     /// scene, since none runs yet.
     pub(super) fn rehearse(&self) -> Result<(), Diagnostic> {
-        if self.inputs.iter().any(|source| matches!(source, Source::Scene(_))) {
+        if self.inputs.iter().any(|source| matches!(source, FormulaInput::Scene(_))) {
             return Ok(());
         }
         self.schedule(&at_rest(&self.schema.default_value(), &Feed::default(), [640, 360]), u64::MAX)

@@ -1,6 +1,6 @@
 //! Fills uniform buffers: the one place where values, scenes and the clock become bytes.
 
-use super::plan::{Fill, Plan, Source};
+use super::plan::{Fill, FormulaInput, Plan};
 use crate::params::{Layout, Value};
 use crate::scene::{Feed, Pointer, STEP};
 use crate::shader::Input;
@@ -76,13 +76,15 @@ impl World<'_> {
     }
 
     /// The number that a formula reads; not a number where there is none.
-    pub(super) fn number(&self, source: &Source) -> f64 {
+    pub(super) fn number(&self, source: &FormulaInput) -> f64 {
         let number = match source {
-            Source::Side(axis) => Some(self.size[*axis].into()),
-            Source::Frame => Some(self.frame as f64),
-            Source::WantsAlpha => Some(self.wants_alpha.into()),
-            Source::Param(path) => self.values.number_at(path.iter()),
-            Source::Scene(path) => self.feed.number(&path[0]).and_then(|fed| fed.number_at(path[1..].iter())),
+            FormulaInput::Side(axis) => Some(self.size[*axis].into()),
+            FormulaInput::Frame => Some(self.frame as f64),
+            FormulaInput::WantsAlpha => Some(self.wants_alpha.into()),
+            FormulaInput::Param(path) => self.values.number_at(path.iter()),
+            FormulaInput::Scene(path) => {
+                self.feed.number(&path[0]).and_then(|fed| fed.number_at(path[1..].iter()))
+            }
         };
         number.unwrap_or(f64::NAN)
     }
@@ -127,7 +129,7 @@ impl Plan {
     /// Whether the picture can change with the clock alone.
     pub fn reads_time(&self) -> bool {
         self.reads(&[Input::Time, Input::Milliseconds, Input::Frame, Input::Date])
-            || self.inputs.contains(&Source::Frame)
+            || self.inputs.contains(&FormulaInput::Frame)
     }
 
     pub fn reads_mouse(&self) -> bool {

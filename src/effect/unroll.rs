@@ -35,7 +35,7 @@ pub enum Shape {
         size: [u32; 2],
         layers: u32,
         dimension: Dimension,
-        format: Format,
+        format: TargetFormat,
         storage: bool,
         mipmaps: bool,
     },

@@ -8,7 +8,7 @@ use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
-use super::plan::{Blend, Cull, Filter, Format, Sampling};
+use super::plan::{Blend, Cull, Filter, Sampling, TargetFormat};
 use crate::texture::{Dimension, Wrap};
 
 /// A number, arithmetic in a string, or a list of those.
@@ -45,7 +45,7 @@ pub struct WrittenManifest {
 #[serde(default, deny_unknown_fields)]
 pub struct WrittenTarget {
     pub size: Option<Numbers>,
-    pub format: Option<Format>,
+    pub format: Option<TargetFormat>,
     pub dimension: Dimension,
     pub filter: Option<Filter>,
     pub wrap: Option<Wrap>,

@@ -7,7 +7,7 @@ use super::device::Gpu;
 use super::objects::render_pipeline;
 use super::programs::{Pipeline, Program, Recipe};
 use super::texture::{texture_format, view_dimension};
-use crate::effect::{Format, Work};
+use crate::effect::{TargetFormat, Work};
 use crate::shader::{Binding, DispatchPart, Entry, IMMEDIATE_BYTES, PixelOffset, Resource};
 
 /// A drawing pass that `takes_offset` must be given a `PixelOffset`.
@@ -113,7 +113,7 @@ fn binding_type(binding: &Binding, stores_uniforms: bool) -> wgpu::BindingType {
                 naga::StorageAccess::STORE => StorageTextureAccess::WriteOnly,
                 _ => StorageTextureAccess::ReadWrite,
             };
-            let format = Format::of_storage(format).expect("it was matched with a target's format");
+            let format = TargetFormat::of_storage(format).expect("it was matched with a target's format");
             BindingType::StorageTexture {
                 access,
                 format: texture_format(format),

@@ -2,7 +2,7 @@
 
 use wgpu::{TextureFormat, TextureUsages, TextureView, TextureViewDimension};
 
-use crate::effect::Format;
+use crate::effect::TargetFormat;
 use crate::texture::Dimension;
 
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
@@ -111,21 +111,21 @@ pub fn view_dimension(dimension: Dimension) -> TextureViewDimension {
     }
 }
 
-pub fn texture_format(format: Format) -> wgpu::TextureFormat {
+pub fn texture_format(format: TargetFormat) -> wgpu::TextureFormat {
     use wgpu::TextureFormat as To;
     match format {
-        Format::R8Unorm => To::R8Unorm,
-        Format::Rg8Unorm => To::Rg8Unorm,
-        Format::Rgba8Unorm => To::Rgba8Unorm,
-        Format::R16Float => To::R16Float,
-        Format::Rg16Float => To::Rg16Float,
-        Format::Rgba16Float => To::Rgba16Float,
-        Format::R32Float => To::R32Float,
-        Format::Rg32Float => To::Rg32Float,
-        Format::Rgba32Float => To::Rgba32Float,
-        Format::R32Uint => To::R32Uint,
-        Format::Rg32Uint => To::Rg32Uint,
-        Format::Rgba32Uint => To::Rgba32Uint,
-        Format::R32Sint => To::R32Sint,
+        TargetFormat::R8Unorm => To::R8Unorm,
+        TargetFormat::Rg8Unorm => To::Rg8Unorm,
+        TargetFormat::Rgba8Unorm => To::Rgba8Unorm,
+        TargetFormat::R16Float => To::R16Float,
+        TargetFormat::Rg16Float => To::Rg16Float,
+        TargetFormat::Rgba16Float => To::Rgba16Float,
+        TargetFormat::R32Float => To::R32Float,
+        TargetFormat::Rg32Float => To::Rg32Float,
+        TargetFormat::Rgba32Float => To::Rgba32Float,
+        TargetFormat::R32Uint => To::R32Uint,
+        TargetFormat::Rg32Uint => To::Rg32Uint,
+        TargetFormat::Rgba32Uint => To::Rgba32Uint,
+        TargetFormat::R32Sint => To::R32Sint,
     }
 }

@@ -179,6 +179,6 @@ fn least_needed<T: PartialEq>(sets: &[(SetId, T)]) -> SetId {
 impl Project {
     /// What earlier runs have left.
     pub fn history(&self) -> History {
-        History::new(Some(super::state::State::of(self).history_folder()))
+        History::new(Some(super::state::StateFolder::of(self).history_folder()))
     }
 }

@@ -11,7 +11,7 @@ use serde_json::{Value as Json, json};
 
 use super::bases::{Base, Bases, Edits};
 use super::history::{History, Set};
-use super::state::{Live, State};
+use super::state::{Live, StateFolder};
 use super::{Error, Project};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::params::{Layer, Misfit, Notice, Snapshots, Store};
@@ -41,7 +41,7 @@ pub struct Keeper {
     live: Mutex<IndexMap<String, Layer>>,
     /// The latest schemas, and what the last run had beneath the effects that have not loaded since.
     bases: Mutex<(Snapshots, Bases)>,
-    state: State,
+    state: StateFolder,
     memory: Memory,
     last_effect: Option<String>,
     on_trial: Mutex<bool>,
@@ -74,7 +74,7 @@ struct Disk {
 impl Keeper {
     /// Reads the live values of the last run, and from then on saves those that it hears of.
     pub fn open(project: &Project, memory: Memory) -> Arc<Self> {
-        let state = State::of(project);
+        let state = StateFolder::of(project);
         if let Some(before) = (memory == Memory::Keep).then(|| state.follow_rename()).flatten() {
             let before = dunce::simplified(&before).display();
             tracing::info!("This project was `{before}`; its live values have come along");

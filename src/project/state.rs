@@ -30,7 +30,7 @@ const LOCK: &str = "lock";
 /// Counts the runs in a row that restored the live values and then ended before their first frame.
 const TRIAL: &str = "trial";
 
-pub(super) struct State {
+pub(super) struct StateFolder {
     folder: PathBuf,
     origin: ProjectIdentity,
 }
@@ -73,7 +73,7 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
 impl Project {
     /// The live values that the last run left for an effect.
     pub fn live_values(&self, effect: &str) -> Result<Option<Json>, Error> {
-        Ok(State::of(self)
+        Ok(StateFolder::of(self)
             .live()?
             .remove(effect)
             .filter(|values| values.as_object().is_none_or(|set| !set.is_empty())))
@@ -84,22 +84,22 @@ impl Project {
 /// written or read is drawn again.
 impl Project {
     pub fn thumbnail(&self, effect: &str) -> Option<(String, Bytes)> {
-        let file = Bytes::from(fs::read(State::of(self).thumbnail_path(effect)).ok()?);
+        let file = Bytes::from(fs::read(StateFolder::of(self).thumbnail_path(effect)).ok()?);
         let end = file.iter().position(|&byte| byte == b'\n')?;
         Some((decode(&file[..end]), file.slice(end + 1..)))
     }
 
     pub fn keep_thumbnail(&self, effect: &str, fingerprint: &str, picture: &[u8]) {
-        let (state, file) = (State::of(self), [fingerprint.as_bytes(), b"\n", picture].concat());
+        let (state, file) = (StateFolder::of(self), [fingerprint.as_bytes(), b"\n", picture].concat());
         let _ = state.make_folder().and_then(|()| disk::save(&state.thumbnail_path(effect), &file));
     }
 
     pub fn forget_thumbnail(&self, effect: &str) {
-        let _ = fs::remove_file(State::of(self).thumbnail_path(effect));
+        let _ = fs::remove_file(StateFolder::of(self).thumbnail_path(effect));
     }
 }
 
-impl State {
+impl StateFolder {
     pub fn of(project: &Project) -> Self {
         let origin = ProjectIdentity::of(project);
         let name: String =

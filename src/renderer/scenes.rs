@@ -2,9 +2,9 @@
 
 use crate::diagnostic::Diagnostics;
 use crate::effect::Plan;
-use crate::scene::{Feed, Kind, Moment, Scene};
+use crate::scene::{Feed, Moment, Scene, SceneKind};
 
-type Running = (&'static Kind, Box<dyn Scene>);
+type Running = (&'static SceneKind, Box<dyn Scene>);
 
 #[derive(Default)]
 pub struct Scenes {

@@ -4,7 +4,7 @@ use super::{Feed, Gesture, Moment};
 use crate::diagnostic::Diagnostics;
 
 #[derive(Debug)]
-pub struct Kind {
+pub struct SceneKind {
     pub name: &'static str,
     /// TOML with a `[params]` table, as in a manifest.
     pub params: &'static str,

@@ -15,11 +15,11 @@ mod slosh;
 mod tilt;
 
 pub use feed::{Feed, VIEW};
-pub use kind::{Kind, Scene};
+pub use kind::{Scene, SceneKind};
 pub use mesh::{MESH_PARAMETER, mesh_parameters, wanted_mesh};
 pub use model::{MESH_ENDINGS, MeshRequest, Model, load_mesh};
 pub use moment::{Gesture, Moment, Pointer, STEP};
 
 /// Every scene that a manifest can ask for.
-pub const KINDS: &[&Kind] =
+pub const KINDS: &[&SceneKind] =
     &[&balls::KIND, &bodies::KIND, &camera::KIND, &cavity::KIND, &mesh::KIND, &slosh::KIND, &tilt::KIND];

@@ -6,7 +6,7 @@ mod pool;
 mod pump;
 
 use super::physics::{Hand, TankParams, TankView, VIEW_SIZE};
-use super::{Feed, Kind, Moment, Scene, VIEW};
+use super::{Feed, Moment, Scene, SceneKind, VIEW};
 use crate::params::Value;
 use params::BallParams;
 use pool::Pool;
@@ -15,7 +15,7 @@ use pump::Pump;
 const BALLS: &str = "balls";
 const BALL_COUNT: &str = "ball_count";
 
-pub const KIND: Kind = Kind {
+pub const KIND: SceneKind = SceneKind {
     name: "balls",
     params: concat!(include_str!("params.toml"), include_str!("../physics/params.toml")),
     numbers: &[VIEW, VIEW_SIZE, BALL_COUNT],

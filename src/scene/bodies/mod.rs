@@ -11,7 +11,7 @@ use rapier2d::prelude::PhysicsWorld;
 use serde_json::json;
 
 use super::physics::{Fixtures, Hand, TankParams, TankView, VIEW_SIZE};
-use super::{Feed, Kind, Moment, Scene, VIEW};
+use super::{Feed, Moment, Scene, SceneKind, VIEW};
 use crate::params::Value;
 use body::{Body, BodyParams, PackedBody};
 
@@ -25,7 +25,7 @@ const HAND_DOWN: &str = "hand_down";
 /// No liquid changes a velocity or a spin by more in one step, but a shader that is being edited may say so.
 const STRONGEST_PUSH: f32 = 200.0;
 
-pub const KIND: Kind = Kind {
+pub const KIND: SceneKind = SceneKind {
     name: "bodies",
     params: concat!(include_str!("params.toml"), include_str!("../physics/params.toml")),
     numbers: &[VIEW, VIEW_SIZE, BODIES_EDITED, HAND_POSITION, HAND_VELOCITY, HAND_DOWN],

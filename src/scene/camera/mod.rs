@@ -7,9 +7,9 @@ use glam::{Vec2, Vec3};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Feed, Gesture, Kind, Moment, Scene, VIEW};
+use super::{Feed, Gesture, Moment, Scene, SceneKind, VIEW};
 
-pub const KIND: Kind = Kind {
+pub const KIND: SceneKind = SceneKind {
     name: "camera",
     params: include_str!("params.toml"),
     numbers: &[VIEW, "camera_eye", "camera_right", "camera_up", "camera_forward", "camera_half_view"],

@@ -9,11 +9,11 @@ use serde_json::json;
 
 use super::model::Side;
 use super::moment::HOLES;
-use super::{Feed, Kind, Model, Moment, Scene};
+use super::{Feed, Model, Moment, Scene, SceneKind};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::params::Value;
 
-pub const KIND: Kind = Kind {
+pub const KIND: SceneKind = SceneKind {
     name: "cavity",
     params: include_str!("params.toml"),
     numbers: &["cavity_volume"],

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::model::{MeshRequest, Model, Orientation};
-use super::{Feed, Kind, Moment, Scene};
+use super::{Feed, Moment, Scene, SceneKind};
 use crate::params::Value;
 
 pub const MESH_PARAMETER: &str = "mesh";
 const PARAMETERS: [&str; 3] = [MESH_PARAMETER, "up", "rotation"];
 
-pub const KIND: Kind = Kind {
+pub const KIND: SceneKind = SceneKind {
     name: "mesh",
     params: include_str!("params.toml"),
     numbers: &[
@@ -28,12 +28,12 @@ pub const KIND: Kind = Kind {
 };
 
 /// Those that `wanted_mesh` reads, if an effect has this scene.
-pub fn mesh_parameters(scenes: &[&Kind]) -> &'static [&'static str] {
+pub fn mesh_parameters(scenes: &[&SceneKind]) -> &'static [&'static str] {
     if scenes.iter().any(|scene| scene.name == KIND.name) { &PARAMETERS } else { &[] }
 }
 
 /// The mesh that an effect's values ask for, if it has this scene.
-pub fn wanted_mesh(scenes: &[&Kind], values: &Value) -> Option<MeshRequest> {
+pub fn wanted_mesh(scenes: &[&SceneKind], values: &Value) -> Option<MeshRequest> {
     let [name, up, rotation] =
         <[&str; 3]>::try_from(mesh_parameters(scenes)).ok()?.map(|name| values.at([name]));
     let Value::Text(name) = name? else { return None };

@@ -8,9 +8,9 @@ use glam::{Mat4, Vec2, Vec3, Vec3Swizzles};
 use serde::Deserialize;
 
 use super::motion::{SECONDS, STILL, Spring, carrying_holes, on_floor, pull};
-use super::{Feed, Kind, Moment, Scene};
+use super::{Feed, Moment, Scene, SceneKind};
 
-pub const KIND: Kind = Kind {
+pub const KIND: SceneKind = SceneKind {
     name: "slosh",
     params: include_str!("params.toml"),
     numbers: &["slosh_slope", "slosh_ripple", "slosh_phase", "slosh_offset"],

@@ -4,9 +4,9 @@
 use glam::{Mat3, Mat4, Quat, Vec2, Vec3};
 
 use super::motion::{Spring, carrying_holes, on_floor, pull};
-use super::{Feed, Kind, Moment, Scene};
+use super::{Feed, Moment, Scene, SceneKind};
 
-pub const KIND: Kind = Kind {
+pub const KIND: SceneKind = SceneKind {
     name: "tilt",
     params: include_str!("params.toml"),
     numbers: &["tilt_lean", "tilt_shift"],
