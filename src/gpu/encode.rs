@@ -9,7 +9,7 @@ use super::blit::Blit;
 use super::build::Build;
 use super::fault::Fault;
 use super::programs::Pipeline;
-use super::storage::{Memory, Stored};
+use super::storage::Stored;
 use super::tiles::{Grid, TILE_THREADS, Tile};
 use super::timer::Timer;
 use crate::effect::{Call, Raster, Shape, SlotId, Work};
@@ -91,10 +91,8 @@ impl Encoder<'_> {
                 return;
             }
             for slot in self.stale_mipmaps(&run[run.len() - 1]) {
-                let Memory::Texture(view) = self.stored[slot].contents(&self.build.gpu) else {
-                    unreachable!()
-                };
-                self.build.gpu.blitter.make_mipmaps(commands, view.texture());
+                let gpu = &self.build.gpu;
+                gpu.blitter.make_mipmaps(commands, &self.stored[slot].contents(gpu).texture());
             }
             self.passes += 1;
         }
@@ -191,9 +189,7 @@ impl Encoder<'_> {
     }
 
     fn zero(&mut self, commands: &mut wgpu::CommandEncoder, call: &Call) {
-        let Memory::Buffer(buffer) = self.stored[call.targets[0].0].contents(&self.build.gpu) else {
-            unreachable!()
-        };
+        let buffer = self.stored[call.targets[0].0].contents(&self.build.gpu).buffer();
         commands.clear_buffer(&buffer, 0, None);
         // A clear is no pass and cannot be timed, but every query must be written before it is read.
         if self.timer.is_some() {

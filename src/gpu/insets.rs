@@ -3,6 +3,7 @@
 use super::blit::Blit;
 use super::fault::Fault;
 use super::frame::Frame;
+use super::upload::write_rows;
 use crate::picture::Picture;
 
 const GAP: u32 = 8;
@@ -18,21 +19,7 @@ impl Frame {
                 let Some(y) = height.checked_sub(size[1] + GAP).filter(|_| x + size[0] <= width) else {
                     continue;
                 };
-                let place = wgpu::TexelCopyTextureInfo {
-                    origin: wgpu::Origin3d { x, y, z: 0 },
-                    ..copy.view.texture().as_image_copy()
-                };
-                let layout = wgpu::TexelCopyBufferLayout {
-                    offset: 0,
-                    bytes_per_row: Some(4 * size[0]),
-                    rows_per_image: None,
-                };
-                gpu.queue.write_texture(
-                    place,
-                    rgba,
-                    layout,
-                    wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 },
-                );
+                write_rows(gpu, &copy.view, [x, y, 0], *size, rgba);
                 x += size[0] + GAP;
             }
         })?;

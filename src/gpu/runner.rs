@@ -294,21 +294,18 @@ impl Runner {
         self.bindings.check_guard(&self.build)
     }
 
-    fn texture(&mut self, slot: SlotId) -> Result<wgpu::Texture, Fault> {
-        match self.build.gpu.checked(|| self.stored[slot].contents(&self.build.gpu))? {
-            Memory::Texture(view) => Ok(view.texture().clone()),
-            Memory::Buffer(_) => unreachable!("the caller picks a target's slot"),
-        }
+    fn contents(&mut self, slot: SlotId) -> Result<Memory, Fault> {
+        self.build.gpu.checked(|| self.stored[slot].contents(&self.build.gpu))
     }
 
     /// A copy of the picture.
     pub fn frame(&mut self, earlier: Option<&Frame>) -> Result<Frame, Fault> {
-        let picture = self.texture(self.schedule().slot(PICTURE).expect("every effect has a picture"))?;
-        Frame::copy(self.gpu(), &picture, earlier)
+        let picture = self.contents(self.schedule().slot(PICTURE).expect("every effect has a picture"))?;
+        Frame::copy(self.gpu(), &picture.texture(), earlier)
     }
 
     pub fn read_target(&mut self, slot: SlotId, at: Option<[f32; 2]>) -> Result<Pixels, Fault> {
-        let texture = self.texture(slot)?;
+        let texture = self.contents(slot)?.texture();
         Pixels::start(self.gpu(), &texture, at)
     }
 
@@ -317,9 +314,7 @@ impl Runner {
     }
 
     pub fn read_buffer(&mut self, slot: SlotId) -> Result<Readback, Fault> {
-        match self.build.gpu.checked(|| self.stored[slot].contents(&self.build.gpu))? {
-            Memory::Buffer(buffer) => Readback::of_buffer(self.gpu(), &buffer, self.buffer_bytes(slot)),
-            Memory::Texture(_) => unreachable!("the caller picks a buffer's slot"),
-        }
+        let buffer = self.contents(slot)?.buffer();
+        Readback::of_buffer(self.gpu(), &buffer, self.buffer_bytes(slot))
     }
 }

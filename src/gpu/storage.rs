@@ -45,6 +45,18 @@ pub enum Memory {
     Texture(wgpu::TextureView),
 }
 
+impl Memory {
+    pub fn buffer(self) -> wgpu::Buffer {
+        let Self::Buffer(buffer) = self else { unreachable!("the caller picks a buffer's slot") };
+        buffer
+    }
+
+    pub fn texture(self) -> wgpu::Texture {
+        let Self::Texture(view) = self else { unreachable!("the caller picks a target's slot") };
+        view.texture().clone()
+    }
+}
+
 /// What a supplied slot was last filled from.
 #[derive(Clone)]
 enum Supply {

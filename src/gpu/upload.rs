@@ -43,20 +43,25 @@ pub fn upload(
     let create = || gpu.checked(|| descriptor.create(&gpu.device, label));
     let whole = earlier.filter(fits).cloned().map_or_else(create, Ok)?;
     let row = bytes.len() / (height * layers) as usize;
-    let layout =
-        wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row as u32), rows_per_image: None };
     gpu.submit("upload", |encoder| {
         for (z, layer) in (0..).zip(bytes.chunks(row * height as usize)) {
             let rows = UPLOAD_BYTES / row;
             for (y, part) in (0..).step_by(rows).zip(layer.chunks(rows * row)) {
-                let origin = wgpu::Origin3d { x: 0, y, z };
-                let size =
-                    wgpu::Extent3d { width, height: (part.len() / row) as u32, depth_or_array_layers: 1 };
-                let place = wgpu::TexelCopyTextureInfo { origin, ..whole.texture().as_image_copy() };
-                gpu.queue.write_texture(place, part, layout, size);
+                write_rows(gpu, &whole, [0, y, z], [width, (part.len() / row) as u32], part);
             }
         }
         gpu.blitter.make_mipmaps(encoder, whole.texture());
     })?;
     Ok(whole)
+}
+
+/// Fills a rectangle of one layer, from rows with no gaps between them.
+pub fn write_rows(gpu: &Gpu, to: &TextureView, [x, y, z]: [u32; 3], [width, height]: [u32; 2], bytes: &[u8]) {
+    let place =
+        wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z }, ..to.texture().as_image_copy() };
+    let layout = wgpu::TexelCopyBufferLayout {
+        bytes_per_row: Some(bytes.len() as u32 / height),
+        ..Default::default()
+    };
+    gpu.queue.write_texture(place, bytes, layout, wgpu::Extent3d { width, height, depth_or_array_layers: 1 });
 }

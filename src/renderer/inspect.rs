@@ -63,25 +63,18 @@ pub struct BufferInfo {
 }
 
 /// A buffer on its way from the GPU. It can be waited for on another thread.
-pub struct PendingBuffer {
-    readback: Readback,
-    items: Items,
-}
+pub type PendingBuffer = BufferContents<Readback>;
 
-pub struct BufferContents {
-    bytes: Vec<u8>,
-    items: Items,
-}
-
-/// How to read a buffer's bytes.
-struct Items {
+pub struct BufferContents<Bytes = Vec<u8>> {
+    bytes: Bytes,
     layout: Layout,
+    /// The member that is zero in items that are left out.
     live: Option<String>,
 }
 
 impl PendingBuffer {
     pub fn wait(self) -> Result<BufferContents, Error> {
-        Ok(BufferContents { bytes: self.readback.wait(<[u8]>::to_vec)?, items: self.items })
+        Ok(BufferContents { bytes: self.bytes.wait(<[u8]>::to_vec)?, layout: self.layout, live: self.live })
     }
 }
 
@@ -92,13 +85,12 @@ impl BufferContents {
 
     /// A JSON array of the live items. Slow for millions of them, so keep it off the async threads.
     pub fn json(&self) -> Vec<u8> {
-        let (item, stride) = match &self.items.layout {
+        let (item, stride) = match &self.layout {
             Layout::Array { item, stride, .. } => (&**item, *stride),
             whole => (whole, self.bytes.len().max(1)),
         };
-        let is_live = |item: &serde_json::Value| {
-            self.items.live.as_ref().is_none_or(|live| item[live].as_f64() != Some(0.0))
-        };
+        let is_live =
+            |item: &serde_json::Value| self.live.as_ref().is_none_or(|live| item[live].as_f64() != Some(0.0));
         let items = self.bytes.chunks_exact(stride).map(|bytes| item.unpack(bytes)).filter(is_live);
         let mut json = serde_json::Serializer::new(Vec::new());
         serde::Serializer::collect_seq(&mut json, items).expect("writing to memory cannot fail");
@@ -191,18 +183,14 @@ impl Player {
         let slot = self.slot("buffer", name, buffers.iter().map(|buffer| buffer.name.as_str()))?;
         let resource =
             &self.simulation.plan().resources[self.simulation.runner.schedule().slots[slot].resource];
-        let items = match &resource.kind {
-            ResourceKind::Buffer { contents, layouts } if !layouts.is_empty() => {
-                let live = if let Contents::Computed { live, .. } = contents { live.clone() } else { None };
-                Items { layout: layouts[0].clone(), live }
-            }
-            _ => {
-                return Err(Error::NotFound(format!(
-                    "no shader declares `{name}`, so it has no layout to show"
-                )));
-            }
+        let ResourceKind::Buffer { contents, layouts } = &resource.kind else {
+            unreachable!("it was listed")
         };
-        Ok(PendingBuffer { readback: self.simulation.runner.read_buffer(slot)?, items })
+        let undeclared =
+            || Error::NotFound(format!("no shader declares `{name}`, so it has no layout to show"));
+        let layout = layouts.first().ok_or_else(undeclared)?.clone();
+        let live = if let Contents::Computed { live, .. } = contents { live.clone() } else { None };
+        Ok(PendingBuffer { bytes: self.simulation.runner.read_buffer(slot)?, layout, live })
     }
 
     fn targets_of(&self, call: &Call) -> Vec<String> {

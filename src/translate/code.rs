@@ -4,9 +4,8 @@ use naga::valid::{ValidationFlags, Validator};
 use naga::{Module, back};
 
 use super::language::Language;
-use super::slots::Slots;
 use super::stage::{Refusal, Stage, Written};
-use super::{glsl, hlsl, layout, msl, wgsl};
+use super::{glsl, hlsl, layout, msl, slots, wgsl};
 
 pub struct Code {
     pub(super) language: Language,
@@ -30,11 +29,11 @@ impl Code {
             Language::Hlsl => back::hlsl::supported_capabilities(),
             Language::Msl => back::msl::supported_capabilities(),
         };
-        let (mut slots, mut stages) = (Slots::new(language), Vec::<(Stage, Written)>::new());
+        let (mut taken, mut stages) = (slots::Taken::new(), Vec::<(Stage, Written)>::new());
         for module in modules {
             layout::check(language, &module)?;
             let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module)?;
-            let mut stage = Stage { slots: slots.assign(&module)?, module, info };
+            let mut stage = Stage { slots: slots::assign(language, &module, &mut taken)?, module, info };
             let fragment = stages.first().map(|(fragment, _)| fragment);
             let written = match language {
                 Language::Wgsl => wgsl::write(&mut stage)?,

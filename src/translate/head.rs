@@ -111,16 +111,11 @@ impl<'a> Head<'a> {
             Phase::Step => "in each step of 1/60 s",
             Phase::Draw => "for each picture",
         };
-        let mut lines =
-            vec![
-                match self.schedule.phase(phase).calls.iter().filter(|other| other.pass == call.pass).count()
-                {
-                    1 => format!("Once {when}."),
-                    times => {
-                        format!("{times} times {when}. What follows is the first; the manifest has the rest.")
-                    }
-                },
-            ];
+        let times = self.schedule.phase(phase).calls.iter().filter(|other| other.pass == call.pass).count();
+        let mut lines = vec![match times {
+            1 => format!("Once {when}."),
+            _ => format!("{times} times {when}. What follows is the first; the manifest has the rest."),
+        }];
         let zeroing = before.iter().rev().take_while(|call| self.plan.passes[call.pass].stages.is_empty());
         let zeroed = zeroing.flat_map(|call| &call.writes);
         lines.extend(

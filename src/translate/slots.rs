@@ -58,33 +58,25 @@ pub struct Slot {
     pub label: String,
 }
 
-/// Counts on from one stage to the next, since OpenGL's stages share their slots.
-pub struct Slots {
-    language: Language,
-    taken: HashMap<&'static str, u8>,
-}
+/// How many slots of each spelling are taken. It counts on from one stage to the next, since OpenGL's stages share
+/// their slots.
+pub type Taken = HashMap<&'static str, u8>;
 
-impl Slots {
-    pub fn new(language: Language) -> Self {
-        Self { language, taken: HashMap::new() }
-    }
-
-    pub fn assign(&mut self, module: &Module) -> Result<Vec<Slot>, &'static str> {
-        let globals = module.global_variables.iter();
-        let mut bound: Vec<_> = globals.filter_map(|(_, global)| Some((global.binding?, global))).collect();
-        bound.sort_by_key(|(binding, _)| *binding);
-        let slots = bound.into_iter().map(|(binding, global)| {
-            let class = Class::of(global, module);
-            let spelling = class.spelling(self.language);
-            let taken = self.taken.entry(spelling).or_default();
-            let number = *taken;
-            *taken = number.checked_add(1).ok_or("it binds more than 255 things of one kind")?;
-            let label = match self.language {
-                Language::Wgsl => format!("@group({}) @binding({})", binding.group, binding.binding),
-                _ => spelling.replace('#', &number.to_string()),
-            };
-            Ok(Slot { name: global.name.clone().unwrap_or_default(), binding, class, number, label })
-        });
-        slots.collect()
-    }
+pub fn assign(language: Language, module: &Module, taken: &mut Taken) -> Result<Vec<Slot>, &'static str> {
+    let globals = module.global_variables.iter();
+    let mut bound: Vec<_> = globals.filter_map(|(_, global)| Some((global.binding?, global))).collect();
+    bound.sort_by_key(|(binding, _)| *binding);
+    let slots = bound.into_iter().map(|(binding, global)| {
+        let class = Class::of(global, module);
+        let spelling = class.spelling(language);
+        let taken = taken.entry(spelling).or_default();
+        let number = *taken;
+        *taken = number.checked_add(1).ok_or("it binds more than 255 things of one kind")?;
+        let label = match language {
+            Language::Wgsl => format!("@group({}) @binding({})", binding.group, binding.binding),
+            _ => spelling.replace('#', &number.to_string()),
+        };
+        Ok(Slot { name: global.name.clone().unwrap_or_default(), binding, class, number, label })
+    });
+    slots.collect()
 }
