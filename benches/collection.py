@@ -4,7 +4,6 @@ All are checked. Of those that pass, `--watched` are drawn at random to have fiv
 `--compared` Shadertoys with buffers to have their picture compared with Mesa's own. Needs ffmpeg, numpy and moderngl.
 """
 
-import glob
 import json
 import math
 import random
@@ -37,10 +36,12 @@ def shaders_in(folder: Path) -> list[Path]:
 
 
 def add(project: Project, path: Path) -> str | None:
-    """Gives the new effect's name, unless the import is refused."""
+    """With the files that belong to it. Gives the new effect's name, unless the import is refused."""
     if path.suffix != ".json":
-        for part in path.parent.glob(f"{glob.escape(path.stem)}.*"):
-            project.write(f"shaders/{part.name}", part.read_bytes())
+        text = path.read_text(errors="replace")
+        for part in path.parent.iterdir():
+            if part.is_file() and (part.stem == path.stem or part.name in text):
+                project.write(f"shaders/{part.name}", part.read_bytes())
         return path.stem
     try:
         return project.run("import", str(path), stderr=subprocess.DEVNULL).decode().strip()

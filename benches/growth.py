@@ -224,7 +224,7 @@ CASES = [
     ("Megapixels of a panorama, read as a cube map", panorama, 3),
     ("Minutes of a small video, shown near its end", video, 2),
     ("Minutes of a FLAC file, heard", sound, 2),
-    ("Minutes of a recording in which a knob never rests, replayed", knob, 10),
+    ("Minutes of a timeline in which a knob never rests, played", knob, 10),
     ("Saves of 200 lines in a recording, replayed", saves, 30),
     ("Megapixels of a picture, saved as PNG", picture, 2),
     ("Kilobytes in each of 20 request bodies", body, 200),
