@@ -38,35 +38,6 @@ pub fn root(function: &Function, pointer: Handle<Expression>) -> Handle<Expressi
     }
 }
 
-/// Every statement that holds no block, by name, so that one which a newer naga adds stops the build.
-/// Then see too whether it is a barrier or writes a variable, which the loop guard must know.
-macro_rules! flat_statement {
-    () => {
-        Statement::Emit(_)
-            | Statement::Break { .. }
-            | Statement::Continue { .. }
-            | Statement::Return { .. }
-            | Statement::Kill { .. }
-            | Statement::ControlBarrier { .. }
-            | Statement::MemoryBarrier { .. }
-            | Statement::Store { .. }
-            | Statement::ImageStore { .. }
-            | Statement::Atomic { .. }
-            | Statement::ImageAtomic { .. }
-            | Statement::WorkGroupUniformLoad { .. }
-            | Statement::Call { .. }
-            | Statement::RayQuery { .. }
-            | Statement::RayPipelineFunction { .. }
-            | Statement::HitObject { .. }
-            | Statement::SubgroupBallot { .. }
-            | Statement::SubgroupGather { .. }
-            | Statement::SubgroupCollectiveOperation { .. }
-            | Statement::SubgroupBallotFindBit { .. }
-            | Statement::CooperativeStore { .. }
-            | Statement::DebugPrintf { .. }
-    };
-}
-
 /// The blocks directly inside a statement.
 pub fn blocks(statement: &Statement) -> Vec<&Block> {
     match statement {
@@ -74,7 +45,7 @@ pub fn blocks(statement: &Statement) -> Vec<&Block> {
         Statement::If { accept, reject, .. } => vec![accept, reject],
         Statement::Switch { cases, .. } => cases.iter().map(|case| &case.body).collect(),
         Statement::Loop { body, continuing, .. } => vec![body, continuing],
-        flat_statement!() => Vec::new(),
+        _ => Vec::new(),
     }
 }
 
@@ -84,7 +55,7 @@ pub fn blocks_mut(statement: &mut Statement) -> Vec<&mut Block> {
         Statement::If { accept, reject, .. } => vec![accept, reject],
         Statement::Switch { cases, .. } => cases.iter_mut().map(|case| &mut case.body).collect(),
         Statement::Loop { body, continuing, .. } => vec![body, continuing],
-        flat_statement!() => Vec::new(),
+        _ => Vec::new(),
     }
 }
 

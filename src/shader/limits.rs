@@ -1,7 +1,7 @@
 //! Refuses modules that would exhaust the stack, the memory or the patience of naga or a driver.
 
 use naga::valid::ModuleInfo;
-use naga::{AddressSpace, Block, Module, Span, Statement, TypeInner};
+use naga::{AddressSpace, Block, Handle, Module, Span, Statement, Type, TypeInner};
 
 use super::ir;
 use super::source_map::SourceMap;
@@ -85,36 +85,24 @@ pub fn check_memory(module: &Module, info: &ModuleInfo, source: &dyn SourceMap) 
         let locals = &function.local_variables;
         locals.iter().map(|(handle, local)| (local.ty, locals.get_span(handle)))
     });
-    let check = |what: &str,
-                 limit: usize,
-                 values: &mut dyn Iterator<Item = (naga::Handle<naga::Type>, Span)>| {
-        let sized: Vec<_> =
-            values.map(|(ty, span)| (module.types[ty].inner.size(module.to_ctx()) as usize, span)).collect();
-        let total: usize = sized.iter().map(|(size, _)| size).sum();
-        let Some((_, span)) = sized.iter().max_by_key(|(size, _)| size).filter(|_| total > limit) else {
-            return Ok(());
-        };
+    let check = |what: &str, limit: usize, values: Vec<(Handle<Type>, Span)>| {
+        let size = |(ty, _): &&(Handle<Type>, Span)| module.types[*ty].inner.size(module.to_ctx()) as usize;
+        let total: usize = values.iter().map(|value| size(&value)).sum();
+        let Some((_, span)) = values.iter().max_by_key(size).filter(|_| total > limit) else { return Ok(()) };
         let message = format!("{what} {total} bytes, past the limit of {limit}; use a storage buffer");
         Err(Diagnostics::from(source.locate(*span).error(message)))
     };
-    check(
-        "local and private variables take",
-        MAX_VALUE_BYTES,
-        &mut locals.chain(globals(AddressSpace::Private)),
-    )?;
-    check("uniforms take", MAX_VALUE_BYTES - PADDING, &mut globals(AddressSpace::Uniform))?;
-    check("workgroup variables take", MAX_VALUE_BYTES, &mut globals(AddressSpace::WorkGroup))?;
+    let own = locals.chain(globals(AddressSpace::Private));
+    check("local and private variables take", MAX_VALUE_BYTES, own.collect())?;
+    check("uniforms take", MAX_VALUE_BYTES - PADDING, globals(AddressSpace::Uniform).collect())?;
+    check("workgroup variables take", MAX_VALUE_BYTES, globals(AddressSpace::WorkGroup).collect())?;
     for (function, info) in ir::with_info(module, info) {
         for (value, _) in function.expressions.iter() {
             // Every part of a whole that is loaded or built takes a register, however briefly.
             if let Some(ty) = info[value].ty.handle()
                 && matches!(module.types[ty].inner, TypeInner::Array { .. } | TypeInner::Struct { .. })
             {
-                check(
-                    "this value takes",
-                    MAX_VALUE_BYTES,
-                    &mut [(ty, function.expressions.get_span(value))].into_iter(),
-                )?;
+                check("this value takes", MAX_VALUE_BYTES, vec![(ty, function.expressions.get_span(value))])?;
             }
         }
     }

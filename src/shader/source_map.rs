@@ -24,10 +24,10 @@ pub trait SourceMap: Send + Sync {
     /// The `///` lines on a global variable or a struct's member.
     fn comments(&self, declaration: Span) -> Vec<Comment>;
 
-    /// The member `name` within a struct's declaration, since naga keeps no spans for members.
+    /// The member `name` within a struct's declaration, since naga 31 keeps no spans for members.
     fn member(&self, declaration: Span, name: &str) -> Span;
 
-    /// The name in the declaration of an entry point, for which naga keeps no span either.
+    /// The name in the declaration of an entry point, for which naga 31 keeps no span either.
     fn function(&self, _name: &str) -> Option<Span> {
         None
     }
@@ -47,7 +47,7 @@ impl std::fmt::Debug for dyn SourceMap {
     }
 }
 
-/// Spells with `name` the scalars, vectors and matrices that naga's messages print as Rust.
+/// Spells with `name` the scalars, vectors and matrices that naga 31's messages print as Rust.
 pub fn spell_types(message: String, name: impl Fn(&TypeInner) -> String) -> String {
     let sizes = naga::proc::vector_sizes;
     let scalars = [Scalar::F32, Scalar::I32, Scalar::U32, Scalar::BOOL];

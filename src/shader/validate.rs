@@ -95,7 +95,7 @@ fn missing_feature(error: &ValidationError) -> Option<String> {
     })
 }
 
-/// naga keeps no place for a type that has no name, so this is that of something which has the type.
+/// naga 31 keeps no place for a type that has no name, so this is that of something which has the type.
 fn first_use(module: &Module, wanted: Handle<Type>, source: &dyn SourceMap) -> Option<Span> {
     let mut holders = HashSet::from([wanted]);
     for (handle, ty) in module.types.iter() {
@@ -135,7 +135,7 @@ fn first_use(module: &Module, wanted: Handle<Type>, source: &dyn SourceMap) -> O
     uses.into_iter().find(|(ty, span)| holders.contains(ty) && span.is_defined()).map(|(_, span)| span)
 }
 
-/// The commonest mistakes, for which naga names no types or marks the wrong place. Types are left for
+/// The commonest mistakes, for which naga 31 names no types or marks the wrong place. Types are left for
 /// [`SourceMap::reword`] to spell.
 fn in_plain_words(
     module: &Module,
@@ -181,7 +181,7 @@ fn in_plain_words(
     })
 }
 
-/// naga names expressions and types by index, as in `[12]`, which tells a user nothing.
+/// naga 31 names expressions and types by index, as in `[12]`, which tells a user nothing.
 fn without_handles(message: &str) -> String {
     let is_handle = |word: &&str| {
         let word = word.trim_end_matches([',', '.', ')']).trim_start_matches("Some(");

@@ -119,7 +119,7 @@ impl<'a> Adapter<'a> {
         }
     }
 
-    /// Brings a variable into scope, under a name that naga will not take for a type or a keyword.
+    /// Brings a variable into scope, under a name that naga 31 will not take for a type or a keyword.
     pub fn declare(&mut self, name: &Token) -> Code {
         let is_taken = self.structs.contains(&name.text) || is_reserved(&name.text);
         let written = if is_taken { hidden(&name.text) } else { name.text.clone() };

@@ -1,4 +1,4 @@
-//! Atomic operations on one storage buffer. naga's GLSL has none, so helpers stand in for them until they get
+//! Atomic operations on one storage buffer. naga 31's GLSL has none, so helpers stand in for them until they get
 //! their bodies here.
 
 use naga::{AtomicFunction, Expression, Function, Module, Span, Statement};

@@ -1,4 +1,4 @@
-//! Repairs to the calls in naga's module.
+//! Repairs to the calls in naga 31's module.
 //!
 //! Its validator wants every function before its callers, where GLSL's prototypes allow any order. And it passes
 //! `out` arguments by address, where GLSL copies them in and out.
@@ -57,7 +57,7 @@ impl Repairer {
     }
 
     fn function(&mut self, function: &mut Function) -> Result<(), Fault> {
-        // naga drops a call that comes after a `return`, but keeps its result, and then objects to that.
+        // naga 31 drops a call that comes after a `return`, but keeps its result, and then objects to that.
         // So only the calls that remain get theirs back.
         for (_, expression) in function.expressions.iter_mut() {
             if let Expression::CallResult(callee) = *expression {

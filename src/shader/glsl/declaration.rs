@@ -108,7 +108,7 @@ impl Adapter<'_> {
         name
     }
 
-    /// naga does not take the size of `a[]` from its value.
+    /// naga 31 does not take the size of `a[]` from its value.
     fn array_size(&self, size: &Token, value: Option<&[Token]>) -> Code {
         match value {
             Some([_, _, elements]) if size.inside.is_empty() => {

@@ -51,7 +51,7 @@ impl Adapter<'_> {
         }
     }
 
-    /// naga evaluates a place that is both read and written twice, so `a[i++]` gets its index beforehand.
+    /// naga 31 evaluates a place that is both read and written twice, so `a[i++]` gets its index beforehand.
     fn target(&mut self, tokens: &[Token], indices: &mut Code) -> Code {
         let is_place = tokens.iter().all(|token| token.is_word() || token.is(".") || token.is("["));
         let Some(at) =
@@ -65,7 +65,7 @@ impl Adapter<'_> {
         code!("$[$] $", array, index, self.operand(&tokens[at + 1..]))
     }
 
-    /// naga evaluates both sides of `&&` and `||`, but only one side of `?:`.
+    /// naga 31 evaluates both sides of `&&` and `||`, but only one side of `?:`.
     fn logic(&mut self, tokens: &[Token], loosest_first: &[&'static str]) -> Code {
         let [sign, tighter @ ..] = loosest_first else { return self.arithmetic(tokens) };
         let second = tokens.iter().position(|token| token.is(sign));
@@ -112,7 +112,7 @@ impl Adapter<'_> {
                 [minus, number, rest @ ..] if let Some(wrapped) = negated_unsigned(minus, number) => {
                     (wrapped, rest)
                 }
-                // naga cannot write to `matrix[0].y`.
+                // naga 31 cannot write to `matrix[0].y`.
                 [index, dot, member, rest @ ..]
                     if index.is("[")
                         && dot.is(".")
@@ -174,13 +174,13 @@ impl Adapter<'_> {
             old if let Some(modern) = textures::modern_name(old) => {
                 code!("$ $", Code::replacing(name, modern), self.group(arguments))
             }
-            // Metal's is NaN for large arguments, where browsers give 1. Remove once naga clamps it there.
+            // Metal's is NaN for large arguments, where browsers give 1. naga 31 does not clamp it there.
             "tanh" if is_single => code!("$(clamp($, -15.0, 15.0))", callee, self.group(arguments)),
             "inverse" => code!("$ $", Code::replacing(name, "inverted_matrix__"), self.group(arguments)),
             "mat2" | "mat2x2" if is_single => {
                 code!("$ $", Code::replacing(name, "mat2_of__"), self.group(arguments))
             }
-            // Only naga's vectors drop the components that are left over.
+            // Only naga 31's vectors drop the components that are left over.
             "mat2" | "mat2x2" => {
                 code!("$(vec4 $)", Code::replacing(name, "mat2_of__"), self.group(arguments))
             }
@@ -244,12 +244,12 @@ pub fn function_name(name: &Token) -> Code {
     if is_taken { Code::replacing(name, hidden(&name.text)) } else { name.into() }
 }
 
-/// naga's `%` cannot mix a vector and a scalar.
+/// naga 31's `%` cannot mix a vector and a scalar.
 fn remainder(left: Code, sign: &Token, right: Code) -> Code {
     code!("$($, $)", Code::replacing(sign, "percent_sign__"), left, right)
 }
 
-/// naga refuses `-1u`, the usual way to write the largest `uint`.
+/// naga 31 refuses `-1u`, the usual way to write the largest `uint`.
 fn negated_unsigned(minus: &Token, number: &Token) -> Option<Code> {
     let value: u32 = number.text.strip_suffix('u').filter(|_| minus.is("-"))?.parse().ok()?;
     Some(Code::replacing(number, format!("{}u", value.wrapping_neg())))

@@ -55,12 +55,12 @@ impl Adapter<'_> {
         }
         let writes_arguments = has_out(&list.inside);
         *self.functions.entry(name.text.clone()).or_default() |= writes_arguments;
-        // naga refuses a prototype of a function that it already knows.
+        // naga 31 refuses a prototype of a function that it already knows.
         if !self.signatures.insert(signature(name, list)) && body.is(";") {
             return Ok(());
         }
 
-        // naga allows no call without a value in `a(), b()` or `c ? a() : b()`, so every function gets one.
+        // naga 31 allows no call without a value in `a(), b()` or `c ? a() : b()`, so every function gets one.
         let result = &result[usize::from(result[0].is("const"))..];
         self.returns_nothing = matches!(result, [only] if only.is("void"));
         let result =

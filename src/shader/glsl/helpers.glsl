@@ -80,7 +80,7 @@ vec4 texelFetchOffset__(texture2D t, sampler s, ivec2 texel, int level, ivec2 of
 FLIPPED__(float) FLIPPED__(vec2) FLIPPED__(vec3) FLIPPED__(vec4)
 
 // smoothstep: Shaders count on equal edges making a hard step, and on reversed ones a falling slope.
-// Neither is defined, and for the first the software driver draws garbage.
+// Neither is defined, and for the first Mesa 22.3's software driver draws garbage.
 #define SMOOTH__(T, E, B) T smoothstep(E a, E b, T x) { \
     T t = clamp((x - a) / mix(E(1e-30), b - a, B(b - a)), 0., 1.); return t * (t * (3. - 2. * t)); }
 #define SMOOTH_VECTOR__(V, B) SMOOTH__(V, V, B) SMOOTH__(V, float, bool)
@@ -108,7 +108,7 @@ mat4 inverted_matrix__(mat4 m) {
     return transpose(rows) * (1.0 / (dot(s, v) + dot(t, u)));
 }
 
-// dot: naga has this and the next few only for vectors.
+// dot: naga 31 has this and the next few only for vectors.
 float dot(float a, float b) { return a * b; }
 
 // normalize
@@ -120,12 +120,12 @@ float reflect(float incident, float normal) { return reflect(vec2(incident, 0), 
 // refract
 float refract(float incident, float normal, float eta) { return refract(vec2(incident, 0), vec2(normal, 0), eta).x; }
 
-// mat2_of__: naga takes a lone vec4 for a column.
+// mat2_of__: naga 31 takes a lone vec4 for a column.
 mat2 mat2_of__(vec4 cells) { return mat2(cells.xy, cells.zw); }
 #define TO_MAT2__(T) mat2 mat2_of__(T value) { return mat2(value); }
 TO_MAT2__(float) TO_MAT2__(mat2) TO_MAT2__(mat3) TO_MAT2__(mat4)
 
-// not_bool__: naga makes a scalar of `vec3(a < b)`.
+// not_bool__: naga 31 makes a scalar of `vec3(a < b)`.
 int not_bool__(bool value) { return int(value); }
 #define SAME__(T) T not_bool__(T value) { return value; }
 #define SAME_VECTORS__(A, B, C) SAME__(A) SAME__(B) SAME__(C)

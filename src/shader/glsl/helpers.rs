@@ -1,4 +1,4 @@
-//! The GLSL functions that stand in for what naga lacks. Each paragraph of `helpers.glsl` opens with its name.
+//! The GLSL functions that stand in for what naga 31 lacks. Each paragraph of `helpers.glsl` opens with its name.
 
 use std::sync::LazyLock;
 

@@ -1,7 +1,7 @@
 //! The GLSL of WebGL and of desktop drivers, adapted until naga takes it and means the same by it.
 //!
 //! The text is preprocessed (`tokens`), written again (`adapter`), and parsed by naga; `map` leads back from
-//! naga's spans to the user's files. Each fault of naga's that is named here is that of version 31.
+//! naga's spans to the user's files.
 
 mod adapter;
 mod atomics;

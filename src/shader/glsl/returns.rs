@@ -1,4 +1,4 @@
-//! Desktop GLSL converts what a function returns, as it does what is assigned. naga does so only for the latter.
+//! Desktop GLSL converts what a function returns, as it does what is assigned. naga 31 does so only for the latter.
 
 use naga::front::Typifier;
 use naga::proc::ResolveContext;

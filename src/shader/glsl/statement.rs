@@ -43,7 +43,7 @@ impl Adapter<'_> {
                 let condition = self.expression(&take(first, "(", tokens)?.inside);
                 code!("$ ($) $", first, condition, self.loop_body(first, tokens)?)
             }
-            // In naga's `do`, a `continue` skips the test.
+            // In naga 31's `do`, a `continue` skips the test.
             "do" => {
                 let body = self.loop_body(first, tokens)?;
                 let keyword = take(first, "while", tokens)?;
@@ -52,7 +52,7 @@ impl Adapter<'_> {
                 let keyword = Code::replacing(first, "for");
                 code!("$ (bool again__ = true; again__; again__ = ($)) $", keyword, condition, body)
             }
-            // naga gives a `switch` no scope, and wants a statement after its last label.
+            // naga 31 gives a `switch` no scope, and wants a statement after its last label.
             "switch" => {
                 let selector = self.expression(&take(first, "(", tokens)?.inside);
                 code!(
@@ -85,7 +85,7 @@ impl Adapter<'_> {
             return Err(head.mistake("a `for` has three parts, with `;` between them"));
         };
         let start = self.simple(start)?;
-        // Without the brackets, naga takes `float(i) < n` for a declaration.
+        // Without the brackets, naga 31 takes `float(i) < n` for a declaration.
         let test = if test.is_empty() { Code::default() } else { code!("($)", self.expression(test)) };
         let step = self.expression(step);
         Ok(code!("{ $ $ (; $; $) $ }", start, keyword, test, step, self.loop_body(keyword, tokens)?))

@@ -1,4 +1,4 @@
-//! Textures. naga keeps each apart from its sampler, so one name of the user's stands for several arguments.
+//! Textures. naga 31 keeps each apart from its sampler, so one name of the user's stands for several arguments.
 
 use super::adapter::{Adapter, Meaning};
 use super::code::{Code, code};

@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::shader::source::Source;
 
 const MAX_TOKENS: usize = 1_000_000;
-/// naga recurses once for each bracket, and once for each operator in a row.
+/// naga 31 recurses once for each bracket, and once for each operator in a row.
 const MAX_BRACKETS: usize = 128;
 const MAX_EXPRESSION_TOKENS: usize = 4096;
 

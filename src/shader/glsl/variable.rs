@@ -24,13 +24,13 @@ impl Adapter<'_> {
         }
         let name = self.declare(name);
         match value {
-            // naga drops a global's value unless it can fold it.
+            // naga 31 drops a global's value unless it can fold it.
             Some(value) if self.depth == 0 => {
                 self.startup.push(code!("$ = $;", name.clone(), value));
                 code!("$ $;", ty, name)
             }
             Some(value) => code!(if is_const { "const $ $ = $;" } else { "$ $ = $;" }, ty, name, value),
-            // WebGL zeroes a variable each time that it is declared, and naga once for each call.
+            // WebGL zeroes a variable each time that it is declared, and naga 31 once for each call.
             None if self.in_loop => {
                 let zero = self.unique("zero");
                 code!("$ $; $ $ = $;", ty.clone(), zero.clone(), ty, name, zero)
@@ -40,7 +40,7 @@ impl Adapter<'_> {
     }
 
     /// Constants that may be an array's size or a loop's bound stay constant. The rest become variables,
-    /// since naga can work out few built-in functions, and the driver folds them anyway.
+    /// since naga 31 can work out few built-in functions, and the driver folds them anyway.
     pub fn is_foldable(&self, variable: &Variable) -> bool {
         let is_integer = variable.base.starts_with(['i', 'u']);
         let is_wanted = is_number(variable.base) && (is_integer || self.folding == Folding::All);
@@ -56,7 +56,7 @@ impl Adapter<'_> {
             let is_call = next.is_some_and(|next| next.is("("));
             match &*token.text {
                 "(" => self.is_arithmetic(&token.inside, may_call),
-                // naga can subtract `1u`, but not negate it.
+                // naga 31 can subtract `1u`, but not negate it.
                 "-" if next.is_some_and(|next| next.is_number() && next.text.ends_with('u')) => {
                     before.is_some_and(|before| is_binary(before, token))
                 }
@@ -70,7 +70,7 @@ impl Adapter<'_> {
         })
     }
 
-    /// To naga, only a global is constant.
+    /// To naga 31, only a global is constant.
     pub fn fold(&mut self, Variable { ty, name, value, .. }: Variable) {
         let (value, global) = (self.constant(value.unwrap_or_default()), self.unique(&name.text));
         self.globals.push(code!("const $ $ = $;", ty, Code::replacing(name, global.clone()), value));

@@ -122,7 +122,7 @@ impl Lifter {
 
     fn read(&mut self, Copy { writer, .. }: &mut Copy, origin: Origin, number: f32) -> Value {
         if self.slots.len() == MAX_LITERALS && !self.slots.contains_key(&origin) {
-            // By its bits, since naga takes no infinite literal.
+            // By its bits, since naga 31 takes no infinite literal.
             let bits = writer.number(number.to_bits());
             return writer.value(Expression::Bitcast { expr: bits, ty: self.float });
         }

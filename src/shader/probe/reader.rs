@@ -261,7 +261,7 @@ impl<'a> Reader<'a> {
                 });
                 Some((sites, self.locate(run.bytes(first.last()?, index))))
             }
-            // naga keeps nothing of `let a = b;` but the name.
+            // naga 31 keeps nothing of `let a = b;` but the name.
             Some(declared) if declared.role == Role::Let => {
                 self.around(&hulls).or_else(|| self.declared(declared, hops))
             }

@@ -1,6 +1,6 @@
 //! Finds values in a module by where they stand in the text that naga parsed.
 //!
-//! naga keeps a span for each operation, but none for the use of a name, and it says nothing of when a literal or a
+//! naga 31 keeps a span for each operation, but none for the use of a name, and it says nothing of when a literal or a
 //! variable is read. Those are taken just before the smallest operation or statement around them.
 
 use std::cmp::Reverse;

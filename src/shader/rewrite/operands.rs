@@ -65,6 +65,9 @@ pub fn operands(expression: &mut Expression) -> Vec<&mut Value> {
 }
 
 /// The expressions that a statement names itself.
+///
+/// Every kind is listed, so that one which a newer naga adds stops the build. Then see too whether it holds a block,
+/// is a barrier or writes a variable, which `ir::blocks` and the loop guard must know.
 pub fn values(statement: &mut Statement) -> Vec<&mut Value> {
     use Statement::*;
     match statement {

@@ -49,8 +49,7 @@ pub struct Comment {
 
 /// Whether a file and all that it includes are built in, and unedited.
 pub fn is_pristine(path: &str, files: &dyn Files) -> bool {
-    let mut source = Source::default();
-    source.splice(path, files, &Location::of_file(path), 0).is_ok() && source.is_pristine()
+    Source::load(path, files).is_ok_and(|source| source.is_pristine())
 }
 
 impl Source {

@@ -36,7 +36,7 @@ fn describe(error: &ParseError, source: &Source) -> Diagnostic {
     for (span, label) in labels.iter().skip(1).filter(|(_, label)| !label.is_empty()) {
         diagnostic = diagnostic.note(format!("{}: {label}", source.locate_any(span.to_range())));
     }
-    // naga gives each overload's type a note of its own.
+    // naga 31 gives each overload's type a note of its own.
     let (types, notes): (Vec<_>, Vec<_>) = error.notes().partition(|note| note.starts_with("allowed type: "));
     let types = types.iter().filter_map(|note| note.strip_prefix("allowed type: "));
     let mut types: Vec<_> = types.filter(|ty| !ty.contains("Abstract") && !ty.contains("f16")).collect();

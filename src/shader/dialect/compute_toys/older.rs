@@ -1,4 +1,4 @@
-//! The site's early shaders are in the WGSL of their day, and its newest ask for what naga has without asking.
+//! The site's early shaders are in the WGSL of their day, and its newest ask for what naga 31 has without asking.
 
 use crate::shader::source::Edit;
 use crate::shader::text::Text;
