@@ -1,4 +1,4 @@
-//! Keeps both forms of the shown effects coming, in the background: the lifted one, so that the next change of a number
+//! Compiles the shown effects' other forms in the background: the lifted ones, so that the next change of a number
 //! finds its pipeline made, and the plain one, which takes over once the edits rest.
 
 use std::sync::Arc;
@@ -12,6 +12,7 @@ use crate::effect::{Pass, Phase};
 use crate::gpu::{Build, IsWanted, compiler_thread};
 use crate::playground::Outcome;
 use crate::renderer::{Renderer, Snapshot, warm_up};
+use crate::shader::Lift;
 
 /// How long the code must stay as it is, so that nothing is compiled between two keystrokes.
 const BEFORE_LIFTING: Duration = Duration::from_millis(100);
@@ -37,15 +38,17 @@ async fn tune(situation: Situation, owner: &mpsc::UnboundedSender<Message>) -> O
     let is_software = running.first()?.2.gpu.is_software();
     let rest = sleep(if is_software { BEFORE_PLAIN_IN_SOFTWARE } else { BEFORE_PLAIN });
     sleep(BEFORE_LIFTING).await;
-    for (effect, _, build) in &running {
-        let build = build.clone();
-        // In software this takes the very cores that draw, so it waits for a first edit of a built-in file.
-        let is_chosen = move |pass: &Pass| !(is_software && pass.stages[0].entry.is_pristine());
-        let cold = aside(move |is_wanted| build.prepare_lifted(is_chosen, is_wanted)).await;
-        if let Some(cold) = cold.filter(|_| has_time)
-            && let Some(snapshot) = snapshot(effect, &cold, owner).await
-        {
-            aside(move |is_wanted| run_once(&Arc::new(cold), snapshot, is_wanted)).await;
+    for lift in Lift::BOTH {
+        for (effect, _, build) in &running {
+            let build = build.clone();
+            // In software this takes the very cores that draw, so it waits for a first edit of a built-in file.
+            let is_chosen = move |pass: &Pass| !(is_software && pass.stages[0].entry.is_pristine());
+            let cold = aside(move |is_wanted| build.prepare_lifted(lift, is_chosen, is_wanted)).await;
+            if let Some(cold) = cold.filter(|_| has_time)
+                && let Some(snapshot) = snapshot(effect, &cold, owner).await
+            {
+                aside(move |is_wanted| run_once(&Arc::new(cold), snapshot, is_wanted)).await;
+            }
         }
     }
     tokio::pin!(rest);

@@ -15,7 +15,7 @@ use super::storage::BUFFER_USAGE;
 use super::workarounds::Driver;
 use crate::diagnostic::Diagnostic;
 use crate::effect::{Pass, PassId, Plan};
-use crate::shader::{self, Entry, Resource};
+use crate::shader::{self, Entry, Lift, Resource};
 
 /// Which passes read their float literals from a buffer. A lifted pass needs no compile when they change, and a plain
 /// one is faster. A driver folds constants in the plain one, so their last bits may differ.
@@ -23,8 +23,11 @@ use crate::shader::{self, Entry, Resource};
 pub enum Form {
     /// Those whose lifted pipeline is at hand, and whose plain one is not.
     Soonest,
-    Lifted(BTreeSet<PassId>),
+    Lifted(LiftedPasses),
 }
+
+/// Each at most once.
+pub type LiftedPasses = BTreeSet<(PassId, Lift)>;
 
 impl Form {
     pub const PLAIN: Self = Self::Lifted(BTreeSet::new());
@@ -34,7 +37,7 @@ impl Form {
 pub struct Build {
     pub plan: Arc<Plan>,
     pub gpu: Arc<Gpu>,
-    pub lifted: BTreeSet<PassId>,
+    pub lifted: LiftedPasses,
     /// None for a pass that runs no shader.
     passes: IndexVec<PassId, Option<Built>>,
 }
@@ -72,11 +75,12 @@ impl Build {
         let recipes = shader_passes(plan).map(|(id, pass)| {
             let plain = plain(pass);
             let lifted = match form {
-                Form::Soonest if !gpu.programs.has(&plain) => {
-                    lifted(pass).filter(|lifted| gpu.programs.has(lifted))
-                }
-                Form::Lifted(passes) if passes.contains(&id) => lifted(pass),
-                _ => None,
+                Form::Soonest if gpu.programs.has(&plain) => None,
+                Form::Soonest => Lift::BOTH
+                    .into_iter()
+                    .filter_map(|lift| lifted(pass, lift))
+                    .find(|lifted| gpu.programs.has(lifted)),
+                Form::Lifted(passes) => lift_of(passes, id).and_then(|lift| lifted(pass, lift)),
             };
             (id, lifted.unwrap_or(plain))
         });
@@ -91,22 +95,27 @@ impl Build {
 
     /// The same plan with no pass lifted, compiled in the background.
     pub fn plain(&self, is_wanted: IsWanted) -> Option<Self> {
-        let recipes = self.lifted.iter().map(|&id| (id, plain(&self.plan.passes[id])));
+        let recipes = self.lifted.iter().map(|&(id, _)| (id, plain(&self.plan.passes[id])));
         self.clone().with(recipes.collect(), Priority::Background, is_wanted)?.ok()
     }
 
-    /// Compiles in the background the lifted form of each chosen pass, for the next edit to find. Gives that build if
+    /// Compiles in the background a lifted form of each chosen pass, for the next edit to find. Gives that build if
     /// the driver leaves part of the work to its first run.
-    pub fn prepare_lifted(&self, is_chosen: impl Fn(&Pass) -> bool, is_wanted: IsWanted) -> Option<Self> {
+    pub fn prepare_lifted(
+        &self,
+        lift: Lift,
+        is_chosen: impl Fn(&Pass) -> bool,
+        is_wanted: IsWanted,
+    ) -> Option<Self> {
         let mut build = self.clone();
-        for (id, pass) in
-            shader_passes(&self.plan).filter(|(id, pass)| !self.lifted.contains(id) && is_chosen(pass))
+        for (id, pass) in shader_passes(&self.plan)
+            .filter(|(id, pass)| lift_of(&self.lifted, *id).is_none() && is_chosen(pass))
         {
-            let Some(recipe) = lifted(pass).filter(|_| is_wanted()) else { continue };
+            let Some(recipe) = lifted(pass, lift).filter(|_| is_wanted()) else { continue };
             // One that the GPU has no room for is simply never used.
             build = build.clone().with(vec![(id, recipe)], Priority::Background, is_wanted)?.unwrap_or(build);
         }
-        let is_cold = |&id: &PassId| !build.program(id).is_warm.load(Ordering::Relaxed);
+        let is_cold = |&(id, _): &(PassId, Lift)| !build.program(id).is_warm.load(Ordering::Relaxed);
         (self.gpu.is_software() && build.lifted.iter().any(is_cold)).then_some(build)
     }
 
@@ -125,7 +134,7 @@ impl Build {
     /// Whether each pass runs as in `earlier`, or is lifted: that pipeline was at hand, so its code has run before.
     pub(super) fn differs_only_in_numbers(&self, earlier: &Self) -> bool {
         let program = |build: &Self, id: PassId| Some(Arc::as_ptr(&build.passes.get(id)?.as_ref()?.program));
-        let is_known = |id| self.lifted.contains(&id) || program(self, id) == program(earlier, id);
+        let is_known = |id| lift_of(&self.lifted, id).is_some() || program(self, id) == program(earlier, id);
         Arc::ptr_eq(&self.plan, &earlier.plan) || self.passes.indices().all(is_known)
     }
 
@@ -161,11 +170,10 @@ impl Build {
                 Ok(built) => self.passes[id] = Some(built),
                 Err(fault) => return Some(Err(refusal(recipe.pass, &fault))),
             }
-            if recipe.variant == Variant::Lifted {
-                self.lifted.insert(id)
-            } else {
-                self.lifted.remove(&id)
-            };
+            self.lifted.retain(|&(other, _)| other != id);
+            if let Variant::Lifted(lift) = recipe.variant {
+                self.lifted.insert((id, lift));
+            }
         }
         Some(Ok(self))
     }
@@ -178,7 +186,8 @@ impl Build {
     pub(super) fn offset_program(&self, id: PassId) -> &Program {
         self.built(id).offset_program.get_or_init(|| {
             let pass = &self.plan.passes[id];
-            let recipe = self.lifted.get(&id).and_then(|_| lifted(pass)).unwrap_or_else(|| plain(pass));
+            let recipe =
+                lift_of(&self.lifted, id).and_then(|lift| lifted(pass, lift)).unwrap_or_else(|| plain(pass));
             Arc::new(compile(&self.gpu, &recipe, true))
         })
     }
@@ -204,16 +213,20 @@ fn plain(pass: &Pass) -> Recipe<'_> {
     }
 }
 
+fn lift_of(passes: &LiftedPasses, pass: PassId) -> Option<Lift> {
+    passes.iter().find(|(id, _)| *id == pass).map(|&(_, lift)| lift)
+}
+
 /// `None` for a pass with no literals.
-fn lifted(pass: &Pass) -> Option<Recipe<'_>> {
+fn lifted(pass: &Pass, lift: Lift) -> Option<Recipe<'_>> {
     let mut recipe = plain(pass);
     for entry in recipe.entries.iter_mut().filter(|entry| !Arc::ptr_eq(entry, &shader::full_screen_vertex()))
     {
-        if let Some(lifted) = entry.lifted() {
-            (*entry, recipe.variant) = (Arc::new(lifted), Variant::Lifted);
+        if let Some(lifted) = entry.lifted(lift) {
+            (*entry, recipe.variant) = (Arc::new(lifted), Variant::Lifted(lift));
         }
     }
-    Some(recipe).filter(|recipe| recipe.variant == Variant::Lifted)
+    Some(recipe).filter(|recipe| recipe.variant != Variant::Plain)
 }
 
 fn literals(gpu: &Gpu, entry: &Entry) -> Option<wgpu::Buffer> {

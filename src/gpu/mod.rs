@@ -30,7 +30,7 @@ mod upload;
 mod workarounds;
 
 pub use adapter::Successor;
-pub use build::{Build, Form, Probed};
+pub use build::{Build, Form, LiftedPasses, Probed};
 pub use device::Gpu;
 pub use encode::Offset;
 pub use exposure::{Exposure, Film};

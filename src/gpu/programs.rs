@@ -8,9 +8,9 @@ use parking_lot::Mutex;
 
 use super::fault::Fault;
 use crate::effect::{Pass, Raster, Work};
-use crate::shader::Entry;
+use crate::shader::{Entry, Lift};
 
-/// Enough for both forms of a few large effects. What a running effect holds stays alive regardless.
+/// Enough for each form of a few large effects. What a running effect holds stays alive regardless.
 const REMEMBERED: usize = 192;
 /// Drivers and naga's back ends recurse over a shader's nesting.
 const COMPILER_STACK: usize = 64 << 20;
@@ -58,7 +58,7 @@ pub struct Recipe<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Variant {
     Plain,
-    Lifted,
+    Lifted(Lift),
     Probe,
 }
 
@@ -68,7 +68,7 @@ impl Variant {
     fn remembered_per_pass(self) -> usize {
         match self {
             Self::Plain | Self::Probe => 16,
-            Self::Lifted => 6,
+            Self::Lifted(_) => 6,
         }
     }
 }

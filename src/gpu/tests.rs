@@ -8,7 +8,7 @@ use super::workarounds::Driver;
 use crate::effect::Plan;
 use crate::files::{FileError, Files};
 use crate::project::Builtin;
-use crate::shader::{Compiler, Entry};
+use crate::shader::{Compiler, Entry, Lift};
 use crate::translate::{Code, Language};
 
 /// A user's copy of the built-in files, which has its loops guarded.
@@ -38,7 +38,7 @@ fn built_in_effects_translate_for_metal_and_directx_as_shipped_guarded_and_under
             let plan = Plan::load(&effect.path, files, &Compiler::default(), 50_000).unwrap();
             let entries = plan.passes.iter().flat_map(|pass| &pass.stages).map(|stage| &*stage.entry);
             for entry in entries.filter(|entry| seen.insert(entry.key)) {
-                let copy = entry.lifted();
+                let copy = entry.lifted(Lift::All);
                 lifted += usize::from(copy.is_some());
                 for entry in copy.iter().chain([entry]) {
                     let [_, hlsl] = [Driver::Other, Driver::DirectX].map(|driver| translated(entry, driver));

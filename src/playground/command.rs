@@ -1,6 +1,5 @@
 //! All that changes the picture, as data. Timelines and recordings hold this JSON.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -8,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 use super::clock::ClockChange;
-use crate::effect::PassId;
+use crate::gpu::LiftedPasses;
 use crate::params::{Ease, Method, Misfit, Written};
 use crate::sound::Heard;
 
@@ -118,8 +117,8 @@ pub enum Command {
         files: Texts,
         /// The passes that read their numbers from a buffer. A driver folds constants in the others, so a replay
         /// gives the same bytes only in the same form.
-        #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
-        lifted: BTreeSet<PassId>,
+        #[serde(default, skip_serializing_if = "LiftedPasses::is_empty")]
+        lifted: LiftedPasses,
     },
     /// These files or folders have changed on disk.
     Reload {

@@ -1,6 +1,5 @@
 //! One effect, with its versions: loaded, running, and last known to work.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -9,8 +8,8 @@ use super::command::Texts;
 use super::input::Input;
 use super::job::{Content, Loading, VersionId};
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::effect::{PassId, Plan};
-use crate::gpu::{Build, Form};
+use crate::effect::Plan;
+use crate::gpu::{Build, Form, LiftedPasses};
 use crate::params::{Snapshot, Value};
 use crate::project::EffectFile;
 
@@ -134,12 +133,12 @@ impl Instance {
     }
 
     /// The lifted passes of the version whose schema the store has, as far as they are known.
-    pub fn declared_lifted(&self) -> BTreeSet<PassId> {
+    pub fn declared_lifted(&self) -> LiftedPasses {
         let is_declared =
             |version: &&Version| self.declared.as_ref().is_some_and(|(id, _)| *id == version.id);
         match self.running.iter().chain(&self.candidate).find(is_declared) {
             Some(Version { form: Form::Lifted(passes), .. }) => passes.clone(),
-            _ => BTreeSet::new(),
+            _ => LiftedPasses::new(),
         }
     }
 

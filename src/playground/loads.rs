@@ -1,14 +1,13 @@
 //! Which jobs to start, and what their outcomes change.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::instance::{Instance, Readiness, Version};
 use super::{Command, Device, Error, Job, Outcome, Playground, Sample, Scope, Texts, VersionId};
 use crate::diagnostic::Diagnostics;
-use crate::effect::{PassId, Plan};
+use crate::effect::Plan;
 use crate::files::is_among;
-use crate::gpu::{Build, Form};
+use crate::gpu::{Build, Form, LiftedPasses};
 use crate::picture::check_size;
 use crate::project::{CONFIG, EffectFile};
 
@@ -263,7 +262,7 @@ impl Playground {
         effect: String,
         main: Option<String>,
         files: Texts,
-        lifted: BTreeSet<PassId>,
+        lifted: LiftedPasses,
     ) -> Result<(), Error> {
         if let Some(path) = main {
             let file = EffectFile { name: effect.clone(), path, on_disk: true };

@@ -1,11 +1,11 @@
 //! A recording under way.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
 use super::{Command, Stamp, Texts};
-use crate::effect::PassId;
+use crate::gpu::LiftedPasses;
 
 #[derive(Serialize)]
 #[serde(untagged)]
@@ -35,7 +35,7 @@ pub struct Take {
     /// The stamp of the last turn that took in commands, until the next entry.
     pub turn: Option<Stamp>,
     /// The effects whose values it has, each with its texts so far and its lifted passes.
-    pub effects: HashMap<String, (Texts, BTreeSet<PassId>)>,
+    pub effects: HashMap<String, (Texts, LiftedPasses)>,
     /// The inputs that it has as loading, by effect and name.
     pub loading: HashSet<(String, String)>,
 }

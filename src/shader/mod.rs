@@ -39,6 +39,7 @@ pub use entry::{Binding, Entry, Field, Resource, Shader};
 pub use explain::{Explanation, explain};
 pub use inputs::Input;
 pub use ir::{functions, functions_mut};
+pub use literals::Lift;
 pub use opengl::Formulas;
 pub use source::is_pristine;
 pub use stages::Varying;

@@ -63,7 +63,7 @@ fn a_recording_says_which_form_ran_and_replays_it() {
         (0..entries.len()).filter(|&index| entries[index]["do"]["type"] == "save").collect();
     assert_eq!(
         saves.iter().map(|&index| &entries[index]["do"]["lifted"]).collect::<Vec<_>>(),
-        [&Json::Null, &json!([0]), &Json::Null]
+        [&Json::Null, &json!([[0, "but_hashes"]]), &Json::Null]
     );
     project.write("cut.jsonl", text.lines().take(saves[2]).collect::<Vec<_>>().join("\n"));
 
@@ -86,6 +86,19 @@ fn a_hash_gives_the_same_noise_in_both_forms() {
     let count = compiled(&server);
     server.save("main.wgsl", noise("0.3"));
     assert!(server.frame().distance(&project.render(&["main"])) < 1.01 * BYTE);
+    assert_eq!(compiled(&server), count);
+}
+
+#[test]
+fn a_number_that_feeds_a_hash_compiles_nothing_either() {
+    let hash = |seed: &str| fragment(&format!("return vec4f(fract(sin(p.w * {seed}) * 1000.0));"));
+    let (_project, server) = serve(&hash("0.5"));
+    rest(&server);
+    let count = compiled(&server);
+    for seed in [0.25_f32, 0.75] {
+        server.save("main.wgsl", hash(&seed.to_string()));
+        assert_close(&server.frame().centre()[..1], &[(seed.sin() * 1000.0).fract()], 0.05);
+    }
     assert_eq!(compiled(&server), count);
 }
 

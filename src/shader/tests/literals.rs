@@ -2,8 +2,12 @@ use super::*;
 
 /// The lifted form of a text with `number` for its `$`.
 fn lifted(path: &str, template: &str, number: &str) -> Entry {
+    lifted_by(Lift::ButHashes, path, template, number)
+}
+
+fn lifted_by(lift: Lift, path: &str, template: &str, number: &str) -> Entry {
     let shader = compile_with(&Compiler::default(), &[(path, &template.replace('$', number))]);
-    let entry = shader.unwrap_or_else(|errors| panic!("{}", errors[0])).entries[0].lifted().unwrap();
+    let entry = shader.unwrap_or_else(|errors| panic!("{}", errors[0])).entries[0].lifted(lift).unwrap();
     assert_valid(&entry);
     entry
 }
@@ -79,15 +83,34 @@ fn only_the_numbers_that_feed_a_hash_stay_in_the_code() {
             o = vec4(hash(cell), hash(jitter), fract(p.x * X), p.y > Y ? 1. : Z);
             for (float i = 0.; i < E; i++) o += hash(vec2(i));
         }";
-    let with = |changed: char| {
+    let with = |lift, changed: char| {
         let number = |letter| if letter == changed { "2.5" } else { "3.5" };
         let text = "ABCDEVWXYZ"
             .chars()
             .fold(template.to_owned(), |text, letter| text.replace(letter, number(letter)));
-        lifted("main.glsl", &text, "").key
+        lifted_by(lift, "main.glsl", &text, "").key
     };
-    let kept: String = "ABCDEVWXYZ".chars().filter(|letter| with(*letter) != with(' ')).collect();
-    assert_eq!(kept, "ABCDE");
+    let kept = |lift| {
+        String::from_iter("ABCDEVWXYZ".chars().filter(|&letter| with(lift, letter) != with(lift, ' ')))
+    };
+    assert_eq!(Lift::BOTH.map(kept), ["ABCDE", ""]);
+}
+
+#[test]
+fn no_loop_reads_the_buffer() {
+    let text = format!("const WAY = vec2f(1, $); {}", fragment("while x < 9.5 { x += $ * WAY[i32(x)]; }"));
+    let entry = lifted(PATH, &text, "1.5");
+    let function = &entry.module.entry_points[0].function;
+    let is_buffer = |value| match function.expressions[ir::root(function, value)] {
+        naga::Expression::GlobalVariable(global) => {
+            entry.module.global_variables[global].name == Some("literals".into())
+        }
+        _ => false,
+    };
+    let reads = |statement: &&naga::Statement| matches!(statement, naga::Statement::Emit(range) if range.clone().any(is_buffer));
+    let at_any_depth =
+        ir::statements(&function.body).into_iter().map(|(statement, _)| statement).filter(reads).count();
+    assert!(at_any_depth > 0 && function.body.iter().filter(reads).count() == at_any_depth);
 }
 
 /// Each `$` reaches the module as it is written, and each `@` does not, or not only so.
