@@ -3,9 +3,7 @@
 //! Most of it is a matter of the last bit. That shows, because shaders make their random numbers from last bits.
 
 use naga::BinaryOperator::{Add, Equal, GreaterEqual, Multiply, NotEqual, Subtract};
-use naga::{
-    Expression, Handle, Literal, MathFunction, Module, Scalar, Type, TypeInner, UnaryOperator, VectorSize,
-};
+use naga::{Expression, Literal, MathFunction, Module, Scalar, Type, TypeInner, UnaryOperator, VectorSize};
 
 use super::Entry;
 use super::endings::Language;
@@ -22,28 +20,16 @@ pub enum Formulas {
 
 impl Entry {
     /// Its module, which for GLSL is changed to give OpenGL's results.
-    pub fn module_for_driver(&self, formulas: Formulas) -> Module {
+    pub fn module_for_driver(&self, mut formulas: Formulas) -> Module {
         let mut module = self.module.clone();
         if self.source.source().language() == Language::Glsl {
-            let [mat3, mat4] = [VectorSize::Tri, VectorSize::Quad].map(|size| {
-                rewrite::add_type(
-                    &mut module,
-                    TypeInner::Matrix { columns: size, rows: size, scalar: Scalar::F32 },
-                )
-            });
-            rewrite::apply(&mut module, &mut OpenGl { formulas, mat3, mat4 });
+            rewrite::apply(&mut module, &mut formulas);
         }
         module
     }
 }
 
-struct OpenGl {
-    formulas: Formulas,
-    mat3: Handle<Type>,
-    mat4: Handle<Type>,
-}
-
-impl Rewrite for OpenGl {
+impl Rewrite for Formulas {
     fn expression(&mut self, copy: &mut Copy, old: Value, expression: Expression) -> Value {
         let operands = rewrite::operands_of(&copy.original.function.expressions[old]).into_iter();
         let (types, literals): (Vec<_>, Vec<_>) = operands
@@ -57,8 +43,10 @@ impl Rewrite for OpenGl {
                 let expr = writer.binary(left, Equal, right);
                 Some(writer.value(Expression::Unary { op: UnaryOperator::LogicalNot, expr }))
             }
-            _ if self.formulas == Formulas::Native => None,
-            Expression::Binary { op: Multiply, left, right } => self.product(writer, left, right, &types),
+            _ if *self == Self::Native => None,
+            Expression::Binary { op: Multiply, left, right } => {
+                product(writer, copy.original.module, left, right, &types)
+            }
             // With a constant share, Mesa's OpenGL and Vulkan agree.
             Expression::Math { fun: MathFunction::Mix, .. } if literals[2] => None,
             Expression::Math { fun, arg, arg1, arg2, .. } => built_in(writer, fun, (arg, arg1, arg2), &types),
@@ -68,33 +56,35 @@ impl Rewrite for OpenGl {
     }
 }
 
-impl OpenGl {
-    /// Of a matrix and a vector, or of two square matrices.
-    fn product(&self, writer: &mut Writer, left: Value, right: Value, types: &[TypeInner]) -> Option<Value> {
-        use TypeInner::{Matrix, Vector};
-        Some(match *types {
-            [Matrix { columns, .. }, Vector { .. }] => transform(writer, left, right, 0..columns as u32),
-            [Vector { size, .. }, Matrix { .. }] => {
-                let transposed = math(writer, MathFunction::Transpose, right);
-                transform(writer, transposed, left, (0..size as u32).rev())
-            }
-            [Matrix { columns, rows, .. }, Matrix { .. }] if types[0] == types[1] && columns == rows => {
-                let ty = match columns {
-                    // A sum of two is the same in either order.
-                    VectorSize::Bi => return None,
-                    VectorSize::Tri => self.mat3,
-                    VectorSize::Quad => self.mat4,
-                };
-                let column = |index| {
-                    let column = writer.part(right, index);
-                    transform(writer, left, column, 0..columns as u32)
-                };
-                let components = (0..columns as u32).map(column).collect();
-                writer.value(Expression::Compose { ty, components })
-            }
-            _ => return None,
-        })
-    }
+/// Of a matrix and a vector, or of two square matrices.
+fn product(
+    writer: &mut Writer,
+    module: &Module,
+    left: Value,
+    right: Value,
+    types: &[TypeInner],
+) -> Option<Value> {
+    use TypeInner::{Matrix, Vector};
+    Some(match *types {
+        [Matrix { columns, .. }, Vector { .. }] => transform(writer, left, right, 0..columns as u32),
+        [Vector { size, .. }, Matrix { .. }] => {
+            let transposed = math(writer, MathFunction::Transpose, right);
+            transform(writer, transposed, left, (0..size as u32).rev())
+        }
+        // A sum of two is the same in either order.
+        [Matrix { columns, rows, .. }, _]
+            if types[0] == types[1] && columns == rows && rows != VectorSize::Bi =>
+        {
+            let ty = module.types.get(&Type { name: None, inner: types[0].clone() })?;
+            let column = |index| {
+                let column = writer.part(right, index);
+                transform(writer, left, column, 0..columns as u32)
+            };
+            let components = (0..columns as u32).map(column).collect();
+            writer.value(Expression::Compose { ty, components })
+        }
+        _ => return None,
+    })
 }
 
 fn built_in(

@@ -146,19 +146,14 @@ fn in_plain_words(
         let context = ResolveContext::with_locals(module, &function.local_variables, &function.arguments);
         let mut typifier = Typifier::new();
         typifier.grow(expression, &function.expressions, &context).ok()?;
-        let inner = match *typifier.get(expression, &module.types) {
-            TypeInner::Pointer { base, .. } => module.types[base].inner.clone(),
-            TypeInner::ValuePointer { size: None, scalar, .. } => TypeInner::Scalar(scalar),
-            TypeInner::ValuePointer { size: Some(size), scalar, .. } => TypeInner::Vector { size, scalar },
-            ref inner => inner.clone(),
-        };
+        let found = &typifier[expression];
+        let base = found.inner_with(&module.types).pointer_base_type();
+        let inner = base.as_ref().unwrap_or(found).inner_with(&module.types);
         inner.scalar().is_some().then(|| format!("{inner:?}"))
     };
+    let statements = ir::statements(&function.body);
     let find = |is_it: &dyn Fn(&Statement) -> bool| {
-        ir::statements(&function.body)
-            .into_iter()
-            .find(|(statement, _)| is_it(statement))
-            .map(|(_, span)| span)
+        Some(statements.iter().find(|(statement, _)| is_it(statement))?.1)
     };
     Some(match *error {
         FunctionError::InvalidStoreTypes { pointer, value } => (

@@ -11,7 +11,7 @@ use naga::{
 };
 
 use crate::shader::ir;
-use crate::shader::rewrite::{Global, Value, operands};
+use crate::shader::rewrite::{Global, Value, operands_of};
 
 /// A `fract` is a hash if the constants before it magnify an error this much.
 const LEAST_GAIN: f32 = 1000.0;
@@ -32,10 +32,8 @@ type Sources = HashMap<Holder, Vec<Holder>>;
 /// It may hold too much, since it does not heed which call an argument came from, and only in part the order of stores.
 pub fn inputs(module: &Module) -> HashSet<Holder> {
     let functions: Vec<&Function> = ir::functions(module).collect();
-    let mut pending: Vec<Holder> = Vec::new();
-    for (index, function) in functions.iter().enumerate() {
-        pending.extend(hashes(module, index, function));
-    }
+    let all = functions.iter().enumerate().flat_map(|(index, function)| hashes(module, index, function));
+    let mut pending: Vec<Holder> = all.collect();
     let sources = if pending.is_empty() { Sources::new() } else { sources(module) };
     let mut found = HashSet::new();
     while let Some(holder) = pending.pop() {
@@ -189,14 +187,16 @@ fn known_loads(
 /// Nothing for a whole number or a truth, which last bits seldom change.
 fn made_from(index: usize, function: &Function, value: Value) -> Vec<Holder> {
     use MathFunction::{Ceil, Floor, Round, Sign, Step, Trunc};
-    match function.expressions[value].clone() {
+    match function.expressions[value] {
         Expression::Math { fun: Floor | Ceil | Round | Trunc | Sign | Step, .. } | Expression::As { .. } => {
             Vec::new()
         }
         Expression::Binary { op, .. } if is_comparison(op) => Vec::new(),
         Expression::CallResult(callee) => vec![Holder::Result(callee.index())],
         _ if let Some(variable) = variable(index, function, value) => vec![variable],
-        mut expression => operands(&mut expression).iter().map(|part| Holder::Value(index, **part)).collect(),
+        ref expression => {
+            operands_of(expression).into_iter().map(|part| Holder::Value(index, part)).collect()
+        }
     }
 }
 

@@ -89,8 +89,6 @@ struct Search {
     operations: Vec<(Span, Risk)>,
     /// By function: whether it is one of ours. A call to such a one counts as a single operation.
     is_supplied: Vec<bool>,
-    /// By function and statement.
-    calls: Vec<Vec<Option<Call>>>,
     /// By function: [`choosers`].
     choosers: Vec<HashMap<Value, Value>>,
     /// The operations whose test waits for their `select`.
@@ -100,20 +98,14 @@ struct Search {
     first_nan: Global,
 }
 
-/// The callee's index, the arguments and the result.
-type Call = (usize, Vec<Value>, Value);
-
 impl Entry {
     /// A copy that puts its two operations in each cell's first two words, and tallies them in the list.
     pub fn finding_nans(&self) -> Option<(Self, Suspects)> {
         let tokens = TokenMap::of(&*self.source);
-        let is_supplied = ir::functions(&self.module).map(|function| {
-            !function
-                .expressions
-                .iter()
-                .any(|(value, _)| tokens.within(function.expressions.get_span(value)).next().is_some())
-        });
-        let is_supplied = is_supplied.collect();
+        let is_supplied = |Function { expressions, .. }: &Function| {
+            expressions.iter().all(|(value, _)| tokens.within(expressions.get_span(value)).next().is_none())
+        };
+        let is_supplied = ir::functions(&self.module).map(is_supplied).collect();
         let (entry, Search { operations, .. }) =
             self.with_whole_spans().probed(|module| Search::new(module, is_supplied))?;
         (!operations.is_empty()).then(|| (entry, Suspects { source: self.source.clone(), operations }))
@@ -123,27 +115,9 @@ impl Entry {
 impl Search {
     fn new(module: &mut Module, is_supplied: Vec<bool>) -> Self {
         let word = add_type(module, TypeInner::Scalar(Scalar::U32));
-        let call = |(statement, _): (&Statement, _)| match statement {
-            Statement::Call { function, arguments, result } => {
-                Some((function.index(), arguments.clone(), (*result)?))
-            }
-            _ => None,
-        };
-        let calls = ir::functions(module)
-            .map(|function| ir::statements(&function.body).into_iter().map(call).collect())
-            .collect();
         let [first, first_nan] = ["first", "first_nan"].map(|name| add_word(module, name));
         let choosers = ir::functions(module).map(choosers).collect();
-        Self {
-            choosers,
-            waiting: Vec::new(),
-            operations: Vec::new(),
-            is_supplied,
-            calls,
-            word,
-            first,
-            first_nan,
-        }
+        Self { choosers, waiting: Vec::new(), operations: Vec::new(), is_supplied, word, first, first_nan }
     }
 
     /// Tests an operation, or else those that a `select` has now chosen between.
@@ -231,13 +205,13 @@ impl Probe for Search {
             _ if self.is_supplied[copy.index] => {}
             Point::AfterValue(value) => self.follow(copy, value),
             Point::After(statement)
-                if let Some((callee, arguments, result)) = self.calls[copy.index][statement].clone()
-                    && self.is_supplied[callee] =>
+                if let Statement::Call { function, arguments, result: Some(result) } =
+                    copy.statements[statement]
+                    && self.is_supplied[function.index()] =>
             {
-                let samples = arguments
-                    .iter()
-                    .any(|&argument| matches!(copy.original.type_of(argument), TypeInner::Image { .. }));
-                self.test(copy, result, arguments, if samples { Risk::Read } else { Risk::Domain }, None);
+                let is_image = |&argument| matches!(copy.original.type_of(argument), TypeInner::Image { .. });
+                let risk = if arguments.iter().any(is_image) { Risk::Read } else { Risk::Domain };
+                self.test(copy, *result, arguments.clone(), risk, None);
             }
             _ => {}
         }

@@ -52,7 +52,8 @@ pub struct Copy<'a> {
     pub index: usize,
     pub is_entry: bool,
     moved: Vec<Option<Value>>,
-    statements: usize,
+    /// Of the original, as far as the copy has come. A [`Point`] counts in these.
+    pub statements: Vec<&'a Statement>,
 }
 
 /// Copies each function of a module with one entry point. Variables' initial values become stores, and a value that
@@ -63,7 +64,7 @@ pub fn apply(module: &mut Module, rewrite: &mut impl Rewrite) {
         .map(|(index, original)| {
             let (moved, is_entry) =
                 (vec![None; original.function.expressions.len()], index == module.functions.len());
-            Copy { writer: Writer::default(), original, index, is_entry, moved, statements: 0 }
+            Copy { writer: Writer::default(), original, index, is_entry, moved, statements: Vec::new() }
                 .function(rewrite)
         })
         .collect();
@@ -72,7 +73,7 @@ pub fn apply(module: &mut Module, rewrite: &mut impl Rewrite) {
     }
 }
 
-impl Copy<'_> {
+impl<'a> Copy<'a> {
     /// What an original value is in the copy, at a point where it is in scope.
     pub fn value(&mut self, old: Value) -> Value {
         self.operand(old, &mut Unchanged)
@@ -106,10 +107,10 @@ impl Copy<'_> {
         }
     }
 
-    fn statements(&mut self, block: &Block, rewrite: &mut impl Rewrite) {
+    fn statements(&mut self, block: &'a Block, rewrite: &mut impl Rewrite) {
         for statement in block {
-            let index = self.statements;
-            self.statements += 1;
+            let index = self.statements.len();
+            self.statements.push(statement);
             rewrite.visit(self, Point::Before(index));
             match statement {
                 Statement::Emit(range) => range.clone().for_each(|old| self.emit(old, rewrite)),
@@ -125,7 +126,7 @@ impl Copy<'_> {
         rewrite.visit(self, Point::AfterValue(old));
     }
 
-    fn statement(&mut self, original: &Statement, rewrite: &mut impl Rewrite) {
+    fn statement(&mut self, original: &'a Statement, rewrite: &mut impl Rewrite) {
         let is_discarded = matches!(original, Statement::Kill);
         if is_discarded || (self.is_entry && matches!(original, Statement::Return { .. })) {
             rewrite.visit(self, Point::End { is_discarded });

@@ -12,15 +12,11 @@ const DECLARATIONS: [(&[&str], &str); 4] = [
 ];
 
 pub fn respellings(text: &Text) -> Vec<Edit> {
-    let (mut edits, mut depth) = (Vec::new(), 0);
-    for (at, token) in text.tokens.iter().enumerate() {
-        depth += i32::from(token.is(b'{')) - i32::from(token.is(b'}'));
-        let is_here = |(run, _): &&(&[&str], _)| depth == 0 && text.words[at..].starts_with(run);
-        if let Some((run, today)) = DECLARATIONS.iter().find(is_here) {
-            edits.push(Edit { range: text.bytes(at, at + run.len() - 1), text: (*today).to_owned() });
-        }
-    }
-    edits
+    let respell = |at: usize| {
+        let (run, today) = DECLARATIONS.iter().find(|(run, _)| text.words[at..].starts_with(run))?;
+        Some(Edit { range: text.bytes(at, at + run.len() - 1), text: (*today).to_owned() })
+    };
+    (0..text.tokens.len()).filter(|&at| text.openers[at].is_none()).filter_map(respell).collect()
 }
 
 /// Whether a line of the prelude is for this shader. Early ones declare aliases that the site has added since, and
