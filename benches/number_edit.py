@@ -8,7 +8,6 @@ is right if it matches that of the plain form, which takes over later.
 import os
 import random
 import re
-import subprocess
 import sys
 import time
 from collections.abc import Iterator
@@ -16,12 +15,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 
-import numpy as np
-from harness.cutwater import FFMPEG, NO_DRIVER_CACHE, Server, command_line, new_project
+from harness.cutwater import NO_DRIVER_CACHE, Server, command_line, new_project
+from harness.pictures import pixels, share_alike
 
 TARGET_MS, TARGET_RATIO, TARGET_RATIO_IN_SOFTWARE = 10, 10, 2
-# A picture matches if this share of its pixels is within this much of 255.
-LEAST_SHARE, TOLERANCE = 0.98, 8
+LEAST_SHARE_ALIKE = 0.98
 
 COMMENT = re.compile(r"//.*|/\*[\s\S]*?\*/")
 FLOAT = re.compile(r"(?<![\w.])(?:\d+\.\d*|\.\d+)(?![\w.])")
@@ -79,14 +77,7 @@ class Editor:
     def shows_what_the_plain_form_will(self) -> bool:
         first = self.server.call("GET", "frame.png")
         self.wait_for_plain_form()
-        difference = np.abs(pixels(first) - pixels(self.server.call("GET", "frame.png")))
-        return bool(np.mean(difference.max(axis=1) <= TOLERANCE) >= LEAST_SHARE)
-
-
-def pixels(png: bytes) -> np.ndarray:
-    command = [*FFMPEG, "-f", "png_pipe", "-i", "-", "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
-    rgb = subprocess.run(command, input=png, stdout=subprocess.PIPE, check=True).stdout
-    return np.frombuffer(rgb, np.uint8).reshape(-1, 3).astype(int)
+        return share_alike(pixels(first), pixels(self.server.call("GET", "frame.png"))) >= LEAST_SHARE_ALIKE
 
 
 def measure(editor: Editor, edits: int) -> Times:
