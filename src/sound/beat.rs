@@ -52,12 +52,13 @@ pub struct Tracker {
     strengths: Vec<f32>,
     /// Their autocorrelation, by lag.
     repeats: Vec<f32>,
-    tempos: Vec<Tempo>,
+    tempos: Vec<Hypothesis>,
     beats: f64,
     bpm: f32,
 }
 
-struct Tempo {
+/// That the music has one period.
+struct Hypothesis {
     period: usize,
     /// By the ticks since the last beat.
     odds: Vec<f32>,
@@ -68,7 +69,7 @@ struct Tempo {
     successors: Vec<(usize, f32)>,
 }
 
-impl Tempo {
+impl Hypothesis {
     fn new(period: usize) -> Self {
         let near = PERIODS.enumerate().filter(|(_, next)| next.abs_diff(period) <= REACH);
         let odds = |next: usize| (-STEADINESS * (next as f32 / period as f32).ln().abs()).exp();
@@ -92,7 +93,7 @@ impl Default for Tracker {
             variance: 0.0,
             strengths: vec![0.0; 4 * PERIODS.end],
             repeats: vec![0.0; 4 * PERIODS.end],
-            tempos: PERIODS.map(Tempo::new).collect(),
+            tempos: PERIODS.map(Hypothesis::new).collect(),
             beats: 0.0,
             bpm: 0.0,
         }
@@ -107,7 +108,7 @@ impl Tracker {
             self.note_repeats(strength);
             self.weigh(strength);
             if onsets >= LEAST_ONSETS {
-                self.swing();
+                self.advance_oscillator();
             }
         } else if self.ticks > 0.0 {
             *self = Self { beats: self.beats, ..Self::default() };
@@ -164,8 +165,8 @@ impl Tracker {
     }
 
     /// Moves the oscillator on, never backwards.
-    fn swing(&mut self) {
-        let total = |tempos: &[Tempo]| tempos.iter().map(|tempo| tempo.total).sum::<f32>();
+    fn advance_oscillator(&mut self) {
+        let total = |tempos: &[Hypothesis]| tempos.iter().map(|tempo| tempo.total).sum::<f32>();
         let likeliest = self.tempos.windows(5).max_by(|a, b| total(a).total_cmp(&total(b)));
         let likeliest = likeliest.expect("there are more than five periods");
         let period =

@@ -7,8 +7,8 @@ use cpal::traits::{DeviceTrait, HostTrait};
 use cpal::{Data, Device, FromSample, I24, SampleFormat, SizedSample};
 use parking_lot::Mutex;
 
-use super::device::{Attempt, Open, hush_alsa, keep_open};
-use super::relay::Relay;
+use super::device::{Attempt, DeviceThread, hush_alsa, keep_open};
+use super::jitter::JitterBuffer;
 use super::resample::Resampler;
 use super::track::mono;
 use super::{Ear, Heard, RATE, STEP_SAMPLES, Samples, Tap};
@@ -16,6 +16,9 @@ use crate::diagnostic::suggestion;
 
 const DEFAULT: &str = "default";
 const SYSTEM: &str = "system";
+
+/// ALSA lists its filters among the inputs, and `null`, which gives silence as fast as it is read.
+const NOT_INPUTS: [&str; 7] = ["null", "lavrate", "samplerate", "speexrate", "speex", "upmix", "vdownmix"];
 
 /// Frames that a device is asked to give at a time: 6 ms.
 const PIECE: u32 = 256;
@@ -37,30 +40,29 @@ pub fn devices() -> Vec<(String, String)> {
 
 fn inputs() -> impl Iterator<Item = (String, Device)> {
     let all = cpal::default_host().input_devices().into_iter().flatten();
-    // ALSA's `null` gives silence as fast as it is read.
     all.filter_map(|device| Some((device.id().ok()?.id().to_owned(), device)))
-        .filter(|(name, _)| name != "null")
+        .filter(|(name, _)| !NOT_INPUTS.contains(&name.as_str()))
 }
 
 pub struct Capture {
-    inbox: Arc<Mutex<Inbox>>,
-    _open: Open,
+    received: Arc<Mutex<Received>>,
+    _thread: DeviceThread,
 }
 
-pub(super) struct Inbox {
+struct Received {
     ear: Ear,
     fresh: Vec<i16>,
-    relay: Relay,
+    for_tap: JitterBuffer,
     last_heard: Instant,
     problem: Option<String>,
 }
 
-impl Inbox {
+impl Received {
     /// Left and right in turn.
-    pub(super) fn hear(&mut self, stereo: &[i16]) {
+    fn hear(&mut self, stereo: &[i16]) {
         self.problem = None;
         self.last_heard = Instant::now();
-        self.relay.push(stereo.as_chunks().0);
+        self.for_tap.push(stereo.as_chunks().0);
         self.take_in(&mono(stereo).collect::<Vec<_>>());
     }
 
@@ -74,61 +76,62 @@ impl Inbox {
 impl Capture {
     /// `name` is one of `devices`, or a part of what that says of one. It need not be there yet.
     pub fn open(name: &str) -> Self {
-        let inbox = Inbox {
+        let received = Received {
             ear: Ear::default(),
             fresh: Vec::new(),
-            relay: Relay::default(),
+            for_tap: JitterBuffer::default(),
             last_heard: Instant::now(),
             problem: None,
         };
-        let inbox = Arc::new(Mutex::new(inbox));
-        let (device, shared) = (name.to_owned(), inbox.clone());
+        let received = Arc::new(Mutex::new(received));
+        let (device, shared) = (name.to_owned(), received.clone());
         let run = move |attempt: &Attempt| {
             let problem = listen(&device, &shared, attempt).err();
             shared.lock().problem = problem;
         };
-        Self { inbox, _open: keep_open(run) }
+        Self { received, _thread: keep_open(run) }
     }
 
     /// The latest signals, with the samples since the last call. It is meant to be called once a step.
     pub fn take(&self) -> Heard {
-        let mut inbox = self.inbox.lock();
-        if inbox.last_heard.elapsed().as_secs_f64() > LONGEST_GAP {
-            inbox.take_in(&[0; STEP_SAMPLES]);
+        let mut received = self.received.lock();
+        if received.last_heard.elapsed().as_secs_f64() > LONGEST_GAP {
+            received.take_in(&[0; STEP_SAMPLES]);
         }
-        let samples = Samples(std::mem::take(&mut inbox.fresh));
-        Heard { signals: inbox.ear.signals(), profile: inbox.ear.profile(), samples }
+        let samples = Samples(std::mem::take(&mut received.fresh));
+        Heard { signals: received.ear.signals(), profile: received.ear.profile(), samples }
     }
 
     pub fn tap(&self) -> Tap {
-        let inbox = self.inbox.clone();
-        Box::new(move |_| inbox.lock().relay.take())
+        let received = self.received.clone();
+        Box::new(move |_| received.lock().for_tap.take())
     }
 
     /// Why the device is not being heard.
     pub fn problem(&self) -> Option<String> {
-        self.inbox.lock().problem.clone()
+        self.received.lock().problem.clone()
     }
 }
 
-fn listen(name: &str, inbox: &Arc<Mutex<Inbox>>, attempt: &Attempt) -> Result<(), String> {
+fn listen(name: &str, received: &Arc<Mutex<Received>>, attempt: &Attempt) -> Result<(), String> {
     #[cfg(target_os = "linux")]
     if let Some(source) = if name == SYSTEM { Some("@DEFAULT_MONITOR@") } else { name.strip_prefix("pulse:") }
     {
-        return super::monitor::listen(source, inbox, attempt);
+        let received = received.clone();
+        return super::monitor::listen(source, attempt, move |stereo| received.lock().hear(stereo));
     }
     let device = find(name)?;
     // Elsewhere an output that is opened as an input gives what it plays.
     let usual = if name == SYSTEM { device.default_output_config() } else { device.default_input_config() };
     let usual = usual.map_err(|error| error.to_string())?;
-    attempt.stream(usual, PIECE * usual.sample_rate().div_ceil(2 * RATE), |config, pulse| {
-        let mut resampler = Resampler::new(config.sample_rate, 2)?;
-        let (inbox, on_error, mut samples) = (inbox.clone(), pulse.on_error(), Vec::new());
+    attempt.stream(usual, PIECE * usual.sample_rate().div_ceil(2 * RATE), |config, reporter| {
+        let mut resampler = Resampler::new(config.sample_rate)?;
+        let (received, on_error, mut samples) = (received.clone(), reporter.on_error(), Vec::new());
         let on_data = move |data: &Data, _: &_| {
-            pulse.beat();
+            reporter.has_run();
             samples.clear();
             resampler.convert(to_stereo(data, config.channels.into()).into_iter(), &mut samples);
-            inbox.lock().hear(&samples);
+            received.lock().hear(&samples);
         };
         let stream = device.build_input_stream_raw(config, usual.sample_format(), on_data, on_error, None);
         stream.map_err(|error| error.to_string())

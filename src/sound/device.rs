@@ -1,8 +1,8 @@
 //! Keeps a device's stream open: it may be missing at the start, vanish, and return.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use cpal::traits::StreamTrait;
@@ -15,26 +15,21 @@ const RETRY: Duration = Duration::from_millis(500);
 /// A stream that is not called for this long has died without a word. An idle PulseAudio sink can take two seconds.
 const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 
-/// Tells a device's thread to end, when it is dropped.
-#[derive(Default)]
-pub struct Open(Arc<AtomicBool>);
-
-impl Drop for Open {
-    fn drop(&mut self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
+/// The thread that keeps a device open ends once this is dropped.
+pub struct DeviceThread {
+    _wanted: Arc<()>,
 }
 
 /// One attempt to use a device.
 pub struct Attempt {
-    is_closed: Arc<AtomicBool>,
+    wanted: Weak<()>,
     has_run: Arc<AtomicBool>,
 }
 
 /// Makes one attempt after another, on a thread of its own.
-pub fn keep_open(mut run: impl FnMut(&Attempt) + Send + 'static) -> Open {
-    let open = Open::default();
-    let attempt = Attempt { is_closed: open.0.clone(), has_run: Arc::default() };
+pub fn keep_open(mut run: impl FnMut(&Attempt) + Send + 'static) -> DeviceThread {
+    let wanted = Arc::new(());
+    let attempt = Attempt { wanted: Arc::downgrade(&wanted), has_run: Arc::default() };
     std::thread::spawn(move || {
         while attempt.is_wanted() {
             hush_alsa();
@@ -42,7 +37,7 @@ pub fn keep_open(mut run: impl FnMut(&Attempt) + Send + 'static) -> Open {
             std::thread::sleep(RETRY);
         }
     });
-    open
+    DeviceThread { _wanted: wanted }
 }
 
 /// Keeps ALSA from printing on this thread whenever it tries a device that is not there.
@@ -53,13 +48,13 @@ pub fn hush_alsa() {
 
 /// What a stream's callbacks tell its attempt.
 #[derive(Clone)]
-pub struct Pulse {
+pub struct Reporter {
     has_run: Arc<AtomicBool>,
     failures: Sender<String>,
 }
 
-impl Pulse {
-    pub fn beat(&self) {
+impl Reporter {
+    pub fn has_run(&self) {
         self.has_run.store(true, Ordering::Relaxed);
     }
 
@@ -75,8 +70,8 @@ impl Pulse {
 }
 
 impl Attempt {
-    pub fn is_wanted(&self) -> bool {
-        !self.is_closed.load(Ordering::Relaxed)
+    fn is_wanted(&self) -> bool {
+        self.wanted.strong_count() > 0
     }
 
     /// Runs a stream until it fails. It gets `RATE` and pieces of `frames` if the device can give them.
@@ -84,14 +79,14 @@ impl Attempt {
         &self,
         usual: SupportedStreamConfig,
         frames: u32,
-        build: impl Fn(StreamConfig, Pulse) -> Result<Stream, String>,
+        build: impl Fn(StreamConfig, Reporter) -> Result<Stream, String>,
     ) -> Result<(), String> {
         let (failures, failed) = channel();
-        let pulse = Pulse { has_run: self.has_run.clone(), failures };
+        let reporter = Reporter { has_run: self.has_run.clone(), failures };
         let quick = StreamConfig { buffer_size: BufferSize::Fixed(frames), ..usual.config() };
-        let stream = build(StreamConfig { sample_rate: RATE, ..quick }, pulse.clone())
-            .or_else(|_| build(quick, pulse.clone()))
-            .or_else(|_| build(usual.config(), pulse.clone()))?;
+        let stream = build(StreamConfig { sample_rate: RATE, ..quick }, reporter.clone())
+            .or_else(|_| build(quick, reporter.clone()))
+            .or_else(|_| build(usual.config(), reporter.clone()))?;
         let outcome = stream.play().map_err(|error| error.to_string()).and_then(|()| self.watch(&failed));
         // Closing a stream through ALSA's `pulse` plugin never ends if its server has gone (cpal 0.18, alsa-plugins 1.2).
         std::thread::spawn(move || drop(stream));
@@ -105,11 +100,12 @@ impl Attempt {
         &self,
         mut read: impl FnMut() -> Result<usize, String> + Send + 'static,
     ) -> Result<(), String> {
-        let ((failures, failed), open) = (channel(), Open::default());
-        let (is_closed, has_run) = (open.0.clone(), self.has_run.clone());
+        let (failures, failed) = channel();
+        let watching = Arc::new(());
+        let (watched, has_run) = (Arc::downgrade(&watching), self.has_run.clone());
         std::thread::spawn(move || {
             hush_alsa();
-            while !is_closed.load(Ordering::Relaxed) {
+            while watched.strong_count() > 0 {
                 match read() {
                     Ok(0) => {}
                     Ok(_) => has_run.store(true, Ordering::Relaxed),

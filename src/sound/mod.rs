@@ -9,10 +9,10 @@ mod decode;
 mod device;
 mod ear;
 mod fourier;
+mod jitter;
 #[cfg(target_os = "linux")]
 mod monitor;
 mod playback;
-mod relay;
 mod resample;
 mod signals;
 mod spectra;

@@ -2,14 +2,10 @@
 //!
 //! cpal opens only the devices that ALSA lists, and these are not among them.
 
-use std::sync::Arc;
-
 use alsa::Direction;
 use alsa::pcm::{Access, Format, HwParams, PCM, State};
-use parking_lot::Mutex;
 
 use super::RATE;
-use super::capture::Inbox;
 use super::device::Attempt;
 
 /// Frames that are read at a time, 3 ms, and that can wait to be read, 370 ms.
@@ -17,16 +13,17 @@ const PIECE: usize = 128;
 const BUFFER: usize = 16_384;
 const PATIENCE_MS: u32 = 100;
 
-pub fn listen(source: &str, inbox: &Arc<Mutex<Inbox>>, attempt: &Attempt) -> Result<(), String> {
-    let (pcm, inbox) = (open(source).map_err(explain)?, inbox.clone());
+/// `hear` gets left and right in turn.
+pub fn listen(source: &str, attempt: &Attempt, hear: impl Fn(&[i16]) + Send + 'static) -> Result<(), String> {
+    let pcm = open(source).map_err(explain)?;
     // A read may never end if the server goes meanwhile (libpulse 16, alsa-plugins 1.2).
     attempt.repeat(move || {
-        read(&pcm, &inbox).or_else(|error| pcm.try_recover(error, true).map(|()| 0)).map_err(explain)
+        read(&pcm, &hear).or_else(|error| pcm.try_recover(error, true).map(|()| 0)).map_err(explain)
     })
 }
 
 /// Gives the count of frames, which is 0 while the source is suspended.
-fn read(pcm: &PCM, inbox: &Mutex<Inbox>) -> alsa::Result<usize> {
+fn read(pcm: &PCM, hear: impl Fn(&[i16])) -> alsa::Result<usize> {
     if pcm.state() == State::Prepared {
         pcm.start()?;
     }
@@ -35,7 +32,7 @@ fn read(pcm: &PCM, inbox: &Mutex<Inbox>) -> alsa::Result<usize> {
     }
     let mut samples = [0; 2 * PIECE];
     let count = pcm.io_i16()?.readi(&mut samples)?;
-    inbox.lock().hear(&samples[..2 * count]);
+    hear(&samples[..2 * count]);
     Ok(count)
 }
 

@@ -7,7 +7,7 @@ use cpal::OutputCallbackInfo;
 use cpal::traits::{DeviceTrait, HostTrait};
 use parking_lot::Mutex;
 
-use super::device::{Attempt, Open, keep_open};
+use super::device::{Attempt, DeviceThread, keep_open};
 use super::{RATE, Tap, Track, quantize};
 
 /// Frames that a device is asked to take at a time: 23 ms.
@@ -23,18 +23,18 @@ const FADE: f32 = 128.0;
 
 pub struct Playback {
     track: Arc<Track>,
-    clock: Arc<Mutex<Reading>>,
-    _open: Open,
+    clock: Arc<Mutex<ClockSample>>,
+    _thread: DeviceThread,
 }
 
 #[derive(Clone, Copy)]
-struct Reading {
+struct ClockSample {
     taken: Instant,
     seconds: f64,
     speed: f64,
 }
 
-impl Reading {
+impl ClockSample {
     /// Where the clock is at `moment`, which may be a little before the reading.
     fn at(&self, moment: Instant) -> f64 {
         let since = (moment - self.taken).as_secs_f64() - (self.taken - moment).as_secs_f64();
@@ -45,7 +45,7 @@ impl Reading {
 impl Playback {
     /// Silent until `follow` is called. A machine with no output is no error.
     pub fn open(track: Arc<Track>) -> Self {
-        let clock = Arc::new(Mutex::new(Reading { taken: Instant::now(), seconds: 0.0, speed: 0.0 }));
+        let clock = Arc::new(Mutex::new(ClockSample { taken: Instant::now(), seconds: 0.0, speed: 0.0 }));
         let (played, shared, mut last) = (track.clone(), clock.clone(), None);
         let run = move |attempt: &Attempt| {
             if let Err(reason) = play(&played, &shared, attempt)
@@ -54,47 +54,47 @@ impl Playback {
                 tracing::warn!("the sound is not played aloud: {reason}");
             }
         };
-        Self { track, clock, _open: keep_open(run) }
+        Self { track, clock, _thread: keep_open(run) }
     }
 
     /// What is played, whether or not there is a device to play it.
     pub fn tap(&self) -> Tap {
-        let (clock, mut needle) = (self.clock.clone(), Needle::new(self.track.clone()));
+        let (clock, mut reader) = (self.clock.clone(), TrackReader::new(self.track.clone()));
         Box::new(move |moment| {
             let reading = *clock.lock();
-            let stride = needle.seek(reading.at(moment), reading.speed);
-            std::array::from_fn(|_| needle.next(stride).map(quantize))
+            let stride = reader.seek(reading.at(moment), reading.speed);
+            std::array::from_fn(|_| reader.next(stride).map(quantize))
         })
     }
 
     /// The clock read `seconds` at `taken`, and goes on at `speed`.
     pub fn follow(&self, taken: Instant, seconds: f64, speed: f64) {
-        *self.clock.lock() = Reading { taken, seconds, speed };
+        *self.clock.lock() = ClockSample { taken, seconds, speed };
     }
 }
 
-fn play(track: &Arc<Track>, clock: &Arc<Mutex<Reading>>, attempt: &Attempt) -> Result<(), String> {
+fn play(track: &Arc<Track>, clock: &Arc<Mutex<ClockSample>>, attempt: &Attempt) -> Result<(), String> {
     let device = cpal::default_host().default_output_device().ok_or("there is no output device")?;
     let usual = device.default_output_config().map_err(|error| error.to_string())?;
-    attempt.stream(usual, PIECE, |config, pulse| {
-        let (clock, on_error) = (clock.clone(), pulse.on_error());
-        let mut needle = Needle::new(track.clone());
+    attempt.stream(usual, PIECE, |config, reporter| {
+        let (clock, on_error) = (clock.clone(), reporter.on_error());
+        let mut reader = TrackReader::new(track.clone());
         let on_data = move |output: &mut [f32], info: &OutputCallbackInfo| {
-            pulse.beat();
+            reporter.has_run();
             let reading = *clock.lock();
             let latency = info.timestamp().playback.duration_since(info.timestamp().callback);
             let due = reading.at(Instant::now() + latency);
-            let stride = needle.seek(due, reading.speed) * f64::from(RATE) / f64::from(config.sample_rate);
+            let stride = reader.seek(due, reading.speed) * f64::from(RATE) / f64::from(config.sample_rate);
             for frame in output.chunks_mut(config.channels.into()) {
                 frame.fill(0.0);
-                frame.iter_mut().zip(needle.next(stride)).for_each(|(place, sample)| *place = sample);
+                frame.iter_mut().zip(reader.next(stride)).for_each(|(place, sample)| *place = sample);
             }
         };
         device.build_output_stream(config, on_data, on_error, None).map_err(|error| error.to_string())
     })
 }
 
-struct Needle {
+struct TrackReader {
     track: Arc<Track>,
     /// In samples.
     position: f64,
@@ -103,8 +103,8 @@ struct Needle {
     step: [f32; 2],
 }
 
-impl Needle {
-    /// It is nowhere, so that its first seek is a jump.
+impl TrackReader {
+    /// It starts infinitely far from the clock, so that its first seek is a jump.
     fn new(track: Arc<Track>) -> Self {
         Self { track, position: f64::INFINITY, last: [0.0; 2], step: [0.0; 2] }
     }

@@ -97,8 +97,9 @@ fn any_rate_comes_out_at_the_same_pitch_and_time() {
     for rate in [8000, 22_050, 48_000, 96_000] {
         let mut output = Vec::new();
         let input = (0..rate / 5).map(|index| 0.5 * (TAU * 200.0 * index as f32 / rate as f32).sin());
-        resample::Resampler::new(rate, 1).unwrap().convert(input, &mut output);
-        let errors = output.iter().zip(tone(200.0, 0.5, 0.2)).skip(1000).map(|(a, b)| a.abs_diff(b));
+        resample::Resampler::new(rate).unwrap().convert(input.flat_map(|sample| [sample; 2]), &mut output);
+        let errors =
+            output.iter().step_by(2).zip(tone(200.0, 0.5, 0.2)).skip(1000).map(|(a, b)| a.abs_diff(b));
         // The delay is taken off in whole samples.
         assert!(errors.max().unwrap() < 300, "{rate}");
     }

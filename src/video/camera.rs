@@ -34,7 +34,7 @@ pub fn list() -> Result<Vec<(String, String)>, String> {
 /// Hands on each picture, or why there is none, until `see` says no more. A camera that is missing is waited for.
 pub fn watch(name: String, see: impl Fn(Result<Picture, String>) -> bool + Send + 'static) {
     std::thread::spawn(move || {
-        while let Err(problem) = film(&name, |picture| see(Ok(picture)))
+        while let Err(problem) = capture(&name, |picture| see(Ok(picture)))
             && see(Err(problem))
         {
             std::thread::sleep(RETRY_PAUSE);
@@ -42,7 +42,7 @@ pub fn watch(name: String, see: impl Fn(Result<Picture, String>) -> bool + Send 
     });
 }
 
-fn film(name: &str, see: impl Fn(Picture) -> bool) -> Result<(), String> {
+fn capture(name: &str, see: impl Fn(Picture) -> bool) -> Result<(), String> {
     let mut decoder = open(name)?;
     while see(decoder.read().map_err(|cause| format!("`{name}`: {cause}"))?) {}
     Ok(())

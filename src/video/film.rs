@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use serde_json::Value as Json;
 
 use super::ffmpeg::{self, Decoder};
+use crate::files::ends_in;
 use crate::picture::Picture;
 
 /// Not MPEG's program and transport streams, in which ffmpeg cannot find an exact frame.
@@ -28,14 +29,11 @@ const LEAD: f64 = 0.5;
 /// In frames: enough for 0.033333 to mean 1/30 s.
 const ROUNDING: f64 = 1e-3;
 
-/// What ffmpeg says where an MP4 or a Matroska file breaks off. It takes the length of the others from what is there.
-const EARLY_ENDS: [&str; 2] = ["partial file", "File ended prematurely"];
-
 /// In seconds: so much of a file's end may be lost, and its last frame fills the gap.
 const MAX_MISSING: f64 = 0.25;
 
 pub fn is_video(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, ending)| ENDINGS.contains(&&*ending.to_lowercase()))
+    ends_in(path, &ENDINGS)
 }
 
 pub struct Film {
@@ -58,17 +56,16 @@ impl Film {
     pub fn open(path: &Path) -> Result<Self, String> {
         let mut url = OsString::from("file:");
         url.push(path);
-        let entries = "stream=r_frame_rate,duration:stream_tags=DURATION:format=duration";
+        let entries = "stream=r_frame_rate,time_base,duration,duration_ts,nb_frames:stream_tags=DURATION\
+                       :format=duration,format_name";
         let output = probe(&url, &["-of", "json", "-show_entries", entries])?;
-        let (rate, seconds) =
-            serde_json::from_slice(&output.stdout).ok().and_then(timing).ok_or_else(|| {
-                let cause = ffmpeg::cause(&output.stderr[..]);
-                format!(
-                    "it is not a video that plays: {}",
-                    cause.as_deref().unwrap_or("it has no picture or no length")
-                )
-            })?;
-        if is_cut_short(&url, seconds)? {
+        let report: Json = serde_json::from_slice(&output.stdout).unwrap_or_default();
+        let (rate, seconds) = timing(&report).ok_or_else(|| {
+            let cause = ffmpeg::cause(&output.stderr[..]);
+            let cause = cause.as_deref().unwrap_or("it has no picture or no length");
+            format!("it is not a video that plays: {cause}")
+        })?;
+        if is_cut_short(&url, &report, seconds)? {
             return Err(format!("the video is damaged: the file is cut short of its {seconds:.1} s"));
         }
         let length = ((seconds * rate).round() as u64).max(1);
@@ -132,30 +129,45 @@ fn probe(url: &OsStr, question: &[&str]) -> Result<Output, String> {
 
 /// Whether the file ends before the pictures that it promises. A recording that was never finished promises no more
 /// than it has, and plays.
-fn is_cut_short(url: &OsStr, seconds: f64) -> Result<bool, String> {
-    let from_last_key_frame = ["-read_intervals", "99999999%", "-of", "json", "-show_entries"];
-    let output = probe(url, &[&from_last_key_frame[..], &["packet=pts_time:stream=start_time"]].concat())?;
-    let report: Json = serde_json::from_slice(&output.stdout).unwrap_or_default();
-    let read = |time: &Json| time.as_str().and_then(|time| time.parse().ok()).unwrap_or(0.0);
-    let packets = report["packets"].as_array().into_iter().flatten();
-    let last = packets.map(|packet| read(&packet["pts_time"])).fold(0.0, f64::max);
-    let missing = read(&report["streams"][0]["start_time"]) + seconds - last;
-    let complaints = String::from_utf8_lossy(&output.stderr);
-    Ok(missing > MAX_MISSING && EARLY_ENDS.iter().any(|words| complaints.contains(words)))
+fn is_cut_short(url: &OsStr, report: &Json, seconds: f64) -> Result<bool, String> {
+    let entries = "packet=pts_time,dts_time,duration_time:stream=start_time";
+    let output = probe(url, &["-read_intervals", "99999999%", "-of", "json", "-show_entries", entries])?;
+    let from_last_key_frame: Json = serde_json::from_slice(&output.stdout).unwrap_or_default();
+    let packets = from_last_key_frame["packets"].as_array().into_iter().flatten();
+    let end_of = |packet: &Json| {
+        let start = number(&packet["pts_time"]).or(number(&packet["dts_time"]))?;
+        Some(start + number(&packet["duration_time"]).unwrap_or(0.0))
+    };
+    let start = number(&from_last_key_frame["streams"][0]["start_time"]).unwrap_or(0.0);
+    let missing = start + seconds - packets.filter_map(end_of).fold(0.0, f64::max);
+    // Only an MP4's packets must fill its length. The others may end in a still picture, which needs none.
+    let breaks_off = match report["format"]["format_name"].as_str().unwrap_or_default() {
+        // ffmpeg shortens its length by the share of its bytes that are missing.
+        "avi" => report["streams"][0]["duration_ts"].as_f64() < number(&report["streams"][0]["nb_frames"]),
+        "matroska,webm" => String::from_utf8_lossy(&output.stderr).contains("File ended prematurely"),
+        "ogg" => false,
+        _ => true,
+    };
+    Ok(breaks_off && missing > MAX_MISSING)
 }
 
-/// The rate and the length in seconds, from ffprobe's report.
-fn timing(report: Json) -> Option<(f64, f64)> {
-    let stream = &report["streams"][0];
-    let (frames, seconds) = stream["r_frame_rate"].as_str()?.split_once('/')?;
-    let rate = frames.parse::<f64>().ok()? / seconds.parse::<f64>().ok()?;
-    // Matroska has hours, minutes and seconds in a tag.
-    let read = |length: &Json| {
-        length
-            .as_str()?
-            .split(':')
-            .try_fold(0.0, |sum: f64, part| Some(60.0 * sum + part.parse::<f64>().ok()?))
-    };
-    let lengths = [&stream["duration"], &stream["tags"]["DURATION"], &report["format"]["duration"]];
-    Some((if rate > 0.0 { rate.min(MAX_RATE) } else { MAX_RATE }, lengths.into_iter().find_map(read)?))
+/// The rate, and the length in seconds that the file states, from ffprobe's report.
+fn timing(report: &Json) -> Option<(f64, f64)> {
+    let (stream, format) = (&report["streams"][0], &report["format"]);
+    let rate = ratio(&stream["r_frame_rate"])?;
+    let frames = number(&stream["nb_frames"]).filter(|_| format["format_name"] == "avi");
+    let counted = frames.zip(ratio(&stream["time_base"])).map(|(frames, each)| frames * each);
+    let lengths = [&stream["duration"], &stream["tags"]["DURATION"], &format["duration"]];
+    let seconds = counted.or(lengths.into_iter().find_map(number))?;
+    Some((if rate > 0.0 { rate.min(MAX_RATE) } else { MAX_RATE }, seconds))
+}
+
+/// From a string, which in Matroska's tags has hours, minutes and seconds.
+fn number(text: &Json) -> Option<f64> {
+    text.as_str()?.split(':').try_fold(0.0, |sum, part| Some(60.0 * sum + part.parse::<f64>().ok()?))
+}
+
+fn ratio(text: &Json) -> Option<f64> {
+    let (above, below) = text.as_str()?.split_once('/')?;
+    Some(above.parse::<f64>().ok()? / below.parse::<f64>().ok()?)
 }

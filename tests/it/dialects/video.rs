@@ -35,10 +35,20 @@ fn hevc_has_the_frames_just_before_a_key_frame() {
 }
 
 #[test]
+fn a_whole_file_that_ends_in_a_long_still_plays() {
+    for file in ["a.mp4", "a.mkv", "a.avi"] {
+        let project = with_video(&format!("-vf select=lt(n\\,24)+eq(n\\,119) -vsync vfr -bf 0 {file}"));
+        assert_shows(&project, file, 23 + 64);
+    }
+}
+
+#[test]
 fn a_file_that_is_cut_short_is_refused_unless_it_promises_no_more_than_it_has() {
     for (flags, file, plays) in [
         ("-movflags faststart", "a.mp4", false),
         ("-f matroska", "a.mkv", false),
+        ("-c:v mpeg4", "a.avi", false),
+        ("-movflags frag_keyframe+empty_moov+global_sidx -g 24 -bf 0", "a.mp4", false),
         ("-movflags frag_every_frame+empty_moov -bf 0", "a.mp4", true),
     ] {
         let project = with_video(&format!("-g 1 {flags} {file}"));

@@ -8,12 +8,12 @@ use super::{RATE, STEP_SAMPLES, StereoStep};
 const CUSHION: usize = 5 * STEP_SAMPLES;
 
 #[derive(Default)]
-pub struct Relay {
+pub struct JitterBuffer {
     waiting: VecDeque<[i16; 2]>,
     is_flowing: bool,
 }
 
-impl Relay {
+impl JitterBuffer {
     pub fn push(&mut self, frames: &[[i16; 2]]) {
         self.waiting.extend(frames);
         self.keep(RATE as usize);
@@ -57,18 +57,18 @@ mod tests {
         // It goes up and down by one a frame, so that any break shows.
         let wave = |index: usize| [(index % 2000).abs_diff(1000) as i16 + 1; 2];
         for pace in [0.999, 1.001] {
-            let (mut relay, mut given, mut heard) = (Relay::default(), 0, Vec::new());
+            let (mut buffer, mut given, mut heard) = (JitterBuffer::default(), 0, Vec::new());
             for step in 0..4000 {
                 while ((given + PIECE) as f64) < (step * STEP_SAMPLES) as f64 * pace {
-                    relay.push(&(given..given + PIECE).map(wave).collect::<Vec<_>>());
+                    buffer.push(&(given..given + PIECE).map(wave).collect::<Vec<_>>());
                     given += PIECE;
                 }
-                heard.extend(relay.take().map(|[left, _]| left));
+                heard.extend(buffer.take().map(|[left, _]| left));
             }
             assert!(
                 heard[2 * CUSHION..].windows(2).all(|pair| pair[0] > 0 && pair[0].abs_diff(pair[1]) <= 2)
             );
-            assert!(relay.waiting.len() < CUSHION + 2 * STEP_SAMPLES);
+            assert!(buffer.waiting.len() < CUSHION + 2 * STEP_SAMPLES);
         }
     }
 }
