@@ -7,13 +7,10 @@ use crate::playground::Command;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
-    /// Or goes on, if it is paused.
-    Pause,
+    TogglePause,
     Step,
     Reset,
-    Switch {
-        backward: bool,
-    },
+    Switch { backward: bool },
     Screenshot,
 }
 
@@ -44,7 +41,7 @@ impl Actions {
 async fn perform(engine: &Engine, action: Action) -> anyhow::Result<()> {
     let pause = |paused| engine.set_clock(ClockChange { paused: Some(paused), ..ClockChange::default() });
     match action {
-        Action::Pause => {
+        Action::TogglePause => {
             pause(!engine.clock().paused).await?;
         }
         Action::Step => {

@@ -21,14 +21,14 @@ pub enum Intent {
 }
 
 #[derive(Default)]
-pub struct Input {
+pub struct InputReader {
     pointer: Pointer,
     modifiers: ModifiersState,
     /// The touch that moves the pointer. Others are ignored until it ends.
     finger: Option<u64>,
 }
 
-impl Input {
+impl InputReader {
     /// The picture is as large as fits in the middle of the window, whose size is in the event's physical pixels.
     pub fn read(
         &mut self,
@@ -88,7 +88,7 @@ fn shortcut(key: &Key, modifiers: ModifiersState, shader_reads_keys: bool) -> Op
         return None;
     }
     Some(match key.as_ref() {
-        Key::Named(NamedKey::Space) => Intent::Act(Action::Pause),
+        Key::Named(NamedKey::Space) => Intent::Act(Action::TogglePause),
         Key::Character(".") => Intent::Act(Action::Step),
         Key::Character("r" | "R") => Intent::Act(Action::Reset),
         Key::Character("n" | "N") | Key::Named(NamedKey::Tab) => {

@@ -32,12 +32,12 @@ const RUNS: &[(u8, &[KeyCode])] = {
 };
 
 #[derive(Default)]
-pub struct Keys {
+pub struct HeldKeys {
     /// Each with the code that it went down as.
     held: HashMap<PhysicalKey, u8>,
 }
 
-impl Keys {
+impl HeldKeys {
     /// A key is let go even if the shader no longer `takes_presses`.
     pub fn read(&mut self, event: &WindowEvent, takes_presses: bool) -> Vec<Command> {
         let release = |code| Command::Key { code, down: false };

@@ -13,6 +13,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
+use tokio::sync::broadcast::error::RecvError;
 use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
 use winit::event::WindowEvent;
@@ -25,22 +26,21 @@ use crate::playground::{ClientId, Command};
 use crate::project::WindowConfig;
 use crate::scene::Pointer;
 use actions::Actions;
-use input::{Input, Intent};
-use keys::Keys;
-use title::Title;
+use input::{InputReader, Intent};
+use keys::HeldKeys;
 use watches::Watches;
 
 const MONITOR_PERIOD: Duration = Duration::from_secs(1);
 
 /// A connection to the desktop. It must be made on the main thread.
 pub struct Desktop {
-    event_loop: EventLoop<Title>,
+    event_loop: EventLoop<()>,
 }
 
 impl Desktop {
     /// The error says why there is no display.
     pub fn connect() -> anyhow::Result<Self> {
-        let event_loop = EventLoop::with_user_event().build().map_err(|error| {
+        let event_loop = EventLoop::new().map_err(|error| {
             // winit puts a place in its own source before the reason.
             let message = error.to_string();
             anyhow::anyhow!(message.split_once(": ").map_or(&*message, |(_, reason)| reason).to_owned())
@@ -55,22 +55,25 @@ impl Desktop {
 
     /// Shows the engine's picture until the window is closed, and then calls `close`.
     pub fn show(self, engine: &Engine, config: &WindowConfig, close: &dyn Fn()) -> anyhow::Result<()> {
-        let proxy = self.event_loop.create_proxy();
-        title::follow(engine.clone(), move |title| proxy.send_event(title).is_ok());
-        let mut app = App { engine, config, close, viewer: None };
+        // Any of the engine's events may change the title.
+        let (proxy, mut events) = (self.event_loop.create_proxy(), engine.events());
+        std::thread::spawn(move || {
+            while !matches!(events.blocking_recv(), Err(RecvError::Closed)) && proxy.send_event(()).is_ok() {}
+        });
+        let mut app = Application { engine, config, close, viewer: None };
         self.event_loop.run_app(&mut app).context("the window failed")?;
         app.viewer.transpose().context("cannot open a window").map(drop)
     }
 }
 
-struct App<'a> {
+struct Application<'a> {
     engine: &'a Engine,
     config: &'a WindowConfig,
     close: &'a dyn Fn(),
     viewer: Option<anyhow::Result<Viewer>>,
 }
 
-impl ApplicationHandler<Title> for App<'_> {
+impl ApplicationHandler for Application<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let open = || Viewer::open(event_loop, self.engine.clone(), self.config);
         if self.viewer.get_or_insert_with(open).is_err() {
@@ -78,9 +81,8 @@ impl ApplicationHandler<Title> for App<'_> {
         }
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, title: Title) {
+    fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
         if let Some(Ok(viewer)) = &mut self.viewer {
-            viewer.title = title;
             viewer.retitle();
         }
     }
@@ -113,20 +115,22 @@ struct Viewer {
     monitor_asked: Instant,
     /// Whether the last frame could not be shown, so that a fault that comes with every frame is logged once.
     failing: bool,
-    input: Input,
-    keys: Keys,
+    input: InputReader,
+    keys: HeldKeys,
     actions: Actions,
-    title: Title,
     watches: Watches,
     /// Of the watches, as the title has it.
     caption: String,
+    /// As it was last set.
+    title: String,
 }
 
 impl Viewer {
     fn open(event_loop: &ActiveEventLoop, engine: Engine, config: &WindowConfig) -> anyhow::Result<Self> {
         let monitor = config.monitor.map(|number| monitors::find(event_loop, number)).transpose()?;
+        let title = title::of(&engine, "");
         let mut attributes = Window::default_attributes()
-            .with_title(Title::of(&engine).0)
+            .with_title(&title)
             // From the start: Weston 10 shows nothing of a window that goes full screen just after its first frame.
             .with_fullscreen(config.fullscreen.then(|| Fullscreen::Borderless(monitor.clone())))
             .with_inner_size(PhysicalSize::<u32>::from(config.size));
@@ -150,7 +154,7 @@ impl Viewer {
 
         let actions = Actions::start(engine.clone())?;
         let mut viewer = Self {
-            title: Title::of(&engine),
+            title,
             watches,
             caption: String::new(),
             engine,
@@ -161,8 +165,8 @@ impl Viewer {
             hidden: false,
             monitor_asked: Instant::now(),
             failing: false,
-            input: Input::default(),
-            keys: Keys::default(),
+            input: InputReader::default(),
+            keys: HeldKeys::default(),
             actions,
         };
         viewer.fit();
@@ -229,8 +233,12 @@ impl Viewer {
         self.failing = shown.is_err();
     }
 
-    fn retitle(&self) {
-        self.window.set_title(&self.title.after(&self.caption));
+    fn retitle(&mut self) {
+        let title = title::of(&self.engine, &self.caption);
+        if title != self.title {
+            self.window.set_title(&title);
+            self.title = title;
+        }
     }
 
     fn fit(&mut self) {

@@ -9,10 +9,10 @@ use winit::monitor::MonitorHandle;
 use winit::window::WindowId;
 
 /// Each one's number, and what it is.
-pub fn list<T>(event_loop: EventLoop<T>) -> anyhow::Result<Vec<(String, String)>> {
+pub fn list(event_loop: EventLoop<()>) -> anyhow::Result<Vec<(String, String)>> {
     /// winit tells of monitors only inside its loop.
     struct Lister(Vec<(String, String)>);
-    impl<T: 'static> ApplicationHandler<T> for Lister {
+    impl ApplicationHandler for Lister {
         fn resumed(&mut self, event_loop: &ActiveEventLoop) {
             self.0 = described(event_loop).collect();
             event_loop.exit();

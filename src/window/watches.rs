@@ -12,7 +12,7 @@ use crate::inspect::{self, Focus, Sight};
 use crate::picture::Picture;
 use crate::renderer::Player;
 
-/// As many fit beside each other.
+/// This many fit side by side.
 const MOST_INSETS: usize = 3;
 /// Each look draws a frame, so the rest after one is this many times as long as it took.
 const REST_FACTOR: u32 = 3;
@@ -60,7 +60,7 @@ impl Watches {
     }
 }
 
-/// With why each of the others has no value.
+/// The insets, and why each watch that has none gives no value.
 fn look(engine: &Engine) -> Option<(Insets, IndexSet<String>)> {
     let [width, height] = engine.latest().filter(|_| engine.has_watches())?.size();
     let mut snapshot = pollster::block_on(engine.inspect(Player::snapshot)).ok()?;
