@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use indexmap::IndexSet;
 use rayon::prelude::*;
 
-use super::{plural, print};
+use super::terminal::{plural, print};
 use crate::control::stored_mappings;
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::effect::Plan;
@@ -16,8 +16,11 @@ use crate::params::Store;
 use crate::project::{CONFIG, Config, EffectFile, MANIFEST, MAPPINGS, PRESETS, Project};
 use crate::shader::{self, Compiler};
 
+/// What makes a folder a project.
+const PROJECT_PARTS: [&str; 4] = [SHADERS, PRESETS, CONFIG, MAPPINGS];
+
 #[derive(clap::Args)]
-pub struct Check {
+pub struct CheckArgs {
     /// Projects' folders, or files. A file in a project is checked as part of each effect that uses it
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
@@ -26,22 +29,20 @@ pub struct Check {
     json: bool,
 }
 
-impl Check {
+impl CheckArgs {
     pub fn run(self) -> Result<()> {
         let mut found = IndexSet::new();
         for outcome in self.paths.par_iter().map(|path| check(path)).collect::<Vec<_>>() {
             let (root, diagnostics) = outcome?;
             found.extend(diagnostics.into_iter().map(|diagnostic| (root.clone(), diagnostic)));
         }
-        if self.json {
-            print(&serde_json::to_string(
-                &found.iter().map(|(_, diagnostic)| diagnostic).collect::<Vec<_>>(),
-            )?)?;
-        }
         // A mistake in a shared file is each of its effects', but is worth reading once.
         let distinct: IndexSet<_> =
             found.iter().map(|(root, diagnostic)| as_seen_from_here(root, diagnostic)).collect();
-        if !self.json {
+        if self.json {
+            let diagnostics: Vec<_> = found.iter().map(|(_, diagnostic)| diagnostic).collect();
+            print(&serde_json::to_string(&diagnostics)?)?;
+        } else {
             distinct.iter().for_each(Diagnostic::log);
         }
         let errors = distinct.iter().filter(|diagnostic| diagnostic.is_error()).count() as u64;
@@ -56,27 +57,21 @@ impl Check {
 /// With a path that the terminal can open.
 fn as_seen_from_here(root: &Path, diagnostic: &Diagnostic) -> Diagnostic {
     let here = Path::new(".").canonicalize().unwrap_or_default();
-    let file = dunce::simplified(root.strip_prefix(here).unwrap_or(root))
-        .join(&diagnostic.location.file)
-        .display()
-        .to_string();
-    Diagnostic {
-        effect: String::new(),
-        location: Location { file, ..diagnostic.location.clone() },
-        ..diagnostic.clone()
-    }
+    let root = dunce::simplified(root.strip_prefix(here).unwrap_or(root));
+    let file = root.join(&diagnostic.location.file).display().to_string();
+    let location = Location { file, ..diagnostic.location.clone() };
+    Diagnostic { effect: String::new(), location, ..diagnostic.clone() }
 }
 
 /// The root of the project that `path` belongs to, and what is wrong at or under `path`.
 fn check(path: &Path) -> Result<(PathBuf, Diagnostics)> {
     let compiler = Compiler::default();
-    let checker = Checker::of(path, &compiler)?;
+    let checker = ProjectChecker::of(path, &compiler)?;
     let (project, root) = (&checker.project, checker.project.root());
     ensure!(
         !checker.part.is_empty()
             || project.effects().iter().any(|effect| effect.on_disk)
-            || root.join(SHADERS).is_dir()
-            || root.join(CONFIG).exists(),
+            || PROJECT_PARTS.iter().any(|part| root.join(part).exists()),
         "`{}` is not a project: it has no {SHADERS}/ and no {CONFIG}; to check loose shaders, name the files",
         path.display()
     );
@@ -84,7 +79,7 @@ fn check(path: &Path) -> Result<(PathBuf, Diagnostics)> {
 }
 
 /// Checks one part of a project.
-pub struct Checker<'a> {
+pub struct ProjectChecker<'a> {
     project: Project,
     /// A path from the root; empty for all of it.
     pub part: String,
@@ -100,7 +95,7 @@ pub struct Findings {
     pub plans: Vec<Arc<Plan>>,
 }
 
-impl<'a> Checker<'a> {
+impl<'a> ProjectChecker<'a> {
     pub fn of(path: &Path, compiler: &'a Compiler) -> Result<Self> {
         let (project, part) = match enclosing_project(path) {
             Some((root, part)) => (Project::open(&root)?, part),
@@ -153,10 +148,12 @@ impl<'a> Checker<'a> {
         let plans = plan.iter().filter(|_| is_used).cloned().collect();
         let mut store = Store::default();
         store.configure(&config.params);
+        let mut unknown = Diagnostics::new();
         let mut found = match plan {
             Ok(plan) => {
+                unknown = config.unknown_parameters(name, &plan.schema);
                 let (schema, warnings, size) =
-                    (plan.schema.clone(), plan.warnings.clone(), config.window.size);
+                    (plan.schema.clone(), plan.warnings.clone(), config.window.picture_size());
                 store.declare(name, schema, Arc::new(move |values| plan.admits(values, size, u64::MAX)));
                 warnings
             }
@@ -165,6 +162,7 @@ impl<'a> Checker<'a> {
         found.retain(|_| is_used);
         if self.is_asked(CONFIG) {
             found.extend(store.config_misfits(name).iter().map(|misfit| config.diagnose(name, misfit)));
+            found.extend(unknown);
         }
         let presets =
             project.presets(name).into_iter().filter_map(|preset| project.preset_path(name, &preset).ok());
@@ -193,7 +191,7 @@ impl<'a> Checker<'a> {
 /// The root, and the path from it, of a config, of mappings or of something in a project's `shaders/` or `presets/`.
 fn enclosing_project(path: &Path) -> Option<(PathBuf, String)> {
     let path = std::path::absolute(path).ok().filter(|path| path.exists() && !path.join(SHADERS).is_dir())?;
-    let is_top = |part: &&Path| [SHADERS, PRESETS, CONFIG, MAPPINGS].iter().any(|name| part.ends_with(name));
+    let is_top = |part: &&Path| PROJECT_PARTS.iter().any(|name| part.ends_with(name));
     let root = path.ancestors().find(is_top)?.parent()?;
     let part = crate::files::join("", path.strip_prefix(root).ok()?.to_str()?).ok()?;
     Some((root.to_owned(), part))

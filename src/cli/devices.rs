@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::print;
+use super::terminal::print;
 use crate::video::camera;
 use crate::window::Desktop;
 use crate::{control, sound};

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{log, plural, print};
+use super::terminal::{self, plural, print};
 use crate::files::SHADERS;
 use crate::project::{self, MAX_EXPORT_BYTES, Project};
 use crate::shader::dialect;
 
 #[derive(clap::Args)]
-pub struct Import {
+pub struct ImportArgs {
     /// Shadertoy's JSON: an export, an answer of its API, or a backup of many shaders
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
@@ -21,7 +21,7 @@ pub struct Import {
     project: PathBuf,
 }
 
-impl Import {
+impl ImportArgs {
     /// One bad file does not keep the others out.
     pub fn run(self) -> Result<()> {
         let project = Project::open(&self.project)?;
@@ -29,7 +29,7 @@ impl Import {
             return import(only, &project);
         }
         let failures = self.files.iter().filter_map(|file| import(file, &project).err());
-        let failed = failures.inspect(log::failure).count() as u64;
+        let failed = failures.inspect(terminal::failure).count() as u64;
         ensure!(failed == 0, "{} could not be imported", plural(failed, "file"));
         Ok(())
     }

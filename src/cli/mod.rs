@@ -1,46 +1,43 @@
 //! The command line.
 
 mod check;
-mod choice;
 mod devices;
+mod effect_args;
 mod import;
-mod log;
 mod lsp;
+mod offline;
 mod profile;
 mod render;
 mod run;
 mod scaffold;
 mod signal;
-mod stage;
+mod terminal;
 mod translate;
 mod worker;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::diagnostic::{Diagnostic, suggestion};
-use crate::engine;
+use crate::diagnostic::suggestion;
 use crate::project::Builtin;
 use crate::server::renders::WORKER_COMMAND;
 
 /// Save a shader and see it at once. Every value that it declares is a control on a web panel and in an API.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]
-struct Arguments {
+struct Cli {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<CliCommand>,
     #[command(flatten)]
-    run: run::Run,
+    run: run::RunArgs,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     /// Open the window and the server (the default)
-    Run(run::Run),
+    Run(run::RunArgs),
     /// Write a small project to start from
     New {
         /// Where to write it
@@ -54,17 +51,17 @@ enum Command {
         project: PathBuf,
     },
     /// Unpack Shadertoy's JSON into effects, and print their names
-    Import(import::Import),
+    Import(import::ImportArgs),
     /// Write a picture, numbered frames or a video
-    Render(render::Render),
+    Render(render::RenderArgs),
     /// Write an effect's passes as shaders for other engines
-    Translate(translate::Translate),
+    Translate(translate::TranslateArgs),
     /// Look for mistakes, without a GPU
-    Check(check::Check),
+    Check(check::CheckArgs),
     /// Serve diagnostics, definitions and types to an editor, on standard input and output
     Lsp,
     /// Time each pass and the whole frame
-    Profile(profile::Profile),
+    Profile(profile::ProfileArgs),
     /// List the sound inputs, cameras, monitors and MIDI inputs
     Devices,
     /// Print a script that completes commands and flags in your shell
@@ -76,30 +73,30 @@ enum Command {
 pub fn main() -> ! {
     #[cfg(target_os = "linux")]
     quieten_mesa();
-    log::start();
+    terminal::start();
     if let Some(mistake) = std::env::args_os().nth(1).and_then(|word| mistaken_word(word.to_str()?)) {
-        Arguments::command().error(ErrorKind::InvalidSubcommand, mistake).exit();
+        Cli::command().error(ErrorKind::InvalidSubcommand, mistake).exit();
     }
-    let arguments = Arguments::parse();
-    let outcome = match arguments.command.unwrap_or(Command::Run(arguments.run)) {
-        Command::Run(run) => run.run(),
-        Command::New { dir } => scaffold::new(&dir),
-        Command::Copy { effect, project } => scaffold::copy(&effect, &project),
-        Command::Import(import) => import.run(),
-        Command::Render(render) => render.run(),
-        Command::Translate(translate) => translate.run(),
-        Command::Check(check) => check.run(),
-        Command::Worker(worker) => worker.run(),
-        Command::Lsp => lsp::serve(),
-        Command::Profile(profile) => profile.run(),
-        Command::Devices => devices::list(),
-        Command::Completions { shell } => {
+    let cli = Cli::parse();
+    let outcome = match cli.command.unwrap_or(CliCommand::Run(cli.run)) {
+        CliCommand::Run(run) => run.run(),
+        CliCommand::New { dir } => scaffold::new(&dir),
+        CliCommand::Copy { effect, project } => scaffold::copy(&effect, &project),
+        CliCommand::Import(import) => import.run(),
+        CliCommand::Render(render) => render.run(),
+        CliCommand::Translate(translate) => translate.run(),
+        CliCommand::Check(check) => check.run(),
+        CliCommand::Worker(worker) => worker.run(),
+        CliCommand::Lsp => lsp::serve(),
+        CliCommand::Profile(profile) => profile.run(),
+        CliCommand::Devices => devices::list(),
+        CliCommand::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), env!("CARGO_PKG_NAME"), &mut script);
-            print(String::from_utf8_lossy(&script).trim_end())
+            clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
+            terminal::print(String::from_utf8_lossy(&script).trim_end())
         }
     };
-    signal::exit(outcome.inspect_err(log::failure).map_or(1, |()| 0))
+    signal::exit(outcome.inspect_err(terminal::failure).map_or(1, |()| 0))
 }
 
 /// Outside a desktop session, Mesa's layer for choosing a GPU prints errors about Wayland that mean nothing.
@@ -116,7 +113,7 @@ fn quieten_mesa() {
 
 /// The first word may be a command or a path, so the parser alone cannot tell a slip in the one from the other.
 fn mistaken_word(word: &str) -> Option<String> {
-    let parser = Arguments::command();
+    let parser = Cli::command();
     let commands: Vec<_> = parser.get_subcommands().map(clap::Command::get_name).chain(["help"]).collect();
     if word.starts_with('-')
         || word.contains(['.', '/', '\\'])
@@ -132,20 +129,4 @@ fn mistaken_word(word: &str) -> Option<String> {
         suggestion(word, commands.into_iter().filter(|command| *command != WORKER_COMMAND))
     };
     Some(format!("`{word}` is not a command, a folder or a file{hint}"))
-}
-
-/// A line of the command's result. A reader that has left, as `head` does, is no failure.
-fn print(line: &str) -> Result<()> {
-    match writeln!(std::io::stdout(), "{line}") {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
-    }
-}
-
-fn broken(mistake: Diagnostic) -> engine::Error {
-    engine::Error::Broken(mistake.into())
-}
-
-fn plural(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

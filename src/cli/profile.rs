@@ -6,8 +6,8 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use serde_json::json;
 
-use super::print;
-use super::stage::{Staged, Staging};
+use super::offline::{OfflineArgs, OfflineJob};
+use super::terminal::print;
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Drawing, Offline, PassTime};
 use crate::export::Moments;
@@ -20,9 +20,9 @@ const FEWEST_FRAMES: u64 = 5;
 const USUAL_TIME: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
-pub struct Profile {
+pub struct ProfileArgs {
     #[command(flatten)]
-    staging: Staging,
+    args: OfflineArgs,
     /// Print the figures as JSON
     #[arg(long)]
     json: bool,
@@ -35,10 +35,10 @@ fn time_frame(offline: &mut Offline) -> Result<f64> {
     Ok(start.elapsed().as_secs_f64() * 1e3)
 }
 
-impl Profile {
+impl ProfileArgs {
     pub fn run(self) -> Result<()> {
-        let Staged { setup, end, .. } = self.staging.read(Drawing::default())?;
-        let moments = self.staging.moments(self.staging.fps.unwrap_or(60.0), end)?;
+        let OfflineJob { setup, end, .. } = self.args.read(Drawing::default())?;
+        let moments = self.args.moments(self.args.fps.unwrap_or(60.0), end)?;
         let time = moments.as_ref().map_or(0.0, |moments| moments.time(0));
         let asked =
             moments.filter(|moments| matches!(moments, Moments::Frames { .. })).map(|frames| frames.count());

@@ -6,21 +6,21 @@ use anyhow::Result;
 use clap::value_parser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::plural;
+use super::offline::{OfflineArgs, OfflineJob, seconds};
 use super::signal::{abandon, on_stop};
-use super::stage::{Staged, Staging, seconds};
+use super::terminal::plural;
 use crate::diagnostic::Diagnostic;
 use crate::engine::Offline;
 use crate::export::{Export, MAX_MOTION_BLUR, MAX_SUPERSAMPLE, Moments, Output, Quality, Stage};
 use crate::playground::Command;
 
 #[derive(clap::Args)]
-pub struct Render {
+pub struct RenderArgs {
     /// A .png, .jpg, .exr, .mp4, .webm, .mov or .gif, or a pattern such as frames/%04d.png
     #[arg(short, long, value_name = "FILE")]
     output: Output,
     #[command(flatten)]
-    staging: Staging,
+    args: OfflineArgs,
     /// Keep transparency, in a .png, .exr, .webm or .mov. The built-in effects leave their background out
     #[arg(long)]
     alpha: bool,
@@ -44,17 +44,17 @@ fn share(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number from 0 to 1")
 }
 
-impl Render {
+impl RenderArgs {
     pub fn run(self) -> Result<()> {
         let start = Instant::now();
-        let Self { output, staging, alpha, supersample, motion_blur, shutter, seamless } = self;
+        let Self { output, args, alpha, supersample, motion_blur, shutter, seamless } = self;
         let quality = Quality { alpha, supersample, motion_blur, shutter, seamless: seamless.unwrap_or(0.0) };
-        let Staged { setup, view, end } = staging.read(quality.drawing())?;
-        let fps = staging.fps.unwrap_or(output.usual_fps());
+        let OfflineJob { setup, view, end } = args.read(quality.drawing())?;
+        let fps = args.fps.unwrap_or(output.usual_fps());
         let timeline = end.filter(|_| output.holds_many_frames());
         let timeline = timeline
             .map(|end| Moments::Frames { range: 0..((end * fps).ceil() as u64).saturating_add(1), fps });
-        let moments = staging.moments(fps, end)?.or(timeline).unwrap_or(Moments::One { time: 0.0, fps });
+        let moments = args.moments(fps, end)?.or(timeline).unwrap_or(Moments::One { time: 0.0, fps });
         Export::check(&output, &moments, &quality, setup.size)?;
         if output.holds_sound()
             && setup.track.is_none()

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::broken;
 use super::signal::{INTERRUPTED, exit, exit_code, on_stop};
+use super::terminal::{self, broken};
 use crate::engine::{Engine, Options, Script};
 use crate::picture::parse_size;
 use crate::project::{Config, Memory, Project, ServerConfig};
@@ -21,7 +21,7 @@ use crate::window::Desktop;
 const FIRST_SHOWN: &str = "cut";
 
 #[derive(clap::Args)]
-pub struct Run {
+pub struct RunArgs {
     /// A project's folder, or one shader file
     #[arg(default_value = ".")]
     path: PathBuf,
@@ -65,7 +65,7 @@ pub struct Run {
     #[arg(long)]
     paused: bool,
     /// Start shaders' `time` again at zero after this long, or never for 0 [default: 28800]
-    #[arg(long, value_name = "SECONDS", value_parser = super::stage::seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = super::offline::seconds)]
     wrap: Option<f64>,
     /// Neither read nor save live values
     #[arg(long)]
@@ -96,12 +96,12 @@ pub struct Run {
     poll: bool,
 }
 
-struct Running {
+struct Services {
     engine: Engine,
     stream: Option<Stream>,
 }
 
-impl Running {
+impl Services {
     /// Saves and finishes all that a clean exit must. A second call does no harm.
     fn close(&self) {
         self.engine.close();
@@ -111,17 +111,17 @@ impl Running {
     /// Ends the process as a failure if its file is not whole.
     fn close_stream(&self) {
         if let Some(Err(error)) = self.stream.as_ref().map(Stream::close) {
-            super::log::failure(&error);
+            terminal::failure(&error);
             exit(exit_code(1));
         }
     }
 }
 
-impl Run {
+impl RunArgs {
     pub fn run(self) -> Result<()> {
-        super::log::date_lines();
+        terminal::date_lines();
         let (project, named) = open(&self.path)?;
-        let config = self.over(project.config().map_err(broken)?, &project);
+        let config = self.override_config(project.config().map_err(broken)?, &project);
         let server = Server::bind(&config.server)?;
         let stream = stream::Settings::of(&config)?;
         let script = self.timeline.as_deref().map(Script::read).transpose()?;
@@ -146,17 +146,17 @@ impl Run {
         });
         let engine = engine?;
         let stream = stream.map(|settings| Stream::start(&engine, settings));
-        let running = started.get_or_init(|| Running { engine, stream });
+        let running = started.get_or_init(|| Services { engine, stream });
 
         let desktop = desktop.and_then(|desktop| {
             desktop
-                .inspect_err(|reason| tracing::info!("Running headless, as there is no display: {reason:#}"))
+                .inspect_err(|reason| tracing::info!("Services headless, as there is no display: {reason:#}"))
                 .ok()
         });
         let serving = started.clone();
         std::thread::spawn(move || {
             if let Err(error) = serve(server, &serving.wait().engine) {
-                super::log::failure(&error);
+                terminal::failure(&error);
                 serving.wait().close();
                 exit(1);
             }
@@ -172,7 +172,7 @@ impl Run {
     }
 
     /// The config, with the flags in place of what it says.
-    fn over(&self, mut config: Config, project: &Project) -> Config {
+    fn override_config(&self, mut config: Config, project: &Project) -> Config {
         let Config { effect, server, window, stream, engine, .. } = &mut config;
         if effect.is_none() && project.effects().iter().all(|effect| !effect.on_disk) {
             *effect =
@@ -190,13 +190,8 @@ impl Run {
         window.headless |= self.headless;
         // The config's files are in the project, and a flag's in the working folder.
         let in_project = |name: Option<String>, is_file: fn(&str) -> bool| {
-            name.map(|name| {
-                if is_file(&name) {
-                    dunce::simplified(project.root()).join(name).display().to_string()
-                } else {
-                    name
-                }
-            })
+            let root = dunce::simplified(project.root());
+            name.map(|name| if is_file(&name) { root.join(name).display().to_string() } else { name })
         };
         stream.to = self.stream.clone().or(in_project(stream.to.take(), |to| !to.contains("://")));
         stream.bitrate = self.bitrate.or(stream.bitrate);
@@ -230,7 +225,7 @@ fn open(path: &Path) -> Result<(Project, Option<String>)> {
 }
 
 /// Ctrl-C saves what is unsaved and ends the run, even if the engine never gets as far as starting.
-fn close_on_signal(started: Arc<OnceLock<Running>>) -> Result<()> {
+fn close_on_signal(started: Arc<OnceLock<Services>>) -> Result<()> {
     const PATIENCE: Duration = Duration::from_secs(10);
     Ok(on_stop(move || {
         let (closing, (sender, closed)) = (started.clone(), mpsc::channel());

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::print;
-use crate::diagnostic::suggestion;
+use super::terminal::print;
 use crate::effect::Plan;
 use crate::engine;
 use crate::files::{Files, Recorder};
@@ -35,14 +34,9 @@ pub fn new(folder: &Path) -> Result<()> {
 
 pub fn copy(name: &str, folder: &Path) -> Result<()> {
     let builtin = Builtin::effects();
-    let effect = builtin.iter().find(|effect| effect.name == name).with_context(|| {
-        let names: Vec<_> = builtin.iter().map(|effect| effect.name.as_str()).collect();
-        let hint = Some(suggestion(name, names.iter().copied())).filter(|hint| !hint.is_empty());
-        format!(
-            "there is no built-in effect `{name}`{}",
-            hint.unwrap_or(format!("; there are {}", names.join(", ")))
-        )
-    })?;
+    let unknown = || engine::Error::unknown_effect(name, builtin.iter().map(|effect| effect.name.as_str()));
+    let effect = builtin.iter().find(|effect| effect.name == name).ok_or_else(unknown);
+    let effect = effect.context("only a built-in effect can be copied")?;
     let project = Project::open(folder)?;
     for own in project.effects().iter().filter(|own| own.name == name) {
         ensure!(own.path == effect.path, "the project has an effect of that name already, in `{}`", own.path);

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use super::choice::Choice;
-use super::{broken, print};
+use super::effect_args::EffectArgs;
+use super::terminal::{broken, print};
 use crate::effect::Plan;
 use crate::engine::Error;
 use crate::files::decode;
@@ -20,7 +20,7 @@ use crate::sound::Signals;
 use crate::translate::{Effect, File, Language, is_unedited};
 
 #[derive(clap::Args)]
-pub struct Translate {
+pub struct TranslateArgs {
     /// An effect's name, or the path of a shader or manifest
     effect: String,
     /// The language to write
@@ -33,16 +33,16 @@ pub struct Translate {
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     size: Option<[u32; 2]>,
     #[command(flatten)]
-    choice: Choice,
+    args: EffectArgs,
 }
 
-impl Translate {
+impl TranslateArgs {
     pub fn run(self) -> Result<()> {
-        let (project, name) = self.choice.find(&self.effect)?;
+        let (project, name) = self.args.find(&self.effect)?;
         let (config, effects) = (project.config().map_err(broken)?, project.effects());
         let unknown = || Error::unknown_effect(&name, effects.iter().map(|effect| effect.name.as_str()));
         let file = effects.iter().find(|effect| effect.name == name).ok_or_else(unknown)?;
-        let size = self.size.unwrap_or(config.window.size);
+        let size = self.size.unwrap_or(config.window.picture_size());
         let plan = Plan::load_for_size(&file.path, &project, &Compiler::default(), None, Some(size))
             .map_err(Error::Broken)?;
         let values = self.values(&project, &config, &name, &plan)?;
@@ -55,7 +55,7 @@ impl Translate {
         let mut store = Store::default();
         store.configure(&config.params);
         store.declare(effect, plan.schema.clone(), Arc::new(|_| Ok(())));
-        for (source, command) in self.choice.opening(project, effect, false)? {
+        for (source, command) in self.args.opening(project, effect, false)? {
             let outcome = command.apply_to(&mut store, effect);
             Remark { origin: Origin { source: source.into(), entry: None }, outcome }.into_result()?;
         }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 
-use super::Address;
+use super::ControlAddress;
 use super::address::Control;
 
 /// The same message after this long a silence is a button's, and no heartbeat.
@@ -21,9 +21,9 @@ pub struct Activity {
 }
 
 impl Activity {
-    /// Notes a message, and says whether a hand is behind it.
-    pub fn is_move(&mut self, address: &Address, positions: &[f64], now: Instant) -> bool {
-        if let Address::Midi(_, Control::Note(_) | Control::Program(_)) = address {
+    /// Notes a message, and says whether someone is moving its control.
+    pub fn is_move(&mut self, address: &ControlAddress, positions: &[f64], now: Instant) -> bool {
+        if let ControlAddress::Midi(_, Control::Note(_) | Control::Program(_)) = address {
             return positions.iter().any(|position| *position > 0.0);
         }
         let said =

@@ -11,7 +11,7 @@ const FORMS: &str = "`osc:/ADDRESS`, `midi:CHANNEL/cc/NUMBER`, `midi:CHANNEL/not
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-pub enum Address {
+pub enum ControlAddress {
     Osc(String),
     /// Channels count from 1.
     Midi(u8, Control),
@@ -26,7 +26,7 @@ pub enum Control {
     Pressure,
 }
 
-impl Address {
+impl ControlAddress {
     /// The address of a MIDI message, and its value from 0 to 1.
     pub fn of_midi(message: &[u8]) -> Option<(Self, f64)> {
         let (&status, data) = message.split_first().filter(|(_, data)| data.is_ascii())?;
@@ -53,7 +53,7 @@ impl Address {
     }
 }
 
-impl FromStr for Address {
+impl FromStr for ControlAddress {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -82,7 +82,7 @@ impl FromStr for Address {
     }
 }
 
-impl fmt::Display for Address {
+impl fmt::Display for ControlAddress {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Osc(address) => write!(f, "osc:{address}"),
@@ -95,7 +95,7 @@ impl fmt::Display for Address {
     }
 }
 
-impl TryFrom<String> for Address {
+impl TryFrom<String> for ControlAddress {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
@@ -103,8 +103,8 @@ impl TryFrom<String> for Address {
     }
 }
 
-impl From<Address> for String {
-    fn from(address: Address) -> Self {
+impl From<ControlAddress> for String {
+    fn from(address: ControlAddress) -> Self {
         address.to_string()
     }
 }
@@ -124,7 +124,7 @@ mod tests {
             (&[0xE0, 0, 64], "midi:1/bend", 0.5),
             (&[0xE0, 127, 127], "midi:1/bend", 1.0),
         ] {
-            assert_eq!(Address::of_midi(message), Some((address.parse().unwrap(), value)));
+            assert_eq!(ControlAddress::of_midi(message), Some((address.parse().unwrap(), value)));
         }
     }
 
@@ -132,7 +132,7 @@ mod tests {
     fn any_bytes_give_nothing_or_an_address_that_reads_back() {
         let mut random = fastrand::Rng::with_seed(1);
         let messages = (0..20_000).map(|_| (0..random.u8(..5)).map(|_| random.u8(..)).collect::<Vec<_>>());
-        let known: Vec<_> = messages.filter_map(|message| Address::of_midi(&message)).collect();
+        let known: Vec<_> = messages.filter_map(|message| ControlAddress::of_midi(&message)).collect();
         assert!(known.len() > 100);
         for (address, value) in known {
             assert_eq!(address.to_string().parse(), Ok(address));

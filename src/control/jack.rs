@@ -12,8 +12,8 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::midi::{CLIENT, Inbox, Packet};
 use super::midi_clock::is_system;
+use super::midi_queue::{CLIENT, MidiMessage, MidiSender};
 
 const LIBRARY: &str = "libjack.so.0";
 const MIDI: &CStr = c"8 bit raw midi";
@@ -27,7 +27,7 @@ type Handle = *mut c_void;
 type Text = *const c_char;
 
 #[repr(C)]
-struct Event {
+struct MidiEvent {
     /// In frames, from the start of the cycle.
     time: u32,
     size: usize,
@@ -36,11 +36,11 @@ struct Event {
 
 macro_rules! library {
     ($($name:ident: $signature:ty,)*) => {
-        struct Library {
+        struct JackLibrary {
             $($name: $signature,)*
         }
 
-        impl Library {
+        impl JackLibrary {
             fn load() -> Option<Self> {
                 // SAFETY: the signatures are those of JACK's headers, and the library is never unloaded.
                 unsafe {
@@ -60,8 +60,8 @@ library! {
     port_register: unsafe extern "C" fn(Handle, Text, Text, c_ulong, c_ulong) -> Handle,
     port_unregister: unsafe extern "C" fn(Handle, Handle) -> c_int,
     get_sample_rate: unsafe extern "C" fn(Handle) -> u32,
-    set_process_callback: unsafe extern "C" fn(Handle, unsafe extern "C" fn(u32, *const Inputs) -> c_int, *const Inputs) -> c_int,
-    on_shutdown: unsafe extern "C" fn(Handle, unsafe extern "C" fn(*const Inputs), *const Inputs),
+    set_process_callback: unsafe extern "C" fn(Handle, unsafe extern "C" fn(u32, *const Ports) -> c_int, *const Ports) -> c_int,
+    on_shutdown: unsafe extern "C" fn(Handle, unsafe extern "C" fn(*const Ports), *const Ports),
     activate: unsafe extern "C" fn(Handle) -> c_int,
     get_ports: unsafe extern "C" fn(Handle, Text, Text, c_ulong) -> *mut Text,
     free: unsafe extern "C" fn(*mut Text),
@@ -72,10 +72,10 @@ library! {
     connect: unsafe extern "C" fn(Handle, Text, Text) -> c_int,
     port_get_buffer: unsafe extern "C" fn(Handle, u32) -> Handle,
     midi_get_event_count: unsafe extern "C" fn(Handle) -> u32,
-    midi_event_get: unsafe extern "C" fn(*mut Event, Handle, u32) -> c_int,
+    midi_event_get: unsafe extern "C" fn(*mut MidiEvent, Handle, u32) -> c_int,
 }
 
-static JACK: LazyLock<Option<Library>> = LazyLock::new(Library::load);
+static JACK: LazyLock<Option<JackLibrary>> = LazyLock::new(JackLibrary::load);
 
 /// A client whose port `cutwater:in` takes every source.
 ///
@@ -83,13 +83,13 @@ static JACK: LazyLock<Option<Library>> = LazyLock::new(Library::load);
 /// also connected to a port of its own, and its clock is read there.
 pub struct Jack {
     client: Handle,
-    sender: SyncSender<Packet>,
+    sender: SyncSender<MidiMessage>,
     /// Boxed, since the callbacks hold its address.
-    inputs: Box<Inputs>,
+    ports: Box<Ports>,
 }
 
-struct Inputs {
-    jack: &'static Library,
+struct Ports {
+    jack: &'static JackLibrary,
     /// Frames a second.
     rate: u32,
     common: Port,
@@ -100,15 +100,15 @@ struct Inputs {
 
 struct Port {
     handle: Handle,
-    inbox: Inbox,
+    queue: MidiSender,
 }
 
 impl Jack {
     /// Never starts a server.
-    pub fn open(sender: SyncSender<Packet>) -> Option<Self> {
+    pub fn open(sender: SyncSender<MidiMessage>) -> Option<Self> {
         extern "C" fn hush(_: Text) {}
         let (jack, name) = (JACK.as_ref()?, CString::new(CLIENT).ok()?);
-        // SAFETY: each handle is checked before it is used, and `inputs` outlives the client that calls back with it.
+        // SAFETY: each handle is checked before it is used, and `ports` outlives the client that calls back with it.
         unsafe {
             (jack.set_error_function)(hush);
             (jack.set_info_function)(hush);
@@ -117,44 +117,44 @@ impl Jack {
                 return None;
             }
             let handle = (jack.port_register)(client, c"in".as_ptr(), MIDI.as_ptr(), IS_INPUT, 0);
-            let inputs = Box::new(Inputs {
+            let ports = Box::new(Ports {
                 jack,
                 rate: (jack.get_sample_rate)(client).max(1),
-                common: Port { handle, inbox: Inbox::new(sender.clone()) },
+                common: Port { handle, queue: MidiSender::new(sender.clone()) },
                 clocks: Mutex::default(),
                 is_alive: true.into(),
             });
-            let opened = Self { client, sender, inputs };
-            (jack.on_shutdown)(client, shut_down, &*opened.inputs);
+            let opened = Self { client, sender, ports };
+            (jack.on_shutdown)(client, shut_down, &*opened.ports);
             let is_running = !handle.is_null()
-                && (jack.set_process_callback)(client, process, &*opened.inputs) == 0
+                && (jack.set_process_callback)(client, process, &*opened.ports) == 0
                 && (jack.activate)(client) == 0;
             is_running.then_some(opened)
         }
     }
 
     pub fn is_alive(&self) -> bool {
-        self.inputs.is_alive.load(Ordering::Relaxed)
+        self.ports.is_alive.load(Ordering::Relaxed)
     }
 
     /// The ports that send MIDI.
     pub fn sources(&self) -> Vec<CString> {
         // SAFETY: the list is null or ends in a null, and is copied before it is freed.
         unsafe {
-            let list = (self.inputs.jack.get_ports)(self.client, null(), MIDI.as_ptr(), IS_OUTPUT);
+            let list = (self.ports.jack.get_ports)(self.client, null(), MIDI.as_ptr(), IS_OUTPUT);
             if list.is_null() {
                 return Vec::new();
             }
             let names = (0..).map(|index| *list.add(index)).take_while(|name| !name.is_null());
             let names = names.map(|name| CStr::from_ptr(name).to_owned()).collect();
-            (self.inputs.jack.free)(list);
+            (self.ports.jack.free)(list);
             names
         }
     }
 
     /// Connects every source: those of programs, and those of devices whose names are wanted.
     pub fn connect_new(&self, is_wanted: impl Fn(&str) -> bool) {
-        let common = self.inputs.common.handle;
+        let common = self.ports.common.handle;
         for source in self.sources() {
             let name = source.to_string_lossy();
             if (!self.is_device(&source) || is_wanted(&name))
@@ -168,7 +168,7 @@ impl Jack {
 
     /// Keeps a port for the clock of each source of `cutwater:in`, whoever has connected it.
     pub fn separate_clocks(&self) {
-        let Inputs { jack, common, clocks, .. } = &*self.inputs;
+        let Ports { jack, common, clocks, .. } = &*self.ports;
         let mut sources = self.sources();
         sources.retain(|source| self.is_connected(source, common.handle));
         let gone: Vec<_> = clocks.lock().extract_if(.., |(source, _)| !sources.contains(source)).collect();
@@ -187,14 +187,14 @@ impl Jack {
     }
 
     fn add_clock(&self, source: &CStr) -> Option<Handle> {
-        let inbox = Inbox::new(self.sender.clone());
-        let name = CString::new(format!("clock-{}", inbox.input)).ok()?;
+        let queue = MidiSender::new(self.sender.clone());
+        let name = CString::new(format!("clock-{}", queue.input)).ok()?;
         // SAFETY: the client is open.
         let handle = unsafe {
-            (self.inputs.jack.port_register)(self.client, name.as_ptr(), MIDI.as_ptr(), IS_INPUT, 0)
+            (self.ports.jack.port_register)(self.client, name.as_ptr(), MIDI.as_ptr(), IS_INPUT, 0)
         };
         (!handle.is_null()).then(|| {
-            self.inputs.clocks.lock().push((source.to_owned(), Port { handle, inbox }));
+            self.ports.clocks.lock().push((source.to_owned(), Port { handle, queue }));
             handle
         })
     }
@@ -202,19 +202,19 @@ impl Jack {
     fn is_device(&self, source: &CStr) -> bool {
         // SAFETY: the client is open, and a source that has just gone is null.
         unsafe {
-            let port = (self.inputs.jack.port_by_name)(self.client, source.as_ptr());
-            !port.is_null() && (self.inputs.jack.port_flags)(port) & IS_PHYSICAL != 0
+            let port = (self.ports.jack.port_by_name)(self.client, source.as_ptr());
+            !port.is_null() && (self.ports.jack.port_flags)(port) & IS_PHYSICAL != 0
         }
     }
 
     fn is_connected(&self, source: &CStr, port: Handle) -> bool {
         // SAFETY: the port is one of this client's.
-        unsafe { (self.inputs.jack.port_connected_to)(port, source.as_ptr()) != 0 }
+        unsafe { (self.ports.jack.port_connected_to)(port, source.as_ptr()) != 0 }
     }
 
     /// Says whether it did.
     fn connect(&self, source: &CStr, port: Handle) -> bool {
-        let jack = self.inputs.jack;
+        let jack = self.ports.jack;
         // SAFETY: the client is open, and the port is one of its own.
         unsafe { (jack.connect)(self.client, source.as_ptr(), (jack.port_name)(port)) == 0 }
     }
@@ -223,25 +223,25 @@ impl Jack {
 impl Drop for Jack {
     fn drop(&mut self) {
         // SAFETY: the client is open, and no callback runs once this returns.
-        unsafe { (self.inputs.jack.client_close)(self.client) };
+        unsafe { (self.ports.jack.client_close)(self.client) };
     }
 }
 
-unsafe extern "C" fn process(frames: u32, inputs: *const Inputs) -> c_int {
-    // SAFETY: JACK calls this with the inputs that it was given.
-    let Inputs { jack, rate, common, clocks, .. } = unsafe { &*inputs };
+unsafe extern "C" fn process(frames: u32, ports: *const Ports) -> c_int {
+    // SAFETY: JACK calls this with the ports that it was given.
+    let Ports { jack, rate, common, clocks, .. } = unsafe { &*ports };
     let start = Instant::now();
     // SAFETY: the port is registered, and its events last until this cycle ends.
     let read = |port: &Port, is_wanted: fn(&[u8]) -> bool| unsafe {
         let buffer = (jack.port_get_buffer)(port.handle, frames);
         for index in 0..(jack.midi_get_event_count)(buffer) {
-            let mut event = Event { time: 0, size: 0, bytes: null() };
+            let mut event = MidiEvent { time: 0, size: 0, bytes: null() };
             if (jack.midi_event_get)(&mut event, buffer, index) == 0
                 && let message = std::slice::from_raw_parts(event.bytes, event.size)
                 && is_wanted(message)
             {
                 // A cycle can be as long as a clock's tick, so the tempo needs the time within it.
-                port.inbox.put(message, start + Duration::from_secs(event.time.into()) / *rate);
+                port.queue.put(message, start + Duration::from_secs(event.time.into()) / *rate);
             }
         }
     };
@@ -250,7 +250,7 @@ unsafe extern "C" fn process(frames: u32, inputs: *const Inputs) -> c_int {
     0
 }
 
-unsafe extern "C" fn shut_down(inputs: *const Inputs) {
-    // SAFETY: JACK calls this with the inputs that it was given.
-    unsafe { &*inputs }.is_alive.store(false, Ordering::Relaxed);
+unsafe extern "C" fn shut_down(ports: *const Ports) {
+    // SAFETY: JACK calls this with the ports that it was given.
+    unsafe { &*ports }.is_alive.store(false, Ordering::Relaxed);
 }

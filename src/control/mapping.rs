@@ -4,8 +4,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value as Json, json};
 use utoipa::ToSchema;
 
-use super::Address;
-use super::target::Target;
+use super::ControlAddress;
+use super::route::Route;
 use crate::engine::{ClockChange, Engine, Error};
 use crate::params::{Ease, Kind, Method, Schema, Transition, Update, Value, is_equal};
 use crate::playground::{Command, rehearse};
@@ -21,7 +21,7 @@ const TEMPOS: [f64; 2] = [60.0, 187.0];
 pub struct Mapping {
     /// Left out of a request, it is the next control that moves.
     #[schema(value_type = Option<String>, example = "midi:1/cc/7")]
-    pub from: Option<Address>,
+    pub from: Option<ControlAddress>,
     /// A path of the API.
     #[schema(example = "params/cut/fill_percent")]
     #[serde(deserialize_with = "api_path")]
@@ -45,7 +45,7 @@ pub struct Mapping {
 fn api_path<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     let path = String::deserialize(deserializer)?;
     let path = path.trim_matches('/').trim_start_matches("api/");
-    Target::of(path).map(|_| path.to_owned()).map_err(serde::de::Error::custom)
+    Route::of(path).map(|_| path.to_owned()).map_err(serde::de::Error::custom)
 }
 
 fn even_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Json>, D::Error> {
@@ -96,8 +96,8 @@ impl Mapping {
 
     /// Nothing for a button that is let go. A preset is read from the disk here.
     pub fn command(&self, movement: &Movement, engine: &Engine) -> anyhow::Result<Option<Command>> {
-        let target = Target::of(&self.to).map_err(Error::Invalid)?;
-        if !movement.is_press && (!target.is_continuous() || self.value.is_some() || self.toggle) {
+        let route = Route::of(&self.to).map_err(Error::Invalid)?;
+        if !movement.is_press && (!route.is_continuous() || self.value.is_some() || self.toggle) {
             return Ok(None);
         }
         let (over, ease, clock) = (self.over, self.ease, engine.clock());
@@ -108,62 +108,49 @@ impl Mapping {
             None => Ok(self.follow(movement.positions[0], usual, now)),
         };
         let set_clock = |paused, speed, time| Command::Clock(ClockChange { paused, speed, time, wrap: None });
-        let loaded = |effect: &str| {
-            engine
-                .values()
-                .of(effect)
-                .map(|_| effect.to_owned())
-                .ok_or_else(|| engine.why_not_running(effect))
+        let loaded = |effect: &str| match engine.values().of(effect) {
+            Some(_) => Ok(effect.to_owned()),
+            None => Err(engine.why_not_running(effect)),
         };
-        Ok(Some(match target {
-            Target::Parameter { effect, path } => {
+        Ok(Some(match route {
+            Route::Parameter { effect, path } => {
                 let effect = loaded(effect)?;
-                let moved = engine
-                    .values()
-                    .inspect_destination(&effect, path, |schema, now| self.moved(movement, schema, &now));
-                let value = self
-                    .value
-                    .clone()
-                    .or(moved.map_err(Error::from)?)
-                    .ok_or_else(|| needs("what to set it to"))?;
+                let follow = |schema: &Schema, now: Value| self.moved(movement, schema, &now);
+                let moved =
+                    engine.values().inspect_destination(&effect, path, follow).map_err(Error::from)?;
+                let value = self.value.clone().or(moved).ok_or_else(|| needs("what to set it to"))?;
                 Command::Update { effect, method: Method::Patch, path: path.to_owned(), value, over, ease }
             }
-            Target::Driver { effect, path } => {
+            Route::Driver { effect, path } => {
                 let formula = self.value.clone().ok_or_else(|| needs("a formula, or null"))?;
                 Command::Drive { effect: loaded(effect)?, path: path.to_owned(), formula }
             }
-            Target::Preset { effect, name } => {
+            Route::Preset { effect, name } => {
                 let values = engine.keeper().history.preset(engine.project(), &loaded(effect)?, name)?;
                 Command::Preset { effect: effect.to_owned(), values, over, ease }
             }
-            Target::Active { effect } => {
+            Route::Active { effect } => {
                 let named = self.value.as_ref().and_then(Json::as_str).or(effect);
-                Command::Switch {
-                    effect: loaded(named.ok_or_else(|| needs("an effect's name"))?)?,
-                    over,
-                    ease,
-                }
+                let effect = loaded(named.ok_or_else(|| needs("an effect's name"))?)?;
+                Command::Switch { effect, over, ease }
             }
-            Target::Clock => {
+            Route::Clock => {
                 let change = self.value.as_ref().and_then(|value| ClockChange::deserialize(value).ok());
                 Command::Clock(change.ok_or_else(|| needs(r#"a change, such as {"paused": true}"#))?)
             }
-            Target::Paused => {
+            Route::Paused => {
                 let is_on = || number(UNIT, f64::from(u8::from(clock.paused))).map(|number| number >= 0.5);
-                set_clock(
-                    Some(self.value.as_ref().and_then(Json::as_bool).map_or_else(is_on, Ok)?),
-                    None,
-                    None,
-                )
+                let paused = self.value.as_ref().and_then(Json::as_bool).map_or_else(is_on, Ok)?;
+                set_clock(Some(paused), None, None)
             }
-            Target::Speed => set_clock(None, Some(number(SPEEDS, clock.speed)?), None),
-            Target::Time => set_clock(None, None, Some(number(TIMES, clock.time)?)),
-            Target::Step => Command::Step { frames: 1 },
-            Target::Reset => Command::Reset,
-            Target::Tempo => {
+            Route::Speed => set_clock(None, Some(number(SPEEDS, clock.speed)?), None),
+            Route::Time => set_clock(None, None, Some(number(TIMES, clock.time)?)),
+            Route::Step => Command::Step { frames: 1 },
+            Route::Reset => Command::Reset,
+            Route::Tempo => {
                 Command::Tempo { bpm: Some(number(TEMPOS, engine.sounding().signals.beat.bpm)?), beats: None }
             }
-            Target::Tap => Command::Tap,
+            Route::Tap => Command::Tap,
         }))
     }
 
@@ -208,8 +195,8 @@ impl Mapping {
 
     /// The effect and the path of the parameter that follows the control, if one does.
     pub fn parameter(&self) -> Option<(&str, &str)> {
-        match Target::of(&self.to) {
-            Ok(Target::Parameter { effect, path }) if self.value.is_none() => Some((effect, path)),
+        match Route::of(&self.to) {
+            Ok(Route::Parameter { effect, path }) if self.value.is_none() => Some((effect, path)),
             _ => None,
         }
     }

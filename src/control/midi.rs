@@ -2,52 +2,22 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, SyncSender};
 use std::time::{Duration, Instant};
 
 use midir::{MidiInput, MidiInputConnection};
 
+use super::address::ControlAddress;
 use super::jack::Jack;
+use super::mapper::Mapper;
 use super::midi_clock::MidiClocks;
-use super::{Address, Desk};
+use super::midi_queue::{CLIENT, MidiMessage, MidiSender};
 use crate::sound::hush_alsa;
-
-pub(super) const CLIENT: &str = "cutwater";
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 
-/// Messages that may wait. JACK's thread must not allocate or block, so more are dropped.
+/// Messages that may wait.
 const BACKLOG: usize = 4096;
-
-/// A message of up to three bytes, which is all but system exclusives.
-pub(super) struct Packet {
-    bytes: [u8; 3],
-    length: usize,
-    came: Instant,
-    input: usize,
-}
-
-pub(super) struct Inbox {
-    sender: SyncSender<Packet>,
-    /// Tells one input's messages from another's.
-    pub(super) input: usize,
-}
-
-impl Inbox {
-    pub(super) fn new(sender: SyncSender<Packet>) -> Self {
-        static COUNT: AtomicUsize = AtomicUsize::new(0);
-        Self { sender, input: COUNT.fetch_add(1, Ordering::Relaxed) }
-    }
-
-    pub(super) fn put(&self, message: &[u8], came: Instant) {
-        let mut bytes = [0; 3];
-        if let Some(start) = bytes.get_mut(..message.len()) {
-            start.copy_from_slice(message);
-            let _ = self.sender.try_send(Packet { bytes, length: message.len(), came, input: self.input });
-        }
-    }
-}
 
 /// The names of the inputs that are there now.
 pub fn inputs() -> Vec<String> {
@@ -62,19 +32,19 @@ pub fn inputs() -> Vec<String> {
 }
 
 /// For as long as the program runs.
-pub fn listen(desk: Arc<Desk>) {
-    let (sender, packets) = mpsc::sync_channel(BACKLOG);
+pub fn listen(mapper: Arc<Mapper>) {
+    let (sender, messages) = mpsc::sync_channel(BACKLOG);
     std::thread::spawn(move || keep_connected(&sender));
     std::thread::spawn(move || {
-        pollster::block_on(desk.engine.loaded());
+        pollster::block_on(mapper.engine.loaded());
         let (start, mut clock, mut complained) = (Instant::now(), MidiClocks::default(), HashSet::new());
         loop {
             let mut tempo = None;
-            if let Ok(Packet { bytes, length, came, input }) = packets.recv_timeout(LOOK_EVERY) {
+            if let Ok(MidiMessage { bytes, length, came, input }) = messages.recv_timeout(LOOK_EVERY) {
                 tempo = clock.hear(input, &bytes[..length], came.duration_since(start).as_secs_f64());
-                if let Some((address, position)) = Address::of_midi(&bytes[..length])
-                    && let Some(commands) = desk.commands(&address, &[position])
-                    && let Some(reason) = pollster::block_on(desk.engine.perform_together(commands))
+                if let Some((address, position)) = ControlAddress::of_midi(&bytes[..length])
+                    && let Some(commands) = mapper.commands(&address, &[position])
+                    && let Some(reason) = pollster::block_on(mapper.engine.perform_together(commands))
                         .into_iter()
                         .find_map(Result::err)
                     && complained.insert(address.clone())
@@ -83,7 +53,7 @@ pub fn listen(desk: Arc<Desk>) {
                 }
             }
             if let Some(tempo) = tempo.or_else(|| clock.wait(start.elapsed().as_secs_f64())) {
-                desk.engine.post(tempo);
+                mapper.engine.post(tempo);
             }
         }
     });
@@ -92,7 +62,7 @@ pub fn listen(desk: Arc<Desk>) {
 /// The system's inputs by their ids, each with its name.
 type Connections = HashMap<String, (String, MidiInputConnection<()>)>;
 
-fn keep_connected(sender: &SyncSender<Packet>) {
+fn keep_connected(sender: &SyncSender<MidiMessage>) {
     let (mut connections, mut jack) = (Connections::new(), None::<Jack>);
     loop {
         hush_alsa();
@@ -114,15 +84,15 @@ fn may_be_among(device: &str, system: &[&str]) -> bool {
     system.iter().any(|input| !is_loopback(input) || is_loopback(device))
 }
 
-fn connect_new(connections: &mut Connections, sender: &SyncSender<Packet>) {
+fn connect_new(connections: &mut Connections, sender: &SyncSender<MidiMessage>) {
     let ports = MidiInput::new(CLIENT).map(|midi| midi.ports()).unwrap_or_default();
     connections.retain(|id, _| ports.iter().any(|port| port.id() == *id));
     for port in ports {
         if !connections.contains_key(&port.id())
             && let Ok(midi) = MidiInput::new(CLIENT)
-            && let (Ok(name), inbox) = (midi.port_name(&port), Inbox::new(sender.clone()))
+            && let (Ok(name), queue) = (midi.port_name(&port), MidiSender::new(sender.clone()))
             && let Ok(connection) =
-                midi.connect(&port, "in", move |_, message, ()| inbox.put(message, Instant::now()), ())
+                midi.connect(&port, "in", move |_, message, ()| queue.put(message, Instant::now()), ())
         {
             tracing::info!("listening to MIDI from {name}");
             connections.insert(port.id(), (name, connection));

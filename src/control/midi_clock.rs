@@ -23,7 +23,7 @@ pub fn is_system(message: &[u8]) -> bool {
     message.first().is_some_and(|status| *status >= 0xF0)
 }
 
-/// A clock for each input. The first to give a beat is followed until it lets go.
+/// A clock for each input. The first to give a beat is followed until it stops.
 #[derive(Default)]
 pub struct MidiClocks {
     clocks: HashMap<usize, MidiClock>,

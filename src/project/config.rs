@@ -9,10 +9,11 @@ use serde_json::{Map, Value as Json};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::visitor_paths::{check_parameter, check_route, effect_in};
 use super::{CONFIG, Project};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location, suggestion};
 use crate::files::{FileError, Files};
-use crate::params::{Misfit, not_finite};
+use crate::params::{Misfit, Schema, not_finite};
 use crate::picture;
 
 pub const MAX_LOOP_BUDGET: u32 = 1 << 30;
@@ -192,7 +193,11 @@ impl Config {
         let (span, message) = match (toml::from_str(text), not_finite(&document)) {
             (Err(error), _) => (error.span().unwrap_or_default(), without_value(error.message()).to_owned()),
             (Ok(_), Some(span)) => (span, "expected a finite number".to_owned()),
-            (Ok(config), None) => return Ok(Self { text: text.to_owned(), ..config }),
+            (Ok(config), None) => {
+                let config = Self { text: text.to_owned(), ..config };
+                let mistake = config.visitor_mistakes(check_route).next();
+                return mistake.map_or(Ok(config), Err);
+            }
         };
         // In text that is not TOML, the parser may take a piece of a value for a key.
         let key = DeTable::parse(text).ok().and_then(|_| key_at(&document, span.start));
@@ -218,19 +223,27 @@ impl Config {
         unknown.map(|(name, keys)| self.mistake_at(&keys, &reason(name))).collect()
     }
 
+    /// An error for each entry of `visitors_may` that names a parameter which the effect lacks.
+    pub fn unknown_parameters(&self, effect: &str, schema: &Schema) -> Diagnostics {
+        let mistakes = self.visitor_mistakes(|path| check_parameter(path, effect, schema));
+        mistakes.map(|mistake| Diagnostic { effect: effect.to_owned(), ..mistake }).collect()
+    }
+
+    fn visitor_mistakes(
+        &self,
+        check: impl Fn(&str) -> Result<(), String>,
+    ) -> impl Iterator<Item = Diagnostic> {
+        self.server.visitors_may.iter().flatten().enumerate().filter_map(move |(index, path)| {
+            Some(self.mistake_at(&["server", "visitors_may", &index.to_string()], &check(path).err()?))
+        })
+    }
+
     /// An error at the last of `keys` that the file has.
     fn mistake_at(&self, keys: &[&str], reason: &str) -> Diagnostic {
         let span = span_of(&document(&self.text), keys).unwrap_or_default();
         let message = format!("`{}`: {reason}", keys.join("."));
         unquoted_error(&self.text, span, message)
     }
-}
-
-/// The effect that a path of the API is about.
-fn effect_in(path: &str) -> Option<&str> {
-    let mut parts = path.trim_start_matches("/api/").split('/').filter(|part| !part.is_empty());
-    parts.next().filter(|route| ["params", "presets", "drivers"].contains(route))?;
-    parts.next()
 }
 
 fn unquoted_error(text: &str, span: Range<usize>, message: String) -> Diagnostic {

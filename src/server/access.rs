@@ -10,18 +10,19 @@ use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
+use hyper_util::service::TowerToHyperService;
 use parking_lot::RwLock;
 use percent_encoding::percent_decode_str;
 use subtle::ConstantTimeEq;
 use tower_http::cors::{AllowOrigin, CorsLayer};
+use tower_layer::Layer;
 
-use super::app::App;
+use super::connections::HttpService;
 use super::problem::{self, Problem};
 use super::visitors::Visitors;
 use crate::project::ServerConfig;
 
 pub struct Access {
-    pub controls_only: bool,
     /// Set under `--controls-only`.
     pub visitors: Option<Visitors>,
     token: Option<String>,
@@ -40,7 +41,6 @@ impl Access {
         let own = ["localhost".to_owned(), short.to_owned(), format!("{short}.local"), machine];
         let extra = config.hosts.iter().filter_map(|host| Some(authority_of(host)?.host().to_owned()));
         Self {
-            controls_only: config.controls_only,
             visitors: config.controls_only.then(|| Visitors::new(config)),
             token,
             port,
@@ -54,19 +54,10 @@ impl Access {
         self.token.is_some()
     }
 
-    /// Refuses a write to the user's folder under `--controls-only`.
-    pub fn may_write(&self, what: &str) -> Result<(), Problem> {
-        self.refuse_visitors(&format!("{what} cannot be changed"))
-    }
-
-    /// Refuses renders and translations, which take the machine's time.
-    pub fn may_export(&self) -> Result<(), Problem> {
-        self.refuse_visitors("nothing can be exported")
-    }
-
-    fn refuse_visitors(&self, consequence: &str) -> Result<(), Problem> {
+    /// For what nobody may do under `--controls-only`, whatever the owner lists.
+    pub fn refuse_visitors(&self, consequence: &str) -> Result<(), Problem> {
         let detail = format!("this server runs with `--controls-only`, so {consequence}");
-        if self.controls_only { Err(Problem::new(StatusCode::FORBIDDEN, detail)) } else { Ok(()) }
+        if self.visitors.is_some() { Err(Problem::new(StatusCode::FORBIDDEN, detail)) } else { Ok(()) }
     }
 
     fn is_this_machine(&self, host: &str) -> bool {
@@ -128,6 +119,17 @@ impl Access {
         };
         Err(Problem::new(StatusCode::UNAUTHORIZED, detail))
     }
+
+    fn check_visitor(&self, request: &Request) -> Result<(), Problem> {
+        let Some(visitors) = &self.visitors else { return Ok(()) };
+        let path = request.uri().path();
+        // An update is judged by all that it changes, once its body has been read.
+        let is_update = path.starts_with("/api/params/") || path.starts_with("/api/press/");
+        if request.method().is_safe() || is_update {
+            return Ok(());
+        }
+        Ok(visitors.admit_path(percent_decode_str(path).decode_utf8_lossy().trim_start_matches("/api/"))?)
+    }
 }
 
 /// The host and port in `host:port` or `scheme://host:port`.
@@ -141,39 +143,43 @@ pub fn text(headers: &HeaderMap, name: header::HeaderName) -> Option<&str> {
 }
 
 /// Every request passes through these, the panel's files and the WebSocket included.
-pub fn guarded(router: Router, app: Arc<App>) -> Router {
-    // Only allowed pages get this far. A browser asks for this leave without the token.
+pub fn guarded(router: Router, access: Arc<Access>) -> impl HttpService {
+    // Only allowed pages get this far. A browser sends its preflight without the token.
     let cors = CorsLayer::new()
         .allow_origin(AllowOrigin::mirror_request())
         .allow_methods([Method::GET, Method::PATCH, Method::PUT, Method::POST, Method::DELETE])
         .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE, header::IF_MATCH, header::IF_NONE_MATCH])
         .expose_headers([header::ETAG])
         .max_age(Duration::from_secs(600));
-    router
-        .layer(from_fn_with_state(app.clone(), limit_visitors))
-        .layer(from_fn_with_state(app.clone(), require_token))
-        .layer(cors)
-        .layer(from_fn_with_state(app, refuse_strangers))
+    let layers = (
+        from_fn_with_state(access.clone(), refuse_foreign_pages),
+        cors,
+        from_fn_with_state(access, authorize),
+    );
+    // Around the routing and not inside it, so that refusals come first and a 405 already has its `Allow`.
+    TowerToHyperService::new(layers.layer(router))
 }
 
-async fn refuse_strangers(
-    State(app): State<Arc<App>>,
+async fn refuse_foreign_pages(
+    State(access): State<Arc<Access>>,
     request: Request,
     next: Next,
 ) -> Result<Response, Problem> {
     let host = text(request.headers(), header::HOST).unwrap_or("localhost");
-    app.access.check_host(host)?;
+    access.check_host(host)?;
     if let Some(origin) = text(request.headers(), header::ORIGIN) {
-        app.access.check_origin(origin, host)?;
+        access.check_origin(origin, host)?;
     }
     Ok(next.run(request).await)
 }
 
-async fn require_token(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
+async fn authorize(State(access): State<Arc<Access>>, request: Request, next: Next) -> Response {
     // The panel's own files are the same for everyone, and a browser asks for them without the token.
     let is_api = request.uri().path().starts_with("/api");
-    let mut response = if is_api && let Err(refusal) = app.access.check_token(&request) {
+    let mut response = if is_api && let Err(refusal) = access.check_token(&request) {
         ([(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response()
+    } else if let Err(refusal) = access.check_visitor(&request) {
+        refusal.into_response()
     } else {
         let (method, uri) = (request.method().clone(), request.uri().clone());
         problem::from_plain_error(next.run(request).await, &method, uri.path()).await
@@ -185,20 +191,4 @@ async fn require_token(State(app): State<Arc<App>>, request: Request, next: Next
         headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
     }
     response
-}
-
-async fn limit_visitors(
-    State(app): State<Arc<App>>,
-    request: Request,
-    next: Next,
-) -> Result<Response, Problem> {
-    let path = percent_decode_str(request.uri().path()).decode_utf8_lossy();
-    // An update is judged by all that its body names, once that has been read.
-    if let Some(visitors) = &app.access.visitors
-        && !request.method().is_safe()
-        && !request.uri().path().starts_with("/api/params/")
-    {
-        visitors.admit_path(path.trim_start_matches("/api/"))?;
-    }
-    Ok(next.run(request).await)
 }

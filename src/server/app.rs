@@ -8,7 +8,7 @@ use super::access::Access;
 use super::problem::Problem;
 use super::thumbnails::Thumbnails;
 use super::visitors::Refusal;
-use crate::control::Desk;
+use crate::control::Mapper;
 use crate::engine::Engine;
 use crate::params::{Snapshot, Written};
 use crate::playground::{Command, Reply};
@@ -20,30 +20,30 @@ const LARGE_BYTES: usize = 32 << 10;
 const LARGE_MESSAGES_AT_ONCE: usize = 2;
 
 const CAPTURES_AT_ONCE: usize = 4;
-const LOOKS_AT_ONCE: usize = 2;
+const PROBES_AT_ONCE: usize = 2;
 
 pub struct App {
     pub engine: Engine,
-    pub desk: Arc<Desk>,
-    pub access: Access,
+    pub mapper: Arc<Mapper>,
+    pub access: Arc<Access>,
     /// Held from asking for a picture or a buffer until it is encoded, which bounds the memory that they take.
     pub captures: Semaphore,
     /// Held while one is drawn.
     pub thumbnails: Arc<Mutex<Thumbnails>>,
-    /// Held during a look inside a shader, which copies the simulation and may compile.
-    pub looks: Semaphore,
+    /// Held while a shader is probed or translated, which copies the simulation and may compile.
+    pub probes: Semaphore,
     large_messages: Semaphore,
 }
 
 impl App {
-    pub fn new(engine: Engine, desk: Arc<Desk>, access: Access) -> Arc<Self> {
+    pub fn new(engine: Engine, mapper: Arc<Mapper>, access: Access) -> Arc<Self> {
         Arc::new(Self {
             engine,
-            desk,
-            access,
+            mapper,
+            access: Arc::new(access),
             captures: Semaphore::new(CAPTURES_AT_ONCE),
             thumbnails: Arc::default(),
-            looks: Semaphore::new(LOOKS_AT_ONCE),
+            probes: Semaphore::new(PROBES_AT_ONCE),
             large_messages: Semaphore::new(LARGE_MESSAGES_AT_ONCE),
         })
     }
@@ -58,7 +58,7 @@ impl App {
         self.access.visitors.as_ref().map_or(Ok(()), |visitors| visitors.admit(command, &self.engine))
     }
 
-    /// The same for a request, which must also name its effect.
+    /// As `admit`, for a request, which must also name its effect.
     pub fn admit_request(&self, command: &Command) -> Result<(), Problem> {
         // To the playground no name means the active effect, which is not what a request with none has asked for.
         if command.effect() == Some("") {
@@ -77,7 +77,7 @@ impl App {
     }
 
     /// Runs work that waits for the disk or takes milliseconds, away from the threads that answer requests.
-    pub async fn aside<T: Send + 'static>(
+    pub async fn blocking<T: Send + 'static>(
         self: &Arc<Self>,
         work: impl FnOnce(&Self) -> Result<T, Problem> + Send + 'static,
     ) -> Result<T, Problem> {
@@ -85,8 +85,8 @@ impl App {
         tokio::task::spawn_blocking(move || work(&app)).await?
     }
 
-    /// Deals with a message of `bytes`: at once if it is small, and aside if it is not.
-    pub async fn aside_if_large<T: Send + 'static>(
+    /// Works on a message of `bytes`: on this thread if it is small, and as `blocking` work if it is not.
+    pub async fn blocking_if_large<T: Send + 'static>(
         self: &Arc<Self>,
         bytes: usize,
         work: impl FnOnce(&Self) -> Result<T, Problem> + Send + 'static,
@@ -95,6 +95,6 @@ impl App {
             return work(self);
         }
         let _turn = self.large_messages.acquire().await;
-        self.aside(work).await
+        self.blocking(work).await
     }
 }

@@ -1,25 +1,27 @@
 //! Accepts connections on every listener, up to a limit, and closes those that stall.
 
-use std::collections::HashMap;
+use std::convert::Infallible;
 use std::io::{self, IoSlice, Write};
 use std::net::IpAddr;
 use std::pin::Pin;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use axum::Router;
+use axum::body::Body;
+use axum::extract::Request;
 use axum::http::StatusCode;
+use axum::response::Response;
 use axum::serve::Listener;
 use futures_util::future::select_all;
+use hyper::body::Incoming;
 use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
-use hyper_util::service::TowerToHyperService;
-use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::time::Sleep;
-use tower_http::timeout::{RequestBodyDeadlineLayer, RequestBodyTimeoutLayer};
+use tower_http::timeout::{DeadlineBody, TimeoutBody};
 
 use super::problem::{self, Problem};
 
@@ -38,37 +40,42 @@ const BODY_DEADLINE: Duration = Duration::from_secs(20 * 60);
 /// For a client that takes none of what is sent to it.
 const READER_PATIENCE: Duration = Duration::from_secs(60);
 
-type Counts = Arc<Mutex<HashMap<IpAddr, usize>>>;
+pub trait HttpService:
+    Service<Request, Response = Response, Error = Infallible, Future: Send + 'static> + Clone + Send + 'static
+{
+}
+
+impl<S> HttpService for S where
+    S: Service<Request, Response = Response, Error = Infallible, Future: Send + 'static>
+        + Clone
+        + Send
+        + 'static
+{
+}
 
 pub struct Connections {
     listeners: Vec<TcpListener>,
-    open: Counts,
+    /// One for each connection, which holds the strong reference.
+    peers: Vec<Weak<IpAddr>>,
 }
 
 struct Connection {
     stream: TcpStream,
     /// Runs while the client takes nothing.
     stall: Option<Pin<Box<Sleep>>>,
-    _seat: Seat,
-}
-
-/// Counts toward the limits until it is dropped.
-struct Seat {
-    peer: IpAddr,
-    open: Counts,
+    _peer: Arc<IpAddr>,
 }
 
 impl Connections {
     pub fn new(listeners: Vec<TcpListener>) -> Self {
-        Self { listeners, open: Counts::default() }
+        Self { listeners, peers: Vec::new() }
     }
 
-    /// Answers with `router`, for ever.
-    pub async fn serve(mut self, router: Router) {
-        let router = router
-            .layer(RequestBodyTimeoutLayer::new(REQUEST_PATIENCE))
-            .layer(RequestBodyDeadlineLayer::new(BODY_DEADLINE));
-        let service = TowerToHyperService::new(router);
+    /// Answers with `service`, for ever.
+    pub async fn serve(mut self, service: impl HttpService) {
+        let timed =
+            |body| Body::new(DeadlineBody::new(BODY_DEADLINE, TimeoutBody::new(REQUEST_PATIENCE, body)));
+        let service = service_fn(move |request: Request<Incoming>| service.call(request.map(timed)));
         let mut http = http1::Builder::new();
         http.timer(TokioTimer::new()).header_read_timeout(REQUEST_PATIENCE);
         loop {
@@ -81,33 +88,27 @@ impl Connections {
         loop {
             let accepting = self.listeners.iter_mut().map(|listener| Box::pin(Listener::accept(listener)));
             let (stream, peer) = select_all(accepting).await.0;
-            // Either fails only for a peer that has already gone.
-            match self.seat(peer.ip().to_canonical()) {
-                Some(seat) if stream.set_nodelay(true).is_ok() => {
-                    return Connection { stream, stall: None, _seat: seat };
+            match self.count_in(peer.ip().to_canonical()) {
+                // Setting the option fails only for a peer that has already gone.
+                Some(peer) if stream.set_nodelay(true).is_ok() => {
+                    return Connection { stream, stall: None, _peer: peer };
                 }
                 _ => drop(turn_away(stream)),
             }
         }
     }
 
-    fn seat(&self, peer: IpAddr) -> Option<Seat> {
-        let mut open = self.open.lock();
-        let has_its_share = !peer.is_loopback() && open.get(&peer) >= Some(&MAX_PER_DEVICE);
-        if has_its_share || open.values().sum::<usize>() >= MAX_CONNECTIONS {
+    /// What counts toward the limits until it is dropped; `None` if they are reached.
+    fn count_in(&mut self, peer: IpAddr) -> Option<Arc<IpAddr>> {
+        self.peers.retain(|open| open.strong_count() > 0);
+        let its_own = self.peers.iter().filter_map(Weak::upgrade).filter(|open| **open == peer);
+        let has_its_share = !peer.is_loopback() && its_own.count() >= MAX_PER_DEVICE;
+        if has_its_share || self.peers.len() >= MAX_CONNECTIONS {
             return None;
         }
-        *open.entry(peer).or_default() += 1;
-        Some(Seat { peer, open: self.open.clone() })
-    }
-}
-
-impl Drop for Seat {
-    fn drop(&mut self) {
-        let mut open = self.open.lock();
-        if let Some(count @ 2..) = open.remove(&self.peer) {
-            open.insert(self.peer, count - 1);
-        }
+        let peer = Arc::new(peer);
+        self.peers.push(Arc::downgrade(&peer));
+        Some(peer)
     }
 }
 

@@ -27,7 +27,7 @@ use axum::Router;
 use tokio::net::TcpListener;
 use tokio::runtime::{Handle, Runtime};
 
-use crate::control::Desk;
+use crate::control::{self, Mapper};
 use crate::engine::Engine;
 use crate::project::ServerConfig;
 use access::Access;
@@ -73,22 +73,19 @@ impl Server {
             }
             given => given,
         };
-        let desk = Desk::open(engine.clone());
-        let app = App::new(engine, desk, Access::new(&config, address.port(), token.clone()));
+        let mapper = Mapper::open(engine.clone());
+        control::listen_to_midi(mapper.clone());
+        let app = App::new(engine, mapper, Access::new(&config, address.port(), token.clone()));
         runtime.block_on(async { osc::serve(osc, config.osc_reply, &app) })?;
-        let server = Connections::new(http).serve(router(app));
+        let server = Connections::new(http).serve(access::guarded(router(&app), app.access.clone()));
         std::thread::Builder::new().name("server".into()).spawn(move || runtime.block_on(server))?;
         announce::print(address, token.as_deref());
         Ok(())
     }
 }
 
-fn router(app: Arc<App>) -> Router {
-    let (api, description) = routes::all(&app).split_for_parts();
-    let routes = api
-        .merge(openapi::routes(description, app.access.has_token()))
-        .merge(panel::routes())
-        .with_state(app.clone());
-    // Around the routing and not inside it, so that refusals come first and a 405 already has its `Allow`.
-    access::guarded(Router::new().fallback_service(routes), app)
+fn router(app: &Arc<App>) -> Router {
+    let (api, description) = routes::all().split_for_parts();
+    let description = openapi::routes(description, app.access.has_token());
+    api.merge(description).merge(panel::routes()).with_state(app.clone())
 }

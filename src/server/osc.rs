@@ -16,7 +16,7 @@ use tokio::time::MissedTickBehavior;
 use super::app::App;
 use super::osc_packet::{self, Unreadable};
 use super::osc_replies::Replies;
-use crate::control::Address;
+use crate::control::ControlAddress;
 use crate::params::{Kind, Method, Schema, Update, Value, is_within, widen};
 use crate::playground::Command;
 
@@ -85,7 +85,7 @@ impl Listener {
 
     async fn reply(&mut self, socket: &UdpSocket) {
         let Some(replies) = &mut self.replies else { return };
-        let mappings = self.app.desk.mappings().borrow().clone();
+        let mappings = self.app.mapper.mappings();
         for (packet, sender) in replies.due(&self.app.engine.values(), &mappings) {
             // It may have left.
             let _ = socket.send_to(&packet, sender).await;
@@ -96,7 +96,7 @@ impl Listener {
     async fn read(&mut self, address: &str, arguments: Vec<OscType>) -> Result<Vec<f64>, String> {
         let given = Arguments(arguments.into_iter().map(Argument::new).collect::<Result<_, _>>()?);
         let numbers = given.numbers();
-        let commands = match self.app.desk.commands(&Address::Osc(address.to_owned()), &numbers) {
+        let commands = match self.app.mapper.commands(&ControlAddress::Osc(address.to_owned()), &numbers) {
             Some(mapped) => mapped,
             None => vec![self.update(address, given).await?],
         };

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rosc::{OscMessage, OscPacket, OscType};
 
-use crate::control::{Address, Mapping};
+use crate::control::{ControlAddress, Mapping};
 use crate::params::{Snapshots, Update};
 
 /// The sender that was heard from longest ago makes way for a new one.
@@ -21,15 +22,18 @@ pub struct Replies {
     port: u16,
     /// For each sender, the numbers that it shows at each address.
     senders: IndexMap<SocketAddr, HashMap<String, Vec<f64>>>,
+    /// What the last packets were worked out from, until a sender sets something.
+    last: Option<(Snapshots, Arc<[Mapping]>)>,
 }
 
 impl Replies {
     pub fn new(port: u16) -> Self {
-        Self { port, senders: IndexMap::new() }
+        Self { port, senders: IndexMap::new(), last: None }
     }
 
     /// A sender has set something, and so need not be told of it.
     pub fn note(&mut self, mut sender: SocketAddr, address: &str, numbers: Vec<f64>) {
+        self.last = None;
         if self.port != 0 {
             sender.set_port(self.port);
         }
@@ -43,7 +47,11 @@ impl Replies {
 
     /// Packets for what has moved. Each sender gets every mapped fader, and the parameters that it has set by their
     /// own addresses.
-    pub fn due(&mut self, values: &Snapshots, mappings: &[Mapping]) -> Vec<(Vec<u8>, SocketAddr)> {
+    pub fn due(&mut self, values: &Snapshots, mappings: &Arc<[Mapping]>) -> Vec<(Vec<u8>, SocketAddr)> {
+        let last = self.last.replace((values.clone(), mappings.clone()));
+        if last.is_some_and(|last| last.0.same(values) && Arc::ptr_eq(&last.1, mappings)) {
+            return Vec::new();
+        }
         let mut packets = Vec::new();
         for (sender, shown) in &mut self.senders {
             let own = shown.keys().filter_map(|address| {
@@ -71,7 +79,7 @@ impl Replies {
 
 /// The address and the positions of an OSC control that is mapped to a parameter.
 fn fader(mapping: &Mapping, values: &Snapshots) -> Option<(String, Vec<f64>)> {
-    let (Some(Address::Osc(address)), (effect, path)) = (&mapping.from, mapping.parameter()?) else {
+    let (Some(ControlAddress::Osc(address)), (effect, path)) = (&mapping.from, mapping.parameter()?) else {
         return None;
     };
     let positions =

@@ -8,11 +8,15 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::extract::MAX_BODY_BYTES;
 use crate::diagnostic::Diagnostic;
 use crate::{engine, params, project};
 
 pub const MEDIA_TYPE: &str = "application/problem+json";
+
+/// Of the text with which axum refuses a request.
+const MAX_DETAIL_BYTES: usize = 64 << 10;
+
+pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
 /// What went wrong, and what would have been allowed.
 #[derive(Debug, Serialize, ToSchema)]
@@ -43,6 +47,14 @@ impl Problem {
         }
     }
 
+    pub fn not_found(detail: impl Display) -> Self {
+        Self::new(StatusCode::NOT_FOUND, detail)
+    }
+
+    pub fn conflict(detail: impl Display) -> Self {
+        Self::new(StatusCode::CONFLICT, detail)
+    }
+
     /// A value of the wrong type or out of range.
     pub fn invalid(detail: impl Display) -> Self {
         Self::new(StatusCode::UNPROCESSABLE_ENTITY, detail)
@@ -59,7 +71,7 @@ impl IntoResponse for Problem {
 impl From<params::Error> for Problem {
     fn from(error: params::Error) -> Self {
         match &error {
-            params::Error::NotFound(_) => Self::new(StatusCode::NOT_FOUND, error),
+            params::Error::NotFound(_) => Self::not_found(error),
             params::Error::Stale(_) => Self::new(StatusCode::PRECONDITION_FAILED, error),
             params::Error::Invalid { path, .. } => Self { path: Some(path.clone()), ..Self::invalid(&error) },
         }
@@ -69,12 +81,12 @@ impl From<params::Error> for Problem {
 impl From<engine::Error> for Problem {
     fn from(error: engine::Error) -> Self {
         match &error {
-            engine::Error::NotFound(_) => Self::new(StatusCode::NOT_FOUND, error),
+            engine::Error::NotFound(_) => Self::not_found(error),
             engine::Error::Invalid(_) => Self::invalid(error),
             engine::Error::Value(error) => error.clone().into(),
-            engine::Error::Conflict(_) => Self::new(StatusCode::CONFLICT, error),
+            engine::Error::Conflict(_) => Self::conflict(error),
             engine::Error::Broken(diagnostics) => {
-                Self { diagnostics: diagnostics.clone(), ..Self::new(StatusCode::CONFLICT, &error) }
+                Self { diagnostics: diagnostics.clone(), ..Self::conflict(&error) }
             }
             engine::Error::Unavailable(_) => Self::new(StatusCode::SERVICE_UNAVAILABLE, error),
         }
@@ -124,7 +136,7 @@ pub async fn from_plain_error(response: Response, method: &Method, path: &str) -
         (StatusCode::METHOD_NOT_ALLOWED, Some(methods)) => {
             format!("`{path}` does not take {method}; it takes {}", methods.replace(',', ", "))
         }
-        _ => String::from_utf8_lossy(&axum::body::to_bytes(body, MAX_BODY_BYTES).await.unwrap_or_default())
+        _ => String::from_utf8_lossy(&axum::body::to_bytes(body, MAX_DETAIL_BYTES).await.unwrap_or_default())
             .into_owned(),
     };
     (allow.map(|methods| [(header::ALLOW, methods.clone())]), Problem::new(status, detail)).into_response()

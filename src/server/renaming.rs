@@ -14,10 +14,10 @@ use crate::project::NewName;
 /// Gives what could not follow, and why.
 pub async fn rename(app: Arc<App>, from: String, to: String) -> Result<Vec<String>, Problem> {
     let live = app.engine.keeper().live();
-    let renaming = app.aside(move |app| {
+    let renaming = app.blocking(move |app| {
         let mut renamed = app.engine.project().rename_source(&from, &to)?;
         if let Some(NewName { old, new }) = &renamed.effect {
-            if let Err(error) = app.desk.rename_effect(old, new) {
+            if let Err(error) = app.mapper.rename_effect(old, new) {
                 renamed.warnings.push(format!("the mappings keep the old name: {error}"));
             }
             if let Err(error) = app.engine.keeper().history.rename(old, new) {

@@ -19,8 +19,6 @@ pub enum Refusal {
     /// The same whether or not there is such a file.
     #[error("visitors can choose only the files that the owner offers, in the config or in a preset")]
     NotOffered,
-    #[error("visitors may not read the history, which can name files that the owner does not offer")]
-    History,
 }
 
 impl From<Refusal> for Problem {

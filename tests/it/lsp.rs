@@ -1,5 +1,8 @@
 //! The language server, in a real editor.
 
+use std::io::Write;
+use std::process::Stdio;
+
 use crate::support::*;
 
 const SHADER: &str = "#include \"lib/hash.wgsl\"
@@ -44,4 +47,27 @@ fn neovim_shows_mistakes_definitions_and_types() {
     });
     assert_eq!(seen, expected);
     assert_eq!(project.read("shaders/a b é.wgsl"), SHADER);
+}
+
+#[test]
+fn only_the_last_of_a_run_of_changes_is_checked() {
+    const CHANGES: usize = 200;
+    let project = Project::new();
+    project.write("shaders/a.wgsl", "");
+    let document = json!({ "uri": format!("file://{}", project.path("shaders/a.wgsl").display()) });
+    let change = json!({ "textDocument": document, "contentChanges": [{ "text": "oops" }] });
+    let start =
+        [json!({ "id": 1, "method": "initialize", "params": {} }), json!({ "method": "initialized" })];
+    let changes = vec![json!({ "method": "textDocument/didChange", "params": change }); CHANGES];
+    let framed = |message: Json| format!("Content-Length: {}\r\n\r\n{message}", message.to_string().len());
+
+    let mut server =
+        project.command().arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut input = server.stdin.take().unwrap();
+    input.write_all(start.into_iter().chain(changes).map(framed).collect::<String>().as_bytes()).unwrap();
+    // Its answer comes after all that the changes have caused so far.
+    input.write_all(framed(json!({ "id": 2, "method": "shutdown" })).as_bytes()).unwrap();
+    input.write_all(framed(json!({ "method": "exit" })).as_bytes()).unwrap();
+    let said = stdout(server.wait_with_output().unwrap());
+    assert!(said.contains(r#""id":2"#) && said.matches("publishDiagnostics").count() < CHANGES / 2, "{said}");
 }

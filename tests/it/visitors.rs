@@ -43,7 +43,6 @@ fn visitors_get_the_controls_and_nothing_that_writes_lists_or_looks_inside() {
         ("POST", "deleted/1/restore"),
         ("GET", "assets"),
         ("GET", "assets/lacking?mesh=a.obj"),
-        ("GET", "assets/shared?mesh=a.obj"),
         ("POST", "assets?name=a.png"),
         ("POST", "import"),
         ("PUT", "presets/a/new"),
@@ -116,6 +115,22 @@ fn only_visitors_who_may_switch_see_thumbnails() {
 }
 
 #[test]
+fn a_misspelt_path_for_visitors_is_a_mistake() {
+    for (path, words) in [
+        ("param/a/look", "did you mean `params`?"),
+        ("/api/clock/rest", "did you mean `clock/reset`?"),
+        ("files", "the paths that visitors can change"),
+        ("params/a/look.gian", "`a` has no parameter `gian`; did you mean `gain`?"),
+        ("drivers/a/frames/0/foto", "did you mean `photo`?"),
+    ] {
+        let project = show(&format!("visitors_may = ['params/a/frames/0/photo', 'beat/tap', '{path}']"));
+        let complaint = project.complaint("config.toml");
+        assert!(complaint.contains(words), "{complaint}");
+    }
+    assert_fails(&show("visitors_may = ['activ']").run_line("run --headless"), 1, "did you mean `active`?");
+}
+
+#[test]
 fn a_listed_preset_does_not_allow_one_whose_name_goes_on() {
     let project = show("visitors_may = ['presets/a/night']");
     project.write_preset("a/night.old", json!({}));
@@ -134,6 +149,7 @@ fn visitors_change_only_what_the_owner_lists() {
         ("PATCH", "params/a", r#"{"look": {"gain": 3, "count": 5}}"#),
         ("PUT", "params/a/look", r#"{"gain": 3}"#),
         ("DELETE", "params/a", ""),
+        ("POST", "press/a/look/count", ""),
         ("PUT", "drivers/a/look/count", r#""time""#),
         ("POST", "presets/a/night/apply", ""),
         ("PUT", "active", r#"{"effect": "flood"}"#),

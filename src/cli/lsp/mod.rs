@@ -1,10 +1,11 @@
-//! `cutwater lsp`: what `check` knows, for any editor that speaks the Language Server Protocol.
+//! `cutwater lsp`: what `check` knows, for any editor that speaks the Language LanguageServer Protocol.
 
 mod places;
 mod workspace;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
@@ -19,28 +20,31 @@ use crate::shader::Explanation;
 /// The protocol's number for sending a document whole at each change.
 const FULL_SYNC: u8 = 1;
 
+/// A run of changes has ended once no message has come for this long.
+const QUIET_TIME: Duration = Duration::from_millis(10);
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Params {
-    text_document: Document,
+struct DocumentParams {
+    text_document: TextDocument,
     #[serde(default)]
-    content_changes: Vec<Change>,
+    content_changes: Vec<ContentChange>,
     #[serde(default)]
     position: Position,
 }
 
 #[derive(Deserialize)]
-struct Document {
+struct TextDocument {
     uri: String,
     text: Option<String>,
 }
 
 #[derive(Deserialize)]
-struct Change {
+struct ContentChange {
     text: String,
 }
 
-struct Server {
+struct LanguageServer {
     connection: Connection,
     workspace: Workspace,
     /// Whether anything has changed since the diagnostics were last published.
@@ -56,29 +60,40 @@ pub fn serve() -> Result<()> {
         "definitionProvider": true,
         "hoverProvider": true,
     }))?;
-    Server { connection, workspace: Workspace::default(), is_stale: false, marked: HashSet::new() }.run()?;
+    LanguageServer { connection, workspace: Workspace::default(), is_stale: false, marked: HashSet::new() }
+        .run()?;
     Ok(threads.join()?)
 }
 
-impl Server {
+impl LanguageServer {
     fn run(mut self) -> Result<()> {
-        while let Ok(message) = self.connection.receiver.recv() {
+        loop {
+            // Typing can outrun checking, so only the last of a run of changes is checked.
+            let message = match self.connection.receiver.recv_timeout(if self.is_stale {
+                QUIET_TIME
+            } else {
+                Duration::MAX
+            }) {
+                Ok(message) => message,
+                Err(error) if error.is_timeout() => {
+                    self.publish()?;
+                    continue;
+                }
+                Err(_) => break,
+            };
             match message {
                 Message::Request(request) if self.connection.handle_shutdown(&request)? => break,
                 Message::Request(request) => self.connection.sender.send(self.answer(request).into())?,
                 Message::Notification(notification) => self.hear(notification),
                 Message::Response(_) => {}
             }
-            // Typing can outrun checking, so only the last of a run of changes is checked.
-            if self.connection.receiver.is_empty() && std::mem::take(&mut self.is_stale) {
-                self.publish()?;
-            }
         }
         Ok(())
     }
 
     fn hear(&mut self, Notification { method, params }: Notification) {
-        let Ok(Params { text_document, mut content_changes, .. }) = serde_json::from_value(params) else {
+        let Ok(DocumentParams { text_document, mut content_changes, .. }) = serde_json::from_value(params)
+        else {
             return;
         };
         let Some(path) = path_of(&text_document.uri) else { return };
@@ -102,8 +117,8 @@ impl Server {
                 );
             }
         };
-        match serde_json::from_value::<Params>(params) {
-            Ok(Params { text_document, position, .. }) => {
+        match serde_json::from_value::<DocumentParams>(params) {
+            Ok(DocumentParams { text_document, position, .. }) => {
                 let explained =
                     path_of(&text_document.uri).and_then(|path| self.workspace.explain(&path, position));
                 Response::new_ok(id, explained.and_then(|(explanation, file)| present(explanation, file)))
@@ -129,6 +144,7 @@ impl Server {
     }
 
     fn publish(&mut self) -> Result<()> {
+        self.is_stale = false;
         let mut found = self.workspace.diagnostics();
         for path in std::mem::take(&mut self.marked) {
             found.entry(path).or_default();

@@ -20,13 +20,8 @@ pub struct Position {
 
 impl Position {
     pub fn place(self, file: String, text: &str) -> Place {
-        let units: Vec<u16> = text
-            .lines()
-            .nth(self.line as usize)
-            .unwrap_or_default()
-            .encode_utf16()
-            .take(self.character)
-            .collect();
+        let line = text.lines().nth(self.line as usize).unwrap_or_default();
+        let units = line.encode_utf16().take(self.character);
         let column = char::decode_utf16(units).count() as u32 + 1;
         Place { file, line: self.line.saturating_add(1), column, end_column: None, end_line: None }
     }

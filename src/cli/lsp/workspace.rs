@@ -7,7 +7,7 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::places::Position;
-use crate::cli::check::{Checker, Findings};
+use crate::cli::check::{Findings, ProjectChecker};
 use crate::diagnostic::Diagnostic;
 use crate::files::{Files, Overlaid, join};
 use crate::project::{Builtin, disk};
@@ -21,8 +21,8 @@ pub struct Workspace {
 }
 
 /// The project of one open file, as the editor sees it.
-struct View<'a> {
-    checker: Checker<'a>,
+struct OpenProject<'a> {
+    checker: ProjectChecker<'a>,
     /// The file's path from the root.
     file: String,
     /// As the editor spells it, which may be through a link.
@@ -56,8 +56,8 @@ impl Workspace {
         Some((explanation, file))
     }
 
-    fn view(&self, path: &Path) -> Option<View<'_>> {
-        let mut checker = Checker::of(path, &self.compiler).ok()?;
+    fn view(&self, path: &Path) -> Option<OpenProject<'_>> {
+        let mut checker = ProjectChecker::of(path, &self.compiler).ok()?;
         let file = if checker.part.is_empty() {
             path.file_name()?.to_str()?.to_owned()
         } else {
@@ -68,11 +68,11 @@ impl Workspace {
             Some((join("", open.strip_prefix(&root).ok()?.to_str()?).ok()?, Some(text.as_str().into())))
         });
         checker.files = Arc::new(Overlaid { files: checker.files, overlay: texts.collect() });
-        Some(View { checker, file, root })
+        Some(OpenProject { checker, file, root })
     }
 }
 
-impl View<'_> {
+impl OpenProject<'_> {
     /// A path that the editor can open. A built-in file is first written to the user's cache.
     fn path_of(&self, file: &str) -> Option<PathBuf> {
         let own = self.root.join(file);

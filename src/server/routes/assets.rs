@@ -1,35 +1,27 @@
 //! Images, videos, meshes and sounds, for file parameters.
 
-use axum::Json;
 use axum::body::Body;
-use axum::extract::{Path, State};
-use axum::http::{HeaderMap, StatusCode};
 use futures_util::StreamExt;
 use indexmap::IndexSet;
-use serde::{Deserialize, Serialize};
 use tokio::task::block_in_place;
-use utoipa::{IntoParams, ToSchema};
-use utoipa_axum::routes;
 
-use super::files::Owner;
-use super::params::Address;
-use super::{Routes, Shared};
+use super::files::FileAccess;
+use super::params::ParamPath;
+use super::prelude::*;
 use crate::params::Kind;
 use crate::project::{Assets, Landing, MAX_UPLOAD_BYTES};
-use crate::server::extract::{self, Query};
-use crate::server::problem::Problem;
+use crate::server::extract;
 use crate::texture::Source;
 
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_assets, upload_asset))
         .routes(routes!(list_lacking))
-        .routes(routes!(list_shared))
         .routes(routes!(list_choices))
 }
 
 #[derive(Serialize, ToSchema)]
-struct Library {
+struct AssetList {
     /// The most bytes in one upload.
     limit: u64,
     kinds: Vec<Assets>,
@@ -37,7 +29,7 @@ struct Library {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Named {
+struct UploadQuery {
     /// Its ending says which folder it lands in.
     #[param(example = "photo.jpg")]
     name: String,
@@ -48,7 +40,7 @@ struct Named {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Mesh {
+struct MeshQuery {
     #[param(example = "meshes/scene/scene.gltf")]
     mesh: String,
 }
@@ -60,29 +52,26 @@ struct Uploaded {
 }
 
 /// List the files that a file parameter can name
-#[utoipa::path(get, path = "/api/assets", tag = "files", responses((status = OK, description = "By kind", body = Library)))]
-async fn list_assets(State(app): Shared, _: Owner) -> Result<Json<Library>, Problem> {
-    let kinds = app.aside(|app| Ok(app.engine.project().assets().into())).await?;
-    Ok(Json(Library { limit: MAX_UPLOAD_BYTES, kinds }))
+#[utoipa::path(get, path = "/api/assets", tag = "files", responses((status = OK, description = "By kind", body = AssetList)))]
+async fn list_assets(app: AppState, _: FileAccess) -> Result<Json<AssetList>> {
+    let kinds = app.blocking(|app| Ok(app.engine.project().assets().into())).await?;
+    Ok(Json(AssetList { limit: MAX_UPLOAD_BYTES, kinds }))
 }
 
 /// List what a file parameter can be set to
 ///
 /// Under `--controls-only`, only what is offered.
-#[utoipa::path(get, path = "/api/choices/{effect}/{*path}", tag = "parameters", params(Address),
+#[utoipa::path(get, path = "/api/choices/{effect}/{*path}", tag = "parameters", params(ParamPath),
     responses((status = OK, description = "The files that fit, then the names that need none", body = Vec<String>)))]
 async fn list_choices(
-    State(app): Shared,
-    Path(Address { effect, path }): Path<Address>,
-) -> Result<Json<IndexSet<String>>, Problem> {
+    app: AppState,
+    Path(ParamPath { effect, path }): Path<ParamPath>,
+) -> Result<Json<IndexSet<String>>> {
     app.require(&effect)?;
     let schema = app.engine.values().inspect(&effect, &path, |schema, _| schema.clone())?;
-    let listing = app.aside(move |app| {
+    let listing = app.blocking(move |app| {
         let Kind::File { builtin } = &schema.kind else {
-            return Err(Problem::new(
-                StatusCode::NOT_FOUND,
-                format!("/{effect}/{path} is not a file parameter"),
-            ));
+            return Err(Problem::not_found(format!("/{effect}/{path} is not a file parameter")));
         };
         // Whatever is no mesh can fill an image.
         let is_mesh = schema.accepts.as_deref() == Some("mesh");
@@ -104,42 +93,29 @@ async fn list_choices(
 /// List the files that a mesh names and the project lacks
 ///
 /// Upload each with `place=path`, and ask again, since it may name more.
-#[utoipa::path(get, path = "/api/assets/lacking", tag = "files", params(Mesh),
+#[utoipa::path(get, path = "/api/assets/lacking", tag = "files", params(MeshQuery),
     responses((status = OK, description = "Their paths from the project's root", body = Vec<String>)))]
 async fn list_lacking(
-    State(app): Shared,
-    _: Owner,
-    Query(Mesh { mesh }): Query<Mesh>,
-) -> Result<Json<Vec<String>>, Problem> {
-    app.aside(move |app| Ok(Json(app.engine.project().lacking_for(&mesh)))).await
-}
-
-/// List the files that a mesh finds outside its own folder
-///
-/// They may have come with another mesh. An upload to one with `place=path` is refused unless it has the same bytes.
-#[utoipa::path(get, path = "/api/assets/shared", tag = "files", params(Mesh),
-    responses((status = OK, description = "Their paths from the project's root", body = Vec<String>)))]
-async fn list_shared(
-    State(app): Shared,
-    _: Owner,
-    Query(Mesh { mesh }): Query<Mesh>,
-) -> Result<Json<Vec<String>>, Problem> {
-    app.aside(move |app| Ok(Json(app.engine.project().shared_by(&mesh)))).await
+    app: AppState,
+    _: FileAccess,
+    Query(MeshQuery { mesh }): Query<MeshQuery>,
+) -> Result<Json<Vec<String>>> {
+    app.blocking(move |app| Ok(Json(app.engine.project().lacking_for(&mesh)))).await
 }
 
 /// Upload an image, a video, a mesh or a sound
 ///
 /// Nothing is overwritten: where another file has the name, this one gets a number.
-#[utoipa::path(post, path = "/api/assets", tag = "files", params(Named),
+#[utoipa::path(post, path = "/api/assets", tag = "files", params(UploadQuery),
     request_body(content = Vec<u8>, content_type = "application/octet-stream"),
     responses((status = CREATED, description = "It is in the project", body = Uploaded)))]
 async fn upload_asset(
-    State(app): Shared,
-    _: Owner,
-    Query(Named { name, place }): Query<Named>,
+    app: AppState,
+    _: FileAccess,
+    Query(UploadQuery { name, place }): Query<UploadQuery>,
     headers: HeaderMap,
     body: Body,
-) -> Result<(StatusCode, Json<Uploaded>), Problem> {
+) -> Result<(StatusCode, Json<Uploaded>)> {
     check_size(extract::announced_length(&headers))?;
     let mut upload = block_in_place(|| app.engine.project().begin_upload(&name, place))?;
     let (mut chunks, mut received) = (body.into_data_stream(), 0);
@@ -153,7 +129,7 @@ async fn upload_asset(
     Ok((StatusCode::CREATED, Json(Uploaded { path })))
 }
 
-fn check_size(bytes: u64) -> Result<(), Problem> {
+fn check_size(bytes: u64) -> Result<()> {
     if bytes <= MAX_UPLOAD_BYTES {
         return Ok(());
     }

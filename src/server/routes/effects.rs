@@ -1,20 +1,9 @@
 //! What is running, what else could be, and what is wrong.
 
-use axum::Json;
-use axum::extract::{Path, State};
-use axum::http::{StatusCode, header};
-use axum::response::IntoResponse;
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
-use utoipa_axum::routes;
-
-use super::object::Object;
-use super::{Routes, Shared};
+use super::prelude::*;
 use crate::diagnostic::Diagnostic;
 use crate::engine::{EffectInfo, Status};
 use crate::playground::Command;
-use crate::server::extract::{Query, Timing};
-use crate::server::problem::Problem;
 use crate::server::thumbnails;
 
 pub fn routes() -> Routes {
@@ -36,7 +25,7 @@ struct Active {
 
 /// What is running, and how fast
 #[utoipa::path(get, path = "/api/status", tag = "effects", responses((status = OK, description = "The status", body = Status)))]
-async fn get_status(State(app): Shared) -> Json<Status> {
+async fn get_status(app: AppState) -> Json<Status> {
     Json(app.engine.status())
 }
 
@@ -49,7 +38,7 @@ struct Health {
 /// Tell whether the picture is being drawn
 #[utoipa::path(get, path = "/api/health", tag = "effects",
     responses((status = OK, description = "Frames that are due get drawn; otherwise 503 gives the cause", body = Health)))]
-async fn get_health(State(app): Shared) -> Result<Json<Health>, Problem> {
+async fn get_health(app: AppState) -> Result<Json<Health>> {
     app.engine.health().map_err(|cause| Problem::new(StatusCode::SERVICE_UNAVAILABLE, cause))?;
     Ok(Json(Health { status: "ok" }))
 }
@@ -57,13 +46,13 @@ async fn get_health(State(app): Shared) -> Result<Json<Health>, Problem> {
 /// List the effects
 #[utoipa::path(get, path = "/api/effects", tag = "effects",
     responses((status = OK, description = "The project's own, then the built-in ones", body = Vec<EffectInfo>)))]
-async fn list_effects(State(app): Shared) -> Json<Vec<EffectInfo>> {
+async fn list_effects(app: AppState) -> Json<Vec<EffectInfo>> {
     Json(app.engine.effects())
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Haste {
+struct ThumbnailQuery {
     /// Draws nothing: gives the last picture, though it may be out of date, or 404 if there is none.
     #[serde(default)]
     cached: bool,
@@ -73,32 +62,30 @@ struct Haste {
 ///
 /// It shows the effect with no live values, two seconds in. The first request after an edit has to draw it.
 #[utoipa::path(get, path = "/api/effects/{effect}/thumbnail.jpg", tag = "effects",
-    params(("effect" = String, Path, example = "lantern"), Haste),
+    params(("effect" = String, Path, example = "lantern"), ThumbnailQuery),
     responses((status = OK, description = "320 by 180 pixels", content_type = "image/jpeg")))]
 async fn get_thumbnail(
-    State(app): Shared,
+    app: AppState,
     Path(effect): Path<String>,
-    Query(Haste { cached }): Query<Haste>,
-) -> Result<impl IntoResponse, Problem> {
+    Query(ThumbnailQuery { cached }): Query<ThumbnailQuery>,
+) -> Result<impl IntoResponse> {
     if let Some(visitors) = &app.access.visitors {
         // Only those who can switch to an effect could see it anyway.
         visitors.admit_path("active")?;
     }
     app.require(&effect)?;
     let drawer = if cached { None } else { Some(app.thumbnails.clone().lock_owned().await) };
-    let jpeg = app.aside(move |app| match drawer {
-        Some(mut drawer) => drawer
-            .up_to_date(&app.engine, &effect)
-            .map_err(|reason| Problem::new(StatusCode::CONFLICT, reason)),
+    let jpeg = app.blocking(move |app| match drawer {
+        Some(mut drawer) => drawer.up_to_date(&app.engine, &effect).map_err(Problem::conflict),
         None => thumbnails::last(app.engine.project(), &effect)
-            .ok_or_else(|| Problem::new(StatusCode::NOT_FOUND, format!("`{effect}` has no thumbnail yet"))),
+            .ok_or_else(|| Problem::not_found(format!("`{effect}` has no thumbnail yet"))),
     });
     Ok(([(header::CONTENT_TYPE, "image/jpeg")], jpeg.await?))
 }
 
 /// Name the active effect
 #[utoipa::path(get, path = "/api/active", tag = "effects", responses((status = OK, description = "Its name", body = Active)))]
-async fn get_active(State(app): Shared) -> Json<Active> {
+async fn get_active(app: AppState) -> Json<Active> {
     Json(Active { effect: app.engine.status().effect })
 }
 
@@ -108,11 +95,10 @@ async fn get_active(State(app): Shared) -> Json<Active> {
 #[utoipa::path(put, path = "/api/active", tag = "effects", params(Timing), request_body = Active,
     responses((status = OK, description = "The effect has drawn a picture, and is the active one", body = Active)))]
 async fn set_active(
-    State(app): Shared,
-    Query(timing): Query<Timing>,
+    app: AppState,
+    Query(Timing { over, ease, .. }): Query<Timing>,
     Object(active): Object<Active>,
-) -> Result<Json<Active>, Problem> {
-    let (over, ease) = timing.parts()?;
+) -> Result<Json<Active>> {
     app.engine.perform(Command::Switch { effect: active.effect.clone(), over, ease }).await?;
     Ok(Json(active))
 }
@@ -120,6 +106,6 @@ async fn set_active(
 /// List the mistakes in the project's files
 #[utoipa::path(get, path = "/api/diagnostics", tag = "effects",
     responses((status = OK, description = "Empty when all is well", body = Vec<Diagnostic>)))]
-async fn list_diagnostics(State(app): Shared) -> Json<Vec<Diagnostic>> {
+async fn list_diagnostics(app: AppState) -> Json<Vec<Diagnostic>> {
     Json(app.engine.diagnostics())
 }

@@ -2,22 +2,12 @@
 
 use std::sync::Arc;
 
-use axum::Json;
-use axum::extract::{FromRequestParts, Path, State};
+use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, StatusCode, header};
-use axum::response::{IntoResponse, Response};
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
-use utoipa_axum::routes;
 
-use super::object::Object;
-use super::{Routes, Shared};
+use super::prelude::*;
 use crate::project::{Deleted, EffectFile, Expect, Sources};
-use crate::server::app::App;
-use crate::server::extract::{Body, Query};
-use crate::server::problem::{self, Problem};
-use crate::server::{access, renaming};
+use crate::server::{access, problem, renaming};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -30,61 +20,61 @@ pub fn routes() -> Routes {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
-struct Source {
+struct FilePath {
     /// From `shaders/`, with slashes.
     #[param(example = "lib/noise.wgsl")]
     path: String,
 }
 
-/// A request that is meant for this project, or for whichever runs.
+/// Admits a request that is meant for this project, or for whichever runs.
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Meant {
+struct ProjectQuery {
     /// As `GET /api/files` gave it. If another project has taken the address since, the answer is 409.
     project: Option<String>,
 }
 
-impl FromRequestParts<Arc<App>> for Meant {
+impl FromRequestParts<Arc<App>> for ProjectQuery {
     type Rejection = Problem;
 
-    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Problem> {
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
         let Query(meant) = Query::<Self>::from_request_parts(parts, app).await?;
         if meant.project.as_ref().is_some_and(|id| *id != app.engine.project().id()) {
-            return Err(Problem::new(StatusCode::CONFLICT, "another project runs at this address now"));
+            return Err(Problem::conflict("another project runs at this address now"));
         }
         Ok(meant)
     }
 }
 
-/// The same, from someone who may list and change the project's files, as a visitor may not.
-pub struct Owner;
+/// Admits what `ProjectQuery` does, unless it comes from a visitor, who may neither list nor change files.
+pub struct FileAccess;
 
-impl FromRequestParts<Arc<App>> for Owner {
+impl FromRequestParts<Arc<App>> for FileAccess {
     type Rejection = Problem;
 
-    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Problem> {
-        app.access.may_write("files")?;
-        Meant::from_request_parts(parts, app).await.map(|_| Self)
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
+        app.access.refuse_visitors("files cannot be changed")?;
+        ProjectQuery::from_request_parts(parts, app).await.map(|_| Self)
     }
 }
 
 /// List the shaders and manifests
 #[utoipa::path(get, path = "/api/files", tag = "files",
     responses((status = OK, description = "The project's own and the built-in ones", body = Sources)))]
-async fn list_files(State(app): Shared, _: Owner) -> Result<Json<Sources>, Problem> {
-    app.aside(|app| Ok(Json(app.engine.project().sources()))).await
+async fn list_files(app: AppState, _: FileAccess) -> Result<Json<Sources>> {
+    app.blocking(|app| Ok(Json(app.engine.project().sources()))).await
 }
 
 /// Read a shader or a manifest
-#[utoipa::path(get, path = "/api/files/{*path}", tag = "files", params(Source, Meant),
+#[utoipa::path(get, path = "/api/files/{*path}", tag = "files", params(FilePath, ProjectQuery),
     responses((status = OK, description = "Its text", body = String, content_type = "text/plain",
         headers(("ETag" = String, description = "Send this as `If-Match` when saving")))))]
 async fn get_file(
-    State(app): Shared,
-    _: Meant,
-    Path(Source { path }): Path<Source>,
-) -> Result<Response, Problem> {
-    let (text, tag) = app.aside(move |app| Ok(app.engine.project().read_source(&path)?)).await?;
+    app: AppState,
+    _: ProjectQuery,
+    Path(FilePath { path }): Path<FilePath>,
+) -> Result<Response> {
+    let (text, tag) = app.blocking(move |app| Ok(app.engine.project().read_source(&path)?)).await?;
     Ok(([(header::ETAG, quoted(&tag))], text).into_response())
 }
 
@@ -93,8 +83,8 @@ async fn get_file(
 /// The answer comes once whatever uses the file has been reloaded, so `/api/diagnostics` is then up to date.
 #[utoipa::path(put, path = "/api/files/{*path}", tag = "files",
     params(
-        Source,
-        Meant,
+        FilePath,
+        ProjectQuery,
         ("If-Match" = Option<String>, Header, nullable = false, description = "Saves only over the text with this `ETag`"),
         ("If-None-Match" = Option<String>, Header, nullable = false, description = "With `*`, saves only a new file"),
     ),
@@ -105,15 +95,15 @@ async fn get_file(
             content_type = problem::MEDIA_TYPE),
     ))]
 async fn save_file(
-    State(app): Shared,
-    _: Owner,
-    Path(Source { path }): Path<Source>,
+    app: AppState,
+    _: FileAccess,
+    Path(FilePath { path }): Path<FilePath>,
     headers: HeaderMap,
-    Body(body): Body,
-) -> Result<Response, Problem> {
+    RawBody(body): RawBody,
+) -> Result<Response> {
     let expect = expectation(&headers);
     let (path, tag) =
-        app.aside(move |app| Ok(app.engine.project().write_source(&path, &body, &expect)?)).await?;
+        app.blocking(move |app| Ok(app.engine.project().write_source(&path, &body, &expect)?)).await?;
     app.engine.reload(&path).await;
     Ok((StatusCode::NO_CONTENT, [(header::ETAG, quoted(&tag))]).into_response())
 }
@@ -134,7 +124,7 @@ fn expectation(headers: &HeaderMap) -> Expect {
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-struct Renaming {
+struct RenameRequest {
     #[schema(examples("lib/grain.wgsl"))]
     path: String,
 }
@@ -149,19 +139,19 @@ struct PartlyRenamed {
 ///
 /// Includes and manifests that name it are rewritten. An effect keeps its values, drivers, presets, history, mappings
 /// and its table in the config, and goes on running.
-#[utoipa::path(patch, path = "/api/files/{*path}", tag = "files", params(Source, Meant), request_body = Renaming,
+#[utoipa::path(patch, path = "/api/files/{*path}", tag = "files", params(FilePath, ProjectQuery), request_body = RenameRequest,
     responses(
         (status = NO_CONTENT, description = "Renamed and reloaded"),
         (status = OK, description = "Renamed, but something could not follow", body = PartlyRenamed),
     ))]
 async fn rename_file(
-    State(app): Shared,
-    _: Owner,
-    Path(Source { path }): Path<Source>,
-    Object(new): Object<Renaming>,
-) -> Result<Response, Problem> {
+    app: AppState,
+    _: FileAccess,
+    Path(FilePath { path }): Path<FilePath>,
+    Object(new): Object<RenameRequest>,
+) -> Result<Response> {
     // A client that leaves must not stop it half way.
-    let warnings = tokio::spawn(renaming::rename(app, path, new.path)).await??;
+    let warnings = tokio::spawn(renaming::rename(app.0, path, new.path)).await??;
     if warnings.is_empty() {
         return Ok(StatusCode::NO_CONTENT.into_response());
     }
@@ -171,41 +161,41 @@ async fn rename_file(
 /// Delete a file, or an effect's folder
 ///
 /// It can be brought back. Deleting the project's version of a built-in file restores the original.
-#[utoipa::path(delete, path = "/api/files/{*path}", tag = "files", params(Source, Meant),
+#[utoipa::path(delete, path = "/api/files/{*path}", tag = "files", params(FilePath, ProjectQuery),
     responses((status = OK, description = "Deleted and reloaded", body = Deleted)))]
 async fn delete_file(
-    State(app): Shared,
-    _: Owner,
-    Path(Source { path }): Path<Source>,
-) -> Result<Json<Deleted>, Problem> {
-    let (path, deleted) = app.aside(move |app| Ok(app.engine.project().delete_source(&path)?)).await?;
+    app: AppState,
+    _: FileAccess,
+    Path(FilePath { path }): Path<FilePath>,
+) -> Result<Json<Deleted>> {
+    let (path, deleted) = app.blocking(move |app| Ok(app.engine.project().delete_source(&path)?)).await?;
     app.engine.reload(&path).await;
     Ok(Json(deleted))
 }
 
 /// List the deleted files
-#[utoipa::path(get, path = "/api/deleted", tag = "files", params(Meant),
+#[utoipa::path(get, path = "/api/deleted", tag = "files", params(ProjectQuery),
     responses((status = OK, description = "The newest first", body = Vec<Deleted>)))]
-async fn list_deleted(State(app): Shared, _: Owner) -> Result<Json<Vec<Deleted>>, Problem> {
-    app.aside(|app| Ok(Json(app.engine.project().deleted()))).await
+async fn list_deleted(app: AppState, _: FileAccess) -> Result<Json<Vec<Deleted>>> {
+    app.blocking(|app| Ok(Json(app.engine.project().deleted()))).await
 }
 
 /// Bring back a deleted file
-#[utoipa::path(post, path = "/api/deleted/{id}/restore", tag = "files", params(("id" = u64, Path), Meant),
+#[utoipa::path(post, path = "/api/deleted/{id}/restore", tag = "files", params(("id" = u64, Path), ProjectQuery),
     responses(
         (status = NO_CONTENT, description = "It is back, and loaded"),
         (status = PRECONDITION_FAILED, description = "Another file has taken its place", body = Problem,
             content_type = problem::MEDIA_TYPE),
     ))]
-async fn bring_back(State(app): Shared, _: Owner, Path(id): Path<u64>) -> Result<StatusCode, Problem> {
-    let path = app.aside(move |app| Ok(app.engine.project().bring_back(id)?)).await?;
+async fn bring_back(app: AppState, _: FileAccess, Path(id): Path<u64>) -> Result<StatusCode> {
+    let path = app.blocking(move |app| Ok(app.engine.project().bring_back(id)?)).await?;
     app.engine.reload(&path).await;
     Ok(StatusCode::NO_CONTENT)
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Arrival {
+struct ImportQuery {
     /// The file's name, which the effect is named after.
     #[param(example = "glow.frag")]
     name: Option<String>,
@@ -225,16 +215,16 @@ struct Added {
 /// Make an effect of a shader in any dialect, or of each one in Shadertoy's JSON
 ///
 /// Nothing is overwritten: where another effect has the name, this one gets a number.
-#[utoipa::path(post, path = "/api/import", tag = "files", params(Arrival, Meant),
+#[utoipa::path(post, path = "/api/import", tag = "files", params(ImportQuery, ProjectQuery),
     request_body(content = String, content_type = "text/plain"),
     responses((status = CREATED, description = "The new effects", body = Vec<Added>)))]
 async fn import(
-    State(app): Shared,
-    _: Owner,
-    Query(Arrival { name, beside }): Query<Arrival>,
-    Body(body): Body,
-) -> Result<(StatusCode, Json<Vec<Added>>), Problem> {
-    let saved = app.aside(move |app| {
+    app: AppState,
+    _: FileAccess,
+    Query(ImportQuery { name, beside }): Query<ImportQuery>,
+    RawBody(body): RawBody,
+) -> Result<(StatusCode, Json<Vec<Added>>)> {
+    let saved = app.blocking(move |app| {
         let (project, name) = (app.engine.project(), name.as_deref().unwrap_or("pasted"));
         if let Some(effect) = beside {
             return Ok((vec![project.add_companion(&effect, name, &body)?], Vec::new()));

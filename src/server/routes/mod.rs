@@ -8,30 +8,20 @@ mod effects;
 mod files;
 mod inspect;
 mod mappings;
-mod object;
 mod params;
+mod prelude;
 mod presets;
-mod recording;
 mod renders;
 mod signals;
 mod translation;
 mod watch;
 
-use std::sync::Arc;
-
-use axum::extract::Request;
-use axum::middleware::map_request_with_state;
 use utoipa::OpenApi;
-use utoipa_axum::router::OpenApiRouter;
 
-use super::app::App;
 use super::openapi::Description;
+use prelude::Routes;
 
-type Routes = OpenApiRouter<Arc<App>>;
-
-type Shared = axum::extract::State<Arc<App>>;
-
-pub fn all(app: &Arc<App>) -> Routes {
+pub fn all() -> Routes {
     let groups = [
         effects::routes(),
         params::routes(),
@@ -39,7 +29,6 @@ pub fn all(app: &Arc<App>) -> Routes {
         signals::routes(),
         mappings::routes(),
         clock::routes(),
-        recording::routes(),
         renders::routes(),
         translation::routes(),
         watch::routes(),
@@ -47,13 +36,7 @@ pub fn all(app: &Arc<App>) -> Routes {
         files::routes(),
         assets::routes(),
         super::socket::routes(),
+        inspect::routes(),
     ];
-    let routes = groups.into_iter().fold(Routes::with_openapi(Description::openapi()), Routes::merge);
-    // The picture needs no effect but its own.
-    routes.route_layer(map_request_with_state(app.clone(), after_first_loads)).merge(inspect::routes())
-}
-
-async fn after_first_loads(app: Shared, request: Request) -> Request {
-    app.engine.loaded().await;
-    request
+    groups.into_iter().fold(Routes::with_openapi(Description::openapi()), Routes::merge)
 }

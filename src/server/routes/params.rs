@@ -1,29 +1,26 @@
 //! The tree of values, and its schemas.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use axum::Json;
-use axum::extract::{Path, State};
-use axum::http::StatusCode;
-use axum::response::{IntoResponse, Response};
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::UtoipaMethodRouter;
-use utoipa_axum::routes;
 
-use super::{Routes, Shared};
+use super::prelude::*;
+use crate::engine::View;
 use crate::params::{Method, Named, Value, Written};
 use crate::playground::Command;
-use crate::server::app::App;
-use crate::server::extract::{self, Body, Query, Timing};
-use crate::server::problem::Problem;
+use crate::server::extract;
+
+/// How long a button stays on, and then off before the next press.
+const PRESS_TIME: Duration = Duration::from_millis(100);
 
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(get_all_params))
         .routes(for_whole_effects(routes!(get_params, patch_params, put_params, delete_params)))
         .routes(routes!(get_params, patch_params, put_params, append_item, delete_params))
+        .routes(routes!(press_button))
         .routes(routes!(get_schema))
 }
 
@@ -48,7 +45,7 @@ pub(super) fn for_whole_effects(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
-pub(super) struct Address {
+pub(super) struct ParamPath {
     #[param(example = "cut")]
     pub effect: String,
     /// Member names and indices between slashes, such as `holes/0/radius`.
@@ -66,7 +63,7 @@ struct Appended {
 /// Read every effect's values
 #[utoipa::path(get, path = "/api/params", tag = "parameters",
     responses((status = OK, description = "By effect, less those that have never loaded", body = Object)))]
-async fn get_all_params(State(app): Shared) -> Json<IndexMap<String, Value>> {
+async fn get_all_params(app: AppState) -> Json<IndexMap<String, Value>> {
     let all = app.engine.values();
     let snapshots = app.engine.effects().into_iter().filter_map(|effect| {
         let values = all.of(&effect.name)?.values.clone();
@@ -76,9 +73,9 @@ async fn get_all_params(State(app): Shared) -> Json<IndexMap<String, Value>> {
 }
 
 /// Read values
-#[utoipa::path(get, path = "/api/params/{effect}/{*path}", tag = "parameters", params(Address),
+#[utoipa::path(get, path = "/api/params/{effect}/{*path}", tag = "parameters", params(ParamPath),
     responses((status = OK, description = "As they are now, part of the way through any transition", body = serde_json::Value)))]
-async fn get_params(State(app): Shared, Path(at): Path<Address>) -> Result<Json<Value>, Problem> {
+async fn get_params(app: AppState, Path(at): Path<ParamPath>) -> Result<Json<Value>> {
     app.require(&at.effect)?;
     Ok(Json(app.engine.values().inspect(&at.effect, &at.path, |_, value| value)?))
 }
@@ -86,68 +83,48 @@ async fn get_params(State(app): Shared, Path(at): Path<Address>) -> Result<Json<
 /// Change some values
 ///
 /// The body is a merge patch (RFC 7396), in which `null` resets to the default and a list replaces the whole list.
-#[utoipa::path(patch, path = "/api/params/{effect}/{*path}", tag = "parameters", params(Address, Timing),
+#[utoipa::path(patch, path = "/api/params/{effect}/{*path}", tag = "parameters", params(ParamPath, Timing),
     request_body = serde_json::Value,
     responses((status = OK, description = "The new values of the members named", body = serde_json::Value)))]
-async fn patch_params(
-    app: Shared,
-    at: Path<Address>,
-    timing: Query<Timing>,
-    body: Body,
-) -> Result<Response, Problem> {
-    write(Method::Patch, app, at, timing, body).await
+async fn patch_params(request: UpdateRequest) -> Result<Response> {
+    write(Method::Patch, request).await
 }
 
 /// Replace values
 ///
 /// Members that are left out take their defaults.
-#[utoipa::path(put, path = "/api/params/{effect}/{*path}", tag = "parameters", params(Address, Timing),
+#[utoipa::path(put, path = "/api/params/{effect}/{*path}", tag = "parameters", params(ParamPath, Timing),
     request_body = serde_json::Value,
     responses((status = OK, description = "The new value", body = serde_json::Value)))]
-async fn put_params(
-    app: Shared,
-    at: Path<Address>,
-    timing: Query<Timing>,
-    body: Body,
-) -> Result<Response, Problem> {
-    write(Method::Put, app, at, timing, body).await
+async fn put_params(request: UpdateRequest) -> Result<Response> {
+    write(Method::Put, request).await
 }
 
 /// Append an item to a list
 ///
 /// Members that are left out take their defaults.
-#[utoipa::path(post, path = "/api/params/{effect}/{*path}", tag = "parameters", params(Address, Timing),
+#[utoipa::path(post, path = "/api/params/{effect}/{*path}", tag = "parameters", params(ParamPath, Timing),
     request_body = Option<serde_json::Value>,
     responses((status = CREATED, description = "The item has been added", body = Appended)))]
-async fn append_item(
-    app: Shared,
-    at: Path<Address>,
-    timing: Query<Timing>,
-    body: Body,
-) -> Result<Response, Problem> {
-    write(Method::Post, app, at, timing, body).await
+async fn append_item(request: UpdateRequest) -> Result<Response> {
+    write(Method::Post, request).await
 }
 
 /// Reset to the default, or remove an item from a list
-#[utoipa::path(delete, path = "/api/params/{effect}/{*path}", tag = "parameters", params(Address, Timing),
+#[utoipa::path(delete, path = "/api/params/{effect}/{*path}", tag = "parameters", params(ParamPath, Timing),
     responses((status = OK, description = "The default, or the item that was removed", body = serde_json::Value)))]
-async fn delete_params(app: Shared, at: Path<Address>, timing: Query<Timing>) -> Result<Response, Problem> {
-    write(Method::Delete, app, at, timing, Body(Vec::new())).await
+async fn delete_params(request: UpdateRequest) -> Result<Response> {
+    write(Method::Delete, request).await
 }
 
-async fn write(
-    method: Method,
-    State(app): Shared,
-    Path(Address { effect, path }): Path<Address>,
-    Query(timing): Query<Timing>,
-    Body(body): Body,
-) -> Result<Response, Problem> {
-    let (over, ease) = timing.parts()?;
+type UpdateRequest = (AppState, Path<ParamPath>, Query<Timing>, RawBody);
+
+async fn write(method: Method, request: UpdateRequest) -> Result<Response> {
+    let (app, Path(ParamPath { effect, path }), Query(Timing { over, ease, .. }), RawBody(body)) = request;
     let bytes = body.len();
-    let read = move |_: &App| {
-        if body.is_empty() && !method.needs_value() { Ok(Default::default()) } else { extract::json(&body) }
-    };
-    let value = app.aside_if_large(bytes, read).await?;
+    let has_value = method.needs_value() || (method == Method::Post && bytes > 0);
+    let read = move |_: &App| if has_value { extract::json(&body) } else { Ok(Default::default()) };
+    let value = app.blocking_if_large(bytes, read).await?;
     let named = (method == Method::Patch).then(|| Named::in_patch(&value));
     let Written { value, index } =
         app.write(Command::Update { effect, method, path, value, over, ease }).await?;
@@ -158,17 +135,36 @@ async fn write(
             (None, None) => Json(value).into_response(),
         })
     };
-    app.aside_if_large(bytes, answer).await
+    app.blocking_if_large(bytes, answer).await
+}
+
+/// Press a button
+///
+/// The toggle is on for a tenth of a second and at least one frame, and then off for as long.
+#[utoipa::path(post, path = "/api/press/{effect}/{*path}", tag = "parameters", params(ParamPath),
+    responses((status = NO_CONTENT, description = "It is off again")))]
+async fn press_button(
+    app: AppState,
+    Path(ParamPath { effect, path }): Path<ParamPath>,
+) -> Result<StatusCode> {
+    let press = async move {
+        for is_on in [true, false] {
+            app.write(Command::update(&effect, Method::Put, &path, is_on.into())).await?;
+            tokio::time::sleep(PRESS_TIME).await;
+            // However slow the effect is, a frame has been drawn with the value once a pixel can be read.
+            let _ = app.engine.pixel(View::default(), [0.0; 2]).await;
+        }
+        Ok(StatusCode::NO_CONTENT)
+    };
+    // A client that leaves must not leave it on.
+    tokio::spawn(press).await?
 }
 
 /// Describe an effect's parameters
 #[utoipa::path(get, path = "/api/schema/{effect}", tag = "parameters",
     params(("effect" = String, Path, example = "cut")),
     responses((status = OK, description = "JSON Schema, with ranges, defaults and descriptions", body = Object)))]
-async fn get_schema(
-    State(app): Shared,
-    Path(effect): Path<String>,
-) -> Result<Json<serde_json::Value>, Problem> {
+async fn get_schema(app: AppState, Path(effect): Path<String>) -> Result<Json<serde_json::Value>> {
     let mut schema = app.require(&effect)?.schema.json_schema();
     schema["$schema"] = "https://json-schema.org/draft/2020-12/schema".into();
     schema["title"] = effect.into();

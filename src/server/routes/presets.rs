@@ -3,22 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use axum::Json;
-use axum::extract::{Path, State};
-use axum::http::{HeaderMap, StatusCode};
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
-use utoipa_axum::routes;
-
-use super::{Routes, Shared};
+use super::prelude::*;
 use crate::engine::Event;
 use crate::params::{Misfit, Value};
 use crate::playground::{Command, Reply};
 use crate::project::{self, PREVIOUS, Project, SetId};
-use crate::server::app::App;
-use crate::server::extract::{Query, Timing};
-use crate::server::problem::Problem;
-use crate::server::visitors::Refusal;
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -32,7 +21,7 @@ pub fn routes() -> Routes {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
-struct Preset {
+struct PresetPath {
     #[param(example = "cut")]
     effect: String,
     #[param(example = "opening", max_length = 128, pattern = r#"^[^./\\:*?"<>|][^/\\:*?"<>|]*$"#)]
@@ -55,7 +44,7 @@ struct Applied {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Whose {
+struct PresetsQuery {
     /// Only those that are files of the project, which are those that can be removed.
     #[serde(default)]
     own: bool,
@@ -63,16 +52,16 @@ struct Whose {
 
 /// List an effect's presets
 #[utoipa::path(get, path = "/api/presets/{effect}", tag = "presets",
-    params(("effect" = String, Path, example = "cut"), Whose),
+    params(("effect" = String, Path, example = "cut"), PresetsQuery),
     responses((status = OK, description = "Their names", body = Vec<String>)))]
 async fn list_presets(
-    State(app): Shared,
+    app: AppState,
     Path(effect): Path<String>,
-    Query(whose): Query<Whose>,
-) -> Result<Json<BTreeSet<String>>, Problem> {
+    Query(PresetsQuery { own }): Query<PresetsQuery>,
+) -> Result<Json<BTreeSet<String>>> {
     app.require(&effect)?;
     let list = move |app: &App| {
-        if whose.own {
+        if own {
             return Ok(Json(app.engine.project().own_presets(&effect)));
         }
         let (history, mut names) = (&app.engine.keeper().history, app.engine.project().presets(&effect));
@@ -87,35 +76,35 @@ async fn list_presets(
         }
         Ok(Json(names))
     };
-    app.aside(list).await
+    app.blocking(list).await
 }
 
 /// Save the current values as a preset
 ///
 /// Those in a transition are saved as they will be at its end.
-#[utoipa::path(put, path = "/api/presets/{effect}/{name}", tag = "presets", params(Preset),
+#[utoipa::path(put, path = "/api/presets/{effect}/{name}", tag = "presets", params(PresetPath),
     responses((status = NO_CONTENT, description = "It is on disk")))]
-async fn save_preset(State(app): Shared, Path(preset): Path<Preset>) -> Result<StatusCode, Problem> {
-    app.access.may_write("presets")?;
+async fn save_preset(app: AppState, Path(preset): Path<PresetPath>) -> Result<StatusCode> {
+    app.access.refuse_visitors("presets cannot be changed")?;
     let values = app.require(&preset.effect)?.preset();
     change(&app, preset, move |project, effect, name| project.write_preset(effect, name, values.json())).await
 }
 
 /// Remove a preset
-#[utoipa::path(delete, path = "/api/presets/{effect}/{name}", tag = "presets", params(Preset),
+#[utoipa::path(delete, path = "/api/presets/{effect}/{name}", tag = "presets", params(PresetPath),
     responses((status = NO_CONTENT, description = "It is gone")))]
-async fn delete_preset(State(app): Shared, Path(preset): Path<Preset>) -> Result<StatusCode, Problem> {
-    app.access.may_write("presets")?;
+async fn delete_preset(app: AppState, Path(preset): Path<PresetPath>) -> Result<StatusCode> {
+    app.access.refuse_visitors("presets cannot be changed")?;
     app.require(&preset.effect)?;
     change(&app, preset, Project::remove_preset).await
 }
 
 async fn change(
     app: &Arc<App>,
-    Preset { effect, name }: Preset,
+    PresetPath { effect, name }: PresetPath,
     action: impl FnOnce(&Project, &str, &str) -> Result<(), project::Error> + Send + 'static,
-) -> Result<StatusCode, Problem> {
-    let changed = app.aside(move |app| {
+) -> Result<StatusCode> {
+    let changed = app.blocking(move |app| {
         action(app.engine.project(), &effect, &name)?;
         app.engine.announce(Event::Presets(effect));
         Ok(StatusCode::NO_CONTENT)
@@ -126,33 +115,32 @@ async fn change(
 /// Apply a preset
 ///
 /// The values that it replaces go into the history, whose latest set `previous` names.
-#[utoipa::path(post, path = "/api/presets/{effect}/{name}/apply", tag = "presets", params(Preset, Timing),
+#[utoipa::path(post, path = "/api/presets/{effect}/{name}/apply", tag = "presets", params(PresetPath, Timing),
     responses((status = OK, description = "All that fits has been applied", body = Applied)))]
 async fn apply_preset(
-    State(app): Shared,
-    Path(Preset { effect, name }): Path<Preset>,
-    Query(timing): Query<Timing>,
-    headers: HeaderMap,
-) -> Result<Json<Applied>, Problem> {
+    app: AppState,
+    Path(PresetPath { effect, name }): Path<PresetPath>,
+    options: ApplyOptions,
+) -> Result<Json<Applied>> {
     let read = move |app: &App, effect: &str| {
         app.engine.keeper().history.preset(app.engine.project(), effect, &name)
     };
-    apply(&app, effect, timing, &headers, read).await
+    apply(&app, effect, options, read).await
 }
+
+type ApplyOptions = (Query<Timing>, HeaderMap);
 
 async fn apply(
     app: &Arc<App>,
     effect: String,
-    timing: Timing,
-    headers: &HeaderMap,
+    (Query(Timing { over, ease, .. }), headers): ApplyOptions,
     read: impl FnOnce(&App, &str) -> Result<serde_json::Value, project::Error> + Send + 'static,
-) -> Result<Json<Applied>, Problem> {
-    let (over, ease) = timing.parts()?;
+) -> Result<Json<Applied>> {
     app.require(&effect)?;
     let is_wanted = headers.get("prefer").is_some_and(|wish| wish == "return=representation");
     let name = effect.clone();
     let report = || Some(app.engine.values().of(&name).filter(|_| is_wanted)?.destination.clone());
-    let preset = app.aside(move |app| {
+    let preset = app.blocking(move |app| {
         let values = read(app, &effect)?;
         // The history holds files that the owner once tried, and never offered.
         if let Some(visitors) = &app.access.visitors {
@@ -169,7 +157,7 @@ async fn apply(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
-struct Replaced {
+struct HistoryPath {
     #[param(example = "cut")]
     effect: String,
     /// From the history's list.
@@ -180,35 +168,32 @@ struct Replaced {
 /// List the sets of values that presets, resets and edited defaults have replaced
 #[utoipa::path(get, path = "/api/history/{effect}", tag = "presets", params(("effect" = String, Path, example = "cut")),
     responses((status = OK, description = "When each was replaced, in milliseconds since 1970, the latest first", body = Vec<u64>)))]
-async fn list_history(State(app): Shared, Path(effect): Path<String>) -> Result<Json<Vec<SetId>>, Problem> {
+async fn list_history(app: AppState, Path(effect): Path<String>) -> Result<Json<Vec<SetId>>> {
     app.require(&effect)?;
-    app.aside(move |app| Ok(Json(app.engine.keeper().history.list(&effect)))).await
+    app.blocking(move |app| Ok(Json(app.engine.keeper().history.list(&effect)))).await
 }
 
 /// Read a replaced set of values
-#[utoipa::path(get, path = "/api/history/{effect}/{id}", tag = "presets", params(Replaced),
+#[utoipa::path(get, path = "/api/history/{effect}/{id}", tag = "presets", params(HistoryPath),
     responses((status = OK, description = "All that the effect held", body = Object)))]
 async fn get_replaced(
-    State(app): Shared,
-    Path(Replaced { effect, id }): Path<Replaced>,
-) -> Result<Json<serde_json::Value>, Problem> {
+    app: AppState,
+    Path(HistoryPath { effect, id }): Path<HistoryPath>,
+) -> Result<Json<serde_json::Value>> {
     // An old set can hold a file under a name that is no parameter now, so its files cannot be picked out.
-    if app.access.visitors.is_some() {
-        return Err(Refusal::History.into());
-    }
+    app.access
+        .refuse_visitors("visitors may not read the history, which can name files that are not offered")?;
     app.require(&effect)?;
-    app.aside(move |app| Ok(Json(app.engine.keeper().history.values(&effect, id)?))).await
+    app.blocking(move |app| Ok(Json(app.engine.keeper().history.values(&effect, id)?))).await
 }
 
 /// Bring back a replaced set of values
-#[utoipa::path(post, path = "/api/history/{effect}/{id}/apply", tag = "presets", params(Replaced, Timing),
+#[utoipa::path(post, path = "/api/history/{effect}/{id}/apply", tag = "presets", params(HistoryPath, Timing),
     responses((status = OK, description = "All that fits has been applied", body = Applied)))]
 async fn apply_replaced(
-    State(app): Shared,
-    Path(Replaced { effect, id }): Path<Replaced>,
-    Query(timing): Query<Timing>,
-    headers: HeaderMap,
-) -> Result<Json<Applied>, Problem> {
-    apply(&app, effect, timing, &headers, move |app, effect| app.engine.keeper().history.values(effect, id))
-        .await
+    app: AppState,
+    Path(HistoryPath { effect, id }): Path<HistoryPath>,
+    options: ApplyOptions,
+) -> Result<Json<Applied>> {
+    apply(&app, effect, options, move |app, effect| app.engine.keeper().history.values(effect, id)).await
 }

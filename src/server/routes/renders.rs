@@ -4,17 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::extract::{Path, State};
-use axum::http::{StatusCode, header};
-use axum::response::IntoResponse;
-use axum::{Extension, Json};
+use axum::Extension;
 use tokio::sync::Mutex;
-use utoipa_axum::routes;
 
-use super::object::Object;
+use super::prelude::*;
 use super::translation::attachment;
-use super::{Routes, Shared};
-use crate::server::problem::Problem;
 use crate::server::renders::{self, Render, Request, Status};
 
 const MAX_KEPT: usize = 4;
@@ -33,7 +27,7 @@ impl Renders {
         self.by_id.values().map(|render| render.status.borrow().clone())
     }
 
-    fn get(&self, id: u64) -> Result<&Render, Problem> {
+    fn get(&self, id: u64) -> Result<&Render> {
         self.by_id.get(&id).ok_or_else(|| unknown(id))
     }
 }
@@ -41,7 +35,7 @@ impl Renders {
 fn unknown(id: u64) -> Problem {
     let minutes = KEPT_FOR.as_secs() / 60;
     let detail = format!("there is no render {id}; the last {MAX_KEPT} are kept, for {minutes} minutes");
-    Problem::new(StatusCode::NOT_FOUND, detail)
+    Problem::not_found(detail)
 }
 
 fn failed(error: std::io::Error) -> Problem {
@@ -69,11 +63,11 @@ async fn list_renders(Extension(renders): Kept) -> Json<Vec<Status>> {
 #[utoipa::path(post, path = "/api/renders", tag = "output", request_body = Request,
     responses((status = ACCEPTED, description = "It has begun", body = Status)))]
 async fn start_render(
-    State(app): Shared,
+    app: AppState,
     Extension(kept): Kept,
     Object(request): Object<Request>,
-) -> Result<(StatusCode, Json<Status>), Problem> {
-    app.access.may_export()?;
+) -> Result<(StatusCode, Json<Status>)> {
+    app.access.refuse_visitors("nothing can be exported")?;
     let live = app.engine.status();
     let effect = request.effect.clone().unwrap_or(live.effect);
     app.require(&effect)?;
@@ -82,11 +76,11 @@ async fn start_render(
     let mut renders = kept.lock().await;
     if let Some(Status { id, name, .. }) = renders.statuses().find(|status| !status.is_over()) {
         let detail = format!("render {id}, `{name}`, is under way; wait for it, or cancel it");
-        return Err(Problem::new(StatusCode::CONFLICT, detail));
+        return Err(Problem::conflict(detail));
     }
     let (opening, id) = (app.engine.opening(&order.effect, order.start).await?, renders.last_id + 1);
     order.commands = opening.commands;
-    let start = app.aside(move |app| {
+    let start = app.blocking(move |app| {
         Render::start(id, &order, app.engine.project().root(), opening.track.as_deref()).map_err(failed)
     });
     let render = start.await?;
@@ -107,14 +101,14 @@ async fn start_render(
 /// Tell how far a render has got
 #[utoipa::path(get, path = "/api/renders/{id}", tag = "output", params(("id" = u64, Path)),
     responses((status = OK, description = "Its state", body = Status)))]
-async fn get_render(Extension(renders): Kept, Path(id): Path<u64>) -> Result<Json<Status>, Problem> {
+async fn get_render(Extension(renders): Kept, Path(id): Path<u64>) -> Result<Json<Status>> {
     Ok(Json(renders.lock().await.get(id)?.status.borrow().clone()))
 }
 
 /// Cancel a render, or free its file
 #[utoipa::path(delete, path = "/api/renders/{id}", tag = "output", params(("id" = u64, Path)),
     responses((status = NO_CONTENT, description = "Nothing of it is left")))]
-async fn delete_render(Extension(renders): Kept, Path(id): Path<u64>) -> Result<StatusCode, Problem> {
+async fn delete_render(Extension(renders): Kept, Path(id): Path<u64>) -> Result<StatusCode> {
     let render = renders.lock().await.by_id.remove(&id);
     render.ok_or_else(|| unknown(id))?.cancel().await;
     Ok(StatusCode::NO_CONTENT)
@@ -125,15 +119,12 @@ async fn delete_render(Extension(renders): Kept, Path(id): Path<u64>) -> Result<
 /// Waits until it is done. One that has failed, or is cancelled meanwhile, gets 409.
 #[utoipa::path(get, path = "/api/renders/{id}/file", tag = "output", params(("id" = u64, Path)),
     responses((status = OK, description = "The picture or the video", content_type = "application/octet-stream")))]
-async fn download_render(
-    Extension(renders): Kept,
-    Path(id): Path<u64>,
-) -> Result<impl IntoResponse, Problem> {
+async fn download_render(Extension(renders): Kept, Path(id): Path<u64>) -> Result<impl IntoResponse> {
     let mut changes = renders.lock().await.get(id)?.status.clone();
     let _ = changes.wait_for(Status::is_over).await;
     let Status { state, name, message, .. } = changes.borrow().clone();
     if state != renders::State::Done {
-        return Err(Problem::new(StatusCode::CONFLICT, message));
+        return Err(Problem::conflict(message));
     }
     let (length, chunks) = renders.lock().await.get(id)?.contents().map_err(failed)?;
     Ok((attachment(&name), [(header::CONTENT_LENGTH, length)], axum::body::Body::from_stream(chunks)))

@@ -3,23 +3,16 @@
 use std::io::{Cursor, Write};
 use std::sync::Arc;
 
-use axum::extract::{Path, State};
-use axum::http::{HeaderName, header};
-use axum::response::IntoResponse;
+use axum::http::HeaderName;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::Deserialize;
-use utoipa::IntoParams;
-use utoipa_axum::routes;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::{Routes, Shared};
+use super::prelude::*;
 use crate::effect::Plan;
 use crate::engine::Error;
 use crate::files::Overlaid;
 use crate::playground::Command;
-use crate::server::extract::Query;
-use crate::server::problem::Problem;
 use crate::shader::Compiler;
 use crate::translate::{Effect, File, Language};
 
@@ -29,7 +22,7 @@ pub fn routes() -> Routes {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Wanted {
+struct TranslationQuery {
     #[param(inline)]
     to: Language,
 }
@@ -38,15 +31,15 @@ struct Wanted {
 ///
 /// As `cutwater translate` does, with the code and the values that run now.
 #[utoipa::path(get, path = "/api/effects/{effect}/translation.zip", tag = "output",
-    params(("effect" = String, Path, example = "lantern"), Wanted),
+    params(("effect" = String, Path, example = "lantern"), TranslationQuery),
     responses((status = OK, description = "A file for each pass", content_type = "application/zip")))]
 async fn get_translation(
-    State(app): Shared,
+    app: AppState,
     Path(name): Path<String>,
-    Query(Wanted { to }): Query<Wanted>,
-) -> Result<impl IntoResponse, Problem> {
-    app.access.may_export()?;
-    let _turn = app.looks.acquire().await;
+    Query(TranslationQuery { to }): Query<TranslationQuery>,
+) -> Result<impl IntoResponse> {
+    app.access.refuse_visitors("nothing can be exported")?;
+    let _turn = app.probes.acquire().await;
     let (values, live) = (app.engine.driven(&app.require(&name)?), app.engine.status());
     let saved =
         app.engine.opening(&name, live.time).await?.commands.into_iter().find_map(|command| match command {
@@ -55,7 +48,7 @@ async fn get_translation(
         });
     let (main, overlay) = saved.ok_or_else(|| app.engine.why_not_running(&name))?;
     let headers = attachment(&format!("{name}-{}.zip", to.to_string().to_lowercase()));
-    let archive = app.aside(move |app| {
+    let archive = app.blocking(move |app| {
         let files = Overlaid { files: Arc::new(app.engine.project().clone()), overlay };
         let plan = Plan::load_for_size(&main, &files, &Compiler::default(), None, Some(live.size))
             .map_err(Error::Broken)?;

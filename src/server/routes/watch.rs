@@ -2,25 +2,15 @@
 
 use std::sync::Arc;
 
-use axum::Json;
-use axum::extract::State;
-use axum::http::{StatusCode, header};
-use axum::response::{IntoResponse, Response};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::Deserialize;
-use utoipa::IntoParams;
-use utoipa_axum::routes;
 
-use super::{Routes, Shared};
+use super::prelude::*;
 use crate::diagnostic::Location;
 use crate::files::Files;
 use crate::gpu::compiler_thread;
 use crate::inspect::{self, Culprit, Focus, Invocation, Sight, Trace};
 use crate::playground::Error;
 use crate::renderer::{Player, Snapshot};
-use crate::server::app::App;
-use crate::server::extract::Query;
-use crate::server::problem::Problem;
 use crate::shader::probe::Place;
 
 /// Holds a picture's legend, as percent-encoded JSON.
@@ -39,59 +29,54 @@ pub fn routes() -> Routes {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Which {
+struct FocusQuery {
     /// A pass's name, or its index in `/api/passes`.
     pass: Option<String>,
     /// Skips pixels, so that neither side is longer than this.
-    #[param(minimum = 1)]
-    within: Option<u32>,
+    #[param(value_type = Option<u32>, minimum = 1)]
+    within: Option<Whole<1>>,
 }
 
-impl From<Which> for Focus {
-    fn from(Which { pass, within }: Which) -> Self {
-        Self { pass, within }
+impl From<FocusQuery> for Focus {
+    fn from(FocusQuery { pass, within }: FocusQuery) -> Self {
+        Self { pass, within: within.map(|side| side.0) }
     }
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Whose {
+struct InvocationQuery {
     /// From 0 at the left to 1 at the right.
-    #[param(minimum = 0, maximum = 1)]
-    x: Option<f64>,
+    #[param(value_type = Option<f64>, minimum = 0, maximum = 1)]
+    x: Option<Share>,
     /// From 0 at the top to 1 at the bottom.
-    #[param(minimum = 0, maximum = 1)]
-    y: Option<f64>,
+    #[param(value_type = Option<f64>, minimum = 0, maximum = 1)]
+    y: Option<Share>,
     /// In place of `x` and `y`: a thread or a pixel, counted row by row from 0.
     thread: Option<u32>,
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Marked {
+struct NanQuery {
     /// Which entry of `/api/nan` to mark; the first by default.
     #[serde(default)]
     index: usize,
     /// Skips pixels, so that neither side is longer than this.
-    #[param(minimum = 1)]
-    within: Option<u32>,
+    #[param(value_type = Option<u32>, minimum = 1)]
+    within: Option<Whole<1>>,
 }
 
-/// Takes a snapshot when its turn comes, and looks at it aside.
+/// Takes a snapshot when its turn comes, and looks at it on a blocking thread.
 async fn look<T: Send + 'static>(
     app: &Arc<App>,
     at: impl FnOnce(&App, &mut Snapshot) -> Result<T, Error> + Send + 'static,
-) -> Result<T, Problem> {
-    if app.access.controls_only {
-        // Each new place is a compile, which a visitor could ask for without end.
-        return Err(Problem::new(
-            StatusCode::FORBIDDEN,
-            "this server runs with `--controls-only`, so shaders cannot be looked into",
-        ));
-    }
-    let _turn = app.looks.acquire().await;
+) -> Result<T> {
+    // Each new place is a compile, which a visitor could ask for without end.
+    app.access.refuse_visitors("shaders cannot be looked into")?;
+    let _turn = app.probes.acquire().await;
     let mut snapshot = app.engine.inspect(Player::snapshot).await?;
-    app.aside(move |app| {
+    app.blocking(move |app| {
         std::thread::scope(|scope| {
             let thread = compiler_thread()
                 .spawn_scoped(scope, || at(app, &mut snapshot))
@@ -103,46 +88,37 @@ async fn look<T: Send + 'static>(
 }
 
 #[derive(Clone, Copy)]
-enum Format {
+enum Encoding {
     Png,
     Exr,
 }
 
-fn answer(app: &App, Sight { mut legend, picture, raw }: Sight, format: Format) -> Response {
-    legend.location.iter_mut().for_each(|location| as_editors_name_it(app, location));
+fn answer(app: &App, Sight { mut legend, picture, raw }: Sight, encoding: Encoding) -> Response {
+    legend.location.iter_mut().for_each(|location| name_as_source(app, location));
     let legend = serde_json::to_string(&legend).expect("a legend holds no maps");
-    let (media_type, bytes) = match format {
-        Format::Png => ("image/png", picture.png()),
-        Format::Exr => ("image/x-exr", raw.exr()),
+    let (media_type, bytes) = match encoding {
+        Encoding::Png => ("image/png", picture.png()),
+        Encoding::Exr => ("image/x-exr", raw.exr()),
     };
-    (
-        [
-            (header::CONTENT_TYPE, media_type),
-            (LEGEND, &utf8_percent_encode(&legend, NON_ALPHANUMERIC).to_string()),
-        ],
-        bytes,
-    )
-        .into_response()
+    let legend = utf8_percent_encode(&legend, NON_ALPHANUMERIC).to_string();
+    ([(header::CONTENT_TYPE, media_type), (LEGEND, &legend)], bytes).into_response()
 }
 
-fn as_editors_name_it(app: &App, location: &mut Location) {
+/// As `/api/files` has it.
+fn name_as_source(app: &App, location: &mut Location) {
     if let Some(name) = app.engine.project().source_name(&location.file) {
         location.file = name;
     }
 }
 
-/// With its path from the project's root, which it may have already. It is refused unless its text is what runs.
+/// The place with its path from the project's root. It is refused unless the file's text is the one that runs.
 fn running(app: &App, snapshot: &Snapshot, place: Place) -> Result<Place, Error> {
     let folder = app.engine.project().source_folder();
     let name = place.file.strip_prefix(folder).and_then(|rest| rest.strip_prefix('/')).unwrap_or(&place.file);
     let file = crate::files::join(folder, name).map_err(|error| Error::Invalid(error.to_string()))?;
     let mut stages = snapshot.plan().passes.iter().flat_map(|pass| &pass.stages);
-    if app
-        .engine
-        .project()
-        .text(&file)
-        .is_ok_and(|text| stages.any(|stage| stage.entry.differs_from(&file, &text)))
-    {
+    let text = app.engine.project().text(&file);
+    if text.is_ok_and(|text| stages.any(|stage| stage.entry.differs_from(&file, &text))) {
         return Err(Error::Conflict(format!(
             "an earlier text of `{name}` is running, since this one does not load"
         )));
@@ -150,64 +126,50 @@ fn running(app: &App, snapshot: &Snapshot, place: Place) -> Result<Place, Error>
     Ok(Place { file, ..place })
 }
 
-async fn watch(app: &Arc<App>, place: Place, which: Which, format: Format) -> Result<Response, Problem> {
-    look(app, move |app, snapshot| {
+type WatchRequest = (AppState, Query<Place>, Query<FocusQuery>);
+
+async fn watch((app, Query(place), Query(focus)): WatchRequest, encoding: Encoding) -> Result<Response> {
+    look(&app, move |app, snapshot| {
         let place = running(app, snapshot, place)?;
-        Ok(answer(app, inspect::watch(snapshot, &place, &which.into())?, format))
+        Ok(answer(app, inspect::watch(snapshot, &place, &focus.into())?, encoding))
     })
     .await
 }
 
-async fn cost(app: &Arc<App>, which: Which, format: Format) -> Result<Response, Problem> {
-    look(app, move |app, snapshot| Ok(answer(app, inspect::cost(snapshot, &which.into())?, format))).await
+async fn cost(app: &Arc<App>, focus: FocusQuery, encoding: Encoding) -> Result<Response> {
+    look(app, move |app, snapshot| Ok(answer(app, inspect::cost(snapshot, &focus.into())?, encoding))).await
 }
 
 /// See a variable or an expression as a picture
 ///
 /// It shows the last value at each pixel, in the last pass that has the place.
-#[utoipa::path(get, path = "/api/watch.png", tag = "inside shaders", params(Place, Which),
+#[utoipa::path(get, path = "/api/watch.png", tag = "inside shaders", params(Place, FocusQuery),
     responses((status = OK, description = "The values, on a scale that fits them", content_type = "image/png",
         headers(("Cutwater-Legend" = String, description = "The code, its type, its range and the scale, as percent-encoded JSON")))))]
-async fn get_watch_png(
-    State(app): Shared,
-    Query(place): Query<Place>,
-    Query(which): Query<Which>,
-) -> Result<Response, Problem> {
-    watch(&app, place, which, Format::Png).await
+async fn get_watch_png(request: WatchRequest) -> Result<Response> {
+    watch(request, Encoding::Png).await
 }
 
 /// Take a variable's or an expression's raw values as OpenEXR
-#[utoipa::path(get, path = "/api/watch.exr", tag = "inside shaders", params(Place, Which),
+#[utoipa::path(get, path = "/api/watch.exr", tag = "inside shaders", params(Place, FocusQuery),
     responses((status = OK, description = "A component in each channel; NaN with all bits set where it was never reached", content_type = "image/x-exr")))]
-async fn get_watch_exr(
-    State(app): Shared,
-    Query(place): Query<Place>,
-    Query(which): Query<Which>,
-) -> Result<Response, Problem> {
-    watch(&app, place, which, Format::Exr).await
+async fn get_watch_exr(request: WatchRequest) -> Result<Response> {
+    watch(request, Encoding::Exr).await
 }
 
 /// List each value that a variable or an expression took for one pixel or thread
-#[utoipa::path(get, path = "/api/watch", tag = "inside shaders", params(Place, Whose, Which),
+#[utoipa::path(get, path = "/api/watch", tag = "inside shaders", params(Place, InvocationQuery, FocusQuery),
     responses((status = OK, description = "The values, in order", body = Trace)))]
-async fn get_watch(
-    State(app): Shared,
-    Query(place): Query<Place>,
-    Query(whose): Query<Whose>,
-    Query(which): Query<Which>,
-) -> Result<Json<Trace>, Problem> {
-    let invocation = match whose {
-        Whose { x: Some(x), y: Some(y), thread: None }
-            if [x, y].iter().all(|share| (0.0..=1.0).contains(share)) =>
-        {
-            Invocation::At([x, y])
-        }
-        Whose { x: None, y: None, thread: Some(index) } => Invocation::Index(index),
+async fn get_watch(request: WatchRequest, Query(invocation): Query<InvocationQuery>) -> Result<Json<Trace>> {
+    let (app, Query(place), Query(focus)) = request;
+    let invocation = match invocation {
+        InvocationQuery { x: Some(x), y: Some(y), thread: None } => Invocation::At([x.0, y.0]),
+        InvocationQuery { x: None, y: None, thread: Some(index) } => Invocation::Index(index),
         _ => return Err(Problem::invalid("expected `x` and `y` from 0 to 1, or else `thread`")),
     };
     look(&app, move |app, snapshot| {
         let place = running(app, snapshot, place)?;
-        inspect::trace(snapshot, &place, &which.into(), invocation)
+        inspect::trace(snapshot, &place, &focus.into(), invocation)
     })
     .await
     .map(Json)
@@ -216,19 +178,17 @@ async fn get_watch(
 /// Find where NaNs and infinities are first made
 #[utoipa::path(get, path = "/api/nan", tag = "inside shaders",
     responses((status = OK, description = "The operations, the earliest pass first", body = Vec<Culprit>)))]
-async fn list_nans(State(app): Shared) -> Result<Json<Vec<Culprit>>, Problem> {
+async fn list_nans(app: AppState) -> Result<Json<Vec<Culprit>>> {
     let mut culprits = look(&app, |_, snapshot| inspect::find_nans(snapshot)).await?;
-    culprits.iter_mut().for_each(|culprit| as_editors_name_it(&app, &mut culprit.location));
+    culprits.iter_mut().for_each(|culprit| name_as_source(&app, &mut culprit.location));
     Ok(Json(culprits))
 }
 
 /// See the pixels at which an operation makes NaNs or infinities
-#[utoipa::path(get, path = "/api/nan.png", tag = "inside shaders", params(Marked),
+#[utoipa::path(get, path = "/api/nan.png", tag = "inside shaders", params(NanQuery),
     responses((status = OK, description = "The picture in grey, with those pixels in magenta", content_type = "image/png")))]
-async fn get_nan_png(
-    State(app): Shared,
-    Query(Marked { index, within }): Query<Marked>,
-) -> Result<Response, Problem> {
+async fn get_nan_png(app: AppState, Query(NanQuery { index, within }): Query<NanQuery>) -> Result<Response> {
+    let within = within.map(|side| side.0);
     let png = look(&app, move |_, snapshot| Ok(inspect::mark_nans(snapshot, index, within)?.png())).await?;
     Ok(([(header::CONTENT_TYPE, "image/png")], png).into_response())
 }
@@ -236,16 +196,16 @@ async fn get_nan_png(
 /// See each pixel's loop rounds as a heat map
 ///
 /// By default it adds up the step and draw passes that are as large as the picture.
-#[utoipa::path(get, path = "/api/cost.png", tag = "inside shaders", params(Which),
+#[utoipa::path(get, path = "/api/cost.png", tag = "inside shaders", params(FocusQuery),
     responses((status = OK, description = "From black at none to white at the most", content_type = "image/png",
         headers(("Cutwater-Legend" = String, description = "The code, its type, its range and the scale, as percent-encoded JSON")))))]
-async fn get_cost_png(State(app): Shared, Query(which): Query<Which>) -> Result<Response, Problem> {
-    cost(&app, which, Format::Png).await
+async fn get_cost_png(app: AppState, Query(focus): Query<FocusQuery>) -> Result<Response> {
+    cost(&app, focus, Encoding::Png).await
 }
 
 /// Take each pixel's loop rounds as OpenEXR
-#[utoipa::path(get, path = "/api/cost.exr", tag = "inside shaders", params(Which),
+#[utoipa::path(get, path = "/api/cost.exr", tag = "inside shaders", params(FocusQuery),
     responses((status = OK, description = "One channel", content_type = "image/x-exr")))]
-async fn get_cost_exr(State(app): Shared, Query(which): Query<Which>) -> Result<Response, Problem> {
-    cost(&app, which, Format::Exr).await
+async fn get_cost_exr(app: AppState, Query(focus): Query<FocusQuery>) -> Result<Response> {
+    cost(&app, focus, Encoding::Exr).await
 }

@@ -25,7 +25,7 @@ const MAX_ID_BYTES: usize = 256;
 /// Messages that are already waiting go to the engine together, up to about this much.
 const BATCH_BYTES: usize = 8 << 10;
 
-struct Client<'a> {
+struct Incoming<'a> {
     app: &'a Arc<App>,
     id: ClientId,
     answers: mpsc::Sender<FromServer>,
@@ -44,7 +44,7 @@ pub async fn run(
     wants_preview: &Notify,
 ) -> Result<(), axum::Error> {
     let id = app.engine.new_client();
-    let mut client = Client {
+    let mut client = Incoming {
         app,
         id,
         answers,
@@ -81,12 +81,12 @@ pub async fn run(
     ending
 }
 
-impl Client<'_> {
+impl Incoming<'_> {
     async fn carry_out(&mut self, messages: Vec<Bytes>) {
         // Each message's `id`, and its outcome unless that is up to the engine.
         let (mut outcomes, mut commands) = (Vec::new(), Vec::new());
         for bytes in messages {
-            let read = self.app.aside_if_large(bytes.len(), move |_| open(&bytes)).await;
+            let read = self.app.blocking_if_large(bytes.len(), move |_| split_id(&bytes)).await;
             let (id, message) = read.map_or_else(|problem| (None, Err(problem)), |(id, rest)| (id, Ok(rest)));
             let outcome = match message.and_then(|message| self.accept(message)) {
                 Ok(Some(command)) => {
@@ -158,7 +158,7 @@ impl Client<'_> {
 }
 
 /// A message's `id`, and the rest of it.
-fn open(bytes: &[u8]) -> Result<(Option<Json>, Map<String, Json>), Problem> {
+fn split_id(bytes: &[u8]) -> Result<(Option<Json>, Map<String, Json>), Problem> {
     let Json::Object(mut message) = extract::json(bytes)? else {
         return Err(Problem::invalid("expected a JSON object with a `type`"));
     };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::messages::{Change, FromServer};
+use super::messages::{FromServer, ValueChange};
 use crate::control::Mapping;
 use crate::params::{Drivers, Value};
 use crate::playground::Sounding;
@@ -32,7 +32,7 @@ struct Driven {
 impl Live {
     pub fn news(&mut self, app: &App, running: &[String]) -> Vec<FromServer> {
         let mut news = Vec::new();
-        let (sounding, mappings) = (app.engine.sounding(), app.desk.mappings().borrow().clone());
+        let (sounding, mappings) = (app.engine.sounding(), app.mapper.mappings());
         if self.sounding.replace(sounding.clone()).as_ref() != Some(&sounding) {
             let Sounding { signals, profile, is_tempo_set } = sounding;
             news.push(FromServer::Signals {
@@ -70,7 +70,7 @@ impl Live {
         }
         if !news.is_empty() || !all_are(|a, b| a.values.same(&b.values)) {
             let changes =
-                now.iter().map(|(effect, now)| (effect.clone(), Change::between(&now.set, &now.values)));
+                now.iter().map(|(effect, now)| (effect.clone(), ValueChange::between(&now.set, &now.values)));
             news.push(FromServer::Driven { changes: changes.collect() });
         }
         self.driven = Some(now);

@@ -40,10 +40,10 @@ pub enum FromServer {
     },
     Change {
         effect: String,
-        changes: Vec<Change>,
+        changes: Vec<ValueChange>,
         /// During a transition, the changes to where it ends.
         #[serde(skip_serializing_if = "Option::is_none")]
-        destination: Option<Vec<Change>>,
+        destination: Option<Vec<ValueChange>>,
     },
     Signals {
         #[serde(flatten)]
@@ -58,7 +58,7 @@ pub enum FromServer {
     },
     /// By effect: how its drivers change what was set.
     Driven {
-        changes: BTreeMap<String, Vec<Change>>,
+        changes: BTreeMap<String, Vec<ValueChange>>,
     },
     Mappings {
         mappings: Arc<[Mapping]>,
@@ -84,12 +84,12 @@ pub enum FromServer {
 }
 
 #[derive(Serialize)]
-pub struct Change {
+pub struct ValueChange {
     pub path: String,
     pub value: Value,
 }
 
-impl Change {
+impl ValueChange {
     pub fn between(before: &Value, now: &Value) -> Vec<Self> {
         now.changes_since(before).into_iter().map(|(path, value)| Self { path, value }).collect()
     }

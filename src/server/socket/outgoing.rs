@@ -3,18 +3,23 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use axum::extract::ws::Message;
+use axum::extract::ws::{Message, WebSocket};
 use futures_util::SinkExt;
+use futures_util::stream::SplitSink;
 use indexmap::IndexSet;
-use tokio::sync::mpsc;
+use tokio::sync::{Mutex, mpsc};
 use tokio::time::{Instant, MissedTickBehavior};
 
 use super::live::{self, Live};
-use super::messages::{Change, FromServer};
-use super::{MAX_ANSWERS, Sink};
+use super::messages::{FromServer, ValueChange};
 use crate::engine::{Engine, Event, Status};
 use crate::params::{Schema, Snapshot, is_within};
 use crate::server::app::App;
+
+pub type Sink = Mutex<SplitSink<WebSocket, Message>>;
+
+/// Past this many unread answers, a client's further updates wait until it reads.
+pub const MAX_ANSWERS: usize = 256;
 
 const STATUS_PERIOD: Duration = Duration::from_millis(500);
 
@@ -30,10 +35,15 @@ pub async fn run(app: &App, sink: &Sink, mut answers: mpsc::Receiver<FromServer>
     let mut ticks = tokio::time::interval(STATUS_PERIOD);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
 
-    let mut client =
-        Client { engine: &app.engine, status: Status::default(), known: HashMap::new(), unsent: Vec::new() };
-    let visitors_may = app.access.visitors.as_ref().and_then(|visitors| visitors.may_change.clone());
-    client.unsent.push(FromServer::Hello { controls_only: app.access.controls_only, visitors_may });
+    let mut client = Outgoing {
+        engine: &app.engine,
+        status: Status::default(),
+        known: HashMap::new(),
+        unsent: Vec::new(),
+    };
+    let visitors = app.access.visitors.as_ref();
+    let visitors_may = visitors.and_then(|visitors| visitors.may_change.clone());
+    client.unsent.push(FromServer::Hello { controls_only: visitors.is_some(), visitors_may });
     client.tell_all();
     let (mut live, mut live_is_due) = (Live::default(), Instant::now());
     let mut answered = Vec::new();
@@ -80,7 +90,7 @@ async fn send(sink: &Sink, messages: impl Iterator<Item = FromServer>) -> Result
 }
 
 /// What a client has been told.
-struct Client<'a> {
+struct Outgoing<'a> {
     engine: &'a Engine,
     status: Status,
     /// The schema and values of each effect that runs.
@@ -88,7 +98,7 @@ struct Client<'a> {
     unsent: Vec<FromServer>,
 }
 
-impl Client<'_> {
+impl Outgoing<'_> {
     fn tell_all(&mut self) {
         self.tell(Event::Effects);
         self.tell(Event::Status);
@@ -136,9 +146,9 @@ impl Client<'_> {
     fn tell_values_of(&mut self, effect: String, now: Snapshot) {
         match self.known.insert(effect.clone(), now.clone()) {
             Some(before) if before.schema.is_alike(&now.schema) && before.base.same(&now.base) => {
-                let changes = Change::between(&before.values, &now.values);
+                let changes = ValueChange::between(&before.values, &now.values);
                 let destination =
-                    now.in_transition.then(|| Change::between(&before.destination, &now.destination));
+                    now.in_transition.then(|| ValueChange::between(&before.destination, &now.destination));
                 let is_news = !changes.is_empty()
                     || before.in_transition != now.in_transition
                     || destination.as_ref().is_some_and(|changes| !changes.is_empty());

@@ -45,6 +45,9 @@ fn every_error_is_a_problem_that_says_what_is_allowed() {
         ("PATCH", "/api/clock", "[1]", 422, "expected a JSON object"),
         ("POST", "/api/clock/step", "{\"frames\": 1e9}", 422, "from 0 to 36000"),
         ("GET", "/api/pixel?x=2&y=0", "", 422, "from 0 to 1"),
+        ("GET", "/api/cost.png?within=2147483648", "", 422, "within: expected a whole number from 1 to"),
+        ("GET", "/api/nan.png?within=0", "", 422, "within: expected a whole number from 1 to"),
+        ("POST", "/api/press/dots/level", "", 422, "/dots/level: expected a number"),
     ] {
         server.refuses(method, path, body, status, words);
     }

@@ -244,3 +244,14 @@ fn learning_passes_over_what_only_repeats_itself() {
     assert!(learnt["from"].as_str().unwrap().starts_with("osc:/button"), "{learnt}");
     assert_eq!(server.get("/api/mappings")[0]["to"], "params/glow/green");
 }
+
+#[test]
+fn a_folder_of_mappings_alone_is_checked_and_held_to_their_limit() {
+    let project = Project::new();
+    let write = |count| {
+        let mappings = vec![json!({ "from": "osc:/a", "to": "beat/tap" }); count];
+        project.write("mappings.json", json!({ "format": 1, "mappings": mappings }).to_string())
+    };
+    assert!(write(4096).run_line("check").status.success());
+    assert!(write(4097).complaint(".").ends_with("at most 4096 mappings"));
+}

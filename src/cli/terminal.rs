@@ -1,7 +1,7 @@
-//! Messages for the person at the terminal, on standard error.
+//! What commands write: results on standard output, and messages for the person at the terminal on standard error.
 
 use std::fmt;
-use std::io::IsTerminal;
+use std::io::{ErrorKind, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use tracing::{Event, Level, Subscriber};
@@ -38,6 +38,23 @@ pub fn failure(error: &anyhow::Error) {
         Some(engine::Error::Broken(diagnostics)) => diagnostics.iter().for_each(Diagnostic::log),
         _ => tracing::error!("{error:#}"),
     }
+}
+
+/// A mistake in a file, as an error that `failure` shows with its place and its line.
+pub fn broken(mistake: Diagnostic) -> engine::Error {
+    engine::Error::Broken(mistake.into())
+}
+
+/// A line of the command's result. A reader that has left, as `head` does, is no failure.
+pub fn print(line: &str) -> anyhow::Result<()> {
+    match writeln!(std::io::stdout(), "{line}") {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+pub fn plural(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// As a compiler writes: no module, and the severity once.

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::{Map, Value as Json};
 
-use super::broken;
+use super::terminal::broken;
 use crate::engine::Script;
 use crate::params::Method;
 use crate::playground::Command;
 use crate::project::{self, Project, parse_json};
 
 #[derive(clap::Args)]
-pub struct Choice {
+pub struct EffectArgs {
     /// The project's folder
     #[arg(long, value_name = "DIR", default_value = ".")]
     project: PathBuf,
@@ -45,7 +45,7 @@ fn assignment(text: &str) -> Result<(String, Json), String> {
     Ok((path.trim().to_owned(), value))
 }
 
-impl Choice {
+impl EffectArgs {
     pub fn project(&self) -> Result<Project> {
         Ok(Project::open(&self.project)?)
     }

@@ -5,7 +5,7 @@ use crate::params::Update;
 const FORMS: &str = "`params/EFFECT/PATH`, `drivers/EFFECT/PATH`, `presets/EFFECT/NAME/apply`, `active`, `clock`, \
     `clock/paused`, `clock/speed`, `clock/time`, `clock/step`, `clock/reset`, `beat/bpm` or `beat/tap`";
 
-pub enum Target<'a> {
+pub enum Route<'a> {
     Parameter { effect: &'a str, path: &'a str },
     Driver { effect: &'a str, path: &'a str },
     Preset { effect: &'a str, name: &'a str },
@@ -20,7 +20,7 @@ pub enum Target<'a> {
     Tap,
 }
 
-impl<'a> Target<'a> {
+impl<'a> Route<'a> {
     pub fn of(to: &'a str) -> Result<Self, String> {
         let (route, rest) = Update::split_address(to);
         let (effect, path) = Update::split_address(rest);

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::broken;
-use super::choice::Choice;
+use super::effect_args::EffectArgs;
+use super::terminal::broken;
 use crate::engine::{ClockChange, Drawing, Script, Setup, View, read_track};
 use crate::export::Moments;
 use crate::picture::parse_size;
@@ -14,12 +14,12 @@ use crate::playground::Command;
 use crate::project::{MAX_SECONDS, Project};
 
 #[derive(clap::Args)]
-pub struct Staging {
+pub struct OfflineArgs {
     /// An effect's name, or the path of a shader or manifest. A timeline that names one needs none
     #[arg(required_unless_present = "timeline")]
     effect: Option<String>,
     #[command(flatten)]
-    choice: Choice,
+    values: EffectArgs,
     /// The picture's size [default: a recording's, the config's, or 1280x720]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     size: Option<[u32; 2]>,
@@ -53,7 +53,7 @@ enum Time {
 }
 
 /// What the flags and their files ask for.
-pub struct Staged {
+pub struct OfflineJob {
     pub setup: Setup,
     pub view: View,
     /// When the timeline has played out, if there is one.
@@ -83,7 +83,7 @@ fn frames(text: &str) -> Result<Range<u64>, &'static str> {
         .ok_or("expected the first frame and the one after the last, such as 0..300")
 }
 
-impl Staging {
+impl OfflineArgs {
     /// The moments that the flags name, if they name any.
     pub fn moments(&self, fps: f64, end: Option<f64>) -> Result<Option<Moments>> {
         let time = match self.time {
@@ -94,7 +94,7 @@ impl Staging {
         Ok(Some(Moments::One { time, fps }))
     }
 
-    pub fn read(&self, drawing: Drawing) -> Result<Staged> {
+    pub fn read(&self, drawing: Drawing) -> Result<OfflineJob> {
         let script = self.timeline.as_deref().map(Script::read).transpose()?.unwrap_or_default();
         let (project, effect) = self.find(&script)?;
         let mut config = project.config().map_err(broken)?;
@@ -103,7 +103,7 @@ impl Staging {
         if is_recording {
             config.params.clear();
         }
-        let mut opening = self.choice.opening(&project, &effect, is_recording)?;
+        let mut opening = self.values.opening(&project, &effect, is_recording)?;
         if self.wrap.is_some() {
             let wrap = Command::Clock(ClockChange { wrap: self.wrap, ..ClockChange::default() });
             opening.push(("--wrap".to_owned(), wrap));
@@ -113,17 +113,17 @@ impl Staging {
         let track = self.audio.as_deref().map(read_track).transpose()?;
         let setup =
             Setup { project, config, effect, size, timeline, track, tolerates_faults: is_recording, drawing };
-        Ok(Staged { setup, view: View { target: self.target.clone(), pass: None }, end })
+        Ok(OfflineJob { setup, view: View { target: self.target.clone(), pass: None }, end })
     }
 
     fn find(&self, script: &Script) -> Result<(Project, String)> {
         let (project, effect) = match &self.effect {
-            Some(effect) => self.choice.find(effect)?,
+            Some(effect) => self.values.find(effect)?,
             None => {
                 let effect = script
                     .effect()
                     .context("the timeline names no effect, so name one before `--timeline`")?;
-                (self.choice.project()?, effect.to_owned())
+                (self.values.project()?, effect.to_owned())
             }
         };
         // A recording begins with its own. The name still says where its images and meshes are.
