@@ -308,3 +308,16 @@ scenario(
     await becomes(() => server.get("params/counter/kick"), false);
   },
 );
+
+scenario(
+  "a button goes off again though the link drops during the press",
+  { effect: "counter", files: { "shaders/counter.fs": counter }, device: PHONE, linked: true },
+  async (panel, server) => {
+    await panel.link.holding("down", async () => {
+      await panel.press("kick");
+      await becomes(async () => (await server.get("pixel?x=0&y=0"))[0] > 0, true);
+      panel.link.close();
+    });
+    await becomes(() => server.get("params/counter/kick"), false);
+  },
+);

@@ -70,7 +70,7 @@ scenario("an include is created, renamed, deleted and brought back", parts, asyn
 
   await panel.choose("File actions", "Delete file…");
   await panel.press("Delete");
-  await panel.says("there is no file `hue.wgsl`");
+  await panel.says("there is no file hue.wgsl");
   assert.ok(!existsSync(server.path("shaders/parts/hue.wgsl")));
   await panel.choose("File actions", "Deleted files…");
   await panel.press("Bring back");
@@ -186,23 +186,32 @@ scenario("a mesh is picked or dropped with the files that it names", sphere, asy
   assert.ok(!existsSync(server.path("images")));
 });
 
-scenario("a mesh is not given another's texture in silence", sphere, async (panel, server) => {
+scenario("meshes that name one texture each keep their own", sphere, async (panel, server) => {
   const dropMesh = (name, textures) =>
     drop(panel.picture, {
       ...textures,
       "part.mtl": "newmtl paint\nmap_Kd ../textures/x.tga",
       [`${name}.obj`]: "mtllib part.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl paint\nf 1 2 3",
     });
-  const mesh = () => server.get("params/cut/mesh");
-  for (const name of ["first", "alike"]) {
-    await dropMesh(name, { "x.tga": pixel(255, 0, 0) });
-    await becomes(mesh, `meshes/${name}/${name}.obj`);
+  const textures = { red: pixel(255, 0, 0), blue: pixel(0, 0, 255) };
+  for (const [name, texture] of Object.entries(textures)) {
+    await dropMesh(name, { "x.tga": texture });
+    await becomes(() => server.get("params/cut/mesh"), `meshes/${name}/${name}.obj`);
+    assert.ok(existsSync(server.path(`meshes/${name}/_up/textures/x.tga`)));
   }
-  await dropMesh("other", { "x.tga": pixel(0, 0, 255) });
-  await panel.says("meshes/textures/x.tga, which is not the file that it came with");
-  assert.equal(await mesh(), "meshes/alike/alike.obj");
-  await dropMesh("bare", {});
-  await panel.says("It uses what was there already for meshes/textures/x.tga");
+});
+
+scenario("nothing that is dropped with a mesh is passed over in silence", sphere, async (panel, server) => {
+  await drop(panel.picture, {
+    "part.obj": "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3",
+    "song.wav": "RIFF",
+    "red.frag": TOY,
+    "normal.tga": pixel(0, 0, 255),
+    "license.txt": "All yours.",
+  });
+  await panel.says(/part.obj.*Saved as sounds\/song.wav.*Left out: normal.tga, license.txt/s);
+  await becomes(() => active(server), "red");
+  assert.equal(await server.get("params/cut/mesh"), "meshes/part/part.obj");
 });
 
 scenario("what is dropped or pasted on the panel goes where it belongs", filter, async (panel, server) => {

@@ -27,6 +27,10 @@ scenario(
     ]) {
       assert.equal(await panel.find(role, name).count(), 0, name);
     }
+    const loaded = await panel.page.evaluate(() =>
+      performance.getEntriesByType("resource").map(({ name }) => name),
+    );
+    assert.ok(!loaded.some((url) => url.endsWith("editor/libraries.js")));
   },
 );
 

@@ -89,9 +89,14 @@ scenario("a pinned watch follows its file to a new name", included, async (panel
 scenario("one click finds a NaN, and another shows the loops' rounds", march, async (panel) => {
   await panel.find("tab", "Watch").click();
   await panel.press("Find the NaN");
-  await reads(panel.find("group", "NaNs"), /sqrt\(p.y - 30\) makes NaN\s+march.wgsl:6:16 · 4,800 in march/);
+  await reads(
+    panel.find("group", "NaNs"),
+    /sqrt\(p.y - 30\) makes NaN\s+march.wgsl:6:16 · 4,800 pixels in march/,
+  );
   await nears(() => panel.colour([0.5, 0.1]), [1, 0, 1], 0.01);
   await reads(code(panel).locator(".cm-activeLine"), /sqrt/);
+  await panel.find("application", "Pixel to follow").click();
+  await reads(panel.find("region", "One pixel"), /Pixel \d+, \d+: 1 value/);
 
   await panel.press("Loop rounds");
   await reads(panel.find("status", "Key"), /0\s+3/);

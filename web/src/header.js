@@ -5,7 +5,6 @@ import { h, iconButton } from "./ui/dom.js";
 import { picker } from "./ui/picker.js";
 
 export function header() {
-  const create = iconButton("New effect", "plus", askForEffect);
-  create.classList.add("writes");
+  const create = iconButton("New effect", "plus", askForEffect, "writes");
   return h("header", {}, h("img", { src: "icon.svg", alt: "Cutwater" }), picker(), create);
 }

@@ -103,11 +103,10 @@
  */
 
 /**
- * The WebSocket's messages by type. `open`, `close`, `outage` and `preview` stand for its own events.
+ * The WebSocket's messages by type. `open`, `close` and `preview` stand for its own events.
  * @typedef {object} Messages
  * @property {undefined} open
  * @property {undefined} close
- * @property {string} outage Why the server cannot be reached; empty once it can.
  * @property {Blob} preview
  * @property {{controls_only: boolean, visitors_may?: string[]}} hello
  * @property {{effects: Effect[]}} effects

@@ -1,6 +1,6 @@
 // The picture alone, for a second screen or OBS.
 
-import { connect, on } from "./server/socket.js";
+import { connect, on, outage } from "./server/socket.js";
 import { canvas } from "./stage/picture.js";
 import { h } from "./ui/dom.js";
 
@@ -9,9 +9,7 @@ canvas.setAttribute("role", "img");
 canvas.setAttribute("aria-label", "Picture");
 document.body.replaceChildren(canvas, notice);
 
-on("outage", (reason) => {
-  notice.textContent = reason;
-});
+outage.watch((reason) => notice.replaceChildren(reason));
 // An audience is better off with the last picture than with a message.
 on("preview", () => notice.remove());
 

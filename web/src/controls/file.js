@@ -1,13 +1,13 @@
 // A file parameter: its path, a menu of what fits, and uploads.
 
-import { fits, pickFiles, takeDrops, upload } from "../files/assets.js";
-import { apiUrl, call } from "../server/http.js";
+import { describeUploads, fits, pickFiles, takeDrops, upload } from "../files/assets.js";
+import { get } from "../server/http.js";
 import { commit } from "../state/edits.js";
 import { fullPathOf } from "../state/params.js";
 import { controlsOnly } from "../state/session.js";
 import { join } from "../state/tree.js";
 import { h, iconButton, PLAIN_TEXT } from "../ui/dom.js";
-import { openMenu } from "../ui/popups.js";
+import { openMenu, toast } from "../ui/popups.js";
 import { field, named, typed } from "./field.js";
 
 /** @import { Parameter } from "../types.js" */
@@ -20,7 +20,7 @@ export function file(parameter) {
 
   const browse = iconButton(`Choices for ${name}`, "down", async () => {
     /** @type {string[]} */
-    const values = await call("GET", apiUrl(join("choices", fullPathOf(path))));
+    const values = await get(join("choices", fullPathOf(path)));
     const choices = values.map((value) => [value, () => commit(path, value)]);
     openMenu(browse, Object.fromEntries(choices), choices.length === 0 && h("p", {}, "No file fits yet."));
   });
@@ -35,7 +35,9 @@ export function file(parameter) {
   async function take(files) {
     if (files.length === 0) return;
     send.setAttribute("aria-busy", "true");
-    await commit(path, await upload(files, schema).finally(() => send.removeAttribute("aria-busy")));
+    const uploaded = await upload(files, schema).finally(() => send.removeAttribute("aria-busy"));
+    toast(describeUploads([uploaded], files).join("\n"));
+    await commit(path, uploaded.path);
   }
 
   // With no list of endings, since phones then grey out the meshes, whose types they do not know.

@@ -87,12 +87,7 @@ export function section(parameter, body, ...tools) {
     heading.setAttribute("aria-expanded", String(open));
   };
   const onclick = () => unfold(folded.has(key));
-  const heading = h(
-    "button",
-    { type: "button", onclick },
-    icon("down"),
-    h("span", { class: "name" }, parameter.name),
-  );
+  const heading = h("button", { onclick }, icon("down"), h("span", { class: "name" }, parameter.name));
   unfold(!folded.has(key));
   const top = h("div", { class: "heading", ...explained(parameter) }, heading, ...tools, options(parameter));
   return {

@@ -83,12 +83,7 @@ export function parameters() {
   let built = [];
 
   function filter() {
-    const words = search.hidden
-      ? []
-      : search.value
-          .toLowerCase()
-          .split(/[\s./]+/)
-          .filter(Boolean);
+    const words = (search.hidden ? "" : search.value).toLowerCase().match(/[^\s./]+/g) ?? [];
     for (const { schema, control } of built) {
       control.search?.(words);
       control.element.classList.toggle("unmatched", !hasMatch(words, schema));
@@ -105,10 +100,8 @@ export function parameters() {
       const kept = built.find(({ schema, isInner }) => schema === each.schema && isInner === index > 0);
       return kept ?? controlsOf(each, index > 0);
     });
-    const [before, isNew] = [
-      built,
-      next.length !== built.length || next.some((each, at) => each !== built[at]),
-    ];
+    const before = built;
+    const isNew = next.length !== before.length || next.some((each, at) => each !== before[at]);
     built = next;
     if (isNew) {
       // Those that stay are not moved, which would take the focus from them.
@@ -125,7 +118,7 @@ export function parameters() {
     built.find(({ effect }) => effect === name)?.control.reveal(keys);
   });
   effect.watch(() => {
-    selection.value = null;
+    selection.set(null);
     search.value = "";
     filter();
     element.scrollTop = 0;

@@ -2,6 +2,7 @@
 
 import { add, remove, selection } from "../state/edits.js";
 import { keysOf } from "../state/params.js";
+import { clamp } from "../state/scale.js";
 import { applies, isResizable, itemOf, join, members } from "../state/tree.js";
 import { h, iconButton } from "../ui/dom.js";
 import { named } from "./field.js";
@@ -90,7 +91,7 @@ export function list(parameter, build) {
   }
 
   /** @param {number} index */
-  const keyNear = (index) => keys()[Math.min(items.length - 1, Math.max(0, index))] ?? "";
+  const keyNear = (index) => keys()[clamp(index, 0, items.length - 1)] ?? "";
 
   /** @param {string} wanted If that item is gone, the one that has taken its place is chosen. */
   function choose(wanted) {
@@ -114,7 +115,7 @@ export function list(parameter, build) {
 
   /** @param {number} index */
   const select = (index) => {
-    selection.value = join(path, keyNear(index));
+    selection.set(join(path, keyNear(index)));
     choose(keyNear(index));
   };
   rows.addEventListener("click", ({ clientY }) =>
@@ -154,7 +155,7 @@ export function list(parameter, build) {
       unfold(true);
       choose(key);
       const top = chosen * ROW_HEIGHT;
-      rows.scrollTop = Math.min(top, Math.max(rows.scrollTop, top - (ROWS_SHOWN - 1) * ROW_HEIGHT));
+      rows.scrollTop = clamp(rows.scrollTop, top - (ROWS_SHOWN - 1) * ROW_HEIGHT, top);
       drawRows();
       element.scrollIntoView({ block: "nearest" });
       detail?.reveal(rest);

@@ -2,7 +2,7 @@
 
 import { commit } from "../state/edits.js";
 import { current } from "../state/params.js";
-import { Scale } from "../state/scale.js";
+import { rounded, Scale } from "../state/scale.js";
 import { arrow, h } from "../ui/dom.js";
 import { draggable, keyed } from "./drag.js";
 import { field, named, typed } from "./field.js";
@@ -36,7 +36,7 @@ export function numberInput(naming, schema, address) {
     set(scale.nudged(from, steps));
   });
   /** @param {number} value */
-  const show = (value) => input.show(String(Number.isInteger(value) ? value : Number(value.toPrecision(6))));
+  const show = (value) => input.show(String(rounded(value, 6)));
   return { element, show };
 }
 

@@ -2,10 +2,11 @@
 
 import { apiUrl, call } from "../server/http.js";
 import { commit, Edit } from "../state/edits.js";
-import { current } from "../state/params.js";
+import { current, fullPathOf } from "../state/params.js";
+import { clamp } from "../state/scale.js";
 import { join } from "../state/tree.js";
-import { inTurn, write } from "../state/updates.js";
-import { h, PLAIN_TEXT } from "../ui/dom.js";
+import { inTurn } from "../state/updates.js";
+import { h, optionsOf, PLAIN_TEXT } from "../ui/dom.js";
 import { toast } from "../ui/popups.js";
 import { field, named, typed } from "./field.js";
 import { slider } from "./number.js";
@@ -14,12 +15,10 @@ import { slider } from "./number.js";
 
 /** @type {Schema} */
 const ALPHA = { "x-control": "number", minimum: 0, maximum: 1 };
-/** How long a button stays on, and then off before the next press. */
-const PULSE_MS = 100;
 
 /** @param {number[]} channels */
 function hexOf(channels) {
-  const bytes = channels.slice(0, 3).map((channel) => Math.round(255 * Math.min(1, Math.max(0, channel))));
+  const bytes = channels.slice(0, 3).map((channel) => Math.round(255 * clamp(channel)));
   return `#${bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("")}`;
 }
 
@@ -30,12 +29,9 @@ export function color(parameter) {
    * @param {Edit} edit
    * @param {string} text
    */
-  function paint(edit, text) {
-    const digits = text
-      .trim()
-      .replace(/^#/, "")
-      .replace(/^(.)(.)(.)$/, "$1$1$2$2$3$3");
-    const pairs = digits.match(/^([\da-f]{2})([\da-f]{2})([\da-f]{2})$/i)?.slice(1);
+  function setColour(edit, text) {
+    const digits = text.trim().replace(/^#?(.)(.)(.)$/, "$1$1$2$2$3$3");
+    const pairs = digits.match(/^#?([\da-f]{2})([\da-f]{2})([\da-f]{2})$/i)?.slice(1);
     if (!pairs) return toast("Write a colour as six hex digits, such as #ff8000.", "error");
     const channels = pairs.map((pair) => Number((Number.parseInt(pair, 16) / 255).toFixed(3)));
     edit.set([...channels, ...current(path).slice(3)]);
@@ -45,13 +41,13 @@ export function color(parameter) {
   const swatch = h("input", { type: "color", ...named(parameter) });
   swatch.addEventListener("input", () => {
     picking ??= new Edit(path);
-    paint(picking, swatch.value);
+    setColour(picking, swatch.value);
   });
   swatch.addEventListener("change", () => {
     picking = undefined;
   });
   const hex = typed(h("input", { ...PLAIN_TEXT, ...named(parameter, "hex") }), path, (text) =>
-    paint(new Edit(path), text),
+    setColour(new Edit(path), text),
   );
   const alpha = schema.maxItems === 4 ? slider(named(parameter, "alpha"), ALPHA, join(path, 3)) : null;
   /** @param {number[]} value */
@@ -63,23 +59,10 @@ export function color(parameter) {
   return field(parameter, show, swatch, alpha?.element, hex.element);
 }
 
-/**
- * Turns a toggle on and off again, which leaves nothing to undo.
- * @param {string} address
- */
-async function pulse(address) {
-  for (const value of [true, false]) {
-    await write(() => ({ method: "PUT", address, value }));
-    await new Promise((resolve) => setTimeout(resolve, PULSE_MS));
-    // However slow the effect is, a frame has been drawn with the value once a pixel can be read.
-    await call("GET", apiUrl("pixel", { x: 0, y: 0 })).catch(() => {});
-  }
-}
-
-/** @param {Parameter} parameter */
+/** The server lets go by itself, so a press leaves nothing to undo. @param {Parameter} parameter */
 function button(parameter) {
-  const onclick = () => inTurn({ task: () => pulse(parameter.path) });
-  const input = h("button", { type: "button", onclick, ...named(parameter) }, "Press");
+  const task = async () => call("POST", apiUrl(join("press", fullPathOf(parameter.path))));
+  const input = h("button", { onclick: () => inTurn({ task }), ...named(parameter) }, "Press");
   return field(parameter, () => {}, input);
 }
 
@@ -97,8 +80,7 @@ export function toggle(parameter) {
 
 /** @param {Parameter} parameter */
 export function choice(parameter) {
-  const choices = (parameter.schema.enum ?? []).map((value) => h("option", { value }, value));
-  const select = h("select", named(parameter), ...choices);
+  const select = h("select", named(parameter), ...optionsOf(parameter.schema.enum ?? []));
   select.addEventListener("change", () => commit(parameter.path, select.value));
   /** @param {string} value */
   const show = (value) => {

@@ -55,14 +55,8 @@ function pad(parameter) {
     if (!held) for (const part of value) scale.include(part, true);
     element.setAttribute("aria-valuetext", value.join(", "));
     const [x, y, zero] = [...value, 0].map((part) => scale.placeOf(part));
-    for (const [name, place] of Object.entries({
-      x,
-      y: upright(y),
-      "zero-x": zero,
-      "zero-y": upright(zero),
-    })) {
-      element.style.setProperty(`--${name}`, `${100 * place}%`);
-    }
+    const places = { "--x": x, "--y": upright(y), "--zero-x": zero, "--zero-y": upright(zero) };
+    for (const [name, place] of Object.entries(places)) element.style.setProperty(name, `${100 * place}%`);
   }
 
   /** @param {MouseEvent} event */

@@ -1,9 +1,10 @@
 // The disk's version of each conflict, shown under this editor's. It is no part of the text, so it cannot be saved.
 
+import { clamp } from "../state/scale.js";
 import { h } from "../ui/dom.js";
-import { Decoration, EditorView, StateEffect, StateField, WidgetType } from "./libraries.js";
+import { decorationLayer } from "./decorations.js";
+import { Decoration, EditorView, WidgetType } from "./libraries.js";
 
-/** @import { DecorationSet } from "@codemirror/view" */
 /** @import { Change } from "./merge.js" */
 
 class OnDisk extends WidgetType {
@@ -26,15 +27,7 @@ class OnDisk extends WidgetType {
 
 const contested = Decoration.line({ class: "contested" });
 
-/** @type {import("@codemirror/state").StateEffectType<DecorationSet>} */
-const replace = StateEffect.define();
-
-export const conflicts = StateField.define({
-  create: () => Decoration.none,
-  update: (shown, { effects, changes }) =>
-    effects.find((effect) => effect.is(replace))?.value ?? shown.map(changes),
-  provide: (field) => EditorView.decorations.from(field),
-});
+export const conflicts = decorationLayer();
 
 /**
  * @param {EditorView} view
@@ -43,7 +36,7 @@ export const conflicts = StateField.define({
 export function showConflicts(view, found) {
   const { doc } = view.state;
   /** @param {number} position */
-  const lineAt = (position) => doc.lineAt(Math.max(0, Math.min(position, doc.length)));
+  const lineAt = (position) => doc.lineAt(clamp(position, 0, doc.length));
   const decorations = found.flatMap(({ from, to, insert }) => {
     const [first, last] = [lineAt(from), lineAt(to - 1)];
     const count = from < to ? last.number - first.number + 1 : 0;
@@ -54,5 +47,5 @@ export function showConflicts(view, found) {
   // Whoever is typing keeps their place.
   const scroll =
     decorations.length > 0 && !view.hasFocus ? [EditorView.scrollIntoView(decorations[0].from)] : [];
-  view.dispatch({ effects: [replace.of(Decoration.set(decorations, true)), ...scroll] });
+  view.dispatch({ effects: [conflicts.replace.of(decorations), ...scroll] });
 }

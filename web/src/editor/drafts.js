@@ -1,6 +1,7 @@
 // Unsent text, kept in the browser. A draft belongs to one project and one page, until that page has gone.
 
-import { recall, remember } from "../state/storage.js";
+import { attempt, recall, remember } from "../state/storage.js";
+import { sleep } from "../state/tasks.js";
 
 /** @typedef {{text: string, base: string}} Draft The text, and the text on disk that it grew from. */
 
@@ -13,18 +14,6 @@ channel.addEventListener(
   "message",
   ({ data }) => data.asked?.includes(page) && channel.postMessage({ page }),
 );
-
-/**
- * @template T
- * @param {() => T} use Of storage, which may be turned off.
- */
-function attempt(use) {
-  try {
-    return use();
-  } catch {
-    return undefined;
-  }
-}
 
 /** The page that this tab showed before it was reloaded. */
 const predecessor = attempt(() => sessionStorage.getItem("cutwater/page"));
@@ -65,7 +54,7 @@ async function present(asked) {
   const signal = AbortSignal.timeout(ROLL_CALL_MS);
   channel.addEventListener("message", ({ data }) => answered.add(data.page), { signal });
   channel.postMessage({ asked });
-  await new Promise((resolve) => signal.addEventListener("abort", resolve));
+  await sleep(ROLL_CALL_MS);
   return answered;
 }
 

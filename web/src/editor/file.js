@@ -1,9 +1,9 @@
 // One open file, kept in step with the disk without losing either side's changes.
 
 import { readFile, writeFile } from "../files/api.js";
-import { isStale } from "../server/http.js";
-import { oneAtATime, Signal } from "../state/signal.js";
-import { recall, remember } from "../state/storage.js";
+import { isStale, NOT_FOUND } from "../server/http.js";
+import { remembered } from "../state/storage.js";
+import { oneAtATime } from "../state/tasks.js";
 import { Authorship } from "./authorship.js";
 import { showConflicts } from "./conflicts.js";
 import { draftOf, keepDraft } from "./drafts.js";
@@ -20,13 +20,11 @@ import { createView, setPath } from "./view.js";
 /** A pause in typing of this length applies the text. */
 const TYPING_MS = 200;
 const MOST_UNANSWERED = 8;
-const NOT_FOUND = 404;
 
 /** A change from the disk is not this panel's to undo. */
 const FROM_DISK = [Transaction.remote.of(true), Transaction.addToHistory.of(false)];
 
-export const applyAsTyped = new Signal(/** @type {boolean} */ (recall("live") ?? true));
-applyAsTyped.watch((live) => remember("live", live));
+export const applyAsTyped = remembered("live", true);
 
 /**
  * @param {string} project

@@ -50,7 +50,7 @@ export function noticeBar() {
     drawn = key;
     element.hidden = !text;
     const buttons = Object.keys(choices).map((label) =>
-      h("button", { type: "button", onclick: () => choices[label]() }, label),
+      h("button", { onclick: () => choices[label]() }, label),
     );
     element.replaceChildren(h("p", {}, text), ...buttons);
   }

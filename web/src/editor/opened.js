@@ -2,7 +2,8 @@
 
 import { listFiles, readFile } from "../files/api.js";
 import { on } from "../server/socket.js";
-import { oneAtATime, Signal } from "../state/signal.js";
+import { Signal } from "../state/signal.js";
+import { oneAtATime } from "../state/tasks.js";
 import { toast } from "../ui/popups.js";
 import { adoptDrafts, keepDraft } from "./drafts.js";
 import { OpenFile } from "./file.js";
@@ -23,7 +24,7 @@ export const renamed = new Signal(/** @type {{from: string, to: string} | null} 
 /** @type {Map<string, Promise<OpenFile>>} */
 const opening = new Map();
 
-const changed = () => queueMicrotask(() => revision.value++);
+const changed = () => queueMicrotask(() => revision.set(revision.value + 1));
 
 /** @param {string} path */
 export const originOf = (path) => listing.value?.files.find((file) => file.path === path)?.origin;
@@ -35,6 +36,7 @@ async function load(path) {
   const file = await OpenFile.open(listing.value.project, path, changed);
   if (file.project !== listing.value.project) throw new Error("Another project runs here now.");
   opened.set(path, file);
+  changed();
   // It may have changed while it was on its way.
   file.refresh();
   return file;
@@ -42,12 +44,11 @@ async function load(path) {
 
 /** @param {string} path */
 export async function open(path) {
-  if (!opened.has(path) && !opening.has(path))
-    opening.set(
-      path,
-      load(path).finally(() => opening.delete(path)),
-    );
-  return opened.get(path) ?? /** @type {Promise<OpenFile>} */ (opening.get(path));
+  const file = opened.get(path) ?? opening.get(path);
+  if (file) return file;
+  const loading = load(path).finally(() => opening.delete(path));
+  opening.set(path, loading);
+  return loading;
 }
 
 /** Closes a file, and drops its unsent text. @param {OpenFile} file */
@@ -79,7 +80,7 @@ async function follow(file, to) {
     opened.set(to, file);
     file.moveTo(to);
   }
-  renamed.value = { from, to };
+  renamed.set({ from, to });
 }
 
 /**
@@ -120,7 +121,7 @@ async function changeProject(next) {
   for (const file of files) file.close();
   opened.clear();
   const drafts = await adoptDrafts(next.project);
-  listing.value = next;
+  listing.set(next);
   // One that cannot be opened now keeps its draft for the next visit.
   Promise.allSettled(drafts.map(open));
 }
@@ -131,7 +132,7 @@ export const relist = oneAtATime(async () => {
   if (!next) return;
   if (next.project !== listing.value?.project) return changeProject(next);
   await followRenames(listing.value, next);
-  listing.value = next;
+  listing.set(next);
 });
 
 /** @type {ReturnType<typeof setTimeout> | undefined} */

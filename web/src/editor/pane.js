@@ -19,13 +19,8 @@ async function load() {
     return workspace(element);
   } catch (error) {
     const isBuilt = (await fetch("editor/libraries.js").catch(() => null))?.status !== 404;
-    element.replaceChildren(
-      h(
-        "p",
-        { class: "hint" },
-        isBuilt ? `The editor did not load; reload the page to try again. ${error}` : MISSING,
-      ),
-    );
+    const hint = isBuilt ? `The editor did not load; reload the page to try again. ${error}` : MISSING;
+    element.replaceChildren(h("p", { class: "hint" }, hint));
   }
 }
 

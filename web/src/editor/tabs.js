@@ -39,7 +39,7 @@ export function tabs(show) {
   /** @param {string} path */
   function tab(path) {
     const label = isOwn(path) ? path.slice(folder?.length) : path;
-    return h("button", { type: "button", role: "tab", onclick: () => show(path) }, label);
+    return h("button", { role: "tab", onclick: () => show(path) }, label);
   }
 
   /** @param {string} shown */

@@ -1,5 +1,6 @@
 // CodeMirror, set up for one file.
 
+import { clamp } from "../state/scale.js";
 import { conflicts } from "./conflicts.js";
 import { languageOf } from "./languages.js";
 import * as cm from "./libraries.js";
@@ -57,7 +58,7 @@ export function createView(path, text, onEdit) {
     byPath.of(extensionsFor(path)),
     scrub,
     wrapping,
-    conflicts,
+    conflicts.extension,
     wayOut,
     leaveFiles,
     cm.lineNumbers(),
@@ -100,7 +101,7 @@ function locator(view, saved) {
   const doc = view.state.toText(saved);
   const unsent = changesBetween(saved, view.state.doc.toString());
   return (/** @type {Located} */ { line, column, length }) => {
-    const { from, text } = doc.line(Math.max(1, Math.min(line, doc.lines)));
+    const { from, text } = doc.line(clamp(line, 1, doc.lines));
     /** @param {number} characters */
     const offset = (characters) => from + [...text].slice(0, characters).join("").length;
     const start = unsent.mapPos(offset(column - 1), 1);

@@ -24,7 +24,7 @@ const SHARED_FUNCTIONS = `
   sin sinh smoothstep sqrt step tan tanh transpose trunc`;
 
 export const ANNOTATIONS = words(
-  "range default step color toggle button choices handle when param max place",
+  "range default step color toggle button choices handle when param max place drive watch",
 );
 
 /** @type {Vocabulary} */
@@ -59,7 +59,7 @@ export const WGSL = {
 export const GLSL = {
   keywords: words(`${SHARED_KEYWORDS} do highp in inout layout lowp mediump out precision`),
   types: [
-    ...words("bool float int uint void sampler2D"),
+    ...words("bool float int uint void sampler2D sampler3D samplerCube"),
     ...combined("- b i u", "vec", "2 3 4"),
     ...combined("mat", "2 3 4", "- x2 x3 x4"),
   ],

@@ -3,11 +3,11 @@
 import { watchAll } from "../state/signal.js";
 import { pane } from "../ui/layout.js";
 import { CURSOR, cursor, pinCursor, pins, shown } from "../watch/watches.js";
-import { Decoration, EditorView, keymap, StateEffect, StateField } from "./libraries.js";
+import { decorationLayer } from "./decorations.js";
+import { Decoration, EditorView, keymap, StateEffect } from "./libraries.js";
 import { changesBetween } from "./merge.js";
 import { opened, renamed, revision } from "./opened.js";
 
-/** @import { DecorationSet } from "@codemirror/view" */
 /** @import { Anchor } from "../watch/watches.js" */
 /** @import { OpenFile } from "./file.js" */
 
@@ -15,14 +15,7 @@ import { opened, renamed, revision } from "./opened.js";
 const REST_MS = 120;
 
 const underline = Decoration.mark({ class: "pinned" });
-/** @type {import("@codemirror/state").StateEffectType<DecorationSet>} */
-const replace = StateEffect.define();
-const underlined = StateField.define({
-  create: () => Decoration.none,
-  update: (marks, { effects, changes }) =>
-    effects.find((effect) => effect.is(replace))?.value ?? marks.map(changes),
-  provide: (field) => EditorView.decorations.from(field),
-});
+const underlines = decorationLayer();
 
 /**
  * The same code in another text of its file.
@@ -35,13 +28,8 @@ function carried(anchor, text) {
   if (anchor.text === text) return anchor;
   const changes = changesBetween(anchor.text, text);
   // What is typed beside it stays outside, and what replaces it is taken in.
-  const [inner, outer] = /** @type {const} */ ([
-    [1, -1],
-    [-1, 1],
-  ]).map(([left, right]) => ({
-    from: changes.mapPos(anchor.from, left),
-    to: changes.mapPos(anchor.to, right),
-  }));
+  const inner = { from: changes.mapPos(anchor.from, 1), to: changes.mapPos(anchor.to, -1) };
+  const outer = { from: changes.mapPos(anchor.from, -1), to: changes.mapPos(anchor.to, 1) };
   return { ...anchor, text, ...(inner.from < inner.to ? inner : outer) };
 }
 
@@ -50,7 +38,7 @@ function noteCursor({ path, view: { state }, text, saved }) {
   const { main } = state.selection;
   const next = { from: main.head, to: Math.min(main.head + 1, state.doc.lineAt(main.head).to) };
   const { from, to } = main.empty ? (state.wordAt(main.head) ?? next) : main;
-  cursor.value = carried({ file: path, text, from, to }, saved);
+  cursor.set(carried({ file: path, text, from, to }, saved));
 }
 
 /** @param {OpenFile} file */
@@ -66,12 +54,12 @@ function extend(file) {
   function run() {
     noteCursor(file);
     pinCursor();
-    if (pane.value !== "Code") pane.value = "Watch";
-    shown.value = { watch: CURSOR };
+    if (pane.value !== "Code") pane.set("Watch");
+    shown.set({ watch: CURSOR });
     return true;
   }
   const keys = keymap.of([{ key: "Alt-w", mac: "Ctrl-w", run }]);
-  file.view.dispatch({ effects: StateEffect.appendConfig.of([listener, underlined, keys]) });
+  file.view.dispatch({ effects: StateEffect.appendConfig.of([listener, underlines.extension, keys]) });
 }
 
 /** @param {Anchor} anchor */
@@ -82,13 +70,13 @@ export function followWatches() {
   const drawn = new WeakMap();
   renamed.watch((names) => {
     if (!names) return;
-    if (cursor.value?.file === names.from) cursor.value = { ...cursor.value, file: names.to };
-    pins.value = pins.value.map((pin) => (pin.file === names.from ? { ...pin, file: names.to } : pin));
+    if (cursor.value?.file === names.from) cursor.set({ ...cursor.value, file: names.to });
+    pins.set(pins.value.map((pin) => (pin.file === names.from ? { ...pin, file: names.to } : pin)));
   });
   revision.watch(() => {
-    if (cursor.value) cursor.value = carried(cursor.value, savedText(cursor.value));
+    if (cursor.value) cursor.set(carried(cursor.value, savedText(cursor.value)));
     if (pins.value.some((pin) => pin.text !== savedText(pin)))
-      pins.value = pins.value.map((pin) => carried(pin, savedText(pin)));
+      pins.set(pins.value.map((pin) => carried(pin, savedText(pin))));
   });
   watchAll([revision, pins], () => {
     for (const file of opened.values()) {
@@ -97,7 +85,7 @@ export function followWatches() {
       drawn.set(file, pins.value);
       const own = pins.value.filter((pin) => pin.file === file.path).map((pin) => carried(pin, file.text));
       const marks = own.filter(({ from, to }) => from < to).map(({ from, to }) => underline.range(from, to));
-      file.view.dispatch({ effects: replace.of(Decoration.set(marks, true)) });
+      file.view.dispatch({ effects: underlines.replace.of(marks) });
     }
   });
 }

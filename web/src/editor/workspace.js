@@ -49,10 +49,10 @@ export function workspace(parent) {
   const notice = noticeBar();
   const views = h("div", { class: "views" });
   const state = h("span", { class: "about" });
-  const apply = h("button", { type: "button", title: "Ctrl-S", onclick: save }, "Apply");
+  const apply = h("button", { title: "Ctrl-S", onclick: save }, "Apply");
   const live = h("input", { type: "checkbox", role: "switch", checked: applyAsTyped.value });
   live.addEventListener("change", () => {
-    applyAsTyped.value = live.checked;
+    applyAsTyped.set(live.checked);
     for (const file of opened.values()) if (live.checked && !file.restored) file.save();
   });
   parent.replaceChildren(

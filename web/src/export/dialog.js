@@ -39,7 +39,7 @@ function progressView() {
     h("span", { class: "note" }),
     h("progress", { "aria-label": "Render" }),
   ];
-  const stop = h("button", { type: "button", onclick: cancelRender }, "Cancel render");
+  const stop = h("button", { onclick: cancelRender }, "Cancel render");
   const running = h("div", { class: "running" }, name, phase, bar, stop);
   const [link, warnings] = [h("a"), h("span", { class: "note" })];
   const finished = h("p", { class: "finished" }, "Last render: ", link, warnings);
@@ -75,7 +75,7 @@ function build() {
       failure.replaceChildren();
       showAction();
     };
-    return h("button", { type: "button", role: "tab", onclick }, label);
+    return h("button", { role: "tab", onclick }, label);
   });
   tabs[0].click();
   render.watch(showAction);
@@ -94,7 +94,7 @@ function build() {
   }
   const title = h("h2");
   effect.watch((name) => title.replaceChildren(`Export ${name}`));
-  const close = h("button", { type: "button", onclick: () => dialog?.close() }, "Close");
+  const close = h("button", { onclick: () => dialog?.close() }, "Close");
   const parts = [title, h("div", { role: "tablist" }, ...tabs), fields, failure, ...progressView()];
   const form = h("form", { onsubmit }, ...parts, h("footer", {}, close, submit));
   return document.body.appendChild(h("dialog", { class: "export", "aria-label": "Export" }, form));

@@ -1,8 +1,9 @@
 // The render that this panel follows, and saving what comes of it.
 
-import { apiUrl, call, Refusal, request, token } from "../server/http.js";
+import { apiUrl, call, get, NOT_FOUND, request, token } from "../server/http.js";
 import { Signal } from "../state/signal.js";
-import { h } from "../ui/dom.js";
+import { sleep } from "../state/tasks.js";
+import { download, h } from "../ui/dom.js";
 
 /** @import { Value } from "../types.js" */
 
@@ -30,15 +31,15 @@ export const fileUrl = ({ id }) => apiUrl(`renders/${id}/file`, { token }).href;
  * @param {Render} started
  */
 async function follow(started) {
-  render.value = started;
+  render.set(started);
   const isFollowed = () => render.value?.id === started.id && isUnderWay(render.value);
   while (isFollowed()) {
-    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    await sleep(POLL_MS);
     // A phone that has slept, or has lost its network for a moment, asks again.
-    const now = await call("GET", apiUrl(`renders/${started.id}`)).catch((error) =>
-      error instanceof Refusal && error.status === 404 ? null : render.value,
+    const now = await get(`renders/${started.id}`).catch((error) =>
+      error.status === NOT_FOUND ? null : render.value,
     );
-    if (isFollowed()) render.value = now;
+    if (isFollowed()) render.set(now);
   }
   return render.value?.id === started.id ? render.value : null;
 }
@@ -57,15 +58,15 @@ export async function startRender(order, onFailure) {
 
 /** Takes up the server's latest render, which another panel may have started, or this one before a reload. */
 export async function findRender() {
-  const latest = (await call("GET", apiUrl("renders"))).at(-1) ?? null;
+  const latest = (await get("renders")).at(-1) ?? null;
   if (isUnderWay(render.value)) return;
   if (isUnderWay(latest)) follow(latest);
-  else render.value = latest?.state === "done" ? latest : null;
+  else render.set(latest?.state === "done" ? latest : null);
 }
 
 export async function cancelRender() {
   const id = render.value?.id;
-  render.value = null;
+  render.set(null);
   await call("DELETE", apiUrl(`renders/${id}`));
 }
 
@@ -75,7 +76,5 @@ export async function cancelRender() {
  */
 export async function saveTranslation(effect, language) {
   const response = await request(apiUrl(`effects/${effect}/translation.zip`, { to: language }));
-  const href = URL.createObjectURL(await response.blob());
-  h("a", { href, download: `${effect}-${language}.zip` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  await download(`${effect}-${language}.zip`, response);
 }

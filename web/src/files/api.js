@@ -1,6 +1,6 @@
 // The project's files, as the server offers them. A request that names its project reaches no other.
 
-import { apiUrl, call, request } from "../server/http.js";
+import { apiUrl, call, get, request } from "../server/http.js";
 import { Signal } from "../state/signal.js";
 
 /** @import { Effect } from "../types.js" */
@@ -20,7 +20,7 @@ import { Signal } from "../state/signal.js";
 const fileUrl = (project, path) => apiUrl(`files/${path}`, { project });
 
 /** @returns {Promise<Listing>} */
-export const listFiles = () => call("GET", apiUrl("files"));
+export const listFiles = () => get("files");
 
 /**
  * @param {string} project
@@ -50,13 +50,13 @@ export const renameFile = (project, from, to) => call("PATCH", fileUrl(project, 
 export const deleteFile = (project, path) => call("DELETE", fileUrl(project, path));
 
 /** @type {(project: string) => Promise<{id: number, path: string}[]>} */
-export const listDeleted = (project) => call("GET", apiUrl("deleted", { project }));
+export const listDeleted = (project) => get("deleted", { project });
 
 /** @type {(project: string, id: number) => Promise<unknown>} */
 export const bringBack = (project, id) => call("POST", apiUrl(`deleted/${id}/restore`, { project }));
 
 /** @returns {Promise<{limit: number, kinds: Assets[]}>} */
-export const listAssets = () => call("GET", apiUrl("assets"));
+export const listAssets = () => get("assets");
 
 /** @type {(route: string, file: File, query: Record<string, string | undefined>) => Promise<any>} */
 const post = async (route, file, query) =>
@@ -66,10 +66,7 @@ const post = async (route, file, query) =>
 export const uploadAsset = (file, query = {}) => post("assets", file, query);
 
 /** The paths of the files that a mesh names and the project lacks. @type {(mesh: string) => Promise<string[]>} */
-export const listLacking = (mesh) => call("GET", apiUrl("assets/lacking", { mesh }));
-
-/** The paths of the files that a mesh finds outside its own folder. @type {(mesh: string) => Promise<string[]>} */
-export const listShared = (mesh) => call("GET", apiUrl("assets/shared", { mesh }));
+export const listLacking = (mesh) => get("assets/lacking", { mesh });
 
 /** `beside` names the effect that the file belongs to. @type {(file: File, beside?: string) => Promise<Added[]>} */
 export const importFile = (file, beside) => post("import", file, { beside });

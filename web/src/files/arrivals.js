@@ -8,14 +8,17 @@ import { showCode } from "../ui/layout.js";
 import { activate } from "../ui/picker.js";
 import { toast } from "../ui/popups.js";
 import { importFile, listAssets, requested } from "./api.js";
-import { fits, hasParts, isAmong, takeDrops, upload } from "./assets.js";
+import { describeUploads, fits, hasParts, isAmong, takeDrops, upload } from "./assets.js";
 
 /** @import { Added } from "./api.js" */
+
+/** A shader, or what is imported with one or in place of one. */
+const SHADER_FILE = /\.(wgsl|glsl|frag|fs|vs|json)$/i;
 
 /** Runs a new effect and shows its code, which is where to mend it if it does not run. @param {Added} added */
 export async function present({ effect, file }) {
   await activate(effect).catch((error) => toast(error.message, "error"));
-  if (file) requested.value = { path: file };
+  if (file) requested.set({ path: file });
   showCode();
 }
 
@@ -34,10 +37,7 @@ async function addEffects(files) {
     for (const file of files) if (belongsTo(file, shader)) await importFile(file, effects[0].effect);
     added.push(...effects);
   }
-  const notes = added.flatMap(({ effect, warnings = [] }) => warnings.map((each) => `${effect}: ${each}`));
-  if (notes.length > 0) toast(notes.join("\n"), "error");
-  else if (added.length > 1) toast(`Added ${added.map(({ effect }) => effect).join(", ")}.`);
-  if (added.length > 0) await present(added[0]);
+  return added;
 }
 
 /** @param {File[]} files */
@@ -45,21 +45,31 @@ export async function take(files) {
   const { effect, schema } = params.value ?? {};
   const { kinds } = await listAssets();
   /** @param {File} file */
-  const kindOf = (file) => kinds.find((assets) => isAmong(assets, file));
+  const kindOf = (file) => kinds.find((assets) => isAmong(assets, file))?.kind;
+  // Beside a mesh that names other files, images and files of no known kind can only be meant for it.
+  /** @param {File} file */
+  const isPart = (file) => (kindOf(file) ?? "image") === "image" && !SHADER_FILE.test(file.name);
+  const parts = files.some(hasParts) ? files.filter(isPart) : [];
+  const others = files.filter((file) => !parts.includes(file));
+
   let unfilled = schema ? members(schema).filter(([, member]) => member["x-control"] === "file") : [];
-  // All that comes with a mesh which names other files is taken for those.
-  const meshes = files.filter(hasParts);
-  const parts = meshes.length > 0 ? files.filter((file) => !hasParts(file)) : [];
-  const arrivals = files.filter((file) => !parts.includes(file));
-  for (const file of arrivals) {
-    const kind = kindOf(file)?.kind;
+  const uploads = [];
+  for (const file of others) {
+    const kind = kindOf(file);
     if (!kind) continue;
-    const path = await upload([file, ...parts]);
+    const uploaded = await upload([file, ...parts]);
     const taker = unfilled.find(([, member]) => fits(member, kind));
     unfilled = unfilled.filter((each) => each !== taker);
-    if (effect && taker) await commit(join(effect, taker[0]), path);
+    if (effect && taker) await commit(join(effect, taker[0]), uploaded.path);
+    uploads.push(uploaded);
   }
-  await addEffects(arrivals.filter((file) => !kindOf(file)));
+
+  const added = await addEffects(others.filter((file) => !kindOf(file)));
+  const warnings = added.flatMap(({ effect, warnings = [] }) => warnings.map((each) => `${effect}: ${each}`));
+  const lines = [...describeUploads(uploads, parts), ...warnings];
+  if (added.length > 1) lines.push(`Added ${added.map(({ effect }) => effect).join(", ")}.`);
+  if (lines.length > 0) toast(lines.join("\n"), warnings.length > 0 ? "error" : "note");
+  if (added.length > 0) await present(added[0]);
 }
 
 /** The files on the clipboard, or else its text as one. @param {ClipboardEvent} event */

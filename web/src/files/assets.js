@@ -1,10 +1,9 @@
 // Files from the user's device, on their way to a file parameter.
 
-import { isStale } from "../server/http.js";
 import { controlsOnly } from "../state/session.js";
 import { h } from "../ui/dom.js";
 import { toast } from "../ui/popups.js";
-import { listAssets, listLacking, listShared, uploadAsset } from "./api.js";
+import { listAssets, listLacking, uploadAsset } from "./api.js";
 import { likeliest } from "./paths.js";
 
 /** @import { Schema } from "../types.js" */
@@ -20,10 +19,13 @@ export const isAmong = ({ endings }, { name }) =>
 /** Whether it is a mesh of a format that names other files. @param {File} file */
 export const hasParts = ({ name }) => /\.(gltf|obj)$/i.test(name);
 
+/** Its path in the project, and the files that went into it. @typedef {{path: string, used: Set<File>}} Upload */
+
 /**
- * Uploads the first file that fits, with those of the others that it names, and gives its path in the project.
+ * Uploads the first file that fits, with those of the others that it names.
  * @param {File[]} files
  * @param {Schema} [schema] Of the parameter that it is for.
+ * @returns {Promise<Upload>}
  */
 export async function upload(files, schema) {
   const { limit, kinds } = await listAssets();
@@ -33,59 +35,52 @@ export async function upload(files, schema) {
     const endings = fitting.flatMap(({ endings }) => endings).join(", .");
     throw new Error(`${files[0].name} does not fit here. Its name must end in one of .${endings}.`);
   }
+  const used = new Set();
 
   /** What would be refused is not sent, since that can take minutes. @type {typeof uploadAsset} */
   function send(file, query) {
     if (file.size > limit) throw new Error(`${file.name} is larger than the limit of ${limit >> 20} MiB.`);
     toast(`Uploading ${file.name}…`);
+    used.add(file);
     return uploadAsset(file, query);
   }
 
-  const parts = hasParts(main) ? files.filter((file) => file !== main) : [];
+  const parts = hasParts(main) ? files.filter((file) => file !== main && file.size > 0) : [];
   const { path } = await send(main, parts.length > 0 ? { place: "folder" } : {});
-  const borrowed = parts.length > 0 ? await sendParts(path, parts, send) : [];
-  const note = borrowed.length > 0 ? ` It uses what was there already for ${borrowed.join(", ")}.` : "";
-  toast(`Saved as ${path}.${note}`);
-  return path;
+  if (parts.length > 0) await sendParts(path, parts, send);
+  return { path, used };
+}
+
+/**
+ * Says where uploads went, and names those of the files that none of them used.
+ * @param {Upload[]} uploads
+ * @param {File[]} files
+ */
+export function describeUploads(uploads, files) {
+  const lines = uploads.map(({ path }) => `Saved as ${path}.`);
+  const unused = files.filter((file) => !uploads.some(({ used }) => used.has(file))).map(({ name }) => name);
+  return unused.length > 0 ? [...lines, `Left out: ${unused.join(", ")}.`] : lines;
 }
 
 /**
  * A picker tells no folders, so the mesh says where each file belongs. Those that it never names are not sent.
- * Gives the files outside its folder that it uses and did not bring.
  * @param {string} mesh
  * @param {File[]} files
  * @param {typeof uploadAsset} send
  */
 async function sendParts(mesh, files, send) {
   const paths = files.map((file) => droppedPaths.get(file) ?? file.name);
-  /** @param {string} name */
-  const fileFor = (name) => files[likeliest(paths, name)];
-  const placed = new Set();
   // A texture is looked for in more than one place, so the mesh is asked again before a name is sent twice.
   const sent = new Set();
   do {
     sent.clear();
     for (const name of await listLacking(mesh)) {
-      const file = fileFor(name);
+      const file = files[likeliest(paths, name)];
       if (!file || sent.has(file.name.toLowerCase())) continue;
       await send(file, { place: "path", name });
       sent.add(file.name.toLowerCase());
-      placed.add(name);
     }
   } while (sent.size > 0);
-
-  // The server takes a file that is there already only if it has the same bytes.
-  const shared = (await listShared(mesh)).filter((name) => !placed.has(name));
-  const checked = shared.filter((name) => name.startsWith("meshes/") && fileFor(name));
-  for (const name of checked) {
-    await send(fileFor(name), { place: "path", name }).catch((error) => {
-      if (!isStale(error)) throw error;
-      throw new Error(
-        `${mesh} would use ${name}, which is not the file that it came with. Copy its whole folder into the project instead.`,
-      );
-    });
-  }
-  return shared.filter((name) => !checked.includes(name));
 }
 
 /** Where the files of a dropped folder were in it. @type {WeakMap<File, string>} */

@@ -1,7 +1,7 @@
 // Starting a new effect, and bringing back what was deleted.
 
 import { effects } from "../state/session.js";
-import { h, PLAIN_TEXT } from "../ui/dom.js";
+import { h, optionsOf, PLAIN_TEXT } from "../ui/dom.js";
 import { ask } from "../ui/popups.js";
 import { bringBack, listDeleted, listFiles, writeFile } from "./api.js";
 import { pasted, present, take } from "./arrivals.js";
@@ -23,7 +23,7 @@ export function checkedName(typed) {
 
 export function askForEffect() {
   const name = nameField();
-  const kind = h("select", {}, ...Object.keys(STARTERS).map((label) => h("option", {}, label)));
+  const kind = h("select", {}, ...optionsOf(Object.keys(STARTERS)));
   const create = async () => {
     const effect = checkedName(name.value);
     const { project, lone } = await listFiles();
@@ -47,11 +47,7 @@ export function askForEffect() {
     "aria-label": "Paste a shader",
   });
   field.addEventListener("paste", (event) => takeInstead(pasted(event)));
-  const open = h(
-    "button",
-    { type: "button", onclick: () => pickFiles({ multiple: true }, takeInstead) },
-    "Open…",
-  );
+  const open = h("button", { onclick: () => pickFiles({ multiple: true }, takeInstead) }, "Open…");
   const labels = [h("label", {}, "Name", name), h("label", {}, "Kind", kind)];
   ask("New effect", "Create", create, ...labels, h("div", { class: "instead" }, field, open));
 }

@@ -51,7 +51,7 @@ export function askForDriver({ name, path: address, schema }) {
     const onclick = () => {
       for (const [index, field] of fields.entries()) field.value = offers[index][choice][1];
     };
-    return h("button", { type: "button", onclick }, label);
+    return h("button", { onclick }, label);
   });
 
   async function start() {
@@ -72,6 +72,6 @@ export function askForDriver({ name, path: address, schema }) {
     start,
     ...rows,
     h("div", { class: "offers" }, ...buttons),
-    h("p", { class: "known" }, names),
+    h("p", { class: "note" }, names),
   );
 }

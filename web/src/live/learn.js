@@ -1,9 +1,9 @@
 // Maps the next knob, key or fader that moves.
 
-import { apiUrl, call, Refusal, request } from "../server/http.js";
+import { apiUrl, call, NOT_FOUND, request } from "../server/http.js";
 import { inTurn } from "../state/updates.js";
 import { h } from "../ui/dom.js";
-import { toast } from "../ui/popups.js";
+import { openDialog, toast } from "../ui/popups.js";
 
 /** @import { Mapping, Value } from "../types.js" */
 
@@ -19,17 +19,11 @@ export const describe = ({ to, value }) => (value === undefined ? to : `${to} = 
  */
 export async function learn(name, target) {
   const waiting = new AbortController();
-  const onclose = () => {
-    waiting.abort();
-    dialog.remove();
-  };
   const title = `Learn ${name}`;
   const cancel = h("footer", {}, h("button", {}, "Cancel"));
   const advice = h("p", {}, "Move a knob or a fader, or press a key, on a MIDI or OSC controller.");
-  const form = h("form", { method: "dialog" }, h("h2", {}, title), advice, cancel);
-  /** @type {HTMLDialogElement} */
-  const dialog = h("dialog", { "aria-label": title, onclose }, form);
-  document.body.appendChild(dialog).showModal();
+  const dialog = openDialog(title, h("form", { method: "dialog" }, h("h2", {}, title), advice, cancel));
+  dialog.addEventListener("close", () => waiting.abort());
   try {
     const options = { method: "POST", body: JSON.stringify(target), signal: waiting.signal };
     /** @type {{from: string, replaced: Mapping[]}} */
@@ -48,7 +42,7 @@ export function forget(mapping) {
   const task = () =>
     call("DELETE", apiUrl("mappings"), mapping).catch((error) => {
       // A second click, or another client, may have come first.
-      if (!(error instanceof Refusal && error.status === 404)) throw error;
+      if (error.status !== NOT_FOUND) throw error;
     });
   return inTurn({ task });
 }

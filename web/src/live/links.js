@@ -43,7 +43,7 @@ export function linkActions(parameter) {
 }
 
 /**
- * Hidden while nothing but the hand moves the parameter.
+ * Hidden while nothing but the user moves the parameter.
  * @param {Parameter} parameter
  */
 export function links(parameter) {
@@ -61,24 +61,18 @@ function showLinks(line, parameter) {
   const formulas = driversAt(parameter.path).flatMap(({ formulas }) => formulas);
   const target = `params/${fullPathOf(parameter.path)}`;
   const knobs = mappings.value.filter(({ to }) => to === target).map(({ from }) => h("code", {}, from));
-  const text = [...new Set(formulas)].join(", ");
-  const driver = formulas.length > 0 && [
-    h(
-      "button",
-      {
-        type: "button",
-        title: text,
-        disabled: !mayDrive(parameter.path),
-        onclick: () => askForDriver(parameter),
-      },
-      text,
-    ),
-    h("output", { "aria-label": `${parameter.name} now`, "aria-live": "off" }),
-  ];
-  line.replaceChildren(...knobs, ...(driver || []));
+  line.replaceChildren(...knobs);
+  if (formulas.length > 0) {
+    const text = [...new Set(formulas)].join(", ");
+    const onclick = () => askForDriver(parameter);
+    line.append(
+      h("button", { title: text, disabled: !mayDrive(parameter.path), onclick }, text),
+      h("output", { "aria-label": `${parameter.name} now`, "aria-live": "off" }),
+    );
+    showNow(line, parameter);
+  }
   line.classList.toggle("driven", formulas.length > 0);
   line.hidden = line.childElementCount === 0;
-  if (driver) showNow(line, parameter);
 }
 
 /**

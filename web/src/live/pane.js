@@ -1,6 +1,6 @@
 // The Live pane: what is heard, the beat, and every driver and mapping.
 
-import { apiUrl, call } from "../server/http.js";
+import { apiUrl, call, get } from "../server/http.js";
 import { may, needing } from "../state/access.js";
 import { drive, drivers } from "../state/drivers.js";
 import { effect, effects } from "../state/session.js";
@@ -26,7 +26,6 @@ const whileShown = (show) =>
 function meters() {
   const bars = LEVELS.map((name) => h("meter", { "aria-label": `audio.${name}` }));
   const { drawing, path } = pathDrawing("0 0 1 255");
-  drawing.setAttribute("preserveAspectRatio", "none");
   whileShown(({ audio, spectrum }) => {
     for (const [index, name] of LEVELS.entries()) bars[index].value = audio[name];
     const width = 1 / spectrum.length;
@@ -47,12 +46,8 @@ function beat() {
   const source = h("p", { class: "source" });
   const lights = [0, 1, 2, 3].map(() => h("i"));
   const tempo = h("output", { "aria-label": "Tempo", "aria-live": "off" });
-  const tap = h("button", { type: "button", onclick: () => call("POST", apiUrl("beat/tap")) }, "Tap");
-  const listen = h(
-    "button",
-    { type: "button", onclick: () => call("DELETE", apiUrl("beat")) },
-    "Follow the sound",
-  );
+  const tap = h("button", { onclick: () => call("POST", apiUrl("beat/tap")) }, "Tap");
+  const listen = h("button", { onclick: () => call("DELETE", apiUrl("beat")) }, "Follow the sound");
   whileShown(({ source: name, is_tempo_set, beat: { phase, count, bpm } }) => {
     source.textContent = name ? `Hearing ${name}` : SILENT;
     tempo.textContent = bpm > 0 ? `${bpm.toFixed()} bpm` : "no beat";
@@ -103,7 +98,7 @@ function driverList() {
 async function targets() {
   const name = effect.value;
   /** @type {string[]} */
-  const presets = await call("GET", apiUrl(`presets/${name}`));
+  const presets = await get(`presets/${name}`);
   /** @type {[string, Parameters<typeof learn>[1]][]} */
   const all = [
     ["Tap", { to: "beat/tap" }],
@@ -119,8 +114,7 @@ async function targets() {
 function mappingList() {
   const list = h("ul", { "data-empty": "None yet. Choose Learn in a control's menu, and move a knob." });
   /** @type {HTMLElement} */
-  const add = iconButton("Learn a mapping", "plus", async () => openMenu(add, await targets()));
-  add.classList.add("writes");
+  const add = iconButton("Learn a mapping", "plus", async () => openMenu(add, await targets()), "writes");
   mappings.watch((all) => {
     const rows = all.map((mapping) => row(mapping.from, describe(mapping), () => forget(mapping)));
     for (const each of rows) each.lastElementChild?.classList.add("writes");

@@ -1,27 +1,16 @@
-// What the server hears, and what moves the parameters besides the hand.
+// What the server hears, and what moves the parameters besides the user.
 
-import { on } from "../server/socket.js";
+import { latest } from "../server/socket.js";
 import { drivers } from "../state/drivers.js";
 import { effectOf, pathOf } from "../state/params.js";
-import { Signal } from "../state/signal.js";
 import { join } from "../state/tree.js";
 
-/** @import { Change, Heard, Mapping } from "../types.js" */
+/** @import { Heard } from "../types.js" */
 
-export const heard = new Signal(/** @type {Heard | null} */ (null));
+export const heard = latest("signals", (signals) => signals, /** @type {Heard | null} */ (null));
 /** By effect: how its drivers change what was set. */
-export const driven = new Signal(/** @type {Record<string, Change[]>} */ ({}));
-export const mappings = new Signal(/** @type {Mapping[]} */ ([]));
-
-on("signals", (message) => {
-  heard.value = message;
-});
-on("driven", (message) => {
-  driven.value = message.changes;
-});
-on("mappings", (message) => {
-  mappings.value = message.mappings;
-});
+export const driven = latest("driven", ({ changes }) => changes, {});
+export const mappings = latest("mappings", ({ mappings }) => mappings, []);
 
 /**
  * The drivers of a parameter: its own, its components', and those of every item in its list.

@@ -2,6 +2,8 @@
 
 /** @import { Problem, Value } from "../types.js" */
 
+export const NOT_FOUND = 404;
+export const CONFLICT = 409;
 const PRECONDITION_FAILED = 412;
 
 export const token = new URLSearchParams(location.search).get("token");
@@ -56,6 +58,9 @@ export async function call(method, url, body) {
   const text = await (await request(url, { method, body: JSON.stringify(body) })).text();
   return text ? JSON.parse(text) : null;
 }
+
+/** @type {(path: string, query?: Parameters<typeof apiUrl>[1]) => Promise<Value>} */
+export const get = (path, query) => call("GET", apiUrl(path, query));
 
 /**
  * A command for a POSIX shell that makes the same request as `call`.

@@ -1,5 +1,6 @@
 // The WebSocket, opened again whenever it is lost.
 
+import { Signal } from "../state/signal.js";
 import { apiUrl, Refusal, request, token } from "./http.js";
 
 /** @import { Messages } from "../types.js" */
@@ -24,7 +25,9 @@ let socket;
 /** By their messages' ids. @type {Map<unknown, {resolve: (done: Messages["done"]) => void, reject: (error: Error) => void}>} */
 const awaited = new Map();
 let lastId = 0;
-let outage = "";
+
+/** Why the server cannot be reached; empty while it can. */
+export const outage = new Signal("");
 
 /**
  * @template {keyof Messages} Type
@@ -33,6 +36,20 @@ let outage = "";
  */
 export function on(type, listener) {
   listeners.set(type, [...(listeners.get(type) ?? []), listener]);
+}
+
+/**
+ * A signal that holds a part of the latest message of a type.
+ * @template {keyof Messages} Type
+ * @template T
+ * @param {Type} type
+ * @param {(message: Messages[Type]) => T} pick
+ * @param {T} initial
+ */
+export function latest(type, pick, initial) {
+  const signal = new Signal(initial);
+  on(type, (message) => signal.set(pick(message)));
+  return signal;
 }
 
 /**
@@ -86,14 +103,14 @@ export function connect() {
     line.onmessage = null;
     line.close();
     emit("close");
-    report(outage || GONE);
-    report((await diagnose()) || outage);
+    outage.set(outage.value || GONE);
+    outage.set((await diagnose()) || outage.value);
     setTimeout(connect, RETRY_MS);
   }
 
   line.onclose = drop;
   line.onopen = () => {
-    report("");
+    outage.set("");
     emit("open");
   };
   line.onmessage = ({ data }) => {
@@ -102,12 +119,6 @@ export function connect() {
     const message = JSON.parse(data);
     emit(message.type, message);
   };
-}
-
-/** @param {string} reason */
-function report(reason) {
-  outage = reason;
-  emit("outage", reason);
 }
 
 /** What is wrong, if anything. A WebSocket never tells why it was refused, but a plain request does. */

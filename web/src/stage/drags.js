@@ -1,8 +1,9 @@
 // What one pointer can do on the picture, from its press until it is let go.
 
-import { apiUrl, call } from "../server/http.js";
+import { get } from "../server/http.js";
 import { add, Edit } from "../state/edits.js";
 import { settled } from "../state/params.js";
+import { clamp } from "../state/scale.js";
 import { join, same, segments } from "../state/tree.js";
 import { inTurn } from "../state/updates.js";
 import { tidy } from "./grips.js";
@@ -61,14 +62,12 @@ export function dragGrip({ body, grip, isHidden }, start) {
     const from = view.place(grip.at);
     const wanted = from.map((part, axis) => part + pointer[axis] - start[axis]);
     // A dot that leaves the picture could not be taken again.
-    const within = wanted.map((part, axis) =>
-      Math.min(Math.max(1, from[axis]), Math.max(Math.min(0, from[axis]), part)),
-    );
+    const within = wanted.map((part, axis) => clamp(part, Math.min(0, from[axis]), Math.max(1, from[axis])));
     const place = isPosition ? within : wanted;
     const depth = (await surface)?.depthFor(place, grip.at, radius?.value ?? 0);
     anchor = depth ? view.along(place, depth) : view.beside(place, anchor);
     const value = grip.valueAt(anchor);
-    if (isPosition || isPutDown) held.value = body.path;
+    if (isPosition || isPutDown) held.set(body.path);
     const where = position.value.map((/** @type {number} */ part) =>
       tidy(part, position.schema, view.heightAt(position.value)),
     );
@@ -78,9 +77,7 @@ export function dragGrip({ body, grip, isHidden }, start) {
   /** After the moves that wait for the surface, and the changes that they make. */
   async function end() {
     await surface;
-    await inTurn({ task: async () => {} }).finally(() => {
-      held.value = null;
-    });
+    await inTurn({ task: async () => {} }).finally(() => held.set(null));
   }
 
   return { move, end, cancel: () => surface.then(() => Promise.all([edit.cancel(), end()])) };
@@ -93,9 +90,9 @@ export function dragGrip({ body, grip, isHidden }, start) {
 export async function placeItem(place) {
   const list = isHandling.value && placed();
   if (!list) return;
-  const far = (await call("GET", apiUrl("pixel", { x: place[0], y: place[1], target: list.target }))).at(-1);
+  const far = (await get("pixel", { x: place[0], y: place[1], target: list.target })).at(-1);
   // The last status that was sent may be half a second old, and what is clicked may have swung since.
-  const view = projection(list.path, await call("GET", apiUrl("status")));
+  const view = projection(list.path, await get("status"));
   // After a switch, the pixel may be another effect's.
   if (!(far > 0) || placed()?.path !== list.path) return;
   const position = list.schema.maxItems === 2 ? view.beside(place, [0, 0]) : view.along(place, far);

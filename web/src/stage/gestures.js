@@ -2,6 +2,7 @@
 // of the nearest grip, or a drag for the effect.
 
 import { remove, selection } from "../state/edits.js";
+import { clamp } from "../state/scale.js";
 import { arrow, follow } from "../ui/dom.js";
 import { togglePause } from "../ui/transport.js";
 import { dragEffect, dragGrip, placeItem } from "./drags.js";
@@ -27,6 +28,9 @@ const CENTRE = [0.5, 0.5];
 
 /** @param {PointerEvent} event */
 const pixelOf = ({ clientX, clientY }) => [clientX, clientY];
+
+/** @param {ReturnType<typeof handleOf>} handle */
+const select = (handle) => selection.set(handle?.body.path ?? null);
 
 /** The pointers that make up the gesture under way, in pixels, by their ids. @type {Map<number, number[]>} */
 const pointers = new Map();
@@ -54,16 +58,13 @@ function beginSingle(press) {
   const selected = selection.value;
   single = mine;
   (handle?.element ?? canvas).focus({ preventScroll: true, focusVisible: false });
-  const select = () => {
-    selection.value = handle?.body.path ?? null;
-  };
 
   /** @param {PointerEvent} event */
   function move(event) {
     if (single !== mine) return;
     mine.travelled = Math.max(mine.travelled, distance(pixelOf(event), pixelOf(press)));
     if (mine.travelled <= (waits ? slop : 0)) return;
-    if (handle) select();
+    if (handle) select(handle);
     mine.drag.move(placeOf(event));
   }
 
@@ -71,12 +72,12 @@ function beginSingle(press) {
     if (single !== mine) return;
     single = null;
     if (type === "pointercancel") {
-      selection.value = selected;
+      selection.set(selected);
       return mine.drag.cancel();
     }
     mine.drag.end();
     if (mine.travelled > slop) return;
-    if (handle) select();
+    if (handle) select(handle);
     else tap(press);
   });
 }
@@ -125,7 +126,7 @@ async function tap(press) {
   // On a slow link it counts as the same tap until its item is there to be seen.
   const mine = { pixel: pixelOf(press), until: Infinity };
   lastTap = mine;
-  selection.value = null;
+  selection.set(null);
   await placeItem(placeOf(press)).finally(() => {
     mine.until = Math.max(press.timeStamp + DOUBLE.ms, performance.now());
   });
@@ -145,13 +146,10 @@ function onKey(event) {
     canvas.focus();
     return item && remove(item);
   };
-  const select = () => {
-    selection.value = handle?.body.path ?? null;
-  };
   const action = {
-    " ": handle ? select : togglePause,
-    Enter: handle ? select : () => placeItem(CENTRE),
-    Escape: () => (selection.value = null),
+    " ": () => (handle ? select(handle) : togglePause()),
+    Enter: () => (handle ? select(handle) : placeItem(CENTRE)),
+    Escape: () => selection.set(null),
     Delete: removeItem,
     Backspace: removeItem,
     "+": () => zoom(KEY_ZOOM),
@@ -191,7 +189,7 @@ export function listenForGestures(frame) {
     event.preventDefault();
     const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30);
     // A pinch on a touchpad comes as small turns of the wheel with Ctrl.
-    zoom(Math.exp(-Math.max(-0.5, Math.min(0.5, pixels * (event.ctrlKey ? 0.01 : 0.001)))));
+    zoom(Math.exp(-clamp(pixels * (event.ctrlKey ? 0.01 : 0.001), -0.5, 0.5)));
   };
   frame.addEventListener("wheel", onWheel, { passive: false });
 }

@@ -2,6 +2,7 @@
 
 import { selection } from "../state/edits.js";
 import { params, pathOf } from "../state/params.js";
+import { clamp } from "../state/scale.js";
 import { status } from "../state/session.js";
 import { Signal, watchAll } from "../state/signal.js";
 import { changed, segments } from "../state/tree.js";
@@ -83,7 +84,7 @@ export function selectNear(place) {
   const scored = bodies((_, length) => Array(length).keys())
     .map((body) => ({ body, gap: view.gap(projection(body.path).place(body.position.value), place) }))
     .sort((a, b) => a.gap - b.gap);
-  selection.value = scored.find(({ body }) => !isHidden(body))?.body.path ?? null;
+  selection.set(scored.find(({ body }) => !isHidden(body))?.body.path ?? null);
 }
 
 /**
@@ -116,7 +117,7 @@ export const handleOf = (element) => [...shown.values()].find((handle) => handle
 function spread(grips, view) {
   const size = [canvas.clientWidth, canvas.clientHeight];
   /** @param {number[]} point */
-  const inside = (point) => point.map((part, axis) => Math.min(size[axis] - INSET, Math.max(INSET, part)));
+  const inside = (point) => point.map((part, axis) => clamp(part, INSET, size[axis] - INSET));
   /** @type {number[][]} */
   const points = [];
   for (const { at, away = [1, 0] } of grips) {
@@ -156,12 +157,11 @@ function drawn(handle) {
 
 export function handles() {
   const { drawing, path } = pathDrawing("0 0 1 1");
-  drawing.setAttribute("preserveAspectRatio", "none");
   const layer = h("div", { class: "handles" }, drawing);
 
   function draw() {
     const all = bodies(newestAndSelected);
-    hasHandles.value = all.length > 0 || placed() !== undefined;
+    hasHandles.set(all.length > 0 || placed() !== undefined);
     /** @type {typeof shown} */
     const next = new Map();
     let outline = "";

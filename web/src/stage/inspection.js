@@ -1,10 +1,11 @@
 // Which pass or target the picture shows in place of the finished frame.
 
-import { apiUrl, call, request } from "../server/http.js";
-import { on } from "../server/socket.js";
+import { apiUrl, get, request } from "../server/http.js";
+import { on, outage } from "../server/socket.js";
 import { params } from "../state/params.js";
-import { effect, outage } from "../state/session.js";
-import { oneAtATime, Signal, watchAll } from "../state/signal.js";
+import { effect } from "../state/session.js";
+import { Signal, watchAll } from "../state/signal.js";
+import { paced } from "../state/tasks.js";
 import { h, iconButton } from "../ui/dom.js";
 import { pane } from "../ui/layout.js";
 import { toast } from "../ui/popups.js";
@@ -17,10 +18,6 @@ import { standIn } from "./picture.js";
  * and by how many before it have that name.
  * @typedef {{pass?: string, namesakes?: number, target?: string}} View
  */
-
-const REFRESH_MS = 1000;
-/** Timing draws a frame, so a slow effect is timed seldom: the rest is this many times as long as the timing took. */
-const REST_FACTOR = 10;
 
 /** What a frame is made of. It is kept fresh only while it is looked at. */
 export const frame = new Signal(
@@ -68,12 +65,12 @@ let listing = Promise.resolve();
 async function list() {
   if (outage.value) return;
   // An effect that cannot be drawn has neither, and the diagnostics say why.
-  const passes = await call("GET", apiUrl("passes")).catch(() => []);
-  const { targets } = await call("GET", apiUrl("targets")).catch(() => ({ targets: [] }));
-  frame.value = { passes, targets };
+  const passes = await get("passes").catch(() => []);
+  const { targets } = await get("targets").catch(() => ({ targets: [] }));
+  frame.set({ passes, targets });
   const view = inspected.value;
   if (!view || (view.pass ? passOf(view) : targetOf(view))) return;
-  inspected.value = null;
+  inspected.set(null);
   toast(`The frame no longer has ${view.pass ?? view.target}.`);
 }
 
@@ -93,51 +90,36 @@ export async function inspectedUrl(route, query = { channel: channel.value }) {
   return apiUrl(route, { target: inspected.value?.target, pass: inspectedIndex(), ...query });
 }
 
-/** Cuts the rest between two timings short. @type {((value?: unknown) => void) | undefined} */
-let wake;
-
 // Times are taken again only for a new picture, so a still one costs nothing.
-const refresh = oneAtATime(async () => {
-  if ((pane.value !== "Passes" && !inspected.value) || document.hidden) return;
-  const start = performance.now();
-  await listAgain();
-  const rest = Math.max(REFRESH_MS, REST_FACTOR * (performance.now() - start));
-  await new Promise((resolve) => {
-    wake = resolve;
-    setTimeout(resolve, rest);
-  });
-});
+const isWanted = () => pane.value === "Passes" || inspected.value !== null;
+const refresh = paced({ isWanted, leastMs: 1000, factor: 10 }, listAgain);
 
 function refreshNow() {
   listedFor = undefined;
-  refresh();
-  wake?.();
+  refresh.now();
 }
 
 watchAll([pane, effect], refreshNow);
 on("files", refreshNow);
-on("preview", refresh);
-document.addEventListener("visibilitychange", refresh);
-effect.watch(() => {
-  inspected.value = null;
-});
+on("preview", refresh.soon);
+effect.watch(() => inspected.set(null));
 
 async function fetchInspected() {
   try {
     const blob = await (await request(await inspectedUrl("frame.png"))).blob();
-    failure.value = "";
+    failure.set("");
     return blob;
   } catch (error) {
-    failure.value = /** @type {Error} */ (error).message;
+    failure.set(/** @type {Error} */ (error).message);
     throw error;
   }
 }
 
 watchAll([inspected, channel], () => {
   const view = inspected.value;
-  if (!view || !channels().includes(channel.value ?? "")) channel.value = null;
-  failure.value = "";
-  standIn.value = view && (() => fetchInspected());
+  if (!view || !channels().includes(channel.value ?? "")) channel.set(null);
+  failure.set("");
+  standIn.set(view && (() => fetchInspected()));
 });
 
 /** Says on the picture that it is not the finished one, and leads back to that. */
@@ -145,12 +127,10 @@ export function inspectedBadge() {
   const label = h("span");
   const buttons = [..."rgba"].map((letter) => {
     const name = `Channel ${letter.toUpperCase()} alone`;
-    const onclick = () => {
-      channel.value = channel.value === letter ? null : letter;
-    };
+    const onclick = () => channel.set(channel.value === letter ? null : letter);
     const button = h(
       "button",
-      { type: "button", class: "icon", "aria-label": name, title: name, onclick },
+      { class: "icon", "aria-label": name, title: name, onclick },
       letter.toUpperCase(),
     );
     watchAll([inspected, channel], () => {
@@ -159,9 +139,7 @@ export function inspectedBadge() {
     });
     return button;
   });
-  const back = iconButton("Back to the picture", "close", () => {
-    inspected.value = null;
-  });
+  const back = iconButton("Back to the picture", "close", () => inspected.set(null));
   const element = h("div", { class: "badge" }, label, ...buttons, back);
   watchAll([inspected, failure], () => {
     const view = inspected.value;

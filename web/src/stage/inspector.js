@@ -34,12 +34,8 @@ function table(title, ...tools) {
       h("i"),
       h("data"),
     ];
-    const onclick = () => {
-      inspected.value = same(inspected.value, view) ? null : (view ?? null);
-    };
-    return view
-      ? h("button", { type: "button", "aria-label": name, onclick }, ...cells)
-      : h("div", {}, ...cells);
+    const onclick = () => inspected.set(same(inspected.value, view) ? null : (view ?? null));
+    return view ? h("button", { "aria-label": name, onclick }, ...cells) : h("div", {}, ...cells);
   }
 
   /** @param {Row[]} next */
@@ -68,7 +64,7 @@ export function inspector() {
     // The finished picture comes between the last pass and the first.
     const stops = passes.length + 1;
     const pass = ((inspectedIndex() ?? passes.length) + by + stops) % stops;
-    inspected.value = pass < passes.length ? viewOfPass(pass) : null;
+    inspected.set(pass < passes.length ? viewOfPass(pass) : null);
   };
   const draws = table(
     "Draw passes",
@@ -81,10 +77,10 @@ export function inspector() {
   watchAll([frame, inspected], () => {
     const { passes, targets: all } = frame.value;
     draws.show(
-      passes.map(({ name, targets, ms }, pass) => ({
+      passes.map(({ name, targets, ms }, at) => ({
         name,
         note: targets.join(", "),
-        view: viewOfPass(pass),
+        view: viewOfPass(at),
         ms,
       })),
     );

@@ -1,8 +1,10 @@
 // The canvas, and the previews that fill it.
 
 import { on, send } from "../server/socket.js";
-import { oneAtATime, Signal } from "../state/signal.js";
-import { h } from "../ui/dom.js";
+import { Signal } from "../state/signal.js";
+import { oneAtATime } from "../state/tasks.js";
+import { same } from "../state/tree.js";
+import { h, paint } from "../ui/dom.js";
 
 export const canvas = h("canvas", { width: 16, height: 9 });
 /** The size in pixels of what the canvas shows. */
@@ -39,13 +41,9 @@ const draw = oneAtATime(async () => {
     const blob = (await standIn.value?.()) ?? preview;
     if (!blob) return;
     ask();
-    const bitmap = await createImageBitmap(blob, { colorSpaceConversion: "none" });
-    if (bitmap.width !== canvas.width || bitmap.height !== canvas.height) {
-      canvas.width = bitmap.width;
-      canvas.height = bitmap.height;
-      shownSize.value = [bitmap.width, bitmap.height];
-    }
-    context.transferFromImageBitmap(bitmap);
+    await paint(canvas, blob);
+    const size = [canvas.width, canvas.height];
+    if (!same(size, shownSize.value)) shownSize.set(size);
   } catch {
     context.transferFromImageBitmap(null);
   } finally {

@@ -2,8 +2,10 @@
 
 import { call } from "../server/http.js";
 import { on } from "../server/socket.js";
+import { clamp, rounded } from "../state/scale.js";
 import { status } from "../state/session.js";
-import { oneAtATime, watchAll } from "../state/signal.js";
+import { watchAll } from "../state/signal.js";
+import { oneAtATime, sleep } from "../state/tasks.js";
 import { h } from "../ui/dom.js";
 import { pane } from "../ui/layout.js";
 import { inspected, inspectedUrl } from "./inspection.js";
@@ -12,11 +14,8 @@ import { canvas, placeOf, shownSize } from "./picture.js";
 /** Each reading costs the renderer a frame, so a moving picture is read only this often. */
 const PAUSE_MS = 100;
 
-/** @param {number | string | null} value JSON has no infinity or NaN. */
-function digits(value) {
-  if (typeof value !== "number") return value ?? "not finite";
-  return String(Number.isInteger(value) ? value : Number(value.toPrecision(5)));
-}
+/** @param {number | string} value NaN and the infinities come as strings. */
+const digits = (value) => (typeof value === "number" ? rounded(value, 5) : value);
 
 export function probe() {
   const element = h("output", {
@@ -31,7 +30,7 @@ export function probe() {
     element.hidden = pane.value !== "Passes";
     if (element.hidden) return;
     const [x, y] = place;
-    /** @type {(number | string | null)[]} */
+    /** @type {(number | string)[]} */
     const channels = await call("GET", await inspectedUrl("pixel", { x, y })).catch(() => []);
     // The preview of a large picture is smaller than the picture.
     const size = inspected.value || !status.value ? shownSize.value : status.value.size;
@@ -43,12 +42,12 @@ export function probe() {
         h("span", {}, h("b", {}, "RGBA"[index]), ` ${digits(value)}`),
       ]),
     );
-    await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+    await sleep(PAUSE_MS);
   });
 
   /** @param {PointerEvent} event */
   const track = (event) => {
-    place = placeOf(event).map((part) => Math.min(1, Math.max(0, part)));
+    place = placeOf(event).map((part) => clamp(part));
     read();
   };
   canvas.addEventListener("pointermove", track);

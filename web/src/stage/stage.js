@@ -2,7 +2,7 @@
 
 import { request } from "../server/http.js";
 import { effect, status } from "../state/session.js";
-import { h, iconButton } from "../ui/dom.js";
+import { download, h, iconButton } from "../ui/dom.js";
 import { listenForGestures } from "./gestures.js";
 import { handles, hasHandles } from "./handles.js";
 import { inspectedBadge, inspectedUrl } from "./inspection.js";
@@ -34,25 +34,19 @@ export function stage(...overlays) {
 }
 
 async function screenshot() {
-  const href = URL.createObjectURL(await (await request(await inspectedUrl("frame.png"))).blob());
   const stamp = new Date().toISOString().slice(0, 19).replace(/\D/g, "-");
-  h("a", { href, download: `${effect.value}-${stamp}.png` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  await download(`${effect.value}-${stamp}.png`, await request(await inspectedUrl("frame.png")));
 }
 
 export function stageTools() {
-  const grips = iconButton("Handles", "handles", () => {
-    handlesWanted.value = !handlesWanted.value;
-  });
+  const grips = iconButton("Handles", "handles", () => handlesWanted.set(!handlesWanted.value));
   handlesWanted.watch((shown) => grips.setAttribute("aria-pressed", String(shown)));
   hasHandles.watch((any) => grips.toggleAttribute("hidden", !any));
-  const alone = iconButton("Open the picture alone", "screen", () => open(`view${location.search}`));
-  alone.classList.add("wide-only");
-  // The whole page goes full screen, and hides the rest of itself, so that its messages still show.
   return [
     grips,
     iconButton("Screenshot", "camera", screenshot),
-    alone,
+    iconButton("Open the picture alone", "screen", () => open(`view${location.search}`), "wide-only"),
+    // The whole page goes full screen, and hides the rest of itself, so that its messages still show.
     document.fullscreenEnabled &&
       iconButton("Full screen", "expand", () => document.body.requestFullscreen()),
   ];

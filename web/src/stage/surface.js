@@ -1,6 +1,7 @@
 // How far from the camera the surface is that items are placed on, all over the picture.
 
 import { apiUrl, request } from "../server/http.js";
+import { clamp } from "../state/scale.js";
 
 /** @import { Projection } from "./projection.js" */
 
@@ -46,9 +47,7 @@ export class Surface {
     const [columns, rows] = [this.#columns, this.#depths.length / this.#columns];
     /** @type {(column: number, row: number) => number} */
     const cell = (column, row) =>
-      this.#depths[
-        Math.min(rows - 1, Math.max(0, row)) * columns + Math.min(columns - 1, Math.max(0, column))
-      ];
+      this.#depths[clamp(row, 0, rows - 1) * columns + clamp(column, 0, columns - 1)];
     const [x, y] = [u * columns - 0.5, v * rows - 0.5];
     const nearest = cell(Math.round(x), Math.round(y));
     if (!(nearest > 0)) return 0;

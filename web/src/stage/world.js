@@ -2,7 +2,8 @@
 
 import { current, params } from "../state/params.js";
 import { effect, status } from "../state/session.js";
-import { oneAtATime, Signal, watchAll } from "../state/signal.js";
+import { Signal, watchAll } from "../state/signal.js";
+import { oneAtATime, sleep } from "../state/tasks.js";
 import { same } from "../state/tree.js";
 import { isBusy } from "../state/updates.js";
 import { pane } from "../ui/layout.js";
@@ -25,9 +26,9 @@ export const isHandling = new Signal(true);
 /** As last read, which may be a moment ago. Only for a list that is placed in three dimensions. */
 export const surface = new Signal(/** @type {Surface | null} */ (null));
 
-watchAll([handlesWanted, pane, inspected], () => {
-  isHandling.value = handlesWanted.value && pane.value !== "Passes" && !inspected.value;
-});
+watchAll([handlesWanted, pane, inspected], () =>
+  isHandling.set(handlesWanted.value && pane.value !== "Passes" && !inspected.value),
+);
 
 /** What scenes carry about, as pairs of a path and the matrix from its frame to the world. */
 const carried = (now = status.value) =>
@@ -75,13 +76,10 @@ export function freshSurface() {
   const read = mine.catch(() => null);
   reading = read;
   read.then((found) => {
-    if (reading === read) surface.value = found;
+    if (reading === read) surface.set(found);
   });
   return read;
 }
-
-/** @param {number} ms */
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 const refresh = oneAtATime(async () => {
   const list = isHandling.value && placed();
@@ -95,8 +93,6 @@ const refresh = oneAtATime(async () => {
   await sleep(REST_FACTOR * (performance.now() - start));
 });
 
-effect.watch(() => {
-  surface.value = null;
-});
+effect.watch(() => surface.set(null));
 watchAll([params, status, isHandling], refresh);
 document.addEventListener("visibilitychange", refresh);

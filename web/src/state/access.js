@@ -1,17 +1,12 @@
 // What this panel may change. Under `--controls-only` the owner can list that, and the rest is left off the panel.
 
-import { on } from "../server/socket.js";
-import { Signal } from "./signal.js";
+import { latest } from "../server/socket.js";
 import { join, members, segments } from "./tree.js";
 
 /** @import { Schema } from "../types.js" */
 
 /** API paths, each with all that lies under it. */
-export const allowed = new Signal([""]);
-
-on("hello", ({ visitors_may = [""] }) => {
-  allowed.value = visitors_may;
-});
+export const allowed = latest("hello", ({ visitors_may = [""] }) => visitors_may, [""]);
 
 /** @type {(path: string, ancestor: string) => boolean} */
 const isWithin = (path, ancestor) => segments(ancestor).every((part, at) => part === segments(path)[at]);

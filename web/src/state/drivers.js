@@ -1,8 +1,7 @@
 // The drivers that a step took with it: a preset replaces them, a reset removes them, and a removal shifts them.
 
-import { apiUrl, call } from "../server/http.js";
-import { on } from "../server/socket.js";
-import { Signal } from "./signal.js";
+import { apiUrl, call, get } from "../server/http.js";
+import { latest } from "../server/socket.js";
 import { join, same } from "./tree.js";
 
 /** @import { Formulas } from "../types.js" */
@@ -10,18 +9,14 @@ import { join, same } from "./tree.js";
 /** @typedef {{path: string, before?: Formulas, after?: Formulas}} DriverChange */
 
 /** By effect, then by path. */
-export const drivers = new Signal(/** @type {Record<string, Record<string, Formulas>>} */ ({}));
-
-on("drivers", (message) => {
-  drivers.value = message.drivers;
-});
+export const drivers = latest("drivers", ({ drivers }) => drivers, {});
 
 /**
  * Asked for, since the socket may tell of them only after it has answered an update.
  * @param {string} effect
  * @returns {Promise<Record<string, Formulas>>}
  */
-export const driversOf = (effect) => call("GET", apiUrl(join("drivers", effect)));
+const driversOf = (effect) => get(join("drivers", effect));
 
 /**
  * @param {string} effect

@@ -128,7 +128,7 @@ export function add(list, item) {
     const index = (await write(() => ({ method: "POST", address: list, value: item })))?.index ?? -1;
     const [after, key] = [settled(list), keysOf(list)[index]];
     if (!key) return;
-    selection.value = join(list, key);
+    selection.set(join(list, key));
     return { address: list, before: after.toSpliced(index, 1), after };
   });
 }

@@ -36,8 +36,8 @@ export function activeHistory() {
 // A history changes only during a turn, and one that is under way will soon be there to undo.
 watchAll([effect, isBusy], () => {
   const { past, future } = activeHistory();
-  canUndo.value = past.length > 0 || isBusy.value;
-  canRedo.value = future.length > 0;
+  canUndo.set(past.length > 0 || isBusy.value);
+  canRedo.set(future.length > 0);
 });
 
 /**

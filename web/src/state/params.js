@@ -26,7 +26,7 @@ const heard = new Map();
 /** By the lists' addresses, an outer one before those in it. @type {Map<string, Items>} */
 const lists = new Map();
 
-/** The changes that the server has not yet answered, by address. Shown on top, so that an echo never fights the hand. */
+/** The changes that the server has not yet answered, by address. Shown on top, so that a late echo cannot pull a control back. */
 export const unanswered = new Signal(/** @type {Change[]} */ ([]));
 /** The active effect's. It is published anew when any effect's change. */
 export const params = new Signal(/** @type {Params | null} */ (null));
@@ -125,8 +125,8 @@ function publish() {
     shown.set(before.effect, { ...before, values: changed(before.values, [{ path, value }]) });
   }
   const [active, said] = [shown.get(effect.value), heard.get(effect.value)];
-  params.value = active ? { ...active } : null;
-  isFading.value = said?.values !== said?.destination;
+  params.set(active ? { ...active } : null);
+  isFading.set(said?.values !== said?.destination);
 }
 
 /** @param {Params} news */

@@ -5,6 +5,13 @@
 /** A slider is bent if that brings its default up to this place, so that a generous range stays usable. */
 const LOWEST_DEFAULT = 0.2;
 
+/** @type {(value: number, least?: number, most?: number) => number} */
+export const clamp = (value, least = 0, most = 1) => Math.min(most, Math.max(least, value));
+
+/** To so many significant digits, unless it is whole. @type {(value: number, digits: number) => number} */
+export const rounded = (value, digits) =>
+  Number.isInteger(value) ? value : Number(value.toPrecision(digits));
+
 /**
  * `value` on the nearest step, without binary noise in its digits, and within the schema's range.
  * A schema's own steps count from its minimum.
@@ -17,9 +24,8 @@ export function snap(value, schema, step, round = Math.round) {
   const unit = schema["x-step"] ?? (schema.type === "integer" ? Math.max(1, step) : step);
   const origin = schema["x-step"] ? (schema.minimum ?? 0) : 0;
   const snapped = origin + round((value - origin) / unit) * unit;
-  const digits = Math.min(100, Math.max(0, 6 - Math.floor(Math.log10(unit))));
-  const tidy = Number(snapped.toFixed(digits)) || 0;
-  return Math.min(schema.maximum ?? Infinity, Math.max(schema.minimum ?? -Infinity, tidy));
+  const digits = clamp(6 - Math.floor(Math.log10(unit)), 0, 100);
+  return clamp(Number(snapped.toFixed(digits)) || 0, schema.minimum ?? -Infinity, schema.maximum ?? Infinity);
 }
 
 /**

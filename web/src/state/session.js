@@ -1,35 +1,19 @@
 // What the server says about itself.
 
-import { on } from "../server/socket.js";
-import { Signal } from "./signal.js";
+import { latest } from "../server/socket.js";
 
-/** @import { Diagnostic, Effect, Status } from "../types.js" */
+/** @import { Status } from "../types.js" */
 
+export const status = latest("status", (status) => status, /** @type {Status | null} */ (null));
 /** The active effect's name. */
-export const effect = new Signal("");
-export const effects = new Signal(/** @type {Effect[]} */ ([]));
-export const status = new Signal(/** @type {Status | null} */ (null));
-export const diagnostics = new Signal(/** @type {Diagnostic[]} */ ([]));
-/** Why the server cannot be reached; empty while it can. */
-export const outage = new Signal("");
-/** Whether files and presets are closed to writing. */
-export const controlsOnly = new Signal(false);
+export const effect = latest("status", ({ effect }) => effect, "");
+export const effects = latest("effects", ({ effects }) => effects, []);
+export const diagnostics = latest("diagnostics", ({ diagnostics }) => diagnostics, []);
+/** Whether files and presets are closed to writing; `null` until the server has said. */
+export const controlsOnly = latest(
+  "hello",
+  ({ controls_only }) => controls_only,
+  /** @type {boolean | null} */ (null),
+);
 
 export const activeEffect = () => effects.value.find(({ name }) => name === effect.value);
-
-on("outage", (reason) => {
-  outage.value = reason;
-});
-on("hello", (message) => {
-  controlsOnly.value = message.controls_only;
-});
-on("effects", (message) => {
-  effects.value = message.effects;
-});
-on("diagnostics", (message) => {
-  diagnostics.value = message.diagnostics;
-});
-on("status", (message) => {
-  status.value = message;
-  effect.value = message.effect;
-});

@@ -16,7 +16,8 @@ export class Signal {
     return this.#value;
   }
 
-  set value(value) {
+  /** @param {T} value */
+  set(value) {
     if (value === this.#value) return;
     this.#value = value;
     for (const watcher of this.#watchers) watcher(this.#value);
@@ -38,30 +39,4 @@ export class Signal {
  */
 export function watchAll(signals, watcher) {
   for (const signal of signals) signal.watch(watcher);
-}
-
-/**
- * Wraps a task so that one run is under way at most. Calls made meanwhile become one more run, and wait for it.
- * @param {() => Promise<void>} task
- */
-export function oneAtATime(task) {
-  let running = false;
-  let wanted = false;
-  let runs = Promise.resolve();
-  async function run() {
-    running = true;
-    try {
-      while (wanted) {
-        wanted = false;
-        await task();
-      }
-    } finally {
-      running = false;
-    }
-  }
-  return () => {
-    wanted = true;
-    if (!running) runs = run();
-    return runs;
-  };
 }

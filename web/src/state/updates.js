@@ -60,24 +60,22 @@ export function inTurn(turn) {
 async function work() {
   while (turns.length > 0) {
     const { task, resolve, reject } = turns[0];
-    const timer = setTimeout(() => {
-      isSlow.value = true;
-    }, SLOW_MS);
+    const timer = setTimeout(() => isSlow.set(true), SLOW_MS);
     await new Promise((next) => {
       // A plain request may hang for minutes after the line is known to be lost.
       giveUp = () => next(reject(new Unanswered()));
       task().then(resolve, reject).then(next);
     });
     clearTimeout(timer);
-    isSlow.value = false;
+    isSlow.set(false);
     turns.shift();
     publish();
   }
 }
 
 function publish() {
-  unanswered.value = turns.flatMap(({ changes }) => changes ?? []);
-  isBusy.value = turns.length > 0;
+  unanswered.set(turns.flatMap(({ changes }) => changes ?? []));
+  isBusy.set(turns.length > 0);
 }
 
 /**

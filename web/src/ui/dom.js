@@ -19,6 +19,8 @@ export const PLAIN_TEXT = { type: "text", autocomplete: "off", autocapitalize: "
  */
 export function h(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
+  // A button with an action of its own submits no form.
+  if (tag === "button" && attributes.onclick) element.setAttribute("type", "button");
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name.slice(2), value);
     else if (typeof value === "boolean") element.toggleAttribute(name, value);
@@ -32,14 +34,14 @@ export function h(tag, attributes = {}, ...children) {
  * @param {string} label
  * @param {Parameters<typeof icon>[0]} name
  * @param {(event: MouseEvent) => unknown} onclick
+ * @param {string} [classes]
  */
-export function iconButton(label, name, onclick) {
-  return h(
-    "button",
-    { type: "button", class: "icon", "aria-label": label, title: label, onclick },
-    icon(name),
-  );
+export function iconButton(label, name, onclick, classes = "") {
+  return h("button", { class: `icon ${classes}`, "aria-label": label, title: label, onclick }, icon(name));
 }
+
+/** A select's options, each labelled by its value. @param {string[]} values */
+export const optionsOf = (values) => values.map((value) => h("option", { value }, value));
 
 /**
  * Follows a pointer from its press until it is let go or taken away.
@@ -96,4 +98,27 @@ export async function copy(text) {
   document.execCommand("copy");
   field.remove();
   focused?.focus();
+}
+
+/**
+ * Has the browser save what a request answers.
+ * @param {string} name
+ * @param {Response} response
+ */
+export async function download(name, response) {
+  const href = URL.createObjectURL(await response.blob());
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/**
+ * Shows a picture on a canvas, which takes its size.
+ * @param {HTMLCanvasElement} canvas
+ * @param {Blob} picture
+ */
+export async function paint(canvas, picture) {
+  const bitmap = await createImageBitmap(picture, { colorSpaceConversion: "none" });
+  const { width, height } = bitmap;
+  if (width !== canvas.width || height !== canvas.height) Object.assign(canvas, { width, height });
+  canvas.getContext("bitmaprenderer")?.transferFromImageBitmap(bitmap);
 }

@@ -26,13 +26,14 @@ const PATHS = {
 };
 
 /**
- * An SVG element that holds one empty path.
+ * An SVG element that holds one empty path, and stretches to fill its box.
  * @param {string} viewBox
  */
 export function pathDrawing(viewBox) {
   const namespace = "http://www.w3.org/2000/svg";
   const drawing = document.createElementNS(namespace, "svg");
   drawing.setAttribute("viewBox", viewBox);
+  drawing.setAttribute("preserveAspectRatio", "none");
   drawing.setAttribute("aria-hidden", "true");
   return { drawing, path: drawing.appendChild(document.createElementNS(namespace, "path")) };
 }

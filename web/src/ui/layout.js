@@ -2,44 +2,41 @@
 
 import { allowed, maySome } from "../state/access.js";
 import { canRedo, canUndo, redo, undo } from "../state/history.js";
+import { clamp } from "../state/scale.js";
 import { controlsOnly, effect } from "../state/session.js";
 import { Signal, watchAll } from "../state/signal.js";
-import { recall, remember } from "../state/storage.js";
+import { remembered } from "../state/storage.js";
 import { arrow, follow, h, iconButton } from "./dom.js";
 
 /** @typedef {"Parameters" | "Presets" | "Live" | "Passes" | "Watch" | "Code"} Pane */
 
 const wide = matchMedia("(min-width: 1000px)");
-const codeBeside = new Signal(/** @type {boolean} */ (recall("code") ?? true));
+const codeBeside = remembered("code", true);
 
 export const pane = new Signal(/** @type {Pane} */ ("Parameters"));
 export const codeShown = new Signal(false);
 
 export function showCode() {
-  if (wide.matches) codeBeside.value = true;
-  else pane.value = "Code";
+  if (wide.matches) codeBeside.set(true);
+  else pane.set("Code");
 }
 
 const hasPresets = () => maySome(`presets/${effect.value}`);
 
 function arrange() {
-  if (pane.value === "Presets" && !hasPresets()) pane.value = "Parameters";
-  if (pane.value === "Code" && (wide.matches || controlsOnly.value)) pane.value = "Parameters";
+  if (pane.value === "Presets" && !hasPresets()) pane.set("Parameters");
+  if (pane.value === "Code" && (wide.matches || controlsOnly.value)) pane.set("Parameters");
   const shown = !controlsOnly.value && (wide.matches ? codeBeside.value : pane.value === "Code");
   document.body.classList.toggle("with-code", shown);
-  document.body.classList.toggle("controls-only", controlsOnly.value);
-  codeShown.value = shown;
+  document.body.classList.toggle("controls-only", controlsOnly.value === true);
+  codeShown.set(shown && controlsOnly.value === false);
 }
 
 watchAll([pane, codeBeside, controlsOnly, allowed, effect], arrange);
 wide.addEventListener("change", arrange);
-codeBeside.watch((shown) => remember("code", shown));
 
 export function codeToggle() {
-  const button = iconButton("Code", "code", () => {
-    codeBeside.value = !codeBeside.value;
-  });
-  button.classList.add("wide-only", "writes");
+  const button = iconButton("Code", "code", () => codeBeside.set(!codeBeside.value), "wide-only writes");
   codeBeside.watch((shown) => button.setAttribute("aria-pressed", String(shown)));
   return button;
 }
@@ -51,11 +48,8 @@ export function codeToggle() {
 export function dock(panes) {
   const names = /** @type {Pane[]} */ ([...Object.keys(panes), "Code"]);
   const tabs = names.map((name) => {
-    const onclick = () => {
-      pane.value = name;
-    };
     const kind = name === "Code" ? "narrow-only writes" : name === "Watch" ? "writes" : undefined;
-    const tab = h("button", { type: "button", role: "tab", class: kind, onclick }, name);
+    const tab = h("button", { role: "tab", class: kind, onclick: () => pane.set(name) }, name);
     pane.watch((shown) => tab.setAttribute("aria-selected", String(shown === name)));
     if (name === "Presets")
       watchAll([allowed, effect], () => tab.classList.toggle("forbidden", !hasPresets()));
@@ -78,15 +72,11 @@ export function splitter() {
   const element = h("div", { class: "splitter wide-only", role: "separator", tabindex: 0 });
   element.setAttribute("aria-label", "Width of the code");
   element.setAttribute("aria-orientation", "vertical");
-  const percent = new Signal(/** @type {number} */ (recall("split") ?? 40));
-  /** @param {number} wanted */
-  const resize = (wanted) => {
-    percent.value = Math.min(65, Math.max(25, wanted));
-  };
+  const percent = remembered("split", 40);
+  const resize = (/** @type {number} */ wanted) => percent.set(clamp(wanted, 25, 65));
   percent.watch((width) => {
     document.body.style.setProperty("--code-width", `${width}vw`);
     element.setAttribute("aria-valuenow", width.toFixed());
-    remember("split", width);
   });
   element.addEventListener("keydown", (event) => resize(percent.value - (arrow(event)?.[0] ?? 0)));
   element.addEventListener("pointerdown", (press) =>

@@ -1,7 +1,8 @@
 // One line over the picture that says why things are not happening.
 
+import { outage } from "../server/socket.js";
 import { isFading } from "../state/params.js";
-import { outage, status } from "../state/session.js";
+import { status } from "../state/session.js";
 import { watchAll } from "../state/signal.js";
 import { isSlow } from "../state/updates.js";
 import { h } from "./dom.js";

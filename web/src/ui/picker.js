@@ -1,15 +1,14 @@
 // Choosing the effect: by its name with the keys, and from a gallery of pictures with a pointer.
 
-import { apiUrl, call, request } from "../server/http.js";
+import { apiUrl, CONFLICT, call, get, request } from "../server/http.js";
 import { allowed, may } from "../state/access.js";
 import { effect, effects } from "../state/session.js";
 import { watchAll } from "../state/signal.js";
-import { h, iconButton } from "./dom.js";
+import { h, iconButton, optionsOf, paint } from "./dom.js";
 import { fadeChoice } from "./fade.js";
+import { openDialog } from "./popups.js";
 
 /** @import { Diagnostic, Effect } from "../types.js" */
-
-const CONFLICT = 409;
 
 /** It outlasts the gallery, and holds for a switch by the keys too. */
 const fade = fadeChoice();
@@ -25,7 +24,7 @@ export function activate(name, timing) {
     if (error.status !== CONFLICT) throw error;
     // The diagnostics show why, with a link to the line. The socket may not have told of them yet.
     /** @type {Diagnostic[]} */
-    const all = await call("GET", apiUrl("diagnostics"));
+    const all = await get("diagnostics");
     if (all.some(({ effect, severity }) => effect === name && severity === "error"))
       error.message = `${name} has a mistake to mend before it can run.`;
     throw error;
@@ -55,10 +54,8 @@ function thumbnail(name) {
  */
 async function showThumbnail(name, query) {
   const response = await request(apiUrl(`effects/${name}/thumbnail.jpg`, query));
-  const bitmap = await createImageBitmap(await response.blob());
-  const canvas = thumbnail(name);
-  Object.assign(canvas, { width: bitmap.width, height: bitmap.height, className: "drawn" });
-  canvas.getContext("bitmaprenderer")?.transferFromImageBitmap(bitmap);
+  await paint(thumbnail(name), await response.blob());
+  thumbnail(name).className = "drawn";
 }
 
 /**
@@ -83,33 +80,24 @@ function openGallery(anchor) {
       gallery.close();
       return choose(name);
     };
-    const isActive = name === effect.value;
-    return h(
-      "button",
-      {
-        type: "button",
-        "aria-label": name,
-        "aria-current": String(isActive),
-        title: description,
-        autofocus: isActive,
-        onclick,
-      },
-      thumbnail(name),
-      h("span", { class: "name" }, name),
-    );
+    const autofocus = name === effect.value;
+    const attributes = {
+      "aria-label": name,
+      "aria-current": String(autofocus),
+      title: description,
+      autofocus,
+    };
+    return h("button", { ...attributes, onclick }, thumbnail(name), h("span", { class: "name" }, name));
   }
   const close = iconButton("Close", "close", () => gallery.close());
-  /** @type {HTMLDialogElement} */
-  const gallery = h(
-    "dialog",
-    { class: "gallery", "aria-label": "Effects", onclose: () => gallery.remove() },
+  anchor.focus();
+  const gallery = openDialog(
+    "Effects",
     h("div", { class: "toolbar" }, h("h2", {}, "Effects"), fade.element, close),
     h("div", { class: "cards" }, ...effects.value.map(card)),
   );
   // Only a click on the backdrop has the dialog itself as its target.
   gallery.addEventListener("click", ({ target }) => target === gallery && gallery.close());
-  anchor.focus();
-  document.body.appendChild(gallery).showModal();
   fetchThumbnails(gallery);
 }
 
@@ -119,13 +107,9 @@ export function picker() {
     select.value = effect.value;
     document.title = effect.value ? `${effect.value} · Cutwater` : "Cutwater";
   };
-  effects.watch((all) =>
-    select.replaceChildren(...all.map(({ name }) => h("option", { value: name }, name))),
-  );
+  effects.watch((all) => select.replaceChildren(...optionsOf(all.map(({ name }) => name))));
   watchAll([effects, effect], showActive);
-  allowed.watch(() => {
-    select.disabled = !may("active");
-  });
+  allowed.watch(() => select.toggleAttribute("disabled", !may("active")));
   select.addEventListener("change", () =>
     choose(select.value).catch((error) => {
       showActive();

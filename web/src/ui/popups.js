@@ -31,7 +31,7 @@ export function openMenu(anchor, actions, ...heading) {
       menu.hidePopover();
       return action();
     };
-    return h("button", { type: "button", role: "menuitem", autofocus: index === 0, onclick }, label);
+    return h("button", { role: "menuitem", autofocus: index === 0, onclick }, label);
   });
   const menu = h("div", { class: "menu", role: "menu", popover: "auto" }, ...heading, ...items);
   menu.addEventListener("toggle", () => menu.matches(":popover-open") || menu.remove());
@@ -48,6 +48,18 @@ export function openMenu(anchor, actions, ...heading) {
   const fitsBelow = bottom + menu.offsetHeight + MARGIN < innerHeight;
   menu.style.left = `${Math.max(MARGIN, right - menu.offsetWidth)}px`;
   menu.style.top = `${fitsBelow ? bottom : Math.max(MARGIN, top - menu.offsetHeight)}px`;
+}
+
+/**
+ * Shows a modal dialog, which leaves the page when it closes.
+ * @param {string} label
+ * @param {Child[]} content
+ */
+export function openDialog(label, ...content) {
+  /** @type {HTMLDialogElement} */
+  const dialog = h("dialog", { "aria-label": label, onclose: () => dialog.remove() }, ...content);
+  document.body.appendChild(dialog).showModal();
+  return dialog;
 }
 
 /**
@@ -78,11 +90,8 @@ export function ask(title, verb, action, ...content) {
   const buttons = h(
     "footer",
     {},
-    h("button", { type: "button", onclick: () => dialog.close() }, "Cancel"),
+    h("button", { onclick: () => dialog.close() }, "Cancel"),
     h("button", { class: "primary" }, verb),
   );
-  const form = h("form", { onsubmit }, h("h2", {}, title), ...content, failure, buttons);
-  /** @type {HTMLDialogElement} */
-  const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() }, form);
-  document.body.appendChild(dialog).showModal();
+  const dialog = openDialog(title, h("form", { onsubmit }, h("h2", {}, title), ...content, failure, buttons));
 }

@@ -1,12 +1,13 @@
 // Applying, saving and deleting the active effect's presets.
 
-import { apiUrl, call, request } from "../server/http.js";
-import { on } from "../server/socket.js";
+import { apiUrl, call, get, request } from "../server/http.js";
+import { on, outage } from "../server/socket.js";
 import { may } from "../state/access.js";
 import { undoable } from "../state/edits.js";
 import { declared } from "../state/params.js";
-import { effect, outage } from "../state/session.js";
-import { oneAtATime, watchAll } from "../state/signal.js";
+import { effect } from "../state/session.js";
+import { watchAll } from "../state/signal.js";
+import { oneAtATime } from "../state/tasks.js";
 import { difference, leaves, same, segments } from "../state/tree.js";
 import { h, iconButton } from "./dom.js";
 import { fadeChoice } from "./fade.js";
@@ -28,7 +29,7 @@ const route = ({ effect, name }) => `presets/${effect}/${name}`;
  * @param {{own?: "true"}} [query]
  * @returns {Promise<string[]>}
  */
-const namesOf = (effect, query) => call("GET", apiUrl(`presets/${effect}`, query));
+const namesOf = (effect, query) => get(`presets/${effect}`, query);
 
 /**
  * @param {string} effect
@@ -98,7 +99,7 @@ function listOf(kind, build) {
  * @param {number} id
  */
 async function describe(effect, id) {
-  const values = await call("GET", apiUrl(`history/${effect}/${id}`));
+  const values = await get(`history/${effect}/${id}`);
   const changes = leaves(difference(declared(effect).initial, values) ?? {}).map(({ path, value }) => {
     const short =
       typeof value === "number" ? Number(value.toPrecision(3)) : typeof value === "object" ? "" : value;
@@ -111,14 +112,11 @@ export function presets() {
   const fade = fadeChoice();
 
   const cards = listOf("presets", (/** @type {Preset & {isOwn: boolean}} */ preset) => {
-    const remove = iconButton(`Delete ${preset.name}`, "close", () =>
-      ask(`Delete the preset ${preset.name} of ${preset.effect}?`, "Delete", () =>
-        call("DELETE", apiUrl(route(preset))),
-      ),
-    );
-    remove.classList.add("writes");
+    const title = `Delete the preset ${preset.name} of ${preset.effect}?`;
+    const confirm = () => ask(title, "Delete", () => call("DELETE", apiUrl(route(preset))));
+    const remove = iconButton(`Delete ${preset.name}`, "close", confirm, "writes");
     const onclick = () => apply(preset.effect, route(preset), fade.query());
-    return h("li", {}, h("button", { type: "button", onclick }, preset.name), preset.isOwn && remove);
+    return h("li", {}, h("button", { onclick }, preset.name), preset.isOwn && remove);
   });
 
   /** A set's id is when it was replaced. */
@@ -136,7 +134,7 @@ export function presets() {
       () => {},
     );
     const onclick = () => apply(effect, `history/${effect}/${id}`, fade.query());
-    return h("li", {}, h("button", { type: "button", onclick }, h("time", {}, time), about));
+    return h("li", {}, h("button", { onclick }, h("time", {}, time), about));
   });
   const history = h(
     "details",
@@ -153,7 +151,7 @@ export function presets() {
     const [names, own, ids] = await Promise.all([
       namesOf(asked),
       namesOf(asked, { own: "true" }),
-      call("GET", apiUrl(`history/${asked}`)),
+      get(`history/${asked}`),
     ]).catch(() => [[], [], []]);
     if (asked !== effect.value) return;
     const offered = names.filter((name) => may(`${route({ effect: asked, name })}/apply`));

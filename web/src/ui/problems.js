@@ -6,6 +6,10 @@ import { h } from "./dom.js";
 
 /** @import { Diagnostic } from "../types.js" */
 
+/** With what stands in backticks as code. @param {string} text */
+const quoted = (text) =>
+  text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", {}, part) : part));
+
 /** @param {(diagnostic: Diagnostic) => unknown} reveal */
 export function problems(reveal) {
   const list = h("ul");
@@ -21,11 +25,11 @@ export function problems(reveal) {
       "li",
       { class: severity },
       isText && !controlsOnly.value
-        ? h("button", { type: "button", onclick: () => reveal(diagnostic) }, place)
+        ? h("button", { onclick: () => reveal(diagnostic) }, place)
         : h("b", {}, place),
-      h("span", {}, message),
+      h("span", {}, ...quoted(message)),
       source.trim() && h("code", {}, source.trim()),
-      ...notes.map((note) => h("small", {}, note)),
+      ...notes.map((note) => h("small", {}, ...quoted(note))),
     );
   }
 

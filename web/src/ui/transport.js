@@ -29,8 +29,7 @@ async function toggleRecording() {
 }
 
 function recordButton() {
-  const button = iconButton("Record", "record", toggleRecording);
-  button.classList.add("record", "writes");
+  const button = iconButton("Record", "record", toggleRecording, "record writes");
   status.watch((now) => {
     button.setAttribute("aria-pressed", String(Boolean(now?.recording)));
     button.title = now?.recording ? `Stop recording to ${now.recording}` : "Record. Simulations start again.";

@@ -1,10 +1,10 @@
 // A card for each watch, with its picture and its range.
 
 import { watchAll } from "../state/signal.js";
-import { h, iconButton } from "../ui/dom.js";
+import { h, iconButton, paint } from "../ui/dom.js";
 import { codeAt, rangeOf } from "./legend.js";
 import { keepFresh } from "./refresh.js";
-import { pinCursor, shown, shownWatch, sight, toggle, unpin, watches } from "./watches.js";
+import { fetchWithLegend, pinCursor, shown, shownWatch, toggle, unpin, watches } from "./watches.js";
 
 /** @import { Place } from "../types.js" */
 /** @import { Watch } from "./watches.js" */
@@ -16,14 +16,7 @@ const KINDS = { cursor: "At the cursor", pinned: "Pinned", marked: "@watch" };
 function card({ id, kind }) {
   const canvas = h("canvas", { width: 16, height: 9 });
   const [code, range, where] = [h("code", {}, "…"), h("span"), h("small", {}, KINDS[kind])];
-  const button = h(
-    "button",
-    { type: "button", onclick: () => toggle({ watch: id }) },
-    canvas,
-    code,
-    range,
-    where,
-  );
+  const button = h("button", { onclick: () => toggle({ watch: id }) }, canvas, code, range, where);
   const tool = {
     cursor: () => iconButton("Pin", "pin", pinCursor),
     pinned: () => iconButton("Unpin", "close", () => unpin(id)),
@@ -34,10 +27,8 @@ function card({ id, kind }) {
   /** @param {Place} place */
   async function refresh(place) {
     try {
-      const { blob, legend } = await sight("watch.png", { ...place, within: THUMBNAIL_PIXELS });
-      const bitmap = await createImageBitmap(blob, { colorSpaceConversion: "none" });
-      Object.assign(canvas, { width: bitmap.width, height: bitmap.height });
-      canvas.getContext("bitmaprenderer")?.transferFromImageBitmap(bitmap);
+      const { blob, legend } = await fetchWithLegend("watch.png", { ...place, within: THUMBNAIL_PIXELS });
+      await paint(canvas, blob);
       if (!legend) return;
       code.textContent = codeAt(legend);
       range.textContent = [legend.type, rangeOf(legend), legend.nan > 0 && "NaN"].filter(Boolean).join(" · ");

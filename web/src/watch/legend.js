@@ -1,5 +1,6 @@
 // A legend in words and colours.
 
+import { clamp, rounded } from "../state/scale.js";
 import { h } from "../ui/dom.js";
 
 /** @import { Legend, Located } from "../types.js" */
@@ -12,7 +13,7 @@ export function digits(value, precision = 3) {
   if (typeof value !== "number") return String(value);
   const isLong = Math.abs(value) >= 1e7 || (value !== 0 && Math.abs(value) < 1e-4);
   if (isLong) return value.toExponential(precision - 1).replace("-", "−");
-  return String(Number.isInteger(value) ? value : Number(value.toPrecision(precision))).replace("-", "−");
+  return String(rounded(value, precision)).replace("-", "−");
 }
 
 /** The code at a location. @param {Partial<Located>} location */
@@ -29,7 +30,7 @@ export function rangeOf({ range, pass }) {
 /** The scale from end to end, and each mark that the picture has. @param {Legend} legend */
 export function key({ range, scale: [low, high], palette, nan, infinite, unreached }) {
   const ramp = h("i", { class: `ramp ${palette}` });
-  ramp.style.setProperty("--zero", `${100 * Math.min(1, Math.max(0, low / (low - high)))}%`);
+  ramp.style.setProperty("--zero", `${100 * clamp(low / (low - high))}%`);
   const marks = /** @type {const} */ ([
     [nan, "nan", "NaN"],
     [infinite, "infinite", "Infinite"],

@@ -2,11 +2,12 @@
 
 import { inspected } from "../stage/inspection.js";
 import { placeOf, shownSize, standIn } from "../stage/picture.js";
+import { clamp } from "../state/scale.js";
 import { Signal, watchAll } from "../state/signal.js";
 import { same } from "../state/tree.js";
 import { arrow, follow, h, iconButton } from "../ui/dom.js";
 import { codeAt, key } from "./legend.js";
-import { shown, shownWatch, sight, watches } from "./watches.js";
+import { fetchWithLegend, shown, shownWatch, tracedWatch, watches } from "./watches.js";
 
 /** A larger picture has pixels skipped, as the preview has. */
 const WITHIN = 1920;
@@ -25,7 +26,7 @@ function wanted() {
 
 /** @param {number[]} place */
 function pick(place) {
-  picked.value = place.map((part) => Math.min(1, Math.max(0, part)));
+  picked.set(place.map((part) => clamp(part)));
 }
 
 function picker() {
@@ -50,15 +51,13 @@ function picker() {
     mark.hidden = !place;
     if (place) Object.assign(mark.style, { left: `${100 * place[0]}%`, top: `${100 * place[1]}%` });
   });
-  watchAll([shown, watches], () => element.toggleAttribute("hidden", !shownWatch()));
+  watchAll([shown, watches], () => element.toggleAttribute("hidden", !tracedWatch()));
   return element;
 }
 
 export function lookOverlay() {
   const title = h("span");
-  const back = iconButton("Back to the picture", "close", () => {
-    shown.value = null;
-  });
+  const back = iconButton("Back to the picture", "close", () => shown.set(null));
   const badge = h("div", { class: "badge look" }, title, back);
   const legend = h("output", { class: "probe key", "aria-label": "Key", "aria-live": "off" });
   /** @type {ReturnType<typeof wanted>} */
@@ -67,7 +66,7 @@ export function lookOverlay() {
   async function fetchLook() {
     const { route, query, title: name } = asked ?? { route: "", query: {} };
     try {
-      const seen = await sight(route, { ...query, within: WITHIN });
+      const seen = await fetchWithLegend(route, { ...query, within: WITHIN });
       title.replaceChildren(name ?? h("code", {}, codeAt(seen.legend ?? {})));
       legend.replaceChildren(...(seen.legend ? key(seen.legend) : []));
       return seen.blob;
@@ -89,13 +88,13 @@ export function lookOverlay() {
     if (asked && same(asked, wanted())) return;
     asked = wanted();
     badge.hidden = legend.hidden = !asked;
-    if (asked) inspected.value = null;
+    if (asked) inspected.set(null);
     else if (standIn.value !== mine) return;
     mine = asked ? () => fetchLook() : null;
-    standIn.value = mine;
+    standIn.set(mine);
   });
   inspected.watch((view) => {
-    if (view) shown.value = null;
+    if (view) shown.set(null);
   });
   return [picker(), badge, legend];
 }

@@ -1,6 +1,6 @@
 // The Watch pane: values from inside the shader, the search for NaNs, and the heat map of loop rounds.
 
-import { apiUrl, call } from "../server/http.js";
+import { get } from "../server/http.js";
 import { on } from "../server/socket.js";
 import { effect } from "../state/session.js";
 import { Signal, watchAll } from "../state/signal.js";
@@ -27,15 +27,13 @@ function nanSearch(reveal) {
 
   /** @param {number} index */
   function show(index) {
-    shown.value = { nan: index };
+    shown.set({ nan: index });
     return reveal(/** @type {Culprit[]} */ (culprits.value)[index]);
   }
 
   async function search() {
     button.disabled = true;
-    culprits.value = await call("GET", apiUrl("nan")).finally(() => {
-      button.disabled = false;
-    });
+    culprits.set(await get("nan").finally(() => button.removeAttribute("disabled")));
     if (culprits.value?.length) await show(0);
   }
 
@@ -46,24 +44,21 @@ function nanSearch(reveal) {
   function row(culprit, index) {
     const { file, line, column, pass, pixels, found, step } = culprit;
     const when = step === undefined ? "" : `, at step ${step}`;
+    const count = `${pixels.toLocaleString()} ${pixels === 1 ? "pixel" : "pixels"}`;
     return h(
       "button",
-      {
-        type: "button",
-        "aria-pressed": String(same(shown.value, { nan: index })),
-        onclick: () => show(index),
-      },
+      { "aria-pressed": String(same(shown.value, { nan: index })), onclick: () => show(index) },
       h("span", {}, h("code", {}, codeAt(culprit)), ` ${FINDINGS[found]}`),
-      h("small", {}, `${file}:${line}:${column} · ${pixels.toLocaleString()} in ${pass}${when}`),
+      h("small", {}, `${file}:${line}:${column} · ${count} in ${pass}${when}`),
     );
   }
 
   function forget() {
-    culprits.value = null;
-    if (shown.value && "nan" in shown.value) shown.value = null;
+    culprits.set(null);
+    if (shown.value && "nan" in shown.value) shown.set(null);
   }
 
-  const button = h("button", { type: "button", onclick: search }, "Find the NaN");
+  const button = h("button", { onclick: search }, "Find the NaN");
   watchAll([culprits, shown], () => {
     const none = h("p", {}, "Nothing makes a NaN or an infinity in this frame.");
     list.replaceChildren(...(culprits.value?.length === 0 ? [none] : (culprits.value?.map(row) ?? [])));
@@ -76,7 +71,7 @@ function nanSearch(reveal) {
 /** @param {Parameters<typeof nanSearch>[0]} reveal */
 export function watchPane(reveal) {
   const nans = nanSearch(reveal);
-  const cost = h("button", { type: "button", onclick: () => toggle({ cost: true }) }, "Loop rounds");
+  const cost = h("button", { onclick: () => toggle({ cost: true }) }, "Loop rounds");
   shown.watch((look) => cost.setAttribute("aria-pressed", String(same(look, { cost: true }))));
   const hint = h("p", { class: "about" }, "Put the cursor on a variable, or select an expression.");
   return h(

@@ -1,12 +1,12 @@
 // Every value that the watch on show took for one pixel, as a plot and a table.
 
-import { apiUrl, call } from "../server/http.js";
+import { get } from "../server/http.js";
 import { h } from "../ui/dom.js";
 import { pathDrawing } from "../ui/icons.js";
 import { digits } from "./legend.js";
 import { picked } from "./overlay.js";
 import { keepFresh } from "./refresh.js";
-import { shown, shownWatch, watches } from "./watches.js";
+import { shown, tracedWatch, watches } from "./watches.js";
 
 /** @import { Trace } from "../types.js" */
 
@@ -31,7 +31,6 @@ function plot(rows) {
    */
   function drawn(kind, outline) {
     const { drawing, path } = pathDrawing(`0 0 ${rows.length - 1} 1`);
-    drawing.setAttribute("preserveAspectRatio", "none");
     drawing.setAttribute("class", kind);
     path.setAttribute("d", outline);
     return drawing;
@@ -83,10 +82,9 @@ export function trace() {
     values,
   );
   keepFresh([picked, shown, watches], async () => {
-    const [watch, [x, y]] = [shownWatch(), picked.value ?? []];
+    const [watch, [x, y]] = [tracedWatch(), picked.value ?? []];
     /** @type {Trace | undefined} */
-    const found =
-      watch && picked.value && (await call("GET", apiUrl("watch", { ...watch.place, x, y })).catch(() => {}));
+    const found = watch && picked.value && (await get("watch", { ...watch.place, x, y }).catch(() => {}));
     const rows = found?.values.map((value) => [value].flat()) ?? [];
     element.hidden = !watch;
     element.classList.toggle("waiting", !found);

@@ -27,22 +27,28 @@ let pinsMade = 0;
 export function pinCursor() {
   const anchor = cursor.value;
   if (!anchor || pins.value.some((pin) => same(placeOf(pin), placeOf(anchor)))) return;
-  pins.value = [...pins.value, { ...anchor, id: `pin ${++pinsMade}` }];
+  pins.set([...pins.value, { ...anchor, id: `pin ${++pinsMade}` }]);
 }
 
 /** @param {string} id */
 export function unpin(id) {
-  pins.value = pins.value.filter((pin) => pin.id !== id);
+  pins.set(pins.value.filter((pin) => pin.id !== id));
 }
 
 /** Shows a look, or the picture if that look is on show already. @param {Look} look */
 export function toggle(look) {
-  shown.value = same(look, shown.value) ? null : look;
+  shown.set(same(look, shown.value) ? null : look);
 }
 
 export function shownWatch() {
   const look = shown.value;
   return watches.value.find(({ id }) => look && "watch" in look && look.watch === id);
+}
+
+/** The watch whose values a click on the picture lists. Over NaNs or loop rounds, that is the cursor's. */
+export function tracedWatch() {
+  const look = shown.value;
+  return look && !("watch" in look) ? watches.value.find(({ id }) => id === CURSOR) : shownWatch();
 }
 
 /**
@@ -63,7 +69,7 @@ function placeOf({ file, text, from, to }) {
  * @param {Parameters<typeof apiUrl>[1]} query
  * @returns {Promise<{blob: Blob, legend: Legend | null}>}
  */
-export async function sight(route, query) {
+export async function fetchWithLegend(route, query) {
   const response = await request(apiUrl(route, query));
   const legend = JSON.parse(decodeURIComponent(response.headers.get("Cutwater-Legend") ?? "null"));
   return { blob: await response.blob(), legend };
@@ -82,21 +88,21 @@ watchAll([cursor, pins, status], () => {
   // Someone in another editor has just written `/// @watch`, and cannot click here.
   const marked = (/** @type {Watch[]} */ some) => some.filter(({ kind }) => kind === "marked").length;
   const hasNewMark = marked(all) > marked(watches.value);
-  watches.value = all;
+  watches.set(all);
   if (hasNewMark && !controlsOnly.value && pane.value !== "Watch") {
-    pane.value = "Watch";
-    shown.value = null;
+    pane.set("Watch");
+    shown.set(null);
   }
 });
 
 pane.watch((now) => {
   // On a narrow screen the code takes the pane's place, and the cursor is still followed.
-  if (now === "Watch") shown.value ??= { watch: CURSOR };
-  else if (now !== "Code") shown.value = null;
+  if (now === "Watch") shown.set(shown.value ?? { watch: CURSOR });
+  else if (now !== "Code") shown.set(null);
 });
 
 effect.watch(() => {
-  cursor.value = null;
-  pins.value = [];
-  shown.value = pane.value === "Watch" ? { watch: CURSOR } : null;
+  cursor.set(null);
+  pins.set([]);
+  shown.set(pane.value === "Watch" ? { watch: CURSOR } : null);
 });
