@@ -25,7 +25,7 @@ pub struct OfflineArgs {
     size: Option<[u32; 2]>,
     /// The moment to draw, or `end` for a timeline's last [default: 0]
     #[arg(long, value_name = "SECONDS", value_parser = time, allow_negative_numbers = true)]
-    time: Option<Time>,
+    time: Option<TimeArg>,
     /// Start shaders' `time` again at zero after this long [default: never]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     wrap: Option<f64>,
@@ -47,7 +47,7 @@ pub struct OfflineArgs {
 }
 
 #[derive(Clone, Copy)]
-enum Time {
+enum TimeArg {
     Seconds(f64),
     End,
 }
@@ -60,8 +60,8 @@ pub struct OfflineJob {
     pub end: Option<f64>,
 }
 
-fn time(text: &str) -> Result<Time, &'static str> {
-    if text == "end" { Ok(Time::End) } else { seconds(text).map(Time::Seconds) }
+fn time(text: &str) -> Result<TimeArg, &'static str> {
+    if text == "end" { Ok(TimeArg::End) } else { seconds(text).map(TimeArg::Seconds) }
 }
 
 pub fn seconds(text: &str) -> Result<f64, &'static str> {
@@ -88,8 +88,8 @@ impl OfflineArgs {
     pub fn moments(&self, fps: f64, end: Option<f64>) -> Result<Option<Moments>> {
         let time = match self.time {
             None => return Ok(self.frames.clone().map(|range| Moments::Frames { range, fps })),
-            Some(Time::Seconds(time)) => time,
-            Some(Time::End) => end.context("`--time end` needs a `--timeline`")?,
+            Some(TimeArg::Seconds(time)) => time,
+            Some(TimeArg::End) => end.context("`--time end` needs a `--timeline`")?,
         };
         Ok(Some(Moments::One { time, fps }))
     }

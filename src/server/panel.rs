@@ -10,7 +10,7 @@ use mime_guess::mime;
 
 #[derive(rust_embed::Embed)]
 #[folder = "web/src"]
-struct Sources;
+struct PanelFiles;
 
 /// Each route with its file.
 const PAGES: [(&str, &str); 2] = [("/", "index.html"), ("/view", "view.html")];
@@ -24,7 +24,7 @@ pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
     for (route, path) in PAGES {
         router = router.route(route, get(async || page(path)));
     }
-    for path in Sources::iter().filter(|path| !path.ends_with(".html")) {
+    for path in PanelFiles::iter().filter(|path| !path.ends_with(".html")) {
         router = router.route(&format!("/{path}"), get(move || async move { file(&path) }));
     }
     router
@@ -55,7 +55,7 @@ fn file(path: &str) -> Response {
 }
 
 fn source(path: &str) -> Cow<'static, [u8]> {
-    Sources::get(path).expect("only embedded files have routes").data
+    PanelFiles::get(path).expect("only embedded files have routes").data
 }
 
 fn typed(path: &str, body: impl IntoResponse) -> Response {
