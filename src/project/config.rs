@@ -9,11 +9,10 @@ use serde_json::{Map, Value as Json};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::visitor_paths::{check_parameter, check_route, effect_in};
 use super::{CONFIG, Project};
 use crate::diagnostic::{Diagnostic, Diagnostics, Location, suggestion};
 use crate::files::{FileError, Files};
-use crate::params::{Misfit, Schema, not_finite};
+use crate::params::{Kind, Misfit, Schema, not_finite, segments};
 use crate::picture;
 
 pub const MAX_LOOP_BUDGET: u32 = 1 << 30;
@@ -244,6 +243,54 @@ impl Config {
         let message = format!("`{}`: {reason}", keys.join("."));
         unquoted_error(&self.text, span, message)
     }
+}
+
+/// The routes whose next segment is an effect.
+const EFFECT_ROUTES: [&str; 4] = ["params", "drivers", "presets", "history"];
+
+/// All else that visitors can change.
+const OTHER_PATHS: [&str; 7] =
+    ["active", "pointer", "clock", "clock/step", "clock/reset", "beat", "beat/tap"];
+
+/// Of an API path in `visitors_may`.
+fn parts(path: &str) -> Vec<&str> {
+    path.trim_start_matches("/api/").split('/').filter(|part| !part.is_empty()).collect()
+}
+
+/// A misspelt path would allow nothing, so it is a mistake.
+fn check_route(path: &str) -> Result<(), String> {
+    let parts = parts(path);
+    let whole = parts.join("/");
+    if parts.first().is_none_or(|route| EFFECT_ROUTES.contains(route)) || OTHER_PATHS.contains(&&*whole) {
+        return Ok(());
+    }
+    let known = EFFECT_ROUTES.into_iter().chain(OTHER_PATHS);
+    let all = known.clone().collect::<Vec<_>>().join(", ");
+    Err(format!("expected one of the paths that visitors can change ({all}){}", suggestion(&whole, known)))
+}
+
+fn effect_in(path: &str) -> Option<&str> {
+    match parts(path)[..] {
+        [route, effect, ..] if EFFECT_ROUTES.contains(&route) => Some(effect),
+        _ => None,
+    }
+}
+
+/// Passes any path that is not about a parameter of `effect`.
+fn check_parameter(path: &str, effect: &str, mut schema: &Schema) -> Result<(), String> {
+    let parts = parts(path);
+    let ["params" | "drivers", named, within @ ..] = &parts[..] else { return Ok(()) };
+    for name in within.iter().filter(|_| *named == effect).flat_map(|part| segments(part)) {
+        schema = match &schema.kind {
+            Kind::Object(members) => members.get(name).ok_or_else(|| {
+                let hint = suggestion(name, members.keys().map(String::as_str));
+                format!("`{effect}` has no parameter `{name}`{hint}")
+            })?,
+            Kind::List { item, .. } => item,
+            _ => break,
+        };
+    }
+    Ok(())
 }
 
 fn unquoted_error(text: &str, span: Range<usize>, message: String) -> Diagnostic {

@@ -16,7 +16,6 @@ mod paths;
 mod presets;
 mod sources;
 mod state;
-mod visitor_paths;
 mod watch;
 
 pub use assets::{Assets, Landing, MAX_UPLOAD_BYTES};
