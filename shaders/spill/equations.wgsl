@@ -8,8 +8,8 @@
 @group(0) @binding(2) var<storage, read_write> equations: array<Equation>;
 @group(0) @binding(3) var<storage, read_write> residual: array<vec2f>;
 
-// The share of a cell's excess density that one substep removes.
-const DECROWDING = 0.5;
+// The share of a cell's excess density that one substep removes. At 0.5 the shifts stir the surface of deep liquid.
+const DECROWDING = 0.2;
 
 // What three of a cell's faces add to its equation.
 struct Faces {

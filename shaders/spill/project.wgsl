@@ -2,7 +2,7 @@
 // since the outermost particles read those too.
 
 #include "solids.wgsl"
-#include "tiles.wgsl"
+#include "stencil.wgsl"
 #include "lib/solver/surface.wgsl"
 
 struct Kick {
@@ -16,6 +16,7 @@ struct Kick {
 @group(0) @binding(2) var<storage, read_write> kicks: array<Kick>;
 @group(0) @binding(3) var<storage, read_write> flow: array<Flow>;
 @group(0) @binding(4) var<storage, read_write> pressures: array<f32>;
+@group(0) @binding(5) var<storage> residual: array<vec2f>;
 
 // A face that is less open than this takes its velocity from its neighbours.
 const NARROW = 0.3;
@@ -26,10 +27,21 @@ fn is_wide(index: u32) -> vec3<bool> {
     return contents[index].open >= vec3f(NARROW);
 }
 
+/// A cell's solution, as it acts on the face toward `other`. Crowding that the solver has left unbalanced in a cell at
+/// the surface goes out to the air. Otherwise each substep would stretch the top layer a little, until it boiled.
+fn solution_toward(index: u32, other: u32) -> vec2f {
+    if !is_liquid(index) || is_liquid(other) {
+        return solution[index];
+    }
+    let to_liquid = equations[index].back + onward_conductances(neighbours_on(0, cell_of(index)));
+    let to_air = equations[index].diagonal - total(to_liquid);
+    return solution[index] + vec2f(0.0, residual[index].y / max(to_air, 1.0));
+}
+
 /// The change of velocity and the shift at the face between two cells, and then 1 if they are known.
 fn kick_between(behind: u32, index: u32) -> vec3f {
     let gain = gain_between(contents[behind].fill, contents[index].fill);
-    return vec3f(gain * (solution[behind] - solution[index]), sign(gain));
+    return vec3f(gain * (solution_toward(behind, index) - solution_toward(index, behind)), sign(gain));
 }
 
 @compute @workgroup_size(CELL_THREADS)
@@ -42,13 +54,14 @@ fn kick(thread: Thread) {
         let wide = vec3f(is_wide(index));
         let shift = clamp(parts[1], vec3f(-LONGEST_SHIFT), vec3f(LONGEST_SHIFT));
         kicks[index] = Kick(Flow(wide * parts[0], wide * shift), wide * parts[2]);
-        pressures[index] = solution[index].x;
     }
 }
 
-/// The mean velocity of the wide, wet faces around, with their mean kick. Where there are none, a face keeps its own.
+/// A face in the air moves with the liquid beside it. With a velocity of its own, the kicks would lift a lone particle
+/// ever faster. A narrow face takes the mean of the wide, wet ones around. Where there are none, each keeps its own.
 fn flow_around(index: u32, cell: vec3i) -> Flow {
     var kick = Kick();
+    var in_liquid = vec3f(0.0);
     // No pressure holds a narrow face up, so it must not keep what gravity gave it, or a corner would stir the rest.
     let fallen = sign(contents[index].open) * gravity_at(position_from_point(vec3f(cell) + 0.5)) * lattice.dt;
     var mass = vec3f(1e-6);
@@ -58,12 +71,14 @@ fn flow_around(index: u32, cell: vec3i) -> Flow {
         kick.flow.velocity += kicks[neighbour].flow.velocity;
         kick.flow.shift += kicks[neighbour].flow.shift;
         kick.is_known += kicks[neighbour].is_known;
+        in_liquid += kicks[neighbour].is_known * contents[neighbour].velocity;
         let weight = contents[neighbour].mass * vec3f(is_wide(neighbour));
         mass += weight;
         momentum += weight * contents[neighbour].velocity;
     }
-    let velocity = select(momentum / mass, contents[index].velocity, is_wide(index));
     let known = max(kick.is_known, vec3f(1.0));
+    let in_air = select(contents[index].velocity, in_liquid / known, kick.is_known > vec3f(0.0));
+    let velocity = select(momentum / mass, in_air, is_wide(index));
     return Flow(velocity + kick.flow.velocity / known, kick.flow.shift / known);
 }
 
@@ -82,6 +97,7 @@ fn project(thread: Thread) {
     let share = share_on(0, thread);
     for (var index = share.first; index < share.end; index += share.stride) {
         flow[index] = flow_at(index);
+        pressures[index] = solution[index].x;
     }
 }
 
