@@ -127,7 +127,7 @@ impl Mapping {
             }
             Route::Preset { effect, name } => {
                 let values = engine.keeper().history.preset(engine.project(), &loaded(effect)?, name)?;
-                Command::Preset { effect: effect.to_owned(), values, over, ease }
+                Command::Preset { effect: effect.to_owned(), values: values.into(), over, ease }
             }
             Route::Active { effect } => {
                 let named = self.value.as_ref().and_then(Json::as_str).or(effect);

@@ -1,5 +1,6 @@
 //! Reads a timeline's file: a JSON list that someone wrote, or a recording with an entry on each line.
 
+use std::collections::{HashMap, hash_map};
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
@@ -19,9 +20,11 @@ pub const MAX_SCRIPT_BYTES: u64 = 1 << 30;
 
 #[derive(Default)]
 pub struct Script {
-    name: Arc<str>,
     head: Option<Head>,
-    entries: Vec<Entry>,
+    /// In order of their stamps, and at one moment in the file's order.
+    cues: Vec<Cue>,
+    /// By their entries' numbers, the names of the presets whose values are still to be read.
+    presets: HashMap<usize, String>,
 }
 
 /// A recording's first line.
@@ -61,7 +64,8 @@ impl Entry {
         self.at.map(Stamp::at).or(self.step).unwrap_or_default()
     }
 
-    fn command(self, project: &Project, active: &str) -> Result<Command> {
+    /// A preset's has no values yet.
+    fn command(self) -> Result<Command> {
         ensure!(self.at.is_some() != self.step.is_some(), "expected either `at`, in seconds, or `step`");
         ensure!(self.stamp() >= Stamp::default(), "`at` cannot be before 0");
         ensure!(self.stamp() <= Stamp::at(MAX_SECONDS), "`at` cannot be after {MAX_SECONDS}");
@@ -78,15 +82,7 @@ impl Entry {
             (None, Some(_)) if is_update => {
                 bail!("an entry with a `preset` takes no `method`, `path` or `value`")
             }
-            (None, Some(name)) => {
-                let effect = if effect.is_empty() { active.to_owned() } else { effect };
-                Command::Preset {
-                    values: project.history().preset(project, &effect, &name)?,
-                    effect,
-                    over,
-                    ease,
-                }
-            }
+            (None, Some(_)) => Command::Preset { effect, values: Arc::default(), over, ease },
             (None, None) => {
                 ensure!(
                     value.is_some() || method == Some(Method::Delete),
@@ -108,18 +104,39 @@ impl Entry {
 impl Script {
     /// A file that the command line names. It may be a pipe.
     pub fn read(path: &Path) -> Result<Self> {
-        let (name, text) = (path.to_string_lossy(), Self::read_text(path)?);
-        let parsed = match text
-            .trim_start()
-            .lines()
-            .next()
-            .is_some_and(|line| line.starts_with('{') && line.contains("\"format\""))
-        {
-            true => parse_recording(&name, &text),
-            false => parse_json(&name, &text).map(|entries| (None, entries)),
-        };
-        let (head, entries) = parsed.map_err(|mistake| Error::Broken(mistake.into()))?;
-        Ok(Self { name: name.into(), head, entries })
+        let (name, text): (Arc<str>, _) = (path.to_string_lossy().into(), Self::read_text(path)?);
+        let mut script = Self::default();
+        let mut lines = (0..).zip(text.split_inclusive('\n')).filter(|(_, line)| !line.trim().is_empty());
+        let is_head =
+            |(_, line): &(_, &str)| line.trim_start().starts_with('{') && line.contains("\"format\"");
+        if let Some((_, head)) = lines.next().filter(is_head) {
+            script.head = Some(parse_head(&name, head).map_err(broken)?);
+            for (index, line) in lines {
+                match parse_json(&name, line) {
+                    Ok(entry) => script.add(&name, entry)?,
+                    // It was being written when the process ended.
+                    Err(_) if !line.ends_with('\n') => {}
+                    Err(mut mistake) => {
+                        mistake.location.line += index;
+                        bail!(broken(mistake));
+                    }
+                }
+            }
+        } else {
+            let entries: Vec<Entry> = parse_json(&name, &text).map_err(broken)?;
+            entries.into_iter().try_for_each(|entry| script.add(&name, entry))?;
+        }
+        script.cues.sort_by(|a, b| a.stamp.0.total_cmp(&b.stamp.0));
+        Ok(script)
+    }
+
+    fn add(&mut self, source: &Arc<str>, entry: Entry) -> Result<()> {
+        let (number, stamp) = (self.cues.len() + 1, entry.stamp());
+        let origin = Origin { source: source.clone(), entry: Some((number, stamp.seconds() as f32)) };
+        self.presets.extend(entry.preset.clone().map(|name| (number, name)));
+        let command = entry.command().with_context(|| origin.to_string())?;
+        self.cues.push(Cue { stamp, command, origin });
+        Ok(())
     }
 
     /// The text of a file that the command line names.
@@ -140,13 +157,11 @@ impl Script {
 
     /// The effect that it begins with, if it names one.
     pub fn effect(&self) -> Option<&str> {
-        let named = self.entries.iter().filter_map(|entry| match &entry.r#do {
-            Some(command) => Some((entry.stamp(), command.effect()?)),
-            None => Some((entry.stamp(), entry.effect.as_str())),
-        });
-        let first =
-            named.filter(|(_, effect)| !effect.is_empty()).min_by(|(a, _), (b, _)| a.0.total_cmp(&b.0));
-        self.head.as_ref().map(|head| head.effect.as_str()).or(first.map(|(_, effect)| effect))
+        let mut named = self.cues.iter().filter_map(|cue| cue.command.effect());
+        self.head
+            .as_ref()
+            .map(|head| head.effect.as_str())
+            .or_else(|| named.find(|effect| !effect.is_empty()))
     }
 
     /// The size that it was recorded at.
@@ -154,73 +169,75 @@ impl Script {
         self.head.as_ref().map(|head| head.size)
     }
 
-    /// Its commands in order, for a run that begins with `effect`. Entries at one moment keep their order.
-    /// `opening` comes first, or in a recording just after the state that it begins with.
+    /// For a run that begins with `effect`. `opening` comes first, or in a recording just after the state that it
+    /// begins with.
     pub fn timeline(
-        self,
+        mut self,
         project: &Project,
         effect: &str,
         opening: Vec<(String, Command)>,
     ) -> Result<Timeline> {
-        let mut entries: Vec<_> = (1..).zip(self.entries).collect();
-        entries.sort_by(|(_, a), (_, b)| a.stamp().0.total_cmp(&b.stamp().0));
-        let (mut timeline, mut active) = (Timeline::default(), effect.to_owned());
-        for (number, entry) in entries {
-            let stamp = entry.stamp();
-            let origin = Origin { source: self.name.clone(), entry: Some((number, stamp.seconds() as f32)) };
-            let command = entry.command(project, &active).with_context(|| origin.to_string())?;
-            if let Command::Switch { effect, .. } = &command {
-                active.clone_from(effect);
-            }
-            // A recording ends where it was stopped, whatever was still under way.
-            let end = stamp.after(if self.head.is_some() { 0.0 } else { command.seconds() });
-            timeline.end = Stamp(timeline.end.0.max(end.0));
-            timeline.cues.push(Cue { stamp, command, origin });
-        }
+        self.read_presets(project, effect)?;
+        let (mut cues, is_recording) = (self.cues, self.head.is_some());
+        // A recording ends where it was stopped, whatever was still under way.
+        let ends =
+            cues.iter().map(|cue| cue.stamp.after(if is_recording { 0.0 } else { cue.command.seconds() }).0);
+        let end = Stamp(ends.fold(0.0, f64::max));
 
-        let cue = |source: Arc<str>, command| Cue {
+        let restores =
+            |cue: &Cue| matches!(&cue.command, Command::Restore { effect: own, .. } if own == effect);
+        let start = cues.iter().position(restores).filter(|_| is_recording).map_or(0, |index| index + 1);
+        let opening = opening.into_iter().map(|(source, command)| Cue {
             stamp: Stamp::default(),
             command,
-            origin: Origin { source, entry: None },
-        };
-        let restored = timeline.cues.iter().position(
-            |cue| matches!(&cue.command, Command::Restore { effect: restored, .. } if restored == effect),
-        );
-        let start = restored.filter(|_| self.head.is_some()).map_or(0, |restored| restored + 1);
-        timeline
-            .cues
-            .splice(start..start, opening.into_iter().map(|(source, command)| cue(source.into(), command)));
-        Ok(timeline)
+            origin: Origin { source: source.into(), entry: None },
+        });
+        cues.splice(start..start, opening);
+        Ok(Timeline { cues: cues.into(), end })
+    }
+
+    /// Each is read once, however often it is applied.
+    fn read_presets(&mut self, project: &Project, first_effect: &str) -> Result<()> {
+        let (history, mut read, mut active) = (project.history(), HashMap::new(), first_effect.to_owned());
+        for Cue { command, origin, .. } in &mut self.cues {
+            match (command, origin.entry.and_then(|(number, _)| self.presets.get(&number))) {
+                (Command::Switch { effect, .. }, _) => active.clone_from(effect),
+                (Command::Preset { effect, values, .. }, Some(name)) => {
+                    if effect.is_empty() {
+                        effect.clone_from(&active);
+                    }
+                    *values = match read.entry((effect.clone(), name)) {
+                        hash_map::Entry::Occupied(known) => Arc::clone(known.get()),
+                        hash_map::Entry::Vacant(unread) => {
+                            let preset = history.preset(project, effect, name);
+                            unread.insert(preset.with_context(|| origin.to_string())?.into()).clone()
+                        }
+                    };
+                }
+                _ => {}
+            }
+        }
+        Ok(())
     }
 }
 
-/// A last line that is not whole is one that was being written when the process ended.
-fn parse_recording(name: &str, text: &str) -> Result<(Option<Head>, Vec<Entry>), Diagnostic> {
+fn parse_head(name: &str, line: &str) -> Result<Head, Diagnostic> {
     #[derive(Deserialize)]
     struct Versioned {
         format: u32,
     }
-    let mut lines = (0..).zip(text.split_inclusive('\n')).filter(|(_, line)| !line.trim().is_empty());
-    let (_, first) = lines.next().unwrap_or_default();
-    let (Versioned { format }, known) = (parse_json(name, first)?, playground::Entry::FORMAT);
+    let (Versioned { format }, known) = (parse_json(name, line)?, playground::Entry::FORMAT);
     if format != known {
         let message = format!(
             "this is format {format}, and this version of Cutwater reads recordings of format {known}"
         );
         return Err(Location::of_file(name).error(message));
     }
-    let head: Head = parse_json(name, first)?;
+    let head: Head = parse_json(name, line)?;
     check_size(head.size).map_err(|reason| Location::of_file(name).error(reason))?;
-    let mut entries = Vec::new();
-    for (index, line) in lines {
-        match parse_json(name, line) {
-            Ok(entry) => entries.push(entry),
-            Err(_) if !line.ends_with('\n') => {}
-            Err(mut mistake) => {
-                mistake.location.line += index;
-                return Err(mistake);
-            }
-        }
-    }
-    Ok((Some(head), entries))
+    Ok(head)
+}
+
+fn broken(mistake: Diagnostic) -> Error {
+    Error::Broken(vec![mistake])
 }

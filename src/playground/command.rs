@@ -36,7 +36,7 @@ pub enum Command {
     Preset {
         #[serde(default)]
         effect: String,
-        values: Json,
+        values: Arc<Json>,
         #[serde(skip_serializing_if = "Option::is_none")]
         over: Option<f64>,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -153,7 +153,7 @@ impl Command {
     }
 
     pub fn preset(effect: &str, values: Json) -> Self {
-        Self::Preset { effect: effect.to_owned(), values, over: None, ease: None }
+        Self::Preset { effect: effect.to_owned(), values: values.into(), over: None, ease: None }
     }
 
     pub fn switch(effect: &str) -> Self {

@@ -18,7 +18,7 @@ impl Playground {
     /// Each is to be answered with its `Outcome`, but for a build that a newer one has made pointless.
     pub fn take_jobs(&mut self) -> Vec<Job> {
         let mut jobs = Vec::new();
-        if let Device::Lost(successor) = &mut self.device {
+        if let Device::Lost { successor, .. } = &mut self.device {
             jobs.extend(successor.take().map(Job::OpenGpu));
         }
         // A timeline that is about to set values may well name other files.
@@ -295,14 +295,15 @@ impl Playground {
         }
         self.instances.values_mut().for_each(Instance::drop_builds);
         self.switches.iter_mut().for_each(|switch| switch.is_on_trial = false);
-        self.device = Device::Lost(Some(gpu.successor().into()));
+        let successor = gpu.successor();
+        self.device = Device::Lost { reason: successor.reason(), successor: Some(successor.into()) };
         self.has_changes = true;
     }
 
     /// Whether all that has been asked of the effects in the picture has arrived, or never will.
     pub fn is_settled(&self) -> bool {
         let is_loading = |effect: &&str| self.instances[*effect].readiness() == Readiness::Loading;
-        matches!(self.device, Device::Lost(_))
+        matches!(self.device, Device::Lost { .. })
             || !(self.config_file.is_outstanding()
                 || self.shown().iter().any(is_loading)
                 || self.awaits_frames())

@@ -110,8 +110,11 @@ enum Scope {
 enum Device {
     Opening,
     Open(Arc<Gpu>),
-    /// With what to open in its place, until a job has been asked to.
-    Lost(Option<Box<Successor>>),
+    Lost {
+        reason: String,
+        /// What to open in its place, until a job has been asked to.
+        successor: Option<Box<Successor>>,
+    },
 }
 
 impl Playground {

@@ -88,8 +88,8 @@ impl Playground {
 
     /// Why the picture stands still, though it should not.
     pub fn trouble(&self) -> Option<String> {
-        if matches!(self.device, Device::Lost(_)) {
-            return Some("the GPU was lost, and is being opened again".to_owned());
+        if let Device::Lost { reason, .. } = &self.device {
+            return Some(reason.clone());
         }
         self.shown().into_iter().find_map(|effect| {
             let instance = &self.instances[effect];

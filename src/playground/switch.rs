@@ -25,7 +25,7 @@ impl Playground {
 
     /// Ends one switch that cannot succeed, and says whether there was one. Those before it go on.
     pub(super) fn refuse_a_switch(&mut self) -> bool {
-        let is_lost = matches!(self.device, Device::Lost(_));
+        let is_lost = matches!(self.device, Device::Lost { .. });
         let is_hopeless = |switch: &Switch| match self.instances.get(&switch.effect) {
             None => !self.listing.is_outstanding(),
             Some(instance) => is_lost || instance.readiness() == Readiness::Broken,

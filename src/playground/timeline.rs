@@ -11,7 +11,7 @@ use crate::params::{Misfit, Update};
 #[derive(Clone, Default)]
 pub struct Timeline {
     /// In order of their stamps.
-    pub cues: Vec<Cue>,
+    pub cues: Arc<[Cue]>,
     /// When the last of them has played out.
     pub end: Stamp,
 }
@@ -92,7 +92,7 @@ impl Timeline {
     /// All that may be the name of an effect that it needs from the project, and does not bring with it.
     pub fn effects(&self, active: &str) -> IndexSet<String> {
         let (mut named, mut brought) = (IndexSet::new(), Vec::new());
-        for Cue { command, .. } in &self.cues {
+        for Cue { command, .. } in self.cues.iter() {
             match command {
                 Command::Save { effect, main: Some(_), .. } => brought.push(effect.as_str()),
                 Command::Update { effect, path, .. } if effect.is_empty() => {

@@ -91,8 +91,10 @@ pub fn effects_in(command: &Command) -> Vec<String> {
         }
     }
     let mut found = Vec::new();
-    if let Command::Update { value: json, .. } | Command::Preset { values: json, .. } = command {
-        gather(json, &mut found);
+    match command {
+        Command::Update { value, .. } => gather(value, &mut found),
+        Command::Preset { values, .. } => gather(values, &mut found),
+        _ => {}
     }
     found
 }

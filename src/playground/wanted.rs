@@ -13,6 +13,9 @@ use crate::texture::{Dimension, Source};
 const MAX_IDLE_EFFECTS: usize = 16;
 const MAX_IDLE_BYTES: u64 = 512 << 20;
 
+/// Effects in a chain of one inside the next.
+const MAX_DEPTH: usize = 16;
+
 impl Playground {
     pub(super) fn follow_wanted(&mut self) {
         let asked = self.layers.effects().chain(self.switches.iter().map(|switch| switch.effect.as_str()));
@@ -84,6 +87,9 @@ impl Playground {
         let refusal = match self.instances.get(inner) {
             _ if !is_flat => Some(format!("`{name}` is not a 2D texture, so it cannot show an effect")),
             _ if outer.iter().any(|outer| outer == inner) => Some(circle(inner, &effect)),
+            _ if outer.len() >= MAX_DEPTH => {
+                Some(format!("`{inner}` cannot be shown: effects go at most {MAX_DEPTH} deep"))
+            }
             None => Some(self.why_not_running(inner).to_string()),
             Some(_) => None,
         };

@@ -146,7 +146,7 @@ async fn apply(
         if let Some(visitors) = &app.access.visitors {
             visitors.admit_files(&effect, "", &values, &app.engine)?;
         }
-        Ok(Command::Preset { values, effect, over, ease })
+        Ok(Command::Preset { values: values.into(), effect, over, ease })
     });
     let preset = preset.await?;
     let before = report();

@@ -110,3 +110,18 @@ fn mosaic_shows_liquid_as_it_is_now() {
         assert!(sum(channel) > 1.5 * sum(1 - channel), "the tiles do not show {background:?}");
     }
 }
+
+#[test]
+fn effects_go_sixteen_deep_and_no_deeper() {
+    let project = project();
+    let mut config = String::new();
+    for depth in 1..=16 {
+        project.write(&format!("shaders/f{depth}.wgsl"), FILTER);
+        let inner = if depth == 1 { "follower".to_owned() } else { format!("f{}", depth - 1) };
+        config += &format!("[params.f{depth}]\nphoto = \"effect:{inner}\"\n");
+    }
+    project.write("config.toml", config + "[params.follower]\nblue = 1\n");
+    assert_close(project.render(&["f15"]).centre(), &[0.0, 0.0, 1.0], 0.003);
+    let complaint = stderr(&project.run_line("render f16 -o out.png"));
+    assert!(complaint.contains("`follower` cannot be shown: effects go at most 16 deep"), "{complaint}");
+}
