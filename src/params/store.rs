@@ -12,7 +12,7 @@ use super::{Error, Gate, Layer, Misfit, Preset, Schema, Snapshot, Snapshots, Tra
 /// What is worth keeping beyond this run.
 #[derive(Clone, Debug)]
 pub enum Notice {
-    /// All that is now set live, with transitions at their destinations.
+    /// All that is now set live, with transitions at their destinations. It replaces one that was not taken.
     Live { effect: String, layer: Layer },
     /// A preset, a reset or an edited default has replaced values; `before` is all that the effect held.
     Replaced { effect: String, before: Preset },
@@ -161,6 +161,7 @@ impl Store {
             self.notices.push(Notice::Replaced { effect: effect.to_owned(), before });
         }
         if matches!(changed, Changed::Live) {
+            self.notices.retain(|notice| !matches!(notice, Notice::Live { effect: own, .. } if own == effect));
             self.notices.push(Notice::Live { effect: effect.to_owned(), layer: layers.live.clone() });
         }
         outcome
