@@ -129,6 +129,11 @@ impl Publisher {
         let mut diagnostics = playground.diagnostics();
         diagnostics.extend(self.keeper.diagnostics());
         diagnostics.extend(self.problems.values().flatten().cloned());
+        for EffectInfo { name, .. } in &effects {
+            let loaded = playground.store().snapshot(name).into_iter();
+            diagnostics
+                .extend(loaded.flat_map(|now| playground.config().unknown_parameters(name, &now.schema)));
+        }
         // Beside a lone shader, the config may well speak of other effects.
         if !project.source_folder().is_empty() {
             let names: Vec<_> = effects.iter().map(|effect| effect.name.as_str()).collect();

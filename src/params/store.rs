@@ -161,7 +161,8 @@ impl Store {
             self.notices.push(Notice::Replaced { effect: effect.to_owned(), before });
         }
         if matches!(changed, Changed::Live) {
-            self.notices.retain(|notice| !matches!(notice, Notice::Live { effect: own, .. } if own == effect));
+            self.notices
+                .retain(|notice| !matches!(notice, Notice::Live { effect: own, .. } if own == effect));
             self.notices.push(Notice::Live { effect: effect.to_owned(), layer: layers.live.clone() });
         }
         outcome

@@ -128,6 +128,7 @@ fn a_misspelt_path_for_visitors_is_a_mistake() {
         assert!(complaint.contains(words), "{complaint}");
     }
     assert_fails(&show("visitors_may = ['activ']").run_line("run --headless"), 1, "did you mean `active`?");
+    assert!(show("visitors_may = ['params/a/look/gian']").serve(&[]).warns("did you mean `gain`?"));
 }
 
 #[test]
