@@ -116,7 +116,7 @@ fn effects_go_sixteen_deep_and_no_deeper() {
     let project = project();
     let mut config = String::new();
     for depth in 1..=16 {
-        project.write(&format!("shaders/f{depth}.wgsl"), FILTER);
+        project.write(format!("shaders/f{depth}.wgsl"), FILTER);
         let inner = if depth == 1 { "follower".to_owned() } else { format!("f{}", depth - 1) };
         config += &format!("[params.f{depth}]\nphoto = \"effect:{inner}\"\n");
     }
