@@ -122,7 +122,13 @@ fn color_at(pixel: vec2f) -> vec4f {
     return mix(behind, vec4f(saturate(outlined), 1.0), above(u.cutoff, coverage, change_per_pixel));
 }
 
+@fragment
+fn bands(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    return color_at(pixel.xy);
+}
+
+// The same for a picture that is known to be rgba8unorm. Some GPUs run it many times faster.
 @compute @workgroup_size(8, 8)
-fn bands(@builtin(global_invocation_id) id: vec3u) {
+fn store_bands(@builtin(global_invocation_id) id: vec3u) {
     textureStore(picture, id.xy, color_at(vec2f(id.xy) + 0.5));
 }

@@ -21,6 +21,15 @@ fn a_name_that_one_pass_is_given_is_still_a_parameter_in_another() {
 }
 
 #[test]
+fn the_library_draws_its_surface_to_targets_of_any_format() {
+    let manifest = "use = ['lib/surface.toml']
+        defaults = { blur.resolution = 16, shine = 0, color = [0.2, 0.4, 0.6] }
+        targets = { picture.format = 'rgba16float', blurred = { format = 'rgba8unorm', size = [4, 4] } }
+        draw = [{ shader = 'it.wgsl', target = 'mask' }, { group = 'surface' }]";
+    assert_close(effect(manifest, &flat("0, 0, 1")).render(&["it"]).centre(), &[0.2, 0.4, 0.6], 0.005);
+}
+
+#[test]
 fn a_parameter_that_would_be_hidden_is_refused_with_both_places() {
     for (keys, name, what, place) in [
         ("let.glow = 1\n[[draw]]", "glow", "a `[let]` entry", "effect.toml:1:5"),
