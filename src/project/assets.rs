@@ -93,22 +93,11 @@ impl Project {
 
     /// The paths in its folder at which a mesh looks for a file and finds none. Those may name more. Takes seconds.
     pub fn lacking_for(&self, mesh: &str) -> Vec<String> {
-        let (files, folder) = (self.reads_of(mesh), files::folder_of(mesh));
-        let found = files.found();
-        files.asked().into_iter().filter(|path| is_within(path, folder) && !found.contains(path)).collect()
-    }
-
-    /// The files that a mesh finds outside its own folder, which may have come with another. Takes seconds.
-    pub fn shared_by(&self, mesh: &str) -> Vec<String> {
-        let found = self.reads_of(mesh).found();
-        found.into_iter().filter(|path| !is_within(path, files::folder_of(mesh))).collect()
-    }
-
-    fn reads_of(&self, mesh: &str) -> Recorder {
-        let files = Recorder::new(Arc::new(self.clone()));
+        let (files, folder) = (Recorder::new(Arc::new(self.clone())), files::folder_of(mesh));
         // Whatever else is wrong with it is told when it is used.
         let _ = load_mesh(&MeshRequest { name: mesh.into(), ..Default::default() }, &files);
-        files
+        let found = files.found();
+        files.asked().into_iter().filter(|path| is_within(path, folder) && !found.contains(path)).collect()
     }
 
     pub fn begin_upload(&self, name: &str, landing: Landing) -> Result<Upload, Error> {

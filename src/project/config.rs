@@ -246,7 +246,7 @@ impl Config {
 }
 
 /// The routes whose next segment is an effect.
-const EFFECT_ROUTES: [&str; 4] = ["params", "drivers", "presets", "history"];
+pub(super) const EFFECT_ROUTES: [&str; 4] = ["params", "drivers", "presets", "history"];
 
 /// All else that visitors can change.
 const OTHER_PATHS: [&str; 7] =

@@ -6,11 +6,8 @@ use serde_json::Value as Json;
 use toml::de::DeTable;
 
 use crate::project::Error;
-use crate::project::config::document;
+use crate::project::config::{EFFECT_ROUTES, document};
 use crate::texture::Source;
-
-/// The routes whose next segment is an effect.
-const ROUTES: [&str; 4] = ["params", "drivers", "presets", "history"];
 
 #[derive(Clone)]
 pub struct NewName {
@@ -83,7 +80,7 @@ impl NewName {
     /// `None` for an API path that is not the effect's.
     fn follow_in_route(&self, path: &str) -> Option<String> {
         let mut parts: Vec<_> = path.split('/').collect();
-        let route = parts.iter().position(|part| ROUTES.contains(part))?;
+        let route = parts.iter().position(|part| EFFECT_ROUTES.contains(part))?;
         *parts.get_mut(route + 1).filter(|effect| **effect == self.old)? = &self.new;
         Some(parts.join("/"))
     }

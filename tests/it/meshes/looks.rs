@@ -203,6 +203,10 @@ fn a_mesh_opens_without_its_texture_says_so_and_takes_it_once_it_is_there() {
 
     project.write("a.png", quartered_png());
     wait_until("the texture", || quarters(&server, json!({}))[1] < 0.01);
+
+    project.write("a.mtl", "");
+    let said = || server.get("/api/diagnostics")[0]["message"].clone();
+    wait_until("the warning", || said() == "the colours are left out: `a.mtl` is empty");
 }
 
 #[test]

@@ -49,7 +49,12 @@ impl Materials {
                 return Err(format!("the name of the materials `{name:.200}` must end in .mtl"));
             }
             let bytes = beside.read(name).map_err(|error| format!("the colours are left out: {error}"))?;
-            self.parse(&decode(&bytes), folder_of(name));
+            let text = decode(&bytes);
+            // A model without materials comes with a file of comments, but only a failed export leaves nothing.
+            if text.trim().is_empty() {
+                return Err(format!("the colours are left out: `{name:.200}` is empty"));
+            }
+            self.parse(&text, folder_of(name));
         }
         Ok(())
     }
