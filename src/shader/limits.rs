@@ -64,10 +64,8 @@ fn too_deep(block: &Block, depth: usize) -> Option<Span> {
 
 /// What a driver must be able to bear of a module with one entry point.
 pub fn check_entry(module: &Module, location: &Location, source: &dyn SourceMap) -> Result<(), Diagnostics> {
-    let threads = module.entry_points[0]
-        .workgroup_size
-        .iter()
-        .fold(1, |all, &side| u64::from(side).saturating_mul(all));
+    let threads =
+        module.entry_points[0].workgroup_size.map(u64::from).into_iter().fold(1, u64::saturating_mul);
     if threads > MAX_WORKGROUP_THREADS {
         let message =
             format!("a workgroup of {threads} threads is past the limit of {MAX_WORKGROUP_THREADS}");

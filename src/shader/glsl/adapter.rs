@@ -14,8 +14,9 @@ use super::tokens::Token;
 use crate::shader::source::Source;
 
 /// Which constant arithmetic naga may work out. It refuses results such as `1. / 0.`, which GLSL allows.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Folding {
+    #[default]
     All,
     Integers,
 }
@@ -54,12 +55,13 @@ pub struct Varying {
     pub parts: Vec<String>,
 }
 
-pub struct Adapter<'a> {
-    pub source: &'a Source,
-    pub host: &'a Host,
+#[derive(Default)]
+pub struct Adapter {
+    pub source: Source,
+    pub host: Host,
     /// What the vertex shader gives to this fragment shader.
-    pub incoming: &'a [Varying],
-    pub hints: &'a [TypeHint],
+    pub incoming: Vec<Varying>,
+    pub hints: Vec<TypeHint>,
     pub folding: Folding,
     /// All that is finished, outside any function.
     pub globals: Code,
@@ -83,42 +85,10 @@ pub struct Adapter<'a> {
     pub in_loop: bool,
     pub returns_nothing: bool,
     pub signatures: HashSet<String>,
-    names_made: usize,
+    pub names_made: usize,
 }
 
-impl<'a> Adapter<'a> {
-    pub fn new(
-        source: &'a Source,
-        host: &'a Host,
-        incoming: &'a [Varying],
-        hints: &'a [TypeHint],
-        folding: Folding,
-    ) -> Self {
-        Self {
-            source,
-            host,
-            incoming,
-            hints,
-            folding,
-            globals: Code::default(),
-            startup: Code::default(),
-            members: Code::default(),
-            uniforms: Vec::new(),
-            varyings: Vec::new(),
-            color: None,
-            scope: imbl::HashMap::new(),
-            structs: HashSet::new(),
-            global_variables: HashSet::new(),
-            member_names: HashSet::new(),
-            functions: HashMap::new(),
-            depth: 0,
-            in_loop: false,
-            returns_nothing: false,
-            signatures: HashSet::new(),
-            names_made: 0,
-        }
-    }
-
+impl Adapter {
     /// Brings a variable into scope, under a name that naga 31 will not take for a type or a keyword.
     pub fn declare(&mut self, name: &Token) -> Code {
         let is_taken = self.structs.contains(&name.text) || is_reserved(&name.text);

@@ -64,21 +64,18 @@ impl Repairer {
                 *expression = Expression::ZeroValue(self.results[&callee]);
             }
         }
-        let mut body = std::mem::take(&mut function.body);
-        self.block(&mut body, function)?;
-        function.body = body;
-        Ok(())
+        self.block(&mut function.body, &mut function.expressions)
     }
 
-    fn block(&mut self, block: &mut Block, caller: &mut Function) -> Result<(), Fault> {
+    fn block(&mut self, block: &mut Block, expressions: &mut Arena<Expression>) -> Result<(), Fault> {
         for statement in block.iter_mut() {
             if let Statement::Call { function, result, .. } = statement {
                 *function = self.place(*function)?;
                 if let Some(result) = *result {
-                    caller.expressions[result] = Expression::CallResult(*function);
+                    expressions[result] = Expression::CallResult(*function);
                 }
             }
-            ir::blocks_mut(statement).into_iter().try_for_each(|inner| self.block(inner, caller))?;
+            ir::blocks_mut(statement).into_iter().try_for_each(|inner| self.block(inner, expressions))?;
         }
         Ok(())
     }

@@ -116,9 +116,7 @@ impl Origins {
 
     /// Where a token of the user's first appears in print.
     pub fn first_printed(&self, token: &Range<usize>) -> Option<Range<usize>> {
-        self.tokens
-            .iter()
-            .find(|(_, origin)| origin == token)
-            .map(|(printed, _)| printed.start..printed.start + 1)
+        let (printed, _) = self.tokens.iter().find(|(_, origin)| origin == token)?;
+        Some(printed.start..printed.start + 1)
     }
 }

@@ -29,7 +29,7 @@ pub fn is_declaration(tokens: &[Token]) -> bool {
     next_word().is_some_and(|first| first.is("struct") || next_word().is_some())
 }
 
-impl Adapter<'_> {
+impl Adapter {
     /// What is to stand in the declaration's place. Parts of it may go to the start of the shader instead.
     pub fn declaration(&mut self, tokens: &[Token]) -> Result<Code, Mistake> {
         if tokens.first().is_some_and(|first| first.is("precision")) {

@@ -25,7 +25,7 @@ pub fn is_entry(name: &Token, parameters: &Token) -> bool {
     matches!(&*name.text, "mainImage" | "mainCubemap" | FROM_MACRO) || (name.is("main") && takes_nothing)
 }
 
-impl Adapter<'_> {
+impl Adapter {
     pub fn declare_stage(&mut self) {
         if self.host.is_vertex {
             return self.provide("gl_VertexID", "int(gl_VertexIndex)".to_owned());

@@ -6,7 +6,7 @@ use super::hint::TypeHint;
 use super::tokens::{Token, items};
 use super::{helpers, textures};
 
-impl Adapter<'_> {
+impl Adapter {
     pub fn expression(&mut self, tokens: &[Token]) -> Code {
         Code::join(items(tokens).map(|item| self.assignment(item)), ",")
     }

@@ -9,7 +9,7 @@ use super::statement::take_until;
 use super::textures::Sampler;
 use super::tokens::{Mistake, Token, items};
 
-impl Adapter<'_> {
+impl Adapter {
     pub fn adapt(&mut self, mut tokens: &[Token]) -> Result<Code, Mistake> {
         self.declare_inputs(tokens);
         self.declare_stage();

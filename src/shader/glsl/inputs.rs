@@ -33,7 +33,7 @@ const DECLARATIONS: &str = "
     vec3 channel_sizes__[4];
     vec4 frag_coord__;";
 
-impl Adapter<'_> {
+impl Adapter {
     pub fn declare_inputs(&mut self, shader: &[Token]) {
         let mut members = Code::default();
         for (ty, name) in FROM_ENGINE {
@@ -41,10 +41,9 @@ impl Adapter<'_> {
             self.provide(name, format!("inputs__.{name}"));
         }
         self.globals.push(code!(DECLARATIONS, members));
-        let own = self.host.inputs.iter().map(|(name, value)| (name.as_str(), value.as_str()));
-        for (name, value) in DERIVED.into_iter().chain(own) {
-            self.provide(name, value.to_owned());
-        }
+        let derived = DERIVED.into_iter().map(|(name, value)| (name.to_owned(), value.to_owned()));
+        let others = derived.chain(self.host.inputs.iter().cloned());
+        self.scope.extend(others.map(|(name, value)| (name, Meaning::Input(value))));
         self.declare_channels(shader);
     }
 

@@ -16,10 +16,10 @@ const MAX_LOCATIONS: usize = 15;
 /// What a varying holds where there is no vertex shader.
 const FULL_SCREEN: &str = "vec4(frag_coord__.xy / inputs__.iResolution.xy, 0, 1)";
 
-impl Adapter<'_> {
+impl Adapter {
     pub fn uniform(&mut self, variable: Variable) -> Result<(), Mistake> {
         let Variable { base, size, name, value, .. } = variable;
-        let is_annotated = comments_on(&name.span, self.source).iter().any(|line| line.text.contains('@'));
+        let is_annotated = comments_on(&name.span, &self.source).iter().any(|line| line.text.contains('@'));
         match (self.scope.get(&name.text), Sampler::named(base).filter(|_| size.is_none())) {
             (Some(Meaning::Texture(_)), Some(_)) => {}
             (_, Some(sampler)) => {
@@ -103,7 +103,7 @@ impl Adapter<'_> {
     pub fn connect_varyings(&self) -> (Code, Code) {
         let (mut declarations, mut copies) = (Code::default(), Code::default());
         let is_vertex = self.host.is_vertex;
-        let all = if is_vertex { &self.varyings[..] } else { self.incoming };
+        let all = if is_vertex { &self.varyings } else { &self.incoming };
         let parts = all.iter().flat_map(|varying| varying.parts.iter().map(move |part| (varying, part)));
         for (location, (Varying { name, ty, .. }, part)) in parts.enumerate() {
             let Some(Meaning::Variable(global)) = self.scope.get(name) else { continue };

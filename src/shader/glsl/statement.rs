@@ -8,7 +8,7 @@ use super::tokens::{Mistake, Token};
 /// Each `else if` is one level deeper than the last.
 const MAX_DEPTH: usize = 1024;
 
-impl Adapter<'_> {
+impl Adapter {
     pub fn block(&mut self, mut tokens: &[Token]) -> Result<Code, Mistake> {
         self.scoped(|this| {
             let mut code = Code::default();

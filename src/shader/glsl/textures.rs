@@ -45,7 +45,7 @@ impl Sampler {
     }
 }
 
-impl Adapter<'_> {
+impl Adapter {
     pub fn texture(&mut self, written: Code, name: &str, sampler: Sampler) {
         let ty = code!(sampler.texture_type());
         self.globals.push(code!("layout(binding = 0) uniform $ $;", ty, written));

@@ -28,7 +28,10 @@ pub fn translate(source: &Source, host: &Host) -> Result<Translation, Diagnostic
     let varyings = host.vertex.as_ref().map(|vertex| varyings(vertex, host)).transpose()?.unwrap_or_default();
     let tokens = tokens::read(&source.text, &host.defines).map_err(|mistake| mistake.within(source))?;
     let attempt = |hints: &[TypeHint]| {
-        let folded = |folding| parse(Adapter::new(source, host, &varyings, hints, folding), &tokens);
+        let folded = |folding| {
+            let (incoming, hints) = (varyings.clone(), hints.to_vec());
+            parse(Adapter { incoming, hints, folding, ..adapter(source, host) }, &tokens)
+        };
         // The second try fails only for what is wrong whether or not it is folded.
         folded(Folding::All).or_else(|_| folded(Folding::Integers))
     };
@@ -45,10 +48,13 @@ pub fn translate(source: &Source, host: &Host) -> Result<Translation, Diagnostic
     outcome.map_err(|failure| failure.diagnostic.into())
 }
 
+fn adapter(source: &Source, host: &Host) -> Adapter {
+    Adapter { source: source.clone(), host: host.clone(), ..Adapter::default() }
+}
+
 /// What a vertex shader hands on.
 fn varyings(vertex: &Source, host: &Host) -> Result<Vec<Varying>, Diagnostic> {
-    let host = Host { is_vertex: true, ..host.clone() };
-    let mut adapter = Adapter::new(vertex, &host, &[], &[], Folding::All);
+    let mut adapter = adapter(vertex, &Host { is_vertex: true, ..host.clone() });
     let adapted = tokens::read(&vertex.text, &host.defines).and_then(|tokens| adapter.adapt(&tokens));
     adapted.map(|_| adapter.varyings).map_err(|mistake| mistake.within(vertex))
 }
@@ -61,12 +67,11 @@ struct Failure {
 }
 
 fn parse(mut adapter: Adapter, tokens: &[Token]) -> Result<Translation, Failure> {
-    let (source, host) = (adapter.source, adapter.host);
     let failure = |diagnostic| Failure { diagnostic, offset: usize::MAX, hint: None };
-    let code = adapter.adapt(tokens).map_err(|mistake| failure(mistake.within(source)))?;
-    let (origins, uniforms) = (code.print(), adapter.uniforms);
+    let code = adapter.adapt(tokens).map_err(|mistake| failure(mistake.within(&adapter.source)))?;
+    let Adapter { source, host, uniforms, .. } = adapter;
     let taken: Vec<_> = uniforms.iter().map(|uniform| uniform.name.clone()).collect();
-    let mut map = Map::new(source.clone(), origins, uniforms);
+    let mut map = Map::new(source, code.print(), uniforms);
     let stage = if host.is_vertex { ShaderStage::Vertex } else { ShaderStage::Fragment };
     let text = map.parsed_text();
     let mut module = Frontend::default().parse(&stage.into(), text).map_err(|errors| {
@@ -79,9 +84,7 @@ fn parse(mut adapter: Adapter, tokens: &[Token]) -> Result<Translation, Failure>
     atomics::install(&mut module);
     calls::repair(&mut module).map_err(|(span, message)| failure(map.locate(span).error(message)))?;
     returns::convert(&mut module);
-    if let Some(name) = &host.entry {
-        module.entry_points[0].name.clone_from(name);
-    }
+    module.entry_points[0].name = host.entry.unwrap_or_else(|| "main".to_owned());
     map.read_defaults(&module);
     Ok(Translation { module, map: Arc::new(map) })
 }

@@ -16,7 +16,7 @@ pub struct Variable<'a> {
     pub value: Option<&'a [Token]>,
 }
 
-impl Adapter<'_> {
+impl Adapter {
     pub fn variable(&mut self, Variable { ty, name, value, .. }: Variable, is_const: bool) -> Code {
         let value = value.map(|value| self.expression(value));
         if self.depth == 0 {
