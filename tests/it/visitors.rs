@@ -124,7 +124,7 @@ fn a_misspelt_path_for_visitors_is_a_mistake() {
         ("drivers/a/frames/0/foto", "did you mean `photo`?"),
     ] {
         let project = show(&format!("visitors_may = ['params/a/frames/0/photo', 'beat/tap', '{path}']"));
-        let complaint = project.complaint("config.toml");
+        let complaint = stderr(&project.run_line("check config.toml"));
         assert!(complaint.contains(words), "{complaint}");
     }
     assert_fails(&show("visitors_may = ['activ']").run_line("run --headless"), 1, "did you mean `active`?");

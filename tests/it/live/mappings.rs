@@ -253,5 +253,5 @@ fn a_folder_of_mappings_alone_is_checked_and_held_to_their_limit() {
         project.write("mappings.json", json!({ "format": 1, "mappings": mappings }).to_string())
     };
     assert!(write(4096).run_line("check").status.success());
-    assert!(write(4097).complaint(".").ends_with("at most 4096 mappings"));
+    assert!(stderr(&write(4097).run_line("check")).contains("at most 4096 mappings"));
 }
