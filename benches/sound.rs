@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use cutwater::params::{Drivers, declared_in};
-use cutwater::sound::{Ear, RATE, STEP_SAMPLES, Signals, Spectra, Track, is_sound};
+use cutwater::sound::{Analyser, RATE, STEP_SAMPLES, Signals, Spectra, Track, is_sound};
 use cutwater::texture::SoundView;
 use serde_json::json;
 
@@ -33,11 +33,11 @@ fn analysis() -> f64 {
     let burst =
         |index: usize| (f32::from(random.i16(..)) * (-((index % 20_000) as f32) / 3000.0).exp()) as i16;
     let sound: Vec<_> = (0..SECONDS * RATE as usize).map(burst).collect();
-    let (mut ear, mut spectra, start) = (Ear::default(), Spectra::default(), Instant::now());
+    let (mut analyser, mut spectra, start) = (Analyser::default(), Spectra::default(), Instant::now());
     for step in sound.chunks(STEP_SAMPLES) {
-        ear.hear(step);
+        analyser.hear(step);
         spectra.hear(step);
-        black_box((ear.signals(), ear.profile(), spectra.image(SoundView::Shadertoy)));
+        black_box((analyser.signals(), analyser.profile(), spectra.image(SoundView::Shadertoy)));
     }
     start.elapsed().as_secs_f64() / SECONDS as f64
 }

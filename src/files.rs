@@ -109,12 +109,12 @@ pub fn join(folder: &str, relative: &str) -> Result<String, FileError> {
 }
 
 /// Notes every path that is asked for, found or not: a change to any of them may change the result.
-pub struct Recorder {
+pub struct Tracked {
     files: Arc<dyn Files>,
     asked: Mutex<IndexMap<String, bool>>,
 }
 
-impl Recorder {
+impl Tracked {
     pub fn new(files: Arc<dyn Files>) -> Self {
         Self { files, asked: Mutex::default() }
     }
@@ -134,7 +134,7 @@ impl Recorder {
     }
 }
 
-impl Files for Recorder {
+impl Files for Tracked {
     fn read(&self, path: &str, limit: u64) -> Result<Bytes, FileError> {
         let result = self.files.read(path, limit);
         self.note(path, result.as_ref().err());

@@ -1,49 +1,49 @@
 //! A live-coding shader playground. Each module may import only those listed above it.
 
-pub mod diagnostic;
+mod diagnostic;
 
-pub mod files;
+mod files;
 
-pub mod picture;
+mod picture;
 
 pub mod texture;
 
 pub mod sound;
 
-pub mod video;
+mod video;
 
-pub mod formula;
+mod formula;
 
 pub mod params;
 
-pub mod shader;
+mod shader;
 
 pub mod scene;
 
-pub mod effect;
+mod effect;
 
-pub mod translate;
+mod translate;
 
 pub mod project;
 
-pub mod gpu;
+mod gpu;
 
-pub mod playground;
+mod playground;
 
-pub mod renderer;
+mod renderer;
 
-pub mod inspect;
+mod inspect;
 
-pub mod engine;
+mod engine;
 
-pub mod export;
+mod export;
 
-pub mod stream;
+mod stream;
 
-pub mod control;
+mod control;
 
-pub mod server;
+mod server;
 
-pub mod window;
+mod window;
 
 pub mod cli;

@@ -11,7 +11,7 @@ use super::terminal::{plural, print};
 use crate::control::stored_mappings;
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::effect::Plan;
-use crate::files::{Files, Recorder, SHADERS};
+use crate::files::{Files, SHADERS, Tracked};
 use crate::params::Store;
 use crate::project::{CONFIG, Config, EffectFile, MANIFEST, MAPPINGS, PRESETS, Project};
 use crate::shader::{self, Compiler};
@@ -142,7 +142,7 @@ impl<'a> ProjectChecker<'a> {
     /// `None` if nothing that was asked about concerns the effect.
     fn check_effect(&self, config: &Config, effect: &EffectFile) -> Option<Findings> {
         let (project, name) = (&self.project, effect.name.as_str());
-        let files = Recorder::new(self.files.clone());
+        let files = Tracked::new(self.files.clone());
         let plan = Plan::load(&effect.path, &files, self.compiler, config.engine.loop_budget).map(Arc::new);
         let mut is_used = files.found().iter().any(|file| self.is_asked(file));
         let plans = plan.iter().filter(|_| is_used).cloned().collect();

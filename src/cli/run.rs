@@ -210,7 +210,7 @@ fn serve(server: Server, engine: &Engine) -> Result<()> {
             effect.name
         );
     }
-    engine.keeper().wait_until_safe();
+    engine.autosave().wait_until_safe();
     server.serve(engine.clone())
 }
 

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::terminal::print;
 use crate::effect::Plan;
 use crate::engine;
-use crate::files::{Files, Recorder};
+use crate::files::{Files, Tracked};
 use crate::project::{self, Builtin, CONFIG, EngineConfig, Project};
 use crate::shader::Compiler;
 
@@ -41,7 +41,7 @@ pub fn copy(name: &str, folder: &Path) -> Result<()> {
     for own in project.effects().iter().filter(|own| own.name == name) {
         ensure!(own.path == effect.path, "the project has an effect of that name already, in `{}`", own.path);
     }
-    let files = Recorder::new(Arc::new(Builtin));
+    let files = Tracked::new(Arc::new(Builtin));
     Plan::load(&effect.path, &files, &Compiler::default(), EngineConfig::default().loop_budget)
         .map_err(engine::Error::Broken)?;
     // The effect's own file goes last, so that a running instance finds all the rest when it appears.

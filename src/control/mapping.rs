@@ -126,7 +126,7 @@ impl Mapping {
                 Command::Drive { effect: loaded(effect)?, path: path.to_owned(), formula }
             }
             Route::Preset { effect, name } => {
-                let values = engine.keeper().history.preset(engine.project(), &loaded(effect)?, name)?;
+                let values = engine.autosave().history.preset(engine.project(), &loaded(effect)?, name)?;
                 Command::Preset { effect: effect.to_owned(), values: values.into(), over, ease }
             }
             Route::Active { effect } => {

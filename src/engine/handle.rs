@@ -17,7 +17,7 @@ use crate::gpu::{Fault, Frame, Pixels};
 use crate::params::{Expectation, Snapshot, Snapshots, Value};
 use crate::picture::{MAX_SIDE, Picture, RawPicture};
 use crate::playground::{ClientId, ClockChange, ClockReading, Command, Error, Outcome, Reply, Sounding};
-use crate::project::{Keeper, Project};
+use crate::project::{Autosave, Project};
 use crate::renderer::{BufferContents, PassInfo, Player, Renderer, Resources, View};
 use crate::sound::Tap;
 
@@ -38,7 +38,7 @@ pub struct Preview {
 #[derive(Clone)]
 pub struct Engine {
     project: Project,
-    keeper: Arc<Keeper>,
+    autosave: Arc<Autosave>,
     published: Arc<Published>,
     owner: mpsc::UnboundedSender<Message>,
     period: Arc<AtomicU64>,
@@ -49,12 +49,12 @@ pub struct Engine {
 impl Engine {
     pub(super) fn new(
         project: Project,
-        keeper: Arc<Keeper>,
+        autosave: Arc<Autosave>,
         published: Arc<Published>,
         owner: mpsc::UnboundedSender<Message>,
         period: Arc<AtomicU64>,
     ) -> Self {
-        Self { project, keeper, published, owner, period, preview: Arc::default(), clients: Arc::default() }
+        Self { project, autosave, published, owner, period, preview: Arc::default(), clients: Arc::default() }
     }
 
     /// Ends the recording and saves what is unsaved, before a clean exit.
@@ -65,15 +65,15 @@ impl Engine {
             Some(Err(failure)) => tracing::error!("{failure}"),
             None => {}
         }
-        self.keeper.close();
+        self.autosave.close();
     }
 
     pub fn project(&self) -> &Project {
         &self.project
     }
 
-    pub fn keeper(&self) -> &Arc<Keeper> {
-        &self.keeper
+    pub fn autosave(&self) -> &Arc<Autosave> {
+        &self.autosave
     }
 
     /// The picture starts before the other effects are read. Until this returns, nothing is known of them.

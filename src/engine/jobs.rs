@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use crate::diagnostic::{Diagnostic, Location};
 use crate::effect::Plan;
-use crate::files::{FileError, Files, MAX_TEXT_BYTES, Overlaid, Recorder, decode};
+use crate::files::{FileError, Files, MAX_TEXT_BYTES, Overlaid, Tracked, decode};
 use crate::gpu::{Build, Gpu, Successor};
 use crate::playground::{Content, Decoded, Job, Outcome, Request, Texts};
 use crate::project::{Project, Watcher};
@@ -19,7 +19,7 @@ use crate::scene;
 use crate::shader::Compiler;
 use crate::sound::{Track, is_sound};
 use crate::texture::Source;
-use crate::video::{Film, is_video};
+use crate::video::{VideoFile, is_video};
 
 const MAX_SOUND_BYTES: u64 = 256 << 20;
 
@@ -49,7 +49,7 @@ impl JobRunner {
                     files: Overlaid { files: self.files.clone(), overlay },
                     texts: Mutex::default(),
                 });
-                let files = Recorder::new(noted.clone());
+                let files = Tracked::new(noted.clone());
                 let load =
                     || Plan::load_for_size(&file.path, &files, &self.compiler, Some(loop_budget), Some(size));
                 let plan = contained(&file.path, load).map(Arc::new);
@@ -70,13 +70,13 @@ impl JobRunner {
                 }
             }
             Job::Decode { effect, input, request } => {
-                let files = Recorder::new(self.files.clone());
+                let files = Tracked::new(self.files.clone());
                 let content = decode_input(&request, &files, self.project.root());
                 Outcome::Decoded { effect, input, request, content, read: files.asked() }
             }
             Job::Frame(frame) => {
                 let image =
-                    frame.film.frame(frame.number).and_then(|picture| frame.request.fit(picture.into()));
+                    frame.video.frame(frame.number).and_then(|picture| frame.request.fit(picture.into()));
                 let place = Location::of_file(&frame.request.source.to_string());
                 let stopped = |reason| place.error(format!("the video has stopped: {reason}"));
                 Outcome::Frame(frame, image.map(Arc::new).map_err(stopped))
@@ -120,11 +120,12 @@ fn decode_input(request: &Request, files: &dyn Files, root: &Path) -> Result<Dec
                 && is_video(path) =>
         {
             // ffmpeg does the reading, but only of what `files` would hand out, and now watches.
-            let film = match files.read(path, 0) {
-                Ok(_) | Err(FileError::TooLarge { .. }) => Film::open(&root.join(path)),
+            let video = match files.read(path, 0) {
+                Ok(_) | Err(FileError::TooLarge { .. }) => VideoFile::open(&root.join(path)),
                 Err(error) => Err(error.to_string()),
             };
-            film.map(|film| Decoded::Film(Arc::new(film)))
+            video
+                .map(|video| Decoded::Video(Arc::new(video)))
                 .map_err(|reason| Location::of_file(path).error(reason))
         }
         Request::Image(image) => {

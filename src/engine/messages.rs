@@ -35,8 +35,8 @@ pub enum Message {
     StopRecording(oneshot::Sender<Option<Recorder>>),
     /// For an effect, and a time of the clock.
     Opening(String, f64, oneshot::Sender<Opening>),
-    /// The keeper has other diagnostics.
-    KeeperChanged,
+    /// The autosave has other diagnostics.
+    AutosaveChanged,
     /// What is wrong with a part now.
     Report(Part, Option<Diagnostic>),
     /// Asks for a reader of what is heard.

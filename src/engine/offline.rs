@@ -113,7 +113,7 @@ impl Offline {
         drop((self.playground.take_notices(), self.playground.take_answers()));
     }
 
-    /// Opening another GPU would start every simulation again in the middle of a film.
+    /// Opening another GPU would start every simulation again in the middle of a clip.
     fn hear_renderer(&mut self) -> Result<(), Error> {
         for outcome in self.renderer.take_outcomes() {
             if let Outcome::Lost = outcome {

@@ -17,11 +17,11 @@ use super::{restored, tuner};
 use crate::diagnostic::Location;
 use crate::params::{Expectation, Notice};
 use crate::playground::{Command, Error, Job, Outcome, Playground, Remark, Reply, Stamp, Ticket};
-use crate::project::Keeper;
+use crate::project::Autosave;
 
 /// All that the owner reaches out to.
 pub struct Links {
-    pub keeper: Arc<Keeper>,
+    pub autosave: Arc<Autosave>,
     pub publisher: Publisher,
     pub job_runner: Arc<JobRunner>,
     pub inbox: mpsc::UnboundedSender<Message>,
@@ -113,7 +113,7 @@ impl Owner {
             Message::Seen(seen) => self.playground.see(seen),
             Message::Query(query) => self.queries.push(query),
             Message::Tuned(situation) => self.is_tuning &= *self.situation.borrow() != situation,
-            Message::KeeperChanged => self.links.publisher.outdate(),
+            Message::AutosaveChanged => self.links.publisher.outdate(),
             Message::Report(part, problem) => self.links.publisher.report(part, problem),
             Message::LoadAll => self.playground.load_all(),
             Message::Rest => self.is_resting = true,
@@ -186,14 +186,14 @@ impl Owner {
     pub fn follow_up(&mut self) {
         if !self.links.publisher.is_current(&self.playground) {
             let has_last_loaded = !self.links.publisher.is_loaded() && self.playground.knows_all();
-            restored::correct(&mut self.playground, &self.links.keeper, has_last_loaded);
+            restored::correct(&mut self.playground, &self.links.autosave, has_last_loaded);
         }
         let jobs = self.playground.take_jobs();
         self.start(jobs);
         for notice in self.playground.take_notices() {
             let replaced =
                 if let Notice::Replaced { effect, .. } = &notice { Some(effect.clone()) } else { None };
-            self.links.keeper.hear(notice);
+            self.links.autosave.hear(notice);
             if let Some(effect) = replaced {
                 self.links.publisher.tell(Event::Presets(effect));
             }

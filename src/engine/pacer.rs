@@ -9,7 +9,7 @@ use tokio::sync::mpsc::UnboundedSender;
 use super::messages::{Call, Message, Progress, Reach};
 use super::published::{Event, PictureReport, Published, SECOND};
 use crate::gpu::{Frame, FrameId};
-use crate::project::Keeper;
+use crate::project::Autosave;
 use crate::renderer::{Player, Renderer};
 
 /// A long run of steps shows a frame this often.
@@ -17,7 +17,7 @@ const HURRIED_FRAME: Duration = Duration::from_millis(250);
 
 pub struct Pacer {
     pub published: Arc<Published>,
-    pub keeper: Arc<Keeper>,
+    pub autosave: Arc<Autosave>,
     pub owner: UnboundedSender<Message>,
     pub progress: mpsc::Receiver<Progress>,
     /// The time between frames, in nanoseconds.
@@ -159,7 +159,7 @@ impl Frames {
     }
 
     fn publish(&mut self, frame: Option<Frame>) {
-        let Pacer { published, keeper, .. } = &self.pacer;
+        let Pacer { published, autosave, .. } = &self.pacer;
         let active = self.renderer.active();
         let before = published.picture.load();
         let mut report = PictureReport {
@@ -187,7 +187,7 @@ impl Frames {
             published.on_frame.load().iter().for_each(|callback| callback());
         }
         if self.renderer.has_run() {
-            keeper.survived();
+            autosave.survived();
         }
         if is_news {
             published.tell(Event::Status);

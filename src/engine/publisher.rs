@@ -8,7 +8,7 @@ use super::published::{Catalog, EffectInfo, Event, PlaygroundReport, Published, 
 use crate::diagnostic::Diagnostic;
 use crate::inspect;
 use crate::playground::Playground;
-use crate::project::{Keeper, Project};
+use crate::project::{Autosave, Project};
 use crate::shader::probe::Place;
 use crate::texture::Source;
 
@@ -31,7 +31,7 @@ pub struct Surroundings<'a> {
 
 pub struct Publisher {
     project: Project,
-    keeper: Arc<Keeper>,
+    autosave: Arc<Autosave>,
     published: Arc<Published>,
     problems: BTreeMap<Part, Option<Diagnostic>>,
     /// The playground's revision that the catalog was made from.
@@ -39,8 +39,8 @@ pub struct Publisher {
 }
 
 impl Publisher {
-    pub fn new(project: Project, keeper: Arc<Keeper>, published: Arc<Published>) -> Self {
-        Self { project, keeper, published, problems: BTreeMap::new(), catalogued: None }
+    pub fn new(project: Project, autosave: Arc<Autosave>, published: Arc<Published>) -> Self {
+        Self { project, autosave, published, problems: BTreeMap::new(), catalogued: None }
     }
 
     pub fn tell(&self, event: Event) {
@@ -104,7 +104,7 @@ impl Publisher {
             self.tell(Event::Effects);
         }
         if now.stage.active != known.stage.active {
-            self.keeper.remember_effect(&now.stage.active);
+            self.autosave.remember_effect(&now.stage.active);
         }
         if now.stage != known.stage {
             self.tell(Event::Status);
@@ -127,7 +127,7 @@ impl Publisher {
         let effects: Vec<_> = effects.collect();
 
         let mut diagnostics = playground.diagnostics();
-        diagnostics.extend(self.keeper.diagnostics());
+        diagnostics.extend(self.autosave.diagnostics());
         diagnostics.extend(self.problems.values().flatten().cloned());
         for EffectInfo { name, .. } in &effects {
             let loaded = playground.store().snapshot(name).into_iter();

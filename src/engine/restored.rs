@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use crate::params::Method;
 use crate::playground::{Command, Playground};
-use crate::project::Keeper;
+use crate::project::Autosave;
 
 /// Takes out those whose default has been edited since, and once the last effect has loaded, those that do not fit.
-pub fn correct(playground: &mut Playground, keeper: &Keeper, has_last_loaded: bool) {
-    let fitting = has_last_loaded.then(|| keeper.fitting(playground.store())).flatten();
-    let edited = keeper.follow(playground.store().snapshots());
+pub fn correct(playground: &mut Playground, autosave: &Autosave, has_last_loaded: bool) {
+    let fitting = has_last_loaded.then(|| autosave.fitting(playground.store())).flatten();
+    let edited = autosave.follow(playground.store().snapshots());
     // These name only what the schemas have, and so are not refused.
     for (effect, values) in fitting.unwrap_or_default() {
         let _ = playground.apply(Command::Restore { effect, values });

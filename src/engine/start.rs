@@ -22,7 +22,7 @@ use super::recorder::Recorder;
 use super::script::Script;
 use crate::gpu::Gpu;
 use crate::playground::{ClockChange, Command, Error, Job, Outcome, Playground, Remark};
-use crate::project::{Config, EffectFile, Keeper, Memory, Project};
+use crate::project::{Autosave, Config, EffectFile, Memory, Project};
 use crate::scene::STEP;
 use crate::video::camera;
 
@@ -49,11 +49,11 @@ impl Engine {
         let changes = inbox.clone();
         let reload = move |paths| _ = changes.send(Message::Command(Command::Reload { paths }, None));
         let job_runner = Arc::new(JobRunner::new(&project, Some(project.watch(config.engine.poll, reload)?)));
-        let keeper = Keeper::open(&project, options.memory);
+        let autosave = Autosave::open(&project, options.memory);
         let news = inbox.clone();
-        keeper.on_diagnostics(move || _ = news.send(Message::KeeperChanged));
+        autosave.on_diagnostics(move || _ = news.send(Message::AutosaveChanged));
         let record = options.record.clone();
-        let mut playground = begin(&project, config, options, &keeper)?;
+        let mut playground = begin(&project, config, options, &autosave)?;
 
         let audio =
             config.engine.audio.as_deref().map(|name| Audio::open(name, &mut playground)).transpose()?;
@@ -73,16 +73,16 @@ impl Engine {
         let period = Arc::new(AtomicU64::new(Duration::from_secs_f64(STEP).as_nanos() as u64));
         let ((calls, called), (progress, progressed)) = (mpsc::channel(), mpsc::channel());
         let engine =
-            Self::new(project.clone(), keeper.clone(), published.clone(), inbox.clone(), period.clone());
+            Self::new(project.clone(), autosave.clone(), published.clone(), inbox.clone(), period.clone());
         let pacer = Pacer {
             published: published.clone(),
-            keeper: keeper.clone(),
+            autosave: autosave.clone(),
             owner: inbox.clone(),
             progress: progressed,
             period,
         };
-        let publisher = Publisher::new(project, keeper.clone(), published);
-        let links = Links { keeper, publisher, job_runner, inbox: inbox.clone(), calls, progress, audio };
+        let publisher = Publisher::new(project, autosave.clone(), published);
+        let links = Links { autosave, publisher, job_runner, inbox: inbox.clone(), calls, progress, audio };
         let mut owner = Owner::new(playground, links);
         owner.start(unstarted);
         owner.follow_up();
@@ -105,14 +105,14 @@ impl Engine {
 }
 
 /// A playground with the last run's values, and with what the options ask for on its way.
-fn begin(project: &Project, config: &Config, options: Options, keeper: &Keeper) -> Result<Playground> {
+fn begin(project: &Project, config: &Config, options: Options, autosave: &Autosave) -> Result<Playground> {
     let effects = project.effects();
-    let active = first_effect(&effects, config, &options, keeper)?;
+    let active = first_effect(&effects, config, &options, autosave)?;
     let mut playground = Playground::new(effects, &active, config.clone(), config.window.picture_size());
-    for (effect, values) in keeper.live() {
+    for (effect, values) in autosave.live() {
         playground.apply(Command::Restore { effect, values })?;
     }
-    // The keeper has those already.
+    // The autosave has those already.
     playground.take_notices();
     let clock = ClockChange {
         paused: Some(options.paused),
@@ -123,7 +123,7 @@ fn begin(project: &Project, config: &Config, options: Options, keeper: &Keeper) 
 
     let mut opening = Vec::new();
     if let Some(name) = options.preset {
-        let values = keeper.history.preset(project, &active, &name)?;
+        let values = autosave.history.preset(project, &active, &name)?;
         opening.push((format!("preset `{name}`"), Command::preset(&active, values)));
     }
     if options.script.is_some() || !opening.is_empty() {
@@ -137,7 +137,7 @@ fn first_effect(
     effects: &[EffectFile],
     config: &Config,
     options: &Options,
-    keeper: &Keeper,
+    autosave: &Autosave,
 ) -> Result<String, Error> {
     let names = effects.iter().map(|file| file.name.as_str());
     let is_known = |name: &String| names.clone().any(|known| known == name);
@@ -150,8 +150,11 @@ fn first_effect(
         Some(name) if is_known(&name) => Ok(name),
         Some(name) => Err(Error::unknown_effect(&name, names)),
         None => {
-            let choices =
-                [keeper.last_effect(), config.effect.clone(), effects.first().map(|file| file.name.clone())];
+            let choices = [
+                autosave.last_effect(),
+                config.effect.clone(),
+                effects.first().map(|file| file.name.clone()),
+            ];
             Ok(choices.into_iter().flatten().find(is_known).unwrap_or_default())
         }
     }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::{Drawing, Offline, View};
-use crate::gpu::{Exposure, Film, Pixels};
+use crate::gpu::{Exposure, ExposureFormat, Pixels};
 use crate::sound::RATE;
 
 pub const MAX_SUPERSAMPLE: u32 = 16;
@@ -88,7 +88,7 @@ pub struct Shot<'a> {
     stage: &'a mut Stage,
     moments: &'a Moments,
     quality: Quality,
-    film: Film,
+    format: ExposureFormat,
     /// For a seam: a second run, one clip's length ahead. That costs its steps again, and no frame has to be kept.
     sequel: Option<Offline>,
     exposure: Option<Exposure>,
@@ -97,13 +97,13 @@ pub struct Shot<'a> {
 impl<'a> Shot<'a> {
     pub fn new(stage: &'a mut Stage, moments: &'a Moments, quality: Quality, is_raw: bool) -> Result<Self> {
         let sequel = (quality.seam(moments) > 0).then(|| stage.offline.open_again()).transpose()?;
-        let film = Film { size: stage.offline.size(), keeps_alpha: quality.alpha, is_raw };
-        Ok(Self { stage, moments, quality, film, sequel, exposure: None })
+        let format = ExposureFormat { size: stage.offline.size(), keeps_alpha: quality.alpha, is_raw };
+        Ok(Self { stage, moments, quality, format, sequel, exposure: None })
     }
 
     /// Of every frame. A target's is not known until it is drawn.
     pub fn size(&self) -> Option<[u32; 2]> {
-        self.stage.view.is_finished().then_some(self.film.size)
+        self.stage.view.is_finished().then_some(self.format.size)
     }
 
     /// Tells `on_progress` how many frames are done, in fractions too, before each moment.
@@ -126,12 +126,12 @@ impl<'a> Shot<'a> {
                 let weight = *share / f64::from(count) / offsets.len() as f64;
                 for offset in offsets {
                     let frame = offline.draw(offset)?;
-                    if weight == 1.0 && frame.size() == self.film.size {
+                    if weight == 1.0 && frame.size() == self.format.size {
                         return Ok(frame.pixels(None)?);
                     }
                     let exposure = match &mut self.exposure {
                         Some(exposure) => exposure,
-                        none => none.insert(Exposure::new(&frame, self.film)?),
+                        none => none.insert(Exposure::new(&frame, self.format)?),
                     };
                     exposure.add(&frame, weight)?;
                 }

@@ -19,7 +19,7 @@ const GROUP_SIDE: u32 = 8;
 
 /// What becomes of a frame's values.
 #[derive(Clone, Copy)]
-pub struct Film {
+pub struct ExposureFormat {
     pub size: [u32; 2],
     /// Otherwise every frame counts as opaque.
     pub keeps_alpha: bool,
@@ -29,7 +29,7 @@ pub struct Film {
 
 pub struct Exposure {
     gpu: Arc<Gpu>,
-    film: Film,
+    output: ExposureFormat,
     add: ComputePipeline,
     finish: ComputePipeline,
     uniforms: wgpu::Buffer,
@@ -42,10 +42,10 @@ pub struct Exposure {
 
 impl Exposure {
     /// For frames from the same GPU as `like`.
-    pub fn new(like: &Frame, film: Film) -> Result<Self, Fault> {
+    pub fn new(like: &Frame, output: ExposureFormat) -> Result<Self, Fault> {
         let gpu = &like.gpu;
         let (format, name) =
-            if film.is_raw { (Rgba32Float, "rgba32float") } else { (Rgba8Unorm, "rgba8unorm") };
+            if output.is_raw { (Rgba32Float, "rgba32float") } else { (Rgba8Unorm, "rgba8unorm") };
         let text = format!(
             "{}alias Mean = texture_storage_2d<{name}, write>; const GROUP_SIDE = {GROUP_SIDE};",
             include_str!("exposure.wgsl")
@@ -66,12 +66,12 @@ impl Exposure {
                 })
             };
             let texture = |format| {
-                Descriptor { storage: true, ..Descriptor::flat(film.size, format) }
+                Descriptor { storage: true, ..Descriptor::flat(output.size, format) }
                     .create(&gpu.device, "exposure")
             };
             Self {
                 gpu: gpu.clone(),
-                film,
+                output,
                 add: pipeline("add"),
                 finish: pipeline("finish"),
                 uniforms: gpu.buffer(
@@ -86,14 +86,14 @@ impl Exposure {
         })
     }
 
-    /// `frame` is a whole number of times as large as the film. The weights up to a `finish` add up to 1.
+    /// `frame` is a whole number of times as large as the result. The weights up to a `finish` add up to 1.
     pub fn add(&mut self, frame: &Frame, weight: f64) -> Result<(), Fault> {
         let sample = [
             (weight as f32).to_bits(),
-            frame.size()[0] / self.film.size[0],
+            frame.size()[0] / self.output.size[0],
             (frame.format().components() == 1).into(),
-            self.film.keeps_alpha.into(),
-            self.film.is_raw.into(),
+            self.output.keeps_alpha.into(),
+            self.output.is_raw.into(),
         ];
         if std::mem::replace(&mut self.sample, sample) != sample {
             self.gpu
@@ -121,7 +121,7 @@ impl Exposure {
         others: impl IntoIterator<Item = BindingResource<'a>>,
     ) -> Result<(), Fault> {
         let resources = self.sums.iter().map(BindingResource::TextureView).chain(others);
-        let [columns, rows] = self.film.size.map(|side| side.div_ceil(GROUP_SIDE));
+        let [columns, rows] = self.output.size.map(|side| side.div_ceil(GROUP_SIDE));
         let submitted = self.gpu.submit("exposure", |encoder| {
             let group =
                 bind_group(&self.gpu.device, "exposure", &pipeline.get_bind_group_layout(0), resources);

@@ -33,7 +33,7 @@ pub use adapter::Successor;
 pub use build::{Build, Form, LiftedPasses, Probed};
 pub use device::Gpu;
 pub use encode::Offset;
-pub use exposure::{Exposure, Film};
+pub use exposure::{Exposure, ExposureFormat};
 pub use fault::Fault;
 pub use frame::{Frame, FrameId};
 pub use probe::ProbeBuffer;

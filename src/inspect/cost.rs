@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::grid::Grid;
 use super::occasion::{Focus, Occasion, picture_slot};
 use super::paint;
-use super::sight::{Legend, Sight};
+use super::plot::{Legend, Plot};
 use crate::effect::Phase;
 use crate::picture::RawPicture;
 use crate::playground::Error;
@@ -13,7 +13,7 @@ use crate::renderer::Snapshot;
 use crate::shader::probe::Window;
 
 /// Adds up the step and draw passes that are as large as the picture, or else the one in focus.
-pub fn cost(snapshot: &mut Snapshot, focus: &Focus) -> Result<Sight, Error> {
+pub fn cost(snapshot: &mut Snapshot, focus: &Focus) -> Result<Plot, Error> {
     let mut occasions = Occasion::all(snapshot, focus)?;
     occasions.retain(|occasion| focus.pass.is_some() || occasion.phase != Phase::Reset);
     let draws_picture =

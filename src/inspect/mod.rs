@@ -5,12 +5,12 @@ mod grid;
 mod nan;
 mod occasion;
 mod paint;
-mod sight;
+mod plot;
 mod watch;
 
 pub use cost::cost;
 pub use nan::{Culprit, find_nans, mark_nans};
 pub use occasion::Focus;
 pub use paint::mark_not_finite;
-pub use sight::{Legend, Palette, Sight};
+pub use plot::{Legend, Palette, Plot};
 pub use watch::{Invocation, Trace, marked, trace, watch};

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::sight::{Legend, Palette, Sight};
+use super::plot::{Legend, Palette, Plot};
 use crate::picture::{Picture, RawPicture};
 
 /// A NaN that no watched value is, since those are all made the usual one.
@@ -20,7 +20,7 @@ const HEAT: [[f32; 3]; 5] =
     [[0.0, 0.0, 8.0], [72.0, 16.0, 112.0], [196.0, 52.0, 80.0], [250.0, 150.0, 20.0], [255.0, 252.0, 200.0]];
 
 /// Fits a scale to a watch's values, unless they are a colour.
-pub fn values(raw: RawPicture, legend: Legend, is_colour: bool) -> Sight {
+pub fn values(raw: RawPicture, legend: Legend, is_colour: bool) -> Plot {
     let range = range(&raw);
     let [least, most] = range.unwrap_or([0.0, 1.0]);
     let reach = most.max(-least);
@@ -34,7 +34,7 @@ pub fn values(raw: RawPicture, legend: Legend, is_colour: bool) -> Sight {
         // Zero is then the middle grey.
         _ => (Palette::Channels, [-reach, reach]),
     };
-    sight(raw, Legend { range, scale, palette, ..legend })
+    plot(raw, Legend { range, scale, palette, ..legend })
 }
 
 /// Whether an even scale would leave most of the picture black, as it does for distances that reach the sky.
@@ -44,10 +44,10 @@ fn has_long_tail(raw: &RawPicture, most: f32) -> bool {
     2 * finite.clone().filter(|&&value| value < NEARLY_BLACK * most).count() > finite.count()
 }
 
-pub fn heat(raw: RawPicture, legend: Legend) -> Sight {
+pub fn heat(raw: RawPicture, legend: Legend) -> Plot {
     let range = range(&raw);
     let scale = [0.0, range.map_or(1.0, |[_, most]| most.max(1.0))];
-    sight(raw, Legend { range, scale, palette: Palette::Heat, ..legend })
+    plot(raw, Legend { range, scale, palette: Palette::Heat, ..legend })
 }
 
 /// Of the channels that are shown.
@@ -59,7 +59,7 @@ fn range(raw: &RawPicture) -> Option<[f32; 2]> {
         .reduce(|[least, most], [value, _]| [least.min(value), most.max(value)])
 }
 
-fn sight(raw: RawPicture, mut legend: Legend) -> Sight {
+fn plot(raw: RawPicture, mut legend: Legend) -> Plot {
     let (width, [low, high]) = (raw.size[0] as usize, legend.scale);
     let share = |value: f32, from: f32, to: f32| {
         ((f64::from(value) - f64::from(from)) / (f64::from(to) - f64::from(from))) as f32
@@ -88,7 +88,7 @@ fn sight(raw: RawPicture, mut legend: Legend) -> Sight {
         };
         rgba.extend(colour.into_iter().chain([u8::MAX]));
     }
-    Sight { legend: Legend { size: raw.size, ..legend }, picture: Picture { size: raw.size, rgba }, raw }
+    Plot { legend: Legend { size: raw.size, ..legend }, picture: Picture { size: raw.size, rgba }, raw }
 }
 
 fn ramp(stops: &[[f32; 3]], share: f32) -> [u8; 3] {

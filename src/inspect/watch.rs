@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 use super::grid::{Grid, thinned};
 use super::occasion::{Focus, Occasion, picture_slot};
 use super::paint::{self, UNREACHED};
-use super::sight::{Legend, Sight};
+use super::plot::{Legend, Plot};
 use crate::diagnostic::Location;
 use crate::effect::{Plan, Shape};
 use crate::gpu::{ProbeBuffer, Runner};
@@ -86,7 +86,7 @@ pub fn marked(plan: &Plan) -> IndexSet<Place> {
 }
 
 /// The last value at each pixel.
-pub fn watch(snapshot: &mut Snapshot, place: &Place, focus: &Focus) -> Result<Sight, Error> {
+pub fn watch(snapshot: &mut Snapshot, place: &Place, focus: &Focus) -> Result<Plot, Error> {
     let (occasion, watch) = match Subject::find(snapshot, place, focus)? {
         Subject::Runs(occasion, watch) => (occasion, watch),
         Subject::Unused(location) => {

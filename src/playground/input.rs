@@ -6,9 +6,9 @@ use indexmap::IndexMap;
 
 use super::Clock;
 use super::hearing::Hearing;
-use super::job::{Content, Decoded, FilmFrame, Loading, Request};
+use super::job::{Content, Decoded, FrameJob, Loading, Request};
 use super::keyboard::Keyboard;
-use super::reel::Reel;
+use super::video_frames::VideoFrames;
 use crate::diagnostic::Diagnostic;
 use crate::effect::Plan;
 use crate::params::Value;
@@ -28,7 +28,7 @@ pub struct Input {
     /// For a sound file.
     playhead: Option<Playhead>,
     /// For a video file.
-    reel: Option<Reel>,
+    frames: Option<VideoFrames>,
     /// Which moment of a source that moves the content shows.
     moment: Option<u64>,
     /// Set while the effect that it names is on its way.
@@ -38,7 +38,7 @@ pub struct Input {
 
 /// What the camera gives. It is no command, since no recording could hold it.
 #[derive(Default)]
-pub struct Sight {
+pub struct CameraFeed {
     pub is_on: bool,
     pub image: Option<Image>,
     /// Grows with each image.
@@ -51,7 +51,7 @@ pub struct Present<'a> {
     pub clock: &'a Clock,
     pub hearing: &'a Hearing,
     pub keyboard: &'a Keyboard,
-    pub sight: &'a Sight,
+    pub camera: &'a CameraFeed,
 }
 
 /// Brings the inputs in line with what a plan and its values ask for, and says whether that changed any.
@@ -81,7 +81,7 @@ impl Input {
             content: None,
             blank: request.blank(),
             playhead: None,
-            reel: None,
+            frames: None,
             moment: None,
             awaits_effect: false,
             problem: None,
@@ -101,7 +101,7 @@ impl Input {
         self.request = request;
         self.awaits_effect = false;
         self.moment = None;
-        self.reel = None;
+        self.frames = None;
         let is_live = matches!(self.source(), Some(Source::Audio(_) | Source::Keyboard | Source::Camera));
         if is_live || self.named_effect().is_some() {
             self.playhead = None;
@@ -124,20 +124,20 @@ impl Input {
     }
 
     pub fn plays_file(&self) -> bool {
-        self.playhead.is_some() || self.reel.is_some()
+        self.playhead.is_some() || self.frames.is_some()
     }
 
     /// Shows its source as that is now, if it is one that moves.
-    pub fn show(&mut self, Present { clock, hearing, keyboard, sight }: &Present) {
+    pub fn show(&mut self, Present { clock, hearing, keyboard, camera }: &Present) {
         let Request::Image(request) = &self.request else { return };
-        if let Some(frame) = self.reel.as_ref().and_then(|reel| reel.at(clock.time())) {
+        if let Some(frame) = self.frames.as_ref().and_then(|frames| frames.at(clock.time())) {
             self.content = Some(Content::Image(frame.clone()));
         }
         let mut is_new = |moment| self.moment.replace(moment) != Some(moment);
         let image = match (&request.source, &mut self.playhead) {
             (Source::Audio(view), _) if is_new(hearing.revision) => Some(hearing.spectra.image(*view)),
             (Source::Keyboard, _) if is_new(keyboard.revision) => Some(keyboard.image()),
-            (Source::Camera, _) if is_new(sight.revision) => sight.image.clone(),
+            (Source::Camera, _) if is_new(camera.revision) => camera.image.clone(),
             (_, Some(playhead)) if is_new(clock.step()) => {
                 Some(playhead.at(clock.step()).image(SoundView::Shadertoy))
             }
@@ -147,42 +147,38 @@ impl Input {
     }
 
     pub fn lacks_frames(&self, time: f64) -> bool {
-        self.reel.as_ref().is_some_and(|reel| reel.lacks(time).is_some())
+        self.frames.as_ref().is_some_and(|frames| frames.lacks(time).is_some())
     }
 
     /// The frame of its video that is to be decoded now.
-    pub fn start_frame(&mut self, effect: &str, name: &str, time: f64) -> Option<FilmFrame> {
-        let (Request::Image(request), Some(reel)) = (&self.request, &mut self.reel) else { return None };
-        let (number, film) = (reel.start(time)?, reel.film.clone());
-        Some(FilmFrame {
+    pub fn start_frame(&mut self, effect: &str, name: &str, time: f64) -> Option<FrameJob> {
+        let (Request::Image(request), Some(frames)) = (&self.request, &mut self.frames) else { return None };
+        let (number, video) = (frames.start(time)?, frames.video.clone());
+        Some(FrameJob {
             effect: effect.to_owned(),
             input: name.to_owned(),
             request: request.clone(),
-            film,
+            video,
             number,
         })
     }
 
     /// Says whether the picture has been waiting for it. A frame that comes too late is still the best there is.
-    pub fn take_frame(
-        &mut self,
-        frame: &FilmFrame,
-        image: Result<Arc<Image>, Diagnostic>,
-        time: f64,
-    ) -> bool {
-        let Some(reel) = self.reel.as_mut().filter(|reel| Arc::ptr_eq(&reel.film, &frame.film)) else {
+    pub fn take_frame(&mut self, frame: &FrameJob, image: Result<Arc<Image>, Diagnostic>, time: f64) -> bool {
+        let Some(frames) = self.frames.as_mut().filter(|frames| Arc::ptr_eq(&frames.video, &frame.video))
+        else {
             return false;
         };
-        let is_late = reel.at(time).is_none();
+        let is_late = frames.at(time).is_none();
         match image {
             Ok(image) => {
                 if is_late {
                     self.content = Some(Content::Image(image.clone()));
                 }
-                reel.take(frame.number, image, time);
+                frames.take(frame.number, image, time);
             }
             Err(problem) => {
-                self.reel = None;
+                self.frames = None;
                 self.problem = Some(problem);
             }
         }
@@ -201,7 +197,9 @@ impl Input {
     }
 
     pub fn is_loading(&self) -> bool {
-        self.awaits_effect || self.loading.is_outstanding() || self.reel.as_ref().is_some_and(Reel::is_empty)
+        self.awaits_effect
+            || self.loading.is_outstanding()
+            || self.frames.as_ref().is_some_and(VideoFrames::is_empty)
     }
 
     pub fn take(&mut self, loaded: Result<Decoded, Diagnostic>) {
@@ -209,11 +207,11 @@ impl Input {
         self.moment = None;
         let Ok(decoded) = loaded else { return };
         self.playhead = None;
-        self.reel = None;
+        self.frames = None;
         match decoded {
             Decoded::Still(content) => self.content = Some(content),
             Decoded::Track(track) => self.playhead = Some(Playhead::new(track)),
-            Decoded::Film(film) => self.reel = Some(Reel::new(film)),
+            Decoded::Video(video) => self.frames = Some(VideoFrames::new(video)),
         }
     }
 
@@ -241,7 +239,7 @@ impl Input {
         match &self.content {
             Some(Content::Mesh(model)) => model.bytes() as u64,
             Some(Content::Image(image)) => {
-                (self.reel.as_ref().map_or(image.bytes(), Reel::bytes)
+                (self.frames.as_ref().map_or(image.bytes(), VideoFrames::bytes)
                     + self.playhead.as_ref().map_or(0, Playhead::bytes)) as u64
             }
             Some(Content::Effect(_)) | None => 0,

@@ -11,7 +11,7 @@ use crate::project::{Config, EffectFile};
 use crate::scene::{MeshRequest, Model};
 use crate::sound::Track;
 use crate::texture::{self, Image};
-use crate::video::Film;
+use crate::video::VideoFile;
 
 /// A later version has a greater one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
@@ -44,15 +44,15 @@ pub enum Job {
         input: String,
         request: Request,
     },
-    Frame(FilmFrame),
+    Frame(FrameJob),
 }
 
 /// One frame of the video that an input plays.
-pub struct FilmFrame {
+pub struct FrameJob {
     pub effect: String,
     pub input: String,
     pub request: texture::Request,
-    pub film: Arc<Film>,
+    pub video: Arc<VideoFile>,
     pub number: u64,
 }
 
@@ -91,7 +91,7 @@ pub enum Outcome {
         content: Result<Decoded, Diagnostic>,
         read: Vec<String>,
     },
-    Frame(FilmFrame, Result<Arc<Image>, Diagnostic>),
+    Frame(FrameJob, Result<Arc<Image>, Diagnostic>),
     /// From the renderer: a version was tried, or began or ceased to fail.
     Ran {
         effect: String,
@@ -131,9 +131,9 @@ impl Request {
 /// What a file has turned out to hold.
 pub enum Decoded {
     Still(Content),
-    /// Its texture changes with the clock, as a film's does.
+    /// Its texture changes with the clock, as a video's does.
     Track(Arc<Track>),
-    Film(Arc<Film>),
+    Video(Arc<VideoFile>),
 }
 
 #[derive(Clone)]

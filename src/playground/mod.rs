@@ -23,7 +23,6 @@ mod metronome;
 mod pending;
 mod pointer;
 mod recording;
-mod reel;
 mod report;
 mod sources;
 mod switch;
@@ -31,6 +30,7 @@ mod take;
 mod timeline;
 mod turn;
 mod values;
+mod video_frames;
 mod wanted;
 
 use std::sync::Arc;
@@ -48,7 +48,7 @@ pub use error::Error;
 pub use hearing::{Sound, Sounding};
 use instance::Instance;
 use job::Loading;
-pub use job::{Content, Decoded, FilmFrame, Job, Outcome, Request, Sample, VersionId};
+pub use job::{Content, Decoded, FrameJob, Job, Outcome, Request, Sample, VersionId};
 use pending::Awaited;
 pub use take::Entry;
 pub use timeline::{Cue, Origin, Remark, Timeline};
@@ -63,7 +63,7 @@ pub struct Playground {
     ways_back: pointer::WaysBack,
     keyboard: keyboard::Keyboard,
     hearing: hearing::Hearing,
-    sight: input::Sight,
+    camera: input::CameraFeed,
     /// How often simulations have been sent back to their start.
     resets: u64,
 
@@ -130,7 +130,7 @@ impl Playground {
             ways_back: Default::default(),
             keyboard: Default::default(),
             hearing: Default::default(),
-            sight: Default::default(),
+            camera: Default::default(),
             resets: 0,
             instances: IndexMap::new(),
             layers: fade::Layers::new(active),

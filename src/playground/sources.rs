@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Playground;
 use super::input::{Input, Present};
-use super::job::FilmFrame;
+use super::job::FrameJob;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::texture::{Image, Source};
 
@@ -14,20 +14,20 @@ const HOW_TO_SEE: &str = "give `cutwater run` the flag `--camera`";
 impl Playground {
     /// From now on, `see` is called.
     pub fn expect_camera(&mut self) {
-        self.sight.is_on = true;
+        self.camera.is_on = true;
         self.revision += 1;
     }
 
     /// Takes the camera's latest picture, or why there is none. A paused clock keeps the one that it has.
     pub fn see(&mut self, seen: Result<Image, String>) {
         let problem = seen.as_ref().err().cloned();
-        self.revision += u64::from(problem != self.sight.problem);
-        self.sight.problem = problem;
+        self.revision += u64::from(problem != self.camera.problem);
+        self.camera.problem = problem;
         if let Ok(image) = seen
-            && (self.clock.is_running() || self.sight.image.is_none())
+            && (self.clock.is_running() || self.camera.image.is_none())
         {
-            self.sight.image = Some(image);
-            self.sight.revision += 1;
+            self.camera.image = Some(image);
+            self.camera.revision += 1;
             self.has_changes |= self.reads(&Source::Camera);
         }
     }
@@ -50,7 +50,7 @@ impl Playground {
             clock: &self.clock,
             hearing: &self.hearing,
             keyboard: &self.keyboard,
-            sight: &self.sight,
+            camera: &self.camera,
         };
         for effect in &self.wanted {
             let Some(instance) = self.instances.get_mut(effect) else { continue };
@@ -58,7 +58,7 @@ impl Playground {
         }
     }
 
-    pub(super) fn take_frame(&mut self, frame: FilmFrame, image: Result<Arc<Image>, Diagnostic>) {
+    pub(super) fn take_frame(&mut self, frame: FrameJob, image: Result<Arc<Image>, Diagnostic>) {
         let instance = self.instances.get_mut(&frame.effect);
         let Some(input) = instance.and_then(|instance| instance.inputs.get_mut(&frame.input)) else { return };
         // Nearly every frame leaves the lists as they are.
@@ -73,10 +73,10 @@ impl Playground {
     }
 
     pub(super) fn camera_warnings(&self) -> Vec<Diagnostic> {
-        if self.sight.is_on {
+        if self.camera.is_on {
             let place = Location::of_file(&Source::Camera.to_string());
             let warn = |problem: &String| place.warning(format!("waiting for the camera: {problem}"));
-            return self.sight.problem.iter().map(warn).collect();
+            return self.camera.problem.iter().map(warn).collect();
         }
         let is_camera = |input: &Input| input.source() == Some(&Source::Camera);
         let instances = self.shown().into_iter().map(|effect| &self.instances[effect]);

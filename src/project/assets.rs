@@ -12,7 +12,7 @@ use tempfile::NamedTempFile;
 use utoipa::ToSchema;
 
 use super::{Builtin, Error, Project, disk};
-use crate::files::{self, Recorder, ends_in};
+use crate::files::{self, Tracked, ends_in};
 use crate::params::is_within;
 use crate::scene::{MESH_ENDINGS, MeshRequest, load_mesh};
 use crate::{sound, video};
@@ -57,7 +57,7 @@ pub(super) fn folders() -> impl Iterator<Item = &'static str> {
 /// Where an upload goes.
 #[derive(Clone, Copy, Default, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Landing {
+pub enum Filing {
     /// In the folder for its kind. Only the last part of its name counts.
     #[default]
     Kind,
@@ -73,7 +73,7 @@ pub struct Upload {
     draft: NamedTempFile,
     folder: &'static str,
     name: String,
-    landing: Landing,
+    filing: Filing,
 }
 
 impl Project {
@@ -93,22 +93,22 @@ impl Project {
 
     /// The paths in its folder at which a mesh looks for a file and finds none. Those may name more. Takes seconds.
     pub fn lacking_for(&self, mesh: &str) -> Vec<String> {
-        let (files, folder) = (Recorder::new(Arc::new(self.clone())), files::folder_of(mesh));
+        let (files, folder) = (Tracked::new(Arc::new(self.clone())), files::folder_of(mesh));
         // Whatever else is wrong with it is told when it is used.
         let _ = load_mesh(&MeshRequest { name: mesh.into(), ..Default::default() }, &files);
         let found = files.found();
         files.asked().into_iter().filter(|path| is_within(path, folder) && !found.contains(path)).collect()
     }
 
-    pub fn begin_upload(&self, name: &str, landing: Landing) -> Result<Upload, Error> {
-        let folder = match landing {
-            Landing::Path => check_mesh_part(name).map(|()| MESHES)?,
-            Landing::Kind | Landing::Folder => folder_for(name)?,
+    pub fn begin_upload(&self, name: &str, filing: Filing) -> Result<Upload, Error> {
+        let folder = match filing {
+            Filing::Path => check_mesh_part(name).map(|()| MESHES)?,
+            Filing::Kind | Filing::Folder => folder_for(name)?,
         };
         let place = self.place(folder)?;
         let draft = std::fs::create_dir_all(&place).and_then(|()| disk::draft(&place.join("upload")));
         let draft = draft.map_err(|error| Error::cannot("write in", folder.as_ref(), &error))?;
-        Ok(Upload { project: self.clone(), draft, folder, name: name.to_owned(), landing })
+        Ok(Upload { project: self.clone(), draft, folder, name: name.to_owned(), filing })
     }
 }
 
@@ -141,16 +141,16 @@ impl Upload {
 
     /// Gives its path: the first that is free, or that holds the same bytes already.
     pub fn finish(self) -> Result<String, Error> {
-        let Self { project, draft, folder, name, landing } = self;
+        let Self { project, draft, folder, name, filing } = self;
         let (stem, ending) = disk::safe_stem_and_ending(&name);
         let numbered = disk::numbered(&stem).map(|stem| format!("{folder}/{stem}"));
         let is_free = |home: &String| project.root.join(home).symlink_metadata().is_err();
-        let paths: Box<dyn Iterator<Item = String>> = match landing {
-            Landing::Kind => Box::new(numbered.map(|path| format!("{path}.{ending}"))),
-            Landing::Folder => {
+        let paths: Box<dyn Iterator<Item = String>> = match filing {
+            Filing::Kind => Box::new(numbered.map(|path| format!("{path}.{ending}"))),
+            Filing::Folder => {
                 Box::new(numbered.filter(is_free).map(|home| format!("{home}/{stem}.{ending}")))
             }
-            Landing::Path => Box::new(std::iter::once(name.clone())),
+            Filing::Path => Box::new(std::iter::once(name.clone())),
         };
         let failed = |error: io::Error| Error::cannot("write in", folder.as_ref(), &error);
         refuse_empty(&name, draft.as_file().metadata().map_err(failed)?.len())?;

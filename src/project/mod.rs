@@ -1,6 +1,7 @@
 //! The user's folder: its config, files and presets, and the watcher over them.
 
 mod assets;
+mod autosave;
 mod bases;
 mod builtin;
 mod config;
@@ -10,7 +11,6 @@ mod folder;
 mod history;
 mod import;
 mod json;
-mod keeper;
 mod mappings;
 mod paths;
 mod presets;
@@ -18,7 +18,8 @@ mod sources;
 mod state;
 mod watch;
 
-pub use assets::{Assets, Landing, MAX_UPLOAD_BYTES};
+pub use assets::{Assets, Filing, MAX_UPLOAD_BYTES};
+pub use autosave::{Autosave, Memory};
 pub use builtin::Builtin;
 pub use config::{Config, EngineConfig, MAX_LOOP_BUDGET, MAX_SECONDS, ServerConfig, WindowConfig};
 pub use error::Error;
@@ -26,7 +27,6 @@ pub use folder::Project;
 pub use history::{PREVIOUS, SetId};
 pub use import::{Imported, MAX_EXPORT_BYTES};
 pub use json::parse_json;
-pub use keeper::{Keeper, Memory};
 pub use paths::{CONFIG, EffectFile, MANIFEST, MAPPINGS, PRESETS};
 pub use sources::{Deleted, Expect, NewName, Sources};
 pub use watch::Watcher;

@@ -69,7 +69,7 @@ impl Server {
         let Self { config, address, http, osc, runtime } = self;
         let token = match config.token.clone().filter(|token| !token.is_empty()) {
             None if !address.ip().is_loopback() => {
-                Some(engine.keeper().token().context("cannot make a token")?)
+                Some(engine.autosave().token().context("cannot make a token")?)
             }
             given => given,
         };

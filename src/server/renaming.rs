@@ -13,17 +13,17 @@ use crate::project::NewName;
 
 /// Gives what could not follow, and why.
 pub async fn rename(app: Arc<App>, from: String, to: String) -> Result<Vec<String>, Problem> {
-    let live = app.engine.keeper().live();
+    let live = app.engine.autosave().live();
     let renaming = app.blocking(move |app| {
         let mut renamed = app.engine.project().rename_source(&from, &to)?;
         if let Some(NewName { old, new }) = &renamed.effect {
             if let Err(error) = app.mapper.rename_effect(old, new) {
                 renamed.warnings.push(format!("the mappings keep the old name: {error}"));
             }
-            if let Err(error) = app.engine.keeper().history.rename(old, new) {
+            if let Err(error) = app.engine.autosave().history.rename(old, new) {
                 renamed.warnings.push(format!("the replaced values keep the old name: {error}"));
             }
-            app.engine.keeper().shelve(new);
+            app.engine.autosave().shelve(new);
         }
         Ok(renamed)
     });
@@ -48,7 +48,7 @@ pub async fn rename(app: Arc<App>, from: String, to: String) -> Result<Vec<Strin
 async fn carry_values(engine: &Engine, name: &NewName, mut before: Map<String, Json>) -> Result<(), Problem> {
     let restore =
         |effect: &str, values| engine.perform(Command::Restore { effect: effect.to_owned(), values });
-    let now = engine.keeper().live();
+    let now = engine.autosave().live();
     // Even none must take the place of what a deleted effect has left under the new name.
     before.entry(&name.old).or_insert_with(|| json!({}));
     for (effect, before) in before {

@@ -11,7 +11,7 @@ use super::device::{Attempt, DeviceThread, hush_alsa, keep_open};
 use super::jitter::JitterBuffer;
 use super::resample::Resampler;
 use super::track::mono;
-use super::{Ear, Heard, RATE, STEP_SAMPLES, Samples, Tap};
+use super::{Analyser, Heard, RATE, STEP_SAMPLES, Samples, Tap};
 use crate::diagnostic::suggestion;
 
 const DEFAULT: &str = "default";
@@ -50,7 +50,7 @@ pub struct Capture {
 }
 
 struct Received {
-    ear: Ear,
+    analyser: Analyser,
     fresh: Vec<i16>,
     for_tap: JitterBuffer,
     last_heard: Instant,
@@ -67,7 +67,7 @@ impl Received {
     }
 
     fn take_in(&mut self, samples: &[i16]) {
-        self.ear.hear(samples);
+        self.analyser.hear(samples);
         self.fresh.extend_from_slice(samples);
         self.fresh.drain(..self.fresh.len().saturating_sub(BACKLOG));
     }
@@ -77,7 +77,7 @@ impl Capture {
     /// `name` is one of `devices`, or a part of what that says of one. It need not be there yet.
     pub fn open(name: &str) -> Self {
         let received = Received {
-            ear: Ear::default(),
+            analyser: Analyser::default(),
             fresh: Vec::new(),
             for_tap: JitterBuffer::default(),
             last_heard: Instant::now(),
@@ -99,7 +99,7 @@ impl Capture {
             received.take_in(&[0; STEP_SAMPLES]);
         }
         let samples = Samples(std::mem::take(&mut received.fresh));
-        Heard { signals: received.ear.signals(), profile: received.ear.profile(), samples }
+        Heard { signals: received.analyser.signals(), profile: received.analyser.profile(), samples }
     }
 
     pub fn tap(&self) -> Tap {

@@ -1,13 +1,13 @@
 //! Sound from a file or a device, and what shaders and drivers get of it.
 //!
-//! All is heard as one channel of 16 bits at `RATE`. An `Ear` makes `Signals` of that, and `Spectra` make textures.
+//! All is heard as one channel of 16 bits at `RATE`. An `Analyser` makes `Signals` of that, and `Spectra` make textures.
 
+mod analyser;
 mod bands;
 mod beat;
 mod capture;
 mod decode;
 mod device;
-mod ear;
 mod fourier;
 mod jitter;
 #[cfg(target_os = "linux")]
@@ -20,10 +20,10 @@ mod spectra;
 mod tests;
 mod track;
 
+pub use analyser::Analyser;
 pub use capture::{Capture, devices};
 pub use decode::{ENDINGS, is_sound};
 pub use device::hush_alsa;
-pub use ear::Ear;
 pub use playback::Playback;
 pub use signals::{Audio, Beat, Heard, Profile, Samples, Signals};
 pub use spectra::Spectra;

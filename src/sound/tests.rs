@@ -25,10 +25,10 @@ fn drums(bpm: f32, seconds: f32) -> Vec<i16> {
 }
 
 fn by_step(samples: &[i16]) -> Vec<Signals> {
-    let mut ear = Ear::default();
+    let mut analyser = Analyser::default();
     let hear = |step| {
-        ear.hear(step);
-        ear.signals()
+        analyser.hear(step);
+        analyser.signals()
     };
     samples.chunks(STEP_SAMPLES).map(hear).collect()
 }
@@ -65,10 +65,10 @@ fn silence_is_zero_and_a_quiet_room_nearly_so() {
 fn an_onset_shows_within_four_milliseconds_of_its_first_sample() {
     for hertz in [55.0, 440.0, 5000.0] {
         for lead in (3000..3245).step_by(7) {
-            let mut ear = Ear::default();
-            ear.hear(&vec![0; lead]);
-            ear.hear(&tone(hertz, 0.3, 0.004));
-            assert!(ear.signals().audio.onset > 0.9, "{hertz} Hz after {lead}");
+            let mut analyser = Analyser::default();
+            analyser.hear(&vec![0; lead]);
+            analyser.hear(&tone(hertz, 0.3, 0.004));
+            assert!(analyser.signals().audio.onset > 0.9, "{hertz} Hz after {lead}");
         }
     }
 }
@@ -118,9 +118,9 @@ proptest! {
         piece in 1..2000usize,
     ) {
         let sound: Vec<_> = bursts.into_iter().flat_map(|(sample, count)| vec![sample; count]).collect();
-        let mut ear = Ear::default();
-        sound.chunks(piece).for_each(|samples| ear.hear(samples));
-        prop_assert_eq!(ear.signals(), last(&sound));
-        prop_assert!(ear.signals().numbers()[..6].iter().all(|number| (0.0..=1.0).contains(number)));
+        let mut analyser = Analyser::default();
+        sound.chunks(piece).for_each(|samples| analyser.hear(samples));
+        prop_assert_eq!(analyser.signals(), last(&sound));
+        prop_assert!(analyser.signals().numbers()[..6].iter().all(|number| (0.0..=1.0).contains(number)));
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use symphonia::core::io::MediaSource;
 
-use super::{Ear, Heard, Profile, STEP_SAMPLES, Samples, Signals, Spectra, decode};
+use super::{Analyser, Heard, Profile, STEP_SAMPLES, Samples, Signals, Spectra, decode};
 
 pub struct Track {
     /// Left and right in turn, filled up to a whole step.
@@ -20,10 +20,10 @@ impl Track {
         let mut stereo = decode::decode(Box::new(source))?;
         let length = stereo.len().div_ceil(2 * STEP_SAMPLES);
         stereo.resize(length * 2 * STEP_SAMPLES, 0);
-        let mut ear = Ear::default();
+        let mut analyser = Analyser::default();
         let steps = stereo.chunks(2 * STEP_SAMPLES).map(|step| {
-            ear.hear(&mono(step).collect::<Vec<_>>());
-            (ear.signals(), ear.profile())
+            analyser.hear(&mono(step).collect::<Vec<_>>());
+            (analyser.signals(), analyser.profile())
         });
         Ok(Self { steps: steps.collect(), stereo })
     }

@@ -2,6 +2,6 @@
 
 pub mod camera;
 pub mod ffmpeg;
-mod film;
+mod file;
 
-pub use film::{ENDINGS, Film, is_video};
+pub use file::{ENDINGS, VideoFile, is_video};

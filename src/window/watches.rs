@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 
 use crate::engine::Engine;
 use crate::gpu::compiler_thread;
-use crate::inspect::{self, Focus, Sight};
+use crate::inspect::{self, Focus, Plot};
 use crate::picture::Picture;
 use crate::renderer::Player;
 
@@ -68,7 +68,7 @@ fn look(engine: &Engine) -> Option<(Insets, IndexSet<String>)> {
     let (mut pictures, mut captions, mut refusals) = (Vec::new(), Vec::new(), IndexSet::new());
     for place in inspect::marked(snapshot.plan()).into_iter().take(MOST_INSETS) {
         match inspect::watch(&mut snapshot, &place, &focus) {
-            Ok(Sight { legend, picture, .. }) => {
+            Ok(Plot { legend, picture, .. }) => {
                 captions.push(legend.to_string());
                 pictures.push(picture);
             }

@@ -9,7 +9,7 @@ use super::files::FileAccess;
 use super::params::ParamPath;
 use super::prelude::*;
 use crate::params::Kind;
-use crate::project::{Assets, Landing, MAX_UPLOAD_BYTES};
+use crate::project::{Assets, Filing, MAX_UPLOAD_BYTES};
 use crate::server::extract;
 use crate::texture::Source;
 
@@ -35,7 +35,7 @@ struct UploadQuery {
     name: String,
     #[serde(default)]
     #[param(inline)]
-    place: Landing,
+    place: Filing,
 }
 
 #[derive(Deserialize, IntoParams)]

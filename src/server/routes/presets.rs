@@ -64,7 +64,7 @@ async fn list_presets(
         if own {
             return Ok(Json(app.engine.project().own_presets(&effect)));
         }
-        let (history, mut names) = (&app.engine.keeper().history, app.engine.project().presets(&effect));
+        let (history, mut names) = (&app.engine.autosave().history, app.engine.project().presets(&effect));
         let may_apply = |&latest: &SetId| {
             app.access.visitors.as_ref().is_none_or(|visitors| {
                 let values = history.values(&effect, latest).unwrap_or_default();
@@ -123,7 +123,7 @@ async fn apply_preset(
     options: ApplyOptions,
 ) -> Result<Json<Applied>> {
     let read = move |app: &App, effect: &str| {
-        app.engine.keeper().history.preset(app.engine.project(), effect, &name)
+        app.engine.autosave().history.preset(app.engine.project(), effect, &name)
     };
     apply(&app, effect, options, read).await
 }
@@ -170,7 +170,7 @@ struct HistoryPath {
     responses((status = OK, description = "When each was replaced, in milliseconds since 1970, the latest first", body = Vec<u64>)))]
 async fn list_history(app: AppState, Path(effect): Path<String>) -> Result<Json<Vec<SetId>>> {
     app.require(&effect)?;
-    app.blocking(move |app| Ok(Json(app.engine.keeper().history.list(&effect)))).await
+    app.blocking(move |app| Ok(Json(app.engine.autosave().history.list(&effect)))).await
 }
 
 /// Read a replaced set of values
@@ -184,7 +184,7 @@ async fn get_replaced(
     app.access
         .refuse_visitors("visitors may not read the history, which can name files that are not offered")?;
     app.require(&effect)?;
-    app.blocking(move |app| Ok(Json(app.engine.keeper().history.values(&effect, id)?))).await
+    app.blocking(move |app| Ok(Json(app.engine.autosave().history.values(&effect, id)?))).await
 }
 
 /// Bring back a replaced set of values
@@ -195,5 +195,5 @@ async fn apply_replaced(
     Path(HistoryPath { effect, id }): Path<HistoryPath>,
     options: ApplyOptions,
 ) -> Result<Json<Applied>> {
-    apply(&app, effect, options, move |app, effect| app.engine.keeper().history.values(effect, id)).await
+    apply(&app, effect, options, move |app, effect| app.engine.autosave().history.values(effect, id)).await
 }

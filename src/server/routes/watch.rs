@@ -8,7 +8,7 @@ use super::prelude::*;
 use crate::diagnostic::Location;
 use crate::files::Files;
 use crate::gpu::compiler_thread;
-use crate::inspect::{self, Culprit, Focus, Invocation, Sight, Trace};
+use crate::inspect::{self, Culprit, Focus, Invocation, Plot, Trace};
 use crate::playground::Error;
 use crate::renderer::{Player, Snapshot};
 use crate::shader::probe::Place;
@@ -93,7 +93,7 @@ enum Encoding {
     Exr,
 }
 
-fn answer(app: &App, Sight { mut legend, picture, raw }: Sight, encoding: Encoding) -> Response {
+fn answer(app: &App, Plot { mut legend, picture, raw }: Plot, encoding: Encoding) -> Response {
     legend.location.iter_mut().for_each(|location| name_as_source(app, location));
     let legend = serde_json::to_string(&legend).expect("a legend holds no maps");
     let (media_type, bytes) = match encoding {

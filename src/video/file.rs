@@ -36,7 +36,7 @@ pub fn is_video(path: &str) -> bool {
     ends_in(path, &ENDINGS)
 }
 
-pub struct Film {
+pub struct VideoFile {
     /// With its protocol, so that no name can be taken for an option or for another protocol.
     url: OsString,
     rate: f64,
@@ -52,7 +52,7 @@ struct Decoders {
     next_lap: Option<Decoder>,
 }
 
-impl Film {
+impl VideoFile {
     pub fn open(path: &Path) -> Result<Self, String> {
         let mut url = OsString::from("file:");
         url.push(path);

@@ -35,7 +35,7 @@ pub enum Memory {
     Keep,
 }
 
-pub struct Keeper {
+pub struct Autosave {
     pub history: History,
     /// By effect, as last heard.
     live: Mutex<IndexMap<String, Layer>>,
@@ -71,7 +71,7 @@ struct Disk {
     bases: Bases,
 }
 
-impl Keeper {
+impl Autosave {
     /// Reads the live values of the last run, and from then on saves those that it hears of.
     pub fn open(project: &Project, memory: Memory) -> Arc<Self> {
         let state = StateFolder::of(project);
@@ -82,7 +82,7 @@ impl Keeper {
         let bases = if memory == Memory::Fresh { Bases::new() } else { state.bases() };
         let lock = (memory == Memory::Keep).then(|| state.lock().ok().flatten()).flatten();
         let (wake_saver, woken) = sync_channel(1);
-        let mut keeper = Self {
+        let mut autosave = Self {
             history: History::new((memory != Memory::Fresh).then(|| state.history_folder())),
             live: Mutex::default(),
             bases: Mutex::new((Snapshots::default(), bases.clone())),
@@ -99,26 +99,26 @@ impl Keeper {
             on_diagnostics: OnceLock::new(),
         };
         if memory != Memory::Fresh {
-            keeper.restore();
+            autosave.restore();
         }
-        keeper.save(|keeper, _| keeper.state.save_origin());
-        let keeper = Arc::new(keeper);
-        let saver = Arc::downgrade(&keeper);
+        autosave.save(|autosave, _| autosave.state.save_origin());
+        let autosave = Arc::new(autosave);
+        let saver = Arc::downgrade(&autosave);
         std::thread::spawn(move || {
             let patience = || {
                 saver
                     .upgrade()
-                    .filter(|keeper| keeper.failure.lock().is_some())
+                    .filter(|autosave| autosave.failure.lock().is_some())
                     .map_or(Duration::MAX, |_| RETRY_PAUSE)
             };
             while woken.recv_timeout(patience()) != Err(RecvTimeoutError::Disconnected) {
                 // It holds live values that are about to be overwritten, so it does not wait.
-                with(&saver, |keeper| _ = keeper.may_write().then(|| keeper.history.save()));
+                with(&saver, |autosave| _ = autosave.may_write().then(|| autosave.history.save()));
                 std::thread::sleep(SAVE_DELAY);
-                with(&saver, |keeper| keeper.save(Keeper::save_all));
+                with(&saver, |autosave| autosave.save(Autosave::save_all));
             }
         });
-        keeper
+        autosave
     }
 
     fn may_write(&self) -> bool {
@@ -334,7 +334,7 @@ impl Keeper {
 }
 
 /// A start that fails for a reason of its own must not leave the live values under suspicion.
-impl Drop for Keeper {
+impl Drop for Autosave {
     fn drop(&mut self) {
         if !std::thread::panicking() {
             self.close();
@@ -342,9 +342,9 @@ impl Drop for Keeper {
     }
 }
 
-fn with(keeper: &Weak<Keeper>, act: impl FnOnce(&Keeper)) {
-    if let Some(keeper) = keeper.upgrade() {
-        act(&keeper);
+fn with(autosave: &Weak<Autosave>, act: impl FnOnce(&Autosave)) {
+    if let Some(autosave) = autosave.upgrade() {
+        act(&autosave);
     }
 }
 

@@ -4,21 +4,21 @@ use std::sync::Arc;
 
 use crate::scene::STEP;
 use crate::texture::Image;
-use crate::video::Film;
+use crate::video::VideoFile;
 
 /// In seconds. A step must find its frame there already, and a second step's time absorbs a slow one.
 const AHEAD: f64 = 2.0 * STEP;
 
-pub struct Reel {
-    pub film: Arc<Film>,
+pub struct VideoFrames {
+    pub video: Arc<VideoFile>,
     /// By their numbers.
     frames: Vec<(u64, Arc<Image>)>,
     is_decoding: bool,
 }
 
-impl Reel {
-    pub fn new(film: Arc<Film>) -> Self {
-        Self { film, frames: Vec::new(), is_decoding: false }
+impl VideoFrames {
+    pub fn new(video: Arc<VideoFile>) -> Self {
+        Self { video, frames: Vec::new(), is_decoding: false }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -26,7 +26,7 @@ impl Reel {
     }
 
     pub fn at(&self, time: f64) -> Option<&Arc<Image>> {
-        self.frame(self.film.numbers(time, time).next()?)
+        self.frame(self.video.numbers(time, time).next()?)
     }
 
     fn frame(&self, number: u64) -> Option<&Arc<Image>> {
@@ -35,7 +35,7 @@ impl Reel {
 
     /// The first frame that it needs and does not have.
     pub fn lacks(&self, time: f64) -> Option<u64> {
-        self.film.numbers(time, time + AHEAD).find(|number| self.frame(*number).is_none())
+        self.video.numbers(time, time + AHEAD).find(|number| self.frame(*number).is_none())
     }
 
     /// The frame for which a job is to start now.
@@ -47,7 +47,8 @@ impl Reel {
 
     pub fn take(&mut self, number: u64, image: Arc<Image>, time: f64) {
         self.is_decoding = false;
-        self.frames.retain(|(known, _)| self.film.numbers(time, time + AHEAD).any(|needed| needed == *known));
+        self.frames
+            .retain(|(known, _)| self.video.numbers(time, time + AHEAD).any(|needed| needed == *known));
         self.frames.push((number, image));
     }
 

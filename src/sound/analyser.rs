@@ -36,7 +36,7 @@ const ONSET_GAP: f32 = 0.08;
 const BEAT_PATIENCE: f32 = 5.0;
 
 #[derive(Default)]
-pub struct Ear {
+pub struct Analyser {
     /// Less than a hop.
     waiting: Vec<i16>,
     hops: u64,
@@ -86,7 +86,7 @@ impl Default for Levels {
     }
 }
 
-impl Ear {
+impl Analyser {
     /// How the samples are cut into pieces makes no difference.
     pub fn hear(&mut self, samples: &[i16]) {
         self.waiting.extend_from_slice(samples);

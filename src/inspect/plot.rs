@@ -8,13 +8,13 @@ use crate::diagnostic::Location;
 use crate::picture::{Picture, RawPicture};
 
 /// What a probe saw at each pixel or thread.
-pub struct Sight {
+pub struct Plot {
     pub legend: Legend,
     pub picture: Picture,
     pub raw: RawPicture,
 }
 
-/// How to read a sight.
+/// How to read a plot.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Legend {
     /// The variable or the expression that was watched.
