@@ -26,7 +26,7 @@ mod written;
 pub use crate::texture::Wrap;
 pub use plan::{
     Blend, Bound, Contents, Cull, Fill, Filter, PICTURE, Pass, PassId, Phase, Plan, Raster, ResourceId,
-    ResourceKind, Sampling, Stage, TargetFormat, Work,
+    ResourceKind, Sampling, TargetFormat, Work,
 };
 pub use schedule::Schedule;
 pub use uniforms::{Mouse, World};

@@ -23,9 +23,9 @@ mod tests;
 mod tuner;
 
 pub use crate::playground::{ClockChange, ClockReading, Error};
-pub use crate::renderer::{BufferContents, Drawing, PassInfo, PassTime, Resources, View};
+pub use crate::renderer::{Drawing, PassInfo, PassTime, Resources, View};
 pub use audio::read_track;
-pub use handle::{Engine, Preview};
+pub use handle::Engine;
 pub use offline::{Offline, Setup};
 pub use published::{EffectInfo, Event, Status, StreamState, StreamStatus};
 pub use publisher::Part;

@@ -12,5 +12,5 @@ pub use cost::cost;
 pub use nan::{Culprit, find_nans, mark_nans};
 pub use occasion::Focus;
 pub use paint::mark_not_finite;
-pub use plot::{Legend, Palette, Plot};
+pub use plot::Plot;
 pub use watch::{Invocation, Trace, marked, trace, watch};

@@ -48,7 +48,7 @@ pub use error::Error;
 pub use hearing::{Sound, Sounding};
 use instance::Instance;
 use job::Loading;
-pub use job::{Content, Decoded, FrameJob, Job, Outcome, Request, Sample, VersionId};
+pub use job::{Content, Decoded, Job, Outcome, Request, Sample, VersionId};
 use pending::Awaited;
 pub use take::Entry;
 pub use timeline::{Cue, Origin, Remark, Timeline};

@@ -15,9 +15,7 @@ use indexmap::IndexMap;
 use crate::gpu::{Fault, Frame, FrameId, Gpu, Images, Offset, Supplied};
 use crate::playground::{Content, Outcome, Playing, Turn};
 pub use drawing::Drawing;
-pub use inspect::{
-    BufferContents, BufferInfo, PassInfo, PassTime, PendingBuffer, Resources, TargetInfo, View,
-};
+pub use inspect::{BufferContents, PassInfo, PassTime, Resources, View};
 pub use player::Player;
 pub use snapshot::Snapshot;
 pub use warming::warm_up;

@@ -20,7 +20,7 @@ pub(super) use self::file::Unit;
 pub use self::implied::Implied;
 use self::implied::Lone;
 use self::reader::Dialect;
-pub use self::shadertoy::{Folder, unpack};
+pub use self::shadertoy::unpack;
 use super::Shader;
 pub use super::endings::{ENDINGS, Language, is_shader, locate, stem};
 use super::source::Source;

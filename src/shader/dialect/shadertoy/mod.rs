@@ -6,7 +6,7 @@ mod stock;
 
 use serde_json::json;
 
-pub use self::folder::{Folder, unpack};
+pub use self::folder::unpack;
 use super::file::{File, Unit};
 use super::implied::{Implied, Lone};
 use super::reader::Dialect;
