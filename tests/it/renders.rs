@@ -155,6 +155,16 @@ fn a_worker_that_is_killed_leaves_no_file_behind() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_worker_that_hangs_is_killed_when_it_is_cancelled() {
+    let (project, server) = serve(&[]);
+    let path = start_endless(&server);
+    signal("STOP", server.child_pid());
+    assert_eq!(server.request("DELETE", &path, "").status, 204);
+    wait_until("an empty folder", || leftovers(&project) == 0);
+}
+
+#[test]
 fn a_render_that_fails_says_why() {
     let (project, server) = serve(&[]);
     let looping = GAUGES.replace("return", "var n = 0.0; while u.time > 1 && n >= 0 { n += 1; } return n +");

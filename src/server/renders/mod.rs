@@ -10,7 +10,7 @@ mod order;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
-use std::process::{Child, ChildStdin, Command, Stdio};
+use std::process::{Child, ChildStderr, ChildStdin, Command, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -30,7 +30,7 @@ pub const WORKER_COMMAND: &str = "render-for-server";
 
 const MAX_MESSAGE_BYTES: usize = 4096;
 const CHUNK_BYTES: u64 = 256 << 10;
-/// For a worker to end, once it has been told to.
+/// For a cancelled worker to clear up, before it is killed.
 const PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -66,11 +66,21 @@ impl Status {
     }
 }
 
-/// Dropping it ends its worker and frees its file.
+/// Dropping it kills its worker and frees its file.
 pub struct Render {
     pub status: watch::Receiver<Status>,
     file: Arc<Mutex<File>>,
-    input: ChildStdin,
+    input: Option<ChildStdin>,
+    worker: Arc<Mutex<Child>>,
+}
+
+impl Drop for Render {
+    fn drop(&mut self) {
+        // `follow` holds the lock only to wait for a worker that is already ending.
+        if let Some(mut worker) = self.worker.try_lock() {
+            let _ = worker.kill();
+        }
+    }
 }
 
 impl Render {
@@ -83,7 +93,8 @@ impl Render {
         #[cfg(windows)]
         std::os::windows::process::CommandExt::creation_flags(&mut command, BELOW_NORMAL_PRIORITY_CLASS);
         let mut worker = command.spawn()?;
-        let mut input = worker.stdin.take().expect("it is piped");
+        let (mut input, report) = worker.stdin.take().zip(worker.stderr.take()).expect("both are piped");
+        let worker = Arc::new(Mutex::new(worker));
 
         let [width, height] = order.size;
         let name = order.format.file_name(&format!("{}-{width}x{height}", order.effect));
@@ -94,9 +105,10 @@ impl Render {
             progress: 0.0,
             message: String::new(),
         });
-        std::thread::spawn(move || follow(worker, &sender));
+        let followed = worker.clone();
+        std::thread::spawn(move || follow(&followed, report, &sender));
         input.write_all(format!("{}\n", serde_json::to_string(order)?).as_bytes())?;
-        Ok(Self { status, file: Arc::new(Mutex::new(file)), input })
+        Ok(Self { status, file: Arc::new(Mutex::new(file)), input: Some(input), worker })
     }
 
     /// Draws a small file, and waits for it on a thread of the runtime that may block.
@@ -110,11 +122,10 @@ impl Render {
         Ok(read_part(&mut render.file.lock(), 0, u64::MAX)?)
     }
 
-    /// Answers once the worker has cleared up.
-    pub async fn cancel(self) {
-        let Self { mut status, input, .. } = self;
-        drop(input);
-        let _ = tokio::time::timeout(PATIENCE, status.wait_for(Status::is_over)).await;
+    /// Answers once the worker has cleared up, or has had its time.
+    pub async fn cancel(mut self) {
+        self.input = None;
+        let _ = tokio::time::timeout(PATIENCE, self.status.wait_for(Status::is_over)).await;
     }
 
     /// The file's length, and its bytes. They outlast the render.
@@ -142,17 +153,16 @@ fn read_part(file: &mut File, offset: u64, most: u64) -> io::Result<Bytes> {
 }
 
 /// Keeps `status` up to date until the worker has ended.
-fn follow(mut worker: Child, status: &watch::Sender<Status>) {
-    let report = BufReader::new(worker.stderr.take().expect("it is piped"));
+fn follow(worker: &Mutex<Child>, report: ChildStderr, status: &watch::Sender<Status>) {
     let mut message = String::new();
-    for line in report.split(b'\n').map_while(Result::ok) {
+    for line in BufReader::new(report).split(b'\n').map_while(Result::ok) {
         match serde_json::from_slice::<Progress>(&line) {
             Ok(progress) => status.send_modify(|status| (status.state, status.progress) = progress),
             Err(_) if message.len() > MAX_MESSAGE_BYTES => {}
             Err(_) => message.extend([&*String::from_utf8_lossy(&line), "\n"]),
         }
     }
-    let exit = worker.wait();
+    let exit = worker.lock().wait();
     // One that has crashed or was killed could not clear up.
     disk::clear_drafts(&std::env::temp_dir());
     status.send_modify(|status| {
