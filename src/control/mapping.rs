@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value as Json, json};
+use tokio::task::block_in_place;
 use utoipa::ToSchema;
 
 use super::ControlAddress;
@@ -94,7 +95,7 @@ impl Mapping {
         }
     }
 
-    /// Nothing for a button that is let go. A preset is read from the disk here.
+    /// Nothing for a button that is let go.
     pub fn command(&self, movement: &Movement, engine: &Engine) -> anyhow::Result<Option<Command>> {
         let route = Route::of(&self.to).map_err(Error::Invalid)?;
         if !movement.is_press && (!route.is_continuous() || self.value.is_some() || self.toggle) {
@@ -126,8 +127,10 @@ impl Mapping {
                 Command::Drive { effect: loaded(effect)?, path: path.to_owned(), formula }
             }
             Route::Preset { effect, name } => {
-                let values = engine.autosave().history.preset(engine.project(), &loaded(effect)?, name)?;
-                Command::Preset { effect: effect.to_owned(), values: values.into(), over, ease }
+                let (effect, history) = (loaded(effect)?, &engine.autosave().history);
+                // OSC is read on the threads that answer requests, which must not wait for the disk.
+                let values = block_in_place(|| history.preset(engine.project(), &effect, name))?;
+                Command::Preset { effect, values: values.into(), over, ease }
             }
             Route::Active { effect } => {
                 let named = self.value.as_ref().and_then(Json::as_str).or(effect);

@@ -3,6 +3,7 @@
 use axum::http::StatusCode;
 use indexmap::IndexSet;
 use serde_json::Value as Json;
+use tokio::task::block_in_place;
 
 use super::problem::Problem;
 use crate::engine::Engine;
@@ -90,12 +91,18 @@ impl Visitors {
         let schema = values.of(effect).and_then(|snapshot| snapshot.schema.at(segments(path)));
         let mut unknown = schema.map_or(Vec::new(), |schema| private_in(schema, value));
         unknown.retain(|source| !self.offers(source));
-        let mut offers = offered_by(effect, engine);
-        while !unknown.is_empty() {
-            let offer = offers.next().ok_or(Refusal::NotOffered)?;
-            unknown.retain(|source| *source != offer);
+        if unknown.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        // Updates are admitted on the threads that answer requests, which must not wait for the disk.
+        block_in_place(|| {
+            let mut offers = offered_by(effect, engine);
+            while !unknown.is_empty() {
+                let offer = offers.next().ok_or(Refusal::NotOffered)?;
+                unknown.retain(|source| *source != offer);
+            }
+            Ok(())
+        })
     }
 
     /// Drops the values of an effect's file parameter that would be refused.
