@@ -55,11 +55,11 @@ impl Ffmpeg {
         matches!(self.child.try_wait(), Ok(Some(_)))
     }
 
-    /// Any complaint is a failure: some versions exit with 0 though the disk has filled.
-    pub fn wait(&mut self) -> Result<(), String> {
+    /// Any complaint is a failure: some versions exit with 0 though the disk has filled. `explain` words it.
+    pub fn wait(&mut self, explain: fn(&str) -> String) -> Result<(), String> {
         let status = self.child.wait().map_err(|error| error.to_string())?;
         match self.complaint.take().and_then(|reader| reader.join().ok()?) {
-            Some(complaint) => Err(complaint),
+            Some(complaint) => Err(explain(&complaint)),
             None if status.success() => Ok(()),
             None => Err(format!("ffmpeg ended ({status})")),
         }

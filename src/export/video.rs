@@ -136,6 +136,6 @@ fn write_sound(input: Input, sound: impl Iterator<Item = [i16; 2]>) -> io::Resul
 
 /// Waits for an ffmpeg whose input has ended or failed. Its own complaint says more than a broken pipe.
 fn outcome(ffmpeg: &mut Ffmpeg, written: io::Result<()>) -> Result<()> {
-    ffmpeg.wait().map_err(|complaint| anyhow!("ffmpeg failed: {complaint}"))?;
+    ffmpeg.wait(|complaint| format!("ffmpeg failed: {complaint}")).map_err(anyhow::Error::msg)?;
     written.map_err(|_| anyhow!("ffmpeg stopped before the last frame"))
 }

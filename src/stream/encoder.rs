@@ -58,7 +58,7 @@ impl Encoder {
 
     /// `None` while it runs.
     pub fn ending(&mut self) -> Option<Result<(), String>> {
-        self.ffmpeg.has_ended().then(|| self.ffmpeg.wait().map_err(|complaint| cause_in(&complaint)))
+        self.ffmpeg.has_ended().then(|| self.ffmpeg.wait(cause_in))
     }
 
     /// Lets it write all that waits, and end.

@@ -120,7 +120,7 @@ fn a_file_plays_though_both_programs_were_killed() {
         let_run(&server, 180);
         signal("KILL", server.child_pid());
         stream_when(&server, "it has ended", |stream| stream["state"] == "ended");
-        until_warned(&server, "the stream has ended", true);
+        until_warned(&server, "the stream has ended: ffmpeg ended (signal: 9", true);
         drop(server);
         assert!(assert_plays(&project, name) >= 60);
     }
