@@ -150,7 +150,7 @@ impl RunArgs {
 
         let desktop = desktop.and_then(|desktop| {
             desktop
-                .inspect_err(|reason| tracing::info!("Services headless, as there is no display: {reason:#}"))
+                .inspect_err(|reason| tracing::info!("Running headless, as there is no display: {reason:#}"))
                 .ok()
         });
         let serving = started.clone();

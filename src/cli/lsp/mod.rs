@@ -1,4 +1,4 @@
-//! `cutwater lsp`: what `check` knows, for any editor that speaks the Language LanguageServer Protocol.
+//! `cutwater lsp`: what `check` knows, for any editor that speaks the Language Server Protocol.
 
 mod places;
 mod workspace;
@@ -69,11 +69,8 @@ impl LanguageServer {
     fn run(mut self) -> Result<()> {
         loop {
             // Typing can outrun checking, so only the last of a run of changes is checked.
-            let message = match self.connection.receiver.recv_timeout(if self.is_stale {
-                QUIET_TIME
-            } else {
-                Duration::MAX
-            }) {
+            let patience = if self.is_stale { QUIET_TIME } else { Duration::MAX };
+            let message = match self.connection.receiver.recv_timeout(patience) {
                 Ok(message) => message,
                 Err(error) if error.is_timeout() => {
                     self.publish()?;
