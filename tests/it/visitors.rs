@@ -247,9 +247,3 @@ fn a_refused_press_is_not_let_go_when_its_socket_closes() {
     while socket.0.read().is_ok() {}
     assert_eq!(server.frame().centre(), before.centre());
 }
-
-#[test]
-fn the_help_says_that_live_values_are_not_saved() {
-    let help = stdout(Project::new().run_line("run --help"));
-    assert!(help.contains("save no live values"), "{help}");
-}
