@@ -210,6 +210,34 @@ fn a_mesh_opens_without_its_texture_says_so_and_takes_it_once_it_is_there() {
 }
 
 #[test]
+fn a_material_is_found_however_it_is_written_or_a_warning_says_why_not() {
+    let project = Project::new();
+    let materials =
+        "newmtl Material #25\nKd 1 0 0\nnewmtl Material #26\nKd 0 1 0\nnewmtl grey # Dull.\nKd 0.4";
+    project.write("a.mtl", materials).write("commas.mtl", "newmtl a\nKd 0,5 0,5 1");
+    let server = probe(&project);
+    let cases = [
+        ("a.mtl", "Material #25", [1.0, 0.0, 0.0], "the mesh is open"),
+        ("a.mtl", "grey # The lid.", [0.4; 3], "the mesh is open"),
+        ("gone.mtl a.mtl", "grey", [0.4; 3], "the colours are left out: there is no file `gone.mtl`"),
+        (
+            "commas.mtl a.mtl",
+            "grey",
+            [0.4; 3],
+            "the colour at commas.mtl:2 is left out: `0,5` is not a number",
+        ),
+        ("a.mtl", "gray\nusemtl grey", [0.4; 3], "the material `gray` is in none of the .mtl files"),
+    ];
+    for (number, (files, material, color, warning)) in cases.into_iter().enumerate() {
+        let mesh = format!("{number}.obj");
+        project.write(&mesh, format!("mtllib {files}\n{SQUARE}usemtl {material}\n{FACE}"));
+        assert_close(&quarters(&server, json!({ "mesh": mesh })), &color.repeat(4), 0.01);
+        let said = server.get("/api/diagnostics");
+        assert!(said[0]["message"].as_str().unwrap().starts_with(warning), "{said}");
+    }
+}
+
+#[test]
 fn every_mesh_effect_shows_a_models_colours() {
     let project = Project::new();
     project.write("a.obj", format!("mtllib a.mtl\nusemtl a\n{}", samples::obj()));

@@ -6,13 +6,14 @@ use glam::{Affine2, DVec3, Vec2};
 
 use super::super::paint::{Coat, Textures};
 use super::folder::MeshFolder;
-use super::text::{lines, three_numbers};
+use super::text::{joined, lines, number, three_numbers};
 use crate::files::{decode, ends_in, folder_of};
 use crate::picture;
 use crate::texture::Wrap;
 
+/// `None` until a file has been read.
 #[derive(Default)]
-pub struct Materials(HashMap<String, Material>);
+pub struct Materials(Option<HashMap<String, Material>>);
 
 struct Material {
     color: DVec3,
@@ -42,43 +43,46 @@ impl Finish {
 }
 
 impl Materials {
-    /// Takes what follows `mtllib`: one name, which may have spaces in it, or several.
-    pub fn add(&mut self, names: &str, beside: MeshFolder) -> Result<(), String> {
-        for name in names.split_inclusive(".mtl ").map(str::trim) {
-            if !ends_in(name, &["mtl"]) {
-                return Err(format!("the name of the materials `{name:.200}` must end in .mtl"));
-            }
-            let bytes = beside.read(name).map_err(|error| format!("the colours are left out: {error}"))?;
-            let text = decode(&bytes);
-            // A model without materials comes with a file of comments, but only a failed export leaves nothing.
-            if text.trim().is_empty() {
-                return Err(format!("the colours are left out: `{name:.200}` is empty"));
-            }
-            self.parse(&text, folder_of(name));
+    /// Takes all that it can from a file, and says what it could not.
+    pub fn add(&mut self, file: &str, beside: MeshFolder) -> Result<(), String> {
+        if !ends_in(file, &["mtl"]) {
+            return Err(format!("the name of the materials `{file:.200}` must end in .mtl"));
         }
-        Ok(())
-    }
-
-    fn parse(&mut self, text: &str, folder: &str) {
-        let mut name = String::new();
-        for (keyword, rest) in lines(text).filter_map(|line| first_word(line.trim())) {
-            match (keyword.to_lowercase().as_str(), self.0.get_mut(&name)) {
+        let text = decode(&beside.read(file).map_err(|error| format!("the colours are left out: {error}"))?);
+        // A model without materials comes with a file of comments, but only a failed export leaves nothing.
+        if text.trim().is_empty() {
+            return Err(format!("the colours are left out: `{file:.200}` is empty"));
+        }
+        let (materials, mut name, mut outcome) = (self.0.get_or_insert_default(), String::new(), Ok(()));
+        for (row, line) in (1..).zip(lines(&text)) {
+            let Some((keyword, rest)) = first_word(before(line, " # ").trim()) else { continue };
+            match (keyword.to_lowercase().as_str(), materials.get_mut(&name)) {
                 ("newmtl", _) => {
-                    name = rest.split_whitespace().collect::<Vec<_>>().join(" ");
-                    self.0.insert(name.clone(), Material { color: DVec3::ONE, map: None });
+                    name = joined(&mut rest.split_whitespace());
+                    materials.insert(name.clone(), Material { color: DVec3::ONE, map: None });
                 }
-                ("kd", Some(material)) => {
-                    material.color = three_numbers(&mut rest.split_whitespace()).unwrap_or(material.color);
-                }
-                ("map_kd", Some(material)) => material.map = Some(TextureMap::parse(rest, folder)),
+                ("kd", Some(material)) => match diffuse(rest) {
+                    Ok(color) => material.color = color,
+                    Err(why) => {
+                        outcome = outcome.and(Err(format!("the colour at {file}:{row} is left out: {why}")))
+                    }
+                },
+                ("map_kd", Some(material)) => material.map = Some(TextureMap::parse(rest, folder_of(file))),
                 _ => {}
             }
         }
+        outcome
     }
 
-    /// Exporters write any `Kd` beside a texture, even black, so a texture stands alone.
+    /// Takes what follows `usemtl`. Exporters write any `Kd` beside a texture, even black, so a texture stands alone.
     pub fn finish(&self, name: &str, beside: MeshFolder, textures: &mut Textures) -> Finish {
-        let Some(Material { color, map }) = self.0.get(name) else { return Finish::BARE };
+        let Some(materials) = self.0.as_ref().filter(|_| !name.is_empty()) else { return Finish::BARE };
+        let Some(Material { color, map }) = materials.get(name).or(materials.get(before(name, " #"))) else {
+            textures
+                .problem
+                .get_or_insert(format!("the material `{name:.200}` is in none of the .mtl files"));
+            return Finish::BARE;
+        };
         let Some(TextureMap { folder, path, wrap, placement }) = map else {
             return Finish { color: *color, coat: Coat::PLAIN, ..Finish::BARE };
         };
@@ -122,6 +126,15 @@ impl TextureMap {
         let placement = Affine2::from_scale_angle_translation(scale, 0.0, offset);
         Self { folder: folder.to_owned(), path: text.to_owned(), wrap, placement }
     }
+}
+
+/// One number stands for a grey.
+fn diffuse(text: &str) -> Result<DVec3, String> {
+    number(text).map(DVec3::splat).or_else(|_| three_numbers(&mut text.split_whitespace()))
+}
+
+fn before<'a>(text: &'a str, comment: &str) -> &'a str {
+    text.split(comment).next().unwrap_or(text)
 }
 
 /// A word and what follows it, if anything does.

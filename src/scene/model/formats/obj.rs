@@ -9,7 +9,7 @@ use super::super::paint::{Coat, Paint};
 use super::super::soup::{Corner, Soup};
 use super::folder::MeshFolder;
 use super::mtl::{Finish, Materials};
-use super::text::{number, read_lines, three_numbers};
+use super::text::{joined, number, read_lines, three_numbers};
 use crate::diagnostic::Diagnostic;
 use crate::files::decode;
 
@@ -44,9 +44,12 @@ pub fn read(path: &str, bytes: &[u8], beside: MeshFolder) -> Result<Soup, Diagno
             // A normal that cannot be read is as good as none: it is worked out from the faces.
             Some("vn") => vertices.normals.push(three_numbers(words).unwrap_or_default().as_vec3()),
             Some("vt") => vertices.uvs.push(uv(words)),
+            // One name, which may have spaces in it, or several.
             Some("mtllib") => {
-                if let Err(cause) = materials.add(&joined(words), beside) {
-                    soup.textures.problem.get_or_insert(cause);
+                for file in joined(words).split_inclusive(".mtl ") {
+                    if let Err(cause) = materials.add(file.trim(), beside) {
+                        soup.textures.problem.get_or_insert(cause);
+                    }
                 }
             }
             _ => {}
@@ -78,10 +81,6 @@ pub fn read(path: &str, bytes: &[u8], beside: MeshFolder) -> Result<Soup, Diagno
         Ok(())
     })?;
     Ok(soup)
-}
-
-fn joined(words: &mut dyn Iterator<Item = &str>) -> String {
-    words.collect::<Vec<_>>().join(" ")
 }
 
 /// Scanners write one after the position, from 0 to 1 or to 255.

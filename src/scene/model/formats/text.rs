@@ -16,12 +16,18 @@ pub fn read_lines(
 ) -> Result<(), Diagnostic> {
     let mut start = 0;
     for line in lines(text) {
-        let mut words = line.split_whitespace().take_while(|word| !word.starts_with('#'));
+        // 3ds Max has names such as `Material #25`.
+        let has_name = line.trim_start().starts_with("usemtl");
+        let mut words = line.split_whitespace().take_while(|word| has_name || !word.starts_with('#'));
         read(&mut words)
             .map_err(|cause| Location::of_span(path, text, start..start + line.len()).error(cause))?;
         start += line.len() + 1;
     }
     Ok(())
+}
+
+pub fn joined(words: &mut dyn Iterator<Item = &str>) -> String {
+    words.collect::<Vec<_>>().join(" ")
 }
 
 /// Some exporters put commas between numbers.
