@@ -99,8 +99,8 @@ impl Plan {
             phase_inputs[phase as usize] = loader.names.take_mentioned();
         }
         let mut plan = loader.finish(phases, phase_inputs, size_inputs)?;
-        parameters::check_drivers(&mut plan)?;
         guess::complete(&mut plan, document.is_implied);
+        parameters::check_drivers(&mut plan)?;
         plan.rehearse()?;
         Ok(plan)
     }

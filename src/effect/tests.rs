@@ -51,6 +51,16 @@ fn loops_go_unguarded_only_while_the_whole_effect_is_unedited() {
 }
 
 #[test]
+fn a_driver_cannot_read_a_member_that_is_taken_for_an_input() {
+    let shader = "struct Params { t: f32,\n/// @drive(t)\nglow: f32 }
+        @group(0) @binding(0) var<uniform> u: Params;
+        @fragment fn main() -> @location(0) vec4f { return vec4f(u.t * u.glow); }";
+    let mistakes = Plan::load("a.wgsl", &HashMap::from([("a.wgsl", shader)]), &Compiler::default(), 1);
+    let message = &mistakes.unwrap_err()[0].message;
+    assert!(message.starts_with("`@drive`: `t` is not a number that a driver knows"), "{message}");
+}
+
+#[test]
 fn steps_come_first_where_they_are_glsl_unless_the_manifest_says() {
     for (shader, key, expected) in [
         ("a.wgsl", "", false),
