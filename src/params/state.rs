@@ -94,7 +94,8 @@ impl Layers {
             Some(loaded) => {
                 // Most saves leave the parameters alone, and need not pay for checking thousands of holes again.
                 let is_alike = all_fit && edited.is_empty() && loaded.schema.is_alike(&schema);
-                (loaded.schema, loaded.gate) = (schema, gate);
+                loaded.schema = schema;
+                loaded.gate = gate;
                 if is_alike && (loaded.gate)(&loaded.destination).is_ok() {
                     return false;
                 }
@@ -214,7 +215,8 @@ impl Layers {
         if let Some(misfit) = drivers.misfits.iter().find(|misfit| asked.contains_key(&misfit.path)) {
             return Err(misfit.clone().refusal(effect));
         }
-        (loaded.drivers, self.live.drivers) = (Arc::new(drivers), live);
+        loaded.drivers = Arc::new(drivers);
+        self.live.drivers = live;
         Ok(())
     }
 
@@ -322,7 +324,11 @@ impl Layers {
 
 /// Notes in the live layer what an update wrote. Says whether it reset any live value.
 fn record(live: &mut Layer, values: &Value, place: &Place, update: &Update) -> bool {
-    let keep = |live: &mut Layer, at: &str| values.get(at).into_iter().for_each(|value| live.set(at, value));
+    let keep = |live: &mut Layer, at: &str| {
+        if let Some(value) = values.get(at) {
+            live.set(at, value);
+        }
+    };
     if let Some(container) = &place.container {
         keep(live, container);
         return false;
