@@ -119,7 +119,7 @@ def report(what: str, outcomes: Iterable[str]) -> None:
 def main() -> None:
     parser = command_line(__doc__)
     parser.add_argument("--folder", type=Path, default=Path("docs"))
-    parser.add_argument("--watched", type=int, default=30)
+    parser.add_argument("--watched", type=int, default=50)
     parser.add_argument("--compared", type=int, default=40)
     arguments = parser.parse_args()
 

@@ -1,8 +1,8 @@
 """The time from a save to its pixel, for the first edit of a number, against an edit of code and one of a comment.
 
-Each shader runs paused, with the driver's cache off, and rests before each save. No number changes twice. A comment
+Each shader runs paused, with the driver's cache off, and rests between saves. No number changes twice. A comment
 compiles nothing and draws the plain form, so it shows what the save and the frame cost by themselves. A number's picture
-is right if it matches that of the plain form, which takes over later.
+is right if it matches that of the plain form, which takes over later. Needs ffmpeg and numpy.
 """
 
 import os
@@ -43,6 +43,7 @@ class Editor:
     name: str
     text: str
     rest_seconds: float
+    last_save: float = field(default_factory=time.perf_counter)
 
     def wait_for_plain_form(self) -> None:
         while self.server.get("status")["tuning"]:
@@ -50,17 +51,17 @@ class Editor:
 
     def save(self, text: str) -> tuple[float, bool] | None:
         """The milliseconds to a pixel, and whether they held a compile. An edit that breaks the shader is undone."""
-        time.sleep(self.rest_seconds)
+        time.sleep(max(0, self.last_save + self.rest_seconds - time.perf_counter()))
         self.wait_for_plain_form()
         compiled, start = self.server.get("status")["compiled"], time.perf_counter()
         self.server.call("PUT", f"files/{self.name}", text.encode())
         self.server.call("GET", "pixel?x=0.5&y=0.5")
-        milliseconds = 1000 * (time.perf_counter() - start)
+        self.last_save = time.perf_counter()
         if any(found["severity"] == "error" for found in self.server.get("diagnostics")):
             self.server.call("PUT", f"files/{self.name}", self.text.encode())
             return None
         self.text = text
-        return milliseconds, self.server.get("status")["compiled"] > compiled
+        return 1000 * (self.last_save - start), self.server.get("status")["compiled"] > compiled
 
     def places(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
         """Each match outside a comment once, in a seeded order, as it stands after the edits so far."""
@@ -103,7 +104,7 @@ def main() -> None:
     parser = command_line(__doc__)
     parser.add_argument("--shaders", nargs="+", type=Path, default=[Path("shaders/lantern.wgsl")])
     parser.add_argument("--edits", type=int, default=3, help="of each kind, for each shader")
-    parser.add_argument("--rest", type=float, default=2, help="seconds before each save")
+    parser.add_argument("--rest", type=float, default=2, help="seconds between saves")
     parser.add_argument("--size", default="512x512")
     arguments = parser.parse_args()
     os.environ.update(NO_DRIVER_CACHE)
