@@ -1,7 +1,7 @@
 //! Lays out a call's pixels or threads as a picture.
 
-use super::occasion::{Occasion, picture_slot};
-use crate::effect::{Shape, SlotId, Work};
+use super::occasion::{Occasion, picture_slot, target_size};
+use crate::effect::Work;
 use crate::gpu::ProbeBuffer;
 use crate::picture::MAX_SIDE;
 use crate::renderer::Snapshot;
@@ -21,10 +21,7 @@ pub struct Grid {
 impl Grid {
     pub fn of(occasion: Occasion, snapshot: &Snapshot) -> Self {
         let (call, pass) = (occasion.call(snapshot), &snapshot.plan().passes[occasion.pass]);
-        let size_of = |slot: SlotId| match snapshot.schedule().slots[slot].shape {
-            Shape::Target { size, .. } => Some(size),
-            _ => None,
-        };
+        let size_of = |slot| target_size(snapshot, slot);
         let flat = |pitch: [u32; 2], size| Self {
             pitch,
             columns: pitch[0],

@@ -17,7 +17,7 @@ use crate::picture::Picture;
 use crate::playground::Error;
 use crate::renderer::Snapshot;
 use crate::shader::Entry;
-use crate::shader::probe::{Finding, Suspects};
+use crate::shader::probe::{Finding, Operations};
 
 /// How long a simulation is run again from its start, in search of what it has since spread.
 const REPLAY_TIME: Duration = Duration::from_secs(10);
@@ -41,7 +41,7 @@ pub struct Culprit {
 struct Probe {
     occasion: Occasion,
     entry: Arc<Entry>,
-    suspects: Suspects,
+    operations: Operations,
 }
 
 /// The operations that make them, the earliest pass first. If none does, those that read them from memory.
@@ -81,8 +81,8 @@ pub fn mark_nans(snapshot: &mut Snapshot, index: usize, within: Option<u32>) -> 
 fn probes(snapshot: &Snapshot) -> Result<Vec<Probe>, Error> {
     let occasions = Occasion::last_of_each_pass(Occasion::all(snapshot, &Focus::default())?);
     let probe = |occasion: Occasion| {
-        let (entry, suspects) = snapshot.plan().passes[occasion.pass].stages[0].entry.finding_nans()?;
-        Some(Probe { occasion, entry: Arc::new(entry), suspects })
+        let (entry, operations) = snapshot.plan().passes[occasion.pass].stages[0].entry.finding_nans()?;
+        Some(Probe { occasion, entry: Arc::new(entry), operations })
     };
     Ok(occasions.filter_map(probe).collect())
 }
@@ -159,15 +159,15 @@ impl<'a> Tallies<'a> {
     fn read(&self, step: Option<u64>) -> Result<Vec<Culprit>, Error> {
         let mut culprits = Vec::new();
         for (index, buffer) in &self.buffers {
-            let Probe { occasion, suspects, .. } = &self.probes[*index];
+            let Probe { occasion, operations, .. } = &self.probes[*index];
             let pass = &self.build.plan.passes[occasion.pass].name;
-            let found = buffer.read(|list, _| suspects.guilty(list))?.into_iter().map(|guilt| Culprit {
-                location: guilt.location,
+            let found = buffer.read(|list, _| operations.tallies(list))?.into_iter().map(|tally| Culprit {
+                location: tally.location,
                 pass: pass.clone(),
-                pixels: guilt.invocations,
-                found: guilt.finding,
+                pixels: tally.invocations,
+                found: tally.finding,
                 step,
-                origin: (*index, guilt.operations),
+                origin: (*index, tally.operations),
             });
             culprits.extend(found);
         }

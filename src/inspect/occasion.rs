@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use crate::diagnostic::suggestion;
-use crate::effect::{Call, PICTURE, PassId, Phase, SlotId};
+use crate::effect::{Call, PICTURE, PassId, Phase, Shape, SlotId};
 use crate::gpu::{Build, ProbeBuffer, Probed, Runner};
 use crate::playground::Error;
 use crate::renderer::Snapshot;
@@ -79,6 +79,14 @@ impl Occasion {
 
 pub fn probed(snapshot: &Snapshot, probes: &[Probed]) -> Result<Arc<Build>, Error> {
     snapshot.build().probed(probes).map(Arc::new).map_err(|refusal| Error::Invalid(refusal.message))
+}
+
+/// `None` for what is no target.
+pub fn target_size(snapshot: &Snapshot, slot: SlotId) -> Option<[u32; 2]> {
+    match snapshot.schedule().slots[slot].shape {
+        Shape::Target { size, .. } => Some(size),
+        _ => None,
+    }
 }
 
 pub fn picture_slot(snapshot: &Snapshot) -> SlotId {

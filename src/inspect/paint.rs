@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::plot::{Legend, Palette, Plot};
 use crate::picture::{Picture, RawPicture};
 
-/// A NaN that no watched value is, since those are all made the usual one.
+/// Marks a pixel that was never reached. No watched NaN has these bits, since each is replaced by `f32::NAN`.
 pub const UNREACHED: f32 = f32::from_bits(u32::MAX);
 
 const NAN: [u8; 3] = [255, 0, 255];

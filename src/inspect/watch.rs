@@ -1,5 +1,6 @@
 //! The values that a place in the text takes.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
@@ -7,11 +8,11 @@ use naga::ScalarKind;
 use serde_json::{Value as Json, json};
 
 use super::grid::{Grid, thinned};
-use super::occasion::{Focus, Occasion, picture_slot};
+use super::occasion::{Focus, Occasion, picture_slot, target_size};
 use super::paint::{self, UNREACHED};
 use super::plot::{Legend, Plot};
 use crate::diagnostic::Location;
-use crate::effect::{Plan, Shape};
+use crate::effect::Plan;
 use crate::gpu::{ProbeBuffer, Runner};
 use crate::params::json_number;
 use crate::picture::RawPicture;
@@ -51,17 +52,17 @@ enum Subject {
 impl Subject {
     /// In the last call that has the place.
     fn find(snapshot: &Snapshot, place: &Place, focus: &Focus) -> Result<Self, Error> {
-        let (mut tried, mut unused, mut reason) = (Vec::new(), None, None);
+        const IN_VERTEX_STAGE: &str = "that runs in a vertex stage, which has no pixels; hand it on to the fragment stage and watch it there";
+        let (mut tried, mut unused, mut reason) = (HashSet::new(), None, None);
         for occasion in Occasion::all(snapshot, focus)? {
             let stages = &snapshot.plan().passes[occasion.pass].stages;
             for (index, entry) in stages.iter().map(|stage| &stage.entry).enumerate() {
-                if tried.contains(&Arc::as_ptr(entry)) {
+                if !tried.insert(Arc::as_ptr(entry)) {
                     continue;
                 }
-                tried.push(Arc::as_ptr(entry));
                 match entry.watch(place) {
                     Ok(watch) if index == 0 => return Ok(Self::Runs(occasion, watch)),
-                    Ok(_) => reason = Some("that runs in a vertex stage, which has no pixels; hand it on to the fragment stage and watch it there".into()),
+                    Ok(_) => reason = Some(IN_VERTEX_STAGE.into()),
                     Err(Miss::NoValue(why)) => reason = reason.or(Some(why)),
                     Err(Miss::Unused(location)) => unused = Some(location),
                     Err(Miss::Elsewhere) => {}
@@ -90,9 +91,7 @@ pub fn watch(snapshot: &mut Snapshot, place: &Place, focus: &Focus) -> Result<Pl
     let (occasion, watch) = match Subject::find(snapshot, place, focus)? {
         Subject::Runs(occasion, watch) => (occasion, watch),
         Subject::Unused(location) => {
-            let Shape::Target { size, .. } = snapshot.schedule().slots[picture_slot(snapshot)].shape else {
-                unreachable!("the picture is a target")
-            };
+            let size = target_size(snapshot, picture_slot(snapshot)).expect("the picture is a target");
             let size = thinned(size, focus.within);
             let raw = RawPicture { size, channels: 1, values: vec![UNREACHED; (size[0] * size[1]) as usize] };
             return Ok(paint::values(raw, Legend { location: Some(location), ..Legend::default() }, false));
@@ -113,7 +112,8 @@ pub fn watch(snapshot: &mut Snapshot, place: &Place, focus: &Focus) -> Result<Pl
         values
     })?;
     let raw = RawPicture { size: window.size, channels, values };
-    let target = occasion.call(snapshot).writes.iter().find(|&&slot| matches!(snapshot.schedule().slots[slot].shape, Shape::Target { size, .. } if size == grid.size));
+    let target =
+        occasion.call(snapshot).writes.iter().find(|&&slot| target_size(snapshot, slot) == Some(grid.size));
     let is_colour = match target.filter(|_| channels >= 3) {
         Some(&slot) => shows_the_same(&raw, &runner.read_target(slot, None)?.raw()?, window.stride),
         None => false,

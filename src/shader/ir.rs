@@ -2,7 +2,8 @@
 
 use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{
-    AddressSpace, Block, Expression, Function, GlobalVariable, Handle, Module, Span, Statement, Type,
+    AddressSpace, Block, Expression, Function, GlobalVariable, Handle, LocalVariable, Module, Span,
+    Statement, Type,
 };
 
 /// Each function after those that it calls, and the entry points last.
@@ -36,6 +37,33 @@ pub fn root(function: &Function, pointer: Handle<Expression>) -> Handle<Expressi
         Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => root(function, base),
         _ => pointer,
     }
+}
+
+/// The local variable that a pointer leads to the whole of.
+pub fn local(function: &Function, pointer: Handle<Expression>) -> Option<Handle<LocalVariable>> {
+    match function.expressions[pointer] {
+        Expression::LocalVariable(local) => Some(local),
+        _ => None,
+    }
+}
+
+/// The expression that a statement gives its value.
+pub fn result(statement: &Statement) -> Option<Handle<Expression>> {
+    use Statement::*;
+    match *statement {
+        Call { result, .. } | Atomic { result, .. } => result,
+        WorkGroupUniformLoad { result, .. }
+        | SubgroupBallot { result, .. }
+        | SubgroupBallotFindBit { result, .. }
+        | SubgroupGather { result, .. }
+        | SubgroupCollectiveOperation { result, .. } => Some(result),
+        _ => None,
+    }
+}
+
+/// A statement, and all that it holds at any depth.
+pub fn with_inner(statement: &Statement) -> impl Iterator<Item = &Statement> {
+    blocks(statement).into_iter().flat_map(statements).map(|(inner, _)| inner).chain([statement])
 }
 
 /// The blocks directly inside a statement.

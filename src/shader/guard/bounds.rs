@@ -140,10 +140,9 @@ impl<'a> Scope<'a> {
                 else {
                     return;
                 };
+                let Some(temporary) = ir::local(self.function, pointer) else { return };
                 let stored = |block: &Block| match block.last() {
-                    Some(&Statement::Store { pointer: to, value })
-                        if self.local(to).is_some_and(|to| Some(to) == self.local(pointer)) =>
-                    {
+                    Some(store @ &Statement::Store { value, .. }) if self.writes_to(store, temporary) => {
                         Some(value)
                     }
                     _ => None,
@@ -213,10 +212,8 @@ impl<'a> Scope<'a> {
         if only_steps {
             return Some(self.initial(local, 0));
         }
-        let writes_within = |statement: &&Statement| {
-            let inner = ir::blocks(statement).into_iter().flat_map(ir::statements).map(|(inner, _)| inner);
-            inner.chain([*statement]).any(|statement| self.writes_to(statement, local))
-        };
+        let writes_within =
+            |statement: &&Statement| ir::with_inner(statement).any(|inner| self.writes_to(inner, local));
         match before.iter().rfind(writes_within) {
             Some(&Statement::Store { value, .. }) => Some(self.interval(value)),
             _ => None,
@@ -275,13 +272,6 @@ impl<'a> Scope<'a> {
         known.unwrap_or(Interval::ANY)
     }
 
-    fn local(&self, pointer: Value) -> Option<Handle<LocalVariable>> {
-        match self.function.expressions[pointer] {
-            Expression::LocalVariable(local) => Some(local),
-            _ => None,
-        }
-    }
-
     /// The scalar variable that `value` is a load of.
     fn loaded(&self, value: Value) -> Option<Handle<LocalVariable>> {
         let Expression::Load { pointer } = self.function.expressions[value] else { return None };
@@ -291,7 +281,7 @@ impl<'a> Scope<'a> {
                 naga::TypeInner::Scalar(_)
             )
         };
-        self.local(pointer).filter(is_scalar)
+        ir::local(self.function, pointer).filter(is_scalar)
     }
 
     fn writes_to(&self, statement: &Statement, local: Handle<LocalVariable>) -> bool {
@@ -302,11 +292,12 @@ impl<'a> Scope<'a> {
     fn writes(&self, statement: &Statement) -> Vec<(Handle<LocalVariable>, Option<Value>)> {
         match statement {
             Statement::Store { pointer, value } => {
-                self.local(*pointer).map(|local| (local, Some(*value))).into_iter().collect()
+                ir::local(self.function, *pointer).map(|local| (local, Some(*value))).into_iter().collect()
             }
-            Statement::Call { arguments, .. } => {
-                arguments.iter().filter_map(|argument| Some((self.local(*argument)?, None))).collect()
-            }
+            Statement::Call { arguments, .. } => arguments
+                .iter()
+                .filter_map(|argument| Some((ir::local(self.function, *argument)?, None)))
+                .collect(),
             _ => Vec::new(),
         }
     }

@@ -29,7 +29,8 @@ pub enum Holder {
 /// All that a variable, an argument or a result is ever given; and for a load, the one value that it is known to find.
 type Sources = HashMap<Holder, Vec<Holder>>;
 
-/// It may hold too much, since it does not heed which call an argument came from, and only in part the order of stores.
+/// All that feeds a hash. It may hold too much, since it does not heed which call an argument came from, and
+/// only in part the order of stores.
 pub fn inputs(module: &Module) -> HashSet<Holder> {
     let functions: Vec<&Function> = ir::functions(module).collect();
     let all = functions.iter().enumerate().flat_map(|(index, function)| hashes(module, index, function));
@@ -155,15 +156,10 @@ fn known_loads(
     block: &Block,
     mut latest: HashMap<Handle<LocalVariable>, Value>,
 ) -> Vec<(Value, Value)> {
-    let local = |pointer: Value| match function.expressions[pointer] {
-        Expression::LocalVariable(local) => Some(local),
-        _ => None,
-    };
+    let local = |pointer| ir::local(function, pointer);
     let mut loads = Vec::new();
     for statement in block {
-        let inner = ir::blocks(statement);
-        let within = inner.iter().flat_map(|block| ir::statements(block)).map(|(statement, _)| statement);
-        let written = within.chain([statement]).flat_map(|statement| match statement {
+        let written = ir::with_inner(statement).flat_map(|statement| match statement {
             Statement::Store { pointer, .. } => std::slice::from_ref(pointer),
             Statement::Call { arguments, .. } => arguments,
             _ => &[],
@@ -171,7 +167,9 @@ fn known_loads(
         for written in written.filter_map(|pointer| local(ir::root(function, *pointer))) {
             latest.remove(&written);
         }
-        loads.extend(inner.into_iter().flat_map(|block| known_loads(function, block, latest.clone())));
+        for inner in ir::blocks(statement) {
+            loads.extend(known_loads(function, inner, latest.clone()));
+        }
         match *statement {
             Statement::Store { pointer, value } => latest.extend(local(pointer).map(|whole| (whole, value))),
             Statement::Emit(ref range) => loads.extend(range.clone().filter_map(|load| {
@@ -184,7 +182,7 @@ fn known_loads(
     loads
 }
 
-/// Nothing for a whole number or a truth, which last bits seldom change.
+/// What a value is computed from. Nothing for a whole number or a comparison, which last bits seldom change.
 fn made_from(index: usize, function: &Function, value: Value) -> Vec<Holder> {
     use MathFunction::{Ceil, Floor, Round, Sign, Step, Trunc};
     match function.expressions[value] {

@@ -1,6 +1,6 @@
 //! A value of any type as a list of numbers.
 
-use naga::{ArraySize, Expression, Module, Scalar, TypeInner};
+use naga::{ArraySize, Expression, Handle, Module, Scalar, Type, TypeInner};
 
 use crate::shader::rewrite::{Copy, Value};
 
@@ -15,20 +15,27 @@ pub struct Component {
 }
 
 impl Component {
-    /// Takes it from an original value, or from what that points to.
-    pub fn read(&self, copy: &mut Copy, old: Value) -> Value {
+    /// Takes it as a `word` from an original value, or from what that points to. Any float gives an `f32`'s bits.
+    pub fn bits(&self, copy: &mut Copy, old: Value, word: Handle<Type>) -> Value {
         let whole = copy.value(old);
-        let part = self.path.iter().fold(whole, |base, &index| copy.writer.part(base, index));
-        match copy.original.type_of(old).pointer_space() {
-            Some(_) => copy.writer.value(Expression::Load { pointer: part }),
-            None => part,
+        let writer = &mut copy.writer;
+        let mut expr = self.path.iter().fold(whole, |base, &index| writer.part(base, index));
+        if copy.original.type_of(old).pointer_space().is_some() {
+            expr = writer.value(Expression::Load { pointer: expr });
         }
+        let expr = match self.scalar {
+            Scalar::U32 => return expr,
+            Scalar::BOOL => return writer.value(Expression::As { expr, target: Scalar::U32 }),
+            Scalar::F16 => writer.value(Expression::As { expr, target: Scalar::F32 }),
+            _ => expr,
+        };
+        writer.value(Expression::Bitcast { expr, ty: word })
     }
 }
 
 /// None for a texture, a sampler or an array of unknown length.
 pub fn components(module: &Module, ty: &TypeInner) -> Vec<Component> {
-    let of = |ty: naga::Handle<naga::Type>| components(module, &module.types[ty].inner);
+    let of = |ty: Handle<Type>| components(module, &module.types[ty].inner);
     let parts = match *ty {
         TypeInner::Scalar(scalar)
         | TypeInner::Atomic(scalar)

@@ -23,7 +23,7 @@ use super::rewrite::{
     self, Copy, Global, Point, Rewrite, Value, Writer, add_atomic_words, add_global, add_type,
 };
 use super::{Entry, Resource};
-pub use nan::{Finding, Suspects};
+pub use nan::{Finding, Operations};
 pub use place::{Miss, Place};
 pub use watch::Watch;
 

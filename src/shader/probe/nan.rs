@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use naga::{
     AddressSpace, AtomicFunction, BinaryOperator as Operator, Expression, Function, Handle, MathFunction,
-    Module, Scalar, Span, Statement, Type, TypeInner,
+    Module, Scalar, ScalarKind, Span, Statement, Type, TypeInner,
 };
 
 use super::components::components;
@@ -24,7 +24,7 @@ const MAGNITUDE: u32 = u32::MAX >> 1;
 const INFINITY: u32 = f32::INFINITY.to_bits();
 
 /// The operations that a probe tests. Cells and the list know them by number, from 1.
-pub struct Suspects {
+pub struct Operations {
     source: Arc<dyn SourceMap>,
     operations: Vec<(Span, Risk)>,
 }
@@ -50,18 +50,18 @@ pub enum Finding {
 }
 
 /// What was found at one place in the text.
-pub struct Guilt {
+pub struct Tally {
     pub location: Location,
     pub finding: Finding,
     pub invocations: u32,
     pub operations: Vec<u32>,
 }
 
-impl Suspects {
-    /// Reads the tallies in the list.
-    pub fn guilty(&self, list: &[u32]) -> Vec<Guilt> {
+impl Operations {
+    /// Reads the list.
+    pub fn tallies(&self, list: &[u32]) -> Vec<Tally> {
         let tokens = LazyCell::new(|| TokenMap::of(&*self.source));
-        let mut guilty: Vec<Guilt> = Vec::new();
+        let mut tallies: Vec<Tally> = Vec::new();
         for ((number, &(span, risk)), &[firsts, nans]) in
             (1..).zip(&self.operations).zip(&list.as_chunks().0[1..])
         {
@@ -72,16 +72,16 @@ impl Suspects {
                 _ => Finding::Infinity,
             };
             let (location, invocations) = (tokens.locate(span), firsts.saturating_add(nans));
-            match guilty.iter_mut().find(|known| known.location == location) {
+            match tallies.iter_mut().find(|known| known.location == location) {
                 Some(known) => {
                     known.finding = known.finding.min(finding);
                     known.invocations = known.invocations.saturating_add(invocations);
                     known.operations.push(number);
                 }
-                None => guilty.push(Guilt { location, finding, invocations, operations: vec![number] }),
+                None => tallies.push(Tally { location, finding, invocations, operations: vec![number] }),
             }
         }
-        guilty
+        tallies
     }
 }
 
@@ -100,7 +100,7 @@ struct Search {
 
 impl Entry {
     /// A copy that puts its two operations in each cell's first two words, and tallies them in the list.
-    pub fn finding_nans(&self) -> Option<(Self, Suspects)> {
+    pub fn finding_nans(&self) -> Option<(Self, Operations)> {
         let tokens = TokenMap::of(&*self.source);
         let is_supplied = |Function { expressions, .. }: &Function| {
             expressions.iter().all(|(value, _)| tokens.within(expressions.get_span(value)).next().is_none())
@@ -108,7 +108,7 @@ impl Entry {
         let is_supplied = ir::functions(&self.module).map(is_supplied).collect();
         let (entry, Search { operations, .. }) =
             self.with_whole_spans().probed(|module| Search::new(module, is_supplied))?;
-        (!operations.is_empty()).then(|| (entry, Suspects { source: self.source.clone(), operations }))
+        (!operations.is_empty()).then(|| (entry, Operations { source: self.source.clone(), operations }))
     }
 }
 
@@ -164,10 +164,10 @@ impl Search {
     /// Whether the bits of any component, less the sign, come to `least`. `None` for what holds no floats.
     fn reaches(&self, copy: &mut Copy, old: Value, least: u32) -> Option<Value> {
         let parts = components(copy.original.module, copy.original.type_of(old));
-        let floats = parts.into_iter().filter(|part| part.scalar == Scalar::F32);
+        let floats = parts.into_iter().filter(|part| part.scalar.kind == ScalarKind::Float);
         floats.fold(None, |earlier, part| {
-            let (expr, writer) = (part.read(copy, old), &mut copy.writer);
-            let bits = writer.value(Expression::Bitcast { expr, ty: self.word });
+            let bits = part.bits(copy, old, self.word);
+            let writer = &mut copy.writer;
             let magnitude = writer.with_number(bits, Operator::And, MAGNITUDE);
             let reaches = writer.with_number(magnitude, Operator::GreaterEqual, least);
             Some(earlier.map_or(reaches, |earlier| writer.binary(earlier, Operator::LogicalOr, reaches)))
@@ -238,7 +238,10 @@ fn choosers(function: &Function) -> HashMap<Value, Value> {
     }
     let mut choosers = HashMap::new();
     for (value, expression) in function.expressions.iter().rev() {
-        let is_side = |user: Value| matches!(function.expressions[user], Expression::Select { condition, .. } if condition != value);
+        let is_side = |user: Value| match function.expressions[user] {
+            Expression::Select { condition, .. } => condition != value,
+            _ => false,
+        };
         if let Some(&[Some(user)]) = users.get(&value).map(Vec::as_slice)
             && let Some(chooser) = choosers.get(&user).copied().or(Some(user).filter(|&user| is_side(user)))
         {
@@ -262,9 +265,10 @@ fn risk(typed: &Typed, value: Value) -> Option<Risk> {
             | SmoothStep | Refract | Inverse | Tan | Tanh => Risk::Domain,
             _ => Risk::Overflow,
         },
-        Expression::Binary { .. } | Expression::Derivative { .. } | Expression::Bitcast { .. } => {
-            Risk::Overflow
-        }
+        Expression::Binary { .. }
+        | Expression::Derivative { .. }
+        | Expression::Bitcast { .. }
+        | Expression::As { target: Scalar::F16, .. } => Risk::Overflow,
         Expression::ImageSample { .. } | Expression::ImageLoad { .. } => Risk::Read,
         Expression::Load { pointer } if is_shared(typed.type_of(pointer)) => Risk::Read,
         _ => return None,

@@ -25,7 +25,7 @@ pub struct Place {
     pub end_line: Option<u32>,
 }
 
-/// Why a place has no value in an entry point, from the vaguest reason to the most telling.
+/// Why a place has no value in an entry point.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Miss {
     /// It is not made from that file.

@@ -323,7 +323,7 @@ impl<'a> Reader<'a> {
     fn declared(&self, declared: &Declaration, hops: usize) -> Option<Found> {
         let names = self.tokens.hulls(&declared.name);
         let sites: Vec<Site> = match declared.role {
-            Role::Variable => names.into_iter().flat_map(|name| self.sites.life(name)).collect(),
+            Role::Variable => names.into_iter().flat_map(|name| self.sites.assignments(name)).collect(),
             Role::Let => {
                 let at = self.tokens.hulls(&declared.whole).pop()?;
                 self.values(declared, hops)

@@ -58,8 +58,7 @@ impl<'a> Sites<'a> {
             for (index, &(statement, span)) in self.statements[function].iter().enumerate() {
                 let Some(length) = hull.within(span) else { continue };
                 let (rank, point, value) = match *statement {
-                    Statement::Call { result: Some(result), .. }
-                    | Statement::Atomic { result: Some(result), .. } => (0, Point::After(index), result),
+                    _ if let Some(result) = ir::result(statement) => (0, Point::After(index), result),
                     Statement::Store { pointer, value } if !is_temporary(typed, pointer) => {
                         (1, Point::After(index), assigned(typed, value, span))
                     }
@@ -88,10 +87,7 @@ impl<'a> Sites<'a> {
     pub fn made(&self, function: usize, value: Value, hull: Hull) -> Site {
         let typed = &self.functions[function];
         let expression = &typed.function.expressions[value];
-        let gives = |(statement, _): &(&Statement, Span)| {
-            matches!(**statement, Statement::Call { result: Some(result), .. } | Statement::Atomic { result: Some(result), .. }
-                | Statement::WorkGroupUniformLoad { result, .. } if result == value)
-        };
+        let gives = |(statement, _): &(&Statement, Span)| ir::result(statement) == Some(value);
         let point = if is_result(expression) {
             self.statements[function].iter().position(gives).map(Point::After)
         } else if expression.needs_pre_emit() || typed.type_of(value).pointer_space().is_some() {
@@ -169,7 +165,7 @@ impl<'a> Sites<'a> {
     }
 
     /// Each value that the variable or argument declared at `name` is given.
-    pub fn life(&self, name: Hull) -> Vec<Site> {
+    pub fn assignments(&self, name: Hull) -> Vec<Site> {
         let mut sites = Vec::new();
         for (function, value) in self.declared(name) {
             let typed = &self.functions[function];
@@ -239,8 +235,16 @@ impl<'a> Sites<'a> {
         let functions = self.functions.iter().map(|typed| typed.function).enumerate();
         let functions = functions.filter(|(_, function)| function.name.as_deref() == Some(function_name));
         let values = functions.flat_map(|(index, function)| {
-            let is_argument = |value: Value| matches!(function.expressions[value], Expression::FunctionArgument(argument) if function.arguments[argument as usize].name.as_deref() == Some(name));
-            let named = function.named_expressions.iter().filter(move |(value, known)| *known == name && !is_argument(**value));
+            let is_argument = |value: Value| match function.expressions[value] {
+                Expression::FunctionArgument(at) => {
+                    function.arguments[at as usize].name.as_deref() == Some(name)
+                }
+                _ => false,
+            };
+            let named = function
+                .named_expressions
+                .iter()
+                .filter(move |(value, known)| *known == name && !is_argument(**value));
             named.map(move |(value, _)| (index, *value))
         });
         values.filter(|&(function, value)| self.has_numbers(function, value)).collect()
@@ -254,7 +258,8 @@ impl<'a> Sites<'a> {
 
 /// Whether naga made the variable up, as it does for `&&` and `?:`.
 pub fn is_temporary(typed: &Typed, pointer: Value) -> bool {
-    matches!(typed.function.expressions[pointer], Expression::LocalVariable(local) if typed.function.local_variables[local].name.is_none())
+    ir::local(typed.function, pointer)
+        .is_some_and(|local| typed.function.local_variables[local].name.is_none())
 }
 
 /// Whether naga added it, to make a value fit its place: a vector is taken apart to go into a larger one.

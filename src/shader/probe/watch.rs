@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use naga::common::wgsl::TypeContext;
-use naga::{ArraySize, BinaryOperator as Operator, Expression, Scalar, ScalarKind, Statement, TypeInner};
+use naga::{ArraySize, BinaryOperator as Operator, ScalarKind, Statement, TypeInner};
 
 use super::components::{Component, components};
 use super::place::{Miss, Place};
@@ -131,17 +131,8 @@ impl Probe for Watcher<'_> {
 
 impl Watcher<'_> {
     fn record(&self, copy: &mut Copy, old: Value, report: &Report) {
-        let encode = |component: &Component| {
-            let (expr, writer) = (component.read(copy, old), &mut copy.writer);
-            let expr = match component.scalar {
-                Scalar::U32 => return expr,
-                Scalar::BOOL => return writer.value(Expression::As { expr, target: Scalar::U32 }),
-                Scalar::F16 => writer.value(Expression::As { expr, target: Scalar::F32 }),
-                _ => expr,
-            };
-            writer.value(Expression::Bitcast { expr, ty: report.word })
-        };
-        let words: Vec<Value> = self.watch.components.iter().map(encode).collect();
+        let words: Vec<Value> =
+            self.watch.components.iter().map(|part| part.bits(copy, old, report.word)).collect();
         let writer = &mut copy.writer;
         for (&variable, &word) in self.last.iter().zip(&words) {
             writer.store(variable, word);

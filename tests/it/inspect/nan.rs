@@ -50,6 +50,14 @@ fn neither_eight_bits_nor_a_harmless_infinity_hides_it() {
 }
 
 #[test]
+fn a_half_float_that_overflows_is_found() {
+    let text = format!("enable f16; {}", fragment("return vec4f(f32(min(f16(p.x) * 10000h, 1h)));"));
+    let (line, column) = find(&text, "‸f16(p.x) *");
+    let found = culprits(&serve(&[("main.wgsl", &text)]));
+    assert_eq!(found, json!([["main.wgsl", line, column, "main", (64 - 7) * 48, "Infinity"]]));
+}
+
+#[test]
 fn one_that_an_earlier_step_left_is_traced_to_it() {
     let step = "var<uniform> frame: u32; var heat: texture_2d<f32>;\n".to_owned()
         + &fragment("return textureLoad(heat, vec2i(p.xy), 0) + sqrt(abs(f32(frame) - 2) + floor(p.x) - 1);");

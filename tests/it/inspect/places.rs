@@ -146,6 +146,13 @@ fn each_kind_of_place_in_glsl_has_its_values() {
 }
 
 #[test]
+fn a_subgroup_operation_has_its_value() {
+    let text = fragment("let most = subgroupMax(p.w * 3); return vec4f(most);");
+    let cases = ["let ‸most", "‸subgroupMax"].map(|marked| (0, marked, "f32", json!([3.0])));
+    assert_values(&[("main.wgsl", &text)], &cases);
+}
+
+#[test]
 fn a_place_without_a_value_says_why() {
     let server = serve(&[WGSL, LIBRARY]);
     for (query, status, reason) in [
