@@ -22,16 +22,11 @@ struct Params {
 
 struct Fragment {
     @builtin(position) clip: vec4f,
-    @location(0) point: vec3f,
+    // `sample` smooths the edges that `discard` makes.
+    @location(0) @interpolate(perspective, sample) point: vec3f,
     // How near the pixel is to each corner of its triangle. With these two, lib/mesh.wgsl can tell all the rest.
     @location(1) weights: vec3f,
     @location(2) @interpolate(flat) triangle: u32,
-}
-
-struct Pixel {
-    @location(0) color: vec4f,
-    // One bit for each of the pixel's four samples that takes the colour. This smooths the edges that `discard` makes.
-    @builtin(sample_mask) samples: u32,
 }
 
 /// There is no vertex buffer: each vertex fetches its own corner of the mesh.
@@ -57,17 +52,14 @@ fn lit(paint: vec3f, normal: vec3f, toward_eye: vec3f) -> vec3f {
 }
 
 @fragment
-fn burn(fragment: Fragment, @builtin(front_facing) is_outside: bool) -> Pixel {
+fn burn(fragment: Fragment, @builtin(front_facing) is_outside: bool) -> @location(0) vec4f {
     // How much of the mesh this pixel covers, which picks the texture's mipmap. Ask before any pixel is discarded.
     let footprint = length(fwidth(fragment.point)) / 2.0;
 
     // The fire starts a little before 0, so that nothing glows while nothing is burnt.
     let burnt = saturate(u.burnt + u.swing * sin(radians(36.0) * u.time));
-    let from_fire = burns_at(fragment.point) - mix(-2.2 * u.glow_width, 1.001, burnt);
-    // Without a limit, a face that is seen edge on would seem near the fire's edge, and leave specks.
-    let change_per_pixel = clamp(fwidthFine(from_fire), 1e-6, 0.03);
-    let samples_left = u32(round(4.0 * saturate(0.5 + from_fire / change_per_pixel)));
-    if samples_left == 0 {
+    let widths_from_fire = (burns_at(fragment.point) - mix(-2.2 * u.glow_width, 1.001, burnt)) / u.glow_width;
+    if widths_from_fire < 0.0 {
         discard;
     }
 
@@ -77,9 +69,8 @@ fn burn(fragment: Fragment, @builtin(front_facing) is_outside: bool) -> Pixel {
     let normal = mesh_normal(fragment.triangle, fragment.weights) * select(-1.0, 1.0, is_outside);
     let surface = lit(paint, normal, normalize(camera.camera_eye - fragment.point));
 
-    let widths_from_fire = from_fire / u.glow_width;
     let unscorched = smoothstep(0.6, 2.2, widths_from_fire);
     let heat = saturate(1.0 - widths_from_fire);
     let light = surface * unscorched + linear_from_srgb(u.glow_color) * 12.0 * heat * heat * heat;
-    return Pixel(vec4f(srgb_from_linear(tone_map(light)), 1.0), (1u << samples_left) - 1);
+    return vec4f(srgb_from_linear(tone_map(light)), 1.0);
 }
