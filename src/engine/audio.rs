@@ -54,7 +54,8 @@ impl Audio {
     pub fn follow(&self, playground: &Playground, clocked: Instant) {
         if let Device::Output(playback) = &self.device {
             let clock = playground.clock().reading();
-            playback.follow(clocked, clock.time, if clock.paused { 0.0 } else { clock.speed });
+            let stands_still = clock.paused || playground.holds_start();
+            playback.follow(clocked, clock.time, if stands_still { 0.0 } else { clock.speed });
         }
     }
 

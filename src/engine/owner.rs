@@ -152,7 +152,11 @@ impl Owner {
     fn wall_goal(&mut self, until: Instant) -> Stamp {
         let passed = until.saturating_duration_since(self.clocked);
         self.clocked += passed;
-        self.playground.clock().now().after(passed.as_secs_f64())
+        self.playground.clock().now().after(if self.playground.holds_start() {
+            0.0
+        } else {
+            passed.as_secs_f64()
+        })
     }
 
     fn advance(&mut self, outcomes: Vec<Outcome>, reach: Reach, simulates: bool) {

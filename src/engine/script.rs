@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value as Json;
 
 use crate::diagnostic::{Diagnostic, Location};
@@ -115,7 +116,7 @@ impl Script {
                 match parse_json(&name, line) {
                     Ok(entry) => script.add(&name, entry)?,
                     // It was being written when the process ended.
-                    Err(_) if !line.ends_with('\n') => {}
+                    Err(_) if !line.ends_with('\n') && serde_json::from_str::<IgnoredAny>(line).is_err() => {}
                     Err(mut mistake) => {
                         mistake.location.line += index;
                         bail!(broken(mistake));
@@ -224,10 +225,10 @@ impl Script {
 fn parse_head(name: &str, line: &str) -> Result<Head, Diagnostic> {
     #[derive(Deserialize)]
     struct Versioned {
-        format: u32,
+        format: f64,
     }
     let (Versioned { format }, known) = (parse_json(name, line)?, playground::Entry::FORMAT);
-    if format != known {
+    if format != f64::from(known) {
         let message = format!(
             "this is format {format}, and this version of Cutwater reads recordings of format {known}"
         );

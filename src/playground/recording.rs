@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::take::{Entry, Take};
-use super::{Awaited, ClockChange, Command, Error, Playground, Reply, Texts, values};
+use super::{Awaited, ClockChange, Command, Error, Playground, Reply, Stamp, Texts, values};
 use crate::scene::Pointer;
 
 /// In steps. A line is written at least this often, so that a recording that is cut short has nearly its whole length.
@@ -81,6 +81,11 @@ impl Playground {
 
     pub(super) fn is_about_to_record(&self) -> bool {
         self.recording.as_ref().is_some_and(|recording| recording.start.is_none())
+    }
+
+    /// Whether the clock is not to start yet, so that a recording from the start has all of a song.
+    pub fn holds_start(&self) -> bool {
+        self.is_about_to_record() && self.clock.now() == Stamp::default()
     }
 
     fn begun(&mut self) -> Option<&mut Take> {

@@ -107,10 +107,24 @@ fn a_recording_that_is_killed_plays_up_to_its_last_second() {
     let end = project.render_raw(&["--timeline", "take.jsonl", "--time", "end"]).centre()[0];
     assert!((time - 1.0..time + 5.0).contains(&end.into()), "{end} of {time}");
 
+    project.write("take.jsonl", format!("{text}{{\"step\": 900, \"do\": {{\"type\": \"updat\"}}}}"));
+    assert_fails(&project.run_line("render --timeline take.jsonl -o out.png"), 1, "updat");
+
     let again = project.run_line("--headless --listen 0 --record take.jsonl");
     assert_fails(&again, 1, "overwrites nothing");
     project.write("take.jsonl", text.replacen("\"format\":2", "\"format\":3", 1));
     assert_fails(&project.run_line("render --timeline take.jsonl -o out.png"), 1, "format 3");
+}
+
+#[test]
+fn a_recording_from_the_start_begins_at_time_zero_however_long_the_first_effect_takes() {
+    let project = Project::new();
+    let server = project.serve(&["--effect", "cut", "--record", "take.jsonl"]);
+    run_on(&server);
+    server.delete("/api/recording");
+    let text = project.read("take.jsonl");
+    let mut entries = text.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+    assert_eq!(entries.find(|entry| entry["do"]["type"] == "clock").unwrap()["do"]["time"], 0.0);
 }
 
 #[test]
