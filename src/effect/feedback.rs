@@ -22,48 +22,50 @@ impl Plan {
             self.phase_inputs[phase as usize]
                 .iter()
                 .any(|&input| matches!(self.inputs[input], FormulaInput::Side(_)))
-                || passes(&self.phases[phase as usize], true)
-                    .iter()
-                    .any(|&(pass, _)| self.is_given_pixels(pass))
+                || self.is_given_pixels(&self.phases[phase as usize])
         };
-        self.carries_state()
+        self.carries_state(&self.phases[Phase::Step as usize], &mut Vec::new())
             && (lasting.flat_map(Resource::amounts).any(differs)
                 || sees_size(Phase::Reset)
                 || sees_size(Phase::Step))
     }
 
-    /// Whether a step may read something that lasts before any pass is sure to have filled it anew.
-    fn carries_state(&self) -> bool {
-        let mut filled = Vec::new();
-        passes(&self.phases[Phase::Step as usize], true).into_iter().any(|(pass, is_sure)| {
-            let pass = &self.passes[pass];
-            let carries = reads(pass).any(|read| self.resources[read].lasting && !filled.contains(&read));
-            filled.extend(fills(pass).iter().filter(|_| is_sure).map(|reference| reference.resource));
-            carries
+    /// Whether `nodes` may read something that lasts before any pass is sure to have `filled` it anew.
+    fn carries_state(&self, nodes: &[Node], filled: &mut Vec<ResourceId>) -> bool {
+        nodes.iter().any(|node| match node {
+            Node::Pass(pass) => {
+                let pass = &self.passes[*pass];
+                let carries = reads(pass).any(|read| self.resources[read].lasting && !filled.contains(&read));
+                filled.extend(fills(pass).iter().map(|reference| reference.resource));
+                carries
+            }
+            Node::With { body, .. } => self.carries_state(body, filled),
+            // These may not run, so what they fill counts only inside them.
+            Node::When { body, .. } | Node::Repeat { body, .. } => {
+                self.carries_state(body, &mut filled.clone())
+            }
         })
     }
 
-    /// Whether it reads an input in the picture's pixels. A drawing pass gets those of its target instead.
-    fn is_given_pixels(&self, pass: PassId) -> bool {
+    /// Whether a compute pass reads an input in the picture's pixels. A drawing pass gets those of its target instead.
+    fn is_given_pixels(&self, nodes: &[Node]) -> bool {
         use Input::{Height, Mouse, MouseY, Resolution, ShadertoyMouse};
-        let Pass { work: Work::Compute { .. }, stages, .. } = &self.passes[pass] else { return false };
-        stages[0].bindings.iter().any(|bound| {
+        let has_pixels = |bound: &Bound| {
             let &Bound::Uniform { block, .. } = bound else { return false };
             self.fields(block).iter().any(|(.., fill)| {
                 matches!(fill, Fill::Input(Resolution | Height | Mouse | MouseY | ShadertoyMouse))
             })
+        };
+        nodes.iter().any(|node| match node {
+            Node::Pass(pass) => {
+                let Pass { work, stages, .. } = &self.passes[*pass];
+                matches!(work, Work::Compute { .. }) && stages[0].bindings.iter().any(has_pixels)
+            }
+            Node::With { body, .. } | Node::When { body, .. } | Node::Repeat { body, .. } => {
+                self.is_given_pixels(body)
+            }
         })
     }
-}
-
-/// In order, each with whether it is sure to run.
-fn passes(nodes: &[Node], is_sure: bool) -> Vec<(PassId, bool)> {
-    let of_node = |node: &Node| match node {
-        Node::Pass(pass) => vec![(*pass, is_sure)],
-        Node::With { body, .. } => passes(body, is_sure),
-        Node::When { body, .. } | Node::Repeat { body, .. } => passes(body, false),
-    };
-    nodes.iter().flat_map(of_node).collect()
 }
 
 fn reads(pass: &Pass) -> impl Iterator<Item = ResourceId> {

@@ -114,18 +114,20 @@ fn an_effect_is_enlarged_unless_its_state_could_tell() {
         (&["entry = 'brush', bind.brushed = 'cells'", "entry = 'grow'"], false),
         (&["entry = 'width', target = 'cells', when = 'frame == 0'", "entry = 'grow'"], false),
         (&["entry = 'width', target = 'cells'", "entry = 'grow'"], true),
+        (&["when = 'frame > 0', passes = [{ entry = 'width', target = 'cells' }, { entry = 'grow' }]"], true),
+        (&["repeat = 2, passes = [{ entry = 'width', target = 'cells' }, { entry = 'grow' }]"], true),
         (&["entry = 'count'"], false),
         (&["entry = 'count', threads = 8"], true),
         (&["entry = 'count', threads = 8, repeat = 'width'"], false),
         (&["entry = 'cross', threads = 1"], false),
     ] {
-        let steps: Vec<_> = steps.iter().map(|keys| format!("{{ shader = 'it.wgsl', {keys} }}")).collect();
+        let steps: Vec<_> = steps.iter().map(|keys| format!("{{ {keys} }}")).collect();
         let manifest = format!(
             "targets.cells.format = 'r32float'
             buffers.tally.count = 1024
             step = [{}]
             draw = [{{ shader = 'it.wgsl', entry = 'width' }}]",
-            steps.join(", ")
+            steps.join(", ").replace("entry", "shader = 'it.wgsl', entry")
         );
         project.write("shaders/kept/effect.toml", manifest);
         assert_eq!(draw(&project, "kept --supersample 2").centre()[0] == 1.0, is_enlarged, "{steps:?}");
