@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::input;
 use super::instance::{Instance, Readiness};
-use super::{Error, Playground};
+use super::{Content, Error, Playground};
 use crate::diagnostic::Location;
 use crate::params::{Gate, Store};
 use crate::texture::{Dimension, Source};
@@ -67,6 +67,12 @@ impl Playground {
         }
         outer.push(effect.to_owned());
         for index in 0..self.instances[effect].inputs.len() {
+            // A refusal leaves an input as it was, and this one may have been shown in a shorter chain.
+            if outer.len() >= MAX_DEPTH {
+                self.instances[effect].inputs[index]
+                    .content
+                    .take_if(|shown| matches!(shown, Content::Effect(_)));
+            }
             if let Some(inner) = self.instances[effect].inputs[index].named_effect().map(str::to_owned) {
                 self.offer(&inner, index, outer, wanted);
             }

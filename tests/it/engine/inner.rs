@@ -124,4 +124,12 @@ fn effects_go_sixteen_deep_and_no_deeper() {
     assert_close(project.render(&["f15"]).centre(), &[0.0, 0.0, 1.0], 0.003);
     let complaint = stderr(&project.run_line("render f16 -o out.png"));
     assert!(complaint.contains("`follower` cannot be shown: effects go at most 16 deep"), "{complaint}");
+
+    let server = project.serve(&["--effect", "f15", "--paused", "--size", "8x8"]);
+    for (effect, is_whole) in [("f15", true), ("f16", false), ("f15", true)] {
+        server.switch(effect);
+        assert_eq!(server.frame().centre()[..3] == [0.0, 0.0, 1.0], is_whole, "{effect}");
+        assert_eq!(server.warns("at most 16 deep"), !is_whole, "{effect}");
+        assert_eq!(server.get("/api/status")["running"].as_array().unwrap().len(), 16, "{effect}");
+    }
 }
