@@ -14,7 +14,7 @@ use super::programs::{IsWanted, Priority, Program, Recipe, Variant};
 use super::storage::BUFFER_USAGE;
 use super::workarounds::Driver;
 use crate::diagnostic::Diagnostic;
-use crate::effect::{Pass, PassId, Plan};
+use crate::effect::{Pass, PassId, Plan, Raster};
 use crate::shader::{self, Entry, Lift, Resource};
 
 /// Which passes read their float literals from a buffer. A lifted pass needs no compile when they change, and a plain
@@ -46,7 +46,7 @@ pub struct Build {
 struct Built {
     program: Arc<Program>,
     /// Only supersampling asks for it.
-    offset_program: OnceLock<Arc<Program>>,
+    offset_program: OnceLock<Option<Arc<Program>>>,
     /// By stage: the literals or the probe's buffer, which is bound after all that the plan binds.
     added: Vec<Option<wgpu::Buffer>>,
 }
@@ -183,13 +183,17 @@ impl Build {
     }
 
     /// The same, for drawing at an offset. Steps keep the plain one, since a driver may round the two differently.
-    pub(super) fn offset_program(&self, id: PassId) -> &Program {
-        self.built(id).offset_program.get_or_init(|| {
-            let pass = &self.plan.passes[id];
+    /// `None` for a pass that would then read the wrong pixels.
+    pub(super) fn offset_program(&self, id: PassId, raster: &Raster) -> Option<&Program> {
+        let pass = &self.plan.passes[id];
+        let make = || {
+            // Multisampled passes share their samples and their depth, so all of them must take the offset.
+            let can_move = raster.multisample || !pass.stages[0].entry.numbers_pixel_from_corner();
             let recipe =
                 lift_of(&self.lifted, id).and_then(|lift| lifted(pass, lift)).unwrap_or_else(|| plain(pass));
-            Arc::new(compile(&self.gpu, &recipe, true))
-        })
+            can_move.then(|| Arc::new(compile(&self.gpu, &recipe, true)))
+        };
+        self.built(id).offset_program.get_or_init(make).as_deref()
     }
 
     pub(super) fn added(&self, pass: PassId, stage: usize) -> Option<&wgpu::Buffer> {

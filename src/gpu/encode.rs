@@ -12,7 +12,7 @@ use super::programs::Pipeline;
 use super::storage::Stored;
 use super::tiles::{Grid, TILE_THREADS, Tile};
 use super::timer::Timer;
-use crate::effect::{Call, Raster, Shape, SlotId, Work};
+use crate::effect::{Argument, Call, Raster, ResourceKind, Shape, SlotId, Work};
 use crate::shader::{DispatchPart, PixelOffset};
 
 /// Calls to a submission, so that the GPU works on the start of a long phase while the rest is recorded.
@@ -127,21 +127,26 @@ impl Encoder<'_> {
                 pass.set_immediates(0, bytemuck::bytes_of(&DispatchPart::new(tile.first, call.counts)));
             }
             pass.dispatch_workgroups(x, y, z);
-            self.swap(call, tile);
+            self.finish(call, tile, None);
         }
     }
 
     fn draw(&mut self, commands: &mut wgpu::CommandEncoder, call: &Call, raster: &Raster, tile: Tile) {
         let Shape::Target { size, .. } = self.stored[call.targets[0].0].slot.shape else { unreachable!() };
         let offset = self.offset.filter(|(_, picture)| *picture == size);
-        let program = if offset.is_some() { Build::offset_program } else { Build::program };
-        let Pipeline::Render(pipeline) = &program(self.build, call.pass).pipeline else { unreachable!() };
+        let (offset, program) = offset
+            .and_then(|(offset, _)| Some((offset, self.build.offset_program(call.pass, raster)?)))
+            .unzip();
+        let Pipeline::Render(pipeline) = &program.unwrap_or(self.build.program(call.pass)).pipeline else {
+            unreachable!()
+        };
+        let multisample = raster.multisample && offset.is_none();
         let gpu = &self.build.gpu;
         let mut layers = Vec::new();
         for &(slot, clear) in &call.targets {
             let stored = &mut self.stored[slot];
             let layer = stored.layer(gpu, stored.front ^ usize::from(call.swaps.contains(&slot)), call.layer);
-            let samples = raster.multisample.then(|| stored.samples(gpu));
+            let samples = multisample.then(|| stored.samples(gpu));
             if let Some(samples) =
                 samples.as_ref().filter(|_| call.spreads && clear.is_none() && tile.is_first())
             {
@@ -157,8 +162,7 @@ impl Encoder<'_> {
             None => layer.attachment(*clear),
         });
         let colors: Vec<_> = colors.map(Some).collect();
-        let depth =
-            raster.depth.then(|| self.stored[call.targets[0].0].depth(gpu, call.layer, raster.multisample));
+        let depth = raster.depth.then(|| self.stored[call.targets[0].0].depth(gpu, call.layer, multisample));
         let load =
             if call.clears_depth && tile.is_first() { wgpu::LoadOp::Clear(1.0) } else { wgpu::LoadOp::Load };
         let mut pass = commands.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -177,15 +181,33 @@ impl Encoder<'_> {
             let group = self.bindings.group(self.build, self.stored, call, stage);
             pass.set_bind_group(stage as u32, &group, &[]);
         }
-        if let Some(([x, y], [width, height])) = offset {
-            pass.set_viewport(-x, -y, width as f32, height as f32, 0.0, 1.0);
-            pass.set_immediates(0, bytemuck::bytes_of(&PixelOffset::new([x, y])));
+        if let Some([x, y]) = offset {
+            pass.set_viewport(-x, -y, size[0] as f32, size[1] as f32, 0.0, 1.0);
+            pass.set_immediates(0, bytemuck::bytes_of(&self.pixel_offset(call, [x, y], size)));
         }
         if let Some([width, height, _]) = tile.size {
             pass.set_scissor_rect(tile.first[0], tile.first[1], width, height);
         }
         pass.draw(0..call.counts[0], 0..call.counts[1]);
-        self.swap(call, tile);
+        self.finish(call, tile, offset);
+    }
+
+    fn pixel_offset(&self, call: &Call, offset: Offset, size: [u32; 2]) -> PixelOffset {
+        let mut offset = PixelOffset::new(offset, size);
+        for (binding, argument) in (0..).zip(&call.groups[0]) {
+            if let Some(Stored { slot, .. }) = self.moved(argument) {
+                let kind = &self.build.plan.resources[slot.resource].kind;
+                offset
+                    .allow_for(binding, matches!(kind, ResourceKind::Image { request, .. } if request.flip));
+            }
+        }
+        offset
+    }
+
+    /// The texture that an argument reads, if that holds the offset.
+    fn moved(&self, argument: &Argument) -> Option<&Stored> {
+        let &Argument::Slot { slot, writable: false } = argument else { return None };
+        Some(&self.stored[slot]).filter(|stored| stored.has_offset)
     }
 
     fn zero(&mut self, commands: &mut wgpu::CommandEncoder, call: &Call) {
@@ -197,9 +219,17 @@ impl Encoder<'_> {
         }
     }
 
-    fn swap(&mut self, call: &Call, tile: Tile) {
-        for &slot in call.swaps.iter().filter(|_| call.is_last && tile.is_last) {
-            self.stored[slot].front ^= 1;
+    /// After a call's last part, swaps its pairs and notes whether its targets hold the offset.
+    fn finish(&mut self, call: &Call, tile: Tile, offset: Option<Offset>) {
+        if !(call.is_last && tile.is_last) {
+            return;
+        }
+        let has_offset =
+            offset.is_some() || call.groups[0].iter().any(|argument| self.moved(argument).is_some());
+        for &slot in &call.writes {
+            let stored = &mut self.stored[slot];
+            stored.front ^= usize::from(call.swaps.contains(&slot));
+            stored.has_offset = has_offset && matches!(stored.slot.shape, Shape::Target { .. });
         }
     }
 }

@@ -17,6 +17,8 @@ pub struct FrameId(u64);
 pub struct Frame {
     pub(super) gpu: Arc<Gpu>,
     pub(super) view: wgpu::TextureView,
+    /// Whether it was drawn at an offset.
+    pub(super) has_offset: bool,
     id: FrameId,
 }
 
@@ -39,7 +41,12 @@ impl Frame {
             Some(frame) => frame.view.clone(),
             None => gpu.checked(|| Descriptor::flat(size, format).create(&gpu.device, "frame"))?,
         };
-        Ok(Self { gpu: gpu.clone(), view, id: FrameId(COUNT.fetch_add(1, Ordering::Relaxed)) })
+        Ok(Self {
+            gpu: gpu.clone(),
+            view,
+            has_offset: false,
+            id: FrameId(COUNT.fetch_add(1, Ordering::Relaxed)),
+        })
     }
 
     pub(super) fn copy(

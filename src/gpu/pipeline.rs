@@ -7,10 +7,11 @@ use super::device::Gpu;
 use super::objects::render_pipeline;
 use super::programs::{Pipeline, Program, Recipe};
 use super::texture::{texture_format, view_dimension};
-use crate::effect::{TargetFormat, Work};
+use crate::effect::{Raster, TargetFormat, Work};
 use crate::shader::{Binding, DispatchPart, Entry, IMMEDIATE_BYTES, PixelOffset, Resource};
 
-/// A drawing pass that `takes_offset` must be given a `PixelOffset`.
+/// A drawing pass that `takes_offset` must be given a `PixelOffset`. It has one sample, since others would then lie
+/// outside their pixel, and at the border outside the picture.
 pub fn compile(gpu: &Gpu, Recipe { pass, entries, .. }: &Recipe, takes_offset: bool) -> Program {
     let device = &gpu.device;
     let label = Some(pass.name.as_str());
@@ -35,7 +36,8 @@ pub fn compile(gpu: &Gpu, Recipe { pass, entries, .. }: &Recipe, takes_offset: b
         Work::Draw { raster, .. } => {
             let stages = [(&modules[1], None), (&modules[0], None)];
             let formats: Vec<_> = raster.formats.iter().map(|&format| texture_format(format)).collect();
-            Pipeline::Render(render_pipeline(device, &pass.name, Some(&layout), stages, &formats, raster))
+            let raster = Raster { multisample: raster.multisample && !takes_offset, ..raster.clone() };
+            Pipeline::Render(render_pipeline(device, &pass.name, Some(&layout), stages, &formats, &raster))
         }
         _ => Pipeline::Compute(device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label,

@@ -300,8 +300,11 @@ impl Runner {
 
     /// A copy of the picture.
     pub fn frame(&mut self, earlier: Option<&Frame>) -> Result<Frame, Fault> {
-        let picture = self.contents(self.schedule().slot(PICTURE).expect("every effect has a picture"))?;
-        Frame::copy(self.gpu(), &picture.texture(), earlier)
+        let slot = self.schedule().slot(PICTURE).expect("every effect has a picture");
+        let picture = self.contents(slot)?.texture();
+        let mut frame = Frame::copy(self.gpu(), &picture, earlier)?;
+        frame.has_offset = self.stored[slot].has_offset;
+        Ok(frame)
     }
 
     pub fn read_target(&mut self, slot: SlotId, at: Option<[f32; 2]>) -> Result<Pixels, Fault> {

@@ -73,6 +73,8 @@ pub struct Stored {
     sides: [Option<Memory>; 2],
     /// Which side holds the contents.
     pub front: usize,
+    /// Whether it was last drawn at an offset, or made from what was.
+    pub has_offset: bool,
     depth: Option<wgpu::TextureView>,
     /// What multisampled passes draw to, and then average into the target.
     samples: Option<wgpu::TextureView>,
@@ -81,7 +83,15 @@ pub struct Stored {
 
 impl Stored {
     pub fn new(slot: Slot) -> Self {
-        Self { slot, sides: [None, None], front: 0, depth: None, samples: None, supply: None }
+        Self {
+            slot,
+            sides: [None, None],
+            front: 0,
+            has_offset: false,
+            depth: None,
+            samples: None,
+            supply: None,
+        }
     }
 
     pub fn contents(&mut self, gpu: &Gpu) -> Memory {
@@ -180,6 +190,7 @@ impl Stored {
         };
         let is_new = earlier.is_none_or(|(known, _)| *known != view);
         self.sides[0] = Some(Memory::Texture(view));
+        self.has_offset = matches!(image, Supplied::Frame(frame) if frame.has_offset);
         self.supply = Some(Supply::Image(image.clone()));
         Ok(is_new)
     }

@@ -3,6 +3,7 @@
 mod annotations;
 mod build;
 mod compiler;
+mod corners;
 pub mod dialect;
 mod endings;
 mod entry;
@@ -15,6 +16,7 @@ mod isolate;
 mod key;
 mod limits;
 mod literals;
+mod offset;
 mod opengl;
 mod outline;
 pub mod probe;
@@ -40,10 +42,11 @@ pub use explain::{Explanation, explain};
 pub use inputs::Input;
 pub use ir::{functions, functions_mut};
 pub use literals::Lift;
+pub use offset::PixelOffset;
 pub use opengl::Formulas;
 pub use source::is_pristine;
 pub use stages::Varying;
-pub use tiling::{DispatchPart, IMMEDIATE_BYTES, PixelOffset};
+pub use tiling::{DispatchPart, IMMEDIATE_BYTES};
 
 #[cfg(test)]
 mod tests;

@@ -4,6 +4,7 @@ use super::*;
 
 /// A quarter of white's light, in sRGB.
 const QUARTER: f32 = 0.5371;
+const THREE_QUARTERS: f32 = 0.8808;
 
 /// Each pixel scrambles its neighbour's last value, so any change of size or place shows.
 const SCRAMBLE: &str = "void mainImage(out vec4 color, vec2 at) {
@@ -69,30 +70,116 @@ fn an_effect_inside_another_is_drawn_finely_and_simulated_with_as_it_was() {
     assert_eq!([channel(&outer, 1), channel(&outer, 2)], [channel(&inner, 1), channel(&inner, 2)]);
 }
 
+/// Effects that only draw, each beside a twin with a simulation, which is therefore drawn at offsets.
+fn twins(effects: &[(&str, &str)], files: &[(&str, &str)]) -> Project {
+    let state = "targets.state = {}
+        step = [{ shader = 'step.glsl', target = 'state', bind.iChannel0 = 'state' }]";
+    let project = project();
+    for (effect, draws) in effects {
+        for (folder, steps) in [(effect.to_string(), ""), (format!("{effect}_twin"), state)] {
+            project.write(format!("shaders/{folder}/effect.toml"), format!("{draws}\n{steps}"));
+            for (name, text) in files.iter().chain(&[("step.glsl", SCRAMBLE)]) {
+                project.write(format!("shaders/{folder}/{name}"), text);
+            }
+        }
+    }
+    project
+}
+
+/// A slanted triangle, and one that covers the picture with nothing to spare at two of its sides.
+const TRIANGLES: &str = "
+    @vertex fn slanted(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+        return vec4f(array(vec2f(-0.9, -0.8), vec2f(0.8, -0.3), vec2f(0.1, 0.9))[index], 0, 1);
+    }
+    @vertex fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+        return vec4f(array(vec2f(-1, -1), vec2f(3, -1), vec2f(-1, 3))[index], 0.5, 1);
+    }
+    @fragment fn white() -> @location(0) vec4f { return vec4f(1); }
+    @fragment fn green() -> @location(0) vec4f { return vec4f(0, 1, 0, 1); }";
+
 /// A triangle goes to a target, which a second pass reads through a filter and adds a disc to.
 #[test]
 fn offsets_give_the_picture_that_a_larger_one_would() {
-    let shader = "
-        @vertex fn corner(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
-            return vec4f(array(vec2f(-0.9, -0.8), vec2f(0.8, -0.3), vec2f(0.1, 0.9))[index], 0, 1);
-        }
-        @fragment fn fill() -> @location(0) vec4f { return vec4f(1); }";
     let post = "@group(0) @binding(0) var source: texture_2d<f32>;
         @group(0) @binding(1) var smoothly: sampler;
         @fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f {
             return vec4f(textureSample(source, smoothly, uv).r, f32(distance(uv, vec2f(0.4, 0.7)) < 0.37), 0, 1);
         }";
-    let draws = "targets = { scene = {}, state = {} }
-        draw = [{ shader = 'triangle.wgsl', target = 'scene' }, { shader = 'post.wgsl', bind.source = 'scene' }]";
-    let project = project();
-    project.write("shaders/it/triangle.wgsl", shader).write("shaders/it/post.wgsl", post);
-    let pictures =
-        ["", "step = [{ shader = 'post.wgsl', target = 'state', bind.source = 'state' }]"].map(|steps| {
-            project.write("shaders/it/effect.toml", format!("{draws}\n{steps}"));
-            draw(&project, "it --supersample 4")
-        });
-    assert_eq!(pictures[0], pictures[1]);
-    assert!([0, 1].iter().all(|&index| channel(&pictures[1], index).iter().any(|value| value.fract() > 0.0)));
+    let draws = "targets.scene = {}
+        draw = [
+            { shader = 'triangles.wgsl', vertex = 'slanted', entry = 'white', target = 'scene' },
+            { shader = 'post.wgsl', bind.source = 'scene' },
+        ]";
+    let project = twins(&[("it", draws)], &[("triangles.wgsl", TRIANGLES), ("post.wgsl", post)]);
+    let [larger, twin] = ["it", "it_twin"].map(|effect| draw(&project, &format!("{effect} --supersample 4")));
+    assert_eq!(twin, larger);
+    assert!([0, 1].iter().all(|&index| channel(&twin, index).iter().any(|value| value.fract() > 0.0)));
+}
+
+/// The first pass draws a ramp, and the later ones look it up between its texels. The last turns it into an edge, which
+/// crosses the pixels of row 8 or column 8 at a quarter if the offset counts once.
+#[test]
+fn an_offset_counts_once_however_many_passes_and_effects_follow() {
+    let ramp = "void mainImage(out vec4 color, vec2 at) { color = vec4(at / iResolution.xy, 0, 1); }";
+    let slide = "void mainImage(out vec4 color, vec2 at) { color = texture(iChannel0, (at + 0.25) / iResolution.xy); }";
+    let edge = "void mainImage(out vec4 color, vec2 at) {
+        color = vec4(lessThan(texture(iChannel0, (at + 0.25) / iResolution.xy) * 16.0, vec4(8.75, 8.75, 0, 99)));
+    }";
+    let slid = "{ shader = 'ramp.glsl' }, { shader = 'slide.glsl', bind.iChannel0 = 'picture' }";
+    let floats = "targets.picture.format = 'rgba16float'";
+    let inner = format!("{floats}\ndraw = [{slid}]");
+    let chain = format!("{floats}\ndraw = [{slid}, {{ shader = 'edge.glsl', bind.iChannel0 = 'picture' }}]");
+    let outer = "images.iChannel0.file = 'effect:inner_twin'\ndraw = [{ shader = 'edge.glsl' }]";
+    let flipped = format!("images.iChannel0.flip = true\n{outer}");
+    let project = twins(
+        &[("inner", &inner), ("chain", &chain), ("outer", outer), ("flipped", &flipped)],
+        &[("ramp.glsl", ramp), ("slide.glsl", slide), ("edge.glsl", edge)],
+    );
+    for (effect, rows) in [("chain_twin", [8, 7, 6]), ("outer", [8, 7, 6]), ("flipped", [7, 8, 9])] {
+        let picture = draw(&project, &format!("{effect} --supersample 4"));
+        assert_close(&[7, 8, 9].map(|x| picture.at(x, 4)[0]), &[1.0, QUARTER, 0.0], 0.003);
+        let share = if effect == "flipped" { THREE_QUARTERS } else { QUARTER };
+        assert_close(&rows.map(|y| picture.at(4, y)[1]), &[1.0, share, 0.0], 0.003);
+    }
+}
+
+#[test]
+fn a_pixel_that_is_numbered_from_its_corner_reads_no_neighbour() {
+    let project = feedback_toy();
+    let plain = channel(&draw(&project, "toy"), 0);
+    for fetch in
+        ["color = load(at - 0.5);", "at -= vec2(0.5); color = texelFetch(iChannel0, ivec2(floor(at)), 0);"]
+    {
+        let image = format!(
+            "vec4 load(vec2 corner) {{ return texelFetch(iChannel0, ivec2(corner), 0); }}
+            void mainImage(out vec4 color, vec2 at) {{ {fetch} }}"
+        );
+        project.write("shaders/toy/image.glsl", image);
+        assert_eq!(channel(&draw(&project, "toy --supersample 4"), 0), plain, "{fetch}");
+    }
+    let shader = "@group(0) @binding(0) var iChannel0: texture_2d<f32>;
+        struct Fragment { @builtin(position) at: vec4f }
+        @fragment fn main(own: Fragment) -> @location(0) vec4f { return textureLoad(iChannel0, vec2i(own.at.xy - 0.5), 0); }";
+    let manifest = project.read("shaders/toy/effect.toml").replace("image.glsl", "image.wgsl");
+    project.write("shaders/toy/image.wgsl", shader).write("shaders/toy/effect.toml", manifest);
+    assert_eq!(channel(&draw(&project, "toy --supersample 4"), 0), plain);
+}
+
+#[test]
+fn a_multisampled_pass_at_an_offset_covers_the_border() {
+    let draws = |keys| {
+        format!(
+            "draw = [
+                {{ shader = 'triangles.wgsl', vertex = 'slanted', entry = 'white', depth = true, {keys} }},
+                {{ shader = 'triangles.wgsl', vertex = 'cover', entry = 'green', depth = true, {keys} }},
+            ]"
+        )
+    };
+    let [once, several] = ["multisample = false", "multisample = true"].map(draws);
+    let project = twins(&[("once", &once), ("several", &several)], &[("triangles.wgsl", TRIANGLES)]);
+    let picture = draw(&project, "several_twin --supersample 4");
+    assert_eq!(channel(&picture, 1), [1.0; 256]);
+    assert_eq!(picture, draw(&project, "once --supersample 4"));
 }
 
 #[test]
