@@ -1,5 +1,6 @@
 //! Adapts a source and has naga parse it, again where its complaint tells how to do better.
 
+use std::cmp::max_by_key;
 use std::sync::Arc;
 
 use naga::ShaderStage;
@@ -32,16 +33,18 @@ pub fn translate(source: &Source, host: &Host) -> Result<Translation, Diagnostic
             let (incoming, hints) = (varyings.clone(), hints.to_vec());
             parse(Adapter { incoming, hints, folding, ..adapter(source, host) }, &tokens)
         };
-        // The second try fails only for what is wrong whether or not it is folded.
-        folded(Folding::All).or_else(|_| folded(Folding::Integers))
+        // Either try may stop early at valid code: the first at `1. / 0.`, the second at a float in an array's size.
+        folded(Folding::All).or_else(|first| {
+            folded(Folding::Integers).map_err(|second| max_by_key(first, second, |failure| failure.progress))
+        })
     };
     let (mut hints, mut outcome) = (Vec::new(), attempt(&[]));
-    while let Err(Failure { hint: Some(hint), offset, .. }) = &outcome
+    while let Err(Failure { hint: Some(hint), progress, .. }) = &outcome
         && hints.len() < MAX_HINTS
     {
         hints.push(hint.clone());
         match attempt(&hints) {
-            Err(failure) if failure.offset <= *offset => break,
+            Err(failure) if failure.progress <= *progress => break,
             further => outcome = further,
         }
     }
@@ -61,13 +64,13 @@ fn varyings(vertex: &Source, host: &Host) -> Result<Vec<Varying>, Diagnostic> {
 
 struct Failure {
     diagnostic: Diagnostic,
-    /// How far into the source naga came.
-    offset: usize,
+    /// How far naga came: whether to our `main`, where globals get their values, and to which byte of the source.
+    progress: (bool, usize),
     hint: Option<TypeHint>,
 }
 
 fn parse(mut adapter: Adapter, tokens: &[Token]) -> Result<Translation, Failure> {
-    let failure = |diagnostic| Failure { diagnostic, offset: usize::MAX, hint: None };
+    let failure = |diagnostic| Failure { diagnostic, progress: (true, usize::MAX), hint: None };
     let code = adapter.adapt(tokens).map_err(|mistake| failure(mistake.within(&adapter.source)))?;
     let Adapter { source, host, uniforms, .. } = adapter;
     let taken: Vec<_> = uniforms.iter().map(|uniform| uniform.name.clone()).collect();
@@ -78,7 +81,8 @@ fn parse(mut adapter: Adapter, tokens: &[Token]) -> Result<Translation, Failure>
         let first = &errors.errors[0];
         let diagnostic = map.locate(first.meta).error(wording::explain(first, text));
         let origin = map.origin(first.meta).unwrap_or_default();
-        Failure { diagnostic, offset: origin.end, hint: TypeHint::of(first, text, origin) }
+        let is_in_main = first.meta.to_range().is_some_and(|at| text[..at.start].contains("void main()"));
+        Failure { diagnostic, progress: (is_in_main, origin.end), hint: TypeHint::of(first, text, origin) }
     })?;
     inputs::rename_taken(&mut module, &taken);
     atomics::install(&mut module);

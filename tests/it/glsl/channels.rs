@@ -102,7 +102,8 @@ fn feedback_through_the_middle_of_each_row_does_not_drift() {
 #[test]
 fn a_channel_that_is_read_by_direction_is_a_cube_map() {
     let project = Project::new();
-    let globals = "vec4 look(vec3 ray, samplerCube sky) { return textureLod(sky, ray, 0.); }";
+    let globals = "const float SIDE = 4.; float sized_by_a_float[int(SIDE)];
+        vec4 look(vec3 ray, samplerCube sky) { return textureLod(sky, ray, 0.); }";
     project.write(
         "toy.glsl",
         shader(globals, "o = look(vec3(1), iChannel0) * textureCube(iChannel1, vec3(1));"),

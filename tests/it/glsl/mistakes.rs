@@ -24,6 +24,7 @@ fn a_mistake_in_a_function_is_placed_and_named() {
             "3:32: no function `texture` takes these arguments",
         ),
         ("o = texture(iChannel0, o.xyz); o = wrong;", "3:36: `wrong` is not declared"),
+        ("const float K = 4.; float a[int(K)]; o = wrong;", "3:42: `wrong` is not declared"),
     ] {
         assert_eq!(toy(&shader("", body), ONE_PASS).complaint(TOY), format!("image.glsl:{expected}"));
     }
@@ -42,7 +43,7 @@ fn a_mistake_outside_any_function_is_placed_and_named() {
             "1:1: this function comes to call itself, which GLSL does not allow",
         ),
         (shader("varying mat2 turn;", ""), "1:14: no vertex shader gives `turn` a value"),
-        (shader("float late = nothing;", ""), "1:14: `nothing` is not declared"),
+        (shader("float late = nothing;", "o.x = 1. / 0.;"), "1:14: `nothing` is not declared"),
     ] {
         assert_eq!(toy(&text, ONE_PASS).complaint(TOY), format!("image.glsl:{expected}"));
     }
