@@ -159,6 +159,7 @@ fn nothing_is_evaluated_in_a_branch_that_is_not_taken() {
 fn ordinary_wgsl_may_call_a_value_screen() {
     let text = "@group(0) @binding(0) var out: texture_storage_2d<rgba8unorm, write>;
         @group(0) @binding(1) var<uniform> time: f32;
+        fn size(screen: texture_2d<f32>) -> vec2u { return textureDimensions(screen); }
         @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) {
             let screen = textureDimensions(out);
             textureStore(out, id.xy, vec4f(vec2f(screen) / 255, time, 1));

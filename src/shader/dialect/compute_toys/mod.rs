@@ -30,8 +30,11 @@ fn recognises(text: &Text) -> bool {
     let has_directive = ["storage", "workgroup_count", "dispatch_once", "dispatch_count"]
         .into_iter()
         .any(|directive| text.has(&["#", directive]));
-    // Ordinary WGSL declares its own `screen`, if only in an include.
-    let may_declare = text.has(&["var", "screen"]) || text.has(&[".", "wgsl", "\""]);
+    // Ordinary WGSL declares its own `screen`: as a variable, as a parameter, or in an include.
+    let is_parameter = |run: &[&str]| run[..2] == ["screen", ":"] && run[2].starts_with("texture");
+    let may_declare = text.has(&["var", "screen"])
+        || text.words.windows(3).any(is_parameter)
+        || text.has(&[".", "wgsl", "\""]);
     let is_texture = |run: &[&str]| run[0].starts_with("texture") && run[1..] == ["(", "screen"];
     let uses_screen = text.words.windows(3).any(is_texture);
     has_directive || (text.has(&["@", "workgroup_size"]) && uses_screen && !may_declare)
