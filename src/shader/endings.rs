@@ -1,6 +1,6 @@
 //! Which files are shaders, by their endings, in capitals or not.
 
-use crate::files::Files;
+use crate::files::{Files, ends_in};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -37,11 +37,10 @@ pub fn stem(path: &str) -> Option<&str> {
 
 /// Whether the file is a shader, or the vertex shader that goes with one.
 pub fn is_shader(path: &str) -> bool {
-    stem(path).is_some()
-        || path.rsplit_once('.').is_some_and(|(_, ending)| ending.eq_ignore_ascii_case(VERTEX))
+    Language::of(path).is_some() || ends_in(path, &[VERTEX])
 }
 
-/// The shader that `name` means inside the file `from`. Mistakes quote their lines, so nothing else is read as one.
+/// The shader that `name` means inside the file `from`. Other files are refused, as an error would quote them.
 pub fn locate(files: &dyn Files, from: &str, name: &str) -> Result<String, String> {
     let path = files.locate(from, name).map_err(|error| error.to_string())?;
     if !is_shader(&path) {

@@ -75,7 +75,7 @@ pub(super) fn manifest(
     compile: impl FnOnce() -> Result<Arc<Shader>, Diagnostics>,
 ) -> Result<Implied, Diagnostics> {
     read(path, files, options, |dialect, file| match dialect.manifest {
-        Some(plan) => plan(&Lone { file, shader: &*compile()? }),
+        Some(manifest_of) => manifest_of(&Lone { file, shader: &*compile()? }),
         None => Ok(Implied::one_pass(file.name())),
     })
 }

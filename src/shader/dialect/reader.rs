@@ -13,10 +13,10 @@ pub(super) struct Dialect {
     pub recognises: fn(&Text) -> bool,
     pub units: fn(&File) -> Result<Vec<Unit>, Diagnostics>,
     /// Without one, a lone file is one pass.
-    pub manifest: Option<Planner>,
+    pub manifest: Option<ManifestOf>,
 }
 
-type Planner = fn(&Lone) -> Result<Implied, Diagnostics>;
+type ManifestOf = fn(&Lone) -> Result<Implied, Diagnostics>;
 
 pub fn has_void_main(text: &Text) -> bool {
     text.has(&["void", "main", "(", ")"]) || text.has(&["void", "main", "(", "void", ")"])

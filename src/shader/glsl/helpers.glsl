@@ -144,7 +144,7 @@ SPLAT__(float, vec4) SPLAT__(int, ivec4) SPLAT__(uint, uvec4)
 REMAINDER__(int, int, int) MIXED__(int, ivec2) MIXED__(int, ivec3) MIXED__(int, ivec4)
 REMAINDER__(uint, uint, uint) MIXED__(uint, uvec2) MIXED__(uint, uvec3) MIXED__(uint, uvec4)
 
-// atomic_load__: These get their bodies in `atomics.rs`. Whatever uses one also loads.
+// atomic_load__: These get their bodies in `atomics.rs`. All come with the first, which their one user always calls.
 #define ATOMIC__(NAME) uint NAME(uint cell, uint value) { return value; }
 ATOMIC__(atomic_load__) ATOMIC__(atomic_add__) ATOMIC__(atomic_min__) ATOMIC__(atomic_max__)
 ATOMIC__(atomic_and__) ATOMIC__(atomic_or__) ATOMIC__(atomic_xor__) ATOMIC__(atomic_swap__)

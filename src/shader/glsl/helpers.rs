@@ -11,7 +11,7 @@ static HELPERS: LazyLock<Vec<(&str, String)>> = LazyLock::new(|| {
     lines.split(|line| line.is_empty()).filter_map(named).collect()
 });
 
-/// Whether calls are to go to a helper, where others only add an overload.
+/// Whether a helper takes the place of this built-in function. One that has its very name only adds an overload.
 pub fn replaces(function: &str) -> bool {
     HELPERS.iter().any(|(name, _)| name.strip_suffix("__") == Some(function))
 }

@@ -45,7 +45,7 @@ fn float(text: &str) -> Option<f32> {
     text.parse().ok().filter(|number: &f32| is_plain && number.is_finite())
 }
 
-/// The preprocessor must see a change there, since a macro may be defined again only as the same. It also joins lines.
+/// A change in a directive, or in lines that a `\` joins, needs the preprocessor: two `#define`s may no longer agree.
 fn may_be_in_macro(text: &str, number: &Range<usize>) -> bool {
     let (earlier, line) = text[..number.start].rsplit_once('\n').unwrap_or(("", &text[..number.start]));
     line.contains('#') || earlier.ends_with('\\') || text[number.end..].starts_with('\\')

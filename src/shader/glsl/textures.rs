@@ -32,7 +32,7 @@ impl Sampler {
         }
     }
 
-    /// What stands for the texture in a call. One more argument sets the helpers for a line apart.
+    /// What stands for the texture in a call. A line's third argument selects the helpers' overloads for lines.
     pub fn arguments(self, name: &str) -> String {
         let mark = if self == Self::Line { ", true" } else { "" };
         format!("{name}, {name}_sampler{mark}")
