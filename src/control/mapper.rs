@@ -162,18 +162,18 @@ impl Mapper {
         }
     }
 
-    /// The commands for a control's message; `None` if it is not mapped. A message with no positions is a press.
-    /// A mapping that fails stops no other.
+    /// The commands for a control's message; `None` if it is neither mapped nor being learnt. A message with no
+    /// positions is a press. A mapping that fails stops no other.
     pub fn commands(&self, address: &ControlAddress, positions: &[f64]) -> Option<Vec<Command>> {
-        if self.activity.lock().is_move(address, positions, Instant::now()) {
-            // Nobody may be learning.
-            let _ = self.moved.send(address.clone());
-        }
+        let is_learnt = self.activity.lock().is_move(address, positions, Instant::now())
+            && self.moved.send(address.clone()).is_ok();
         let positions = if positions.is_empty() { &[1.0] } else { positions };
         let position = positions[0];
         let mappings = self.mappings();
         let mut mapped = mappings.iter().filter(|mapping| mapping.from.as_ref() == Some(address)).peekable();
-        mapped.peek()?;
+        if mapped.peek().is_none() {
+            return is_learnt.then(Vec::new);
+        }
         // A fader presses once on its way up. A button that never says that it was let go presses each time.
         let before = self.positions.lock().insert(address.clone(), position);
         let is_press = match address.is_key() {

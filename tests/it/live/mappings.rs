@@ -242,6 +242,8 @@ fn learning_passes_over_what_only_repeats_itself() {
         learning.join().unwrap()
     });
     assert!(learnt["from"].as_str().unwrap().starts_with("osc:/button"), "{learnt}");
+    let complaint = format!("ignored {:?}", &learnt["from"].as_str().unwrap()["osc:".len()..]);
+    assert!(!server.log().contains(&complaint), "{}", server.log());
     assert_eq!(server.get("/api/mappings")[0]["to"], "params/glow/green");
 }
 
