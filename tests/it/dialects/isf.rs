@@ -138,6 +138,7 @@ fn what_is_transparent_is_shown_over_black_unless_alpha_is_kept() {
 fn mistakes_in_the_header_are_placed() {
     for (header, expected) in [
         ("{\n\"INPUTS\": [}", "2:12: the ISF header is not JSON: expected value"),
+        ("\n// Mine\n{\"INPUTS\": []}", "2:1: the ISF header is not JSON: expected value"),
         ("{\"INPUTS\": [\n{\"NAME\": \"a b\"}]}", "2:11: `a b` cannot be a name in GLSL"),
         ("{\"INPUTS\": [\n{\"NAME\": \"a\", \"TYPE\": \"text\"}]}", "2:11: `text` is not a type of input"),
         ("{\"IMPORTED\": {\n\"a\": {\"PATH\": []}}}", "2:2: `a` needs a `PATH` of one flat image"),

@@ -19,13 +19,15 @@ pub struct Header<'a> {
     pub json: Json,
 }
 
-/// The inside of the first block comment, if that comes before any code and opens an object.
+/// The inside of the first block comment, if that comes before any code and opens an object or has ISF's keys.
 pub fn find(text: &str) -> Option<Range<usize>> {
     let mut leading = tokens(text, 0, Language::Glsl).take_while(|token| token.kind == Kind::Comment);
     leading.find_map(|comment| {
         let inside = comment.text(text).strip_prefix("/*")?.strip_suffix("*/")?;
-        let is_object = inside.trim_start().strip_prefix('{')?.trim_start().starts_with(['"', '}']);
-        is_object.then_some(comment.start + 2..comment.end - 2)
+        let members = inside.trim_start().strip_prefix('{');
+        let is_object = members.is_some_and(|members| members.trim_start().starts_with(['"', '}']));
+        (is_object || inside.contains("\"INPUTS\"") || inside.contains("\"ISFVSN\""))
+            .then_some(comment.start + 2..comment.end - 2)
     })
 }
 
