@@ -11,7 +11,7 @@ use super::signal::{abandon, on_stop};
 use super::terminal::plural;
 use crate::diagnostic::Diagnostic;
 use crate::engine::Offline;
-use crate::export::{Export, MAX_MOTION_BLUR, MAX_SUPERSAMPLE, Moments, Output, Quality, Stage};
+use crate::export::{Export, MAX_MOTION_BLUR, MAX_SUPERSAMPLE, Moments, Output, Quality, Subject};
 use crate::playground::Command;
 
 #[derive(clap::Args)]
@@ -64,7 +64,7 @@ impl RenderArgs {
                 "The take was played to sound, which it does not keep; add `--audio FILE` for a soundtrack"
             );
         }
-        let mut stage = Stage { offline: Offline::open(setup)?, view };
+        let mut subject = Subject { offline: Offline::open(setup)?, view };
 
         let (name, count) = (output.to_string(), moments.count());
         let export = Export::prepare(output, moments, quality)?;
@@ -74,10 +74,10 @@ impl RenderArgs {
             shown.finish_and_clear();
             abandon(&drafts)
         })?;
-        let exported = export.run(&mut stage, &|frames| bar.set_position(frames as u64));
+        let exported = export.run(&mut subject, &|frames| bar.set_position(frames as u64));
         bar.finish_and_clear();
         exported?;
-        stage.offline.diagnostics().iter().for_each(Diagnostic::log);
+        subject.offline.diagnostics().iter().for_each(Diagnostic::log);
         tracing::info!("Wrote {name}: {} in {:.2} s", plural(count, "frame"), start.elapsed().as_secs_f64());
         Ok(())
     }

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::signal::{abandon, on_stop};
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Offline, Setup, View, read_track};
-use crate::export::{Export, Stage};
+use crate::export::{Export, Subject};
 use crate::playground::{Cue, Origin, Stamp, Timeline};
 use crate::project::{Config, Project, disk};
 use crate::server::renders::{Order, Progress, State};
@@ -40,10 +40,10 @@ impl Worker {
         let frames = order.moments.count() as f64;
         let output = file.to_string_lossy().parse().map_err(anyhow::Error::msg)?;
         let export = Export::prepare(output, order.moments.clone(), order.quality)?;
-        let mut stage = Stage { offline: self.start(order)?, view: View::default() };
+        let mut subject = Subject { offline: self.start(order)?, view: View::default() };
         report((State::Drawing, 0.0));
-        export.run(&mut stage, &|drawn| report((State::Drawing, drawn / frames)))?;
-        stage.offline.diagnostics().iter().for_each(Diagnostic::log);
+        export.run(&mut subject, &|drawn| report((State::Drawing, drawn / frames)))?;
+        subject.offline.diagnostics().iter().for_each(Diagnostic::log);
         let copied = io::copy(&mut File::open(file)?, &mut io::stdout()).and_then(|_| io::stdout().flush());
         copied.context("cannot keep the finished file")
     }

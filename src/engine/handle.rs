@@ -142,11 +142,11 @@ impl Engine {
 
     /// Whether `/// @watch` marks anything in the active effect.
     pub fn has_watches(&self) -> bool {
-        !self.published.playground.load().catalog.stage.watches.is_empty()
+        !self.published.playground.load().catalog.showing.watches.is_empty()
     }
 
     pub fn reads_keys(&self) -> bool {
-        self.published.playground.load().catalog.stage.reads_keys
+        self.published.playground.load().catalog.showing.reads_keys
     }
 
     pub fn effects(&self) -> Vec<EffectInfo> {
@@ -189,7 +189,7 @@ impl Engine {
     /// Whether frames that are due get drawn. The error is the cause.
     pub fn health(&self) -> Result<(), String> {
         let busy = self.published.busy_since.load().as_ref().map(|since| since.elapsed());
-        match (busy, &self.published.playground.load().catalog.stage.trouble) {
+        match (busy, &self.published.playground.load().catalog.showing.trouble) {
             _ if self.owner.is_closed() => Err(stopped().to_string()),
             (Some(busy), _) if busy > SLOWEST_FRAME => {
                 Err(format!("one frame has taken {} s so far", busy.as_secs()))
@@ -353,7 +353,7 @@ impl Engine {
     }
 
     fn why_no_picture(&self) -> Error {
-        self.why_not_running(&self.published.playground.load().catalog.stage.active)
+        self.why_not_running(&self.published.playground.load().catalog.showing.active)
     }
 
     /// Waits until all that came before has reached the picture.

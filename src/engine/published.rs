@@ -146,14 +146,14 @@ pub struct PlaygroundReport {
 /// The part that few commands change.
 #[derive(Default, PartialEq)]
 pub struct Catalog {
-    pub stage: Stage,
+    pub showing: Showing,
     pub effects: Vec<EffectInfo>,
     /// The active effect's come first.
     pub diagnostics: Diagnostics,
 }
 
 #[derive(Default, PartialEq)]
-pub struct Stage {
+pub struct Showing {
     pub active: String,
     pub running: Vec<String>,
     pub fading: bool,
@@ -202,16 +202,16 @@ impl Published {
 
     pub fn status(&self) -> Status {
         let (playground, picture) = (self.playground.load(), self.picture.load());
-        let (clock, stage) = (playground.clock(), &playground.catalog.stage);
+        let (clock, showing) = (playground.clock(), &playground.catalog.showing);
         let reading = clock.reading();
         Status {
             version: env!("CARGO_PKG_VERSION").to_owned(),
-            adapter: stage.adapter.clone().unwrap_or_default(),
-            effect: stage.active.clone(),
-            running: stage.running.clone(),
-            fading: stage.fading,
-            reads_keys: stage.reads_keys,
-            recording: stage.recording.clone(),
+            adapter: showing.adapter.clone().unwrap_or_default(),
+            effect: showing.active.clone(),
+            running: showing.running.clone(),
+            fading: showing.fading,
+            reads_keys: showing.reads_keys,
+            recording: showing.recording.clone(),
             stream: self.stream.load().as_deref().cloned(),
             size: playground.size,
             frame: clock.step(),
@@ -223,7 +223,7 @@ impl Published {
             compiled: picture.compiled,
             tuning: playground.is_tuning,
             passes: picture.passes.clone(),
-            watches: stage.watches.clone(),
+            watches: showing.watches.clone(),
             view: picture.view.clone(),
             scenes: picture.scenes.clone(),
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::published::{Catalog, EffectInfo, Event, PlaygroundReport, Published, Stage};
+use super::published::{Catalog, EffectInfo, Event, PlaygroundReport, Published, Showing};
 use crate::diagnostic::Diagnostic;
 use crate::inspect;
 use crate::playground::Playground;
@@ -71,7 +71,7 @@ impl Publisher {
         let Surroundings { resting_since, is_tuning, audio, recording } = surroundings;
         let before = self.published.playground.load_full();
         let is_current =
-            self.is_current(playground) && before.catalog.stage.recording.as_deref() == recording;
+            self.is_current(playground) && before.catalog.showing.recording.as_deref() == recording;
         let report = Arc::new(PlaygroundReport {
             values: playground.store().snapshots().clone(),
             clock: *playground.clock(),
@@ -103,10 +103,10 @@ impl Publisher {
         if now.effects != known.effects {
             self.tell(Event::Effects);
         }
-        if now.stage.active != known.stage.active {
-            self.autosave.remember_effect(&now.stage.active);
+        if now.showing.active != known.showing.active {
+            self.autosave.remember_effect(&now.showing.active);
         }
-        if now.stage != known.stage {
+        if now.showing != known.showing {
             self.tell(Event::Status);
         }
         if now.diagnostics != known.diagnostics {
@@ -143,7 +143,7 @@ impl Publisher {
 
         let marked = playground.plan().map(inspect::marked).unwrap_or_default();
         let others = playground.shown().into_iter().rev().filter(|effect| *effect != active);
-        let stage = Stage {
+        let showing = Showing {
             active: active.to_owned(),
             running: [active].into_iter().chain(others).map(str::to_owned).collect(),
             fading: playground.is_fading(),
@@ -156,6 +156,6 @@ impl Publisher {
                 .filter_map(|place| Some(Place { file: project.source_name(&place.file)?, ..place }))
                 .collect(),
         };
-        Catalog { stage, effects, diagnostics }
+        Catalog { showing, effects, diagnostics }
     }
 }

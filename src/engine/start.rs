@@ -20,7 +20,7 @@ use super::published::Published;
 use super::publisher::Publisher;
 use super::recorder::Recorder;
 use super::script::Script;
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, compiler_thread};
 use crate::playground::{ClockChange, Command, Error, Job, Outcome, Playground, Remark};
 use crate::project::{Autosave, Config, EffectFile, Memory, Project};
 use crate::scene::STEP;
@@ -95,11 +95,7 @@ impl Engine {
             let _ = tokio::time::timeout(HEAD_START, first_frame.catch_up()).await;
             inbox.send(Message::LoadAll)
         });
-        // A software driver compiles on the thread that draws, and recurses as it does.
-        std::thread::Builder::new()
-            .name("renderer".into())
-            .stack_size(64 << 20)
-            .spawn(move || pacer.run(&called))?;
+        compiler_thread().name("renderer".into()).spawn(move || pacer.run(&called))?;
         Ok(engine)
     }
 }

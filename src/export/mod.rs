@@ -21,7 +21,7 @@ use crate::picture::Picture;
 use crate::project::{self, disk};
 pub use output::{Format, Output};
 use shot::Shot;
-pub use shot::{MAX_MOTION_BLUR, MAX_SUPERSAMPLE, Moments, Quality, Stage};
+pub use shot::{MAX_MOTION_BLUR, MAX_SUPERSAMPLE, Moments, Quality, Subject};
 use video::{Clip, Encoder};
 
 /// The largest texture of most GPUs.
@@ -98,10 +98,10 @@ impl Export {
         self.drafts.path()
     }
 
-    /// `stage` was opened for the quality's `drawing`. `on_progress` hears how many frames are drawn, in fractions too.
-    pub fn run(self, stage: &mut Stage, on_progress: &dyn Fn(f64)) -> Result<()> {
+    /// `subject` was opened for the quality's `drawing`. `on_progress` hears how many frames are drawn, in fractions too.
+    pub fn run(self, subject: &mut Subject, on_progress: &dyn Fn(f64)) -> Result<()> {
         let format = self.output.format;
-        let mut shot = Shot::new(stage, &self.moments, self.quality, format == Format::Exr)?;
+        let mut shot = Shot::new(subject, &self.moments, self.quality, format == Format::Exr)?;
         if !format.is_video() {
             return self.pipeline(&mut shot, on_progress, |frames| self.write_stills(frames));
         }

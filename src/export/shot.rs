@@ -78,14 +78,14 @@ impl Quality {
 }
 
 /// What is drawn, and which of its pictures is taken.
-pub struct Stage {
+pub struct Subject {
     pub offline: Offline,
     pub view: View,
 }
 
 /// Draws the frames of some moments, in order.
 pub struct Shot<'a> {
-    stage: &'a mut Stage,
+    subject: &'a mut Subject,
     moments: &'a Moments,
     quality: Quality,
     format: ExposureFormat,
@@ -95,25 +95,30 @@ pub struct Shot<'a> {
 }
 
 impl<'a> Shot<'a> {
-    pub fn new(stage: &'a mut Stage, moments: &'a Moments, quality: Quality, is_raw: bool) -> Result<Self> {
-        let sequel = (quality.seam(moments) > 0).then(|| stage.offline.open_again()).transpose()?;
-        let format = ExposureFormat { size: stage.offline.size(), keeps_alpha: quality.alpha, is_raw };
-        Ok(Self { stage, moments, quality, format, sequel, exposure: None })
+    pub fn new(
+        subject: &'a mut Subject,
+        moments: &'a Moments,
+        quality: Quality,
+        is_raw: bool,
+    ) -> Result<Self> {
+        let sequel = (quality.seam(moments) > 0).then(|| subject.offline.open_again()).transpose()?;
+        let format = ExposureFormat { size: subject.offline.size(), keeps_alpha: quality.alpha, is_raw };
+        Ok(Self { subject, moments, quality, format, sequel, exposure: None })
     }
 
     /// Of every frame. A target's is not known until it is drawn.
     pub fn size(&self) -> Option<[u32; 2]> {
-        self.stage.view.is_finished().then_some(self.format.size)
+        self.subject.view.is_finished().then_some(self.format.size)
     }
 
     /// Tells `on_progress` how many frames are done, in fractions too, before each moment.
     pub fn draw(&mut self, index: u64, on_progress: &dyn Fn(f64)) -> Result<Pixels> {
-        if !self.stage.view.is_finished() {
-            self.stage.offline.advance_to(self.moments.time(index))?;
-            return self.stage.offline.capture(&self.stage.view);
+        if !self.subject.view.is_finished() {
+            self.subject.offline.advance_to(self.moments.time(index))?;
+            return self.subject.offline.capture(&self.subject.view);
         }
         let (count, sequel_share) = (self.quality.motion_blur, self.sequel_share(index as f64));
-        let mut runs = vec![(&mut self.stage.offline, index, 1.0 - sequel_share)];
+        let mut runs = vec![(&mut self.subject.offline, index, 1.0 - sequel_share)];
         runs.extend(self.sequel.as_mut().map(|sequel| (sequel, index + self.moments.count(), sequel_share)));
         runs.retain(|(.., share)| *share > 0.0);
         for part in (0..count).map(|moment| f64::from(moment) / f64::from(count)) {
@@ -150,7 +155,7 @@ impl<'a> Shot<'a> {
     /// Left and right at `RATE`, once every frame is drawn.
     pub fn sound(&self) -> Option<impl Iterator<Item = [i16; 2]>> {
         let [start, end] = [0, self.moments.count()].map(|index| self.moments.time(index));
-        let sound = self.stage.offline.soundtrack()?.frames([start, end]);
+        let sound = self.subject.offline.soundtrack()?.frames([start, end]);
         let seam_end = self.moments.time(self.moments.count() + self.quality.seam(self.moments));
         let sequel = self.sequel.iter().filter_map(Offline::soundtrack);
         let mut sequel = sequel.flat_map(move |track| track.frames([end, seam_end]));
