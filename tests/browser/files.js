@@ -203,14 +203,17 @@ scenario("meshes that name one texture each keep their own", sphere, async (pane
 
 scenario("nothing that is dropped with a mesh is passed over in silence", sphere, async (panel, server) => {
   await drop(panel.picture, {
+    "notes.json": "{}",
     "part.obj": "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3",
     "song.wav": "RIFF",
+    "red.json": "{}",
     "red.frag": TOY,
     "normal.tga": pixel(0, 0, 255),
     "license.txt": "All yours.",
   });
-  await panel.says(/part.obj.*Saved as sounds\/song.wav.*Left out: normal.tga, license.txt/s);
+  await panel.says(/part.obj.*Saved as sounds\/song.wav.*Left out: normal.tga, license.txt.*notes.json: /s);
   await becomes(() => active(server), "red");
+  assert.equal(server.read("shaders/red.json"), "{}");
   assert.equal(await server.get("params/cut/mesh"), "meshes/part/part.obj");
 });
 

@@ -14,7 +14,7 @@ import { Signal } from "../state/signal.js";
  */
 
 /** @typedef {{kind: string, endings: string[], files: string[]}} Assets */
-/** @typedef {{effect: string, file: string | null, warnings?: string[]}} Added */
+/** @typedef {{effect: string, file: string | null, warnings: string[]}} Added */
 
 /** @type {(project: string, path: string) => URL} */
 const fileUrl = (project, path) => apiUrl(`files/${path}`, { project });

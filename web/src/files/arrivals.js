@@ -15,7 +15,7 @@ import { describeUploads, fits, hasParts, isAmong, takeDrops, upload } from "./a
 /** A shader, or what is imported with one or in place of one. */
 const SHADER_FILE = /\.(wgsl|glsl|frag|fs|vs|json)$/i;
 
-/** Runs a new effect and shows its code, which is where to mend it if it does not run. @param {Added} added */
+/** Runs a new effect and shows its code, which is where to mend it if it does not run. @param {Pick<Added, "effect" | "file">} added */
 export async function present({ effect, file }) {
   await activate(effect).catch((error) => toast(error.message, "error"));
   if (file) requested.set({ path: file });
@@ -25,20 +25,9 @@ export async function present({ effect, file }) {
 /** @param {File} file */
 const stemOf = ({ name }) => name.replace(/\.[^.]*$/, "");
 
-/** @param {File[]} files */
-async function addEffects(files) {
-  /** @type {(file: File, shader: File) => boolean} */
-  const belongsTo = (file, shader) =>
-    /\.(vs|json)$/i.test(file.name) && !/\.(vs|json)$/i.test(shader.name) && stemOf(file) === stemOf(shader);
-  /** @type {Added[]} */
-  const added = [];
-  for (const shader of files.filter((file) => !files.some((other) => belongsTo(file, other)))) {
-    const effects = await importFile(shader);
-    for (const file of files) if (belongsTo(file, shader)) await importFile(file, effects[0].effect);
-    added.push(...effects);
-  }
-  return added;
-}
+/** Whether a file is a shader's vertex shader or its settings. @type {(file: File, shader: File) => boolean} */
+const belongsTo = (file, shader) =>
+  /\.(vs|json)$/i.test(file.name) && !/\.(vs|json)$/i.test(shader.name) && stemOf(file) === stemOf(shader);
 
 /** @param {File[]} files */
 export async function take(files) {
@@ -51,21 +40,34 @@ export async function take(files) {
   const isPart = (file) => (kindOf(file) ?? "image") === "image" && !SHADER_FILE.test(file.name);
   const parts = files.some(hasParts) ? files.filter(isPart) : [];
   const others = files.filter((file) => !parts.includes(file));
+  const shaders = others.filter((file) => !kindOf(file));
 
   let unfilled = schema ? members(schema).filter(([, member]) => member["x-control"] === "file") : [];
   const uploads = [];
+  const added = [];
+  const warnings = [];
   for (const file of others) {
     const kind = kindOf(file);
-    if (!kind) continue;
-    const uploaded = await upload([file, ...parts]);
-    const taker = unfilled.find(([, member]) => fits(member, kind));
-    unfilled = unfilled.filter((each) => each !== taker);
-    if (effect && taker) await commit(join(effect, taker[0]), uploaded.path);
-    uploads.push(uploaded);
+    try {
+      if (kind) {
+        const uploaded = await upload([file, ...parts]);
+        uploads.push(uploaded);
+        const taker = unfilled.find(([, member]) => fits(member, kind));
+        unfilled = unfilled.filter((each) => each !== taker);
+        if (effect && taker) await commit(join(effect, taker[0]), uploaded.path);
+      } else if (!shaders.some((shader) => belongsTo(file, shader))) {
+        const effects = await importFile(file);
+        added.push(...effects);
+        for (const other of shaders) if (belongsTo(other, file)) await importFile(other, effects[0].effect);
+      }
+    } catch (error) {
+      // A file that is refused must not stop the rest.
+      const { message } = /** @type {Error} */ (error);
+      warnings.push(message.includes(file.name) ? message : `${file.name}: ${message}`);
+    }
   }
 
-  const added = await addEffects(others.filter((file) => !kindOf(file)));
-  const warnings = added.flatMap(({ effect, warnings = [] }) => warnings.map((each) => `${effect}: ${each}`));
+  for (const each of added) warnings.push(...each.warnings.map((warning) => `${each.effect}: ${warning}`));
   const lines = [...describeUploads(uploads, parts), ...warnings];
   if (added.length > 1) lines.push(`Added ${added.map(({ effect }) => effect).join(", ")}.`);
   if (lines.length > 0) toast(lines.join("\n"), warnings.length > 0 ? "error" : "note");
