@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { createSocket } from "node:dgram";
+import { kinds } from "./support/effects.js";
 import { becomes, eventually, nears, scenario } from "./support/panel.js";
 
 const RATE = 44_100;
@@ -108,6 +109,25 @@ scenario("a control is driven, and shows both its values", setting, async (panel
   await panel.press("Remove glow");
   await becomes(() => server.get("drivers/scope"), {});
 });
+
+scenario(
+  "a vector's control shows, replaces and stops its components' drivers",
+  kinds,
+  async (panel, server) => {
+    const drivers = () => server.get("drivers/kinds");
+    const driveParts = async () => {
+      await server.call("PUT", "drivers/kinds", { "axis.x": "sin(time)", "axis.z": "cos(time)" });
+      await panel.find("button", "sin(time), cos(time)").waitFor();
+    };
+    await driveParts();
+    await panel.choose("Options for axis", "Drive…");
+    await panel.enter("textbox", "Formula for x", "time");
+    await becomes(drivers, { axis: ["time", "value", "cos(time)"] });
+    await driveParts();
+    await panel.choose("Options for axis", "Stop driving");
+    await becomes(drivers, {});
+  },
+);
 
 scenario("a control learns the next fader that moves", setting, async (panel, server) => {
   const port = Number(/OSC on UDP \S+:(\d+)/.exec(server.log)[1]);

@@ -36,16 +36,16 @@ export function askForDriver({ name, path: address, schema }) {
   /** @type {number[]} */
   const values = [current(address)].flat();
   const isVector = schema["x-control"] !== "number";
-  const written = driversAt(address)[0]?.formulas;
   const parts = schema["x-control"] === "color" ? "rgba" : "xyzw";
-  const fields = values.map((_, index) =>
-    h("input", {
+  const fields = values.map((_, index) => {
+    const written = driversAt(address).find(({ part }) => part === index || part === "")?.formulas;
+    return h("input", {
       "aria-label": isVector ? `Formula for ${parts[index]}` : "Formula",
       value: Array.isArray(written) ? written[index] : written,
       placeholder: "value",
       ...PLAIN_TEXT,
-    }),
-  );
+    });
+  });
   const offers = values.map((value) => Object.entries(readyMade(isVector ? itemOf(schema) : schema, value)));
   const buttons = offers[0].map(([label], choice) => {
     const onclick = () => {

@@ -13,17 +13,15 @@ export const driven = latest("driven", ({ changes }) => changes, {});
 export const mappings = latest("mappings", ({ mappings }) => mappings, []);
 
 /**
- * The drivers of a parameter: its own, its components', and those of every item in its list.
+ * The drivers of a parameter: its components', its own, and those of every item in its list. Of two that drive one
+ * component, the earlier wins. `part` is the component at `path`, or empty for all of it.
  * @param {string} address
  */
 export function driversAt(address) {
   const [all, own] = [drivers.value[effectOf(address)], pathOf(address)];
   if (!all || !own) return [];
-  const paths = [own, own.replace(/\/\d+/, "/*")].flatMap((path) => [
-    path,
-    ...[0, 1, 2, 3].map((part) => join(path, part)),
-  ]);
-  return [...new Set(paths)]
-    .filter((path) => Object.hasOwn(all, path))
-    .map((path) => ({ path, formulas: all[path] }));
+  return [...new Set([own, own.replace(/\/\d+/, "/*")])]
+    .flatMap((path) => [0, 1, 2, 3, ""].map((part) => ({ path, part, key: join(path, part) })))
+    .filter(({ key }) => Object.hasOwn(all, key))
+    .map(({ path, part, key }) => ({ path, part, formulas: all[key] }));
 }
