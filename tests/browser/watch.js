@@ -1,6 +1,6 @@
 // Looking inside a shader from the panel.
 
-import { becomes, nears, reads, scenario } from "./support/panel.js";
+import { becomes, nears, PHONE, reads, scenario } from "./support/panel.js";
 
 const FILE = "shaders/march.wgsl";
 const MARCH = `@fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f {
@@ -63,6 +63,17 @@ scenario(
     await becomes(() => pinned.count(), 0);
     server.write(FILE, MARCH.replace("30);", "30); /// @watch"));
     await reads(cards(panel).filter({ hasText: "@watch" }), /root\s+f32 · .* · NaN/);
+  },
+);
+
+scenario(
+  "a new @watch leaves a phone's editor on show",
+  { ...march, device: PHONE },
+  async (panel, server) => {
+    await panel.find("tab", "Code").tap();
+    server.write(FILE, MARCH.replace("30);", "30); /// @watch"));
+    await panel.page.locator(".watches li").waitFor({ state: "attached" });
+    await code(panel).waitFor();
   },
 );
 

@@ -85,11 +85,11 @@ watchAll([cursor, pins, status], () => {
   ];
   if (cursor.value) all.unshift({ id: CURSOR, kind: "cursor", place: placeOf(cursor.value) });
   if (same(all, watches.value)) return;
-  // Someone in another editor has just written `/// @watch`, and cannot click here.
+  // Someone in another editor has just written `/// @watch`, and cannot click here. The Code tab may be in use.
   const marked = (/** @type {Watch[]} */ some) => some.filter(({ kind }) => kind === "marked").length;
   const hasNewMark = marked(all) > marked(watches.value);
   watches.set(all);
-  if (hasNewMark && !controlsOnly.value && pane.value !== "Watch") {
+  if (hasNewMark && !controlsOnly.value && pane.value !== "Watch" && pane.value !== "Code") {
     pane.set("Watch");
     shown.set(null);
   }
