@@ -122,6 +122,6 @@ fn paint_backdrop(@builtin(global_invocation_id) id: vec3u) {
 fn shade(@builtin(global_invocation_id) id: vec3u) {
     for (var covered = covered_pixels(id.xy); covered != 0;) {
         let pixel = take_pixel(id.xy, &covered);
-        store_layer(pixel, vec4f(light_solid(pixel), 0.0));
+        store_light(pixel, light_solid(pixel));
     }
 }

@@ -110,3 +110,8 @@ fn store_layer(pixel: vec2i, layer: vec4f) {
     let color = straight_alpha(vec4f(srgb_from_linear(layer.rgb), 1.0 - sqrt(layer.w)));
     textureStore(lit, pixel, vec4f(dither(color.rgb, vec2f(pixel)), color.a));
 }
+
+/// The same for light that hides all that is behind it.
+fn store_light(pixel: vec2i, light: vec3f) {
+    store_layer(pixel, vec4f(light, 0.0));
+}

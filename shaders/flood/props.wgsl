@@ -61,5 +61,5 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance:
     } else {
         prop = floater(instance - u.drains_count - u.emitters_count);
     }
-    return solid_corner(prop.shape, vertex, prop.look, u.clip_from_world, u.view_size.y / u.resolution.y);
+    return styled_corner(prop.shape, vertex, prop.look, u.clip_from_world, u.view_size.y / u.resolution.y);
 }

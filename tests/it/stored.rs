@@ -116,3 +116,25 @@ fn manifests_and_timelines_give_the_same_pictures() {
         assert!(now.distance(&then) < 2.5 * BYTE, "{now:?} was {then:?}");
     }
 }
+
+/// Effects that began as copies of `bottle` or `flood` call these.
+#[test]
+fn the_helpers_of_the_built_in_shaders_take_their_old_arguments() {
+    let lit = r#"#include "cut/studio.wgsl"
+        @compute @workgroup_size(8, 8) fn main(@builtin(global_invocation_id) id: vec3u) {
+            store_light(vec2i(id.xy), vec3f(0, 1, 0));
+        }"#;
+    let solid = r#"#include "lib/obstacles/solid.wgsl"
+        @vertex fn corner(@builtin(vertex_index) vertex: u32) -> Solid {
+            let same = mat4x4f(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1);
+            return solid_corner(Obstacle(SHAPE_BOX, vec2f(), vec2f(1), 0, 0, 0), vertex, vec3f(0, 1, 0), same, 0.04);
+        }"#;
+    for (manifest, shader) in [
+        ("draw = [{ shader = 'it.wgsl', bind.lit = 'picture' }]", lit),
+        ("draw = [{ shader = 'it.wgsl', vertices = 6 }]", solid),
+    ] {
+        let project = Project::new();
+        project.write("shaders/it/effect.toml", manifest).write("shaders/it/it.wgsl", shader);
+        assert_close(project.render(&["it"]).centre(), &[0.0, 1.0, 0.0], 0.1);
+    }
+}

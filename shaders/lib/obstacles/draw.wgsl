@@ -28,8 +28,8 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance:
     let pixel = u.view_size.y / u.resolution.y;
     if instance < u.obstacles_count {
         let look = Look(u.obstacle_color, WOOD, u.shine);
-        return solid_corner(obstacles[instance], vertex, look, u.clip_from_world, pixel);
+        return styled_corner(obstacles[instance], vertex, look, u.clip_from_world, pixel);
     }
-    let look = Look(mix(u.background, u.obstacle_color, 0.2), PLAIN, 0.0);
-    return solid_corner(wall(instance - u.obstacles_count), vertex, look, u.clip_from_world, pixel);
+    let wall_color = mix(u.background, u.obstacle_color, 0.2);
+    return solid_corner(wall(instance - u.obstacles_count), vertex, wall_color, u.clip_from_world, pixel);
 }

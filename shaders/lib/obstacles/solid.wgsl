@@ -1,5 +1,5 @@
 // Draws any obstacle's shape as a sharp, lit solid: six vertices each, with `blend = "premultiplied"`.
-// Include it and write a vertex stage that returns `solid_corner(...)`.
+// Include it and write a vertex stage that returns `solid_corner(...)` or `styled_corner(...)`.
 
 #include "lib/noise.wgsl"
 #include "lib/obstacles.wgsl"
@@ -41,8 +41,12 @@ struct Solid {
     @location(8) @interpolate(flat) shadow: f32,
 }
 
-// `pixel` is the side of a pixel in metres.
-fn solid_corner(obstacle: Obstacle, vertex: u32, look: Look, clip_from_world: mat4x4f, pixel: f32) -> Solid {
+// Of a plain solid with no shadow. `pixel` is the side of a pixel in metres.
+fn solid_corner(obstacle: Obstacle, vertex: u32, color: vec3f, clip_from_world: mat4x4f, pixel: f32) -> Solid {
+    return styled_corner(obstacle, vertex, Look(color, PLAIN, 0.0), clip_from_world, pixel);
+}
+
+fn styled_corner(obstacle: Obstacle, vertex: u32, look: Look, clip_from_world: mat4x4f, pixel: f32) -> Solid {
     let half_size = obstacle_half_size(obstacle);
     let view_height = 2.0 / clip_from_world[1].y;
     let to_light = (TO_LIGHT * vec2f(1.0, -1.0)) * world_from_obstacle(obstacle);
