@@ -6,13 +6,13 @@
 mod support;
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream, UdpSocket};
+use std::net::{TcpListener, TcpStream};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use rosc::{OscMessage, OscPacket, OscType};
+use rosc::OscType;
 use serde_json::{Value as Json, json};
-use support::{Project, Server};
+use support::{Project, Server, osc};
 
 const ROUNDS: usize = 9;
 
@@ -95,24 +95,19 @@ fn rest<'a>(url: &str, method: &'a str, path: &'a str, body: impl Fn(f64) -> Str
 fn socket(server: &Server, batch: usize) -> Operation<'_> {
     let mut socket = server.socket();
     Box::new(move |value| {
-        let mut update =
-            json!({"type": "update", "method": "PUT", "path": "cut/holes/5/radius", "value": value});
+        let update = json!({"type": "update", "method": "PUT", "path": "cut/holes/5/radius", "value": value});
         let unanswered = tungstenite::Message::text(update.to_string());
         (1..batch).for_each(|_| socket.0.write(unanswered.clone()).unwrap());
-        update["id"] = 1.into();
-        socket.send(update);
-        socket.expect("done");
+        socket.tell(update);
         batch
     })
 }
 
 /// Sends a value, and asks over REST until it is there.
 fn osc(server: &Server) -> Operation<'_> {
-    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
-    socket.connect(server.osc_address()).unwrap();
+    let socket = osc::connect(server);
     Box::new(move |value| {
-        let message = OscMessage { addr: "/cut/holes/5/radius".into(), args: vec![OscType::Double(value)] };
-        socket.send(&rosc::encoder::encode(&OscPacket::Message(message)).unwrap()).unwrap();
+        socket.send(&osc::encode(&osc::message("/cut/holes/5/radius", [OscType::Double(value)]))).unwrap();
         while server.get(HOLE) != value {}
         1
     })

@@ -9,7 +9,7 @@ mod bare;
 #[path = "../tests/it/support/mod.rs"]
 mod support;
 
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -49,18 +49,8 @@ impl Session {
         let project = Project::new();
         project.write("shaders/main.wgsl", fill(&template, 0, 0));
         let binary = std::env::var_os("CUTWATER").map(|path| std::path::absolute(path).unwrap());
-        let mut command = Command::new(binary.unwrap_or(env!("CARGO_BIN_EXE_cutwater").into()));
-        command.args([
-            "--headless",
-            "--fresh",
-            "--listen",
-            "127.0.0.1:0",
-            "--effect",
-            "main",
-            "--size",
-            size,
-        ]);
-        command.current_dir(project.root()).env("CUTWATER_STATE", project.state());
+        let mut command = binary.map_or(project.command(), |path| project.program(path.to_str().unwrap()));
+        command.args("--headless --fresh --listen 127.0.0.1:0 --effect main --size".split(' ')).arg(size);
         command.env("MESA_SHADER_CACHE_DISABLE", "true").env("__GL_SHADER_DISK_CACHE", "0");
         let server = Server::start(&project, &mut command);
         server.frame();

@@ -277,7 +277,6 @@ impl Reply {
         let body = self.json();
         assert!(body["status"] == status && body["type"].is_string() && body["title"].is_string(), "{body}");
         assert!(body["detail"].as_str().unwrap().contains(words), "no {words:?} in {body}");
-
         body
     }
 
