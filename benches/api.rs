@@ -151,8 +151,10 @@ fn main() -> ExitCode {
     ]);
 
     let all = holes(4096).to_string();
+    // The same holes again would change nothing, and so be neither packed nor saved.
+    let resized = |radius: f64| all.replacen(":0.03}", &format!(":{radius}}}"), 1);
     race([
-        ("PATCH all 4,096 holes", rest(&many.url, "PATCH", "/api/params/cut", |_| all.clone())),
+        ("PATCH all 4,096 holes", rest(&many.url, "PATCH", "/api/params/cut", resized)),
         ("GET all 4,096 holes", rest(&many.url, "GET", "/api/params/cut/holes", nothing)),
         ("GET /api/frame.png, 1080p, still", rest(&large.url, "GET", "/api/frame.png", nothing)),
         ("GET /api/frame.jpg, 1080p, still", rest(&large.url, "GET", "/api/frame.jpg", nothing)),
