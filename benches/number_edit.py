@@ -1,8 +1,8 @@
 """The time from a save to its pixel, for the first edit of a number, against an edit of code and one of a comment.
 
 Each shader runs paused, with the driver's cache off, and rests between saves. No number changes twice. A comment
-compiles nothing and draws the plain form, so it shows what the save and the frame cost by themselves. A number's picture
-is right if it matches that of the plain form, which takes over later. Needs ffmpeg and numpy.
+is parsed and draws the plain form, with no compile. A number's picture is right if it matches that of the plain form,
+which takes over later. Needs ffmpeg and numpy.
 """
 
 import os
