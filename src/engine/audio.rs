@@ -54,7 +54,7 @@ impl Audio {
     pub fn follow(&self, playground: &Playground, clocked: Instant) {
         if let Device::Output(playback) = &self.device {
             let clock = playground.clock().reading();
-            let stands_still = clock.paused || playground.holds_start();
+            let stands_still = clock.paused || playground.clock_waits_for_recording();
             playback.follow(clocked, clock.time, if stands_still { 0.0 } else { clock.speed });
         }
     }

@@ -152,11 +152,8 @@ impl Owner {
     fn wall_goal(&mut self, until: Instant) -> Stamp {
         let passed = until.saturating_duration_since(self.clocked);
         self.clocked += passed;
-        self.playground.clock().now().after(if self.playground.holds_start() {
-            0.0
-        } else {
-            passed.as_secs_f64()
-        })
+        let seconds = if self.playground.clock_waits_for_recording() { 0.0 } else { passed.as_secs_f64() };
+        self.playground.clock().now().after(seconds)
     }
 
     fn advance(&mut self, outcomes: Vec<Outcome>, reach: Reach, simulates: bool) {

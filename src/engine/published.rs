@@ -152,6 +152,7 @@ pub struct Catalog {
     pub diagnostics: Diagnostics,
 }
 
+/// What is on show, and whether it is being drawn and recorded.
 #[derive(Default, PartialEq)]
 pub struct Showing {
     pub active: String,

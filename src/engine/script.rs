@@ -225,6 +225,7 @@ impl Script {
 fn parse_head(name: &str, line: &str) -> Result<Head, Diagnostic> {
     #[derive(Deserialize)]
     struct Versioned {
+        /// Some JSON tools save 2 as 2.0.
         format: f64,
     }
     let (Versioned { format }, known) = (parse_json(name, line)?, playground::Entry::FORMAT);

@@ -83,8 +83,8 @@ impl Playground {
         self.recording.as_ref().is_some_and(|recording| recording.start.is_none())
     }
 
-    /// Whether the clock is not to start yet, so that a recording from the start has all of a song.
-    pub fn holds_start(&self) -> bool {
+    /// It stays at zero until a recording from the start has begun, so that the recording has all of a song.
+    pub fn clock_waits_for_recording(&self) -> bool {
         self.is_about_to_record() && self.clock.now() == Stamp::default()
     }
 

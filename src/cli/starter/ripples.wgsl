@@ -4,11 +4,11 @@
 #include "lib/noise.wgsl"
 
 struct Params {
-    // Cutwater fills in `time`, `delta_time`, `frame`, `resolution` and `mouse`.
+    // Cutwater fills in its inputs, such as `time`, `delta_time`, `frame`, `resolution` and `mouse`.
     time: f32,
     resolution: vec2f,
 
-    // Every other member is a control on the panel, and a value in the API.
+    // A member that is no input is a control on the panel, and a value in the API.
 
     /// Rings from the top of the picture to the bottom. @range(1, 40) @default(9)
     rings: f32,

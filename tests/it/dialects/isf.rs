@@ -135,6 +135,15 @@ fn what_is_transparent_is_shown_over_black_unless_alpha_is_kept() {
 }
 
 #[test]
+fn a_comment_that_speaks_of_the_header_is_not_the_header() {
+    let header = json!({ "INPUTS": [{ "NAME": "level", "TYPE": "float", "DEFAULT": 0.5 }] });
+    let text =
+        format!("/* Edit \"INPUTS\" below */\n/*{header}*/ void main() {{ gl_FragColor = vec4(level); }}");
+    let server = project_with("toy.fs", &text).serve(&["--effect", "toy"]);
+    assert_eq!(server.get("/api/params/toy"), json!({ "level": 0.5 }));
+}
+
+#[test]
 fn mistakes_in_the_header_are_placed() {
     for (header, expected) in [
         ("{\n\"INPUTS\": [}", "2:12: the ISF header is not JSON: expected value"),

@@ -112,6 +112,8 @@ fn a_recording_that_is_killed_plays_up_to_its_last_second() {
 
     let again = project.run_line("--headless --listen 0 --record take.jsonl");
     assert_fails(&again, 1, "overwrites nothing");
+    project.write("take.jsonl", text.replacen("\"format\":2", "\"format\":2.0", 1));
+    assert_eq!(project.render_raw(&["--timeline", "take.jsonl", "--time", "end"]).centre()[0], end);
     project.write("take.jsonl", text.replacen("\"format\":2", "\"format\":3", 1));
     assert_fails(&project.run_line("render --timeline take.jsonl -o out.png"), 1, "format 3");
 }

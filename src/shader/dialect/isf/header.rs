@@ -19,15 +19,15 @@ pub struct Header<'a> {
     pub json: Json,
 }
 
-/// The inside of the first block comment, if that comes before any code and opens an object or has ISF's keys.
+/// The inside of the first block comment before any code that opens an object, or that sets one of ISF's keys.
 pub fn find(text: &str) -> Option<Range<usize>> {
     let mut leading = tokens(text, 0, Language::Glsl).take_while(|token| token.kind == Kind::Comment);
     leading.find_map(|comment| {
         let inside = comment.text(text).strip_prefix("/*")?.strip_suffix("*/")?;
         let members = inside.trim_start().strip_prefix('{');
         let is_object = members.is_some_and(|members| members.trim_start().starts_with(['"', '}']));
-        (is_object || inside.contains("\"INPUTS\"") || inside.contains("\"ISFVSN\""))
-            .then_some(comment.start + 2..comment.end - 2)
+        let sets = |key| inside.split(key).skip(1).any(|after| after.trim_start().starts_with(':'));
+        (is_object || sets("\"INPUTS\"") || sets("\"ISFVSN\"")).then_some(comment.start + 2..comment.end - 2)
     })
 }
 
