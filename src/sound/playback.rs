@@ -46,10 +46,12 @@ impl Playback {
     /// Silent until `follow` is called. A machine with no output is no error.
     pub fn open(track: Arc<Track>) -> Self {
         let clock = Arc::new(Mutex::new(ClockSample { taken: Instant::now(), seconds: 0.0, speed: 0.0 }));
-        let (played, shared, mut last) = (track.clone(), clock.clone(), None);
+        let (played, shared, mut last, mut said) = (track.clone(), clock.clone(), None, None);
         let run = move |attempt: &Attempt| {
+            // On PulseAudio a first attempt often fails and the next plays, so a failure counts once it repeats.
             if let Err(reason) = play(&played, &shared, attempt)
-                && last.replace(reason.clone()).as_ref() != Some(&reason)
+                && last.replace(reason.clone()).as_ref() == Some(&reason)
+                && said.replace(reason.clone()).as_ref() != Some(&reason)
             {
                 tracing::warn!("the sound is not played aloud: {reason}");
             }

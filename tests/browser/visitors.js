@@ -51,7 +51,7 @@ const listed = {
 };
 
 scenario("visitors see only what the owner lists, and all of it works", listed, async (panel, server) => {
-  const always = ['button "Full screen"', 'tab "Parameters"', 'tab "Presets"', 'tab "Live"', 'tab "Passes"'];
+  const always = ['button "Full screen"', 'tab "Parameters"', 'tab "Presets"'];
   const rest = async () =>
     (await offers(panel)).filter((each) => !always.includes(each) && !/Screenshot/.test(each));
   await becomes(rest, [
@@ -81,8 +81,6 @@ scenario("visitors see only what the owner lists, and all of it works", listed, 
   await becomes(() => server.get("params/kinds/level"), 0.5);
   await becomes(() => panel.find("button", "Undo").isDisabled(), true);
   assert.equal(await panel.find("button", "wild").count(), 0);
-  await panel.find("tab", "Live").tap();
-  assert.deepEqual(await rest(), ['button "Reset the clock"', 'button "Redo"']);
 });
 
 const viewing = {

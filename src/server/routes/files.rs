@@ -53,7 +53,7 @@ impl FromRequestParts<Arc<App>> for FileAccess {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
-        app.access.refuse_visitors("files cannot be changed")?;
+        app.access.refuse_visitors("files cannot be listed or changed")?;
         ProjectQuery::from_request_parts(parts, app).await.map(|_| Self)
     }
 }

@@ -1,6 +1,6 @@
 // Which panes are on show. A wide screen has the code beside the rest; a narrow one has it as a tab.
 
-import { allowed, maySome } from "../state/access.js";
+import { allowed, may, maySome } from "../state/access.js";
 import { canRedo, canUndo, redo, undo } from "../state/history.js";
 import { clamp } from "../state/scale.js";
 import { controlsOnly, effect } from "../state/session.js";
@@ -21,10 +21,15 @@ export function showCode() {
   else pane.set("Code");
 }
 
-const hasPresets = () => maySome(`presets/${effect.value}`);
+/** Where the owner lists what visitors may change, they get only the tabs that bear on it. @param {Pane} name */
+function isOffered(name) {
+  if (name === "Presets") return maySome(`presets/${effect.value}`);
+  if (name === "Live") return maySome("beat") || maySome("drivers");
+  return name !== "Passes" || may("");
+}
 
 function arrange() {
-  if (pane.value === "Presets" && !hasPresets()) pane.set("Parameters");
+  if (!isOffered(pane.value)) pane.set("Parameters");
   if (pane.value === "Code" && (wide.matches || controlsOnly.value)) pane.set("Parameters");
   const shown = !controlsOnly.value && (wide.matches ? codeBeside.value : pane.value === "Code");
   document.body.classList.toggle("with-code", shown);
@@ -51,8 +56,7 @@ export function dock(panes) {
     const kind = name === "Code" ? "narrow-only writes" : name === "Watch" ? "writes" : undefined;
     const tab = h("button", { role: "tab", class: kind, onclick: () => pane.set(name) }, name);
     pane.watch((shown) => tab.setAttribute("aria-selected", String(shown === name)));
-    if (name === "Presets")
-      watchAll([allowed, effect], () => tab.classList.toggle("forbidden", !hasPresets()));
+    watchAll([allowed, effect], () => tab.classList.toggle("forbidden", !isOffered(name)));
     return tab;
   });
   const panels = Object.entries(panes).map(([name, content]) => {
