@@ -233,3 +233,18 @@ scenario("a typo takes no tab away", parts, async (panel) => {
   await panel.page.getByRole("button", { name: /effect\.toml:\d/ }).waitFor();
   assert.deepEqual(await names(), all);
 });
+
+scenario("the tab of a file that is opened scrolls into view", { effect: "cut" }, async (panel) => {
+  const row = panel.find("tablist", "Files");
+  const tabs = row.getByRole("tab");
+  await tabs.first().waitFor();
+  assert.ok(await row.evaluate(({ scrollWidth, clientWidth }) => scrollWidth > 1.5 * clientWidth));
+  for (const tab of [tabs.last(), tabs.first()]) {
+    // A real click would scroll by itself.
+    await tab.dispatchEvent("click");
+    await eventually(async () => {
+      const [inner, outer] = [await tab.boundingBox(), await row.boundingBox()];
+      assert.ok(inner.x > outer.x - 1 && inner.x + inner.width < outer.x + outer.width + 1);
+    });
+  }
+});

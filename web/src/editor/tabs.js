@@ -1,6 +1,7 @@
 // The row of tabs: the active effect's files, and any other that is on show or has something to tell.
 
 import { folderOfEffect } from "../files/api.js";
+import { clamp } from "../state/scale.js";
 import { activeEffect, diagnostics } from "../state/session.js";
 import { same } from "../state/tree.js";
 import { h, iconButton } from "../ui/dom.js";
@@ -68,8 +69,12 @@ export function tabs(show) {
     }
   }
 
-  const reveal = () =>
-    row.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  // Not `scrollIntoView`: Chromium 150 then starts the page's first Tab from here, past all of the controls.
+  function reveal() {
+    const tab = row.querySelector("[aria-selected=true]")?.getBoundingClientRect();
+    const { left, right } = row.getBoundingClientRect();
+    if (tab) row.scrollLeft += clamp(0, tab.right - right, tab.left - left);
+  }
 
   return { elements: [row, all], draw, reveal };
 }
