@@ -1,7 +1,7 @@
 //! Plays a track aloud. The clock leads, and the sound follows it through pauses, jumps and changes of speed.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use cpal::OutputCallbackInfo;
 use cpal::traits::{DeviceTrait, HostTrait};
@@ -20,6 +20,9 @@ const MAX_EASING: f64 = 0.002;
 
 /// A pause or a jump is faded over about this many frames, or it would click.
 const FADE: f32 = 128.0;
+
+/// An attempt that lasts this long has played.
+const PLAYED: Duration = Duration::from_secs(10);
 
 pub struct Playback {
     track: Arc<Track>,
@@ -46,12 +49,11 @@ impl Playback {
     /// Silent until `follow` is called. A machine with no output is no error.
     pub fn open(track: Arc<Track>) -> Self {
         let clock = Arc::new(Mutex::new(ClockSample { taken: Instant::now(), seconds: 0.0, speed: 0.0 }));
-        let (played, shared, mut last, mut said) = (track.clone(), clock.clone(), None, None);
+        let (played, shared, mut failures) = (track.clone(), clock.clone(), Failures::default());
         let run = move |attempt: &Attempt| {
-            // On PulseAudio a first attempt often fails and the next plays, so a failure counts once it repeats.
+            let start = Instant::now();
             if let Err(reason) = play(&played, &shared, attempt)
-                && last.replace(reason.clone()).as_ref() == Some(&reason)
-                && said.replace(reason.clone()).as_ref() != Some(&reason)
+                && failures.add(start.elapsed())
             {
                 tracing::warn!("the sound is not played aloud: {reason}");
             }
@@ -72,6 +74,20 @@ impl Playback {
     /// The clock read `seconds` at `taken`, and goes on at `speed`.
     pub fn follow(&self, taken: Instant, seconds: f64, speed: f64) {
         *self.clock.lock() = ClockSample { taken, seconds, speed };
+    }
+}
+
+#[derive(Default)]
+struct Failures {
+    in_a_row: u64,
+}
+
+impl Failures {
+    /// Whether to warn: once for each silence, at its second failure. On PulseAudio a first attempt often fails and
+    /// the next plays.
+    fn add(&mut self, attempt_lasted: Duration) -> bool {
+        self.in_a_row = if attempt_lasted >= PLAYED { 1 } else { self.in_a_row + 1 };
+        self.in_a_row == 2
     }
 }
 
@@ -140,5 +156,21 @@ impl TrackReader {
             let [a, b, c, d] = frames.map(|frame| f32::from(frame[side]) / 32768.0);
             b + 0.5 * t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn warnings<const N: usize>(seconds_lasted: [u64; N]) -> [bool; N] {
+        let mut failures = Failures::default();
+        seconds_lasted.map(|seconds| failures.add(Duration::from_secs(seconds)))
+    }
+
+    #[test]
+    fn each_silence_is_warned_of_once_and_a_hiccup_never() {
+        assert_eq!(warnings([0, 0, 0, 600, 0, 0]), [false, true, false, false, true, false]);
+        assert_eq!(warnings([3, 3600, 3600]), [false; 3]);
     }
 }

@@ -46,7 +46,10 @@ fn a_render_hears_a_file_as_a_live_run_does_with_no_device() {
     server.patch("/api/clock", json!({ "time": 4 }));
     assert_eq!(render(&project, &["ears", "--audio", "tone.wav", "--time", "4"]), server.frame());
     assert!(!server.warns("hears none"));
-    wait_until("the log says so", || server.log().contains("the sound is not played aloud"));
+    // Only ALSA can be told to offer no device.
+    if cfg!(target_os = "linux") {
+        wait_until("the log says so", || server.log().contains("the sound is not played aloud"));
+    }
 }
 
 #[test]
