@@ -244,7 +244,8 @@ scenario("the tab of a file that is opened scrolls into view", { effect: "cut" }
     await tab.dispatchEvent("click");
     await eventually(async () => {
       const [inner, outer] = [await tab.boundingBox(), await row.boundingBox()];
-      assert.ok(inner.x > outer.x - 1 && inner.x + inner.width < outer.x + outer.width + 1);
+      const fadeStart = outer.x + outer.width - 24;
+      assert.ok(inner.x > outer.x - 1 && inner.x + inner.width < fadeStart + 1);
     });
   }
 });

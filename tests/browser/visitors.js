@@ -83,6 +83,21 @@ scenario("visitors see only what the owner lists, and all of it works", listed, 
   assert.equal(await panel.find("button", "wild").count(), 0);
 });
 
+const tapping = {
+  ...kinds,
+  flags,
+  files: { ...kinds.files, "config.toml": 'server.visitors_may = ["beat/tap"]' },
+};
+
+scenario("visitors who may only tap the beat find it under Live", tapping, async (panel) => {
+  await panel.find("tab", "Live").click();
+  await panel.find("button", "Tap").waitFor();
+  await becomes(
+    async () => (await offers(panel)).filter((each) => each.startsWith("tab")),
+    ['tab "Parameters"', 'tab "Live"'],
+  );
+});
+
 const viewing = {
   effect: "cut",
   flags,

@@ -73,7 +73,8 @@ export function tabs(show) {
   function reveal() {
     const tab = row.querySelector("[aria-selected=true]")?.getBoundingClientRect();
     const { left, right } = row.getBoundingClientRect();
-    if (tab) row.scrollLeft += clamp(0, tab.right - right, tab.left - left);
+    const faded = parseFloat(getComputedStyle(row).paddingRight);
+    if (tab) row.scrollLeft += clamp(0, tab.right - (right - faded), tab.left - left);
   }
 
   return { elements: [row, all], draw, reveal };

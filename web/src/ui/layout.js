@@ -24,7 +24,7 @@ export function showCode() {
 /** Where the owner lists what visitors may change, they get only the tabs that bear on it. @param {Pane} name */
 function isOffered(name) {
   if (name === "Presets") return maySome(`presets/${effect.value}`);
-  if (name === "Live") return maySome("beat") || maySome("drivers");
+  if (name === "Live") return maySome("beat") || maySome(`drivers/${effect.value}`);
   return name !== "Passes" || may("");
 }
 
