@@ -16,12 +16,15 @@ fn main() -> io::Result<()> {
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     // The crate's package has the finished bundle in place of the lockfile.
-    let bundle = if Path::new(LOCKFILE).exists() { bundle(&out.join("npm")) } else { fs::read(BUNDLE) };
-    let bundle = bundle.unwrap_or_else(|error| {
-        println!(
-            "cargo::warning=the panel will have no code editor: {error}. \
-             With Node.js and npm installed, touch build.rs and build again"
-        );
+    let bundle = if Path::new(LOCKFILE).exists() {
+        bundle(&out.join("npm")).map_err(|error| {
+            format!("{error}. With Node.js and npm installed, touch build.rs and build again")
+        })
+    } else {
+        fs::read(BUNDLE).map_err(|error| format!("cannot read {BUNDLE} in this package ({error})"))
+    };
+    let bundle = bundle.unwrap_or_else(|reason| {
+        println!("cargo::warning=the panel will have no code editor: {reason}");
         Vec::new()
     });
     fs::write(out.join("libraries.js"), bundle)
