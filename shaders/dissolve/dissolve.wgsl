@@ -22,7 +22,8 @@ struct Params {
 
 struct Fragment {
     @builtin(position) clip: vec4f,
-    // `sample` smooths the edges that `discard` makes. A `sample_mask` would cost less, but naga 31 writes it wrongly.
+    // `sample` smooths the edges that `discard` makes. A `sample_mask` would cost less, but naga 31 writes it as a
+    // number where SPIR-V and GLSL want an array.
     @location(0) @interpolate(perspective, sample) point: vec3f,
     // How near the pixel is to each corner of its triangle. With these two, lib/mesh.wgsl can tell all the rest.
     @location(1) weights: vec3f,

@@ -83,7 +83,7 @@ impl Playground {
         self.recording.as_ref().is_some_and(|recording| recording.start.is_none())
     }
 
-    /// It stays at zero until a recording from the start has begun, so that the recording has all of a song.
+    /// Whether the clock is held at zero until a recording has begun, so that the recording has all of a song.
     pub fn clock_waits_for_recording(&self) -> bool {
         self.is_about_to_record() && self.clock.now() == Stamp::default()
     }

@@ -8,7 +8,7 @@ struct Params {
     time: f32,
     resolution: vec2f,
 
-    // A member that is no input is a control on the panel, and a value in the API.
+    // A member that is not an input is a control on the panel, and a value in the API.
 
     /// Rings from the top of the picture to the bottom. @range(1, 40) @default(9)
     rings: f32,

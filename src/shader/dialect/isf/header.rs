@@ -19,7 +19,7 @@ pub struct Header<'a> {
     pub json: Json,
 }
 
-/// The inside of the first block comment before any code that opens an object, or that sets one of ISF's keys.
+/// Of the block comments before any code, the inside of the first that opens an object or sets one of ISF's keys.
 pub fn find(text: &str) -> Option<Range<usize>> {
     let mut leading = tokens(text, 0, Language::Glsl).take_while(|token| token.kind == Kind::Comment);
     leading.find_map(|comment| {
