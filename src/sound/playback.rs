@@ -1,7 +1,8 @@
 //! Plays a track aloud. The clock leads, and the sound follows it through pauses, jumps and changes of speed.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
 
 use cpal::OutputCallbackInfo;
 use cpal::traits::{DeviceTrait, HostTrait};
@@ -21,8 +22,8 @@ const MAX_EASING: f64 = 0.002;
 /// A pause or a jump is faded over about this many frames, or it would click.
 const FADE: f32 = 128.0;
 
-/// An attempt that lasts this long has played.
-const PLAYED: Duration = Duration::from_secs(10);
+/// A device that takes this many frames has played. Fewer may only have filled its buffers.
+const PLAYED: usize = 5 * RATE as usize;
 
 pub struct Playback {
     track: Arc<Track>,
@@ -51,9 +52,9 @@ impl Playback {
         let clock = Arc::new(Mutex::new(ClockSample { taken: Instant::now(), seconds: 0.0, speed: 0.0 }));
         let (played, shared, mut failures) = (track.clone(), clock.clone(), Failures::default());
         let run = move |attempt: &Attempt| {
-            let start = Instant::now();
-            if let Err(reason) = play(&played, &shared, attempt)
-                && failures.add(start.elapsed())
+            let frames_taken = Arc::default();
+            if let Err(reason) = play(&played, &shared, &frames_taken, attempt)
+                && failures.add(frames_taken.load(Ordering::Relaxed))
             {
                 tracing::warn!("the sound is not played aloud: {reason}");
             }
@@ -85,20 +86,26 @@ struct Failures {
 impl Failures {
     /// Whether to warn: once for each silence, at its second failure. On PulseAudio a first attempt often fails and
     /// the next plays.
-    fn add(&mut self, attempt_lasted: Duration) -> bool {
-        self.in_a_row = if attempt_lasted >= PLAYED { 1 } else { self.in_a_row + 1 };
+    fn add(&mut self, frames_taken: usize) -> bool {
+        self.in_a_row = if frames_taken >= PLAYED { 1 } else { self.in_a_row + 1 };
         self.in_a_row == 2
     }
 }
 
-fn play(track: &Arc<Track>, clock: &Arc<Mutex<ClockSample>>, attempt: &Attempt) -> Result<(), String> {
+fn play(
+    track: &Arc<Track>,
+    clock: &Arc<Mutex<ClockSample>>,
+    frames_taken: &Arc<AtomicUsize>,
+    attempt: &Attempt,
+) -> Result<(), String> {
     let device = cpal::default_host().default_output_device().ok_or("there is no output device")?;
     let usual = device.default_output_config().map_err(|error| error.to_string())?;
     attempt.stream(usual, PIECE, |config, reporter| {
-        let (clock, on_error) = (clock.clone(), reporter.on_error());
+        let (clock, frames_taken, on_error) = (clock.clone(), frames_taken.clone(), reporter.on_error());
         let mut reader = TrackReader::new(track.clone());
         let on_data = move |output: &mut [f32], info: &OutputCallbackInfo| {
             reporter.has_run();
+            frames_taken.fetch_add(output.len() / usize::from(config.channels), Ordering::Relaxed);
             let reading = *clock.lock();
             let latency = info.timestamp().playback.duration_since(info.timestamp().callback);
             let due = reading.at(Instant::now() + latency);
@@ -163,9 +170,9 @@ impl TrackReader {
 mod tests {
     use super::*;
 
-    fn warnings<const N: usize>(seconds_lasted: [u64; N]) -> [bool; N] {
+    fn warnings<const N: usize>(seconds_played: [usize; N]) -> [bool; N] {
         let mut failures = Failures::default();
-        seconds_lasted.map(|seconds| failures.add(Duration::from_secs(seconds)))
+        seconds_played.map(|seconds| failures.add(seconds * RATE as usize))
     }
 
     #[test]
