@@ -83,19 +83,26 @@ scenario("visitors see only what the owner lists, and all of it works", listed, 
   assert.equal(await panel.find("button", "wild").count(), 0);
 });
 
-const tapping = {
+const allowing = (...paths) => ({
   ...kinds,
   flags,
-  files: { ...kinds.files, "config.toml": 'server.visitors_may = ["beat/tap"]' },
-};
+  files: { ...kinds.files, "config.toml": `server.visitors_may = ${JSON.stringify(paths)}` },
+});
 
-scenario("visitors who may only tap the beat find it under Live", tapping, async (panel) => {
+const tabs = async (panel) => (await offers(panel)).filter((each) => each.startsWith("tab"));
+
+scenario("visitors who may only tap the beat find it under Live", allowing("beat/tap"), async (panel) => {
   await panel.find("tab", "Live").click();
   await panel.find("button", "Tap").waitFor();
-  await becomes(
-    async () => (await offers(panel)).filter((each) => each.startsWith("tab")),
-    ['tab "Parameters"', 'tab "Live"'],
-  );
+  await becomes(() => tabs(panel), ['tab "Parameters"', 'tab "Live"']);
+});
+
+const driving = allowing("drivers/kinds", "active");
+
+scenario("visitors have Live only with an effect that they may drive", driving, async (panel, server) => {
+  await becomes(() => tabs(panel), ['tab "Parameters"', 'tab "Live"']);
+  await server.call("PUT", "active", { effect: "lantern" });
+  await becomes(() => tabs(panel), ['tab "Parameters"']);
 });
 
 const viewing = {
