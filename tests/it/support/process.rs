@@ -1,6 +1,9 @@
 //! Other processes, and how they ended.
 
 use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, Instant};
+
+const TIME_TO_END: Duration = Duration::from_secs(30);
 
 /// A program that runs for as long as a test needs it. It is asked to end, not killed, so that it can clear up.
 pub struct Daemon(pub Child);
@@ -17,7 +20,14 @@ impl Drop for Daemon {
     fn drop(&mut self) {
         if self.0.try_wait().unwrap().is_none() {
             signal("INT", self.0.id());
-            self.0.wait().unwrap();
+            // One that hangs would hold up every other test's result.
+            let asked = Instant::now();
+            while self.0.try_wait().unwrap().is_none() {
+                if asked.elapsed() > TIME_TO_END {
+                    self.0.kill().unwrap();
+                }
+                std::thread::sleep(Duration::from_millis(10));
+            }
         }
     }
 }
