@@ -37,6 +37,8 @@ struct MidiEvent {
 macro_rules! library {
     ($($name:ident: $signature:ty,)*) => {
         struct JackLibrary {
+            /// JACK 1 and PipeWire have libraries of the same name.
+            is_jack2: bool,
             $($name: $signature,)*
         }
 
@@ -45,7 +47,11 @@ macro_rules! library {
                 // SAFETY: the signatures are those of JACK's headers, and the library is never unloaded.
                 unsafe {
                     let library = Box::leak(Box::new(libloading::Library::new(LIBRARY).ok()?));
-                    Some(Self { $($name: *library.get(concat!("jack_", stringify!($name)).as_bytes()).ok()?,)* })
+                    let version = library.get::<unsafe extern "C" fn() -> Text>(b"jack_get_version_string".as_slice());
+                    Some(Self {
+                        is_jack2: version.is_ok_and(|version| CStr::from_ptr(version()).to_bytes().starts_with(b"1.9")),
+                        $($name: *library.get(concat!("jack_", stringify!($name)).as_bytes()).ok()?,)*
+                    })
                 }
             }
         }
@@ -108,6 +114,11 @@ impl Jack {
     pub fn open(sender: SyncSender<MidiMessage>) -> Option<Self> {
         extern "C" fn hush(_: Text) {}
         let (jack, name) = (JACK.as_ref()?, CString::new(CLIENT).ok()?);
+        // Even an attempt that fails locks a database that all of JACK 2's programs share. If Cutwater ended just
+        // then, they would hang until the machine restarted.
+        if jack.is_jack2 && !has_jack2_socket() {
+            return None;
+        }
         // SAFETY: each handle is checked before it is used, and `ports` outlives the client that calls back with it.
         unsafe {
             (jack.set_error_function)(hush);
@@ -225,6 +236,12 @@ impl Drop for Jack {
         // SAFETY: the client is open, and no callback runs once this returns.
         unsafe { (self.ports.jack.client_close)(self.client) };
     }
+}
+
+fn has_jack2_socket() -> bool {
+    let prefix = format!("jack_{}_", std::env::var("JACK_DEFAULT_SERVER").as_deref().unwrap_or("default"));
+    let mut files = std::fs::read_dir("/dev/shm").into_iter().flatten().flatten();
+    files.any(|file| file.file_name().to_string_lossy().starts_with(&prefix))
 }
 
 unsafe extern "C" fn process(frames: u32, ports: *const Ports) -> c_int {

@@ -105,3 +105,19 @@ fn of_two_clocks_the_first_sets_the_beat_until_it_stops() {
     has_tempo(180.0);
     assert!(beat("count") < 1000.0);
 }
+
+#[test]
+fn the_database_that_jack_shares_is_left_alone_until_a_server_runs() {
+    let (project, jack) = (project(), Jack("cutwater-test-database"));
+    project
+        .write("spy.c", "#include <unistd.h>\nint db_env_create(void) { return write(1, \"opened\", 6); }");
+    stdout(project.program("cc").args(["-shared", "-fPIC", "spy.c", "-o", "spy.so"]).output().unwrap());
+    let opens_it = || {
+        let mut command = project.command();
+        command.arg("devices").env("JACK_DEFAULT_SERVER", jack.0).env("LD_PRELOAD", project.path("spy.so"));
+        stdout(command.output().unwrap()).contains("opened")
+    };
+    assert!(!opens_it());
+    let _daemon = jack.start();
+    wait_until("it is opened", opens_it);
+}
