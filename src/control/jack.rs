@@ -37,7 +37,7 @@ struct MidiEvent {
 macro_rules! library {
     ($($name:ident: $signature:ty,)*) => {
         struct JackLibrary {
-            /// JACK 1 and PipeWire have libraries of the same name.
+            /// Its versions are 1.9.x. JACK 1 and PipeWire have libraries of the same name.
             is_jack2: bool,
             $($name: $signature,)*
         }
@@ -114,9 +114,9 @@ impl Jack {
     pub fn open(sender: SyncSender<MidiMessage>) -> Option<Self> {
         extern "C" fn hush(_: Text) {}
         let (jack, name) = (JACK.as_ref()?, CString::new(CLIENT).ok()?);
-        // Even an attempt that fails locks a database that all of JACK 2's programs share. If Cutwater ended just
-        // then, they would hang until the machine restarted.
-        if jack.is_jack2 && !has_jack2_socket() {
+        // In JACK 1.9.21 even an attempt that fails locks a database that all its programs share. If Cutwater ended
+        // just then, they would hang until the machine restarted.
+        if jack.is_jack2 && !jack2_may_answer() {
             return None;
         }
         // SAFETY: each handle is checked before it is used, and `ports` outlives the client that calls back with it.
@@ -238,10 +238,20 @@ impl Drop for Jack {
     }
 }
 
-fn has_jack2_socket() -> bool {
-    let prefix = format!("jack_{}_", std::env::var("JACK_DEFAULT_SERVER").as_deref().unwrap_or("default"));
-    let mut files = std::fs::read_dir("/dev/shm").into_iter().flatten().flatten();
-    files.any(|file| file.file_name().to_string_lossy().starts_with(&prefix))
+/// Tries the socket, since a server that crashed leaves the file behind.
+#[cfg(target_os = "linux")]
+fn jack2_may_answer() -> bool {
+    let server = std::env::var("JACK_DEFAULT_SERVER").unwrap_or("default".into());
+    let prefix = format!("jack_{}_", server.replace(['/', '\\'], "_"));
+    let files = std::fs::read_dir("/dev/shm").into_iter().flatten().flatten();
+    files
+        .filter(|file| file.file_name().to_string_lossy().starts_with(&prefix))
+        .any(|file| std::os::unix::net::UnixStream::connect(file.path()).is_ok())
+}
+
+#[cfg(not(target_os = "linux"))]
+fn jack2_may_answer() -> bool {
+    true
 }
 
 unsafe extern "C" fn process(frames: u32, ports: *const Ports) -> c_int {

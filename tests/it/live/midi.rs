@@ -117,6 +117,8 @@ fn the_database_that_jack_shares_is_left_alone_until_a_server_runs() {
         command.arg("devices").env("JACK_DEFAULT_SERVER", jack.0).env("LD_PRELOAD", project.path("spy.so"));
         stdout(command.output().unwrap()).contains("opened")
     };
+    let _left_by_a_crash =
+        tempfile::NamedTempFile::with_prefix_in(format!("jack_{}_", jack.0), "/dev/shm").unwrap();
     assert!(!opens_it());
     let _daemon = jack.start();
     wait_until("it is opened", opens_it);

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 const TIME_TO_END: Duration = Duration::from_secs(30);
 
-/// A program that runs for as long as a test needs it. It is asked to end, not killed, so that it can clear up.
+/// A program that runs for as long as a test needs it. It is first asked to end, so that it can clear up.
 pub struct Daemon(pub Child);
 
 impl Daemon {
