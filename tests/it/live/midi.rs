@@ -57,8 +57,11 @@ fn keys_knobs_and_wheels_move_the_picture_whenever_they_are_plugged_in() {
         ("d0 10", 16.0 / 127.0),
         ("c0 05", 1.0),
     ] {
-        keys.send(message);
-        wait_until(message, || (server.frame().centre()[1] - position).abs() < 0.003);
+        // More than once, since JACK makes a new connection only at the start of a later cycle.
+        wait_until(message, || {
+            keys.send(message);
+            (server.frame().centre()[1] - position).abs() < 0.003
+        });
     }
 
     // A source has two ports, and a press is still heard once.
