@@ -37,7 +37,7 @@ struct MidiEvent {
 macro_rules! library {
     ($($name:ident: $signature:ty,)*) => {
         struct JackLibrary {
-            /// Its versions are 1.9.x. JACK 1 and PipeWire have libraries of the same name.
+            /// JACK 2's versions are 1.9.x. JACK 1 and PipeWire have libraries of the same name.
             is_jack2: bool,
             $($name: $signature,)*
         }

@@ -1,6 +1,8 @@
 //! Through a JACK server of the test's own, with the dummy driver.
 
 use std::io::Write;
+use std::os::unix::net::UnixListener;
+use std::path::Path;
 use std::process::Command;
 
 use super::*;
@@ -46,6 +48,11 @@ fn keys_knobs_and_wheels_move_the_picture_whenever_they_are_plugged_in() {
     }
     let _daemon = jack.start();
     let keys = jack.plug_in(&server, &["keys"]);
+    // JACK makes a new connection only at the start of a later cycle.
+    wait_until("the first message comes through", || {
+        keys.send("b1 07 7f");
+        server.get("/api/params/glow/green") == 10
+    });
     for (message, position) in [
         ("90 3c 40", 64.0 / 127.0),
         ("80 3c 40", 0.0),
@@ -57,11 +64,8 @@ fn keys_knobs_and_wheels_move_the_picture_whenever_they_are_plugged_in() {
         ("d0 10", 16.0 / 127.0),
         ("c0 05", 1.0),
     ] {
-        // More than once, since JACK makes a new connection only at the start of a later cycle.
-        wait_until(message, || {
-            keys.send(message);
-            (server.frame().centre()[1] - position).abs() < 0.003
-        });
+        keys.send(message);
+        wait_until(message, || (server.frame().centre()[1] - position).abs() < 0.003);
     }
 
     // A source has two ports, and a press is still heard once.
@@ -120,8 +124,11 @@ fn the_database_that_jack_shares_is_left_alone_until_a_server_runs() {
         command.arg("devices").env("JACK_DEFAULT_SERVER", jack.0).env("LD_PRELOAD", project.path("spy.so"));
         stdout(command.output().unwrap()).contains("opened")
     };
-    let _left_by_a_crash =
-        tempfile::NamedTempFile::with_prefix_in(format!("jack_{}_", jack.0), "/dev/shm").unwrap();
+    let dead_socket = |path: &Path| UnixListener::bind(path).map(drop);
+    let _left_by_a_crash = tempfile::Builder::new()
+        .prefix(&format!("jack_{}_", jack.0))
+        .make_in("/dev/shm", dead_socket)
+        .unwrap();
     assert!(!opens_it());
     let _daemon = jack.start();
     wait_until("it is opened", opens_it);

@@ -20,7 +20,7 @@ impl Drop for Daemon {
     fn drop(&mut self) {
         if self.0.try_wait().unwrap().is_none() {
             signal("INT", self.0.id());
-            // In a shell's background job the signal is ignored, and only the end of input counts.
+            // In a shell's background job Python ignores the signal, and ends only with its input.
             self.0.stdin = None;
             // One that hangs would hold up every other test's result.
             let asked = Instant::now();
